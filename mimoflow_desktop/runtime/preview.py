@@ -15,14 +15,14 @@ from mimoflow_desktop.runtime.passes import next_pass
 from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.script.protocol import Threw
 
-Fate = Literal["reused", "continues", "starts", "again", "maybe"]
+Fate = Literal["reused", "continues", "restarts", "starts", "again", "maybe"]
 
 
 @dataclass(frozen=True)
 class Preview:
     """`fates` has each recorded agent, by call. One that "starts" has not worked yet; one that is
     "maybe" was not asked for before the first live call, so it may be reused or run again.
-    An unfinished outside agent that cannot load its conversation runs "again", told what was done."""
+    An unfinished outside agent that cannot load its conversation "restarts", told what was done."""
 
     fates: dict[int, Fate]
     new: int  # agents that the record does not have
@@ -45,7 +45,7 @@ async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
         model = recorder.journal.records[call].model or recorder.view.agents[call].model
         if fate == "continues" and model.startswith(f"{PROVIDER}/"):
             _, messages = await asyncio.to_thread(stored_attempt, shared.runs, run_id, call)
-            fates[call] = fate if reloadable(messages, model) else "again"
+            fates[call] = fate if reloadable(messages, model) else "restarts"
     kept = [
         recorder.view.agents[call].attempt_usage
         for call, fate in fates.items()

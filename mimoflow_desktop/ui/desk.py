@@ -10,11 +10,11 @@ import platformdirs
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.routes import Route, ToGallery
-from mimoflow_desktop.ui.words import tr
 
 logger = logging.getLogger(__name__)
 RECENT_PROJECTS = 10

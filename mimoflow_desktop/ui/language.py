@@ -1,4 +1,4 @@
-"""Chooses the window's language, and translates the shipped text that lies outside `ui/`."""
+"""Chooses the window's language, and translates the shipped text that is not in `tr()`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,12 +7,17 @@ from msgspec.structs import replace
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import translate_with
 from mimoflow_desktop.core.paths import Scope, resource
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.source import Meta
 
-BUILT_INS, VOCABULARY = "Built-in workflows", "Script vocabulary"  # contexts in the catalogue
+CODE, BUILT_INS, VOCABULARY = (
+    "MiMoFlow",
+    "Built-in workflows",
+    "Script vocabulary",
+)  # Qt's contexts
 CHINESE, ENGLISH = QLocale.Language.Chinese, QLocale.Language.English
 Say = Callable[[str], str]
 
@@ -23,6 +28,7 @@ def install_language(application: QCoreApplication) -> None:
     if (QLocale().language() == CHINESE) != (language == CHINESE):  # dates follow the words around them
         QLocale.setDefault(QLocale(language))
     if language == CHINESE:
+        translate_with(partial(QCoreApplication.translate, CODE))
         qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         for name, folder in (("qtbase_zh_CN", qt_folder), ("zh_CN", str(resource("translations")))):
             translator = QTranslator(application)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QByteArray, QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.inbox.panel import InboxPanel
 from mimoflow_desktop.ui.routes import Route, ToRun
@@ -19,7 +20,6 @@ from mimoflow_desktop.ui.shell.quitting import settle_runs
 from mimoflow_desktop.ui.sidebar.sidebar import Sidebar
 from mimoflow_desktop.ui.widgets.basics import column, frame, row, rule
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 logger = logging.getLogger(__name__)
 TITLE_BAR = 40

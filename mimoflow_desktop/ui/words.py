@@ -1,26 +1,17 @@
-"""Translation, and the figures and states that several screens put into words."""
+"""The figures and states that several screens put into words."""
 
 import datetime
 import re
 from typing import NamedTuple
 
-from PySide6.QtCore import QCoreApplication, QDate, QLocale
+from PySide6.QtCore import QDate, QLocale
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.nodes import NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Tone
-
-
-def tr(text: str) -> str:
-    """Give it a whole literal sentence, and fill in `{names}` afterwards with `format`."""
-    return QCoreApplication.translate("MiMoFlow", text)
-
-
-def plural(n: int, one: str, many: str) -> str:
-    """As in `plural(n, tr("1 agent"), tr("{n} agents"))`."""
-    return one if n == 1 else many.replace("{n}", f"{n:,}")
 
 
 def joined(*parts: str) -> str:

@@ -34,7 +34,7 @@ def test_one_that_cannot_load_it_is_told_what_was_done(flow, reloads):
     flow.reloads = reloads
     view = stopped(flow)
     flow.sessions.clear()
-    assert flow.wait(flow.service.preview(view.id)).fates == {1: "continues" if reloads else "again"}
+    assert flow.wait(flow.service.preview(view.id)).fates == {1: "continues" if reloads else "restarts"}
     flow.wait(flow.service.resume(view.id, Resumption()))
     (heard,) = flow.until(lambda: [each["heard"] for each in flow.sessions.values() if each.get("hangs")])
     assert "could not be loaded" in heard[0] and '[call bash] {"command": "echo once >> log"}' in heard[0]

@@ -12,14 +12,13 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from mimoflow_desktop import ui
+import mimoflow_desktop
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.script.source import load_script
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
-from mimoflow_desktop.ui.language import BUILT_INS, VOCABULARY, reworded
+from mimoflow_desktop.ui.language import BUILT_INS, CODE, VOCABULARY, reworded
 
-WINDOW = "MiMoFlow"  # the context of `tr`
 QT_LACKS = [("QFileDialog", "&Look in:"), ("QFileDialog", "Files of &type:")]  # in its own Chinese
 SOURCE, COMPILED = resource("translations", "zh_CN.ts"), resource("translations", "zh_CN.qm")
 
@@ -40,8 +39,8 @@ def window_texts(code, file):
 def wanted():
     """Every (context, English) that the window looks up."""
     found = set(QT_LACKS)
-    for path in Path(ui.__file__).parent.rglob("*.py"):
-        found |= {(WINDOW, text) for text in window_texts(path.read_text("utf-8"), path)}
+    for path in Path(mimoflow_desktop.__file__).parent.rglob("*.py"):
+        found |= {(CODE, text) for text in window_texts(path.read_text("utf-8"), path)}
     for path in resource("workflows").glob("*.js"):
         reworded(load_script(path, Limits()).meta, lambda text: found.add((BUILT_INS, text)))
     for primitive in PRIMITIVES.values():

@@ -20,7 +20,8 @@ UPDATE = "Run `uv run python tests/support/translations.py`."
 SPEAK = """
 from PySide6.QtCore import QCoreApplication
 from mimoflow_desktop.ui.language import install_language
-from mimoflow_desktop.ui.words import day, tr
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.ui.words import day
 
 application = QCoreApplication()
 install_language(application)

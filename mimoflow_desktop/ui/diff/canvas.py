@@ -16,13 +16,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QPlainTextEdit
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import ROW, Card, Page, Selection, Spot
 from mimoflow_desktop.ui.diff.colouring import Colourer
 from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
 from mimoflow_desktop.ui.diff.rows import HUGE_LINE, NEW, OLD, WORD
 from mimoflow_desktop.ui.theme.tokens import colours, font
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.ui.words import tr
 
 FOLD_AT = 90  # characters
 LINE_END = 1 << 30

@@ -5,10 +5,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.rows import NEW, Side
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.words import tr
 
 
 class Comment(Struct, eq=False):

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
 from mimoflow_desktop.ui.diff.lines import VISIBLE
 from mimoflow_desktop.ui.theme.icons import draw_icon
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, colours
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, metrics
-from mimoflow_desktop.ui.words import tr
 
 PADDING = 12
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.diff.cards import ROW, Card, Selection
 from mimoflow_desktop.ui.diff.colouring import Colourer, Colours
 from mimoflow_desktop.ui.diff.rows import HUGE_LINE, NEW, OLD, TAB, FileText, Row, changed_words
 from mimoflow_desktop.ui.theme import tokens
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
-from mimoflow_desktop.ui.words import plural, tr
 
 SIGN = 18
 HUGE_SHOWN = 24

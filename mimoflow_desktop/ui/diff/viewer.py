@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff import heads
 from mimoflow_desktop.ui.diff.canvas import Canvas
 from mimoflow_desktop.ui.diff.cards import COMMENT_ROWS, NOTE, ROW, Card, Line, Selection, Spot
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.diff.comments import Comment, CommentBox
 from mimoflow_desktop.ui.diff.rows import NEW, OLD, breaks
 from mimoflow_desktop.ui.theme.tokens import RADIUS, colours
 from mimoflow_desktop.ui.widgets.painting import draw_box, draw_card
-from mimoflow_desktop.ui.words import tr
 
 SHOW_ALL_WIDTH = 90
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.editor.files import Files
 from mimoflow_desktop.ui.editor.finder import Finder
@@ -10,7 +11,6 @@ from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import toggle_comment
 from mimoflow_desktop.ui.widgets.dialogs import ask_line
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.words import tr
 
 
 def command_menu(desk: Desk, page: QWidget, text: ScriptEdit, finder: Finder, files: Files) -> QMenu:

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.words import tr
 
 WIDTH, ROW = 520, 24
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.authoring import CORRECTIONS, Written, write_script
 from mimoflow_desktop.runtime.launch import NoModel
 from mimoflow_desktop.runtime.view import Change, RunView
@@ -24,7 +25,7 @@ from mimoflow_desktop.ui.routes import ToRun, ToSettings
 from mimoflow_desktop.ui.widgets.basics import Label
 from mimoflow_desktop.ui.widgets.dialogs import choose
 from mimoflow_desktop.ui.widgets.states import Action
-from mimoflow_desktop.ui.words import joined, plural, spending, tr
+from mimoflow_desktop.ui.words import joined, spending
 
 REQUEST_HEIGHT = 110
 

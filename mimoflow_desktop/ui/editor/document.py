@@ -16,9 +16,9 @@ import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.ui.words import tr
 
 T = TypeVar("T")
 BOM = "\ufeff"

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Said
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime import authoring
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
@@ -27,7 +28,7 @@ from mimoflow_desktop.ui.run.wording import Card, script_line
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined, plural, tr
+from mimoflow_desktop.ui.words import joined
 
 PAUSE_S = 0.4
 MOST_NOTES, MOST_MODELS = 3, 3

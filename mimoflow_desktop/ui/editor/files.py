@@ -7,6 +7,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QRadioButton
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
 from mimoflow_desktop.script.source import MIMO_FOLDER, read_source
 from mimoflow_desktop.ui.desk import Desk
@@ -15,7 +16,6 @@ from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
-from mimoflow_desktop.ui.words import tr
 
 DRAFT_MS = 500
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.editor.text import MOST_MARKS, ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import one_step
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
-from mimoflow_desktop.ui.words import plural, tr
 
 Flag = QTextDocument.FindFlag
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.editor.document import Document
@@ -9,7 +10,6 @@ from mimoflow_desktop.ui.editor.opening import is_built_in
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header
-from mimoflow_desktop.ui.words import tr
 
 
 class Head(Header):

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import GAP, Tone
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.states import Action
-from mimoflow_desktop.ui.words import tr
 
 
 class Notices(QWidget):

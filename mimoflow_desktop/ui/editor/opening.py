@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.runtime.authoring import written_in
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.source import INLINE
 from mimoflow_desktop.ui.editor.document import Document, plain, untitled
 from mimoflow_desktop.ui.editor.files import Files
-from mimoflow_desktop.ui.words import tr
 
 
 def templates() -> dict[str, str]:

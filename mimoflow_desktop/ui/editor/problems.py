@@ -4,12 +4,12 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.editor.text import Marked, ScriptEdit
 from mimoflow_desktop.ui.theme.tokens import CONTROL_RADIUS, GAP, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row, tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, metrics
-from mimoflow_desktop.ui.words import tr
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -12,6 +12,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.authoring import known_names, written_in
 from mimoflow_desktop.runtime.view import Change, RunView
@@ -35,7 +36,6 @@ from mimoflow_desktop.ui.widgets.basics import column, frame, rule
 from mimoflow_desktop.ui.widgets.dialogs import confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action, passing_menu
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 CHECK_S = 0.05
 NARROWEST_PANEL = 250

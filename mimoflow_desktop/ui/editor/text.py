@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.lint import Fix, Names, Problem
 from mimoflow_desktop.script.source import Language, language_of
 from mimoflow_desktop.ui.code.colouring import units
@@ -24,7 +25,6 @@ from mimoflow_desktop.ui.editor.context import characters
 from mimoflow_desktop.ui.editor.typing_aids import KEEP
 from mimoflow_desktop.ui.theme.tokens import colours, font
 from mimoflow_desktop.ui.widgets.basics import tip
-from mimoflow_desktop.ui.words import tr
 
 Key = Qt.Key
 SETTLE_MS = 40

@@ -9,6 +9,7 @@ from msgspec import UNSET
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.ui.forms.inputs import Menu, TextArea, Tick
 from mimoflow_desktop.ui.forms.ticks import TickList
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.forms.typed import read_json
 from mimoflow_desktop.ui.theme.tokens import Type, font
 from mimoflow_desktop.ui.widgets.basics import button, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
-from mimoflow_desktop.ui.words import tr
 
 Reader = Callable[[str], Json]
 

@@ -6,13 +6,13 @@ from msgspec import UNSET
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.ui.forms import editors
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, title_of
 from mimoflow_desktop.ui.forms.typed import read_date, read_number
 from mimoflow_desktop.ui.widgets.basics import column, frame
-from mimoflow_desktop.ui.words import tr
 
 FIELD_GAP = 14
 DEEPEST = 3  # an object below this is typed as JSON

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.forms.fields import Field
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, row
-from mimoflow_desktop.ui.words import tr
 
 
 class SchemaForm(QWidget):

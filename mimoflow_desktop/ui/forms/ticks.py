@@ -6,11 +6,11 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringLis
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box
-from mimoflow_desktop.ui.words import tr
 
 ROW = 26
 MOST_ROWS = 9

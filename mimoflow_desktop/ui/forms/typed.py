@@ -7,8 +7,8 @@ import unicodedata
 from contextlib import suppress
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, parse_json
-from mimoflow_desktop.ui.words import tr
 
 SCALES = {"": 1, "k": 1e3, "m": 1e6, "万": 1e4, "亿": 1e8}
 NUMBER = re.compile(r"([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?)([km万亿]?)")

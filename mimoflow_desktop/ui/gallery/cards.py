@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import Listing
 from mimoflow_desktop.ui.forms.rows import ROOT
@@ -14,7 +15,6 @@ from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card
-from mimoflow_desktop.ui.words import tr
 
 CARD_HEIGHT, HEADING_HEIGHT = 56, 28
 NARROWEST_CARD = 300

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QFrame
 
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.rules import ALL, Rules, declared_rules, rules_for
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.forms.inputs import Tick
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.gallery.reading import Reading
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.widgets.basics import Label, column
-from mimoflow_desktop.ui.words import tr
 
 
 class Grant(NamedTuple):

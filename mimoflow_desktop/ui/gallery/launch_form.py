@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Meta
 from mimoflow_desktop.ui.desk import Desk
@@ -30,7 +31,7 @@ from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.sidebar.project import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row, rule, tip
-from mimoflow_desktop.ui.words import joined, plural, run_look, spending, tr
+from mimoflow_desktop.ui.words import joined, run_look, spending
 
 RUNS_SEARCHED = 300
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from mimoflow_desktop import ui
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.ruby import interpreter
@@ -24,7 +25,6 @@ from mimoflow_desktop.ui.gallery.ruby_setup import RubySetup
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 
 class Launcher(QStackedWidget):

@@ -12,6 +12,7 @@ from mimoflow_desktop.agents.models.providers import BUILT_IN, address_of, provi
 from mimoflow_desktop.agents.outside.model import installed
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import variable
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import Menu, scrolled
 from mimoflow_desktop.ui.forms.labelled import Note
@@ -20,7 +21,6 @@ from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.words import tr
 
 
 class ModelSetup(QWidget):

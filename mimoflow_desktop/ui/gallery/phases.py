@@ -6,10 +6,10 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import ICON
 from mimoflow_desktop.ui.widgets.painting import CHIP_PADDING, Line, metrics
-from mimoflow_desktop.ui.words import tr
 
 LINE = 22
 LINK = ICON + 12  # the arrow after a chip, with its space

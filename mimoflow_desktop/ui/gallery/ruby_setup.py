@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.ruby import interpreter
 from mimoflow_desktop.script.source import Script
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.settings.local_model import size
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
-from mimoflow_desktop.ui.words import tr
 
 
 class RubySetup(QWidget):

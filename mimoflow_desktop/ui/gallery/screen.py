@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.lookup import Listing, list_workflows
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
@@ -21,7 +22,6 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import button, column, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 
 class GalleryScreen(QWidget):

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
@@ -14,7 +15,7 @@ from mimoflow_desktop.ui.forms.inputs import ModelMenu
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_tokens
 from mimoflow_desktop.ui.widgets.basics import button, column
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 
 
 class Spending(QWidget):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.inbox import Approval, FanOut, Item, Question
 from mimoflow_desktop.ui.diff.inline import InlineDiff
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
-from mimoflow_desktop.ui.words import plural, tr
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
 Answers = list[tuple[str, Callable[[], Json], ButtonLook]]

@@ -14,6 +14,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QWidget
 from shiboken6 import isValid
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Item
 from mimoflow_desktop.ui.desk import Desk
@@ -30,7 +31,6 @@ from mimoflow_desktop.ui.widgets.basics import (
     restyle,
     row,
 )
-from mimoflow_desktop.ui.words import tr
 
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.inbox.cards import Card

@@ -1,8 +1,9 @@
 """What an item of the inbox asks, in words."""
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.inbox import Approval, FanOut, Item, Question
-from mimoflow_desktop.ui.words import plural, tr, unmarked
+from mimoflow_desktop.ui.words import unmarked
 
 
 def asks(item: Item) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
@@ -22,7 +23,6 @@ from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, choose, confirm
-from mimoflow_desktop.ui.words import plural, tr
 from mimoflow_desktop.worktrees.merging import Conflicts
 from mimoflow_desktop.worktrees.records import Landing
 

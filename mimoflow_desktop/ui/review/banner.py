@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, literal, restyle, row, rule
-from mimoflow_desktop.ui.words import tr
 
 LONGEST = 600  # characters
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.queue import Item
@@ -18,7 +19,6 @@ from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.review.notes import Notebook
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 from mimoflow_desktop.worktrees.diff import FileChange, changed_files, for_reading
 from mimoflow_desktop.worktrees.records import Change
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import leaving, words
@@ -27,7 +28,7 @@ from mimoflow_desktop.ui.widgets.basics import (
     tip,
 )
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.words import joined, plural, tr
+from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use
 
 NARROW = 840

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QRadioButton, QWidget
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.decisions import Merge, default_message, own_checks
 from mimoflow_desktop.runtime.review.queue import Item
@@ -14,7 +15,7 @@ from mimoflow_desktop.ui.review.notes import Notes
 from mimoflow_desktop.ui.theme.tokens import font
 from mimoflow_desktop.ui.widgets.basics import ButtonLook, Label, column, frame
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.ui.words import joined, plural, tr
+from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.records import Mode
 
 LISTED = 5

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
 from mimoflow_desktop.ui.diff.heads import draw_counts, draw_tick
 from mimoflow_desktop.ui.diff.lines import VISIBLE
@@ -12,7 +13,7 @@ from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review.lists import PaintedList
 from mimoflow_desktop.ui.theme.tokens import ICON
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 
 HEIGHT = 26
 CHOICES_SHOWN = 6

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.runtime.review.decisions import default_message
 from mimoflow_desktop.runtime.review.queue import Item
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.actions import Actions, flow
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.words import tr
 from mimoflow_desktop.worktrees.retention import disk_use
 
 TERMINALS = {"darwin": "open -a Terminal .", "win32": "wt -d ."}

@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
 from mimoflow_desktop.ui.diff.rows import FileText, file_text
 from mimoflow_desktop.ui.review.words import size
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.diff import FileChange, Side, file_diff, side_bytes, sizes
 from mimoflow_desktop.worktrees.records import Worktree
 

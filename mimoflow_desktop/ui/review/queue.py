@@ -7,6 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review.queue import Item, arrange
@@ -16,7 +17,7 @@ from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.review.lists import PaintedList
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
-from mimoflow_desktop.ui.words import day, joined, tr
+from mimoflow_desktop.ui.words import day, joined
 
 DECIDED = "decided"
 INDENT = 14

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.review.decisions import last_merged
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.desk import Desk
@@ -23,7 +24,7 @@ from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined, plural, tr
+from mimoflow_desktop.ui.words import joined
 
 QUEUE_WIDTH = 280
 

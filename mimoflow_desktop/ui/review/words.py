@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QLocale
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.words import plural, tr
 
 Phrase = tuple[str, Tone]
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.preview import Preview
 from mimoflow_desktop.runtime.view import RunView
@@ -15,7 +16,7 @@ from mimoflow_desktop.ui.run.control import Control
 from mimoflow_desktop.ui.run.forms import limit_names, number_in
 from mimoflow_desktop.ui.run.segments import FATE_SHADES, ShareBar
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, restyle, row
-from mimoflow_desktop.ui.words import compact, money, plural, tr, unmarked
+from mimoflow_desktop.ui.words import compact, money, unmarked
 
 LONGEST_CAUSE = 500
 
@@ -174,6 +175,11 @@ def _outlook(view: RunView, preview: Preview) -> str:
             counts["continues"],
             tr("1 agent continues where it stopped."),
             tr("{n} agents continue where they stopped."),
+        ),
+        (
+            counts["restarts"],
+            tr("1 outside agent cannot load its conversation: it starts over, told what was done."),
+            tr("{n} outside agents cannot load their conversations: they start over, told what was done."),
         ),
         (counts["again"], tr("1 runs again."), tr("{n} run again.")),
         (counts["starts"] + preview.new, tr("1 agent starts."), tr("{n} agents start.")),

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.runtime.view import RunView
@@ -15,7 +16,7 @@ from mimoflow_desktop.ui.run.segments import BAR_HEIGHT, draw_shares, status_sha
 from mimoflow_desktop.ui.run.wording import Card
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, colours
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card, metrics
-from mimoflow_desktop.ui.words import duration, joined, plural, tr
+from mimoflow_desktop.ui.words import duration, joined
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20
 INDENT = 18

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, RunOptions
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.runtime.launch import Pick, Resumption
 from mimoflow_desktop.runtime.nodes import AgentNode
@@ -15,7 +16,6 @@ from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.run import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
-from mimoflow_desktop.ui.words import tr
 
 REFORMAT = (
     "Your result did not fit the schema. Do no more work: give the same result again, in the right form."

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
 
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode
 from mimoflow_desktop.runtime.scene import Draft
 from mimoflow_desktop.ui.run.control import Control
@@ -17,7 +18,6 @@ from mimoflow_desktop.ui.run.feed import Feed
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, lacks_lexers, load_lexers
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 POLL_MS = 80
 INSET = 16

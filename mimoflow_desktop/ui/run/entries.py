@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.events import Event, Said, Told
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.runtime.history import Attempt, Conversation
 from mimoflow_desktop.runtime.scene import Draft
-from mimoflow_desktop.ui.words import compact, duration, joined, money, tr
+from mimoflow_desktop.ui.words import compact, duration, joined, money
 
 STORED_PIECE, STREAMED_PIECE, STREAMED_TAIL = 12_000, 600, 1500
 BREAK = re.compile(r"^ {0,3}(?:```|~~~)|\n\n(?=\S)", re.MULTILINE)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLayout, QLineEdi
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.inbox import typed_answer
 from mimoflow_desktop.ui.desk import Desk
@@ -15,7 +16,6 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import shown
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
-from mimoflow_desktop.ui.words import tr
 
 
 class Form(QDialog):

@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.control import Control
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header
-from mimoflow_desktop.ui.words import Look, clock, day, duration, joined, run_look, run_title, spending, tr
+from mimoflow_desktop.ui.words import Look, clock, day, duration, joined, run_look, run_title, spending
 
 LONGEST_SUBJECT = 0.45  # of the width, so that the figures after it are never cut off
 

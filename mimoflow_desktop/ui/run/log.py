@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.view import Line as LogLine
 from mimoflow_desktop.runtime.view import RunView
@@ -14,7 +15,6 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import button, column, row
 from mimoflow_desktop.ui.widgets.painting import Line
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 ROW, DETAIL_HEIGHT = 24, 140
 

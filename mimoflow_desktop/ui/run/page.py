@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node
 from mimoflow_desktop.runtime.view import Change, RunView
 from mimoflow_desktop.ui.desk import Desk
@@ -27,7 +28,6 @@ from mimoflow_desktop.ui.run.wording import progress
 from mimoflow_desktop.ui.run.worktrees import WorktreesTab
 from mimoflow_desktop.ui.theme.tokens import MARGIN, PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, frame, row, rule
-from mimoflow_desktop.ui.words import tr
 
 TREE, TIMELINE, LOG, RESULT, WORKTREES, SCRIPT = range(6)
 BURST_MS, TICK_MS = 100, 1000

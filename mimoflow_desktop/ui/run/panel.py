@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
 from shiboken6 import isValid
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.nodes import AgentNode
 from mimoflow_desktop.ui.routes import ToReview
@@ -26,7 +27,7 @@ from mimoflow_desktop.ui.widgets.basics import (
     rule,
     tip,
 )
-from mimoflow_desktop.ui.words import joined, spending, tr
+from mimoflow_desktop.ui.words import joined, spending
 
 
 class AgentPanel(QWidget):

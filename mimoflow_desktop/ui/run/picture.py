@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.conversation import Image
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.widgets.basics import column
-from mimoflow_desktop.ui.words import tr
 
 
 class Picture(QPushButton):

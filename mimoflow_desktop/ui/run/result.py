@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QPlainTextEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
@@ -24,7 +25,6 @@ from mimoflow_desktop.ui.widgets.dialogs import shown
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView
 from mimoflow_desktop.ui.widgets.painting import Line
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 Part = Callable[[], QWidget]
 WIDEST, FILE_ROW, MOST_READ = 960, 26, 300_000

@@ -1,12 +1,12 @@
 """Loads the run that a route names, and holds its page."""
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import tr
 
 
 class RunScreen(States):

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.source import language_of
 from mimoflow_desktop.ui.code.view import CodeView
@@ -9,7 +10,7 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 
 
 class ScriptTab(QWidget):

@@ -24,6 +24,7 @@ STATUS_SHADES: dict[NodeStatus, str] = {
 FATE_SHADES: dict[Fate, str] = {
     "reused": "good",
     "continues": "warn",
+    "restarts": "bad",
     "again": "bad",
     "maybe": "muted",
     "starts": "chip",

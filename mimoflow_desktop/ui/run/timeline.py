@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Doing
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.run.rows import RowList, State, draw_ground, shade
@@ -17,7 +18,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import duration, joined, spending, tr
+from mimoflow_desktop.ui.words import duration, joined, spending
 
 ROW, BAR, TIME_WIDTH = 26, 10, 64
 TOTAL_EVERY_S = 0.9

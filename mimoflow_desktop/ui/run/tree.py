@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.run.cards import Cards
@@ -14,7 +15,7 @@ from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, literal, row
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import node_look, tr
+from mimoflow_desktop.ui.words import node_look
 
 FILTERS: tuple[NodeStatus | None, ...] = (None, "running", "failed", "stopped", "queued")
 

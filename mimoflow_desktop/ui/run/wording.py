@@ -5,11 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.nodes import AgentNode, NodeStatus, WorkflowNode
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.words import Look, compact, duration, joined, node_look, plural, tr, unmarked
+from mimoflow_desktop.ui.words import Look, compact, duration, joined, node_look, unmarked
 
 Card = AgentNode | WorkflowNode
 
@@ -50,6 +51,7 @@ def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
         said = {
             "reused": tr("stays failed") if agent.status == "failed" else tr("reused"),
             "continues": tr("continues from turn {n}").format(n=agent.turns + 1),
+            "restarts": tr("cannot continue; starts over"),
             "starts": tr("starts"),
             "again": tr("runs again"),
             "maybe": tr("may run again"),

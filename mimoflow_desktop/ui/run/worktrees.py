@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QHideEvent, QPainter
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.ledger import Entry, entries
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
@@ -17,7 +18,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.painting import Line, draw_card
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined, tr, unmarked
+from mimoflow_desktop.ui.words import joined, unmarked
 
 
 def _marks(entry: Entry) -> list[Phrase]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
@@ -12,7 +13,6 @@ from mimoflow_desktop.ui.forms.inputs import Menu, ModelMenu, scrolled
 from mimoflow_desktop.ui.forms.labelled import Labelled, Note
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, column
-from mimoflow_desktop.ui.words import tr
 
 Keys = tuple[str, ...]
 PAGE_WIDTH = 760

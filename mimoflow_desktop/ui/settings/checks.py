@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.doctor import Check, run_checks
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import refill
@@ -9,7 +10,6 @@ from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.settings.bound import Page, section
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, chip, column, frame, row
-from mimoflow_desktop.ui.words import tr
 
 
 class ChecksPage(Page):

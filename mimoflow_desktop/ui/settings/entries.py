@@ -5,6 +5,7 @@ from msgspec import UNSET
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.form import SchemaForm
@@ -14,7 +15,6 @@ from mimoflow_desktop.ui.forms.rows import Row, RowList
 from mimoflow_desktop.ui.settings.bound import Keys, stored
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import confirm
-from mimoflow_desktop.ui.words import tr
 
 
 class Entries(QWidget):

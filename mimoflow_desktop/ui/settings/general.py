@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
@@ -16,7 +17,6 @@ from mimoflow_desktop.ui.forms.rows import Row, RowList
 from mimoflow_desktop.ui.settings.bound import BoundMenu, Page, section
 from mimoflow_desktop.ui.settings.local_model import size
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, row
-from mimoflow_desktop.ui.words import tr
 
 
 def reveal(path: Path) -> None:

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mimoflow_desktop.agents.models.discovery import key_source
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.widgets.basics import button, column, row
-from mimoflow_desktop.ui.words import tr
 
 
 class KeyField(QWidget):

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_number, read_tokens
 from mimoflow_desktop.ui.settings.bound import BoundLine, Page, section
 from mimoflow_desktop.ui.widgets.basics import Part
-from mimoflow_desktop.ui.words import tr
 
 READERS = {"spend_usd": read_dollars, "spend_tokens": read_tokens}
 

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, RowList
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
-from mimoflow_desktop.ui.words import tr
 
 STEPS = 1000
 

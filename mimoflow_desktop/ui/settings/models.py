@@ -1,6 +1,7 @@
 """The default model, groups, prices and the local model."""
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.typed import read_dollars
@@ -8,7 +9,6 @@ from mimoflow_desktop.ui.settings.bound import BoundModel, Page, section
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.widgets.basics import row
-from mimoflow_desktop.ui.words import tr
 
 
 class Prices(Entries):

@@ -1,11 +1,11 @@
 """What the user has allowed for good, in each project."""
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, RowList
 from mimoflow_desktop.ui.settings.bound import Page, reload_settings, section
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, row
-from mimoflow_desktop.ui.words import tr
 
 
 class PermissionsPage(Page):

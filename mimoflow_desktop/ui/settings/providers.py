@@ -6,6 +6,7 @@ import re
 from mimoflow_desktop.agents.models.discovery import key_source, listed_models
 from mimoflow_desktop.agents.models.providers import BUILT_IN, Provider, address_of, providers
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled, Note
@@ -14,7 +15,6 @@ from mimoflow_desktop.ui.settings.bound import Page, section
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.words import plural, tr
 
 LIST_WIDTH = 270
 

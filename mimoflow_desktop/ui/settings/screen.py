@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import settings_path
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
@@ -22,7 +23,6 @@ from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, restyle, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
-from mimoflow_desktop.ui.words import tr
 
 
 class SettingsScreen(QWidget):

@@ -4,13 +4,14 @@ import shlex
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import without_keys
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu, Page, section
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.key_field import KeyField
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 
 KEYED = {"tavily": "Tavily", "brave": "Brave", "bocha": "Bocha"}
 PAIRS = {"env": "=", "headers": ":"}

@@ -7,13 +7,14 @@ from PySide6.QtCore import qVersion
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.startup import log_path
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import shown
-from mimoflow_desktop.ui.words import joined, tr
+from mimoflow_desktop.ui.words import joined
 
 LOG_TAIL = 100_000
 

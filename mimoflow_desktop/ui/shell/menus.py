@@ -10,12 +10,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.shell.about import show_about, show_log
 from mimoflow_desktop.ui.shell.palette import show_palette
 from mimoflow_desktop.ui.sidebar.project import add_recent, open_folder
 from mimoflow_desktop.ui.widgets.menus import Keys, action
-from mimoflow_desktop.ui.words import tr
 
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.window import Window

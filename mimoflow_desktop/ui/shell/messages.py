@@ -4,10 +4,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.painting import metrics
-from mimoflow_desktop.ui.words import tr
 
 PASSING_MS = 5000
 WIDTH, MOST_SHOWN, MOST_LINES, MOST_CHARACTERS = 560, 3, 6, 400

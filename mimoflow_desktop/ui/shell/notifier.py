@@ -8,13 +8,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from mimoflow_desktop.core.events import Ended
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.view import Change
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.theme.icons import icon_path
 from mimoflow_desktop.ui.window import Window
-from mimoflow_desktop.ui.words import joined, run_look, run_title, tr
+from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 logger = logging.getLogger(__name__)
 

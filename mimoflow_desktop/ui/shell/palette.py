@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import list_workflows
 from mimoflow_desktop.ui.desk import Desk
@@ -28,7 +29,7 @@ from mimoflow_desktop.ui.widgets.basics import column
 from mimoflow_desktop.ui.widgets.dialogs import shown
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import clock, day, joined, run_look, run_title, tr
+from mimoflow_desktop.ui.words import clock, day, joined, run_look, run_title
 
 RECENT_RUNS = 500
 SIZE = QSize(620, 400)

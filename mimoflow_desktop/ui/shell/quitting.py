@@ -4,9 +4,9 @@ import asyncio
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.ui.words import plural, tr
 
 
 async def settle_runs(desk: Desk, parent: QWidget) -> bool:

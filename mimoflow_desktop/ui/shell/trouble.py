@@ -4,12 +4,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QDialog
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.ui.theme.style import apply_theme
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import shown
-from mimoflow_desktop.ui.words import tr
 
 
 async def try_again(application: QApplication, cause: str) -> bool:

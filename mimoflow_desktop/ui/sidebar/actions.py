@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
-from mimoflow_desktop.ui.words import plural, run_title, tr
+from mimoflow_desktop.ui.words import run_title
 
 
 async def rename(desk: Desk, parent: QWidget, run: RunSummary) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.sidebar.nav import NavButton
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 from mimoflow_desktop.ui.widgets.menus import action, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.words import tr
 
 
 class ProjectButton(NavButton):

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from mimoflow_desktop.core.events import RunSummary
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.words import clock, compact, day, joined, money, plural, run_look, tr
+from mimoflow_desktop.ui.words import clock, compact, day, joined, money, run_look
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
 

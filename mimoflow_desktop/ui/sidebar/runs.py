@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mimoflow_desktop.core.events import RunSummary
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
@@ -17,7 +18,7 @@ from mimoflow_desktop.ui.sidebar.rows import Heading, detail, when
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.words import joined, run_look, run_title, tr
+from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
 TICK_MS = 20_000

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
@@ -18,7 +19,7 @@ from mimoflow_desktop.ui.sidebar.runs import RunList
 from mimoflow_desktop.ui.theme.tokens import GAP, SIDEBAR_WIDTH, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, icon_button, row, tip
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import compact, joined, money, spending, tr
+from mimoflow_desktop.ui.words import compact, joined, money, spending
 from mimoflow_desktop.worktrees.project import locate
 
 TYPING_MS = 200

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, button, column, row
-from mimoflow_desktop.ui.words import tr
 
 
 async def shown(dialog: QDialog) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, literal, restyle, row
-from mimoflow_desktop.ui.words import tr
 
 Action = tuple[str, Callable[[], object]]
 
