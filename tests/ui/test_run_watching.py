@@ -10,9 +10,9 @@ from mimoflow_desktop.runtime.history import Attempt
 from mimoflow_desktop.runtime.scene import Draft
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun
-from mimoflow_desktop.ui.run.chart import ChartView, read_chart
-from mimoflow_desktop.ui.run.entries import pieces, stored_entries, with_draft
-from mimoflow_desktop.ui.run.values import RecordTable, ValueTree
+from mimoflow_desktop.ui.run.agent.entries import pieces, stored_entries, with_draft
+from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
+from mimoflow_desktop.ui.run.tabs.result.values import RecordTable, ValueTree
 from support.run_page import Watcher, said, watch
 from support.scripts import script
 

@@ -23,7 +23,7 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.editor.opening import place_of
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.inputs import refill
-from mimoflow_desktop.ui.run.tree import WorkflowTree
+from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
 from mimoflow_desktop.ui.run.wording import Card, script_line
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule

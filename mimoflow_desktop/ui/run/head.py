@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.routes import ToEditor
-from mimoflow_desktop.ui.run.control import Control
+from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header

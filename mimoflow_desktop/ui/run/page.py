@@ -14,18 +14,18 @@ from mimoflow_desktop.runtime.nodes import AgentNode, Node
 from mimoflow_desktop.runtime.view import Change, RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToReview, ToRun
-from mimoflow_desktop.ui.run.banner import Banner
-from mimoflow_desktop.ui.run.control import Control
+from mimoflow_desktop.ui.run.agent.panel import AgentPanel
 from mimoflow_desktop.ui.run.head import RunHead
-from mimoflow_desktop.ui.run.log import LogTab
-from mimoflow_desktop.ui.run.panel import AgentPanel
-from mimoflow_desktop.ui.run.result import ResultTab
-from mimoflow_desktop.ui.run.script import ScriptTab
-from mimoflow_desktop.ui.run.segments import ShareBar, run_shares
-from mimoflow_desktop.ui.run.timeline import TimelineTab
-from mimoflow_desktop.ui.run.tree import WorkflowTree
+from mimoflow_desktop.ui.run.shares import ShareBar, run_shares
+from mimoflow_desktop.ui.run.steering.banner import Banner
+from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.tabs.log import LogTab
+from mimoflow_desktop.ui.run.tabs.result.tab import ResultTab
+from mimoflow_desktop.ui.run.tabs.script import ScriptTab
+from mimoflow_desktop.ui.run.tabs.timeline import TimelineTab
+from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
+from mimoflow_desktop.ui.run.tabs.worktrees import WorktreesTab
 from mimoflow_desktop.ui.run.wording import progress
-from mimoflow_desktop.ui.run.worktrees import WorktreesTab
 from mimoflow_desktop.ui.theme.tokens import MARGIN, PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, frame, row, rule
 

@@ -11,11 +11,11 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode
 from mimoflow_desktop.runtime.scene import Draft
-from mimoflow_desktop.ui.run.control import Control
-from mimoflow_desktop.ui.run.entries import Entry, Followed, stored_entries, with_draft
-from mimoflow_desktop.ui.run.entry_card import entry_card
-from mimoflow_desktop.ui.run.feed import Feed
+from mimoflow_desktop.ui.run.agent.entries import Entry, Followed, stored_entries, with_draft
+from mimoflow_desktop.ui.run.agent.entry_card import entry_card
+from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row
+from mimoflow_desktop.ui.widgets.feed import Feed
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, lacks_lexers, load_lexers
 from mimoflow_desktop.ui.widgets.states import States
 

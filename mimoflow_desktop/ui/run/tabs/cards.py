@@ -11,11 +11,11 @@ from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode, WorkflowN
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.run import wording
-from mimoflow_desktop.ui.run.rows import RowList, State, draw_ground
-from mimoflow_desktop.ui.run.segments import BAR_HEIGHT, draw_shares, status_shade, status_shares
+from mimoflow_desktop.ui.run.shares import BAR_HEIGHT, draw_shares, status_shade, status_shares
 from mimoflow_desktop.ui.run.wording import Card
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, colours
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card, metrics
+from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground
 from mimoflow_desktop.ui.words import duration, joined
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20

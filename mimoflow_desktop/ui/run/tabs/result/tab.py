@@ -14,16 +14,16 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.run.chart import ChartView, read_chart
-from mimoflow_desktop.ui.run.entries import pieces
-from mimoflow_desktop.ui.run.feed import Feed
-from mimoflow_desktop.ui.run.rows import RowList, State, draw_ground
-from mimoflow_desktop.ui.run.values import MOST_ROWS, RecordTable, ValueTree, columns_of
+from mimoflow_desktop.ui.run.agent.entries import pieces
+from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
+from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, RecordTable, ValueTree, columns_of
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import shown
+from mimoflow_desktop.ui.widgets.feed import Feed
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView
 from mimoflow_desktop.ui.widgets.painting import Line
+from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground
 from mimoflow_desktop.ui.widgets.states import States
 
 Part = Callable[[], QWidget]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.runtime.nodes import NodeStatus
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.run.rows import shade
+from mimoflow_desktop.ui.widgets.rows import shade
 
 Shares = Sequence[tuple[int, str]]  # a count and a field of `Colours`
 BAR_HEIGHT = 6

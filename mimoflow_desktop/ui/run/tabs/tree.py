@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.run.cards import Cards
+from mimoflow_desktop.ui.run.tabs.cards import Cards
 from mimoflow_desktop.ui.run.wording import Card, script_line
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN

@@ -12,11 +12,11 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Doing
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.run.rows import RowList, State, draw_ground, shade
 from mimoflow_desktop.ui.run.wording import card_look
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box
+from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground, shade
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import duration, joined, spending
 

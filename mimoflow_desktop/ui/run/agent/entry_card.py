@@ -13,12 +13,12 @@ from mimoflow_desktop.agents.tools.toolbox import describe
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text, clip, one_line
 from mimoflow_desktop.ui.diff.inline import InlineDiff
-from mimoflow_desktop.ui.run.entries import Entry
-from mimoflow_desktop.ui.run.picture import thumbnail
-from mimoflow_desktop.ui.run.rows import State, draw_ground
+from mimoflow_desktop.ui.run.agent.entries import Entry
+from mimoflow_desktop.ui.run.agent.picture import thumbnail
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html, markdown_html, plain_html
 from mimoflow_desktop.ui.widgets.painting import Line
+from mimoflow_desktop.ui.widgets.rows import State, draw_ground
 from mimoflow_desktop.ui.words import Look, joined, node_look
 
 FOLDED_CHARS, LONGEST, LIVE_LINES = 500, 100_000, 10

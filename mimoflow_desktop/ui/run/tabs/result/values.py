@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QTreeView
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.ui.run.rows import LONGEST_TIP, TOP, Index
 from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.ui.widgets.basics import tip
+from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
 
 Role = Qt.ItemDataRole
 ROW, MOST_ROWS, WIDEST_COLUMN, MOST_COLUMNS = 30, 14, 360, 40

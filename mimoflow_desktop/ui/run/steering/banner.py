@@ -12,9 +12,9 @@ from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.preview import Preview
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.routes import ToSettings
-from mimoflow_desktop.ui.run.control import Control
-from mimoflow_desktop.ui.run.forms import limit_names, number_in
-from mimoflow_desktop.ui.run.segments import FATE_SHADES, ShareBar
+from mimoflow_desktop.ui.run.shares import FATE_SHADES, ShareBar
+from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.forms import limit_names, number_in
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, restyle, row
 from mimoflow_desktop.ui.words import compact, money, unmarked
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.run.rows import shade
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_card
+from mimoflow_desktop.ui.widgets.rows import shade
 from mimoflow_desktop.ui.words import joined
 
 HEIGHT, DOT, AXIS = 320, 4, 72

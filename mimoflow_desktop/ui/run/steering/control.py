@@ -14,7 +14,7 @@ from mimoflow_desktop.runtime.preview import Preview
 from mimoflow_desktop.runtime.steering import Steering
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.run import forms
+from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
 
 REFORMAT = (

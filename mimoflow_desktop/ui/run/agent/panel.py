@@ -11,8 +11,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.nodes import AgentNode
 from mimoflow_desktop.ui.routes import ToReview
-from mimoflow_desktop.ui.run.control import Control, at_work
-from mimoflow_desktop.ui.run.conversation import INSET, ConversationView
+from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView
+from mimoflow_desktop.ui.run.steering.control import Control, at_work
 from mimoflow_desktop.ui.run.wording import card_look, script_line
 from mimoflow_desktop.ui.widgets.basics import (
     STRETCH,

@@ -10,10 +10,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.view import Line as LogLine
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.run.rows import RowList, State, draw_ground
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import button, column, row
 from mimoflow_desktop.ui.widgets.painting import Line
+from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground
 from mimoflow_desktop.ui.widgets.states import States
 
 ROW, DETAIL_HEIGHT = 24, 140

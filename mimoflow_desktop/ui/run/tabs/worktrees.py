@@ -11,12 +11,12 @@ from mimoflow_desktop.runtime.ledger import Entry, entries
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToReview
-from mimoflow_desktop.ui.run.cards import CARD_HEIGHT, LINE_HEIGHT
-from mimoflow_desktop.ui.run.rows import RowList, State
+from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT
 from mimoflow_desktop.ui.run.wording import Phrase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.painting import Line, draw_card
+from mimoflow_desktop.ui.widgets.rows import RowList, State
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import joined, unmarked
 

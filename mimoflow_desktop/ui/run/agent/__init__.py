@@ -1,0 +1,1 @@
+"""The panel of one agent, with its conversation."""

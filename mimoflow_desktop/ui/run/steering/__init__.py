@@ -1,0 +1,1 @@
+"""Pausing, resuming and mending a run."""

@@ -1,0 +1,1 @@
+"""The views of a run, of which one is shown at a time."""

@@ -1,0 +1,1 @@
+"""What a run gave: prose, a chart, tables, other data and files."""
