@@ -135,8 +135,9 @@ async def workflows(service: Service, workspace: Path, as_json: bool) -> None:
 async def check(service: Service, path: Path, as_json: bool) -> int:
     """Find a script's mistakes without running it."""
     from mimoflow_desktop.runtime.authoring import known_names
-    from mimoflow_desktop.script.lint import Problem, check_source
-    from mimoflow_desktop.script.source import ScriptError, read_source
+    from mimoflow_desktop.script.analysis.lint import Problem, check_source
+    from mimoflow_desktop.script.errors import ScriptError
+    from mimoflow_desktop.script.source import read_source
 
     limits, names = service.settings.limits, await known_names(service, Path.cwd())
     try:

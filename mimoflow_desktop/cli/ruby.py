@@ -19,7 +19,7 @@ STAGES = {
 @click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def setup_ruby(file: Path | None) -> None:
     """Get the interpreter for Ruby workflows, with npm or from its package's FILE."""
-    from mimoflow_desktop.script.ruby.interpreter import install
+    from mimoflow_desktop.script.execution.ruby.interpreter import install
 
     try:
         asyncio.run(install(file, lambda stage: warn(STAGES[stage])))

@@ -22,12 +22,12 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.launch import Pick, Resumption
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.script.inference import inferred_args
-from mimoflow_desktop.script.lint import Names, checked
+from mimoflow_desktop.script.analysis.inference import inferred_args
+from mimoflow_desktop.script.analysis.lint import Names, checked
+from mimoflow_desktop.script.execution.ruby.interpreter import missing_step
 from mimoflow_desktop.script.lookup import list_workflows
-from mimoflow_desktop.script.ruby.interpreter import missing_step
+from mimoflow_desktop.script.reading.syntax import FUNCTIONS, LOOPS, Syntax, ancestors
 from mimoflow_desktop.script.source import Language, Script, read_script
-from mimoflow_desktop.script.syntax import FUNCTIONS, LOOPS, Syntax, ancestors
 from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
 
 TAG = "authoring"

@@ -11,9 +11,10 @@ from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.calls.options import ChildOptions, read_options
 from mimoflow_desktop.script.arguments import prepare_args
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.execution.protocol import Call
 from mimoflow_desktop.script.lookup import find_workflow
-from mimoflow_desktop.script.protocol import Call
-from mimoflow_desktop.script.source import Script, ScriptError, load_script, read_script
+from mimoflow_desktop.script.source import Script, load_script, read_script
 
 
 class Miswired(Exception):

@@ -13,7 +13,7 @@ from mimoflow_desktop.runtime.calls.live import LiveCalls
 from mimoflow_desktop.runtime.scene import Job, Scene
 from mimoflow_desktop.runtime.scripts import Frame, Scripts
 from mimoflow_desktop.runtime.view import Change
-from mimoflow_desktop.script.protocol import Returned
+from mimoflow_desktop.script.execution.protocol import Returned
 
 logger = logging.getLogger(__name__)
 

@@ -30,7 +30,7 @@ from mimoflow_desktop.core.events import (
     Told,
 )
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.protocol import Moment
+from mimoflow_desktop.script.execution.protocol import Moment
 
 NOT_IN_KEY = frozenset(("label", "phase", "timeoutMs", "timeout_ms", "stallMs", "retry"))
 LOOSE_KINDS = frozenset(("readFile", "glob", "exists", "timer"))

@@ -28,7 +28,7 @@ from mimoflow_desktop.runtime.scene import Scene, Scope, Shared
 from mimoflow_desktop.runtime.scripts import Frame
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.arguments import prepare_args
-from mimoflow_desktop.script.process import running_script
+from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.source import Script, read_script
 from mimoflow_desktop.store.locks import own_run
 

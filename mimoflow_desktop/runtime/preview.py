@@ -13,7 +13,7 @@ from mimoflow_desktop.runtime.journal import Record
 from mimoflow_desktop.runtime.launch import Resumption
 from mimoflow_desktop.runtime.passes import next_pass
 from mimoflow_desktop.runtime.scene import Shared
-from mimoflow_desktop.script.protocol import Threw
+from mimoflow_desktop.script.execution.protocol import Threw
 
 Fate = Literal["reused", "continues", "restarts", "starts", "again", "maybe"]
 

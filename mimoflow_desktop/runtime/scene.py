@@ -24,7 +24,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Inbox
 from mimoflow_desktop.runtime.journal import Record, Replay
 from mimoflow_desktop.runtime.recorder import Recorder
-from mimoflow_desktop.script.protocol import Call
+from mimoflow_desktop.script.execution.protocol import Call
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.runs import RunStore

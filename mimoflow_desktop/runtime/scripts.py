@@ -25,8 +25,18 @@ from mimoflow_desktop.runtime.calls.options import marks_of, misshapen
 from mimoflow_desktop.runtime.children import Miswired, child_place, find_child
 from mimoflow_desktop.runtime.journal import call_key
 from mimoflow_desktop.runtime.scene import Job, Scene, Scope
-from mimoflow_desktop.script.process import ScriptProcess, running_script
-from mimoflow_desktop.script.protocol import Answer, Call, Dropped, Fault, Log, Phase, Returned, Step, Threw
+from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
+from mimoflow_desktop.script.execution.protocol import (
+    Answer,
+    Call,
+    Dropped,
+    Fault,
+    Log,
+    Phase,
+    Returned,
+    Step,
+    Threw,
+)
 from mimoflow_desktop.script.source import Script
 
 LOG_CHARS = 20_000

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import Scope, definition_folders
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.ruby.interpreter import missing_step
+from mimoflow_desktop.script.execution.ruby.interpreter import missing_step
 from mimoflow_desktop.script.source import Script, load_script
 
 SUFFIXES = (".js", ".mjs", ".rb")

@@ -9,8 +9,8 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.script.execution.process import check_compiles
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
-from mimoflow_desktop.script.process import check_compiles
 from mimoflow_desktop.script.source import language_of, read_script
 
 SaveScope = Literal["project", "user"]

@@ -11,10 +11,15 @@ from tree_sitter import Node
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.script.body import Body, compile_report, meta_declaration, meta_value
-from mimoflow_desktop.script.ruby.header import read_header
-from mimoflow_desktop.script.syntax import ScriptError as ScriptError
-from mimoflow_desktop.script.syntax import Syntax, entries, field, parts
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.execution.javascript.body import (
+    Body,
+    compile_report,
+    meta_declaration,
+    meta_value,
+)
+from mimoflow_desktop.script.reading.ruby_header import read_header
+from mimoflow_desktop.script.reading.syntax import Syntax, entries, field, parts
 
 INLINE = "<inline>"
 MIMO_FOLDER = re.compile(r"(^|/)(\.mimocode|\.config/mimocode)/", re.IGNORECASE)

@@ -4,7 +4,7 @@ import pytest
 
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.lint import check_source
+from mimoflow_desktop.script.analysis.lint import check_source
 
 ARGS = {
     "parallel-understand": {},

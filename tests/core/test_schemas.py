@@ -104,7 +104,7 @@ def test_problems_are_short_and_say_where():
 
 
 def test_jsonschema_is_not_imported_until_needed():
-    code = "import sys, mimoflow_desktop.script.lint; sys.exit('jsonschema' in sys.modules)"
+    code = "import sys, mimoflow_desktop.script.analysis.lint; sys.exit('jsonschema' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.rules import Rules, rules_for
-from mimoflow_desktop.script.source import ScriptError
+from mimoflow_desktop.script.errors import ScriptError
 from support.scripts import script
 
 

@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 
 from mimoflow_desktop.agents.recordings import browser
-from mimoflow_desktop.script.ruby import interpreter
+from mimoflow_desktop.script.execution.ruby import interpreter
 from support.runner import Runner
 from support.small_model import CACHE, ENVIRONMENT
 

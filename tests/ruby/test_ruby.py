@@ -7,9 +7,9 @@ from msgspec import UNSET
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.lint import check_source
-from mimoflow_desktop.script.process import running_script
-from mimoflow_desktop.script.protocol import Answer, Moment, Returned
+from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.script.execution.process import running_script
+from mimoflow_desktop.script.execution.protocol import Answer, Moment, Returned
 from mimoflow_desktop.script.saving import save_workflow
 from mimoflow_desktop.script.source import read_script
 from support.project import until

@@ -5,8 +5,8 @@ import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.lookup import list_workflows
-from mimoflow_desktop.script.ruby import interpreter
 from support.scripts import MODEL
 
 

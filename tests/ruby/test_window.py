@@ -3,7 +3,7 @@ import pytest
 from ui.conftest import launch, qt_loop
 
 from mimoflow_desktop.core.settings import save_setting
-from mimoflow_desktop.script.ruby import interpreter
+from mimoflow_desktop.script.execution.ruby import interpreter
 from support.forms import click_run, enter
 from support.scripts import MODEL
 

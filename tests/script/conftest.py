@@ -5,8 +5,8 @@ import pytest
 from msgspec import UNSET
 
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.process import running_script
-from mimoflow_desktop.script.protocol import Answer, Call, Dropped, Moment, Returned, Threw
+from mimoflow_desktop.script.execution.process import running_script
+from mimoflow_desktop.script.execution.protocol import Answer, Call, Dropped, Moment, Returned, Threw
 from mimoflow_desktop.script.source import read_script
 
 NOON = 1_700_000_000_000

@@ -1,7 +1,7 @@
 import pytest
 
-from mimoflow_desktop.script.inference import inferred_args, uses_worktrees
-from mimoflow_desktop.script.syntax import Syntax
+from mimoflow_desktop.script.analysis.inference import inferred_args, uses_worktrees
+from mimoflow_desktop.script.reading.syntax import Syntax
 
 
 def fields(source):

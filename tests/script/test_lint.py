@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.lint import check_source
-from mimoflow_desktop.script.syntax import Abandoned, Syntax, abandonable
-from mimoflow_desktop.script.usage import global_names
+from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.script.analysis.usage import global_names
+from mimoflow_desktop.script.reading.abandoning import Abandoned, abandonable
+from mimoflow_desktop.script.reading.syntax import Syntax
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
 PHASES = "phases: ['Find', { title: 'Fix' }]"

@@ -1,7 +1,7 @@
 import pytest
 
-from mimoflow_desktop.script.protocol import Call
-from mimoflow_desktop.script.source import ScriptError
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.execution.protocol import Call
 
 
 def place(body, mark):

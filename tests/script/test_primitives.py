@@ -1,6 +1,6 @@
 import pytest
 
-from mimoflow_desktop.script.protocol import Answer, Call, Dropped, Fault, Log, Phase
+from mimoflow_desktop.script.execution.protocol import Answer, Call, Dropped, Fault, Log, Phase
 
 MIMO = 'dialect: "mimo"'
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.lint import check_source
-from mimoflow_desktop.script.source import PermissionSpec, PhaseSpec, ScriptError, load_script, read_script
+from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.source import PermissionSpec, PhaseSpec, load_script, read_script
 
 HEAD = "export const meta = { name: 'w', description: 'd' }\n"
 FULL = """#!/usr/bin/env node

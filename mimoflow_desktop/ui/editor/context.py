@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mimoflow_desktop.runtime.authoring import signature
-from mimoflow_desktop.script.lint import Names
+from mimoflow_desktop.script.analysis.lint import Names
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.language import vocabulary_help
 

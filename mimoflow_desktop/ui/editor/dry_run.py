@@ -17,8 +17,8 @@ from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime import authoring
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.script.syntax import abandonable
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.editor.opening import place_of
 from mimoflow_desktop.ui.forms.form import SchemaForm

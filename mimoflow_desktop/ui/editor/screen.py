@@ -16,7 +16,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.authoring import known_names, written_in
 from mimoflow_desktop.runtime.view import Change, RunView
-from mimoflow_desktop.script.lint import Checked, checked
+from mimoflow_desktop.script.analysis.lint import Checked, checked
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.editor import opening

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.script.lint import Fix, Names, Problem
+from mimoflow_desktop.script.analysis.lint import Fix, Names, Problem
 from mimoflow_desktop.script.source import Language, language_of
 from mimoflow_desktop.ui.code.colouring import units
 from mimoflow_desktop.ui.code.view import CodeView

@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.ruby import interpreter
+from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import refill

@@ -9,9 +9,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.inference import inferred_args, uses_worktrees
+from mimoflow_desktop.script.analysis.inference import inferred_args, uses_worktrees
+from mimoflow_desktop.script.reading.syntax import Syntax
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.script.syntax import Syntax
 from mimoflow_desktop.ui.language import shown_meta
 
 NO_ARGS = {"type": "object", "properties": {}}

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.ruby import interpreter
+from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from mimoflow_desktop.script.findings import Finding
-from mimoflow_desktop.script.syntax import FUNCTIONS, ancestors, field, text
-from mimoflow_desktop.script.usage import Usage
+from mimoflow_desktop.script.analysis.findings import Finding
+from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.reading.syntax import FUNCTIONS, ancestors, field, text
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
 PROMISE_METHODS = {"then", "catch", "finally"}

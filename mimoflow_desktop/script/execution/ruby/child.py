@@ -82,7 +82,7 @@ def run(compiled: str, most_bytes: int) -> None:
 def read_prelude() -> bytes:
     text = b""
     for name in PRELUDE:
-        with open(__file__.rpartition("child.py")[0] + name, "rb") as file:  # noqa: PTH123
+        with open(f"{__file__.rpartition('child.py')[0]}prelude/{name}", "rb") as file:  # noqa: PTH123
             text += file.read()
     return text
 

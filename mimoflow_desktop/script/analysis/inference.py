@@ -5,7 +5,8 @@ from contextlib import suppress
 from tree_sitter import Node
 
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.syntax import FUNCTIONS, ScriptError, Syntax, ancestors, field, parts, text
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.reading.syntax import FUNCTIONS, Syntax, ancestors, field, parts, text
 
 SCOPES = FUNCTIONS | {"statement_block", "for_statement", "for_in_statement", "catch_clause"}
 DEEPEST = 40  # of an expression that is followed

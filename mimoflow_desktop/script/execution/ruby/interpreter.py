@@ -14,7 +14,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.processes import child_process, python_child
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.ruby import child
+from mimoflow_desktop.script.execution.ruby import child
 
 PACKAGE = "@ruby/3.4-wasm-wasi@2.10.1"
 PACKAGE_BYTES = 30_000_000

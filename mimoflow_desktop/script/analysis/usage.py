@@ -8,7 +8,8 @@ from msgspec import UNSET
 from tree_sitter import Node
 
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.syntax import ScriptError, Syntax, entries, field, parts, text
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.reading.syntax import Syntax, entries, field, parts, text
 from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
 
 # What the prelude adds to the engine's own globals, besides the primitives, and what it takes away.

@@ -10,14 +10,16 @@ from tree_sitter import Node
 
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.body import meta_declaration, meta_value
-from mimoflow_desktop.script.findings import Finding, Severity, misspelt
-from mimoflow_desktop.script.lint_results import batch_around, unawaited, unguarded
+from mimoflow_desktop.script.analysis.findings import Finding, Severity, misspelt
+from mimoflow_desktop.script.analysis.result_rules import batch_around, unawaited, unguarded
+from mimoflow_desktop.script.analysis.usage import Usage, arguments, global_names
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.execution.javascript.body import meta_declaration, meta_value
+from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
-from mimoflow_desktop.script.process import running_script
-from mimoflow_desktop.script.source import Script, ScriptError, read_script
-from mimoflow_desktop.script.syntax import Syntax, abandonable, entries, field, parts, text
-from mimoflow_desktop.script.usage import Usage, arguments, global_names
+from mimoflow_desktop.script.reading.abandoning import abandonable
+from mimoflow_desktop.script.reading.syntax import Syntax, entries, field, parts, text
+from mimoflow_desktop.script.source import Script, read_script
 from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
 
 # What an option, or `workflow()`, can name in some project, each with a line of help.

@@ -16,9 +16,10 @@ from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process, python_child
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.script import child
-from mimoflow_desktop.script.body import Body
-from mimoflow_desktop.script.protocol import (
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.execution.javascript import child
+from mimoflow_desktop.script.execution.javascript.body import Body
+from mimoflow_desktop.script.execution.protocol import (
     Answer,
     Call,
     Dropped,
@@ -30,10 +31,10 @@ from mimoflow_desktop.script.protocol import (
     Step,
     Threw,
 )
-from mimoflow_desktop.script.ruby import interpreter
-from mimoflow_desktop.script.ruby.body import RubyBody
-from mimoflow_desktop.script.source import Script, ScriptError
-from mimoflow_desktop.script.syntax import Syntax
+from mimoflow_desktop.script.execution.ruby import interpreter
+from mimoflow_desktop.script.execution.ruby.body import RubyBody
+from mimoflow_desktop.script.reading.syntax import Syntax
+from mimoflow_desktop.script.source import Script
 
 MB = 1 << 20
 # The engine stops most loops itself, and then knows their line. This is its head start.

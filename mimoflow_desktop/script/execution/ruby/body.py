@@ -2,7 +2,7 @@
 
 import re
 
-from mimoflow_desktop.script.syntax import ScriptError
+from mimoflow_desktop.script.errors import ScriptError
 
 # Ruby quotes the line after a `>`, and puts `^~~ message` under it.
 MARKED = re.compile(r"^> *(\d+) \| (.*)\n *\| ( *)\^~* (.*)", re.MULTILINE)

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from mimoflow_desktop.script.syntax import (
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.reading.syntax import (
     FUNCTIONS,
     LOOPS,
-    ScriptError,
     Syntax,
     ancestors,
     field,

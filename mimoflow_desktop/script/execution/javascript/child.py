@@ -57,7 +57,7 @@ def main() -> None:
 def read_prelude() -> str:
     text = ""
     for name in PRELUDE:
-        with open(f"{__file__.rpartition('child.py')[0]}js/{name}", "rb") as file:  # noqa: PTH123
+        with open(f"{__file__.rpartition('child.py')[0]}prelude/{name}", "rb") as file:  # noqa: PTH123
             text += file.read().decode()
     return text
 

@@ -1,20 +1,18 @@
 """A script's syntax tree, and the literals in it read as data."""
 
-import asyncio
 import bisect
 import functools
 import math
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterator
 from itertools import pairwise
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json, one_line, well_formed
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.reading.abandoning import Abandoned, given_up, stop_if_given_up
 
 MAX_NESTING = 100
 PIECE_BYTES = 2048
@@ -29,57 +27,22 @@ ESCAPED |= dict.fromkeys("\n\u2028\u2029", "")
 CONSTANTS = {"true": True, "false": False, "null": None}
 
 
-class ScriptError(Refused):
-    """A script that cannot be launched. Lines, and columns in characters, count from 1."""
-
-    def __init__(self, file: str, line: int, column: int, message: str) -> None:
-        super().__init__(f"{file}:{line}:{column}: {message}")
-        self.line, self.column, self.message = line, column, message
-
-
-class Abandoned(Exception):
-    """Ends a thread whose result nobody waits for."""
-
-
-_given_up: ContextVar[Callable[[], int]] = ContextVar("given_up", default=lambda: 0)
-
-
-@contextmanager
-def abandonable() -> Iterator[None]:
-    """Threads started in here stop reading syntax as soon as the task is cancelled.
-
-    A thread that went on would take turns with the window, and slow the very key that made it pointless.
-    """
-    task = asyncio.current_task()
-    assert task
-    token = _given_up.set(task.cancelling)
-    try:
-        yield
-    finally:
-        _given_up.reset(token)
-
-
-def _stop_if_given_up() -> None:
-    if _given_up.get()():
-        raise Abandoned
-
-
 class _Parsed:
     """One text's tree and indexes, which the reader, the compiler and the linter share."""
 
     def __init__(self, data: bytes) -> None:
         # The parser keeps the GIL except while it asks for text, so it is fed in pieces: the window paints
         # in between. The second parse only reuses that tree, to give its nodes the whole text.
-        parser, given_up = Parser(JAVASCRIPT), _given_up.get()
-        tree = parser.parse(lambda at, _: b"" if given_up() else data[at : at + PIECE_BYTES])
-        _stop_if_given_up()
+        parser, cancelled = Parser(JAVASCRIPT), given_up.get()
+        tree = parser.parse(lambda at, _: b"" if cancelled() else data[at : at + PIECE_BYTES])
+        stop_if_given_up()
         self.root = parser.parse(data, tree).root_node
         self.lines = line_starts(data)
 
     @functools.cached_property
     def by_type(self) -> dict[str, list[Node]]:
         index: dict[str, list[Node]] = {}
-        cursor, given_up = self.root.walk(), _given_up.get()
+        cursor, cancelled = self.root.walk(), given_up.get()
         while True:
             if node := cursor.node:
                 index.setdefault(node.type, []).append(node)
@@ -87,7 +50,7 @@ class _Parsed:
                 while not cursor.goto_next_sibling():
                     if not cursor.goto_parent():
                         return index
-                    if given_up():
+                    if cancelled():
                         raise Abandoned
 
     @functools.cached_property
@@ -123,17 +86,17 @@ class Syntax:
 
     def nodes(self, *types: str) -> list[Node]:
         """Every node of these types, in the order of the text."""
-        _stop_if_given_up()
+        stop_if_given_up()
         found = [node for name in types for node in self._parsed.by_type.get(name, ())]
         return sorted(found, key=lambda node: node.start_byte)
 
     def calls(self, *names: str) -> list[Node]:
-        _stop_if_given_up()
+        stop_if_given_up()
         return [call for name in names for call in self._parsed.calls.get(name, ())]
 
     def literal(self, node: Node, depth: int = 0) -> Json:
         """The value of a literal. Raises ScriptError at the first part that is anything else."""
-        _stop_if_given_up()
+        stop_if_given_up()
         if depth > MAX_NESTING:
             raise self.error(node, f"This is nested more than {MAX_NESTING} levels deep.")
         inner = parts(node)

@@ -1,0 +1,1 @@
+"""Runs a script in a child process. Each language has a child, and all speak one protocol."""

@@ -1,0 +1,1 @@
+"""JavaScript in QuickJS: the body that is compiled, the child, and its prelude."""

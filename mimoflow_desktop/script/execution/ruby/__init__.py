@@ -1,0 +1,1 @@
+"""octo's Ruby in WebAssembly: the interpreter, the child, and its prelude."""

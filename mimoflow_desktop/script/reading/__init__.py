@@ -1,0 +1,1 @@
+"""Reads a script's text as data: its syntax tree, its literals and its `meta`."""
