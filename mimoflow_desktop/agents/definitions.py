@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.paths import is_secret
-from mimoflow_desktop.agents.tools.names import SPELLINGS, covers, pattern_of
+from mimoflow_desktop.agents.tools.spellings import SPELLINGS, covers, pattern_of
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import definition_folders, up_to_repository
 from mimoflow_desktop.core.values import Json

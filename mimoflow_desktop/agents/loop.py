@@ -10,7 +10,7 @@ from typing import Protocol
 from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.structured import Output, Unfit
-from mimoflow_desktop.agents.tools.base import ToolHost
+from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.conversation import (
     Briefing,

@@ -5,7 +5,7 @@ import platform
 from collections.abc import Sequence
 
 from mimoflow_desktop.agents.definitions import Skill
-from mimoflow_desktop.agents.tools.base import Place
+from mimoflow_desktop.agents.tools.place import Place
 
 OPENING = """\
 You are one agent in an automated workflow. A program gave you the task, and it or another agent \

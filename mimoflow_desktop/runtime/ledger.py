@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.commands import Completed
+from mimoflow_desktop.agents.tools.shell.commands import Completed
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.store.worktrees import WorktreeStore

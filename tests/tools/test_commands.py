@@ -13,7 +13,8 @@ import pytest
 
 from mimoflow_desktop.agents.permissions import landlock, sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.tools.commands import KEPT_BYTES, run_command, sandbox_report
+from mimoflow_desktop.agents.permissions.sandbox import sandbox_report
+from mimoflow_desktop.agents.tools.shell.commands import KEPT_BYTES, run_command
 from support.project import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's sandboxes")

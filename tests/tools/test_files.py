@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret
-from mimoflow_desktop.agents.tools.editing import edited, unified_diff
+from mimoflow_desktop.agents.tools.builtin.edit import edited
+from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.toolbox import describe
 
 NINE = ["read", "write", "edit", "glob", "grep", "bash", "webfetch", "websearch", "skill"]

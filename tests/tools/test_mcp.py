@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from mimoflow_desktop.agents.permissions.rules import rules_for
-from mimoflow_desktop.agents.tools.mcp_servers import tool_name
+from mimoflow_desktop.agents.tools.mcp.servers import tool_name
 from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES
 from mimoflow_desktop.core.conversation import Image
 from mimoflow_desktop.core.settings.tools import McpServer

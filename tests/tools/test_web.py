@@ -5,9 +5,9 @@ import ddgs
 import pytest
 from ddgs.exceptions import DDGSException
 
-from mimoflow_desktop.agents.tools import websearch
-from mimoflow_desktop.agents.tools.addresses import is_public
-from mimoflow_desktop.agents.tools.http_client import HttpClient
+from mimoflow_desktop.agents.tools.builtin import websearch
+from mimoflow_desktop.agents.tools.web.addresses import is_public
+from mimoflow_desktop.agents.tools.web.http_client import HttpClient
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.settings.limits import Limits
 

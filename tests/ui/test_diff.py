@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 
-from mimoflow_desktop.agents.tools.editing import unified_diff
+from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.ui.diff.cards import ROW, Card
 from mimoflow_desktop.ui.diff.inline import MOST_ROWS, InlineDiff
 from mimoflow_desktop.ui.diff.rows import NEW, OLD, changed_words, file_text, parse_unified

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied, Kind, Need
-from mimoflow_desktop.agents.tools import confinement, environment
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell import confinement, environment
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings

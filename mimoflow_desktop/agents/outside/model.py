@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mimoflow_desktop.agents.outside.rows import Row, command_of, rows
-from mimoflow_desktop.agents.tools.environment import without_provider_keys
+from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
 from mimoflow_desktop.core.conversation import Message, Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import Settings

@@ -11,12 +11,13 @@ from mimoflow_desktop.agents.outside.lending import TITLE
 from mimoflow_desktop.agents.outside.rows import FILE_TOOLS, Row
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.rules import SEARCH
-from mimoflow_desktop.agents.tools.access import approve_change, for_reading, for_writing, subject_for
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
-from mimoflow_desktop.agents.tools.commands import WHOLE_NETWORK
-from mimoflow_desktop.agents.tools.editing import unified_diff
-from mimoflow_desktop.agents.tools.names import respelled
-from mimoflow_desktop.agents.tools.reading import digest
+from mimoflow_desktop.agents.tools.files.access import approve_change, for_reading, for_writing, subject_for
+from mimoflow_desktop.agents.tools.files.content import digest
+from mimoflow_desktop.agents.tools.files.diff import unified_diff
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
+from mimoflow_desktop.agents.tools.spellings import respelled
 from mimoflow_desktop.agents.tools.tool import RESULT_CHARACTERS
 from mimoflow_desktop.agents.tools.toolbox import DIFF_CHARACTERS, Toolbox
 from mimoflow_desktop.core.conversation import ToolCall, ToolResult

@@ -22,7 +22,7 @@ from mimoflow_desktop.agents.outside.model import OutsideModel, reloadable
 from mimoflow_desktop.agents.outside.own_calls import OwnCall
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import Output, Unfit
-from mimoflow_desktop.agents.tools import confinement
+from mimoflow_desktop.agents.tools.shell import confinement
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit

@@ -4,14 +4,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.agents.tools.shared import Shared
+    from mimoflow_desktop.agents.tools.web.client import Shared
 
 RESULT_CHARACTERS = 30_000
 PAGE_CHARACTERS = RESULT_CHARACTERS - 1_000  # leaves room to say how to go on

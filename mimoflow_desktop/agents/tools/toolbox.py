@@ -10,19 +10,22 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
-from mimoflow_desktop.agents.tools.bash import BASH
-from mimoflow_desktop.agents.tools.editing import EDIT, WRITE
-from mimoflow_desktop.agents.tools.finding import GLOB, GREP
-from mimoflow_desktop.agents.tools.mcp_servers import McpServers
-from mimoflow_desktop.agents.tools.names import covers, pattern_of, respelled, tool_named
-from mimoflow_desktop.agents.tools.reading import READ
-from mimoflow_desktop.agents.tools.shared import Shared
-from mimoflow_desktop.agents.tools.skill import SKILL
+from mimoflow_desktop.agents.tools.builtin.bash import BASH
+from mimoflow_desktop.agents.tools.builtin.edit import EDIT
+from mimoflow_desktop.agents.tools.builtin.glob import GLOB
+from mimoflow_desktop.agents.tools.builtin.grep import GREP
+from mimoflow_desktop.agents.tools.builtin.read import READ
+from mimoflow_desktop.agents.tools.builtin.skill import SKILL
+from mimoflow_desktop.agents.tools.builtin.webfetch import WEBFETCH
+from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
+from mimoflow_desktop.agents.tools.builtin.write import WRITE
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.mcp.servers import McpServers
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.spellings import covers, pattern_of, respelled, tool_named
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Call, Tool, ToolFailed
-from mimoflow_desktop.agents.tools.webfetch import WEBFETCH
-from mimoflow_desktop.agents.tools.websearch import WEBSEARCH
+from mimoflow_desktop.agents.tools.web.client import Shared
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.settings import Settings

@@ -19,8 +19,8 @@ from mimoflow_desktop.agents.models.base import Model, ModelFailed
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import Output
-from mimoflow_desktop.agents.tools.base import Place
-from mimoflow_desktop.agents.tools.commands import shell_name
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell.commands import shell_name
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Prompt, Wait

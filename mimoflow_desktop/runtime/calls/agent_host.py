@@ -11,7 +11,7 @@ from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.agents.loop import AgentFailed, arguments_of
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import TOOL
-from mimoflow_desktop.agents.tools.commands import permit_command, run_command
+from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.agents.tools.toolbox import describe
 from mimoflow_desktop.core.conversation import (
     Briefing,

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.needs import Need
-from mimoflow_desktop.agents.tools.base import Place
-from mimoflow_desktop.agents.tools.commands import run_command
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Logged, Placed

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret
-from mimoflow_desktop.agents.tools.commands import permit_command, run_command
+from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import Failure, Finished

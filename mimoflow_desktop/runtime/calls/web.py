@@ -1,8 +1,8 @@
 """A script's `websearch()` and `webfetch()`: the agents' own tools, under the same rules, with no model."""
 
-from mimoflow_desktop.agents.tools.base import Place
+from mimoflow_desktop.agents.tools.builtin.webfetch import Fetch, fetch
+from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.toolbox import outcome_of
-from mimoflow_desktop.agents.tools.webfetch import Fetch, fetch
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat

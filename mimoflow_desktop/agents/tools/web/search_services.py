@@ -8,8 +8,8 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.shared import Shared
 from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.web.client import Shared
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.keys import find_key, variable
 from mimoflow_desktop.core.values import Json, one_line

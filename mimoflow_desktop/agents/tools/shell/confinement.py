@@ -14,9 +14,10 @@ from msgspec import Struct
 from mimoflow_desktop.agents.permissions import paths
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
-from mimoflow_desktop.agents.tools.access import subject_for
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
-from mimoflow_desktop.agents.tools.environment import package_cache
+from mimoflow_desktop.agents.tools.files.access import subject_for
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell.environment import package_cache
 from mimoflow_desktop.core.paths import home, up_to_repository
 
 SURVEY_ENTRIES = 50_000

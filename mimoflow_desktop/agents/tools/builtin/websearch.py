@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.rules import SEARCH
-from mimoflow_desktop.agents.tools.search_services import Down, Hit, ask
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, count, spec
+from mimoflow_desktop.agents.tools.web.search_services import Down, Hit, ask
 from mimoflow_desktop.core.conversation import ToolResult, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.commands import run_command
+from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 

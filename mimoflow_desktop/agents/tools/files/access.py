@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret, shows_keys
-from mimoflow_desktop.agents.tools.base import Place
+from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
 from mimoflow_desktop.core.paths import definition_folders
 

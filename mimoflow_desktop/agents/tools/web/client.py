@@ -8,7 +8,7 @@ from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.agents.tools.http_client import HttpClient
+    from mimoflow_desktop.agents.tools.web.http_client import HttpClient
 
 SEARCHES_AT_ONCE = 3
 
@@ -32,6 +32,6 @@ class Shared:
 
 
 def _load_http() -> "HttpClient":
-    from mimoflow_desktop.agents.tools.http_client import HttpClient
+    from mimoflow_desktop.agents.tools.web.http_client import HttpClient
 
     return HttpClient()

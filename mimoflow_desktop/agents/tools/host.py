@@ -1,26 +1,10 @@
-"""What tools and the rest of the program need of each other."""
+"""What tools need of the run that they work for."""
 
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Protocol
-
-from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.core.conversation import Wait
-
-
-class Place(Struct, frozen=True):
-    """Where an agent or a script's command works."""
-
-    project: Path  # the run's workspace: names the package cache, and is where definitions are found
-    folder: Path  # the working folder, against which relative paths resolve
-    root: Path  # what it may change: the workspace, a narrowed one, or a worktree
-    read_only: bool = False
-    in_worktree: bool = False  # `root` is one of the run's worktrees, where edits need no approval
-    git_writable: tuple[Path, ...] = ()  # the parts of the git folder that a commit there writes
-    git_frozen: tuple[Path, ...] = ()  # files inside those, or inside `root`, that must not change
-    readable: tuple[Path, ...] = ()  # more folders it may read unasked: the run's worktrees
 
 
 class ToolHost(Protocol):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mimoflow_desktop.agents.models.providers import BUILT_IN
 from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.tools.base import Place
+from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.core.keys import variable, without_keys
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings

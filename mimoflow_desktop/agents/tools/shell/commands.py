@@ -12,8 +12,9 @@ from msgspec import Struct
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.sandbox import sandbox_report
-from mimoflow_desktop.agents.tools import confinement, environment
-from mimoflow_desktop.agents.tools.base import Place, ToolHost
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell import confinement, environment
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.guardian import end_group

@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.tools.base import ToolHost
-from mimoflow_desktop.agents.tools.environment import without_provider_keys
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.mcp.config import VARIABLE, expanded, project_files, read_entries
+from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
-from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json, well_formed
@@ -29,14 +29,12 @@ from mimoflow_desktop.core.values import Json, well_formed
 if TYPE_CHECKING:
     from mcp import types
 
-    from mimoflow_desktop.agents.tools.mcp_connection import Connection
+    from mimoflow_desktop.agents.tools.mcp.connection import Connection
 
-LARGEST_FILE = 1 << 20
 RETRY_AFTER_S = 60
 ASK_AGAIN_AFTER_S = 600
 LONGEST_NAME = 64  # that providers take for a tool
 ALTERNATIVES = ("anyOf", "oneOf", "allOf")
-VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
 def tool_name(server: str, tool: str) -> str:
@@ -121,9 +119,9 @@ class Server:
             old = self._connection
             if old is None or (old.ended and (old.tools or time.monotonic() - self._started > RETRY_AFTER_S)):
                 await self.close()
-                module = await asyncio.to_thread(importlib.import_module, f"{__package__}.mcp_connection")
+                module = await asyncio.to_thread(importlib.import_module, f"{__package__}.connection")
                 env = await asyncio.to_thread(without_provider_keys, settings)
-                config = _expanded(self._config, env if self._from_project else os.environ)
+                config = expanded(self._config, env if self._from_project else os.environ)
                 self._connection = module.Connection(config, self._folder, without_keys(env))
                 self._started = time.monotonic()
             connection = self._connection
@@ -149,10 +147,10 @@ class McpServers:
         """The servers, and what is wrong with the project's file. The user's entry wins a shared name."""
         entries: dict[str, tuple[McpServer, Path, bool]] = {}
         problems: list[str] = []
-        for file in _files(project):
+        for file in project_files(project):
             if file.is_file():
                 facts = file.stat()
-                configs, faults = _read(file, facts.st_mtime_ns, facts.st_size)
+                configs, faults = read_entries(file, facts.st_mtime_ns, facts.st_size)
                 entries |= {name: (config, file.parent, True) for name, config in configs.items()}
                 problems += faults
         entries |= {name: (config, project, False) for name, config in users.items()}
@@ -168,49 +166,3 @@ class McpServers:
     async def close(self) -> None:
         servers, self._servers = self._servers, {}
         await asyncio.gather(*(server.close() for server in servers.values()))
-
-
-@functools.lru_cache(64)
-def _files(project: Path) -> list[Path]:
-    return [folder / ".mcp.json" for folder in reversed(up_to_repository(project))]
-
-
-@functools.lru_cache(64)
-def _read(file: Path, _changed: int, size: int) -> tuple[dict[str, McpServer], list[str]]:
-    if size > LARGEST_FILE:
-        return {}, [f"{file} is over 1 MB."]
-    try:
-        document = json.loads(file.read_bytes())
-        entries = msgspec.convert(document, _File).mcpServers
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        return {}, [f"{file} cannot be used: {error}"]
-    configs, problems = {}, []
-    for name, entry in entries.items():
-        try:
-            configs[name] = msgspec.convert(entry, McpServer)
-        except msgspec.ValidationError as error:
-            problems.append(f"{file}: the server {name} cannot be used: {str(error).replace('$.', '')}")
-    return configs, problems
-
-
-class _File(msgspec.Struct):
-    mcpServers: dict[str, Json]
-
-
-def _expanded(config: McpServer, env: Mapping[str, str]) -> McpServer:
-    def value(found: re.Match[str]) -> str:
-        if found[1] not in env and found[2] is None:
-            raise ToolFailed(f"{found[1]} is not set, or is a provider's key, which a project cannot read.")
-        return env.get(found[1]) or found[2] or ""
-
-    def fill(text: str) -> str:
-        return VARIABLE.sub(value, text)
-
-    return msgspec.structs.replace(
-        config,
-        command=fill(config.command),
-        url=fill(config.url),
-        args=[fill(word) for word in config.args],
-        env={name: fill(text) for name, text in config.env.items()},
-        headers={name: fill(text) for name, text in config.headers.items()},
-    )

@@ -18,7 +18,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
-from mimoflow_desktop.agents.tools.reading import as_image
+from mimoflow_desktop.agents.tools.images import as_image
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Image, ToolResult

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.needs import Need
-from mimoflow_desktop.agents.tools.reading import image_result
+from mimoflow_desktop.agents.tools.images import image_result
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, count, spec
 from mimoflow_desktop.core.conversation import ToolResult
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.agents.tools.http_client import Response
+    from mimoflow_desktop.agents.tools.web.http_client import Response
 
 MOST_REDIRECTS = 10
 ACCEPT = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}

@@ -1,85 +1,25 @@
 """The `read` tool."""
 
 import asyncio
-import base64
-import hashlib
 import io
-import re
-import stat
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.access import for_reading
-from mimoflow_desktop.agents.tools.tool import (
-    IMAGE_BYTES,
-    PAGE_CHARACTERS,
-    Call,
-    Tool,
-    ToolFailed,
-    count,
-    spec,
-)
-from mimoflow_desktop.core.conversation import Image, ToolResult
+from mimoflow_desktop.agents.tools.files.access import for_reading
+from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_utf8, load
+from mimoflow_desktop.agents.tools.images import image_result
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, count, spec
+from mimoflow_desktop.core.conversation import ToolResult
 
 PAGE_LINES = 2000
-IMAGE = re.compile(
-    rb"(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)", re.S
-)
 
 
 class Read(Struct):
     path: str
     offset: int = 1
     limit: int = PAGE_LINES
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
-
-
-def is_utf8(content: bytes) -> bool:
-    return content.isascii() or content.decode(errors="replace").encode() == content
-
-
-def has_cr_ends(content: bytes) -> bool:
-    """Beside any LF, a lone CR is part of its line."""
-    return b"\r" in content and b"\n" not in content
-
-
-def in_lines(content: bytes) -> bytes:
-    """With LF for line ends that are CR alone."""
-    return content.replace(b"\r", b"\n") if has_cr_ends(content) else content
-
-
-def load(path: Path, call: Call) -> bytes | None:
-    """A regular file's content, or None if there is no such file."""
-    try:
-        facts = path.stat()
-    except FileNotFoundError:
-        return None
-    if not stat.S_ISREG(facts.st_mode):
-        raise ToolFailed(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}.")
-    if facts.st_size > call.limits.value_mb << 20:
-        raise ToolFailed(f"{path} is over {call.limits.value_mb} MB (limits.value_mb). Use grep or bash.")
-    return path.read_bytes()
-
-
-def as_image(content: bytes) -> Image | None:
-    """None if it is no image of a type that models take. Raises ToolFailed if it is too large."""
-    if not (found := IMAGE.match(content)):
-        return None
-    if len(content) > IMAGE_BYTES:
-        raise ToolFailed(f"The image is over {IMAGE_BYTES:,} bytes. Get a smaller copy.")
-    return Image(f"image/{found.lastgroup}", base64.b64encode(content).decode())
-
-
-def image_result(call: Call, content: bytes) -> ToolResult | None:
-    if not (image := as_image(content)):
-        return None
-    summary = f"{image.media_type}, {count(len(content), 'byte')}"
-    return ToolResult(call.id, f"[{summary}]", images=[image], summary=summary)
 
 
 async def _read(call: Call, given: Read) -> ToolResult:

@@ -14,8 +14,8 @@ from aiohttp.abc import ResolveResult
 from msgspec import Struct
 from yarl import URL
 
-from mimoflow_desktop.agents.tools.addresses import is_public
 from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.web.addresses import is_public
 from mimoflow_desktop.core.clock import time_limit
 
 SECONDS = 30

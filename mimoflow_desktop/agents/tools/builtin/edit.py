@@ -1,0 +1,84 @@
+"""The `edit` tool. It works on bytes, so that what it does not touch stays as it is."""
+
+import re
+
+from msgspec import Struct
+
+from mimoflow_desktop.agents.tools.files.changing import LINE_END, NOT_UTF8, change_file
+from mimoflow_desktop.agents.tools.files.content import has_cr_ends, in_lines, is_utf8
+from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.values import well_formed
+
+
+class Edit(Struct):
+    path: str
+    old_string: str
+    new_string: str
+    replace_all: bool = False
+
+
+def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
+    """`old` matches any kind of line end, and `new` takes the kind found where it goes."""
+    if has_cr_ends(content):
+        return edited(in_lines(content), old, new, everywhere).replace(b"\n", b"\r")
+    if not old:
+        raise ToolFailed("old_string is empty. To make a new file, use write.")
+    if old == new:
+        raise ToolFailed("old_string and new_string are the same.")
+    wanted = re.compile(rb"\r?\n".join(map(re.escape, LINE_END.split(old.encode()))))
+    first = wanted.search(content)
+    if not first:
+        raise ToolFailed(
+            "old_string is not in the file. Read the file again and copy the text exactly, "
+            "with its indentation and without line numbers."
+        )
+    if not everywhere and (
+        second := wanted.search(content, first.start() + 1 + first[0].startswith(b"\r\n"))
+    ):
+        one, other = (content.count(b"\n", 0, found.start()) + 1 for found in (first, second))
+        raise ToolFailed(
+            f"old_string occurs more than once, as on lines {one} and {other}. "
+            "Include more of the text around it, or set replace_all."
+        )
+    lines, last = LINE_END.split(new.encode()), content.rfind(b"\n")
+    ends_at = -1
+
+    def replacement(found: re.Match[bytes]) -> bytes:
+        nonlocal ends_at
+        if ends_at < found.start() <= last:
+            ends_at = content.find(b"\n", found.start())
+        at = ends_at if found.start() <= last else last
+        return (b"\r\n" if at > 0 and content[at - 1 : at] == b"\r" else b"\n").join(lines)
+
+    return wanted.sub(replacement, content)
+
+
+async def _edit(call: Call, given: Edit) -> ToolResult:
+    def change(before: bytes | None) -> bytes:
+        if before is None:
+            raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
+        if b"\0" in before[:8192]:
+            raise ToolFailed(f"{given.path} is binary, or text in UTF-16, so it cannot be edited.")
+        if not given.new_string.isascii() and not is_utf8(before):
+            raise ToolFailed(NOT_UTF8)
+        return edited(before, well_formed(given.old_string), well_formed(given.new_string), given.replace_all)
+
+    return await change_file(call, given.path, change)
+
+
+EDIT = Tool(
+    spec(
+        "edit",
+        "Replace exact text in a file you have read. old_string must occur exactly once, unless replace_all "
+        "is set: copy it with its indentation, without line numbers, and with enough context to be unique.",
+        required=3,
+        path="string",
+        old_string="string",
+        new_string="string",
+        replace_all="boolean",
+    ),
+    Edit,
+    _edit,
+    reads_only=False,
+)

@@ -1,0 +1,62 @@
+"""The `grep` tool."""
+
+from msgspec import Struct
+
+from mimoflow_desktop.agents.permissions.paths import is_secret
+from mimoflow_desktop.agents.tools.files.access import for_reading
+from mimoflow_desktop.agents.tools.files.finding import listing, matcher, search
+from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.core.conversation import ToolResult
+
+
+class Grep(Struct):
+    pattern: str
+    path: str = "."
+    glob: str = ""
+    ignore_case: bool = False
+    context: int = 0
+    files_only: bool = False
+
+
+async def _grep(call: Call, given: Grep) -> ToolResult:
+    target = await for_reading(given.path, call)
+    if not (target.is_dir() or target.is_file()):
+        raise ToolFailed(f"There is no file or folder {given.path}.")
+    options = ["--crlf", "--engine=auto", f"--regexp={given.pattern}"] + ["--ignore-case"] * given.ignore_case
+    if given.files_only:
+        options.append("--files-with-matches")
+    else:
+        options += [
+            "--null",
+            "--with-filename",
+            "--line-number",
+            "--max-columns=400",
+            "--max-columns-preview",
+        ]
+        options += [f"--context={min(max(given.context, 0), 20)}", "--no-context-separator"]
+    if target.is_file():
+        lines, more = await search([*options, "--", f"./{target.name}"], target.parent, call, bool)
+    else:
+        matches = matcher(given.glob or "**")
+        lines, more = await search(
+            [*options, "."], target, call, lambda name: matches(name) and not is_secret(target / name)
+        )
+    return listing(call, lines, more, "file" if given.files_only else "line")
+
+
+GREP = Tool(
+    spec(
+        "grep",
+        "Search file contents with a ripgrep regular expression. Gives path:line:text. "
+        "Skips what git ignores, and secret files.",
+        required=1,
+        pattern="string",
+        path="string: File or folder to search",
+        glob="string: Only these files, such as *.py",
+        ignore_case="boolean",
+        context="integer: Lines to show around each match",
+        files_only="boolean: List only the files that match",
+    ),
+    Grep,
+    _grep,
+)

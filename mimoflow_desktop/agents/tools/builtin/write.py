@@ -1,0 +1,48 @@
+"""The `write` tool."""
+
+from codecs import BOM_UTF8
+
+from msgspec import Struct
+
+from mimoflow_desktop.agents.tools.files.changing import LINE_END, NOT_UTF8, change_file
+from mimoflow_desktop.agents.tools.files.content import has_cr_ends, is_utf8
+from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.values import well_formed
+
+
+class Write(Struct):
+    path: str
+    content: str
+
+
+def rewritten(before: bytes, text: str) -> bytes:
+    """`read` shows neither a byte order mark nor line ends, so a file keeps those it has."""
+    if "\ufffd" in text and not is_utf8(before):
+        raise ToolFailed(NOT_UTF8)
+    content = text.encode()
+    if 0 < before.count(b"\r\n") == before.count(b"\n"):
+        content = LINE_END.sub(b"\r\n", content)
+    elif has_cr_ends(before):
+        content = LINE_END.sub(b"\r", content)
+    return BOM_UTF8 + content.removeprefix(BOM_UTF8) if before.startswith(BOM_UTF8) else content
+
+
+async def _write(call: Call, given: Write) -> ToolResult:
+    return await change_file(
+        call, given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True
+    )
+
+
+WRITE = Tool(
+    spec(
+        "write",
+        "Create a file, with its folders, or replace all of one. To change part of a file, use edit.",
+        required=2,
+        path="string",
+        content="string",
+    ),
+    Write,
+    _write,
+    reads_only=False,
+)

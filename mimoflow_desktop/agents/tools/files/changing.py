@@ -1,0 +1,54 @@
+"""The one way a tool changes a file: proposed, approved, then written if nobody else has meanwhile."""
+
+import asyncio
+import os
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from mimoflow_desktop.agents.tools.files.access import approve_change, for_writing, subject_for
+from mimoflow_desktop.agents.tools.files.content import digest, in_lines, load
+from mimoflow_desktop.agents.tools.files.diff import unified_diff
+from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
+from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.paths import write_atomically
+
+LINE_END = re.compile(rb"\r?\n")
+NOT_UTF8 = "The file is not UTF-8, so this change would garble it. Keep to ASCII with edit, or use iconv."
+_LOCKS = [threading.Lock() for _ in range(64)]
+
+
+async def change_file(
+    call: Call, given: str, change: Callable[[bytes | None], bytes], *, whole: bool = False
+) -> ToolResult:
+    path = await for_writing(given, call)
+    name = subject_for(path, call.place)
+    stale = ToolFailed(f"{given} has changed since you last saw it. Read it again, then redo your change.")
+
+    def propose() -> tuple[bytes | None, bytes, str]:
+        before = load(path, call)
+        if before is not None and call.seen.get(str(path)) not in (None, digest(before)):
+            raise stale
+        if whole and before and str(path) not in call.seen and path.stat().st_mtime > call.agent_began:
+            raise ToolFailed(f"{given} was written after you began, perhaps by another agent. Read it first.")
+        if before is not None and not os.access(path, os.W_OK):
+            raise ToolFailed(f"{given} is a read-only file.")
+        after = change(before)
+        return before, after, unified_diff(name, before and in_lines(before), in_lines(after))
+
+    def commit() -> None:
+        # Approval takes time, in which another agent may write the file or put a link in its way.
+        with _LOCKS[hash(path) % len(_LOCKS)]:
+            if Path(os.path.realpath(path)) != path or load(path, call) != before:
+                raise stale
+            write_atomically(path, after)
+
+    before, after, diff = await asyncio.to_thread(propose)
+    await call.host.before_change(beyond_root=await approve_change(path, diff, call))
+    await asyncio.to_thread(commit)
+    added, removed = diff.count("\n+") - 1, diff.count("\n-")
+    text = f"{'Created' if before is None else 'Changed'} {given}."
+    return ToolResult(
+        call.id, text, summary=f"+{added} −{removed}", diff=diff, seen={str(path): digest(after)}
+    )

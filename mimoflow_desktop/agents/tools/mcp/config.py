@@ -1,0 +1,67 @@
+"""Reads a project's `.mcp.json`, and fills in the variables of an entry."""
+
+import functools
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.core.paths import up_to_repository
+from mimoflow_desktop.core.settings.tools import McpServer
+from mimoflow_desktop.core.values import Json
+
+if TYPE_CHECKING:
+    pass
+
+LARGEST_FILE = 1 << 20
+VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+
+
+@functools.lru_cache(64)
+def project_files(project: Path) -> list[Path]:
+    return [folder / ".mcp.json" for folder in reversed(up_to_repository(project))]
+
+
+@functools.lru_cache(64)
+def read_entries(file: Path, _changed: int, size: int) -> tuple[dict[str, McpServer], list[str]]:
+    if size > LARGEST_FILE:
+        return {}, [f"{file} is over 1 MB."]
+    try:
+        document = json.loads(file.read_bytes())
+        entries = msgspec.convert(document, _File).mcpServers
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        return {}, [f"{file} cannot be used: {error}"]
+    configs, problems = {}, []
+    for name, entry in entries.items():
+        try:
+            configs[name] = msgspec.convert(entry, McpServer)
+        except msgspec.ValidationError as error:
+            problems.append(f"{file}: the server {name} cannot be used: {str(error).replace('$.', '')}")
+    return configs, problems
+
+
+class _File(msgspec.Struct):
+    mcpServers: dict[str, Json]
+
+
+def expanded(config: McpServer, env: Mapping[str, str]) -> McpServer:
+    def value(found: re.Match[str]) -> str:
+        if found[1] not in env and found[2] is None:
+            raise ToolFailed(f"{found[1]} is not set, or is a provider's key, which a project cannot read.")
+        return env.get(found[1]) or found[2] or ""
+
+    def fill(text: str) -> str:
+        return VARIABLE.sub(value, text)
+
+    return msgspec.structs.replace(
+        config,
+        command=fill(config.command),
+        url=fill(config.url),
+        args=[fill(word) for word in config.args],
+        env={name: fill(text) for name, text in config.env.items()},
+        headers={name: fill(text) for name, text in config.headers.items()},
+    )
