@@ -1,0 +1,20 @@
+"""Text for people, in their language. It is English until the window installs a translator."""
+
+from collections.abc import Callable
+
+_translate: Callable[[str], str] = str
+
+
+def translate_with(translate: Callable[[str], str]) -> None:
+    global _translate
+    _translate = translate
+
+
+def tr(text: str) -> str:
+    """Give it a whole literal sentence, and fill in `{names}` afterwards with `format`."""
+    return _translate(text)
+
+
+def plural(n: int, one: str, many: str) -> str:
+    """As in `plural(n, tr("1 agent"), tr("{n} agents"))`."""
+    return one if n == 1 else many.replace("{n}", f"{n:,}")
