@@ -17,8 +17,8 @@ from mimoflow_desktop.core.system import ripgrep
 
 # These import their own modules by name.
 WHOLE = (
-    "mimoflow_desktop", "acp", "aiohttp", "anthropic", "anyio", "dateparser", "dateutil", "ddgs", "filelock",
-    "git", "huggingface_hub", "lazy_importer", "openai", "rich",
+    "mimoflow_desktop", "acp", "aiohttp", "anyio", "dateparser", "dateutil", "ddgs", "filelock",
+    "git", "huggingface_hub", "lazy_importer", "rich",
 )
 WITH_DATA = ("mimoflow_desktop", "trafilatura", "tree_sitter_bash", "tree_sitter_javascript")
 # Python's and llama.cpp's. Qt gets the user's own, which match their graphics drivers and fonts.

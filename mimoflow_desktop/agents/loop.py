@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from typing import Protocol
 
+from msgspec import UNSET
+
 from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.structured import Output, Unfit
@@ -23,6 +25,7 @@ from mimoflow_desktop.core.conversation import (
     WireMessage,
 )
 from mimoflow_desktop.core.events import Reason
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, one_line, parse_json
 
@@ -75,9 +78,9 @@ class Agent:
         while True:
             if reply := self._open_reply():
                 await self._use_tools(reply)
-                for value in [] if await self._take_notes() else await self._result_of(reply):
-                    if await self._accepted():
-                        return value
+                result = UNSET if await self._take_notes() else await self._result_of(reply)
+                if result is not UNSET and await self._accepted():
+                    return result
             await self._take_notes()
             await self._take_turn()
 
@@ -88,9 +91,6 @@ class Agent:
 
     def _since_reply(self) -> list[Message]:
         return list(takewhile(lambda m: not isinstance(m, Reply), reversed(self.messages)))
-
-    def _since(self, *origins: str) -> list[Message]:
-        return _since(self.messages, *origins)
 
     async def _take_notes(self) -> bool:
         taken = False
@@ -132,7 +132,9 @@ class Agent:
             notes = await self._ask(*context.summary_request(sent, room))
         if not notes.text.strip():
             self.host.restart(notes.usage)
-            raise ModelFailed("The conversation filled the model's window, and its summary came back empty.")
+            raise ModelFailed(
+                tr("The conversation filled the model's window, and its summary came back empty.")
+            )
         await self.host.save(context.compacted(sent, notes, room))
 
     async def _use_tools(self, reply: Reply) -> None:
@@ -168,31 +170,40 @@ class Agent:
     def _is_output(self, call: ToolCall) -> bool:
         return self.output is not None and call.name == structured.TOOL
 
-    async def _result_of(self, reply: Reply) -> list[Json]:
-        """The result, if this reply gave one. Otherwise the model has been told what is missing."""
+    async def _result_of(self, reply: Reply) -> Json:
+        """UNSET if this reply gave none. The model has then been told what is missing."""
         if self.output and (offered := [call for call in reply.calls if self._is_output(call)]):
             results = {m.call_id: m for m in self._since_reply() if isinstance(m, ToolResult)}
             for call in offered:
                 if not results[call.id].failed:
-                    return [self.output.from_call(arguments_of(call))]
+                    return self.output.from_call(arguments_of(call))
             unfit = results[offered[-1].id]
-            await self._repair(f"Its result did not fit the schema: {unfit.summary or unfit.text}", None)
+            await self._repair(
+                tr("Its result did not fit the schema: {summary}").format(
+                    summary=unfit.summary or unfit.text
+                ),
+                None,
+            )
         elif reply.calls:
             pass
         elif reply.stop == "refusal":
-            raise AgentFailed("no-deliverable", f"The model refused: {one_line(reply.text)}")
+            raise AgentFailed(
+                "no-deliverable", tr("The model refused: {text}").format(text=one_line(reply.text))
+            )
         elif reply.stop == "length":
-            await self._repair("Its reply was cut off at the output limit.", prompts.CUT_OFF)
+            await self._repair(tr("Its reply was cut off at the output limit."), prompts.CUT_OFF)
         elif self.output:
             try:
-                return [self.output.from_text(reply.text)]
+                return self.output.from_text(reply.text)
             except Unfit as unfit:
-                await self._repair(f"No result: {one_line(str(unfit))}.", prompts.CALL_OUTPUT_TOOL)
+                await self._repair(
+                    tr("No result: {unfit}.").format(unfit=one_line(str(unfit))), prompts.CALL_OUTPUT_TOOL
+                )
         elif reply.text.strip():
-            return [reply.text]
+            return reply.text
         else:
-            await self._repair("Its reply was empty.", prompts.EMPTY)
-        return []
+            await self._repair(tr("Its reply was empty."), prompts.EMPTY)
+        return UNSET
 
     async def _repair(self, problem: str, advice: str | None) -> None:
         """Gives the model another try, the last of them held to the schema where the server can."""
@@ -206,7 +217,7 @@ class Agent:
 
     def _misses(self) -> int:
         """How many replies have ended the work or offered a result, all of them in vain."""
-        replies = (m for m in self._since("task", "person", "check") if isinstance(m, Reply))
+        replies = (m for m in _since(self.messages, "task", "person", "check") if isinstance(m, Reply))
         return sum(not reply.calls or any(map(self._is_output, reply.calls)) for reply in replies)
 
     def _json_request(self) -> str | None:
@@ -221,10 +232,15 @@ class Agent:
         if failed := await self.host.check():
             command, output = failed
             returns = sum(
-                isinstance(m, Prompt) and m.origin == "check" for m in self._since("task", "person")
+                isinstance(m, Prompt) and m.origin == "check" for m in _since(self.messages, "task", "person")
             )
             if returns >= CHECK_RETURNS:
-                raise AgentFailed("check-failed", f"`{command}` still fails: {one_line(output[-300:], 300)}")
+                raise AgentFailed(
+                    "check-failed",
+                    tr("`{command}` still fails: {output}").format(
+                        command=command, output=one_line(output[-300:], 300)
+                    ),
+                )
             await self.host.save(Prompt(prompts.CHECK_FAILED.format(command=command, output=output), "check"))
         return not failed and not await self._take_notes()
 
@@ -238,11 +254,17 @@ def _since(messages: list[Message], *origins: str) -> list[Message]:
 def stop_if_stuck(messages: list[Message], limits: Limits) -> None:
     replies = [m for m in _since(messages, "task", "person") if isinstance(m, Reply)]
     if len(replies) >= limits.turns:
-        raise AgentFailed("no-deliverable", f"It had no result after {len(replies)} turns (limits.turns).")
+        raise AgentFailed(
+            "no-deliverable",
+            tr("It had no result after {turns} turns (limits.turns).").format(turns=limits.turns),
+        )
     most = limits.identical_calls
     last = [tuple((call.name, call.arguments) for call in reply.calls) for reply in replies[-most:]]
     if len(last) == most and len(set(last)) == 1 and last[0]:
-        detail = f"It made the same {last[0][0][0]} call {most} times in a row (limits.identical_calls)."
+        tool = replies[-1].calls[0].name
+        detail = tr("It made the same {tool} call {most} times in a row (limits.identical_calls).").format(
+            tool=tool, most=most
+        )
         raise AgentFailed("no-deliverable", detail)
 
 

@@ -29,11 +29,11 @@ MARKS = {"completed": "✓", "failed": "✗", "running": "◐", "queued": "○",
 @with_service
 async def runs(service: Service, limit: int | None, as_json: bool) -> None:
     """List runs, newest first."""
-    from mimoflow_desktop.runtime.report import brief_report
+    from mimoflow_desktop.runtime.report import brief_reports
 
     found = await service.history.runs(limit=limit)
     if as_json:
-        return say_json([brief_report(service.shared, run) for run in found])
+        return say_json(brief_reports(service.shared, found))
     if not found:
         return warn("No runs yet. `mimoflow workflows` lists what you can run.")
     rows = [

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 
 SERVICE = "mimoflow"
 _SECRET_NAME = re.compile(
@@ -49,8 +50,10 @@ def save_key(name: str, key: str) -> None:
         keyring.set_password(SERVICE, name.strip().lower(), key)
     except Exception as error:
         raise Refused(
-            f"The key was not saved: this system's keyring is missing or locked ({type(error).__name__}). "
-            f"Set {variable(name)} in the environment instead, or unlock the keyring and try again."
+            tr(
+                "The key was not saved: this system's keyring is missing or locked ({error}). Set "
+                "{variable} in the environment instead, or unlock the keyring and try again."
+            ).format(error=type(error).__name__, variable=variable(name))
         ) from None
     saves += 1
 
@@ -63,7 +66,7 @@ def delete_key(name: str) -> None:
     try:
         keyring.delete_password(SERVICE, name.strip().lower())
     except keyring.errors.KeyringError:
-        raise Refused("The key was not removed. Unlock the system's keyring and try again.") from None
+        raise Refused(tr("The key was not removed. Unlock the system's keyring and try again.")) from None
     saves += 1
 
 
@@ -71,7 +74,11 @@ def checked_key(name: str, key: str) -> str:
     """The key without stray spaces around it, and fit for an HTTP header."""
     key = key.strip()
     if not re.fullmatch(r"[!-~]+", key):
-        raise Refused(f"The key for {name} is empty, or holds a space or non-ASCII character. Copy it again.")
+        raise Refused(
+            tr("The key for {name} is empty, or holds a space or non-ASCII character. Copy it again.").format(
+                name=name
+            )
+        )
     return key
 
 

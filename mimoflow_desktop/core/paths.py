@@ -10,6 +10,7 @@ from typing import Literal
 import platformdirs
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 
 Scope = Literal["project", "user", "built-in"]
@@ -55,7 +56,9 @@ def resolved(folder: Path, written: str) -> Path:
         path.exists()
     except (OSError, RuntimeError, ValueError) as error:  # too long, a loop of links, a NUL
         raise Refused(
-            f"{one_line(written, 80)!r} cannot be used as a path: {one_line(str(error), 60)}"
+            tr("{written!r} cannot be used as a path: {error}").format(
+                written=one_line(written, 80), error=one_line(str(error), 60)
+            )
         ) from None
     return path
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import UNSET
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resolved, up_to_repository
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
@@ -24,7 +25,9 @@ class Miswired(Exception):
 def find_child(call: Call, folder: Path, ancestors: list[Script], limits: Limits) -> tuple[Script, Json]:
     """The child's script and arguments. Raises Miswired, or Refused where the child alone fails. Blocks."""
     if len(ancestors) > limits.depth:
-        raise Miswired(f"workflows are nested more than {limits.depth} deep (limits.depth)")
+        raise Miswired(
+            tr("workflows are nested more than {depth} deep (limits.depth)").format(depth=limits.depth)
+        )
     try:
         script = _script(call.args.get("ref"), folder, ancestors[0], limits)
     except ScriptError:
@@ -32,9 +35,8 @@ def find_child(call: Call, folder: Path, ancestors: list[Script], limits: Limits
     except Refused as refused:
         raise Miswired(str(refused)) from None
     if any(ancestor.source == script.source for ancestor in ancestors):
-        raise Miswired(
-            "workflows call each other in a cycle: " + " → ".join(s.meta.name for s in [*ancestors, script])
-        )
+        names = " → ".join(each.meta.name for each in [*ancestors, script])
+        raise Miswired(tr("workflows call each other in a cycle: {error}").format(error=names))
     return script, prepare_args(script, call.args.get("args", UNSET))
 
 
@@ -46,9 +48,13 @@ def child_place(call: Call, folder: Path) -> tuple[Path, int | None]:
     except Refused as refused:
         raise Miswired(str(refused)) from None
     if not narrowed.is_relative_to(folder):
-        raise Miswired(f"a child's workspace may only narrow, and {options.workspace} is outside {folder}")
+        raise Miswired(
+            tr("a child's workspace may only narrow, and {workspace} is outside {folder}").format(
+                workspace=options.workspace, folder=folder
+            )
+        )
     if not narrowed.is_dir():
-        raise Miswired(f"the child's workspace {narrowed} is not a folder")
+        raise Miswired(tr("the child's workspace {narrowed} is not a folder").format(narrowed=narrowed))
     return narrowed, options.max_concurrent_agents
 
 
@@ -62,7 +68,7 @@ def _script(ref: Json, folder: Path, root: Script, limits: Limits) -> Script:
             return _at_path(ref, folder, root, limits)
         case str():
             return find_workflow(ref, folder, limits)
-    raise Refused("workflow() takes a name, a script's source or {scriptPath}")
+    raise Refused(tr("workflow() takes a name, a script's source or {scriptPath}"))
 
 
 def _at_path(written: str, folder: Path, root: Script, limits: Limits) -> Script:
@@ -70,7 +76,11 @@ def _at_path(written: str, folder: Path, root: Script, limits: Limits) -> Script
     places = [up_to_repository(folder)[-1], *(place for _, place in definition_folders("workflows", folder))]
     places += [Path(root.path).parent] if root.path else []
     if not any(path.is_relative_to(place.resolve()) for place in places):
-        raise Refused(f"{written} is not in the project, in a workflows folder or beside the run's script")
+        raise Refused(
+            tr("{written} is not in the project, in a workflows folder or beside the run's script").format(
+                written=written
+            )
+        )
     if not path.is_file():
-        raise Refused(f"there is no script at {written}")
+        raise Refused(tr("there is no script at {written}").format(written=written))
     return load_script(path, limits)

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import math
 import random
 import time
 
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import Abandoned, Ended, Finished, Reopened, RunOptions, Said, Status
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.calls.dry import DryCalls
 from mimoflow_desktop.runtime.calls.live import LiveCalls
 from mimoflow_desktop.runtime.scene import Job, Scene
@@ -16,6 +18,8 @@ from mimoflow_desktop.runtime.view import Change
 from mimoflow_desktop.script.execution.protocol import Returned
 
 logger = logging.getLogger(__name__)
+# For a full or locked store. In the window the wait has no end, since a person can free it or cancel.
+UNATTENDED_PATIENCE_S = 600.0
 
 
 class Driver:
@@ -57,7 +61,7 @@ class Driver:
 
     def stop(self, status: Status, error: str | None = None) -> None:
         if status != "failed":  # a person is waiting
-            self.scene.recorder.patient = False
+            self.scene.recorder.patience_s = 0
         self._end(Ended(status, error=error))
 
     def pause(self, need: NeedsPerson) -> None:
@@ -67,18 +71,18 @@ class Driver:
 
     def adjust(self, options: RunOptions) -> None:
         if self.ending:
-            raise Refused("This run has just ended.")
+            raise Refused(tr("This run has just ended."))
         self.scene.adjust(options)
 
     async def interrupt(self, call: int) -> Job:
         """Stops one unfinished agent, for the caller to `finish` or `restart` at once."""
         job = self.scripts.jobs.get(call)
         if job and job.task and job.task.cancelling():
-            raise Refused("That agent is already being stopped.")
+            raise Refused(tr("That agent is already being stopped."))
         if job and job.task and job.task.cancel():
             await asyncio.wait([job.task])
         if not job or job.record.finished or call not in self.scripts.jobs or self.ending:
-            raise Refused("That agent is no longer at work.")
+            raise Refused(tr("That agent is no longer at work."))
         return job
 
     def restart(self, job: Job, model: str = "") -> None:
@@ -101,12 +105,18 @@ class Driver:
             async with time_limit(seconds):
                 self._end(await self._play())
         except TimeoutError:
-            self.stop("failed", f"The script ran for more than {seconds:g} s (limits.script_seconds).")
+            self.stop(
+                "failed",
+                tr("The script ran for more than {seconds:g} s (limits.script_seconds).").format(
+                    seconds=seconds
+                ),
+            )
 
     async def _play(self) -> Ended:
         scene = self.scene
         await scene.recorder.commit()  # nothing is spent on a pass that the store would not take
-        scene.recorder.patient = not self.ending
+        if not self.ending:
+            scene.recorder.patience_s = math.inf if scene.shared.inbox else UNATTENDED_PATIENCE_S
         await self.replay()
         while not (end := self.scripts.end):
             self._go_live()
@@ -176,6 +186,8 @@ def _blamed(error: BaseException) -> str:
     if isinstance(error, Refused):
         return str(error)
     if is_shortage(error):
-        return f"The system stopped the run; its finished work is saved. {error}"
+        return tr("The system stopped the run; its finished work is saved. {error}").format(error=error)
     logger.error("A run failed inside MiMoFlow", exc_info=error)
-    return f"A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}"
+    return tr("A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}").format(
+        error=error
+    )

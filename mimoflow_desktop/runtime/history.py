@@ -27,6 +27,7 @@ from mimoflow_desktop.core.events import (
     Started,
     Status,
 )
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line, well_formed
 from mimoflow_desktop.runtime.view import Change, RunView, fold, midnight
 from mimoflow_desktop.store.database import StoreError
@@ -119,7 +120,7 @@ class History:
     async def delete(self, run_id: str) -> None:
         """Its worktrees stay in Review."""
         if not (lock := await asyncio.to_thread(own_run, run_id, 1)):
-            raise Refused("This run is still running. Cancel it before deleting it.")
+            raise Refused(tr("This run is still running. Cancel it before deleting it."))
         try:
             await asyncio.to_thread(self._store.delete, run_id)
             self.views.pop(run_id, None)
@@ -132,9 +133,14 @@ class History:
         """The id of the one run whose id starts so."""
         start = start.strip().lower()
         found = await asyncio.to_thread(self._store.summaries, prefix=start, limit=2) if start else []
-        if len(found) != 1:
-            problem = "More than one run's id starts with" if found else "There is no run"
-            raise Refused(f"{problem} {start!r}. `mimoflow runs` lists them.")
+        if not found:
+            raise _no_run(start)
+        if len(found) > 1:
+            raise Refused(
+                tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.").format(
+                    start=start
+                )
+            )
         return found[0].id
 
     async def view(self, run_id: str) -> RunView:
@@ -202,14 +208,20 @@ class History:
         return True
 
 
+def _no_run(run_id: str) -> Refused:
+    return Refused(tr("There is no run {run!r}. `mimoflow runs` lists them.").format(run=run_id))
+
+
 def view_of(run_id: str, events: Iterable[Event]) -> RunView:
     rest = iter(events)
     if not isinstance(first := next(rest, None), Started):
-        raise Refused(f"There is no run {run_id!r}. `mimoflow runs` lists them.")
+        raise _no_run(run_id)
     view = RunView(run_id, first)
     try:
         for event in itertools.chain([first], rest):
             view.apply(event)
     except LookupError as error:
-        raise StoreError(f"Run {run_id} has a damaged record, at its event {view.seq}.") from error
+        raise StoreError(
+            tr("Run {run} has a damaged record, at its event {seq}.").format(run=run_id, seq=view.seq)
+        ) from error
     return view

@@ -10,6 +10,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import problems
 from mimoflow_desktop.core.values import Json, parse_json
 
@@ -90,7 +91,7 @@ class Inbox:
 
 def check_answer(schema: Json, value: Json) -> None:
     if schema is not None and (found := problems(schema, value)):
-        raise Refused("That does not fit: " + "; ".join(found))
+        raise Refused(tr("That does not fit: {problems}").format(problems="; ".join(found)))
 
 
 def typed_answer(schema: Json, text: str) -> Json:

@@ -12,6 +12,7 @@ from msgspec import UNSET, Struct
 from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Reopened, RunOptions, Started, Told
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_finished
 from mimoflow_desktop.runtime.recorder import Recorder
@@ -49,12 +50,16 @@ def wanted_rules(script: Script) -> list[str]:
 
 def existing_folder(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
+    if not folder.exists():
+        raise Refused(tr("The workspace {folder} does not exist.").format(folder=folder))
     if not folder.is_dir():
-        raise Refused(
-            f"The workspace {folder} " + ("is not a folder." if folder.exists() else "does not exist.")
-        )
+        raise Refused(tr("The workspace {folder} is not a folder.").format(folder=folder))
     if well_formed(str(folder)) != str(folder):
-        raise Refused(f"The path {well_formed(str(folder))} is not UTF-8 text. Rename the folder.")
+        raise Refused(
+            tr("The path {folder} is not UTF-8 text. Rename the folder.").format(
+                folder=well_formed(str(folder))
+            )
+        )
     return folder
 
 
@@ -101,15 +106,17 @@ async def checked_options(
             f"{script.meta.name} needs permissions that were not given. To give them, add:\n  {flags}"
         )
     if not names:
-        raise NoModel("No model is set up.")
+        raise NoModel(tr("No model is set up."))
     try:
         model = await shared.models.open(names[0])
     except Refused:
         model = await shared.models.open(names[-1])
     if "spend_usd" in options.limits and not model.priced:
         raise Refused(
-            f"The price of {model.name} is unknown, so a cap in dollars cannot be kept. "
-            "Enter its price under [models.prices] in the settings, or cap limits.spend_tokens."
+            tr(
+                "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
+                "under [models.prices] in the settings, or cap limits.spend_tokens."
+            ).format(name=model.name)
         )
     return msgspec.structs.replace(options, model=model.name)
 

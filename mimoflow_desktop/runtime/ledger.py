@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.shell.commands import Completed
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees.records import Landing, Worktree
@@ -29,7 +30,11 @@ class CheckOutcome(Struct, omit_defaults=True):
 def check_outcome(
     command: str, done: Completed, seconds: float, limit: str = "limits.command_seconds"
 ) -> CheckOutcome:
-    ending = f"Timed out after {seconds:g} s ({limit})." if done.timed_out else f"Exit code {done.code}."
+    ending = (
+        tr("Timed out after {seconds:g} s ({limit}).").format(seconds=seconds, limit=limit)
+        if done.timed_out
+        else tr("Exit code {code}.").format(code=done.code)
+    )
     output = clip((done.stdout + done.stderr).strip(), CHECK_OUTPUT_CHARS)
     return CheckOutcome(command, done.code == 0, f"{output}\n{ending}")
 
@@ -83,11 +88,11 @@ def amend(store: WorktreeStore, id: str, only_from: Collection[State], **changes
 def must_be(entry: Entry, states: Collection[State]) -> None:
     if entry.state not in states:
         why = {
-            "working": "is being worked on. Wait for its agent, or cancel its run",
-            "empty": "holds no changes",
-            "kept": "is waiting for review",
-            "replaced": "went into another worktree",
-            "merged": "has been merged",
-            "discarded": "has been discarded. Restore it first",
+            "working": tr("Worktree {name} is being worked on. Wait for its agent, or cancel its run."),
+            "empty": tr("Worktree {name} holds no changes."),
+            "kept": tr("Worktree {name} is waiting for review."),
+            "replaced": tr("Worktree {name} went into another worktree."),
+            "merged": tr("Worktree {name} has been merged."),
+            "discarded": tr("Worktree {name} has been discarded. Restore it first."),
         }[entry.state]
-        raise Refused(f"Worktree {entry.worktree.id} ({entry.label}) {why}.")
+        raise Refused(why.format(name=f"{entry.worktree.id} ({entry.label})"))

@@ -10,6 +10,7 @@ import msgspec
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, RunOptions
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, parse_json
 from mimoflow_desktop.runtime.driver import Driver
 from mimoflow_desktop.runtime.history import History, view_of
@@ -69,7 +70,7 @@ async def next_pass(
         await _own(stack, run_id)
         await history.catch_up(view)
         if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
-            raise Refused(f"Run {run_id} was still running, and is now {view.status}.")
+            raise Refused(tr("Run {run} was still running, and has ended since.").format(run=run_id))
         await asyncio.to_thread(shared.runs.request, run_id, None)
     events = await asyncio.to_thread(shared.runs.read, run_id, bodies=[Finished, Briefed])
     if not history:
@@ -110,7 +111,7 @@ async def _root(
 
 async def _own(stack: AsyncExitStack, run_id: str) -> None:
     if not (lock := await asyncio.to_thread(own_run, run_id, LOCK_PATIENCE_S)):
-        raise Refused(f"Run {run_id} is still running. Wait for it, or cancel it first.")
+        raise Refused(tr("Run {run} is still running. Wait for it, or cancel it first.").format(run=run_id))
     stack.callback(lock.release)
 
 
@@ -118,7 +119,7 @@ def _storable(args: Json) -> Json:
     try:
         return args if args is msgspec.UNSET else parse_json(json.dumps(args))
     except (ValueError, RecursionError) as error:
-        raise Refused(f"The arguments are not usable JSON: {error}.") from None
+        raise Refused(tr("The arguments are not usable JSON: {error}.").format(error=error)) from None
 
 
 def _journal_of(events: list[Event]) -> Journal:

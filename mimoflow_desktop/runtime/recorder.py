@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from mimoflow_desktop.core.events import Event, RunSummary
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.journal import Journal
 from mimoflow_desktop.runtime.view import Change, RunView, fold
 from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.runs import RunStore
 
 T = TypeVar("T")
-PATIENCE_S = 60.0
 RETRY_S = 0.25
 
 
@@ -24,7 +24,7 @@ class Recorder:
         self.listeners: list[Callable[[Change], None]] = []
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        self.patient = False  # whether a full or locked store is waited for
+        self.patience_s = 0.0  # how long a full or locked store is waited for
         self._seq = view.seq
         self._pending: list[Event] = []
         self._stored = asyncio.Event()  # set once the newest event is stored, or never will be
@@ -61,16 +61,17 @@ class Recorder:
         await self.commit()
 
     async def patiently(self, write: Callable[[], Awaitable[T]]) -> T:
-        """Keeps trying a write for a while, so that a passing fault of the store loses nothing paid for."""
-        deadline, told = time.monotonic() + PATIENCE_S, False
+        """Keeps trying a write, so that a passing fault of the store loses nothing paid for."""
+        began, told = time.monotonic(), False
         while True:
             try:
                 return await write()
             except StoreUnavailable as error:
-                if not self.patient or self.broken.done() or time.monotonic() > deadline:
+                if self.broken.done() or time.monotonic() - began >= self.patience_s:
                     raise
                 if not told:
-                    told, text = True, f"{error} Waiting up to {PATIENCE_S:g} s to save the run's work."
+                    told = True
+                    text = tr("{error} Waiting to save the run's work.").format(error=error)
                     self._announce(Change(self.view, [], [self.view.say_unsaved(text)]))
             await asyncio.sleep(RETRY_S)
 

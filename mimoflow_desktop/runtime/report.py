@@ -1,24 +1,30 @@
 """A run in the JSON shapes that other programs read."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
+from mimoflow_desktop.runtime.ledger import UNDECIDED, Entry, entries
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.runtime.view import Change, RunView
 
 
-def brief_report(shared: Shared, run: ev.RunSummary) -> dict[str, Json]:
+def brief_reports(shared: Shared, runs: Sequence[ev.RunSummary]) -> list[dict[str, Json]]:
     """Blocks."""
-    return _head(shared, run, shared.runs.result(run.id) if run.status == "completed" else None)
+    results = shared.runs.results([run.id for run in runs if run.status == "completed"])
+    left: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries(shared.worktrees, UNDECIDED):
+        left[entry.run_id].append(entry)
+    return [_head(run, results.get(run.id), left[run.id]) for run in runs]
 
 
 def full_report(shared: Shared, view: RunView) -> dict[str, Json]:
     """Blocks."""
-    return _head(shared, view.summary(), view.ended.result if view.ended else None) | {
+    left = entries(shared.worktrees, UNDECIDED, run=view.id)
+    return _head(view.summary(), view.ended.result if view.ended else None, left) | {
         "transcript": [{"kind": line.kind, "text": line.text} for line in view.transcript],
         "nodes": [_node(node) for node in view.root.walk() if node.label or not isinstance(node, PhaseNode)],
     }
@@ -54,8 +60,8 @@ def notices(change: Change) -> Iterator[dict[str, Json]]:
         yield {"type": f"workflow.{kind}", "runID": view.id} | fields
 
 
-def _head(shared: Shared, run: ev.RunSummary, result: Json) -> dict[str, Json]:
-    worktrees = [entry.worktree for entry in entries(shared.worktrees, UNDECIDED, run=run.id)]
+def _head(run: ev.RunSummary, result: Json, left: list[Entry]) -> dict[str, Json]:
+    worktrees = [entry.worktree for entry in left]
     return {
         "runID": run.id,
         "name": run.name,

@@ -18,6 +18,7 @@ from mimoflow_desktop.agents.tools.toolbox import Tools
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.events import Adjusted, Logged, Pausing, RunOptions, Started, Waited
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
@@ -126,22 +127,33 @@ class Scene:
     def require_workspace(self) -> None:
         """Without it, a call would record that files are missing, or make the folder anew."""
         if not self.workspace.is_dir():
-            self.wind_down(f"The workspace {self.workspace} is no longer there. Put it back, then resume.")
+            self.wind_down(
+                tr("The workspace {workspace} is no longer there. Put it back, then resume.").format(
+                    workspace=self.workspace
+                )
+            )
             raise NeedsPerson("person", self.failing)
 
     def checkpoint(self, *, spending: bool = False) -> None:
         self.require_workspace()
-        view, limits = self.recorder.view, self.limits
-        if spending and view.known_cost >= limits.spend_usd:
-            reached = f"${view.known_cost:.2f} of its cap of ${limits.spend_usd:.2f} (limits.spend_usd)"
-            self.pause(NeedsPerson("spending-cap", f"The run has spent {reached}. Raise the cap and resume."))
-        if spending and view.unpriced_tokens >= limits.spend_tokens:
-            reached = (
-                f"{view.unpriced_tokens:,} of its cap of {limits.spend_tokens:,} tokens (limits.spend_tokens)"
-            )
-            self.pause(NeedsPerson("spending-cap", f"The run has used {reached}. Raise the cap and resume."))
+        if spending and (reached := self._cap_reached()):
+            self.pause(NeedsPerson("spending-cap", reached))
         if self.pausing:
             raise NeedsPerson(self.pausing.cause, str(self.pausing))
+
+    def _cap_reached(self) -> str | None:
+        view, limits = self.recorder.view, self.limits
+        if (spent := view.known_cost) >= (cap := limits.spend_usd):
+            return tr(
+                "The run has spent ${spent:.2f} of its cap of ${cap:.2f} (limits.spend_usd). Raise the "
+                "cap and resume."
+            ).format(spent=spent, cap=cap)
+        if (spent := view.unpriced_tokens) >= (cap := limits.spend_tokens):
+            return tr(
+                "The run has used {spent:,} of its cap of {cap:,} tokens (limits.spend_tokens). Raise "
+                "the cap and resume."
+            ).format(spent=spent, cap=cap)
+        return None
 
     @contextmanager
     def waiting(self, job: Job, wait: Wait | None = None) -> Iterator[None]:

@@ -18,6 +18,7 @@ from mimoflow_desktop.core.events import (
     Issued,
     Logged,
 )
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 from mimoflow_desktop.runtime.calls.agent import model_for
@@ -108,7 +109,9 @@ class Scripts:
                 await asyncio.sleep(0)
             match item:
                 case Call() if problem := misshapen(item.args):
-                    text = f"{frame.at(item)}: What {item.kind}() was given is wrong as JSON: {problem}"
+                    text = tr("{item}: What {kind}() was given is wrong as JSON: {problem}").format(
+                        item=frame.at(item), kind=item.kind, problem=problem
+                    )
                     await self._finish(frame, Threw(text))
                     return
                 case Call(kind="workflow"):
@@ -156,7 +159,9 @@ class Scripts:
             started.name, started.phases = script.meta.name, [each.title for each in script.meta.phases]
             if len(self._frames) > scene.limits.children:
                 raise Refused(
-                    f"{scene.limits.children} child workflows are running already (limits.children)."
+                    tr("{children} child workflows are running already (limits.children).").format(
+                        children=scene.limits.children
+                    )
                 )
             process = await closer.enter_async_context(running_script(script, scene.limits))
         except Refused as refused:
@@ -176,8 +181,8 @@ class Scripts:
         add = self.scene.recorder.add
         for call, _ in frame.open.values():
             if isinstance(end, Returned) and call.kind != "timer":
-                text = (
-                    f"{frame.at(call)}: {call.kind}() was cancelled: the script returned without awaiting it."
+                text = tr("{call}: {kind}() was cancelled: the script returned without awaiting it.").format(
+                    call=frame.at(call), kind=call.kind
                 )
                 add(Logged(frame.scope.number, text, error=True))
         if not frame.caller:
@@ -201,7 +206,7 @@ class Scripts:
             for _, inner in what.open.values():
                 await self._drop(inner)
                 if isinstance(inner, Frame):
-                    self.scene.recorder.add(ChildEnded(inner.scope.number, "Its caller ended first."))
+                    self.scene.recorder.add(ChildEnded(inner.scope.number, tr("Its caller ended first.")))
             await what.closer.aclose()
             del self._frames[what.scope.number]
 

@@ -14,6 +14,7 @@ from msgspec import UNSET
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.events import Ended, RunOptions, Status
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
 from mimoflow_desktop.core.values import Json
@@ -64,9 +65,8 @@ class Service:
         self.shared, self.inbox, self.models = shared, shared.inbox, shared.models
         self.history = History(shared.runs, self._announce)
         self.listeners: list[Callable[[Change], None]] = []  # for live runs, and views that someone holds
-        self.store_listeners: list[
-            Callable[[], None]
-        ] = []  # anyone has committed anything; twice a second at most
+        # Told that anyone has committed anything, twice a second at most.
+        self.store_listeners: list[Callable[[], None]] = []
         self._live: dict[str, _Live] = {}
         self._chores: set[asyncio.Task[None]] = set()
         if shared.inbox:
@@ -125,7 +125,7 @@ class Service:
     def adjust(self, run_id: str, options: RunOptions) -> None:
         """New limits or permissions for a run that is live here."""
         if run_id not in self._live:
-            raise Refused("This run is not running here.")
+            raise Refused(tr("This run is not running here."))
         self._live[run_id].driver.adjust(options)
         self._size_pool()
 
@@ -152,7 +152,9 @@ class Service:
                     await asyncio.sleep(0.05)
         except TimeoutError:
             raise Refused(
-                f"The process that has run {run_id} does not answer. It will cancel once it does."
+                tr("The process that has run {run} does not answer. It will cancel once it does.").format(
+                    run=run_id
+                )
             ) from None
         if view := self.history.views.get(run_id):
             await self.history.catch_up(view)
@@ -163,7 +165,7 @@ class Service:
             try:
                 driver = await set_up(stack)
             except OSError as error:
-                raise Refused(f"The run cannot start: {error}") from error
+                raise Refused(tr("The run cannot start: {error}").format(error=error)) from error
             recorder = driver.scene.recorder
             view = self.history.views[recorder.view.id] = recorder.view
             view.owned = True
@@ -257,7 +259,7 @@ def _obey(driver: Driver, request: OwnerRequest | None) -> None:
     if request == "cancel":
         driver.stop("cancelled")
     elif request == "pause":
-        driver.pause(NeedsPerson("person", "You paused it."))
+        driver.pause(NeedsPerson("person", tr("You paused it.")))
 
 
 def _safely(listener: Callable[..., None], *arguments: object) -> None:

@@ -3,6 +3,7 @@
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Told
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
 from mimoflow_desktop.runtime.driver import Driver
@@ -27,7 +28,7 @@ class Steering:
 
     async def skip(self, call: int) -> None:
         job = await self._driver.interrupt(call)
-        self._driver.finish(job, agent_failed(job, AgentFailed("skipped", "You skipped it.")))
+        self._driver.finish(job, agent_failed(job, AgentFailed("skipped", tr("You skipped it."))))
 
     async def restart(self, call: int, model: str = "") -> None:
         if model:
@@ -41,5 +42,5 @@ class Steering:
     def _job(self, call: int) -> Job:
         job = self._driver.scripts.jobs.get(call)
         if not job or job.record.finished or self._driver.ending:
-            raise Refused("That agent is no longer at work.")
+            raise Refused(tr("That agent is no longer at work."))
         return job

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.nodes import (
     NOTHING,
@@ -119,7 +120,7 @@ class RunView:
                 return self.root
             case ev.Pausing():
                 self.pausing = True
-                self._say("log", f"Pausing. {event.why}")
+                self._say("log", tr("Pausing. {why}").format(why=event.why))
             case ev.Adjusted():
                 self.options = event.options
             case ev.Logged():
@@ -140,7 +141,10 @@ class RunView:
                 child.error = event.error
                 self._move(child, "failed" if event.error else "completed")
                 if event.error:
-                    self._say("error", f"Workflow {child.label} failed: {event.error}")
+                    self._say(
+                        "error",
+                        tr("Workflow {label} failed: {error}").format(label=child.label, error=event.error),
+                    )
                 return child
         return None
 
@@ -267,7 +271,12 @@ class RunView:
 
     def _report_failure(self, agent: AgentNode) -> None:
         if agent.failure and self._shown(agent):
-            self._say("error", f"{agent.label} failed ({agent.failure.reason}): {agent.failure.detail}")
+            self._say(
+                "error",
+                tr("{label} failed ({reason}): {detail}").format(
+                    label=agent.label, reason=agent.failure.reason, detail=agent.failure.detail
+                ),
+            )
 
     def _say(self, kind: Literal["phase", "log", "error"], text: str) -> None:
         self.transcript.append(Line(kind, text, self.updated))

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from mimoflow_desktop.core.events import Issued, RunSummary
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.nodes import AgentNode, WorkflowNode
-from mimoflow_desktop.runtime.report import brief_report, notices
+from mimoflow_desktop.runtime.report import brief_reports, notices
 from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.runtime.view import Change, RunView
 
@@ -47,7 +47,8 @@ def arguments(view: RunView) -> dict[str, Json]:
 
 async def detailed(shared: Shared, view: RunView) -> dict[str, Json]:
     """With the result, usage and worktrees."""
-    return current(view) | await asyncio.to_thread(brief_report, shared, view.summary())
+    (report,) = await asyncio.to_thread(brief_reports, shared, [view.summary()])
+    return current(view) | report
 
 
 def transcript(view: RunView) -> list[dict[str, Json]]:

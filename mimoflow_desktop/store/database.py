@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.store.tables import VERSION
 
 BUSY_SECONDS = 30
@@ -74,7 +75,7 @@ class Database:
         """Empty for a new store."""
         # SQLite would take an emptied file for a new one, and delete the log that holds its newest pages.
         if _size(self.path.with_name(f"{self.path.name}-wal")) and _size(self.path) == 0:
-            raise self._damaged("the file is empty")
+            raise self._damaged(tr("the file is empty"))
         with self._engine.connect() as connection:
             ask = connection.exec_driver_sql
             if not (tables := ask("SELECT name FROM sqlite_master").scalars().all()):
@@ -82,11 +83,13 @@ class Database:
             marked = "alembic_version" in tables
             version = str(marked and ask("SELECT version_num FROM alembic_version").scalar())
         if not (version.isdecimal() and int(version) and len(version) == len(VERSION)):
-            raise self._damaged("it does not say which format it has")
+            raise self._damaged(tr("it does not say which format it has"))
         if version > VERSION:
             raise StoreError(
-                f"{self.path} was written by a newer MiMoFlow (format {version}; this one reads {VERSION}). "
-                "It has not been touched. Upgrade MiMoFlow to open it."
+                tr(
+                    "{path} was written by a newer MiMoFlow (format {version}; this one reads "
+                    "{other_version}). It has not been touched. Upgrade MiMoFlow to open it."
+                ).format(path=self.path, version=version, other_version=VERSION)
             )
         return version
 
@@ -115,7 +118,7 @@ class Database:
             closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as store,
         ):
             if store.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise self._damaged("it fails SQLite's check")
+                raise self._damaged(tr("it fails SQLite's check"))
             with closing(sqlite3.connect(Path(scratch, "copy"))) as copy:
                 store.backup(copy)
             Path(scratch, "copy").replace(target)
@@ -131,27 +134,33 @@ class Database:
         except sqlite3.Error as error:
             raise self._translated(error) from error
         except DecodeError as error:
-            raise StoreError(f"The store {self.path} holds a damaged record: {error}.") from error
+            raise StoreError(
+                tr("The store {path} holds a damaged record: {error}.").format(path=self.path, error=error)
+            ) from error
         except OSError as error:
-            raise StoreUnavailable(f"The store {self.path} cannot be used: {error.strerror}.") from error
+            raise StoreUnavailable(self._unusable(error.strerror)) from error
 
     def _translated(self, error: BaseException | None) -> StoreError:
-        unusable = f"The store {self.path} cannot be used"
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return self._damaged(str(error))
             case sqlite3.SQLITE_BUSY:
-                return StoreUnavailable(f"{unusable}: another program keeps it locked.")
+                return StoreUnavailable(self._unusable(tr("another program keeps it locked")))
             case sqlite3.SQLITE_FULL:
-                return StoreUnavailable(f"{unusable}: the disk is full.")
+                return StoreUnavailable(self._unusable(tr("the disk is full")))
             case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                return StoreUnavailable(f"{unusable}: {_why_unwritable(self.path.parent) or error}.")
-        return StoreError(f"{unusable}: {error}.")
+                return StoreUnavailable(self._unusable(_why_unwritable(self.path.parent) or error))
+        return StoreError(self._unusable(error))
+
+    def _unusable(self, why: object) -> str:
+        return tr("The store {path} cannot be used: {why}.").format(path=self.path, why=why)
 
     def _damaged(self, how: str) -> StoreError:
         return StoreError(
-            f"The store {self.path} is damaged: {how}. It has been left in place. To go on, move it and "
-            "its -wal file elsewhere, and put a backup there if you have one."
+            tr(
+                "The store {path} is damaged: {how}. It has been left in place. To go on, move it and "
+                "its -wal file elsewhere, and put a backup there if you have one."
+            ).format(path=self.path, how=how)
         )
 
 

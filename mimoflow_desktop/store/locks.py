@@ -2,6 +2,7 @@
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.store.database import StoreError
 
@@ -14,5 +15,9 @@ def own_run(run_id: str, patience: float = 0) -> BaseFileLock | None:
     except Timeout:
         return None
     except OSError as error:
-        raise StoreError(f"The run cannot be locked at {lock.lock_file}: {error.strerror}.") from error
+        raise StoreError(
+            tr("The run cannot be locked at {path}: {reason}.").format(
+                path=lock.lock_file, reason=error.strerror
+            )
+        ) from error
     return lock

@@ -107,12 +107,14 @@ class RunStore:
                 for text, status, title in rows
             ]
 
-    def result(self, run_id: str) -> Json:
-        """What the run's last pass to end returned."""
-        query = select(events.c.data).where(events.c.run == run_id, events.c.kind == Ended.__name__)
+    def results(self, run_ids: Sequence[str]) -> dict[str, Json]:
+        """What each run's last pass to end returned."""
+        wanted = func.json_each(_text(run_ids)).table_valued("value").c.value
+        ends = select(events.c.data).where(events.c.run == wanted, events.c.kind == Ended.__name__)
+        last = ends.order_by(events.c.seq.desc()).limit(1).scalar_subquery()
         with self._database.reading() as connection:
-            data = connection.scalar(query.order_by(events.c.seq.desc()).limit(1))
-        return data and msgspec.json.decode(data, type=Ended).result
+            rows = connection.execute(select(wanted, last))
+            return {run: msgspec.json.decode(data, type=Ended).result for run, data in rows if data}
 
     def request(self, run_id: str, what: OwnerRequest | None) -> None:
         with self._database.writing() as connection:

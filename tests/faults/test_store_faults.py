@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.runtime import recorder
+from mimoflow_desktop.runtime import driver
 from mimoflow_desktop.runtime.ledger import entries
 from mimoflow_desktop.store.database import StoreError
 from support.project import COMMAND, until
@@ -67,7 +67,7 @@ def test_a_paid_reply_outlasts_a_passing_fault(flow, model, home, fault):
 def test_a_lasting_fault_interrupts_the_run_and_refuses_new_ones_unpaid(
     flow, model, home, fault, monkeypatch
 ):
-    monkeypatch.setattr(recorder, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(driver, "UNATTENDED_PATIENCE_S", 0.1)
     view = at_second_agent(flow, model)
     with fault(home) as cause:
         model.open("g")
@@ -98,7 +98,7 @@ def test_a_worktree_that_is_sealed_while_the_store_is_locked_is_kept_for_review(
 
 
 def test_a_cancel_does_not_wait_for_the_store(flow, model, home, monkeypatch):
-    monkeypatch.setattr(recorder, "PATIENCE_S", 1e6)
+    monkeypatch.setattr(driver, "UNATTENDED_PATIENCE_S", 1e6)
     view = at_second_agent(flow, model)
     with locked(home) as cause:
         model.open("g")

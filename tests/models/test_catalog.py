@@ -109,11 +109,11 @@ def test_prices(client, stage):
 def test_only_what_is_in_use_is_imported(stage):
     program = (
         "import asyncio, sys; from mimoflow_desktop.agents.models.catalog import Models, Settings;"
-        "heavy = {'openai', 'anthropic', 'genai_prices', 'keyring', 'aiohttp', 'huggingface_hub'};"
+        "heavy = {'genai_prices', 'keyring', 'aiohttp', 'huggingface_hub'};"
         "print(*heavy & set(sys.modules), end='|');"
         f"asyncio.run(Models(Settings).open('{CHAT}')); print(*sorted(heavy & set(sys.modules)))"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "|aiohttp openai\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "|aiohttp\n"
 
 
 def test_the_window_is_asked_of_the_server(client, stage):

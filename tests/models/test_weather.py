@@ -8,7 +8,16 @@ import pytest
 from mimoflow_desktop.agents.models import connection, discovery, limiter
 from mimoflow_desktop.agents.models.base import ModelFailed, Overflow
 from mimoflow_desktop.agents.models.providers import providers
-from mimoflow_desktop.core.conversation import Briefing, Image, Prompt, Reply, ToolCall, ToolResult, Usage
+from mimoflow_desktop.core.conversation import (
+    Briefing,
+    Image,
+    Prompt,
+    Reply,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+    Usage,
+)
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 
 CHAT = "openai-compatible/m"
@@ -115,6 +124,22 @@ def test_extras_that_a_model_refuses_are_left_out(client, stage):
     last = stage.requests[-1].body
     assert not {"reasoning_effort", "response_format", "tools"} & set(last)
     assert "left out" in last["messages"][-1]["content"]
+
+
+def test_schema_keywords_that_gemini_refuses_are_left_out(client, stage):
+    complaint = (
+        """Unknown name "const" at 'tools[0].function_declarations[0].parameters': Cannot find field."""
+    )
+    schema = {"type": "object", "properties": {"const": {"anyOf": [{"type": "string", "const": "x"}]}}}
+    briefing = Briefing("", [ToolSpec("pick", "Picks.", schema)])
+    stage.answers = [error(400, complaint), stage.ok]
+    assert client.ask("gemini/m", briefing=briefing).text == "ok"
+    sent = stage.requests[1].body["tools"][0]["function"]["parameters"]
+    assert sent["properties"] == {"const": {"anyOf": [{"type": "string"}]}}
+
+    stage.answers = [error(400, complaint)]
+    with pytest.raises(ModelFailed, match="Unknown name"):
+        client.ask("gemini/m", briefing=briefing)
 
 
 @pytest.mark.parametrize("status", [429, 503])

@@ -101,10 +101,44 @@ def test_an_id_from_an_earlier_turn_is_not_used_again(client, stage):
     assert client.ask(CHAT, TASK, first, ToolResult("c1", "x")).calls[0].id != "c1"
 
 
-def test_an_answer_that_is_not_streamed(client, stage):
-    stage.answers = [(200, {"choices": [{"finish_reason": "stop", "message": {"content": "hi"} | call()}]})]
-    reply = client.ask(CHAT)
-    assert (reply.text, len(reply.calls), reply.usage) == ("hi", 1, Usage(cost=None))
+WHOLE_ANSWERS = {
+    CHAT: {
+        "choices": [
+            {
+                "finish_reason": "stop",
+                "message": {"content": "hi", "reasoning": "Hm."} | call(arguments='{"n": 1}'),
+            }
+        ],
+        "usage": {"prompt_tokens": 9, "completion_tokens": 3},
+    },
+    MESSAGES: {
+        "type": "message",
+        "content": [
+            {"type": "thinking", "thinking": "Hm.", "signature": "s"},
+            {"type": "text", "text": "hi"},
+            {"type": "tool_use", "id": "c1", "name": "read", "input": {"n": 1}},
+        ],
+        "stop_reason": "tool_use",
+        "usage": {"input_tokens": 9, "output_tokens": 3},
+    },
+    RESPONSES: {
+        "status": "completed",
+        "output": [
+            {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm."}]},
+            {"type": "message", "content": [{"type": "output_text", "text": "hi"}]},
+            {"type": "function_call", "call_id": "c1", "name": "read", "arguments": '{"n": 1}'},
+        ],
+        "usage": {"input_tokens": 9, "output_tokens": 3},
+    },
+}
+
+
+@all_wires
+def test_an_answer_that_is_not_streamed_is_paid_for_once(client, stage, name):
+    stage.answers = [(200, WHOLE_ANSWERS[name])]
+    reply = client.ask(name)
+    assert (reply.text, reply.reasoning, reply.calls) == ("hi", "Hm.", [ToolCall("c1", "read", '{"n": 1}')])
+    assert (reply.usage, len(stage.requests)) == (Usage(9, 3, cost=None), 1)
 
 
 def test_cut_off_calls_and_refusals(client, stage):

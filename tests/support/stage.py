@@ -40,16 +40,17 @@ class Stage(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.answers, self.pages, self.requests, self.everything = [self.says("ok")], {}, [], []
         self.over = threading.Event()
 
     @classmethod
     @contextmanager
-    def serving(cls):
-        with cls() as server:
+    def serving(cls, tls=None):
+        with cls(tls) as server:
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             try:
                 yield server

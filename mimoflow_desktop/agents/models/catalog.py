@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from mimoflow_desktop.agents.models import prices
-from mimoflow_desktop.agents.models.base import Model
 from mimoflow_desktop.agents.models.credentials import Credentials
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.local import files
@@ -17,6 +16,7 @@ from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.agents.outside.model import OutsideModel, installed, installed_command
 from mimoflow_desktop.agents.outside.rows import rows as outside_rows
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 
@@ -48,13 +48,9 @@ class Models:
             return outside
         return f"{provider}/{model}" if model and provider in providers(settings) else None
 
-    async def open(self, name: str) -> Model | OutsideModel:
-        """Spends nothing. Raises Refused."""
-        return await self._open(name)
-
     async def reachable(self, name: str) -> bool:
         try:
-            return await (await self._open(name)).reachable()
+            return await (await self.open(name)).reachable()
         except Refused:
             return False
 
@@ -81,14 +77,18 @@ class Models:
         for connection, _ in links.values():
             await connection.close()
 
-    async def _open(self, given: str) -> ServedModel | LocalModel | OutsideModel:
+    async def open(self, given: str) -> ServedModel | LocalModel | OutsideModel:
+        """Spends nothing. Raises Refused."""
         settings = self._settings().models
         rows = providers(settings)
         if not (name := self.resolve(given)):
+            known, outside = ", ".join(rows), ", ".join(outside_rows(settings))
             raise Refused(
-                f"“{given}” names no model. Write provider/model, where the provider is one of "
-                f"{', '.join(rows)}; or name an outside agent ({', '.join(outside_rows(settings))}), "
-                "or a group that is mapped under [models.groups]."
+                tr(
+                    "“{given}” names no model. Write provider/model, where the provider is one of "
+                    "{known}; or name an outside agent ({outside}), or a group that is mapped under "
+                    "[models.groups]."
+                ).format(given=given, known=known, outside=outside)
             )
         if row := outside_rows(settings).get(name):
             command = await asyncio.to_thread(installed_command, row, self._settings())

@@ -1,24 +1,23 @@
-"""HTTP to one address with one key, through the provider's SDK. Import it off the loop."""
+"""HTTP to one address with one key. Import it off the loop."""
 
 import asyncio
+import functools
 import ipaddress
 import ssl
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import aclosing, contextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import aiohttp
-import anyio._backends._asyncio  # noqa: F401  (or the first request would import it, on the loop)
-import httpx2
 
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.wires.events import EventReader, decode, encode
 from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.values import Json
 
@@ -26,109 +25,92 @@ CONNECT_S = 20.0
 # Waking for each piece of a fast stream costs more than reading it, here and in every view above.
 # So after a burst of quick reads, the stream is read once a frame for as long as it keeps up.
 FRAME_S, BURST = 0.03, 8
-FULL_READ = 16 * 1024  # the transport gives no more at once, so more is waiting
+FULL_READ = 64 * 1024  # after so large a read, more is waiting
 
 
 class Connection:
     def __init__(self, wire: WireName, address: str, key: str | None) -> None:
-        """Blocks, to import the SDK and load certificates."""
+        """Blocks, to read the system's proxy and certificates."""
         self.address, self.key = address, key
-        headers = {"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"}
-        sdk: Any
+        self._proxy, self._tls = _proxy_for(address), _system_trust()
+        self._headers = {"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"}
         if wire == "messages":
-            import anthropic
-
-            sdk, base = anthropic, anthropic.AsyncAnthropic
-            headers |= {"anthropic-version": "2023-06-01", "X-Api-Key": key or "none"}
+            self._headers |= {"anthropic-version": "2023-06-01", "X-Api-Key": key or "none"}
         else:
-            import openai
+            self._headers["Authorization"] = f"Bearer {key or 'none'}"
 
-            sdk, base = openai, openai.AsyncOpenAI  # type: ignore[assignment]
-            headers["Authorization"] = f"Bearer {key or 'none'}"
-        proxy = _proxy_for(address)
-        # A read timeout would arm a timer for every chunk; the caller watches for silence instead.
-        timeout = httpx2.Timeout(None, connect=CONNECT_S)
-        http = sdk.DefaultAioHttpClient(
-            verify=_tls(address, proxy),
-            proxy=proxy,
-            trust_env=False,
-            follow_redirects=False,
-            event_hooks={"response": [_note_source]},
-            limits=httpx2.Limits(max_connections=1024, keepalive_expiry=30),
+    @functools.cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=self._tls, limit=0, keepalive_timeout=30),
+            proxy=self._proxy,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            # A read timeout would arm a timer for every chunk; the caller watches for silence instead.
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_S),
         )
-        # The SDKs' own headers include whatever the environment holds for their maker's service.
-        client = type("Client", (base,), {"default_headers": headers})
-        self._client = client(
-            api_key=key or "none", base_url=address, http_client=http, max_retries=0, timeout=timeout
-        )
-        self._client._custom_headers = {}
-        self._sdk = sdk
 
     async def stream(self, path: str, body: Json, turn: Turn, heard: Callable[[], None]) -> None:
         """Sends a request and folds the answer into `turn`. Raises Fault."""
-        with self._as_faults():
-            response = await self._client.post(
-                path, cast_to=httpx2.Response, content=encode(body), stream=True
-            )
-            async with aclosing(response):
-                kind = response.headers.get("content-type", "")
-                if kind.startswith("application/json"):
-                    turn.take_whole(decode(await response.aread()))
-                    return
-                if kind.startswith("text/html"):
-                    raise Fault("passing", "it answered with a web page, not as a model's API")
+        async with self._answer(self.address + path, body) as response:
+            if response.content_type == "application/json":
+                turn.take_all(turn.as_stream(decode(await response.read())))
+            elif response.content_type == "text/html":
+                raise Fault("passing", tr("it answered with a web page, not as a model's API"))
+            else:
                 await _read_events(response, turn, heard)
 
     async def fetch(self, path: str, body: Json = None) -> Json:
-        """A GET, or with a body a POST. Raises Fault."""
-        with self._as_faults():
-            if body is None:
-                response = await self._client.get(path, cast_to=httpx2.Response)
-            else:
-                response = await self._client.post(path, cast_to=httpx2.Response, content=encode(body))
-            return decode(response.content)
+        """A GET, or with a body a POST. `path` may be a whole address. Raises Fault."""
+        async with self._answer(path if "://" in path else self.address + path, body) as response:
+            return decode(await response.read())
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._session.close()
 
-    @contextmanager
-    def _as_faults(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def _answer(self, url: str, body: Json) -> AsyncIterator[aiohttp.ClientResponse]:
+        method, data = ("GET", None) if body is None else ("POST", encode(body))
         try:
-            yield
-        except self._sdk.APIStatusError as error:
-            if 300 <= error.status_code < 400:
-                target = error.response.headers.get("location", "elsewhere")
-                raise Fault(
-                    "rejected", f"it redirects to {target}; set that as its address if it is right"
-                ) from None
-            raise fault_from(error.body, error.status_code, error.response.headers) from None
-        except (self._sdk.APIConnectionError, httpx2.RequestError, aiohttp.ClientError, OSError) as error:
-            cause = error.__cause__ or error
-            raise Fault("passing", f"the connection failed: {str(cause) or type(cause).__name__}") from None
+            # The key goes with each request: a session's own headers would go to the proxy as well.
+            request = self._session.request(
+                method, url, data=data, headers=self._headers, allow_redirects=False
+            )
+            async with request as response:
+                if response.status >= 300:
+                    raise await _refusal(response)
+                yield response
+        except (aiohttp.ClientError, OSError) as error:
+            cause = str(error) or type(error).__name__
+            raise Fault("passing", tr("the connection failed: {cause}").format(cause=cause)) from None
 
 
-async def _read_events(response: httpx2.Response, turn: Turn, heard: Callable[[], None]) -> None:
+async def _refusal(response: aiohttp.ClientResponse) -> Fault:
+    if response.status < 400:
+        text = tr("it redirects to {target}; set that as its address if it is right")
+        return Fault("rejected", text.format(target=response.headers.get("Location", "?")))
+    said = await response.read()
+    try:
+        body = decode(said)
+    except Fault:
+        body = said.decode(errors="replace").strip()
+    return fault_from(body, response.status, response.headers)
+
+
+async def _read_events(response: aiohttp.ClientResponse, turn: Turn, heard: Callable[[], None]) -> None:
     reader, reads, last = EventReader(), 0, 0.0
-    async with aclosing(response.aiter_bytes()) as chunks:
-        async for chunk in chunks:
-            heard()
-            turn.take_all(reader.feed(chunk))
-            reads = reads + 1 if time.monotonic() - last < FRAME_S / 2 else 0
-            if reads >= BURST and len(chunk) < FULL_READ and not turn.closed:
-                await _rest(response)
-            last = time.monotonic()
+    async for chunk in response.content.iter_any():
+        heard()
+        turn.take_all(reader.feed(chunk))
+        reads = reads + 1 if time.monotonic() - last < FRAME_S / 2 else 0
+        if reads >= BURST and len(chunk) < FULL_READ and not turn.closed:
+            await _rest(response)
+        last = time.monotonic()
     turn.take_all(reader.feed(b"\n"))
 
 
-async def _note_source(response: Any) -> None:
-    """The aiohttp transport has no public way to its socket, and an SDK may wrap the stream after this."""
-    response.extensions["aiohttp"] = response.stream._stream._aiohttp_response
-
-
-async def _rest(response: httpx2.Response) -> None:
+async def _rest(response: aiohttp.ClientResponse) -> None:
     """Lets a frame's pieces gather in the system's buffer."""
-    connection = response.extensions["aiohttp"].connection
-    socket = connection and connection.transport  # none once the whole answer is in
+    socket = response.connection and response.connection.transport  # none once the whole answer is in
     if socket and not socket.is_closing() and socket.is_reading():
         socket.pause_reading()
         try:
@@ -149,7 +131,9 @@ def _proxy_for(address: str) -> str | None:
     proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
     if not proxy.lower().startswith(("http://", "https://")):
         raise Refused(
-            f"Models cannot use a SOCKS proxy. Set {parts.scheme.upper()}_PROXY to an http:// proxy."
+            tr("Models cannot use a SOCKS proxy. Set {upper}_PROXY to an http:// proxy.").format(
+                upper=parts.scheme.upper()
+            )
         )
     return proxy
 
@@ -161,12 +145,10 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _tls(*addresses: str | None) -> ssl.SSLContext:
-    if not any(address and address.lower().startswith("https") for address in addresses):
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # On Linux, truststore would read the same certificates again for each connection, on the loop.
+def _system_trust() -> ssl.SSLContext | bool:
+    # On Linux, aiohttp's own context has the system's certificates already.
     if sys.platform == "linux":
-        return ssl.create_default_context()
+        return True
     import truststore
 
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -7,6 +7,7 @@ import time
 from mimoflow_desktop.agents.models.providers import SHARED_ADDRESS, SHARED_KEY, Provider, address_variable
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 
 # Long enough for a fan-out to ask the keyring once, and shorter than a person takes to change a key.
 REMEMBER_S = 2.0
@@ -24,13 +25,19 @@ class Credentials:
         key = _given(own) or (shared and _given(SHARED_KEY))
         if not key and shared and provider.id == "openai" and shared.rstrip("/") != provider.address:
             raise Refused(
-                f"{SHARED_ADDRESS} names another server, which never gets a key saved for OpenAI. "
-                f"Set {SHARED_KEY} to that server's key, or unset {SHARED_ADDRESS}."
+                tr(
+                    "{address} names another server, which never gets a key saved for OpenAI. Set "
+                    "{key} to that server's key, or unset {address}."
+                ).format(address=SHARED_ADDRESS, key=SHARED_KEY)
             )
         if key := key or await self._from_keyring(provider.id):
             return keys.checked_key(provider.id, key)
         if provider.needs_key:
-            raise Refused(f"There is no key for {provider.title}. Set {own}, or enter the key in the window.")
+            raise Refused(
+                tr("There is no key for {title}. Set {own}, or enter the key in the window.").format(
+                    title=provider.title, own=own
+                )
+            )
         return None
 
     async def _from_keyring(self, name: str) -> str | None:

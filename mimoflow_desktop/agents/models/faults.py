@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Literal
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 
 Kind = Literal["bad-key", "quota", "rate-limit", "overflow", "passing", "rejected"]
@@ -61,7 +62,7 @@ def fault_from(body: Json, status: int | None = None, headers: Mapping[str, str]
     if isinstance(error, dict):
         error = error.get("error") or error
     fields = error if isinstance(error, dict) else {}
-    message = as_text(fields.get("message") or error or "no reason given")
+    message = as_text(fields.get("message") or error or tr("no reason given"))
     if isinstance(details := fields.get("metadata"), dict) and details.get("raw"):
         message += f": {as_text(details['raw'])}"
     code = str(fields.get("code"))

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 from mimoflow_desktop.agents.models.base import Listener
 from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 
-FIRST_WIDTH = 24
+FIRST_WIDTH = 32
 # While requests queue and none has been refused for CALM_S, the width doubles every RAMP_S.
 RAMP_S = 0.1
 CALM_S = 15.0
@@ -53,7 +54,7 @@ class Limiter:
             return await self._slots.acquire()
         if time.monotonic() - self._refused_at < CALM_S or self.held_seconds:
             until = time.time() + self.held_seconds if self.held_seconds else None
-            wait = Wait("rate-limited", f"{self._title} is limiting requests", until)
+            wait = Wait("rate-limited", tr("{title} is limiting requests").format(title=self._title), until)
         else:
             wait = Wait("queued", self._title)
         self._queued += 1

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import variable
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import ModelSettings, WireName
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -141,16 +142,28 @@ def address_variable(provider: Provider) -> str:
 def address_of(provider: Provider) -> str:
     name = address_variable(provider)
     address = (os.environ.get(name, "").strip() or provider.address.strip()).rstrip("/")
-    cure = f"Set {name}, or models.providers.{provider.id}.address in the settings"
+    cure = tr("Set {name}, or models.providers.{id}.address in the settings").format(
+        name=name, id=provider.id
+    )
     if not address:
-        raise Refused(f"{provider.id} has no address. {cure}, such as http://localhost:8000/v1.")
+        raise Refused(
+            tr("{id} has no address. {cure}, such as http://localhost:8000/v1.").format(
+                id=provider.id, cure=cure
+            )
+        )
     try:
         parts = urlsplit(address)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        sound = (
+            parts.scheme in ("http", "https") and (parts.hostname or "").encode("idna") and parts.port != 0
+        )
     except ValueError:
         sound = False
     if not sound or any(mark.isspace() or mark in "?#" for mark in address) or parts.username:
-        raise Refused(f"The address of {provider.id} is not of the form http(s)://host:port/path. {cure}.")
+        raise Refused(
+            tr("The address of {id} is not of the form http(s)://host:port/path. {cure}.").format(
+                id=provider.id, cure=cure
+            )
+        )
     # The Messages paths begin with /v1, which people often include.
     return address.removesuffix("/v1") if provider.wire == "messages" else address
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -13,15 +12,17 @@ from mimoflow_desktop.agents.models import windows
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
+from mimoflow_desktop.agents.models.plainer import without_refused_part
 from mimoflow_desktop.agents.models.prices import Tariff
 from mimoflow_desktop.agents.models.warmup import Warmup
 from mimoflow_desktop.agents.models.wires import WIRES
 from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import Reply, ToolResult, Usage, Wait
+from mimoflow_desktop.core.conversation import Reply, Usage, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.keys import variable
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.slots import Slots
 
@@ -119,7 +120,7 @@ class ServedModel:
 
             if turn.begun:
                 listener.restart(self._priced(turn.usage) if turn.usage else None)
-            if fault.kind == "rejected" and (plainer := _without_refused_part(request, str(fault))):
+            if fault.kind == "rejected" and (plainer := without_refused_part(request, str(fault))):
                 request = plainer
                 continue
             if fault.kind not in STRIKES:
@@ -129,7 +130,11 @@ class ServedModel:
             failures, successes = failures + 1, limiter.successes
             limiter.failed(min(time.monotonic() - started, request.stall_seconds), delay)
             if strikes >= STRIKES[fault.kind]:
-                raise ModelFailed(f"{self.name} failed this request {failures} times: {self._told(fault)}")
+                raise ModelFailed(
+                    tr("{name} failed this request {failures} times: {told}").format(
+                        name=self.name, failures=failures, told=self._told(fault)
+                    )
+                )
             await self._wait_out(fault, delay, request, listener)
 
     async def _try(
@@ -148,9 +153,11 @@ class ServedModel:
 
                 body = self._wire.body(request, self._target)
                 await self._connection.stream(self._wire.path, body, turn, heard)
-            fault = Fault("passing", "the stream was cut")
+            fault = Fault("passing", tr("the stream was cut"))
         except TimeoutError:
-            fault = Fault("passing", f"it was silent for {request.stall_seconds:g} s")
+            fault = Fault(
+                "passing", tr("it was silent for {seconds:g} s").format(seconds=request.stall_seconds)
+            )
         except Fault as caught:
             fault = caught
         if not turn.closed:
@@ -163,8 +170,10 @@ class ServedModel:
             if (tokens := windows.generous_count(request)) > context:
                 raise Fault(
                     "overflow",
-                    f"Ollama gives it {context:,} tokens and would drop the task from about {tokens:,}. "
-                    "Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768.",
+                    tr(
+                        "Ollama gives it {context:,} tokens and would drop the task from about "
+                        "{tokens:,}. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768."
+                    ).format(context=context, tokens=tokens),
                 )
 
     async def _wait_out(self, fault: Fault, delay: float, request: Request, listener: Listener) -> None:
@@ -173,15 +182,19 @@ class ServedModel:
         if left <= 0:
             raise NeedsPerson(
                 "outage",
-                f"No request to {self._connection.address} has succeeded for {request.outage_seconds:g} s "
-                f"(limits.outage_seconds): {told}. "
-                "Check the network and the provider, then resume, on another model if need be.",
+                tr(
+                    "No request to {address} has succeeded for {seconds:g} s (limits.outage_seconds): "
+                    "{told}. Check the network and the provider, then resume, on another model if need "
+                    "be."
+                ).format(address=self._connection.address, seconds=request.outage_seconds, told=told),
             )
         if fault.retry_after and fault.retry_after > request.outage_seconds:
             raise NeedsPerson(
                 "outage",
-                f"{title} asks for a wait of {fault.retry_after:,.0f} s: {told}. "
-                "Resume after that, or on another model.",
+                tr(
+                    "{title} asks for a wait of {seconds:,.0f} s: {told}. Resume after that, or on "
+                    "another model."
+                ).format(title=title, seconds=fault.retry_after, told=told),
             )
         if fault.kind == "passing":  # after a refusal, the limiter does the waiting
             delay = max(fault.retry_after or 0, min(delay, left))
@@ -208,15 +221,22 @@ class ServedModel:
         told, provider = self._told(fault), self._provider
         if fault.kind == "bad-key":
             name = variable("openai" if provider.id == "openai-compatible" else provider.id)
-            cure = f"Set {name}, or enter the key in the window, then resume."
-            return NeedsPerson("bad-key", f"{provider.title} refused the key: {told}. {cure}")
+            text = tr(
+                "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume."
+            ).format(title=provider.title, told=told, name=name)
+            return NeedsPerson("bad-key", text)
         if fault.kind == "quota":
-            cure = "Add credit or wait for the quota, then resume; or resume on another model."
-            return NeedsPerson("quota", f"{provider.title} has no quota left for this key: {told}. {cure}")
+            text = tr(
+                "{title} has no quota left for this key: {told}. Add credit or wait for the quota, "
+                "then resume; or resume on another model."
+            ).format(title=provider.title, told=told)
+            return NeedsPerson("quota", text)
         if fault.kind == "overflow":
             self._context = fault.context or self._context
-            return Overflow(f"The conversation does not fit {self.name}: {told}")
-        return ModelFailed(f"{self.name} refused the request: {told}")
+            return Overflow(
+                tr("The conversation does not fit {name}: {told}").format(name=self.name, told=told)
+            )
+        return ModelFailed(tr("{name} refused the request: {told}").format(name=self.name, told=told))
 
     def _told(self, fault: Fault) -> str:
         return fault.told(self._connection.key)
@@ -224,23 +244,3 @@ class ServedModel:
 
 def _backoff(failures: int) -> float:
     return min(LONGEST_DELAY_S, FIRST_DELAY_S * 2.0 ** min(failures, 10)) * random.uniform(0.5, 1)
-
-
-def _without_refused_part(request: Request, complaint: str) -> Request | None:
-    """The request without an extra that the complaint names. Few models say beforehand what they take."""
-    complaint = complaint.lower()
-    if request.effort and re.search("effort|thinking|reasoning", complaint):
-        return replace(request, effort=None)
-    if request.constrain_to is not None and re.search("response_format|schema|grammar", complaint):
-        return replace(request, constrain_to=None, briefing=replace(request.briefing, tools=[]))
-    if re.search("image|vision|multimodal", complaint):
-        messages = [
-            replace(
-                message, images=[], text=f"{message.text}\n(The image was left out: this model refused it.)"
-            )
-            if isinstance(message, ToolResult) and message.images
-            else message
-            for message in request.messages
-        ]
-        return replace(request, messages=messages) if messages != request.messages else None
-    return None

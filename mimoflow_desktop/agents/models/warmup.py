@@ -9,6 +9,7 @@ from mimoflow_desktop.agents.models.base import Listener
 from mimoflow_desktop.agents.models.wires.events import encode
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Wait
+from mimoflow_desktop.core.language import tr
 
 SMALLEST_CACHED_BYTES = 4096  # about 1,024 tokens
 CACHE_LIFE_S = 270.0
@@ -29,7 +30,7 @@ class Warmup:
         self._prefixes[hash(prefix)] = warm, now + CACHE_LIFE_S
         if known and not warm.is_set() and len(prefix) >= SMALLEST_CACHED_BYTES:
             with (
-                listener.waiting(Wait("queued", "A sibling is writing the prompt cache")),
+                listener.waiting(Wait("queued", tr("A sibling is writing the prompt cache"))),
                 suppress(TimeoutError),
             ):
                 async with time_limit(LONGEST_WAIT_S):

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.settings.models import ModelSettings, WireName
@@ -67,9 +68,11 @@ def save_setting(keys: Sequence[str], value: object) -> Settings:
             settings = _convert(text)
             write_atomically(settings_path(), text.encode())
     except (ValueError, msgspec.ValidationError) as error:
-        raise Refused(f"This was not saved: {_told(error)}") from None
+        raise Refused(tr("This was not saved: {error}").format(error=_told(error))) from None
     except OSError as error:
-        raise Refused(f"{settings_path()} cannot be written: {error.strerror}.") from None
+        raise Refused(
+            tr("{path} cannot be written: {reason}.").format(path=settings_path(), reason=error.strerror)
+        ) from None
     return settings
 
 
@@ -79,7 +82,9 @@ def _read() -> str:
     except FileNotFoundError:
         return ""
     except (OSError, UnicodeError) as error:
-        raise Refused(f"{settings_path()} cannot be read as UTF-8 text: {error}") from None
+        raise Refused(
+            tr("{path} cannot be read as UTF-8 text: {error}").format(path=settings_path(), error=error)
+        ) from None
 
 
 def _parse(text: str) -> Settings:
@@ -99,10 +104,13 @@ def _convert(text: str) -> Settings:
 
 
 def _told(error: Exception) -> str:
-    told = str(error).replace("$.", "").replace("Object contains unknown field", "There is no setting")
+    told = str(error).replace("$.", "")
+    if unknown := re.fullmatch(r"Object contains unknown field (.*)", told):
+        return tr("There is no setting {name}").format(name=unknown[1])
     if found := re.fullmatch(r"Invalid enum value .*[`.](\w+)`", told):
         types = Settings.__annotations__ | ToolSettings.__annotations__ | {"wire": WireName}
-        told += f". Write one of: {', '.join(get_args(types[found[1]]))}" if found[1] in types else ""
+        if choices := ", ".join(get_args(types.get(found[1]))):
+            return tr("{told}. Write one of: {choices}").format(told=told, choices=choices)
     return told
 
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 
 CORES = os.cpu_count() or 1
 Count = Annotated[int, Meta(ge=1, le=10**15)]
@@ -40,9 +41,13 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     def but(self, changes: Mapping[str, float]) -> "Limits":
         if unknown := changes.keys() - self.__struct_fields__:
             raise Refused(
-                f"There is no limit {min(unknown)!r}. They are: {', '.join(self.__struct_fields__)}."
+                tr("There is no limit {unknown!r}. They are: {names}.").format(
+                    unknown=min(unknown), names=", ".join(self.__struct_fields__)
+                )
             )
         try:
             return msgspec.convert(msgspec.structs.asdict(self) | dict(changes), Limits, strict=False)
         except msgspec.ValidationError as error:
-            raise Refused(f"A limit is wrong: {str(error).replace('$.', 'limits.')}") from None
+            raise Refused(
+                tr("A limit is wrong: {error}").format(error=str(error).replace("$.", "limits."))
+            ) from None

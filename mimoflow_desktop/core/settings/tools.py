@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mimoflow_desktop.core.language import tr
+
 
 class McpServer(Struct, frozen=True):
     """An entry of `.mcp.json`. Other programs share that file, so unknown fields are let be."""
@@ -18,7 +20,7 @@ class McpServer(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if bool(self.command) == bool(self.url):
-            raise ValueError("An MCP server needs either `command` or `url`")
+            raise ValueError(tr("An MCP server needs either `command` or `url`"))
 
 
 class ToolSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +31,7 @@ class ToolSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.search == "searxng" and not self.searxng_url.startswith(("http://", "https://")):
-            raise ValueError('With search = "searxng", `searxng_url` must be its http(s) address')
+            raise ValueError(tr('With search = "searxng", `searxng_url` must be its http(s) address'))
         for folder in self.writable:
             if not folder.startswith(("/", "~")) and folder[1:2] != ":":
-                raise ValueError(f"`writable` takes absolute paths, not {folder!r}")
+                raise ValueError(tr("`writable` takes absolute paths, not {folder!r}").format(folder=folder))

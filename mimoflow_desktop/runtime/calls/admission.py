@@ -7,6 +7,7 @@ import msgspec
 
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.inbox import FanOut, Inbox, Width
 from mimoflow_desktop.runtime.scene import Job, Scene
 
@@ -42,15 +43,19 @@ class Admission:
             with self._scene.waiting(job, Wait("question") if job is self._held[0] else None):
                 await asyncio.shield(self._decision)
         if job in self._left_out:
-            raise AgentFailed("skipped", "It was not in the sample.")
+            raise AgentFailed("skipped", tr("It was not in the sample."))
         if job not in self._counted:
             most = self._scene.limits.agents
-            raise AgentFailed("over-cap", f"The run has started {most} agents (limits.agents).")
+            raise AgentFailed(
+                "over-cap", tr("The run has started {most} agents (limits.agents).").format(most=most)
+            )
 
     def check_budget(self, job: Job) -> None:
         total, spent = self._scene.options.budget_tokens, self._scene.live_tokens
         if total is not None and spent >= total and not job.record.began:
-            raise BudgetSpent("over-cap", f"The budget of {total} output tokens is spent.")
+            raise BudgetSpent(
+                "over-cap", tr("The budget of {total} output tokens is spent.").format(total=total)
+            )
 
     def close(self) -> None:
         if self._decision:

@@ -26,6 +26,7 @@ from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Prompt, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Began, Failure, Finished, Reopened
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.calls.admission import Admission, BudgetSpent
 from mimoflow_desktop.runtime.calls.agent_host import RecordedAgent
@@ -43,8 +44,11 @@ def model_for(scene: Scene, scope: Scope, wanted: Json) -> str:
         return scope.model
     name = scene.shared.models.resolve(as_text(wanted))
     if not name:
+        used = scope.model or tr("the default")
         scene.note_once(
-            f"The model {as_text(wanted)} is not set up, so {scope.model or 'the default'} is used."
+            tr("The model {wanted} is not set up, so {used} is used.").format(
+                wanted=as_text(wanted), used=used
+            )
         )
     return name or scope.model
 
@@ -69,12 +73,13 @@ async def prepare(scene: Scene, job: Job) -> tuple[AgentOptions, AgentType, str]
         name = options.agent_type
         kind = await scene.once(("type", name), lambda: asyncio.to_thread(find_agent_type, name, workspace))
         if not kind:
-            raise Refused(f"There is no agent type {name!r} in any agents folder.")
+            raise Refused(tr("There is no agent type {name!r} in any agents folder.").format(name=name))
         if job.call.kind == "agent":
             return options, kind, args["prompt"]
-        skill = await asyncio.to_thread(skill_text, args["name"].removeprefix("md:"), workspace)
+        skill_name = args["name"]
+        skill = await asyncio.to_thread(skill_text, skill_name.removeprefix("md:"), workspace)
         if skill is None:
-            raise Refused(f"There is no skill {args['name']!r} in any skills folder.")
+            raise Refused(tr("There is no skill {name!r} in any skills folder.").format(name=skill_name))
     except Refused as refused:
         raise AgentFailed("spawn-reject", str(refused)) from None
     return options, kind, prompts.USE_SKILL.format(skill=skill, params=as_text(args.get("params", "none")))
@@ -132,7 +137,9 @@ class AgentCall:
             except (Refused, Denied) as refused:
                 raise AgentFailed("spawn-reject", str(refused)) from None
             for name in toolbox.unknown:
-                scene.note_once(f"There is no tool named {name}, so agents go without it.")
+                scene.note_once(
+                    tr("There is no tool named {name}, so agents go without it.").format(name=name)
+                )
             for problem in toolbox.problems:
                 scene.note_once(problem)
             briefing = await host.open(briefing, Prompt(task))
@@ -157,7 +164,10 @@ class AgentCall:
             if not (seat.limit and seat.limit.expired()):
                 raise
             source = "timeoutMs" if options.timeout_ms else "limits.agent_seconds"
-            raise AgentFailed("timeout", f"Timed out after {seconds:g} s ({source}).") from None
+            raise AgentFailed(
+                "timeout",
+                tr("Timed out after {seconds:g} s ({source}).").format(seconds=seconds, source=source),
+            ) from None
 
     async def _model(self, kind: AgentType) -> Model | OutsideModel:
         scene, job = self._scene, self._job
@@ -165,7 +175,11 @@ class AgentCall:
         try:
             return await _opened(scene, name)
         except Refused as refused:
-            scene.note_once(f"{name} cannot be used, so {scene.options.model} is. {refused}")
+            scene.note_once(
+                tr("{name} cannot be used, so {model} is. {refused}").format(
+                    name=name, model=scene.options.model, refused=refused
+                )
+            )
             return await _opened(scene, scene.options.model)
 
     async def _briefing(

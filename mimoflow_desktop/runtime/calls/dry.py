@@ -9,6 +9,7 @@ from msgspec import UNSET
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.events import Began, Finished, Said
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import placeholder
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished, model_for, prepare
@@ -44,7 +45,9 @@ class DryCalls(LiveCalls):
         for word in SUSPECT:
             if word in task:
                 where = f"{job.scope.script.file}:{job.call.line}:{job.call.column}"
-                scene.note_once(f"{where}: warning: a prompt contains “{word}”")
+                scene.note_once(
+                    tr("{where}: warning: a prompt contains “{word}”").format(where=where, word=word)
+                )
         if options.isolated:
             job.left = self._worktree(job) | {"changed": True}
         return agent_finished(call, "(dry run)" if options.schema is None else placeholder(options.schema))

@@ -12,6 +12,7 @@ from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.clock import Limit
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.events import Began
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import one_line
@@ -83,7 +84,11 @@ class Host:
         what = f"{need.kind}: {one_line(need.subject)}"
         if not (inbox := scene.shared.inbox):
             flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in rules)
-            raise Denied(f"Refused, because this run has no permission for {what}. {flags} would grant it.")
+            raise Denied(
+                tr("Refused, because this run has no permission for {what}. {flags} would grant it.").format(
+                    what=what, flags=flags
+                )
+            )
         approval = Approval(
             run_id=scene.run_id,
             run_name=scene.started.name,
@@ -98,7 +103,7 @@ class Host:
             self._remember(verdict, rules)
             inbox.release_granted()
         if verdict == "deny":
-            raise Denied(f"The user refused {what}.")
+            raise Denied(tr("The user refused {what}.").format(what=what))
         self._granted.add(need)
 
     def _remember(self, verdict: Verdict, rules: list[str]) -> None:

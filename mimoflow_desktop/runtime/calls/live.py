@@ -13,6 +13,7 @@ from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_com
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import Failure, Finished
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 from mimoflow_desktop.runtime.calls.admission import Admission
 from mimoflow_desktop.runtime.calls.agent import AgentCall
@@ -114,7 +115,9 @@ class LiveCalls:
             try:
                 value = typed_answer(schema, value)
             except Refused as refused:
-                raise NeedsPerson("question", f"The script asks: {text}\n{refused}") from None
+                raise NeedsPerson(
+                    "question", tr("The script asks: {text}\n{refused}").format(text=text, refused=refused)
+                ) from None
         elif inbox := scene.shared.inbox:
             question = Question(
                 run_id=scene.run_id,
@@ -128,7 +131,7 @@ class LiveCalls:
             with scene.waiting(job, Wait("question", one_line(text))):
                 value = await inbox.ask(question)
         elif (value := default) is UNSET:
-            raise NeedsPerson("question", f"The script asks: {text}")
+            raise NeedsPerson("question", tr("The script asks: {text}").format(text=text))
         return Finished(job.record.id, body=value)
 
     async def timer(self, job: Job) -> Finished:

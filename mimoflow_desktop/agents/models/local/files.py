@@ -15,9 +15,11 @@ from msgspec import Struct
 from mimoflow_desktop.agents.models.providers import split_name
 from mimoflow_desktop.agents.models.wires.history import digest
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.processes import child_process, python_child
 from mimoflow_desktop.core.settings import load_settings
+from mimoflow_desktop.core.values import one_line
 
 GIB = 2**30
 _ON_THE_HUB = re.compile(r"\w[\w.-]*(/\w[\w.+-]*){2,}\.gguf", re.I | re.A)
@@ -77,14 +79,18 @@ def require(name: str, folder: str | None) -> Path:
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise Refused(f"{path} is not a GGUF model file.")
+                raise Refused(tr("{path} is not a GGUF model file.").format(path=path))
     except FileNotFoundError:
         raise Refused(
-            f"{name} is not downloaded yet. Choose it in the window, which offers the download, "
-            f"or save {source} from Hugging Face as {path}."
+            tr(
+                "{name} is not downloaded yet. Choose it in the window, which offers the download, or "
+                "save {source} from Hugging Face as {path}."
+            ).format(name=name, source=source, path=path)
         ) from None
     except OSError as error:
-        raise Refused(f"{path} cannot be read: {error.strerror}.") from None
+        raise Refused(
+            tr("{path} cannot be read: {reason}.").format(path=path, reason=error.strerror)
+        ) from None
     return path
 
 
@@ -110,7 +116,11 @@ async def download(offer: Offer, progress: Callable[[int, int], None]) -> None:
         finally:
             await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
     except OSError as error:
-        raise Refused(f"{offer.title} cannot be saved in {_downloads()}: {error.strerror}.") from None
+        raise Refused(
+            tr("{title} cannot be saved in {folder}: {reason}.").format(
+                title=offer.title, folder=_downloads(), reason=error.strerror
+            )
+        ) from None
     progress(offer.size, offer.size)
 
 
@@ -118,7 +128,7 @@ async def _fetch(offer: Offer, scratch: Path, progress: Callable[[int, int], Non
     # In a process of its own, because the hub's library cannot be interrupted.
     argv = python_child(f"{__package__}.fetch", *_split(offer.source), scratch, _downloads() / offer.source)
     pipes = {"stdin": asyncio.subprocess.DEVNULL, "stderr": asyncio.subprocess.DEVNULL}
-    reason = "the download stopped"
+    reason = tr("the download stopped")
     async with child_process(argv, stdout=asyncio.subprocess.PIPE, **pipes) as process:
         assert process.stdout
         async for line in process.stdout:
@@ -127,16 +137,21 @@ async def _fetch(offer: Offer, scratch: Path, progress: Callable[[int, int], Non
             else:
                 reason = line.decode(errors="replace").strip()
         if await process.wait():
-            raise Refused(f"{offer.title} could not be downloaded: {reason}")
+            raise Refused(
+                tr("{title} could not be downloaded: {reason}").format(title=offer.title, reason=reason)
+            )
 
 
 def _make_room(offer: Offer) -> Path:
     scratch = _downloads() / ".unfinished" / digest(offer.source)
     shutil.rmtree(scratch, ignore_errors=True)  # left by a crash
     scratch.parent.mkdir(parents=True, exist_ok=True)
-    if (free := shutil.disk_usage(_downloads()).free) < offer.size:
+    needed, free = offer.size / 1e9, shutil.disk_usage(_downloads()).free / 1e9
+    if free < needed:
         raise Refused(
-            f"{offer.title} needs {offer.size / 1e9:.1f} GB, and {_downloads()} has {free / 1e9:.1f} GB free."
+            tr("{title} needs {needed:.1f} GB, and {folder} has {free:.1f} GB free.").format(
+                title=offer.title, needed=needed, folder=_downloads(), free=free
+            )
         )
     return scratch
 
@@ -157,9 +172,12 @@ def _locate(name: str, folder: str | None) -> tuple[Path, str]:
             return path, ""
     if _ON_THE_HUB.fullmatch(model):
         return _downloads() / model, model
+    offers = ", ".join(split_name(offer.name)[1] for offer in OFFERS)
     raise Refused(
-        f"There is no model file for {name}. After local/, write the full path of a GGUF file, "
-        f"owner/repository/file.gguf on Hugging Face, or one of {', '.join(o.name[6:] for o in OFFERS)}."
+        tr(
+            "There is no model file for {name}. After local/, write the full path of a GGUF file, "
+            "owner/repository/file.gguf on Hugging Face, or one of {offers}."
+        ).format(name=name, offers=offers)
     )
 
 
@@ -178,8 +196,16 @@ def _size_on_hub(source: str) -> int:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     if re.search(r"-\d{5}-of-\d{5}\.", source):
-        raise Refused(f"{source} is one part of a split model. Download all its parts, and name the first.")
+        raise Refused(
+            tr("{source} is one part of a split model. Download all its parts, and name the first.").format(
+                source=source
+            )
+        )
     try:
         return get_hf_file_metadata(hf_hub_url(*_split(source))).size or 0
     except (httpx2.HTTPError, OSError, ValueError) as error:
-        raise Refused(f"Hugging Face did not give {source}: {' '.join(str(error).split())[:300]}") from None
+        raise Refused(
+            tr("Hugging Face did not give {source}: {error}").format(
+                source=source, error=one_line(str(error), 300)
+            )
+        ) from None

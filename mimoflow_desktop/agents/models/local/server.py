@@ -19,6 +19,7 @@ from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.core.conversation import Reply, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.keys import without_keys
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process, python_child
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import one_line
@@ -37,7 +38,7 @@ class LocalServer:
     async def reply(self, model: "LocalModel", request: Request, listener: Listener) -> Reply:
         async with AsyncExitStack() as stack:
             if self._turns.locked():
-                with listener.waiting(Wait("queued", "The local model is busy")):
+                with listener.waiting(Wait("queued", tr("The local model is busy"))):
                     await stack.enter_async_context(self._turns)
             else:
                 await stack.enter_async_context(self._turns)
@@ -48,7 +49,11 @@ class LocalServer:
                 if reply := await self._unless_it_dies(request, listener):
                     return reply
                 listener.restart(None)
-        raise ModelFailed(f"The local model's server keeps stopping on this request. {self._last_words()}")
+        raise ModelFailed(
+            tr("The local model's server keeps stopping on this request. {said}").format(
+                said=self._last_words()
+            )
+        )
 
     async def close(self) -> None:
         self._running = None
@@ -92,8 +97,10 @@ class LocalServer:
             if address is None:
                 raise NeedsPerson(
                     "person",
-                    f"{model.path} could not be loaded. {self._last_words()} "
-                    "Free some memory or choose another model, then resume.",
+                    tr(
+                        "{path} could not be loaded. {said} Free some memory or choose another model, "
+                        "then resume."
+                    ).format(path=model.path, said=self._last_words()),
                 )
             alive = asyncio.create_task(self._drain(process.stdout))
             stack.callback(alive.cancel)
@@ -121,7 +128,8 @@ class LocalServer:
         await self._read_until_ready(output)
 
     def _last_words(self) -> str:
-        return f"llama.cpp said: {one_line(' '.join(self._output), 500) or 'nothing'}."
+        said = one_line(" ".join(self._output), 500)
+        return tr("llama.cpp said: {said}.").format(said=said) if said else tr("llama.cpp said nothing.")
 
 
 class LocalModel:

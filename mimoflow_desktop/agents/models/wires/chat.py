@@ -1,12 +1,15 @@
 """Chat Completions, in its many dialects."""
 
+from collections.abc import Iterator
+
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.providers import nearest_effort
-from mimoflow_desktop.agents.models.wires.events import DONE, encode
+from mimoflow_desktop.agents.models.wires.events import DONE
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, data_url, exchanges
 from mimoflow_desktop.agents.models.wires.turn import Call, Stop, Turn, joined
 from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 
 STOPS: dict[str, Stop] = {"length": "length", "content_filter": "refusal"}
@@ -95,10 +98,10 @@ class ChatTurn(Turn):
         self._message_extras: Json = {}
         self._call_extras: Json = {}
 
-    def take_whole(self, answer: Json) -> None:
+    def as_stream(self, answer: Json) -> Iterator[Json]:
         if not isinstance(answer, dict) or not answer.get("choices"):
             raise fault_from(answer)
-        self.take_all([encode(answer), b"[DONE]"])
+        yield from (answer, DONE)
 
     def take(self, event: Json) -> None:
         if event is DONE:
@@ -121,7 +124,7 @@ class ChatTurn(Turn):
                 if choice.get("error"):
                     raise fault_from(choice)
                 if finish in BROKEN_STOPS:
-                    raise Fault("passing", f"it broke off the reply ({finish})")
+                    raise Fault("passing", tr("it broke off the reply ({finish})").format(finish=finish))
                 self._finished, self.stop = True, STOPS.get(finish, self.stop)
         if usage and self._finished:  # some servers end here, with no [DONE]
             self.closed = True

@@ -1,10 +1,12 @@
 """JSON in and out of bytes. msgspec is the fast way, but it refuses half a surrogate pair."""
 
 import json
+from collections.abc import Iterator
 
 import msgspec
 
 from mimoflow_desktop.agents.models.faults import Fault
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 
 DONE = {"type": "[DONE]"}
@@ -26,7 +28,7 @@ def decode(data: bytes) -> Json:
     try:
         return json.loads(data.decode(errors="replace"))
     except ValueError:
-        raise Fault("passing", "its answer was cut off or is not JSON") from None
+        raise Fault("passing", tr("its answer was cut off or is not JSON")) from None
 
 
 class EventReader:
@@ -35,10 +37,10 @@ class EventReader:
     def __init__(self) -> None:
         self._partial: list[bytes] = []
 
-    def feed(self, chunk: bytes) -> list[bytes]:
+    def feed(self, chunk: bytes) -> Iterator[Json]:
         self._partial.append(chunk)
         if b"\n" not in chunk:
-            return []
+            return iter(())
         lines = b"".join(self._partial).split(b"\n")
         self._partial = [lines.pop()]
-        return [line[5:] for line in lines if line.startswith(b"data:") and line[5:].strip()]
+        return (decode(line[5:]) for line in lines if line.startswith(b"data:") and line[5:].strip())

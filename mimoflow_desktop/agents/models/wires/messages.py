@@ -1,6 +1,7 @@
 """Anthropic's Messages."""
 
 import re
+from collections.abc import Iterator
 
 import msgspec
 
@@ -87,6 +88,16 @@ class MessagesTurn(Turn):
         self._blocks: dict[int, Json] = {}
         self._pieces: dict[int, list[str]] = {}
         self._counts: dict[str, int] = {}
+
+    def as_stream(self, answer: Json) -> Iterator[Json]:
+        if not isinstance(answer, dict) or answer.get("type") != "message":
+            raise fault_from(answer)
+        yield {"type": "message_start", "message": answer}
+        for index, block in enumerate(answer["content"]):
+            yield {"type": "content_block_start", "index": index, "content_block": block}
+            yield {"type": "content_block_stop", "index": index}
+        yield {"type": "message_delta", "delta": answer}
+        yield {"type": "message_stop"}
 
     def take(self, event: Json) -> None:
         kind = event.get("type")

@@ -1,6 +1,7 @@
 """OpenAI's Responses, with nothing kept on the server."""
 
 import re
+from collections.abc import Iterator
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
@@ -80,6 +81,19 @@ class ResponsesTurn(Turn):
         super().__init__(listener)
         self._items: list[Json] = []
         self._calls: dict[int, Call] = {}
+
+    def as_stream(self, answer: Json) -> Iterator[Json]:
+        if not isinstance(answer, dict) or answer.get("status") not in ("completed", "incomplete", "failed"):
+            raise fault_from(answer)
+        for index, item in enumerate(answer["output"]):
+            for part in (*(item.get("summary") or ()), *(item.get("content") or ())):
+                kind = part["type"].replace("summary", "reasoning_summary")
+                yield {
+                    "type": f"response.{kind}.delta",
+                    "delta": part.get("text") or part.get("refusal") or "",
+                }
+            yield {"type": "response.output_item.done", "output_index": index, "item": item}
+        yield {"type": f"response.{answer['status']}", "response": answer}
 
     def take(self, event: Json) -> None:
         match event.get("type"):

@@ -2,13 +2,14 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from mimoflow_desktop.agents.models.base import Listener
-from mimoflow_desktop.agents.models.faults import Fault, fault_from
+from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.wires.events import decode, encode
 from mimoflow_desktop.core.conversation import Reply, ToolCall, Usage
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 
 Stop = Literal["end", "length", "refusal"]
@@ -64,21 +65,23 @@ class Turn(ABC):
     def echo(self) -> Json:
         """What must go back with this turn, beyond its text and calls; None if nothing."""
 
-    def take_whole(self, answer: Json) -> None:
-        """An answer that came as one JSON value, though we asked for a stream."""
-        raise fault_from(answer)
+    @abstractmethod
+    def as_stream(self, answer: Json) -> Iterator[Json]:
+        """The events for an answer that came as one JSON value, as from a gateway that cannot stream."""
 
-    def take_all(self, events: list[bytes]) -> None:
+    def take_all(self, events: Iterable[Json]) -> None:
         try:
-            for data in events:
+            for event in events:
                 self.begun = True
-                self.take(decode(data))
+                self.take(event)
             if self.reasoning.fresh:
                 self.reasoning.flush()
             if self.text.fresh:
                 self.text.flush()
         except (AttributeError, LookupError, TypeError) as error:
-            raise Fault("passing", f"its stream held an event of an unknown shape ({error!r})") from None
+            raise Fault(
+                "passing", tr("its stream held an event of an unknown shape ({error!r})").format(error=error)
+            ) from None
 
     def reply(self, wire: str, used_ids: set[str]) -> Reply:
         calls = []
