@@ -5,26 +5,35 @@ import functools
 import json
 import re
 import sys
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
 
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.service import Service
-
-REFUSED = 2
+REFUSED, CANCELLED = 2, 130
 # Text from models and files must not drive the terminal.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+@contextmanager
+def refusals_exit() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refused:
+        warn(str(refused))
+        sys.exit(REFUSED)
+    except KeyboardInterrupt:
+        sys.exit(CANCELLED)
+
+
 def with_service(command: Callable[..., Awaitable[int | None]]) -> Callable[..., None]:
-    """Runs an async command on the service. It returns its exit code; Refused is exit code 2."""
+    """Runs an async command on the service. It returns its exit code."""
 
     async def serve(options: dict[str, Any]) -> int:
         from mimoflow_desktop.core.login import adopt_login_path
@@ -32,19 +41,13 @@ def with_service(command: Callable[..., Awaitable[int | None]]) -> Callable[...,
 
         if sys.platform == "darwin":  # where an app that starts `mimoflow mcp` has next to no PATH
             await adopt_login_path()
-        service: Service
         async with open_service() as service:
             return await command(service, **options) or 0
 
     @functools.wraps(command)
     def run(**options: Any) -> None:
-        try:
+        with refusals_exit():
             sys.exit(asyncio.run(serve(options)))
-        except Refused as refused:
-            warn(str(refused))
-            sys.exit(REFUSED)
-        except KeyboardInterrupt:
-            sys.exit(130)
 
     return run
 

@@ -1,11 +1,9 @@
 """Turns what was typed into a run's arguments and options."""
 
-from __future__ import annotations
-
 import asyncio
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import msgspec
@@ -14,16 +12,14 @@ from msgspec import UNSET
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.values import Json, parse_json, well_formed
-
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.service import Service
-    from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.script.arguments import coerce_arg
+from mimoflow_desktop.script.source import Script
 
 LIMIT_FLAGS = ("concurrency", "agents", "spend_usd", "agent_seconds")
 
 
 def script_args(script: Script, args_json: str | None, pairs: Sequence[str]) -> Json:
-    from mimoflow_desktop.script.arguments import coerce_arg
 
     try:
         args = UNSET if args_json is None else parse_json(args_json.removeprefix("\ufeff"))

@@ -1,29 +1,30 @@
 """`run`, `resume`, `pause` and `cancel`."""
 
-from __future__ import annotations
-
 import asyncio
 import signal
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from mimoflow_desktop.cli import words
-from mimoflow_desktop.cli.common import json_option, say, say_json, warn, with_service
+from mimoflow_desktop.cli.common import CANCELLED, json_option, say, say_json, warn, with_service
 from mimoflow_desktop.cli.inputs import ensure_downloaded, script_args, with_changes
+from mimoflow_desktop.cli.progress import print_events, showing
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.values import as_text, well_formed
+from mimoflow_desktop.runtime.launch import NoModel, Resumption, existing_folder
+from mimoflow_desktop.runtime.report import full_report
+from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.script.lookup import find_workflow
+from mimoflow_desktop.script.source import load_script
 
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.service import Service
-    from mimoflow_desktop.runtime.view import RunView
-
-EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 1, "paused": 4, "cancelled": 130}
+EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 1, "paused": 4, "cancelled": CANCELLED}
 WITH_ERRORS = 3
 POSITIVE = click.FloatRange(0, min_open=True)
 RUN_OPTIONS = (
@@ -73,19 +74,16 @@ async def run(
     **changes: Any,
 ) -> int:
     """Run a workflow. Progress goes to stderr and the result to stdout."""
-    from mimoflow_desktop.runtime.launch import NoModel, existing_folder
-    from mimoflow_desktop.script.lookup import find_workflow
-
     workspace = existing_folder(workspace)
     options = with_changes(RunOptions(from_uncommitted=from_uncommitted), changes)
-    reference = (
-        str(Path(workflow).resolve()) if Path(workflow).is_file() and Path(workflow).suffix else workflow
-    )
+    file = Path(workflow)
+    reference = str(file.resolve()) if file.suffix and file.is_file() else workflow
     script = find_workflow(reference, workspace, service.settings.limits.but(options.limits))
     args = script_args(script, args_json, arg)
     if not dry_run:
         await ensure_downloaded(service, options.model or service.settings.models.default)
-    _listen(service, events)
+    if events:
+        service.listeners.append(print_events)
     try:
         view = await service.start(script, workspace, args, options, dry_run)
     except NoModel:
@@ -97,7 +95,7 @@ async def run(
             "--model provider/model.\n"
             f"With no account, add --model {offer.name}: a {offer.size / 1e9:.1f} GB download that runs here."
         ) from None
-    return await attend(service, view, events, as_json)
+    return await _attend(service, view, events, as_json)
 
 
 @click.command()
@@ -118,9 +116,6 @@ async def resume(
     **changes: Any,
 ) -> int:
     """Go on with a run, reusing all of its work that still holds."""
-    from mimoflow_desktop.runtime.launch import Resumption
-    from mimoflow_desktop.script.source import load_script
-
     view = await service.history.view(await service.history.find(run_id))
     options = with_changes(view.options, changes)
     limits = service.settings.limits.but(options.limits)
@@ -129,11 +124,12 @@ async def resume(
         if not path and load_script(Path(view.started.path), limits).source != view.started.source:
             warn(f"{view.started.path} has changed. Resuming the version that ran; see --script.")
     await ensure_downloaded(service, options.model)
-    _listen(service, events)
+    if events:
+        service.listeners.append(print_events)
     await service.resume(
         view.id, Resumption(script, options, retry_failed, answer=answer and well_formed(answer))
     )
-    return await attend(service, view, events, as_json)
+    return await _attend(service, view, events, as_json)
 
 
 @click.command()
@@ -154,25 +150,12 @@ async def cancel(service: Service, run_id: str) -> None:
     """End a run, whichever process has it. Its finished work stays."""
     view = await service.history.view(await service.history.find(run_id))
     await service.cancel(view.id)
-    warn(
-        f"Run {view.id} " + ("is cancelled." if view.status == "cancelled" else f"had already {view.status}.")
-    )
+    outcome = "is cancelled" if view.status == "cancelled" else f"had already {view.status}"
+    warn(f"Run {view.id} {outcome}.")
 
 
-COMMANDS = (run, resume, pause, cancel)
-
-
-def _listen(service: Service, events: bool) -> None:
-    from mimoflow_desktop.cli.progress import print_events
-
-    if events:
-        service.listeners.append(print_events)
-
-
-async def attend(service: Service, view: RunView, events: bool, as_json: bool) -> int:
-    from mimoflow_desktop.cli.progress import showing
-    from mimoflow_desktop.runtime.report import full_report
-
+async def _attend(service: Service, view: RunView, events: bool, as_json: bool) -> int:
+    """Shows a run until it ends, and gives its exit code."""
     settle()
     loop = asyncio.get_running_loop()
     for stop in (signal.SIGINT, signal.SIGTERM):

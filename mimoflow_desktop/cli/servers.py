@@ -84,6 +84,3 @@ async def _serve(port: int, workspace: Path, model: str, allow: tuple[str, ...])
         settle()
         say(f"Listening on {address}" + ("" if given else f"\nToken: {token}"))
         await stopped.wait()
-
-
-COMMANDS = (mcp, serve)

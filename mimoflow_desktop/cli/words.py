@@ -1,20 +1,16 @@
 """A run's figures, as the terminal shows them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
-
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.runtime.view import RunView
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def status_of(run: RunSummary) -> str:
@@ -24,17 +20,19 @@ def status_of(run: RunSummary) -> str:
 
 def agents_of(run: RunSummary) -> str:
     extras = [
-        f"{number} {word}" for number, word in ((run.failed, "failed"), (run.reused, "reused")) if number
+        f"{number:,} {word}" for number, word in ((run.failed, "failed"), (run.reused, "reused")) if number
     ]
-    return ", ".join([f"{run.succeeded} of {count(run.agents, 'agent')} done", *extras])
+    return ", ".join([f"{run.succeeded:,} of {count(run.agents, 'agent')} done", *extras])
 
 
 def spending(usage: Usage) -> str:
     if usage.cost is None:
-        return f"{count(usage.tokens, 'token')}, price unknown"
-    return f"{count(usage.tokens, 'token')}, " + (
-        "under $0.01" if 0 < usage.cost < 0.005 else f"${usage.cost:.2f}"
-    )
+        cost = "price unknown"
+    elif 0 < usage.cost < 0.005:
+        cost = "under $0.01"
+    else:
+        cost = f"${usage.cost:,.2f}"
+    return f"{count(usage.tokens, 'token')}, {cost}"
 
 
 def closing(view: RunView) -> str:
@@ -54,27 +52,34 @@ def closing(view: RunView) -> str:
 def _what_to_change(view: RunView) -> str:
     """The options without which a resume would only stop in the same place."""
     run = view.summary()
-    told = " ".join(
-        [run.error or "", *(agent.failure.detail for agent in view.agents.values() if agent.failure)]
-    )
+    failed = run.status == "failed"
     if run.cause == "question":
         return " --answer ANSWER"
     if view.options.budget_tokens and run.usage.output >= view.options.budget_tokens:
         return " --budget-tokens MORE"
-    if run.cause in (None, "spending-cap") and (limit := re.search(r"\(limits\.(\w+)\)", told)):
-        return f" --limit {limit[1]}=MORE" + " (or --script MENDED.js)" * (run.status == "failed")
-    return " (with --script MENDED.js if the script is at fault)" * (run.status == "failed")
+    if run.cause in (None, "spending-cap") and (limit := _limit_reached(view)):
+        return f" --limit {limit}=MORE" + (" (or --script MENDED.js)" if failed else "")
+    return " (with --script MENDED.js if the script is at fault)" if failed else ""
+
+
+def _limit_reached(view: RunView) -> str | None:
+    """An error that a limit caused names its setting, in whichever language it was written."""
+    errors = [view.summary().error or ""]
+    errors += [agent.failure.detail for agent in view.agents.values() if agent.failure]
+    named = re.findall(r"limits\.([a-z_]+)", " ".join(errors))
+    return next((name for name in named if name in Limits.__struct_fields__), None)
 
 
 def _plan(view: RunView) -> list[str]:
+    """A line for each phase of a dry run, with its agents by model."""
     phases: dict[str, Counter[str]] = {phase.label: Counter() for phase in view.root.order}
     for agent in view.agents.values():
         workflow = agent.parent.parent
         title = f"{workflow.label} > {agent.parent.label}" if workflow.parent else agent.parent.label
         phases.setdefault(title.removesuffix(" > "), Counter())[agent.model or "the default model"] += 1
-    return [
-        f"  {title or '(no phase)'}: "
-        + (", ".join(f"{count(n, 'agent')} on {model}" for model, n in models.items()) or "no agents")
-        for title, models in phases.items()
-        if title or models
-    ]
+    lines = []
+    for title, models in phases.items():
+        agents = ", ".join(f"{count(n, 'agent')} on {model}" for model, n in models.items())
+        if title or agents:
+            lines.append(f"  {title or '(no phase)'}: {agents or 'no agents'}")
+    return lines

@@ -1,8 +1,7 @@
 import json
 import os
 import pty
-import subprocess
-import sys
+import re
 
 import pytest
 
@@ -108,12 +107,26 @@ def test_workflows_check_and_a_dry_run(project):
     )
 
 
-def test_the_command_line_needs_no_qt():
-    code = "import sys, mimoflow_desktop.cli.commands, mimoflow_desktop.runtime.service; print('PySide6' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+def test_a_plain_run_loads_neither_qt_nor_rich_nor_other_commands(project, model, monkeypatch):
+    project.workflow("return agent('a')")
+    monkeypatch.setenv("PYTHONVERBOSE", "1")
+    done = project.cli("run", "test", "--model", MODEL, "--json")
+    loaded = set(re.findall(r"(?m)^import '([\w.]+)'", done.stderr))
+    assert done.returncode == 0 and "mimoflow_desktop.cli.running" in loaded
+    assert not loaded & {"PySide6", "rich", "mimoflow_desktop.cli.worktrees"}
+
+
+def test_help_lists_the_commands_and_open_names_what_it_cannot_find(project):
+    listed = project.cli("--help").stdout
+    assert all(f"\n  {name} " in listed for name in ("run", "export", "serve", "setup-ruby"))
+    assert "Did you mean 'run'?" in project.cli("rnu").stderr
+    done = project.cli("open", "nowhere")
+    assert done.returncode == 2 and done.stderr.startswith("There is no folder nowhere.")
 
 
 def test_the_way_to_go_on_names_what_must_change(project, model):
     project.workflow("await agent('a'); await agent('b')")
     assert "--budget-tokens MORE" in project.cli("run", "test", "--model", MODEL, "--budget-tokens", 5).stderr
     assert "--limit agents=MORE" in project.cli("run", "test", "--model", MODEL, "--max-agents", 1).stderr
+    project.workflow("throw new Error('(limits.mine) is undefined')")
+    assert "--limit" not in project.cli("run", "test", "--model", MODEL).stderr

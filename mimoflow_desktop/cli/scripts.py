@@ -1,0 +1,68 @@
+"""`workflows` and `check`: commands that read scripts and run none."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from mimoflow_desktop.cli.common import REFUSED, json_option, say, say_json, say_table, warn, with_service
+from mimoflow_desktop.core.values import Json, one_line
+from mimoflow_desktop.runtime.authoring import known_names
+from mimoflow_desktop.runtime.launch import existing_folder
+from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.script.analysis.lint import Problem, check_source
+from mimoflow_desktop.script.errors import ScriptError
+from mimoflow_desktop.script.lookup import Listing, list_workflows
+from mimoflow_desktop.script.source import read_source
+
+
+@click.command()
+@click.option("--workspace", type=click.Path(path_type=Path), default=".", help="The project folder.")
+@json_option
+@with_service
+async def workflows(service: Service, workspace: Path, as_json: bool) -> None:
+    """List the project's, your own and the built-in workflows."""
+    found = list_workflows(existing_folder(workspace), service.settings.limits)
+    if as_json:
+        say_json([_as_json(each) for each in found])
+    else:
+        say_table([[one_line(each.name, 200), each.scope, one_line(_about(each), 200)] for each in found])
+
+
+def _as_json(listing: Listing) -> Json:
+    meta = listing.script and listing.script.meta
+    return {
+        "name": listing.name,
+        "scope": listing.scope,
+        "path": str(listing.path),
+        "description": meta and meta.description,
+        "args": meta and meta.args,
+        "error": listing.error or listing.needs or None,
+    }
+
+
+def _about(listing: Listing) -> str:
+    if not listing.script:
+        return f"broken: {listing.error}"
+    return listing.needs or listing.script.meta.description
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+@json_option
+@with_service
+async def check(service: Service, path: Path, as_json: bool) -> int:
+    """Find a script's mistakes without running it."""
+    limits, names = service.settings.limits, await known_names(service, Path.cwd())
+    try:
+        problems = await check_source(read_source(path, limits), str(path), limits, names)
+    except ScriptError as error:
+        problems = [Problem(error.line, error.column, "error", error.message)]
+    if as_json:
+        say_json([{"file": str(path)} | msgspec.to_builtins(problem) for problem in problems])
+    else:
+        for problem in problems:
+            say(f"{path}:{problem.line}:{problem.column}: {problem.severity}: {problem.message}")
+        if not problems:
+            warn(f"{path}: no problems.")
+    return REFUSED if any(problem.severity == "error" for problem in problems) else 0
