@@ -2,6 +2,7 @@
 
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.core.conversation import (
+    IMAGE_TOKENS,
     Briefing,
     Compacted,
     Message,
@@ -13,7 +14,6 @@ from mimoflow_desktop.core.conversation import (
 from mimoflow_desktop.core.values import clip
 
 BYTES_PER_TOKEN = 3  # few for English and code, about right for Chinese
-IMAGE_TOKENS = 1600
 FULL = 0.85
 RECENT_CHARS = 8000
 

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from mimoflow_desktop.core.values import Json
 
+IMAGE_TOKENS = 1600  # about the most that providers charge for one
+
 
 class Usage(Struct, frozen=True, omit_defaults=True):
     """`input` includes `cached` and `cache_write`. A cost of None is unknown, which is not zero."""

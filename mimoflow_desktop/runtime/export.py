@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from mimoflow_desktop.core.conversation import Compacted, Message, Prompt, Reply, ToolResult
 from mimoflow_desktop.core.events import CallEvent, Finished, Said
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.history import Attempt, Conversation, view_of
@@ -55,56 +56,75 @@ def _export(shared: Shared, run_id: str, title: str, kind: str) -> str:
 
 def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]:
     troubled = report["status"] == "completed" and report["problems"]
-    status, usage = "completed with errors" if troubled else report["status"], report["usage"]
-    cost = "price unknown" if usage["costUSD"] is None else f"${usage['costUSD']:.2f}"
+    status, usage = tr("Completed with errors") if troubled else _named(report["status"]), report["usage"]
+    cost = tr("price unknown") if usage["costUSD"] is None else f"${usage['costUSD']:.2f}"
     look = "stopped" if troubled else report["status"]
     yield f"<h1>{escape(report['title'] or report['name'])} <small class={look}>{status}</small></h1>"
-    agents = f"{report['succeeded']} agents done, {report['failed']} failed"
-    tokens = usage["inputTokens"] + usage["outputTokens"]
-    yield f"<p>Run {report['runID']} · {agents} · {tokens:,} tokens · {cost}</p>"
+    agents = tr("{succeeded} agents done, {failed} failed").format_map(report)
+    tokens = tr("{count} tokens").format(count=f"{usage['inputTokens'] + usage['outputTokens']:,}")
+    yield f"<p>{report['runID']} · {agents} · {tokens} · {cost}</p>"
     if report["error"]:
-        yield _block("Why it stopped", report["error"], "failed")
+        yield _block(tr("Why it stopped"), report["error"], "failed")
     if report["result"] is not None:
-        yield f"<h2>Result</h2>{_value(report['result'])}"
-    yield "<h2>Agents</h2>"
+        yield _heading(tr("Result")) + _value(report["result"])
+    yield _heading(tr("Agents"))
     for node in report["nodes"]:
-        state = " ".join(filter(None, (node["status"], node["reason"])))
+        state = " ".join(filter(None, (_named(node["status"]), node["reason"])))
         head = f"{escape(node['label'])} <small class={node['status']}>{state}</small>"
         if node["type"] == "agent":
             yield f"<details><summary>{head}</summary>{''.join(_attempts(attempts[node['id']]))}</details>"
         else:
             yield f"<h3>{head}</h3>"
     log = "".join(f"<div class={line['kind']}>{escape(line['text'])}</div>" for line in report["transcript"])
-    yield f"<h2>Log</h2><pre>{log}</pre>"
-    yield "<h2>Script</h2>" + _block("Arguments", as_text(report["args"], 2))
-    yield _block("Source", report["script"])
+    yield _heading(tr("Log")) + f"<pre>{log}</pre>"
+    yield _heading(tr("Script")) + _block(tr("Arguments"), as_text(report["args"], 2))
+    yield _block(tr("Source"), report["script"])
 
 
 def _attempts(attempts: list[Attempt]) -> Iterator[str]:
     for number, attempt in enumerate(attempts, 1):
-        yield f"<h4>Attempt {number}</h4>" if len(attempts) > 1 else ""
+        if len(attempts) > 1:
+            yield _heading(tr("Attempt {n}").format(n=number), level=4)
         yield from map(_message, attempt.messages)
         if attempt.failure:
-            yield _block("Failed", attempt.failure.detail, "failed")
+            yield _block(tr("Failed"), attempt.failure.detail, "failed")
 
 
 def _message(message: Message) -> str:
     match message:
         case Prompt():
-            return _block("Prompt", message.text)
+            return _block(tr("Prompt"), message.text)
         case Reply():
             calls = (_block(call.name, call.arguments) for call in message.calls)
-            thought = _block("Reasoning", message.reasoning) if message.reasoning else ""
+            thought = _block(tr("Reasoning"), message.reasoning) if message.reasoning else ""
             return thought + _value(message.text) + "".join(calls)
         case ToolResult():
             return _block(
-                "Error" if message.failed else "Output",
+                tr("Error") if message.failed else tr("Output"),
                 message.diff or message.text,
                 "failed" * message.failed,
             )
         case Compacted():
-            return _block("Summary of the above", message.summary)
+            return _block(tr("Summary of the above"), message.summary)
     return ""
+
+
+def _named(status: str) -> str:
+    return {
+        "pending": tr("Not started"),
+        "queued": tr("Queued"),
+        "running": tr("Running"),
+        "paused": tr("Paused"),
+        "stopped": tr("Unfinished"),
+        "completed": tr("Completed"),
+        "failed": tr("Failed"),
+        "cancelled": tr("Cancelled"),
+        "interrupted": tr("Interrupted"),
+    }[status]
+
+
+def _heading(text: str, level: int = 2) -> str:
+    return f"<h{level}>{text}</h{level}>"
 
 
 def _block(title: str, text: str, look: str = "") -> str:

@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from mimoflow_desktop.agents.models.catalog import Models
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.rules import Rules
-from mimoflow_desktop.agents.tools.toolbox import Tools
+from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.events import Adjusted, Logged, Pausing, RunOptions, Started, Waited
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.settings import Settings, save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Inbox
@@ -40,6 +40,14 @@ class Shared:
         self.runs, self.worktrees = RunStore(database), WorktreeStore(database)
         self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
         self.pool, self.checks = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
+        self._granting = asyncio.Lock()
+
+    async def remember_grant(self, workspace: Path, rules: list[str]) -> None:
+        async with self._granting:
+            known = self.settings.project(workspace).allow
+            if new := [rule for rule in rules if rule not in known]:
+                place = ("projects", str(workspace), "allow")
+                self.settings = await asyncio.to_thread(save_setting, place, [*known, *new])
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def test_run_show_runs_export_and_resume(project, model, tmp_path):
     assert "completed with 1 error" in project.cli("runs").stdout
 
     page = project.cli("export", listed["runID"]).stdout
-    assert "&lt;i&gt;标签" in page and "completed with errors" in page and "<h1>3number" in page
+    assert "&lt;i&gt;标签" in page and "Completed with errors" in page and "<h1>3number" in page
     assert not any(tag in page for tag in ("<b>", "<i>", "<img", "<script"))
     assert project.cli("export", listed["runID"], "-o", tmp_path / "run.JSON").returncode == 0
     exported = json.loads((tmp_path / "run.JSON").read_text())

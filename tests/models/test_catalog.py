@@ -25,6 +25,7 @@ def test_names_groups_and_families(client):
         ("mimo/m", {"MIMO_API_KEY": " "}, "Set MIMO_API_KEY"),
         ("mimo/m", {"MIMO_API_KEY": "abc\nX-Evil: 1"}, "Copy it again"),
         ("mimo/m", {"MIMO_BASE_URL": "localhost:80"}, "MIMO_BASE_URL"),
+        ("mimo/m", {"MIMO_BASE_URL": "http://models..invalid/v1"}, "MIMO_BASE_URL"),
         (CHAT, {"OPENAI_BASE_URL": ""}, "Set OPENAI_BASE_URL"),
         ("local/qwen3.5-4b", {}, "not downloaded"),
         ("local/nothing.gguf", {}, "no model file"),

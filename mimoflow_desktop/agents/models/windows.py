@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import Reply, ToolResult, Wait
+from mimoflow_desktop.core.conversation import IMAGE_TOKENS, Reply, ToolResult, Wait
 from mimoflow_desktop.core.values import Json, as_text
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ ASK_S = 10.0
 OLLAMA_SMALLEST = 4096
 _CONTEXT_FIELDS = ("n_ctx", "max_model_len", "context_length", "max_input_tokens", "context_window")
 _TOKEN = re.compile(r"[A-Za-z][a-z]{0,5}|\S|\s{2,}|\n")
-MESSAGE_TOKENS, IMAGE_TOKENS = 12, 1500
+MESSAGE_TOKENS = 12
 
 
 async def listed_context(connection: "Connection", path: str, model: str) -> int | None:

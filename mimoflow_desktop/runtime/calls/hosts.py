@@ -13,7 +13,6 @@ from mimoflow_desktop.core.clock import Limit
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.events import Began
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.inbox import Approval, Verdict
@@ -100,19 +99,18 @@ class Host:
         )
         async with self.seat.away(Wait("approval", one_line(need.subject))):
             verdict: Verdict = await inbox.ask(approval)
-            self._remember(verdict, rules)
+            await self._remember(verdict, rules)
             inbox.release_granted()
         if verdict == "deny":
             raise Denied(tr("The user refused {what}.").format(what=what))
         self._granted.add(need)
 
-    def _remember(self, verdict: Verdict, rules: list[str]) -> None:
+    async def _remember(self, verdict: Verdict, rules: list[str]) -> None:
         scene = self.scene
         if verdict == "run" and (new := [rule for rule in rules if rule not in scene.options.allow]):
             scene.adjust(msgspec.structs.replace(scene.options, allow=[*scene.options.allow, *new]))
-        known = scene.shared.settings.project(scene.workspace).allow
-        if verdict == "project" and (new := [rule for rule in rules if rule not in known]):
-            scene.shared.settings = save_setting(("projects", str(scene.workspace), "allow"), [*known, *new])
+        if verdict == "project":
+            await scene.shared.remember_grant(scene.workspace, rules)
 
     async def before_change(self, *, beyond_root: bool = False) -> None:
         pass
