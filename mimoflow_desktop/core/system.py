@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 import shutil
 import signal
 import subprocess
@@ -23,6 +24,7 @@ if sys.platform == "win32":
     # Those that ask the app to end, and that an event loop can wait for.
     LOOP_SIGNALS: tuple[int, ...] = ()
     GIT_OPTIONS: tuple[str, ...] = ("-c", "core.longpaths=true")
+    IS_ROOT = False
 
     def lift_limits() -> None:
         """Output may hold any character. Redirected, it would be held to the system's code page."""
@@ -35,6 +37,9 @@ if sys.platform == "win32":
         beside_git = [folder / "bin/bash.exe" for folder in Path(shutil.which("git") or "").parents]
         return next((str(path) for path in beside_git if path.is_file()), None)
 
+    def shell_title() -> str:
+        return "Git Bash"
+
 else:
     import resource
 
@@ -42,6 +47,7 @@ else:
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
     LOOP_SIGNALS: tuple[int, ...] = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     GIT_OPTIONS: tuple[str, ...] = ()
+    IS_ROOT = os.geteuid() == 0
 
     def lift_limits() -> None:
         """There is room for hundreds of agents' sockets and pipes."""
@@ -52,6 +58,10 @@ else:
 
     def find_shell() -> str | None:
         return shutil.which("bash") or "/bin/sh"
+
+    @functools.cache
+    def shell_title() -> str:
+        return Path(find_shell() or "").name
 
 
 @functools.cache

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import subprocess
-import sys
 from contextlib import closing
 from typing import Literal
 
@@ -15,6 +14,7 @@ from mimoflow_desktop.agents.models.providers import Provider, providers, split_
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, settings_path
 from mimoflow_desktop.store.database import Database
@@ -34,53 +34,54 @@ async def run_checks() -> list[Check]:
     first, settings = await asyncio.to_thread(_settings)
     local = await asyncio.gather(*map(asyncio.to_thread, (_git, _sandbox, _store)))
     if not settings:
-        return [first, *local, Check("Models", "warning", "Not checked.", "Mend the settings first.")]
+        unchecked = Check(tr("Models"), "warning", tr("Not checked."), tr("Mend the settings first."))
+        return [first, *local, unchecked]
     return [first, *local, *await _models(settings), *await _providers(settings)]
 
 
 def _settings() -> tuple[Check, Settings | None]:
-    path = settings_path()
+    name, path = tr("Settings"), settings_path()
     try:
         settings = load_settings()
     except Refused as error:
-        return Check(
-            "Settings", "failed", str(error), "Correct the file, or move it aside to start afresh."
-        ), None
+        cure = tr("Correct the file, or move it aside to start afresh.")
+        return Check(name, "failed", str(error), cure), None
     for folder, project in settings.projects.items():
         try:
             Rules(project.allow)
         except Refused as error:
-            return Check(
-                "Settings", "failed", str(error), f"Correct `allow` for {folder} in {path}."
-            ), settings
-    found = f"{path} has no mistakes." if path.exists() else f"There is no {path} yet, so the defaults apply."
-    return Check("Settings", "ok", found), settings
+            cure = tr("Correct `allow` for {folder} in {file}.").format(folder=folder, file=path)
+            return Check(name, "failed", str(error), cure), settings
+    if path.exists():
+        found = tr("{file} has no mistakes.")
+    else:
+        found = tr("There is no {file} yet, so the defaults apply.")
+    return Check(name, "ok", found.format(file=path)), settings
 
 
 def _git() -> Check:
-    cure = "Worktrees need git {}.{} or later. Install it, or add it to PATH.".format(*OLDEST_GIT)
+    cure = tr("Worktrees need git {version} or later. Install it, or add it to PATH.")
+    cure = cure.format(version=".".join(map(str, OLDEST_GIT)))
     try:
         said = subprocess.run(["git", "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
     except (OSError, subprocess.TimeoutExpired):
         said = ""
     if not (version := re.search(r"(\d+)\.(\d+)", said)):
-        return Check("Git", "failed", "git cannot be started.", cure)
+        return Check("Git", "failed", tr("git cannot be started."), cure)
     if (int(version[1]), int(version[2])) < OLDEST_GIT:
-        return Check("Git", "failed", f"{said} is too old.", cure)
+        return Check("Git", "failed", tr("{version} is too old.").format(version=said), cure)
     return Check("Git", "ok", said)
 
 
 def _sandbox() -> Check:
     if sandbox.confines_fully():
-        return Check("Sandbox", "ok", sandbox.sandbox_report())
-    cure = "Install bubblewrap, and allow unprivileged user namespaces."
-    if sys.platform != "linux":
-        cure = "Approve commands one by one, or by narrow rules such as 'bash:pytest *'."
-    return Check("Sandbox", "warning", sandbox.sandbox_report(), cure)
+        return Check(tr("Sandbox"), "ok", sandbox.report())
+    return Check(tr("Sandbox"), "warning", sandbox.report(), sandbox.advice())
 
 
 def _store() -> Check:
-    cure = (
+    name = tr("Store")
+    cure = tr(
         "Check the folder's permissions and free space. If the file is damaged, close MiMoFlow and move it "
         "aside: a new store starts without the old runs."
     )
@@ -88,27 +89,32 @@ def _store() -> Check:
         with closing(Database(home())) as database, database.reading() as connection:
             verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
     except Refused as error:
-        return Check("Store", "failed", str(error), cure)
+        return Check(name, "failed", str(error), cure)
     if verdict != "ok":
-        return Check("Store", "failed", f"{database.path} is damaged: {verdict}", cure)
-    return Check("Store", "ok", f"{database.path} is sound.")
+        found = tr("{file} is damaged: {error}").format(file=database.path, error=verdict)
+        return Check(name, "failed", found, cure)
+    return Check(name, "ok", tr("{file} is sound.").format(file=database.path))
 
 
 async def _models(settings: Settings) -> list[Check]:
-    named = {"Default model": settings.models.default}
-    named |= {f"Group {group}": name for group, name in settings.models.groups.items()}
-    checks, models = [], Models(lambda: settings)
-    for title, name in named.items():
-        if not name:
-            cure = "Set one up in the window, or set `default` under [models] in the settings."
-            checks.append(Check(title, "warning", "None is chosen.", cure))
-            continue
-        try:
-            checks.append(Check(title, "ok", f"{(await models.open(name)).name} is set up."))
-        except Refused as error:
-            checks.append(Check(title, "failed", str(error)))
-    await models.close()
-    return checks
+    named = {tr("Default model"): settings.models.default}
+    named |= {tr("Group {group}").format(group=group): name for group, name in settings.models.groups.items()}
+    models = Models(lambda: settings)
+    try:
+        return [await _model(title, name, models) for title, name in named.items()]
+    finally:
+        await models.close()
+
+
+async def _model(title: str, name: str, models: Models) -> Check:
+    if not name:
+        cure = tr("Set one up in the window, or set `default` under [models] in the settings.")
+        return Check(title, "warning", tr("None is chosen."), cure)
+    try:
+        model = await models.open(name)
+    except Refused as error:
+        return Check(title, "failed", str(error))
+    return Check(title, "ok", tr("{model} is set up.").format(model=model.name))
 
 
 async def _providers(settings: Settings) -> list[Check]:
@@ -123,9 +129,10 @@ async def _providers(settings: Settings) -> list[Check]:
         except Refused as error:
             return Check(provider.title, "failed", str(error))
         if absent := [model for owner, model in wanted if owner == provider.id and model not in listed]:
-            cure = "Unless that is an alias, choose one of the models that Test lists in Settings."
-            return Check(provider.title, "warning", f"It answers, but does not list {absent[0]}.", cure)
-        return Check(provider.title, "ok", f"It answers. Models listed: {len(listed)}.")
+            found = tr("It answers, but does not list {model}.").format(model=absent[0])
+            cure = tr("Unless that is an alias, choose one of the models that Test lists in Settings.")
+            return Check(provider.title, "warning", found, cure)
+        return Check(provider.title, "ok", tr("It answers. Models listed: {n}.").format(n=len(listed)))
 
     rows = (row for row in providers(models).values() if row.id in used and row.id != "local")
     return await asyncio.gather(*map(check, rows))

@@ -10,9 +10,9 @@ import pytest
 
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.rules import Rules
+from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.commands import run_command
-from mimoflow_desktop.agents.tools.toolbox import Tools
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.settings.tools import ToolSettings

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mimoflow_desktop.agents.permissions import landlock, sandbox
+from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.permissions.sandbox import sandbox_report
+from mimoflow_desktop.agents.permissions.sandbox import landlock, seatbelt
 from mimoflow_desktop.agents.tools.shell.commands import KEPT_BYTES, run_command
 from support.project import until
 
@@ -25,7 +25,7 @@ PYTHON = shlex.quote(str(Path(sys.executable).resolve()))
 @pytest.fixture(params=["bubblewrap", "landlock"])
 def means(request, bench, monkeypatch):
     if request.param == "bubblewrap" and sandbox.detect()[0] != "bubblewrap":
-        pytest.skip(sandbox_report())
+        pytest.skip(sandbox.report())
     if request.param == "landlock" and landlock.version() < 4:
         pytest.skip("this kernel's Landlock is missing or too old")
     monkeypatch.setattr(sandbox, "detect", lambda: (request.param, "of the test"))
@@ -246,7 +246,7 @@ def test_with_no_sandbox_commands_say_so_and_read_only_agents_have_no_shell(benc
     assert bench.sh("echo hi").stdout == "hi\n"
     assert (bench.needs[0].confined, bench.changes) == (False, [True])
     assert bench.call("bash", bench.box(read_only=True), command="true").refused
-    assert "not confined: there is none" in sandbox_report()
+    assert "not confined. bubblewrap does not work (there is none)" in sandbox.report()
 
 
 def test_without_bubblewrap_landlock_is_chosen(monkeypatch):
@@ -257,7 +257,7 @@ def test_without_bubblewrap_landlock_is_chosen(monkeypatch):
 
 def test_the_macos_profile_takes_paths_as_parameters():
     root = Path('/a "b")')
-    argv = sandbox.seatbelt(sandbox.Plan(root, root, [root], [root / "hooks"], [], [], network=False))
+    argv = seatbelt.wrapper(sandbox.Plan(root, root, [root], [root / "hooks"], [], [], network=False))
     assert argv[1:3] == [f"-DP0={root}", f"-DP1={root}/hooks"]
     assert argv[-1].endswith('(deny file-write* (subpath (param "P1")))') and str(root) not in argv[-1]
 

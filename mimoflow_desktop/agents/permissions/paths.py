@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.needs import Denied
@@ -35,8 +36,21 @@ _HOME_VARIABLES = ("HOME", "MIMOFLOW_HOME")
 _OPEN_DATA = ("worktrees", "skills")
 
 
+def is_within(path: Path, folders: Iterable[Path]) -> bool:
+    """As `is_relative_to` for absolute paths, which is ten times slower. Links are not followed."""
+    whole = os.path.normcase(path) + os.sep
+    return any(whole.startswith(os.path.normcase(folder).rstrip(os.sep) + os.sep) for folder in folders)
+
+
+def is_guarded(named: Path, real: Path, *, writing: bool) -> bool:
+    """Whether a file needs `external` even inside the workspace. `named` may be a link to `real`."""
+    names = [real] if named == real or ".." in named.parts else [real, named]
+    # `.mcp.json` names programs that run outside the sandbox.
+    return any(is_secret(path) or (writing and path.name.lower() == ".mcp.json") for path in names)
+
+
 def is_secret(path: Path) -> bool:
-    """Whether reading it needs `external`, even inside the workspace. Links are not followed."""
+    """Links are not followed."""
     if SECRET_NAME.fullmatch(path.name):
         return path.name != ".npmrc" or _has_npm_token(path)
     user, data = _homes(*map(os.environ.get, _HOME_VARIABLES))

@@ -9,6 +9,7 @@ from typing import get_args
 
 from mimoflow_desktop.agents.permissions.needs import Kind, Need
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ALL = tuple(kind for kind in KINDS if kind != "external")
@@ -105,12 +106,13 @@ def _parse(text: str) -> tuple[tuple[Kind, ...], str]:
     if name == "all" and not colon:
         return ALL, ""
     if name not in KINDS:
-        raise Refused(
-            f"{text!r} is not a rule. Write `all`, one of {', '.join(KINDS)}, "
+        advice = tr(
+            "{rule} is not a rule. Write `all`, one of {kinds}, "
             "or one of those with a pattern, as in 'bash:pytest *'."
         )
+        raise Refused(advice.format(rule=repr(text), kinds=", ".join(KINDS)))
     if colon and not pattern:
-        raise Refused(f"The rule {text!r} has no pattern after its colon.")
+        raise Refused(tr("The rule {rule} has no pattern after its colon.").format(rule=repr(text)))
     return (name,), pattern
 
 

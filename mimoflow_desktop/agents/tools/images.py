@@ -3,7 +3,7 @@
 import base64
 import re
 
-from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES, Call, ToolFailed, count
+from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES, Call, ToolFailed
 from mimoflow_desktop.core.conversation import Image, ToolResult
 
 IMAGE = re.compile(
@@ -23,5 +23,5 @@ def as_image(content: bytes) -> Image | None:
 def image_result(call: Call, content: bytes) -> ToolResult | None:
     if not (image := as_image(content)):
         return None
-    summary = f"{image.media_type}, {count(len(content), 'byte')}"
-    return ToolResult(call.id, f"[{summary}]", images=[image], summary=summary)
+    text = f"[{image.media_type}, {len(content):,} bytes]"
+    return ToolResult(call.id, text, images=[image], summary=image.media_type)

@@ -1,18 +1,18 @@
 """What every tool is, and what it is given for one call."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
+from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
+from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-
-if TYPE_CHECKING:
-    from mimoflow_desktop.agents.tools.web.client import Shared
 
 RESULT_CHARACTERS = 30_000
 PAGE_CHARACTERS = RESULT_CHARACTERS - 1_000  # leaves room to say how to go on
@@ -23,20 +23,19 @@ class ToolFailed(Exception):
     """The message tells the model what went wrong, and what to try."""
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     id: str
     host: ToolHost
     place: Place
     limits: Limits
-    seen: dict[str, str]
+    settings: Callable[[], Settings]  # they may change while a call waits
+    seen: dict[str, str]  # the digest of each file as the agent last saw it
     temp: TempFolder
-    shared: "Shared"
+    web: Web
     agent_began: float
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Struct, frozen=True):
     spec: ToolSpec
     arguments: Any  # the type that `run` takes them as
     run: Callable[[Call, Any], Awaitable[ToolResult]]
@@ -51,7 +50,3 @@ def spec(name: str, description: str, /, required: int, **parameters: str) -> To
         properties[parameter] = {"type": kind} | ({"description": meaning} if meaning else {})
     schema = {"type": "object", "properties": properties, "required": list(parameters)[:required]}
     return ToolSpec(name, description, schema)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")

@@ -3,111 +3,45 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Awaitable, Callable
 
 import msgspec
+from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.tools.builtin.bash import BASH
-from mimoflow_desktop.agents.tools.builtin.edit import EDIT
-from mimoflow_desktop.agents.tools.builtin.glob import GLOB
-from mimoflow_desktop.agents.tools.builtin.grep import GREP
-from mimoflow_desktop.agents.tools.builtin.read import READ
-from mimoflow_desktop.agents.tools.builtin.skill import SKILL
-from mimoflow_desktop.agents.tools.builtin.webfetch import WEBFETCH
-from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
-from mimoflow_desktop.agents.tools.builtin.write import WRITE
 from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.mcp.servers import McpServers
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.spellings import covers, pattern_of, respelled, tool_named
+from mimoflow_desktop.agents.tools.spellings import SPELLINGS, respelled, tool_named
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Call, Tool, ToolFailed
-from mimoflow_desktop.agents.tools.web.client import Shared
+from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 
-BUILT_IN = {
-    tool.spec.name: tool for tool in (READ, WRITE, EDIT, GLOB, GREP, BASH, WEBFETCH, WEBSEARCH, SKILL)
-}
 DIFF_CHARACTERS = 200_000
 
 
-class Tools:
-    """One for the process."""
+class Selection(Struct, frozen=True):
+    """What an agent's list of tools comes to."""
 
-    def __init__(self, settings: Callable[[], Settings]) -> None:
-        self._shared = Shared(settings)
-        self._mcp = McpServers()
-
-    async def toolbox(
-        self, place: Place, names: Sequence[str] | None, limits: Limits, host: ToolHost
-    ) -> "Toolbox":
-        asked = ["*"] if names is None else names
-        meant = {name: pattern_of(name) for name in asked}
-        mcp, problems = await self._mcp_tools(place, list(meant.values()), host)
-        offered = BUILT_IN | {tool.spec.name: tool for tool in mcp}
-        picks = {name: [own for own in offered if covers(pattern, own)] for name, pattern in meant.items()}
-        chosen = {own for picked in picks.values() for own in picked}
-        tools = {name: tool for name, tool in offered.items() if name in chosen}
-        withheld = {name for name, tool in offered.items() if place.read_only and not tool.reads_only}
-        if place.read_only and "bash" in tools and (await asyncio.to_thread(sandbox.detect))[0] != "none":
-            withheld.remove("bash")
-        return Toolbox(
-            {name: tool for name, tool in tools.items() if name not in withheld},
-            withheld,
-            [name for name, picked in picks.items() if not picked],
-            problems,
-            place,
-            limits,
-            self._shared,
-        )
-
-    async def close(self) -> None:
-        await self._mcp.close()
-        await self._shared.close()
-
-    async def _mcp_tools(
-        self, place: Place, wanted: list[str], host: ToolHost
-    ) -> tuple[list[Tool], list[str]]:
-        """Starts only the servers whose tools are wanted."""
-        prefixes = [pattern.split("__")[1] for pattern in wanted if pattern.startswith("mcp__")]
-        prefixes += ["*"] * ("*" in wanted)
-        if not prefixes:
-            return [], []
-        settings = self._shared.settings()
-        servers, problems = self._mcp.applying_to(place.project, settings.tools.mcp)
-        servers = [server for server in servers if any(fnmatchcase(server.name, each) for each in prefixes)]
-        tools = []
-        for outcome in await asyncio.gather(*(server.tools(host, settings) for server in servers)):
-            if isinstance(outcome, str):
-                problems.append(outcome)
-            else:
-                tools += outcome
-        return tools, problems
+    tools: dict[str, Tool]
+    withheld: set[str]  # from a read-only agent
+    unknown: list[str]  # entries of the list that name no tool
+    problems: list[str]  # for the person: why an MCP server's tools are missing
 
 
 class Toolbox:
     def __init__(
-        self,
-        tools: dict[str, Tool],
-        withheld: set[str],
-        unknown: list[str],
-        problems: list[str],
-        place: Place,
-        limits: Limits,
-        shared: Shared,
+        self, selection: Selection, place: Place, limits: Limits, settings: Callable[[], Settings], web: Web
     ) -> None:
-        self.specs = [tool.spec for tool in tools.values()]
-        self.unknown = unknown
-        self.problems = problems  # for the person: why an MCP server's tools are missing
-        self._tools, self._withheld = tools, withheld
-        self.place, self.limits, self._shared = place, limits, shared
+        self.specs = [tool.spec for tool in selection.tools.values()]
+        self.unknown, self.problems = selection.unknown, selection.problems
+        self.place, self.limits = place, limits
+        self._tools, self._withheld = selection.tools, selection.withheld
+        self._settings, self._web = settings, web
         self._seen: dict[str, str] = {}
         self._temp, self._began = TempFolder(), time.time()
 
@@ -115,7 +49,17 @@ class Toolbox:
         return name in self._tools
 
     def call(self, call_id: str, host: ToolHost) -> Call:
-        return Call(call_id, host, self.place, self.limits, self._seen, self._temp, self._shared, self._began)
+        return Call(
+            id=call_id,
+            host=host,
+            place=self.place,
+            limits=self.limits,
+            settings=self._settings,
+            seen=self._seen,
+            temp=self._temp,
+            web=self._web,
+            agent_began=self._began,
+        )
 
     def reads_only(self, name: str) -> bool:
         tool = self._tools.get(tool_named(name) or name)
@@ -148,10 +92,10 @@ class Toolbox:
             raise ToolFailed(
                 f"You have no tool named {name!r}. You have: {', '.join(self._tools) or 'none'}."
             )
+        if name in SPELLINGS:
+            arguments = respelled(arguments)
         try:
-            given = msgspec.convert(
-                respelled(arguments) if name in BUILT_IN else arguments, tool.arguments, strict=False
-            )
+            given = msgspec.convert(arguments, tool.arguments, strict=False)
         except (msgspec.ValidationError, UnicodeError) as error:
             takes = ", ".join(tool.spec.parameters["properties"])
             raise ToolFailed(
@@ -180,7 +124,9 @@ async def outcome_of(call_id: str, name: str, work: Awaitable[ToolResult]) -> To
         if not isinstance(error, Denied | ToolFailed | Refused | OSError):
             logging.getLogger(__name__).exception("The tool %s broke", name)
         text = str(error) or type(error).__name__
-        return ToolResult(call_id, text, True, isinstance(error, Denied), summary=one_line(text))
+        return ToolResult(
+            call_id, text, failed=True, refused=isinstance(error, Denied), summary=one_line(text)
+        )
 
 
 def describe(name: str, arguments: dict[str, Json]) -> str:

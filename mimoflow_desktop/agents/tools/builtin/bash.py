@@ -7,6 +7,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.language import tr
 
 USUAL_SECONDS = 120
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -25,7 +26,7 @@ async def _bash(call: Call, given: Bash) -> ToolResult:
         given.command,
         call.place,
         call.host,
-        call.shared.settings(),
+        call.settings(),
         seconds,
         temp=call.temp,
         outside_sandbox=given.outside_sandbox,
@@ -33,12 +34,12 @@ async def _bash(call: Call, given: Bash) -> ToolResult:
     )
     output = COLOUR.sub("", done.stdout + done.stderr).rstrip()
     if done.timed_out:
-        summary = f"stopped after {seconds:g} s"
+        summary = tr("stopped after {seconds} s").format(seconds=f"{seconds:g}")
         ending = (
             f"[Stopped after {seconds:g} seconds. timeout can be up to {most:g} (limits.command_seconds).]"
         )
     else:
-        summary = f"exit {done.code}"
+        summary = tr("exit {code}").format(code=done.code)
         ending = f"[Exit code {done.code}]" if done.code or not output else ""
     if done.code and call.place.read_only:
         ending += " [You are read-only: commands can write only in $TMPDIR.]"

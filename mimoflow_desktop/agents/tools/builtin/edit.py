@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import LINE_END, NOT_UTF8, change_file
-from mimoflow_desktop.agents.tools.files.content import has_cr_ends, in_lines, is_utf8
+from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, change_file
+from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines, is_binary, is_utf8
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
@@ -33,23 +33,25 @@ def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
             "old_string is not in the file. Read the file again and copy the text exactly, "
             "with its indentation and without line numbers."
         )
-    if not everywhere and (
-        second := wanted.search(content, first.start() + 1 + first[0].startswith(b"\r\n"))
-    ):
+    # Occurrences may overlap, but one that starts at CRLF does not occur again at its LF.
+    past_start = first.start() + (2 if first[0].startswith(b"\r\n") else 1)
+    if not everywhere and (second := wanted.search(content, past_start)):
         one, other = (content.count(b"\n", 0, found.start()) + 1 for found in (first, second))
         raise ToolFailed(
             f"old_string occurs more than once, as on lines {one} and {other}. "
             "Include more of the text around it, or set replace_all."
         )
-    lines, last = LINE_END.split(new.encode()), content.rfind(b"\n")
-    ends_at = -1
+    lines, last_end = LINE_END.split(new.encode()), content.rfind(b"\n")
+    line_end = -1  # kept between matches, so that one long line is not searched again for each
 
     def replacement(found: re.Match[bytes]) -> bytes:
-        nonlocal ends_at
-        if ends_at < found.start() <= last:
-            ends_at = content.find(b"\n", found.start())
-        at = ends_at if found.start() <= last else last
-        return (b"\r\n" if at > 0 and content[at - 1 : at] == b"\r" else b"\n").join(lines)
+        nonlocal line_end
+        if found.start() > last_end:
+            line_end = last_end
+        elif found.start() > line_end:
+            line_end = content.find(b"\n", found.start())
+        is_crlf = line_end > 0 and content[line_end - 1 : line_end] == b"\r"
+        return (b"\r\n" if is_crlf else b"\n").join(lines)
 
     return wanted.sub(replacement, content)
 
@@ -58,7 +60,7 @@ async def _edit(call: Call, given: Edit) -> ToolResult:
     def change(before: bytes | None) -> bytes:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
-        if b"\0" in before[:8192]:
+        if is_binary(before):
             raise ToolFailed(f"{given.path} is binary, or text in UTF-16, so it cannot be edited.")
         if not given.new_string.isascii() and not is_utf8(before):
             raise ToolFailed(NOT_UTF8)

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.files.access import for_reading
-from mimoflow_desktop.agents.tools.files.finding import listing, matcher, search
+from mimoflow_desktop.agents.tools.files.finding import listing, search
+from mimoflow_desktop.agents.tools.files.globs import matcher
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 
@@ -18,15 +19,16 @@ class Glob(Struct):
 
 async def _glob(call: Call, given: Glob) -> ToolResult:
     # Starting at the pattern's plain folders is quicker, and reaches into ignored ones when they are named.
-    plain = re.match(r"[^*?[{!]*/|", given.pattern)
-    assert plain
-    folder = await for_reading(str(Path(given.path, plain[0])), call)
+    found = re.match(r"[^*?[{!]*/", given.pattern)
+    plain = found[0] if found else ""
+    start = str(Path(given.path, plain))
+    folder = await for_reading(start, call)
     if not folder.is_dir():
-        raise ToolFailed(f"There is no folder {Path(given.path, plain[0])}.")
-    rest = given.pattern[plain.end() :] or "**"
-    matches = matcher(f"./{rest}" if plain[0] else rest)
+        raise ToolFailed(f"There is no folder {start}.")
+    rest = given.pattern.removeprefix(plain) or "**"
+    matches = matcher(f"./{rest}" if plain else rest)
     lines, more = await search(["--files"], folder, call, matches)
-    return listing(call, lines, more, "file")
+    return listing(call, lines, more, of_files=True)
 
 
 GLOB = Tool(

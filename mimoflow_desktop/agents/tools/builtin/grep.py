@@ -4,9 +4,18 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.tools.files.access import for_reading
-from mimoflow_desktop.agents.tools.files.finding import listing, matcher, search
+from mimoflow_desktop.agents.tools.files.finding import listing, search
+from mimoflow_desktop.agents.tools.files.globs import matcher
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.values import well_formed
+
+LONGEST_PATTERN = 20_000
+MOST_CONTEXT = 20
+LINE_FORM = (
+    "--null", "--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview",
+    "--no-context-separator",
+)  # fmt: skip
 
 
 class Grep(Struct):
@@ -22,18 +31,7 @@ async def _grep(call: Call, given: Grep) -> ToolResult:
     target = await for_reading(given.path, call)
     if not (target.is_dir() or target.is_file()):
         raise ToolFailed(f"There is no file or folder {given.path}.")
-    options = ["--crlf", "--engine=auto", f"--regexp={given.pattern}"] + ["--ignore-case"] * given.ignore_case
-    if given.files_only:
-        options.append("--files-with-matches")
-    else:
-        options += [
-            "--null",
-            "--with-filename",
-            "--line-number",
-            "--max-columns=400",
-            "--max-columns-preview",
-        ]
-        options += [f"--context={min(max(given.context, 0), 20)}", "--no-context-separator"]
+    options = _options(given)
     if target.is_file():
         lines, more = await search([*options, "--", f"./{target.name}"], target.parent, call, bool)
     else:
@@ -41,7 +39,20 @@ async def _grep(call: Call, given: Grep) -> ToolResult:
         lines, more = await search(
             [*options, "."], target, call, lambda name: matches(name) and not is_secret(target / name)
         )
-    return listing(call, lines, more, "file" if given.files_only else "line")
+    return listing(call, lines, more, of_files=given.files_only)
+
+
+def _options(given: Grep) -> list[str]:
+    if "\0" in given.pattern or len(given.pattern) > LONGEST_PATTERN:
+        raise ToolFailed(
+            f"A pattern cannot hold a NUL character or more than {LONGEST_PATTERN:,} characters."
+        )
+    options = ["--crlf", "--engine=auto", f"--regexp={well_formed(given.pattern)}"]
+    if given.ignore_case:
+        options.append("--ignore-case")
+    if given.files_only:
+        return [*options, "--files-with-matches"]
+    return [*options, *LINE_FORM, f"--context={min(max(given.context, 0), MOST_CONTEXT)}"]
 
 
 GREP = Tool(

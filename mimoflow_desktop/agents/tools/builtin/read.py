@@ -1,17 +1,18 @@
 """The `read` tool."""
 
-import asyncio
 import io
+from codecs import BOM_UTF8
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.access import for_reading
-from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_utf8, load
+from mimoflow_desktop.agents.tools.files.access import with_readable
+from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_binary, is_utf8, load
 from mimoflow_desktop.agents.tools.images import image_result
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, count, spec
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.language import plural, tr
 
 PAGE_LINES = 2000
 
@@ -23,44 +24,56 @@ class Read(Struct):
 
 
 async def _read(call: Call, given: Read) -> ToolResult:
-    return await asyncio.to_thread(_show, await for_reading(given.path, call), given, call)
+    return await with_readable(given.path, call, lambda path: _show(path, given, call))
 
 
 def _show(path: Path, given: Read, call: Call) -> ToolResult:
-    first, limit = max(given.offset, 1), given.limit if given.limit > 0 else PAGE_LINES
     if path.is_dir():
-        names = sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir())
-        return ToolResult(
-            call.id, "\n".join(names) or "[The folder is empty.]", summary=count(len(names), "item")
-        )
+        return _listing(path, call)
     content = load(path, call)
     if content is None:
         call.seen.pop(str(path), None)
         raise ToolFailed(f"{given.path} does not exist. Use glob to find files.")
     if image := image_result(call, content):
         return image
-    if b"\0" in content[:8192]:
+    if is_binary(content):
         raise ToolFailed(
             f"{given.path} is binary, or text in UTF-16. Only UTF-8 text and images can be read."
         )
-    shown = in_lines(content)
-    total = shown.count(b"\n") + (shown[-1:] not in b"\n")
-    if first > max(total, 1):
-        raise ToolFailed(f"{given.path} has only {count(total, 'line')}.")
-    lines = _page(shown, first, min(limit, total))
-    last = first + len(lines) - 1
-    more = f"\n[Lines {first}-{last} of {total}. Continue with offset={last + 1}.]" if last < total else ""
-    text = "\n".join(lines) + more or "[The file is empty.]"
+    text, count = _numbered(in_lines(content).removeprefix(BOM_UTF8), given)
     if "\ufffd" in text and not is_utf8(content):
         text += "\n[The file is not UTF-8, so some characters show wrongly. Use iconv to read them.]"
-    return ToolResult(call.id, text, summary=count(len(lines), "line"), seen={str(path): digest(content)})
+    summary = plural(count, tr("1 line"), tr("{n} lines"))
+    return ToolResult(call.id, text, summary=summary, seen={str(path): digest(content)})
+
+
+def _listing(folder: Path, call: Call) -> ToolResult:
+    names = sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in folder.iterdir())
+    summary = plural(len(names), tr("1 item"), tr("{n} items"))
+    return ToolResult(call.id, "\n".join(names) or "[The folder is empty.]", summary=summary)
+
+
+def _numbered(content: bytes, given: Read) -> tuple[str, int]:
+    """The page that was asked for, and how many lines it has."""
+    first = max(given.offset, 1)
+    limit = given.limit if given.limit > 0 else PAGE_LINES
+    total = content.count(b"\n")
+    if content and not content.endswith(b"\n"):
+        total += 1
+    if first > max(total, 1):
+        raise ToolFailed(f"{given.path} has only {total:,} {'line' if total == 1 else 'lines'}.")
+    lines = _page(content, first, min(limit, total))
+    last = first + len(lines) - 1
+    more = f"\n[Lines {first}-{last} of {total}. Continue with offset={last + 1}.]" if last < total else ""
+    return "\n".join(lines) + more or "[The file is empty.]", len(lines)
 
 
 def _page(content: bytes, first: int, limit: int) -> list[str]:
     page: list[str] = []
     room = PAGE_CHARACTERS
-    for number, raw in enumerate(islice(io.BytesIO(content), first - 1, first - 1 + limit), first):
-        text = raw.decode("utf-8-sig" if number == 1 else "utf-8", "replace").rstrip("\r\n")
+    wanted = islice(io.BytesIO(content), first - 1, first - 1 + limit)
+    for number, raw in enumerate(wanted, first):
+        text = raw.decode(errors="replace").rstrip("\r\n")
         line = f"{number}\t{text}"
         if len(line) > room:
             return page or [f"{line[:room]}[The line has {len(text):,} characters. Use bash for the rest.]"]

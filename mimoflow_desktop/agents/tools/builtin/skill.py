@@ -5,8 +5,9 @@ import asyncio
 from msgspec import Struct
 
 from mimoflow_desktop.agents.definitions import list_skills, skill_text
-from mimoflow_desktop.agents.tools.tool import Call, Tool, count, spec
+from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 
 
@@ -16,14 +17,14 @@ class Skill(Struct):
 
 def _load(call: Call, name: str) -> ToolResult:
     if name and (text := skill_text(name, call.place.project)) is not None:
-        return ToolResult(call.id, text, summary="loaded")
+        return ToolResult(call.id, text, summary=tr("loaded"))
     skills = list_skills(call.place.project)
     listing = "\n".join(f"{skill.name}: {one_line(skill.description, 300)}" for skill in skills)
     listing = listing or "No skills are installed."
     if name:
         missing = f"There is no skill named {name!r}."
         return ToolResult(call.id, f"{missing}\n{listing}", failed=True, summary=missing)
-    return ToolResult(call.id, listing, summary=count(len(skills), "skill"))
+    return ToolResult(call.id, listing, summary=plural(len(skills), tr("1 skill"), tr("{n} skills")))
 
 
 async def _skill(call: Call, given: Skill) -> ToolResult:

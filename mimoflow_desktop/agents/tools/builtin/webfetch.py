@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.tools.files.content import is_binary
 from mimoflow_desktop.agents.tools.images import image_result
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, count, spec
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.language import plural, tr
 
 if TYPE_CHECKING:
     from mimoflow_desktop.agents.tools.web.http_client import Response
@@ -23,7 +25,7 @@ class Fetch(Struct):
 
 
 async def fetch(call: Call, given: Fetch, characters: int = PAGE_CHARACTERS) -> ToolResult:
-    http = await call.shared.http()
+    http = await call.web.http()
     asked = url = http.address(given.url.strip())
     for _ in range(MOST_REDIRECTS + 1):
         await call.host.require(Need("web", url))
@@ -44,17 +46,18 @@ async def fetch(call: Call, given: Fetch, characters: int = PAGE_CHARACTERS) -> 
     start = max(given.offset, 0)
     end = start + characters
     if start >= len(text):
-        raise ToolFailed(f"{url} has {count(len(text), 'character')} of text. Scripts in a page are not run.")
+        raise ToolFailed(f"{url} has {len(text):,} characters of text. Scripts in a page are not run.")
     moved = f"[Redirected to {url}]\n" if url != asked else ""
     more = f"\n[{len(text):,} characters in all. Continue with offset={end}.]" if end < len(text) else ""
-    return ToolResult(call.id, moved + text[start:end] + more, summary=count(len(text), "character"))
+    summary = plural(len(text), tr("1 character"), tr("{n} characters"))
+    return ToolResult(call.id, moved + text[start:end] + more, summary=summary)
 
 
 def _as_text(response: "Response", url: str) -> str:
-    if b"\0" in response.body[:8192] or response.body.startswith(b"%PDF"):
+    if is_binary(response.body) or response.body.startswith(b"%PDF"):
         raise ToolFailed(f"{url} is {response.media_type}. Only text and images can be fetched.")
     if "html" not in response.media_type:
-        return response.body.decode(response.charset or "utf-8-sig", "replace")
+        return response.body.decode(response.charset or "utf-8", "replace").removeprefix("\ufeff")
     import trafilatura
 
     page = response.body.decode(response.charset, "replace") if response.charset else response.body

@@ -4,8 +4,8 @@ from codecs import BOM_UTF8
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import LINE_END, NOT_UTF8, change_file
-from mimoflow_desktop.agents.tools.files.content import has_cr_ends, is_utf8
+from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, change_file
+from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, is_utf8
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed

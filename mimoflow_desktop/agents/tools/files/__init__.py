@@ -1,1 +1,1 @@
-"""What the file tools share."""
+"""Finds, reads and changes files, within what an agent may do."""

@@ -1,15 +1,19 @@
 """Which file a tool means, and whether it may go there."""
 
+import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret, shows_keys
+from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within, shows_keys
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
 from mimoflow_desktop.core.paths import definition_folders
 
 LONGEST_PATH = 4096
+T = TypeVar("T")
 
 
 def subject_for(path: Path, place: Place) -> str:
@@ -17,51 +21,75 @@ def subject_for(path: Path, place: Place) -> str:
     return (path.relative_to(place.root) if path.is_relative_to(place.root) else path).as_posix()
 
 
-def is_scratch(path: Path, call: Call) -> bool:
-    return call.temp.path is not None and path.is_relative_to(call.temp.path)
+async def with_readable(given: str, call: Call, use: Callable[[Path], T]) -> T:
+    """Raises Denied. Gives `use` the real path once reading it is allowed, on the thread that found it."""
+
+    def attempt(granted: Need | None) -> T | Need:
+        path, need = _to_read(given, call)
+        return use(path) if need is None or need == granted else need
+
+    outcome = await asyncio.to_thread(attempt, None)
+    while isinstance(outcome, Need):
+        await call.host.require(outcome)
+        outcome = await asyncio.to_thread(attempt, outcome)
+    return outcome
 
 
 async def for_reading(given: str, call: Call) -> Path:
     """The real path, once reading it is allowed."""
-    place = call.place
-    named, real = _locate(given, call)
-    inside = any(real.is_relative_to(folder) for folder in (place.root, place.project, *place.readable))
-    if not (inside or is_scratch(real, call) or _in_skill(real, place)) or _secret(named, real):
-        await call.host.require(Need("external", subject_for(real, place)))
-    return real
+    return await with_readable(given, call, lambda path: path)
 
 
 async def for_writing(given: str, call: Call) -> Path:
     """The real path, once going there is allowed. The change itself is still to be approved."""
-    named, real = _locate(given, call)
-    check_writable(named)
-    if is_scratch(real, call):
-        return real
-    # `.mcp.json` names programs that run outside the sandbox.
-    if not real.is_relative_to(call.place.root) or _secret(named, real) or real.name.lower() == ".mcp.json":
+    path, need = await asyncio.to_thread(_to_write, given, call)
+    if need:
         try:
-            await call.host.require(Need("external", subject_for(real, call.place)))
+            await call.host.require(need)
         except Denied as denied:
-            raise Denied(f"{denied} Scratch files can go in {call.temp.make()}.") from None
-    return real
+            scratch = await asyncio.to_thread(call.temp.make)
+            raise Denied(f"{denied} Scratch files can go in {scratch}.") from None
+    return path
 
 
 async def approve_change(path: Path, diff: str, call: Call) -> bool:
     """Raises Denied. Returns whether the change is beyond the root, as `before_change` asks."""
-    inside, scratch = path.is_relative_to(call.place.root), is_scratch(path, call)
+    inside, scratch = is_within(path, [call.place.root]), _is_scratch(path, call)
     if not (scratch or (inside and call.place.in_worktree)):
         await call.host.require(Need("edit", subject_for(path, call.place), diff))
     return not (inside or scratch)
 
 
+def _to_read(given: str, call: Call) -> tuple[Path, Need | None]:
+    place = call.place
+    named, real = _locate(given, call)
+    inside = is_within(real, (place.root, place.project, *place.readable))
+    is_open = inside or _is_scratch(real, call) or _in_skill(real, place)
+    if is_open and not is_guarded(named, real, writing=False):
+        return real, None
+    return real, Need("external", subject_for(real, place))
+
+
+def _to_write(given: str, call: Call) -> tuple[Path, Need | None]:
+    named, real = _locate(given, call)
+    check_writable(named)
+    inside = is_within(real, [call.place.root])
+    if _is_scratch(real, call) or (inside and not is_guarded(named, real, writing=True)):
+        return real, None
+    return real, Need("external", subject_for(real, call.place))
+
+
 def _locate(given: str, call: Call) -> tuple[Path, Path]:
+    """The path as it is named, and with links followed."""
     if "\0" in given or len(given) > LONGEST_PATH:
         raise ToolFailed(f"A path cannot hold a NUL character or more than {LONGEST_PATH} characters.")
     first, slash, rest = given.partition("/")
     if first == "$TMPDIR":
         named = call.temp.make() / rest
+    elif first == "~" and slash:
+        named = Path.home() / rest
     else:
-        named = Path.home() / rest if first == "~" and slash else call.place.folder / given
+        named = call.place.folder / given
     resolved = os.path.realpath(named)
     real = named if resolved == str(named) else Path(resolved)
     if shows_keys(real):
@@ -69,11 +97,11 @@ def _locate(given: str, call: Call) -> tuple[Path, Path]:
     return named, real
 
 
-def _secret(named: Path, real: Path) -> bool:
-    return is_secret(real) or (named != real and ".." not in named.parts and is_secret(named))
+def _is_scratch(path: Path, call: Call) -> bool:
+    return call.temp.path is not None and is_within(path, [call.temp.path])
 
 
 def _in_skill(path: Path, place: Place) -> bool:
     """The user's skills refer to files beside them, and are often links to a folder elsewhere."""
     folders = [folder for scope, folder in definition_folders("skills", place.project) if scope != "project"]
-    return any(path.is_relative_to(skill.resolve()) for folder in folders for skill in folder.iterdir())
+    return is_within(path, (skill.resolve() for folder in folders for skill in folder.iterdir()))

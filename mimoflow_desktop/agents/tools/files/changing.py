@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +13,6 @@ from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.paths import write_atomically
 
-LINE_END = re.compile(rb"\r?\n")
 NOT_UTF8 = "The file is not UTF-8, so this change would garble it. Keep to ASCII with edit, or use iconv."
 _LOCKS = [threading.Lock() for _ in range(64)]
 
@@ -22,6 +20,7 @@ _LOCKS = [threading.Lock() for _ in range(64)]
 async def change_file(
     call: Call, given: str, change: Callable[[bytes | None], bytes], *, whole: bool = False
 ) -> ToolResult:
+    """`change` gets the content, or None for a new file. With `whole`, it keeps nothing of that."""
     path = await for_writing(given, call)
     name = subject_for(path, call.place)
     stale = ToolFailed(f"{given} has changed since you last saw it. Read it again, then redo your change.")

@@ -1,14 +1,22 @@
 """A file's bytes: loading them, and telling what form they are in."""
 
 import hashlib
+import re
 import stat
 from pathlib import Path
 
 from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
 
+LINE_END = re.compile(rb"\r?\n")
+
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
+
+
+def is_binary(content: bytes) -> bool:
+    """Text in UTF-16 counts as binary too."""
+    return b"\0" in content[:8192]
 
 
 def is_utf8(content: bytes) -> bool:

@@ -22,11 +22,13 @@ from mimoflow_desktop.agents.tools.images import as_image
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Image, ToolResult
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json, as_text, one_line
 
 START_SECONDS = 60  # `npx` and `uvx` download the server first
+LEAVE_SECONDS = 1
 MOST_TOOLS = 500
 LONGEST_MESSAGE = 32 << 20
 
@@ -81,7 +83,7 @@ class Connection:
                 self._settled.set()
                 await self._ending.wait()
         except TimeoutError:
-            self.problem = f"it did not start within {START_SECONDS} seconds"
+            self.problem = tr("It did not start within {n} seconds.").format(n=START_SECONDS)
         except Exception as error:
             self.problem = self._explain(error)
         finally:
@@ -94,8 +96,8 @@ class Connection:
             error = error.exceptions[0]
         printed = self._last_words.decode(errors="replace").strip() if self.ended else ""
         # An address may carry a token.
-        said = re.sub(r"https?://\S+", "its address", str(error)) or type(error).__name__
-        return one_line(f"{said}. It printed: {printed}" if printed else said, 700)
+        said = re.sub(r"https?://\S+", "…", str(error)) or type(error).__name__
+        return one_line(f"{said}. stderr: {printed}" if printed else said, 700)
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
@@ -126,6 +128,8 @@ class Connection:
                 async for line in stdout:
                     with suppress(ValueError):  # many servers print a banner
                         await arrive.send(SessionMessage(types.jsonrpc_message_adapter.validate_json(line)))
+                # What it wrote to stderr as it died is what explains that.
+                await asyncio.wait([overhearing], timeout=LEAVE_SECONDS)
             self._ending.set()
 
         async def send(stdin: asyncio.StreamWriter) -> None:
@@ -143,14 +147,15 @@ class Connection:
         with arrive, incoming, outgoing, depart:
             async with child_process(argv, cwd=self._folder, env=env, **pipes) as process:
                 assert process.stdin and process.stdout and process.stderr
-                jobs = (receive(process.stdout), send(process.stdin), overhear(process.stderr))
-                pumps = [asyncio.create_task(job) for job in jobs]
+                overhearing = asyncio.create_task(overhear(process.stderr))
+                receiving = asyncio.create_task(receive(process.stdout))
+                sending = asyncio.create_task(send(process.stdin))
                 try:
                     yield incoming, outgoing
                     process.stdin.close()  # its cue to save and leave
-                    await asyncio.wait(pumps[:1], timeout=1)
+                    await asyncio.wait([receiving], timeout=LEAVE_SECONDS)
                 finally:
-                    for pump in pumps:
+                    for pump in (overhearing, receiving, sending):
                         pump.cancel()
 
 

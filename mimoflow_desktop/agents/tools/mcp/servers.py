@@ -17,11 +17,12 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.mcp.config import VARIABLE, expanded, project_files, read_entries
+from mimoflow_desktop.agents.tools.mcp.config import VARIABLE, Entry, expanded, project_entries
 from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json, well_formed
@@ -56,9 +57,9 @@ def parameters(schema: dict[str, Json]) -> Json:
 
 
 class Server:
-    def __init__(self, name: str, config: McpServer, folder: Path, from_project: bool) -> None:
-        self.name, self._config, self._folder, self._from_project = name, config, folder, from_project
-        self._approved = not from_project
+    def __init__(self, name: str, entry: Entry) -> None:
+        self.name, self._entry = name, entry
+        self._approved = not entry.from_project
         self._refusal, self._refused_at = "", 0.0
         self._connection: Connection | None = None
         self._started = 0.0
@@ -74,7 +75,7 @@ class Server:
                 listed = sorted((await self._connect(settings)).tools, key=lambda tool: tool.name)
                 self._tools = self._tools or [self._offer(tool) for tool in listed]
         except (Denied, ToolFailed) as error:
-            return f"The MCP server {self.name} is not available: {error}"
+            return tr("The MCP server {name} is not available: {error}").format(name=self.name, error=error)
         return self._tools
 
     async def close(self) -> None:
@@ -90,11 +91,8 @@ class Server:
     async def _approve(self, host: ToolHost) -> None:
         """A refusal stands for a while, or every agent of a fan-out would ask again."""
         need = self._need_to_start
-        if (
-            self._refusal
-            and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
-            and not host.allows(need)
-        ):
+        just_refused = self._refusal and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
+        if just_refused and not host.allows(need):
             raise Denied(self._refusal)
         try:
             await host.require(need)
@@ -106,7 +104,7 @@ class Server:
     @functools.cached_property
     def _need_to_start(self) -> Need:
         """Shows what would run, and differs for any other entry. Values may be secret, so only names show."""
-        config, whole = self._config, msgspec.json.encode(self._config)
+        config, whole = self._entry.config, msgspec.json.encode(self._entry.config)
         what = shlex.join([config.command, *config.args]) if config.command else config.url.partition("?")[0]
         given = [*config.env, *config.headers, *(f"${name}" for name, _ in VARIABLE.findall(whole.decode()))]
         extras = f" with {', '.join(given)}" if given else ""
@@ -121,8 +119,8 @@ class Server:
                 await self.close()
                 module = await asyncio.to_thread(importlib.import_module, f"{__package__}.connection")
                 env = await asyncio.to_thread(without_provider_keys, settings)
-                config = expanded(self._config, env if self._from_project else os.environ)
-                self._connection = module.Connection(config, self._folder, without_keys(env))
+                config = expanded(self._entry.config, env if self._entry.from_project else os.environ)
+                self._connection = module.Connection(config, self._entry.folder, without_keys(env))
                 self._started = time.monotonic()
             connection = self._connection
         assert connection
@@ -134,7 +132,7 @@ class Server:
     async def _call(self, tool: str, reads_only: bool, call: Call, arguments: dict[str, Json]) -> ToolResult:
         shown = well_formed(json.dumps(arguments, ensure_ascii=False, indent=2))
         await call.host.require(Need("mcp", f"{self.name}/{tool}", diff=shown))
-        connection = await self._connect(call.shared.settings())
+        connection = await self._connect(call.settings())
         await call.host.before_change(beyond_root=not reads_only)
         return await connection.call(call.id, tool, arguments, call.limits.command_seconds)
 
@@ -145,21 +143,14 @@ class McpServers:
 
     def applying_to(self, project: Path, users: Mapping[str, McpServer]) -> tuple[list[Server], list[str]]:
         """The servers, and what is wrong with the project's file. The user's entry wins a shared name."""
-        entries: dict[str, tuple[McpServer, Path, bool]] = {}
-        problems: list[str] = []
-        for file in project_files(project):
-            if file.is_file():
-                facts = file.stat()
-                configs, faults = read_entries(file, facts.st_mtime_ns, facts.st_size)
-                entries |= {name: (config, file.parent, True) for name, config in configs.items()}
-                problems += faults
-        entries |= {name: (config, project, False) for name, config in users.items()}
+        entries, problems = project_entries(project)
+        entries |= {name: Entry(config, project, from_project=False) for name, config in users.items()}
         servers = []
-        for name, (config, folder, from_project) in sorted(entries.items()):
-            if not config.disabled:
-                key = (folder, name, msgspec.json.encode(config))
+        for name, entry in sorted(entries.items()):
+            if not entry.config.disabled:
+                key = (entry.folder, name, msgspec.json.encode(entry.config))
                 if key not in self._servers:
-                    self._servers[key] = Server(name, config, folder, from_project)
+                    self._servers[key] = Server(name, entry)
                 servers.append(self._servers[key])
         return servers, problems
 

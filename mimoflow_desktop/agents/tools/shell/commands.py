@@ -2,7 +2,6 @@
 
 import asyncio
 import codecs
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
@@ -11,7 +10,6 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.permissions.sandbox import sandbox_report
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import confinement, environment
@@ -20,14 +18,13 @@ from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.guardian import end_group
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import well_formed
-
-__all__ = ["WHOLE_NETWORK", "Completed", "permit_command", "run_command", "sandbox_report", "shell_name"]
 
 LONGEST_COMMAND = 120_000  # bytes; Linux takes 128 kB in one argument
 KEPT_BYTES = 4 << 20  # of a stream's start, and again of its end
 EXIT_POLL_S = 0.2
-TIMED_OUT = 124
+TIMED_OUT, NOT_STARTED = 124, 126  # as a shell reports them
 WHOLE_NETWORK = Need("web", "*")
 
 
@@ -39,7 +36,7 @@ class Completed(Struct, frozen=True):
 
 
 def shell_name() -> str:
-    return "Git Bash" if sys.platform == "win32" else Path(environment.shell()).name
+    return shell_title()
 
 
 async def run_command(
@@ -68,7 +65,8 @@ async def run_command(
         def prepare() -> tuple[list[str], dict[str, str]]:
             argv, made = [environment.shell(), "-c", command], folder.make()
             if sandboxed:
-                argv[:0] = sandbox.wrapper(confinement.plan_for(place, found, made, added, network))
+                plan = confinement.plan_for(place, found, made, added, network)
+                argv = [*sandbox.wrapper(plan), *argv]
             return argv, environment.for_command(place, made, settings, sandboxed=sandboxed)
 
         argv, env = await asyncio.to_thread(prepare)
@@ -128,23 +126,29 @@ async def _execute(
     streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT if one_stream else PIPE}
     try:
         async with child_process(argv, cwd=folder, env=env, **streams) as process, time_limit(seconds):
-            pipes = ((out, process.stdout), (err, process.stderr))
-            waits = [asyncio.create_task(kept.fill(pipe, show)) for kept, pipe in pipes if pipe]
-            everything = asyncio.gather(*waits, process.wait())
-            try:
-                # What the command left in the background holds its pipes open after it has exited.
-                while process.returncode is None and not everything.done():
-                    await asyncio.wait([everything], timeout=EXIT_POLL_S)
-                if not everything.done():
-                    end_group(process.pid)
-                    await asyncio.wait([everything], timeout=5 * EXIT_POLL_S)
-            finally:
-                everything.cancel()
-                await asyncio.gather(everything, return_exceptions=True)
+            await _collect(process, out, err, show)
     except TimeoutError:
         return Completed(TIMED_OUT, out.text(), err.text(), timed_out=True)
     except OSError as error:
-        return Completed(126, "", f"The command could not start: {error}\n")
+        return Completed(NOT_STARTED, "", f"The command could not start: {error}\n")
     assert process.returncode is not None
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
     return Completed(code, out.text(), err.text())
+
+
+async def _collect(
+    process: asyncio.subprocess.Process, out: _Capture, err: _Capture, show: Callable[[str], None]
+) -> None:
+    """Returns once the command has exited and its output is in."""
+    pipes = ((out, process.stdout), (err, process.stderr))
+    everything = asyncio.gather(*(kept.fill(pipe, show) for kept, pipe in pipes if pipe), process.wait())
+    try:
+        # What the command left in the background holds its pipes open after it has exited.
+        while process.returncode is None and not everything.done():
+            await asyncio.wait([everything], timeout=EXIT_POLL_S)
+        if not everything.done():
+            end_group(process.pid)
+            await asyncio.wait([everything], timeout=5 * EXIT_POLL_S)
+    finally:
+        everything.cancel()
+        await asyncio.gather(everything, return_exceptions=True)

@@ -13,11 +13,13 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions import paths
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
+from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.environment import package_cache
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
 
 SURVEY_ENTRIES = 50_000
@@ -60,7 +62,8 @@ def survey(place: Place) -> Survey:
 
 def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
     if place.root.resolve() != place.root:
-        raise Denied(f"{place.root} has become a link to another folder, so no command runs there.")
+        refusal = tr("{folder} has become a link to another folder, so no command runs there.")
+        raise Denied(refusal.format(folder=place.root))
     cache = package_cache(place)
     cache.mkdir(parents=True, exist_ok=True)
     private = [path for path in (home(), *paths.credential_stores()) if path != place.root]
@@ -72,7 +75,7 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
         writable += [path for path in place.git_writable if path.exists() and not path.is_symlink()]
         # A folder that the plan names by itself cannot be moved aside, with what it shields, and replaced.
         shielded = _real([*private, *paths.user_git_config()])
-        writable += {way for path in shielded for way in path.parents if _within(way, writable)}
+        writable += {way for path in shielded for way in path.parents if is_within(way, writable)}
         for git in found.repositories:
             if git.is_dir() and not git.is_symlink() and git.is_relative_to(place.root):
                 writable.append(git)
@@ -80,16 +83,16 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
             else:
                 frozen.append(git)
     visible = _real([Path.home(), _top(place), *place.readable, place.root, home() / "skills"])
-    visible += [path for path in _real(_needed_from_tmp(place)) if not _within(path, private)]
+    visible += [path for path in _real(_needed_from_tmp(place)) if not is_within(path, private)]
     return Plan(
         folder=place.folder,
         temp=temp,
         writable=writable,
         frozen=[
-            path for path in _real(frozen) if _within(path, writable) and not _shut(path, private, writable)
+            path for path in _real(frozen) if is_within(path, writable) and not _shut(path, private, writable)
         ],
         hidden=private + _real(found.secrets),
-        visible=[path for path in visible if not _within(path, writable)],
+        visible=[path for path in visible if not is_within(path, writable)],
         network=network,
     )
 
@@ -163,7 +166,3 @@ def _committed(path: Path) -> bool:
 
 def _real(candidates: Iterable[Path]) -> list[Path]:
     return [path.resolve() for path in candidates if path.exists()]
-
-
-def _within(path: Path, folders: list[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)

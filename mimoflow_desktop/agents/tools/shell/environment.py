@@ -9,6 +9,7 @@ from mimoflow_desktop.agents.models.providers import BUILT_IN
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.core.keys import variable, without_keys
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.system import find_shell
@@ -57,4 +58,4 @@ def without_provider_keys(settings: Settings) -> dict[str, str]:
 def shell() -> str:
     if found := find_shell():
         return found
-    raise Denied("Commands need the bash of Git for Windows. Install it, and put `git` on PATH.")
+    raise Denied(tr("Commands need the bash of Git for Windows. Install it, and put `git` on PATH."))

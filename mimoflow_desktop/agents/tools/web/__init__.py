@@ -1,1 +1,1 @@
-"""What the web tools share."""
+"""Reaches the web, for `webfetch` and `websearch`."""

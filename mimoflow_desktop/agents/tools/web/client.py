@@ -1,10 +1,8 @@
-"""What the tools of every agent in the process share."""
+"""What the web tools of every agent in the process share."""
 
 import asyncio
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 
 if TYPE_CHECKING:
@@ -13,9 +11,8 @@ if TYPE_CHECKING:
 SEARCHES_AT_ONCE = 3
 
 
-class Shared:
-    def __init__(self, settings: Callable[[], Settings]) -> None:
-        self.settings = settings
+class Web:
+    def __init__(self) -> None:
         self.search_slots = Slots(SEARCHES_AT_ONCE)
         self.searches_answered = 0
         self._http: HttpClient | None = None

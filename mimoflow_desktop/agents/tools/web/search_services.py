@@ -9,9 +9,11 @@ import re
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.tool import ToolFailed
-from mimoflow_desktop.agents.tools.web.client import Shared
+from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.keys import find_key, variable
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.settings.tools import ToolSettings
 from mimoflow_desktop.core.values import Json, one_line
 
 HITS = 8
@@ -21,6 +23,7 @@ ADDRESSES = {
     "bocha": "https://api.bochaai.com",
 }
 KEY_OR_BALANCE = {401, 402, 403, 432, 433}  # the last two are Tavily's plan limits
+BAD_BRAVE_KEY = "SUBSCRIPTION_TOKEN_INVALID"
 ALWAYS_FOUND = "wikipedia"
 
 
@@ -38,9 +41,8 @@ class Down(Exception):
         self.retry_after = retry_after
 
 
-async def ask(query: str, shared: Shared) -> list[Hit]:
+async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     """An empty list only when the service really found nothing."""
-    settings = shared.settings().tools
     service = settings.search
     if service == "ddgs":
         return await asyncio.to_thread(_ddgs, query)
@@ -50,20 +52,27 @@ async def ask(query: str, shared: Shared) -> list[Hit]:
         base = os.environ.get(variable(service, "BASE_URL")) or ADDRESSES[service]
         key = await asyncio.to_thread(lambda: find_key(service) or "")
         if not key:
-            raise NeedsPerson("search", f"Web search needs a key. Set {variable(service)}, then resume.")
+            advice = tr("Web search needs a key. Set {variable}, then resume.")
+            raise NeedsPerson("search", advice.format(variable=variable(service)))
     method, path, options = _request(service, query, key)
-    http = await shared.http()
+    http = await web.http()
     try:
         response = await http.request(method, base.rstrip("/") + path, **options)
     except ToolFailed as error:
-        raise Down(str(error)) from None
+        raise Down(tr("{service} failed: {error}").format(service=service, error=error)) from None
     said = response.body.decode(errors="replace")
-    problem = f"{service} answered {response.status}: {one_line(said.replace(key, '…') if key else said)}"
-    if response.status in KEY_OR_BALANCE or (key and "SUBSCRIPTION_TOKEN_INVALID" in said[:300]):
-        mend = f"Check {variable(service)} and its balance" if key else "Let it answer in the json format"
-        raise NeedsPerson("search", f"{problem}. {mend}, then resume.")
+    gist = one_line(said.replace(key, "…") if key else said)
+    problem = tr("{service} answered {status}: {answer}").format(
+        service=service, status=response.status, answer=gist
+    )
+    if response.status in KEY_OR_BALANCE or (key and BAD_BRAVE_KEY in said[:300]):
+        if key:
+            advice = tr("Check {variable} and its balance, then resume.").format(variable=variable(service))
+        else:
+            advice = tr("Let it answer in the json format, then resume.")
+        raise NeedsPerson("search", f"{problem}. {advice}")
     if response.status in (400, 413, 414, 422):
-        raise ToolFailed(f"{problem}. Try a shorter, plainer query.")
+        raise ToolFailed(f"{service} answered {response.status}: {gist}. Try a shorter, plainer query.")
     if response.status != 200:
         raise Down(problem, float(response.retry_after) if response.retry_after.isdecimal() else 0)
     try:
@@ -93,7 +102,8 @@ def _hits(service: str, answer: Json) -> list[Hit]:
         rows = answer["web"]["results"] if "web" in answer or answer["type"] != "search" else []
         return [_hit(row["title"], row["url"], row.get("description")) for row in rows]
     if not answer["results"] and answer.get("unresponsive_engines"):
-        raise Down(f"SearXNG's engines did not answer: {one_line(str(answer['unresponsive_engines']))}")
+        engines = one_line(str(answer["unresponsive_engines"]))
+        raise Down(tr("SearXNG's engines did not answer: {engines}").format(engines=engines))
     return [_hit(row["title"], row["url"], row.get("content")) for row in answer["results"]]
 
 
@@ -112,11 +122,13 @@ def _ddgs(query: str) -> list[Hit]:
         except DDGSException as error:
             if "No results found" in str(error):
                 return []
-            raise Down(f"ddgs failed: {one_line(str(error))}") from None
+            raise Down(
+                tr("{service} failed: {error}").format(service="ddgs", error=one_line(str(error)))
+            ) from None
         return [_hit(row["title"], row["href"], row.get("body")) for row in rows]
 
     # ddgs also says "no results" when every engine turned it away. A query that cannot miss tells which.
     hits = text(query)
     if not hits and not text(ALWAYS_FOUND):
-        raise Down("ddgs is rate limited or blocked")
+        raise Down(tr("ddgs is rate limited or blocked"))
     return hits

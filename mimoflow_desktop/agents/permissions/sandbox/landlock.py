@@ -9,6 +9,7 @@ import ctypes
 import json
 import os
 import signal
+import stat
 import struct
 import sys
 
@@ -62,7 +63,7 @@ def confine(hidden: list[str], visible: list[str], writable: list[str], network:
             handle = os.open(path, os.O_PATH | os.O_NOFOLLOW)
         except OSError:
             continue
-        rights &= known if os.fstat(handle).st_mode & 0o170000 == 0o040000 else FOR_FILES
+        rights &= known if stat.S_ISDIR(os.fstat(handle).st_mode) else FOR_FILES
         checked(libc.syscall(ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0))
         os.close(handle)
     # Root's other capabilities would let it read the app's environment, keys included.

@@ -1,0 +1,24 @@
+"""What a command may touch, whichever sandbox holds it to that."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+TMP = Path("/tmp")
+
+
+class Plan(Struct, frozen=True):
+    """Paths are real and exist. The rest of the disk is read-only, and a deeper path wins."""
+
+    folder: Path
+    temp: Path
+    writable: list[Path]
+    frozen: list[Path]  # read-only, though inside something writable
+    hidden: list[Path]
+    visible: list[Path]  # read-only, though inside something hidden
+    network: bool
+
+    def layers(self) -> list[tuple[Path, str]]:
+        """Outermost first. Of two that name one path, the later in this table holds."""
+        table = {"read": self.visible, "write": self.writable, "freeze": self.frozen, "hide": self.hidden}
+        return sorted({path: how for how, paths in table.items() for path in paths}.items())

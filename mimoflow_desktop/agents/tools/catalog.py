@@ -1,0 +1,89 @@
+"""Every tool there is, and which of them an agent gets."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+
+from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.agents.tools.builtin.bash import BASH
+from mimoflow_desktop.agents.tools.builtin.edit import EDIT
+from mimoflow_desktop.agents.tools.builtin.glob import GLOB
+from mimoflow_desktop.agents.tools.builtin.grep import GREP
+from mimoflow_desktop.agents.tools.builtin.read import READ
+from mimoflow_desktop.agents.tools.builtin.skill import SKILL
+from mimoflow_desktop.agents.tools.builtin.webfetch import WEBFETCH
+from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
+from mimoflow_desktop.agents.tools.builtin.write import WRITE
+from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.mcp.servers import McpServers
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.spellings import covers, pattern_of
+from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
+from mimoflow_desktop.agents.tools.tool import Tool
+from mimoflow_desktop.agents.tools.toolbox import Selection, Toolbox
+from mimoflow_desktop.agents.tools.web.client import Web
+from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.settings.limits import Limits
+
+BUILT_IN = (READ, WRITE, EDIT, GLOB, GREP, BASH, WEBFETCH, WEBSEARCH, SKILL)
+
+
+class Tools:
+    """One for the process."""
+
+    def __init__(self, settings: Callable[[], Settings]) -> None:
+        self._settings, self._web, self._mcp = settings, Web(), McpServers()
+        self._has_sandbox: bool | None = None
+
+    async def toolbox(
+        self, place: Place, names: Sequence[str] | None, limits: Limits, host: ToolHost
+    ) -> Toolbox:
+        """Without `names`, it has every tool."""
+        patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
+        from_servers, problems = await self._mcp_tools(place, list(patterns.values()), host)
+        offered = {tool.spec.name: tool for tool in (*BUILT_IN, *from_servers)}
+        chosen: set[str] = set()
+        unknown = []
+        for entry, pattern in patterns.items():
+            if picked := [name for name in offered if covers(pattern, name)]:
+                chosen.update(picked)
+            else:
+                unknown.append(entry)
+        withheld = {name for name, tool in offered.items() if place.read_only and not tool.reads_only}
+        if place.read_only and "bash" in chosen and await self._can_confine():
+            withheld.remove("bash")
+        tools = {name: tool for name, tool in offered.items() if name in chosen and name not in withheld}
+        return Toolbox(
+            Selection(tools, withheld, unknown, problems), place, limits, self._settings, self._web
+        )
+
+    async def close(self) -> None:
+        await self._mcp.close()
+        await self._web.close()
+        await asyncio.to_thread(remove_abandoned)
+
+    async def _can_confine(self) -> bool:
+        if self._has_sandbox is None:
+            means, _ = await asyncio.to_thread(sandbox.detect)
+            self._has_sandbox = means != "none"
+        return self._has_sandbox
+
+    async def _mcp_tools(
+        self, place: Place, patterns: list[str], host: ToolHost
+    ) -> tuple[list[Tool], list[str]]:
+        """The tools, and why any are missing. Starts only the servers whose tools are wanted."""
+        wanted = [pattern.split("__")[1] for pattern in patterns if pattern.startswith("mcp__")]
+        if "*" in patterns:
+            wanted.append("*")
+        if not wanted:
+            return [], []
+        settings = self._settings()
+        servers, problems = self._mcp.applying_to(place.project, settings.tools.mcp)
+        servers = [server for server in servers if any(fnmatchcase(server.name, each) for each in wanted)]
+        tools = []
+        for outcome in await asyncio.gather(*(server.tools(host, settings) for server in servers)):
+            if isinstance(outcome, str):
+                problems.append(outcome)
+            else:
+                tools += outcome
+        return tools, problems
