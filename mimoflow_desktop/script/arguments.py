@@ -7,6 +7,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
 
@@ -21,17 +22,15 @@ def prepare_args(script: Script, args: Json) -> Json:
     if args is UNSET:
         args = schema.get("default", UNSET)
     if "object" in _types(schema) or "properties" in schema or "required" in schema:
-        if args is UNSET or args is None:
-            args = {}
-        elif isinstance(args, str) and "string" not in _types(schema) and schema.get("required"):
-            first = schema["required"][0]
-            args = {first: coerce_arg(script, first, args)}
+        args = _as_object(script, schema, args)
     if args is UNSET:
         return args
     args = _with_defaults(schema, args)
     if found := schemas.problems(schema, args):
         details = "; ".join("args" + problem.removeprefix("$") for problem in found)
-        raise Refused(f"The arguments do not fit {script.meta.name}: {details}")
+        raise Refused(
+            tr("The arguments do not fit {name}: {details}").format(name=script.meta.name, details=details)
+        )
     return args
 
 
@@ -41,13 +40,25 @@ def coerce_arg(script: Script, key: str, text: str) -> Json:
     try:
         return _coerced(schema, text)
     except ValueError:
-        wanted = " or ".join(_types(schema))
-        raise Refused(f"The argument {key} must be of type {wanted}, not {one_line(text, 60)!r}.") from None
+        message = tr("The argument {name} must be of type {types}, not {given}.")
+        types, given = " | ".join(_types(schema)), repr(one_line(text, 60))
+        raise Refused(message.format(name=key, types=types, given=given)) from None
+
+
+def _as_object(script: Script, schema: Json, args: Json) -> Json:
+    """A bare string stands for the first required property."""
+    if args is UNSET or args is None:
+        return {}
+    if isinstance(args, str) and "string" not in _types(schema) and schema.get("required"):
+        first = schema["required"][0]
+        return {first: coerce_arg(script, first, args)}
+    return args
 
 
 def _schema(script: Script) -> Json:
     if script.meta.args is not None and (problem := schemas.schema_problem(script.meta.args)):
-        raise Refused(f"{script.file}: meta.args is not a usable JSON Schema: {problem}")
+        message = tr("meta.args is not a usable JSON Schema: {problem}").format(problem=problem)
+        raise Refused(f"{script.file}: {message}")
     return script.meta.args
 
 

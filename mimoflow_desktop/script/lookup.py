@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope, definition_folders
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import one_line
@@ -32,6 +33,7 @@ def list_workflows(workspace: Path, limits: Limits) -> list[Listing]:
     listings: list[Listing] = []
     taken: set[str] = set()
     for scope, paths in _folders(workspace):
+        # In one folder a file's name comes before another's `meta.name`, and the first such file wins.
         stems = {path.stem.casefold(): path for path in reversed(paths)}
         for path in paths:
             script, error = _try(path, limits)
@@ -63,11 +65,18 @@ def find_workflow(ref: str, workspace: Path, limits: Limits) -> Script:
             if script and script.meta.name.casefold() == wanted:
                 return script
     if is_path:
-        raise Refused(f"There is no script file at {one_line(str(file), 400)}.")
-    names = [listing.name for listing in list_workflows(workspace, limits)]
-    near = difflib.get_close_matches(wanted[:200], names)
-    hint = f"Did you mean {' or '.join(near)}?" if near else "`mimoflow workflows` lists them."
-    raise Refused(f"There is no workflow named {one_line(ref, 80)!r}. {hint}")
+        raise Refused(tr("There is no script file at {path}.").format(path=one_line(str(file), 400)))
+    raise _unknown_name(ref, [listing.name for listing in list_workflows(workspace, limits)])
+
+
+def _unknown_name(ref: str, known: list[str]) -> Refused:
+    name = repr(one_line(ref, 80))
+    if near := difflib.get_close_matches(ref.casefold()[:200], known):
+        message = tr("There is no workflow named {name}. Did you mean {names}?")
+        return Refused(message.format(name=name, names=", ".join(near)))
+    return Refused(
+        tr("There is no workflow named {name}. `mimoflow workflows` lists them.").format(name=name)
+    )
 
 
 def _folders(workspace: Path) -> Iterator[tuple[Scope, list[Path]]]:

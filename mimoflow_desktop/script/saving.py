@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import one_line
@@ -30,27 +31,32 @@ def save_workflow(
     script = read_script(source, "", limits)
     check_compiles(script, limits)
     folder = (workspace / ".mimoflow" if scope == "project" else home()) / "workflows"
+    file_name = f"{name}.rb" if script.language == "ruby" else f"{name}.js"
     spellings = {name.casefold() + suffix for suffix in SUFFIXES}
     try:
         earlier = sorted(path for path in folder.glob("*") if path.name.casefold() in spellings)
-        path = earlier[0] if earlier else folder / (name + (".rb" if script.language == "ruby" else ".js"))
+        path = earlier[0] if earlier else folder / file_name
         if language_of(script.source, str(path)) != script.language:
-            raise Refused(f"{path} has that name, and is in another language. Choose another name.")
+            message = tr("{path} has that name, and is in another language. Choose another name.")
+            raise Refused(message.format(path=path))
         if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(workspace.resolve()):
-            raise Refused(f"{path} leads outside the workspace through a link.")
+            raise Refused(tr("{path} leads outside the workspace through a link.").format(path=path))
         if earlier and not overwrite:
-            raise NameTaken(f"{path} already exists.")
+            raise NameTaken(tr("{path} already exists.").format(path=path))
         write_atomically(path, script.source.encode())
     except OSError as error:
-        raise Refused(f"The workflow cannot be saved in {folder}: {error.strerror}.") from None
+        message = tr("The workflow cannot be saved in {folder}: {error}.")
+        raise Refused(message.format(folder=folder, error=error.strerror)) from None
     return path
 
 
 def _check_name(name: str) -> None:
     if not NAME.fullmatch(name) or name.startswith(".") or len(name) > LONGEST_NAME:
-        raise Refused(
-            f"{one_line(name, 80)!r} cannot be a workflow's name. Use up to {LONGEST_NAME} letters, "
+        message = tr(
+            "{name} cannot be a workflow's name. Use up to {n} letters, "
             "digits, dots, dashes and underscores, with no dot first."
         )
+        raise Refused(message.format(name=repr(one_line(name, 80)), n=LONGEST_NAME))
     if WINDOWS_DEVICE.fullmatch(name):
-        raise Refused(f"{name!r} cannot be a workflow's name, because Windows keeps it for a device.")
+        message = tr("{name} cannot be a workflow's name, because Windows keeps it for a device.")
+        raise Refused(message.format(name=repr(name)))

@@ -1,7 +1,8 @@
 """Chooses the window's language, and translates the shipped text that is not in `tr()`."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
@@ -11,13 +12,13 @@ from mimoflow_desktop.core.language import translate_with
 from mimoflow_desktop.core.paths import Scope, resource
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.source import Meta
+from mimoflow_desktop.script.reading.meta import Meta
 
-CODE, BUILT_INS, VOCABULARY = (
-    "MiMoFlow",
-    "Built-in workflows",
-    "Script vocabulary",
-)  # Qt's contexts
+# Qt's contexts
+CODE = "MiMoFlow"
+BUILT_INS = "Built-in workflows"
+VOCABULARY = "Script vocabulary"
+
 CHINESE, ENGLISH = QLocale.Language.Chinese, QLocale.Language.English
 Say = Callable[[str], str]
 
@@ -53,6 +54,16 @@ def vocabulary_help(text: str) -> str:
 def shown_meta(meta: Meta, scope: Scope) -> Meta:
     """For display only: a run knows its phases by their English titles. Others' scripts stay as written."""
     return reworded(meta, partial(QCoreApplication.translate, BUILT_INS)) if scope == "built-in" else meta
+
+
+def shown_phase(title: str, script_path: str) -> str:
+    """The same, for a phase in a run of that script."""
+    return QCoreApplication.translate(BUILT_INS, title) if _is_built_in(script_path) else title
+
+
+@cache  # asked at each repaint
+def _is_built_in(path: str) -> bool:
+    return Path(path).parent == resource("workflows")
 
 
 def reworded(meta: Meta, say: Say) -> Meta:

@@ -9,7 +9,8 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.script.analysis.lint import check_source
 from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.source import PermissionSpec, PhaseSpec, load_script, read_script
+from mimoflow_desktop.script.reading.meta import PermissionSpec, PhaseSpec
+from mimoflow_desktop.script.source import load_script, read_script
 
 HEAD = "export const meta = { name: 'w', description: 'd' }\n"
 FULL = """#!/usr/bin/env node

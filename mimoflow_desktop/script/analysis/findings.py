@@ -1,13 +1,16 @@
 """What the linter's rules give back, placed by syntax node."""
 
 import difflib
+import json
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.script.reading.syntax import Edit
+
 Severity = Literal["error", "warning"]
-Edit = tuple[int, int, str]  # from and to in bytes, and the replacement
 # How alike two words must be for one to be suggested, and for the suggestion to be certain.
 LIKE, SURE = 0.6, 0.8
 
@@ -19,21 +22,33 @@ class Finding(NamedTuple):
     severity: Severity = "warning"
 
 
-def misspelt(
-    node: Node, word: str, known: Iterable[str], message: str, written: Callable[[str], str] = str
-) -> Finding:
-    """Suggests the nearest known word, with a fix where it is close and no other comes near it."""
+class Suggestion(NamedTuple):
+    name: str
+    sure: bool  # it is close, and no other comes near it
+
+
+def nearest(word: str, known: Iterable[str]) -> Suggestion | None:
     folded = {name.casefold(): name for name in known}
     word = word.casefold()[:200]
     near = difflib.get_close_matches(word, folded, 2, LIKE)
     if not near:
+        return None
+    best, *others = (difflib.SequenceMatcher(None, name, word).ratio() for name in near)
+    stands_out = best >= SURE and all(other < SURE for other in others)
+    return Suggestion(folded[near[0]], sure=best == 1 or stands_out)
+
+
+def misspelt(
+    node: Node, message: str, suggestion: Suggestion | None, written: Callable[[str], str] = str
+) -> Finding:
+    """A sure suggestion is a fix too. `written` gives the code that replaces the node."""
+    if not suggestion:
         return Finding(node, message)
-    best, second = (_likeness(word, name) for name in (*near, "")[:2])
-    sure = best >= SURE and (best == 1 or second < SURE)
-    name = folded[near[0]]
-    fix = (node.start_byte, node.end_byte, written(name)) if sure else None
-    return Finding(node, f"{message} Did you mean “{name}”?", fix)
+    fix = Edit(node.start_byte, node.end_byte, written(suggestion.name)) if suggestion.sure else None
+    return Finding(
+        node, tr("{error} Did you mean “{name}”?").format(error=message, name=suggestion.name), fix
+    )
 
 
-def _likeness(word: str, name: str) -> float:
-    return difflib.SequenceMatcher(None, name, word).ratio()
+def quoted(word: str) -> str:
+    return json.dumps(word, ensure_ascii=False)

@@ -4,12 +4,11 @@ import functools
 import re
 from collections import Counter
 
-from msgspec import UNSET
 from tree_sitter import Node
 
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.reading.syntax import Syntax, entries, field, parts, text
+from mimoflow_desktop.script.reading.literals import literal_or_unset
+from mimoflow_desktop.script.reading.syntax import Syntax, arguments, entries, field, parts, text
 from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
 
 # What the prelude adds to the engine's own globals, besides the primitives, and what it takes away.
@@ -46,16 +45,26 @@ class Usage:
             return {}
         return entries(given[-1])
 
+    def given_as(self, option: str, *primitives: str) -> list[Node]:
+        """Every value that is written for an option, in calls of these primitives."""
+        found = []
+        for name in primitives:
+            for call in self.calls(name):
+                if entry := self.options(PRIMITIVES[name], call).get(option):
+                    found.append(field(entry, "value"))
+        return found
+
+    def first_arguments(self, name: str) -> list[Node]:
+        return [first for call in self.calls(name) for first in arguments(call)[:1]]
+
     def value(self, node: Node) -> Json:
         """Of a literal, or else UNSET."""
-        try:
-            return self.syntax.literal(node)
-        except ScriptError:
-            return UNSET
+        return literal_or_unset(self.syntax, node)
 
     def resolved(self, node: Node) -> Node:
         """A constant's value in place of its name."""
-        return (node.type == "identifier" and self.constant(text(node))) or node
+        constant = self.constant(text(node)) if node.type == "identifier" else None
+        return constant or node
 
     def constant(self, name: str) -> Node | None:
         return self._constants.get(name) if self.declared[name] == 1 else None
@@ -76,10 +85,11 @@ class Usage:
         names = [field(node, name) for name, types in BINDERS.items() for node in nodes(*types)]
         lists = nodes("formal_parameters", "array_pattern", "rest_pattern")
         names += [part for node in lists for part in parts(node)]
-        names = [name for name in names if name.type == "identifier"]
-        unpacked = Counter(map(text, nodes("shorthand_property_identifier_pattern")))
+        declared = Counter(text(name) for name in names if name.type == "identifier")
         # `({ agent }) => ...` is how a default export is given the real primitives.
-        return Counter(map(text, names)) + Counter({n: c for n, c in unpacked.items() if n not in PRIMITIVES})
+        unpacked = map(text, nodes("shorthand_property_identifier_pattern"))
+        declared.update(name for name in unpacked if name not in PRIMITIVES)
+        return declared
 
     @functools.cached_property
     def uses(self) -> dict[str, list[Node]]:
@@ -97,10 +107,6 @@ class Usage:
             if declaration.children[0].type == "const"
             for declarator in parts(declaration)
         }
-
-
-def arguments(call: Node) -> list[Node]:
-    return parts(field(call, "arguments"))
 
 
 @functools.cache

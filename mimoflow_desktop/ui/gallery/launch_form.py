@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.script.source import Meta
+from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.processes import child_process, python_child
 from mimoflow_desktop.core.values import one_line
@@ -32,9 +33,11 @@ def has_extra() -> bool:
 def missing_step() -> str:
     """What the user must do before Ruby can run, or "". Blocks."""
     if not has_extra():
-        return f"Ruby workflows need the ruby extra. In MiMoFlow's source folder, run: {ADD_EXTRA}"
+        return tr("Ruby workflows need the ruby extra. In MiMoFlow's source folder, run: {command}").format(
+            command=ADD_EXTRA
+        )
     if not compiled_path().is_file():
-        return "Ruby workflows need the interpreter, a download of 30 MB. Run: mimoflow setup-ruby"
+        return tr("Ruby workflows need the interpreter, a download of 30 MB. Run: mimoflow setup-ruby")
     return ""
 
 
@@ -66,19 +69,22 @@ async def install(given: Path | None, on_stage: Callable[[Stage], None]) -> None
             await asyncio.to_thread(lambda: write_atomically(kept, _verified(given or kept)))
             on_stage("compile")
             fresh = Path(scratch, "compiled")
-            await _run(command("--compile", kept, fresh), Path(scratch), "Ruby could not be compiled")
+            failed = tr("Ruby could not be compiled: {error}")
+            await _run(command("--compile", kept, fresh), Path(scratch), failed)
             fresh.replace(target)
     except OSError as error:
-        raise Refused(f"Ruby could not be set up: {error}") from None
+        raise Refused(tr("Ruby could not be set up: {error}").format(error=error)) from None
 
 
 async def _download(folder: Path) -> Path:
     if not (npm := shutil.which("npm")):
-        raise Refused(
-            f"The download needs npm, which comes with Node.js. Or get the npm package {PACKAGE} "
+        message = tr(
+            "The download needs npm, which comes with Node.js. Or get the npm package {package} "
             "some other way, and choose its file."
         )
-    await _run([npm, "pack", PACKAGE, "--ignore-scripts", "--loglevel=error"], folder, "The download failed")
+        raise Refused(message.format(package=PACKAGE))
+    argv = [npm, "pack", PACKAGE, "--ignore-scripts", "--loglevel=error"]
+    await _run(argv, folder, tr("The download failed: {error}"))
     return next(folder.glob("*.tgz"))
 
 
@@ -87,7 +93,7 @@ async def _run(argv: list[str], folder: Path, failed: str) -> None:
     async with child_process(argv, cwd=folder, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE) as process:
         _, said = await process.communicate()
     if process.returncode:
-        raise Refused(f"{failed}: {one_line(said.decode(errors='replace'), 400)}")
+        raise Refused(failed.format(error=one_line(said.decode(errors="replace"), 400)))
 
 
 def _verified(path: Path) -> bytes:
@@ -101,5 +107,6 @@ def _verified(path: Path) -> bytes:
         with path.open("rb") as file:
             data = file.read(MEMBER_BYTES + 1)
     if hashlib.sha256(data).hexdigest() != SHA256:
-        raise Refused(f"{path} is not the interpreter of {PACKAGE}: its SHA-256 hash differs.")
+        message = tr("{path} is not the interpreter of {package}: its SHA-256 hash differs.")
+        raise Refused(message.format(path=path, package=PACKAGE))
     return data

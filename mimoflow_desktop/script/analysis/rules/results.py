@@ -1,12 +1,13 @@
-"""Lint rules on how a call's result is used: awaited first, and allowed to be null."""
+"""How a call's result is used: awaited first, and allowed to be null."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding
 from mimoflow_desktop.script.analysis.usage import Usage
-from mimoflow_desktop.script.reading.syntax import FUNCTIONS, ancestors, field, text
+from mimoflow_desktop.script.reading.syntax import FUNCTIONS, Edit, ancestors, field, function_around, text
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
 PROMISE_METHODS = {"then", "catch", "finally"}
@@ -16,22 +17,27 @@ NULLABLE = ("agent", "workflow")
 HANDED_ON = {"pair", "object", "array", "template_substitution", "return_statement", "spread_element"}
 
 
-def unawaited(usage: Usage) -> Iterator[Finding]:
+def result_findings(usage: Usage) -> Iterator[Finding]:
+    yield from _unawaited(usage)
+    yield from _unguarded(usage)
+
+
+def _unawaited(usage: Usage) -> Iterator[Finding]:
     for name in (name for name, primitive in PRIMITIVES.items() if primitive.awaited):
         for call in usage.calls(name):
             parent = call.parent or call
             if parent.type == "expression_statement":
-                message = f"Nothing awaits this {name}(), so it is cancelled if the script ends first."
+                message = tr("Nothing awaits this {name}(), so it is cancelled if the script ends first.")
             elif any(map(_takes_as_value, _uses(usage, call))):
-                message = f"{name}() gives a promise, which is used as its result. Add “await”."
+                message = tr("{name}() gives a promise, which is used as its result. Add “await”.")
             else:
                 continue
             sure = parent.type in ("expression_statement", "variable_declarator") and _may_await(call)
-            fix = (call.start_byte, call.start_byte, "await ") if sure else None
-            yield Finding(field(call, "function"), message, fix)
+            fix = Edit(call.start_byte, call.start_byte, "await ") if sure else None
+            yield Finding(field(call, "function"), message.format(name=name), fix)
 
 
-def unguarded(usage: Usage) -> Iterator[Finding]:
+def _unguarded(usage: Usage) -> Iterator[Finding]:
     for name in NULLABLE:
         for call in usage.calls(name):
             if not (result := call.parent) or result.type != "await_expression":
@@ -40,8 +46,10 @@ def unguarded(usage: Usage) -> Iterator[Finding]:
             risky = [use for use in uses if _takes_apart(use)]
             only_used = all(use in risky or (use.parent or use).type in HANDED_ON for use in uses)
             if risky and only_used and not _is_caught(risky[0]):
-                message = f"{name}() gives null when it fails, and then this throws. Test the result first."
-                yield Finding(risky[0], message)
+                message = tr(
+                    "{name}() gives null when it fails, and then this throws. Test the result first."
+                )
+                yield Finding(risky[0], message.format(name=name))
 
 
 def batch_around(node: Node) -> str | None:
@@ -66,7 +74,7 @@ def _uses(usage: Usage, value: Node) -> list[Node]:
 
 
 def _may_await(node: Node) -> bool:
-    owner = next((outer for outer in ancestors(node) if outer.type in FUNCTIONS), None)
+    owner = function_around(node)
     return not owner or any(child.type == "async" for child in owner.children)
 
 
@@ -105,10 +113,11 @@ def _takes_as_value(node: Node) -> bool:
             return text(field(parent.parent or parent, "function")) in ("JSON.stringify", "JSON.parse", "log")
         case "parenthesized_expression":
             return (parent.parent or parent).type == "if_statement" or _takes_as_value(parent)
+        case "unary_expression":
+            return field(parent, "operator").type not in ("void", "typeof")
     return parent.type in (
         "template_substitution",
         "subscript_expression",
         "spread_element",
         "for_in_statement",
-        "unary_expression",
-    ) and not text(parent).startswith(("void", "typeof"))
+    )
