@@ -45,7 +45,7 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
         from mimoflow_desktop.runtime.review.checks import CheckFailed
         from mimoflow_desktop.runtime.review.decisions import Review
         from mimoflow_desktop.runtime.review.reconcile import reconcile
-        from mimoflow_desktop.worktrees.merging import Conflicts
+        from mimoflow_desktop.worktrees.conflicts import Conflicts
 
         await reconcile(service, options.get("workspace") or Path.cwd())
         try:
@@ -77,7 +77,7 @@ async def list_(review: Review, everything: bool, workspace: Path, as_json: bool
         states = queue.merge_states(found, {item.id for item in found.items})
         return [
             _described(item, states) | {"diskBytes": disk_use(item.entry.worktree)}
-            for item in (found.items if everything else found.waiting)
+            for item in (found.items if everything else found.undecided)
         ]
 
     listed = await asyncio.to_thread(read)
@@ -119,7 +119,7 @@ async def merge(
     no_check: bool,
 ) -> None:
     """Merge worktrees into the current branch: all of them, or none."""
-    from mimoflow_desktop.runtime.review.decisions import Merge
+    from mimoflow_desktop.runtime.review.merges import Merge
 
     wanted = Merge(ids, mode or "merge", message, files or None, checks if checks or no_check else None)
     merged = await review.merge(wanted, _running)
@@ -271,10 +271,11 @@ def _row(each: dict[str, Json]) -> list[str]:
     if conflict := each["conflict"]:
         others = "".join(f" with {other}" for other in conflict["with"][:1])
         state = f"conflicts{others} in {one_line(', '.join(conflict['files']), 60)}"
+    remarks = [state, "unfinished" if each["unfinished"] else "", CHECKS[each["check"]]]
     return [
         each["id"],
         one_line(each["label"], 40),
         "" if each["files"] is None else f"+{each['added']} -{each['removed']}",
         f"{each['diskBytes'] / 1e6:.1f} MB",
-        "; ".join(filter(None, [state, "unfinished" * each["unfinished"], CHECKS[each["check"]]])),
+        "; ".join(filter(None, remarks)),
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees.git import Git, lines
 from mimoflow_desktop.worktrees.records import Change
 
@@ -29,7 +30,9 @@ def merge_each(git: Git, pairs: Sequence[tuple[str, Change]]) -> list[Merged]:
     results = []
     for clean in fields:
         tree, files = next(fields), list(iter(fields.__next__, ""))
-        results.append(Merged(tree, files or ([] if clean == "1" else ["(a renamed folder)"])))
+        if clean != "1" and not files:
+            files = [tr("(a renamed folder)")]
+        results.append(Merged(tree, files))
     return results
 
 

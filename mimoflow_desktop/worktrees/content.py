@@ -1,16 +1,17 @@
 """What a worktree holds now. Its files are the truth, whatever its HEAD and index say."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder, staging
 from mimoflow_desktop.worktrees.folder import Filling
 from mimoflow_desktop.worktrees.git import EDITS, GITLINK, Git, lines
 from mimoflow_desktop.worktrees.records import Change, Worktree
+from mimoflow_desktop.worktrees.staging import Version
 
 
 class Content(Struct, frozen=True):
@@ -23,7 +24,8 @@ class Content(Struct, frozen=True):
 def tip_of(worktree: Worktree) -> str:
     (tip,) = worktree.git.resolve(worktree.ref)
     if not tip:
-        raise Refused(f"The branch {worktree.branch} is gone. If the worktree was discarded, restore it.")
+        text = tr("The branch {branch} is gone. If the worktree was discarded, restore it.")
+        raise Refused(text.format(branch=worktree.branch))
     return tip
 
 
@@ -55,6 +57,21 @@ def read(worktree: Worktree) -> Content:
     return Content(tip, parent, None if found in (None, tree) else found, index)
 
 
+def touched(filling: Filling, git: Git) -> tuple[dict[str, bool], list[str]]:
+    """Since the folder was filled: the edited files, as `staging.edited` gives them, and the new work."""
+    foreign = set(filling.foreign)
+
+    def is_leftover(path: str) -> bool:
+        return path in filling.leftovers and filling.leftovers[path] == folder.stamp(Path(git.folder, path))
+
+    edited, untracked = staging.edited(git), staging.untracked_files(git)
+    return edited, [path for path in untracked if not _is_among(path, foreign) and not is_leftover(path)]
+
+
+def _is_among(path: str, places: set[str]) -> bool:
+    return bool(places) and not places.isdisjoint([path, *staging.folders_of(path)])
+
+
 def _holds_foreign(git: Git, filling: Filling, commit: str) -> bool:
     """Whether commits made in the worktree hold a copied secret or a product of setup."""
     if not filling.foreign:
@@ -69,48 +86,43 @@ def _read_files(filling: Filling, git_dir: str, directory: Path, last: str) -> t
     """The folder as a tree and an index. The tree is None if nothing at all has happened in it."""
     checkout, foreign = filling.checkout, set(filling.foreign)
     git = Git(str(directory), git_dir, checkout.index)
-
-    def is_work(path: str) -> bool:
-        return not foreign or foreign.isdisjoint([path, *staging.folders_of(path)])
-
-    paths = staging.edited(git) | dict.fromkeys(filter(is_work, staging.untracked_files(git)), True)
+    edited, new = touched(filling, git)
+    paths = edited | dict.fromkeys(new, True)
     if last != checkout.commit:  # its commits may hold files that are ignored, or were changed back since
-        for *_, path in staging.differences(git, checkout.commit, last):
-            paths.setdefault(path, is_work(path) and _is_in(directory, path))
-    entries = [
-        (GITLINK, commit, path)
-        for path in checkout.submodules
-        if _is_in(directory, path) and not (directory / path).is_symlink()
-        if (commit := _submodule_commit(filling, directory, path)) != checkout.submodules[path].commit
-        or path in paths
-    ]
-    if not paths and not entries and last == checkout.commit:
+        for path in staging.differences(git, checkout.commit, last):
+            paths.setdefault(path, not _is_among(path, foreign) and _is_in(directory, path))
+    links = {}
+    for path, submodule in checkout.submodules.items():
+        if _is_in(directory, path) and not (directory / path).is_symlink():
+            commit = _submodule_commit(filling.within(path), directory / path)
+            if commit != submodule.commit or path in paths:
+                links[path] = Version(GITLINK, commit)
+    if not paths and not links and last == checkout.commit:
         return None, Path(checkout.index).read_bytes()
     with git.scratch_index() as scratch:
         scratch("read-tree", last)
         staging.stage(scratch, paths)
-        staging.set_entries(scratch, entries)
+        staging.set_versions(scratch, links)
         if filling.rewritten:
-            staging.set_entries(scratch, _as_before(scratch, filling, last))
+            staging.set_versions(scratch, _before_setup(scratch, filling))
         return scratch.line("write-tree"), Path(str(scratch.index)).read_bytes()
 
 
-def _as_before(git: Git, filling: Filling, last: str) -> Iterator[tuple[str, str, str]]:
-    """The entries that take out what setup or a check left. A new file that was committed since is work."""
-    staged, committed = (git.resolve(*(f"{at}:{path}" for path in filling.rewritten)) for at in (":0", last))
-    for (path, (left, mode, blob)), now, held in zip(
-        filling.rewritten.items(), staged, committed, strict=True
-    ):
-        if (now or "") == left and (int(mode) or not held):
-            yield mode, blob, path
+def _before_setup(git: Git, filling: Filling) -> dict[str, Version]:
+    """The earlier versions of the files that are still as setup left them."""
+    staged = git.resolve(*(f":0:{path}" for path in filling.rewritten))
+    return {
+        path: Version(mode, blob)
+        for (path, (left, mode, blob)), now in zip(filling.rewritten.items(), staged, strict=True)
+        if (now or "") == left
+    }
 
 
-def _submodule_commit(filling: Filling, directory: Path, path: str) -> str:
+def _submodule_commit(filling: Filling, directory: Path) -> str:
     """Edits inside a submodule become a commit in the user's copy of it."""
-    inner = filling.checkout.submodules[path]
-    foreign = [other.removeprefix(f"{path}/") for other in filling.foreign if other.startswith(f"{path}/")]
-    tree, _ = _read_files(Filling(inner, filling.at, foreign), inner.git_dir, directory / path, inner.commit)
-    git = inner.git(directory / path)
+    inner = filling.checkout
+    tree, _ = _read_files(filling, inner.git_dir, directory, inner.commit)
+    git = inner.git(directory)
     if not tree or [tree] == git.resolve(f"{inner.commit}^{{tree}}"):
         return inner.commit
     commit = git.commit(tree, [inner.commit], "Changes made in a worktree", at=filling.at)

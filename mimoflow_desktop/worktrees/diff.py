@@ -4,7 +4,7 @@ import fnmatch
 import io
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -68,6 +68,9 @@ class Lines(Sequence[str]):
     def __len__(self) -> int:
         return len(self._lines)
 
+    def __iter__(self) -> Iterator[str]:
+        return (line.decode(errors="backslashreplace") for line in self._lines)
+
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return [self[at] for at in range(len(self))[index]]
@@ -109,10 +112,18 @@ def sizes(worktree: Worktree, file: FileChange) -> list[int]:
     return [int(size) if size.isdigit() else 0 for size in answers]
 
 
-def file_diff(worktree: Worktree, file: FileChange, ignore_whitespace: bool = False) -> FileDiff:
-    with ThreadPoolExecutor(1) as meanwhile:
-        compared = meanwhile.submit(_hunks, worktree, file, ignore_whitespace)
+def file_diff(
+    worktree: Worktree,
+    file: FileChange,
+    ignore_whitespace: bool = False,
+    meanwhile: Callable[[Lines, Lines], object] | None = None,
+) -> FileDiff:
+    """`meanwhile` is given both sides while git is still comparing them."""
+    with ThreadPoolExecutor(1) as helper:
+        compared = helper.submit(_hunks, worktree, file, ignore_whitespace)
         old, new = (Lines(side_bytes(worktree, side) if side else b"") for side in (file.old, file.new))
+        if meanwhile:
+            meanwhile(old, new)
     if (hunks := compared.result()) is None:
         hunks = [(0, len(old), 0, len(new))] if old or new else []
     return FileDiff(old, new, hunks)
@@ -123,6 +134,13 @@ def side_bytes(worktree: Worktree, side: Side) -> bytes:
         return f"Submodule at {side.blob[:12]}\n".encode()
     content = _holder(worktree, side)("cat-file", "blob", side.blob)
     return content + b"\n" if side.mode == LINK else content  # a target has no line break to miss
+
+
+def diffstat(worktree: Worktree) -> str:
+    """Of its own work. Empty if git fails, which must not cost an agent its result."""
+    options = ("-r", "-M", "--stat=100", "--stat-count=50", "--no-textconv")
+    command = ("-c", "core.quotePath=false", "diff-tree", *options, worktree.started, worktree.ref, "--")
+    return worktree.git(*command, ok=(0, 128)).decode(errors="replace")
 
 
 def patch(worktree: Worktree, change: Change) -> bytes:

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines, locked
 from mimoflow_desktop.worktrees.project import listed_includes, locate
@@ -20,6 +22,7 @@ from mimoflow_desktop.worktrees.staging import folders_of
 
 _UNFINISHED = ("index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _UNFINISHED_FOLDERS = ("rebase-merge", "rebase-apply", "sequencer")
+Stamp = tuple[int, int]  # when a file was last written, and its size
 
 
 class Checkout(Struct, frozen=True):
@@ -40,8 +43,31 @@ class Filling(Struct, frozen=True):
     checkout: Checkout
     at: int
     foreign: list[str]  # copied includes and what setup made: files and whole folders
-    # Files that setup changed or a check made: the blob it left, and the mode and blob from before.
+    # Tracked files that setup changed: the blob it left, and the mode and blob from before.
     rewritten: dict[str, tuple[str, str, str]] = {}
+    leftovers: dict[str, Stamp] = {}  # files that a check made, as it left them
+
+    def within(self, submodule: str) -> "Filling":
+        prefix = f"{submodule}/"
+        return Filling(
+            self.checkout.submodules[submodule],
+            self.at,
+            [path.removeprefix(prefix) for path in self.foreign if path.startswith(prefix)],
+            leftovers={
+                path.removeprefix(prefix): left
+                for path, left in self.leftovers.items()
+                if path.startswith(prefix)
+            },
+        )
+
+
+def stamp(path: Path) -> Stamp | None:
+    """None if it is not there."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def exists(worktree: Worktree) -> bool:
@@ -54,10 +80,11 @@ def read_filling(worktree: Worktree) -> Filling:
     try:
         return msgspec.convert(json.loads(path.read_bytes()), Filling)
     except (OSError, ValueError) as error:
-        raise Refused(
-            f"Cannot tell what changed in {worktree.directory}, because {path} is unreadable ({error}). "
+        text = tr(
+            "Cannot tell what changed in {folder}, because {path} is unreadable ({cause}). "
             "Move the folder away, and it will be made again from its branch."
-        ) from error
+        )
+        raise Refused(text.format(folder=worktree.directory, path=path, cause=error)) from error
 
 
 def write_filling(worktree: Worktree, filling: Filling) -> None:
@@ -82,8 +109,7 @@ def move(worktree: Worktree, sealed: str, commit: str) -> bytes:
     directory, original = Path(worktree.directory), Path(worktree.repository)
     filling = read_filling(worktree)
     checkout = _check_out(worktree.git_dir, commit, directory, original, worktree.private, sealed)
-    leftovers = {path: entry for path, entry in filling.rewritten.items() if not int(entry[1])}
-    write_filling(worktree, Filling(checkout, filling.at, filling.foreign, leftovers))
+    write_filling(worktree, replace(filling, checkout=checkout, rewritten={}))
     erase(Path(filling.checkout.index).parent)
     return Path(checkout.index).read_bytes()
 

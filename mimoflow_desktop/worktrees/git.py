@@ -17,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.system import GIT_OPTIONS
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ _WHOLE_INDEX = (
     "core.ignoreStat=false",
     "core.safecrlf=false",
 )
+_NO_GUESSED_NAME = ("-c", "user.useConfigOnly=true")
 # Set when the app is started from a git hook or alias. GitPython hands on all of the environment.
 _INHERITED = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS")
 _thread_locks: dict[str, threading.Lock] = {}
@@ -60,16 +62,16 @@ class Git(Struct, frozen=True):
     ) -> bytes:
         must_exist(self.git_dir or self.folder, self.folder)
         env = dict(env or {})
-        settings = () if self.as_user else _GUARDS
+        command = ["git", *GIT_OPTIONS]
         if not self.as_user:
+            command += _settings(_GUARDS)
             env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
         if self.git_dir:
             env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.folder}
         if self.index:
             env["GIT_INDEX_FILE"] = self.index
-        command = ["git", *GIT_OPTIONS, *(word for setting in settings for word in ("-c", setting))]
         if self.git_dir and self.index:
-            command += [word for setting in _WHOLE_INDEX for word in ("-c", setting)]
+            command += _settings(_WHOLE_INDEX)
         running = _runner()(self.folder).execute(
             [*command, *args], istream=subprocess.PIPE, as_process=True, env=env
         )
@@ -77,7 +79,8 @@ class Git(Struct, frozen=True):
         out, complaint = running.proc.communicate(stdin)
         # Git only warns of a folder that it cannot read, and then reports no changes in it.
         if running.proc.returncode not in ok or b"could not open directory" in complaint:
-            raise GitFailed(f"git {args[0]} failed: {(complaint or out).decode(errors='replace').strip()}")
+            cause = (complaint or out).decode(errors="replace").strip()
+            raise GitFailed(tr("git {command} failed: {cause}").format(command=args[0], cause=cause))
         return bytes(out)
 
     def line(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
@@ -97,17 +100,19 @@ class Git(Struct, frozen=True):
 
     def commit(self, tree: str, parents: Iterable[str], message: str, at: int | None = None) -> str:
         """An unsigned commit on no branch. With a time, it is anonymous and the same on every call."""
-        arguments = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
-        if at is None:
-            env = self.missing_identity()
-        else:
-            env = STAND_IN | {"GIT_AUTHOR_DATE": f"@{at} +0000", "GIT_COMMITTER_DATE": f"@{at} +0000"}
+        command = ["commit-tree", "--no-gpg-sign", tree]
+        for parent in dict.fromkeys(parents):
+            command += ["-p", parent]
         text = message.replace("\0", "").strip().encode(errors="replace") + b"\n"
-        return self("commit-tree", "--no-gpg-sign", *arguments, tree, stdin=text, env=env).decode().strip()
+        if at is not None:
+            dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"@{at} +0000")
+            return self(*command, stdin=text, env=STAND_IN | dates).decode().strip()
+        by_user = self(*_NO_GUESSED_NAME, *command, stdin=text, ok=(0, 128))
+        return (by_user or self(*command, stdin=text, env=STAND_IN)).decode().strip()
 
     def missing_identity(self) -> dict[str, str]:
         """The environment that lets git commit when the user has given it no name."""
-        known = self("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT", ok=(0, 128))
+        known = self(*_NO_GUESSED_NAME, "var", "GIT_COMMITTER_IDENT", ok=(0, 128))
         return {} if known else STAND_IN
 
     def change_refs(self, *commands: str) -> None:
@@ -142,14 +147,19 @@ def locked(git_dir: str, purpose: str) -> Iterator[None]:
 def must_exist(*folders: str) -> None:
     for folder in folders:
         if not Path(folder).is_dir():
-            raise Refused(
-                f"{folder} is no longer there. If the repository was moved, "
+            text = tr(
+                "{folder} is no longer there. If the repository was moved, "
                 "move it back or open it from its new place."
             )
+            raise Refused(text.format(folder=folder))
 
 
 def lines(items: Iterable[str], end: str = "\n") -> bytes:
     return os.fsencode("".join(item + end for item in items))
+
+
+def _settings(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 @functools.cache
@@ -159,5 +169,5 @@ def _runner() -> "type[gitpython.Git]":
     try:
         import git as gitpython
     except ImportError:
-        raise Refused("Worktrees need git 2.39 or later. Install it, or add it to PATH.") from None
+        raise Refused(tr("Worktrees need git 2.39 or later. Install it, or add it to PATH.")) from None
     return gitpython.Git

@@ -6,34 +6,37 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.worktrees import content, folder, staging
 from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.git import must_exist
+from mimoflow_desktop.worktrees.git import Git, must_exist
 from mimoflow_desktop.worktrees.messages import naming
-from mimoflow_desktop.worktrees.project import locate
-from mimoflow_desktop.worktrees.records import Change, Start, Worktree, branch_of
+from mimoflow_desktop.worktrees.project import Project
+from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.summary import summarise
 
+BY_HAND = "Edit by hand"
 
-def plan(workspace: Path, id: str, start: Start, sources: Sequence[Worktree] = ()) -> Worktree:
+
+def plan(project: Project, id: str, start: str, sources: Sequence[Worktree] = ()) -> Worktree:
     """Changes nothing. Sources are taken as their branches stand now, so seal them first."""
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*", id, re.ASCII):
         raise ValueError(f"{id!r} cannot name a folder and a branch")
-    project = locate(workspace)
     if Path(project.git_dir, "reftable").exists():
-        raise Refused(
-            f"{project.top} keeps its branches in a reftable, where an agent cannot be limited to its own. "
+        text = tr(
+            "{folder} keeps its branches in a reftable, where an agent cannot be limited to its own. "
             "Convert it with `git refs migrate --ref-format=files`."
         )
+        raise Refused(text.format(folder=project.top))
     return Worktree(
         id=id,
         repository=project.top,
         git_dir=project.git_dir,
         directory=str(home() / "worktrees" / id),
         subfolder=project.subfolder,
-        branch=branch_of(id),
-        base=sources[0].base if sources else start.commit,
+        branch=f"mimoflow/{id}/work",
+        base=sources[0].base if sources else start,
         sources=tuple(Change(source.base, content.tip_of(source)) for source in sources),
     )
 
@@ -64,7 +67,7 @@ def seal(worktree: Worktree, message: str) -> bool:
     git, found = worktree.git, content.read(worktree)
     commit = found.parent
     if found.tree:
-        message = message or naming([path for *_, path in staging.differences(git, commit, found.tree)])
+        message = message or naming(list(staging.differences(git, commit, found.tree)))
         commit = git.commit(found.tree, [commit], message)
     if commit != found.tip:
         log = Path(worktree.git_dir, "logs", worktree.ref)
@@ -79,23 +82,25 @@ def seal(worktree: Worktree, message: str) -> bool:
     return commit != worktree.started
 
 
-def remove_unchanged(worktree: Worktree) -> bool:
-    """Removes its folder and branch if it is proved to hold nothing new. True if it is gone."""
-    (tip,) = worktree.git.resolve(worktree.ref)
-    if tip not in (None, worktree.started):
-        return False
-    if folder.exists(worktree):
-        found = content.read(worktree)
-        if found.tree or found.parent != worktree.started:
-            return False
-    remove(worktree)
-    return True
+def sealed(worktree: Worktree) -> Change:
+    """Its work, with hand edits committed. No agent may be working in it."""
+    seal(worktree, BY_HAND)
+    return Change(worktree.base, content.tip_of(worktree))
+
+
+def seal_or_remove(worktree: Worktree, message: str) -> bool:
+    """As `seal`, but one that is proved to hold nothing new is removed. True if it is kept."""
+    kept = seal(worktree, message)
+    if not kept:
+        remove(worktree)
+    return kept
 
 
 def remove(worktree: Worktree) -> None:
     """Removes its folder and branch, whatever they hold."""
-    if locate(worktree.repository).branch() == worktree.branch:
-        raise Refused(f"{worktree.branch} is checked out in {worktree.repository}. Switch to another branch.")
+    if Git(worktree.repository).line("branch", "--show-current") == worktree.branch:
+        text = tr("{branch} is checked out in {folder}. Switch to another branch.")
+        raise Refused(text.format(branch=worktree.branch, folder=worktree.repository))
     folder.delete(worktree)
     worktree.git.change_refs(f"delete {worktree.ref}")
 

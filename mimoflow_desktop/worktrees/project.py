@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.worktrees import staging
 from mimoflow_desktop.worktrees.git import Git, must_exist
-from mimoflow_desktop.worktrees.records import Start, Worktree
+from mimoflow_desktop.worktrees.records import Worktree
 
 INCLUDE_FILE = ".worktreeinclude"
 _UNDER_WAY = {
@@ -49,7 +51,8 @@ class Project(Struct, frozen=True):
     def head(self) -> str:
         (head,) = self.git.resolve("HEAD")
         if not head:
-            raise Refused(f"{self.top} has no commit yet, and worktrees start from one. Make a first commit.")
+            text = tr("{folder} has no commit yet, and worktrees start from one. Make a first commit.")
+            raise Refused(text.format(folder=self.top))
         return head
 
     def branch(self) -> str | None:
@@ -58,21 +61,24 @@ class Project(Struct, frozen=True):
     def must_be_at_rest(self) -> None:
         for name, command in _UNDER_WAY.items():
             if Path(self.own_dir, name).exists():
-                raise Refused(
-                    f"A {command} is under way in {self.top}. Finish it with `git {command} --continue`, "
-                    f"or give it up with `git {command} --abort`, and try again."
+                text = tr(
+                    "A {command} is under way in {folder}. Finish it with `git {command} --continue`, "
+                    "or give it up with `git {command} --abort`, and try again."
                 )
+                raise Refused(text.format(command=command, folder=self.top))
 
 
 def locate(workspace: Path | str) -> Project:
     must_exist(str(workspace))
     if "\n" in str(workspace):
-        raise Refused(f"Worktrees cannot be made for {str(workspace)!r}. Its path holds a line break.")
+        text = tr("Worktrees cannot be made for {folder}. Its path holds a line break.")
+        raise Refused(text.format(folder=repr(str(workspace))))
     if not _in_repository(Path(workspace)):
-        raise Refused(
-            f"{workspace} is not in a git repository, which worktrees need. "
+        text = tr(
+            "{folder} is not in a git repository, which worktrees need. "
             "Run `git init` there and make a first commit, or choose another folder."
         )
+        raise Refused(text.format(folder=workspace))
     asked = ("--show-toplevel", "--git-common-dir", "--git-dir", "--show-prefix")
     top, git_dir, own_dir, prefix = (
         Git(str(workspace)).line("rev-parse", "--path-format=absolute", *asked).split("\n")
@@ -82,7 +88,7 @@ def locate(workspace: Path | str) -> Project:
 
 def project_of(worktree: Worktree) -> Project:
     must_exist(worktree.git_dir)
-    return locate(worktree.repository)
+    return replace(locate(worktree.repository), subfolder=worktree.subfolder)
 
 
 def project_state(workspace: Path) -> ProjectState | None:
@@ -100,22 +106,18 @@ def project_state(workspace: Path) -> ProjectState | None:
     )
 
 
-def start_point(workspace: Path, uncommitted: bool) -> Start:
-    """HEAD, or a snapshot of the uncommitted changes. The user's index and stash are not touched."""
-    project = locate(workspace)
-    head = project.head()
-    if not uncommitted:
-        return Start(head, head)
+def snapshot(project: Project, head: str) -> str:
+    """A commit of the uncommitted changes, or `head` if there are none. The index is not touched."""
     with project.git.scratch_index(project.index) as git:
         private = set(listed_includes(project.top, project.subfolder))
         new = [path for path in staging.untracked(git) if path not in private and not path.endswith("/")]
         staging.stage(git, staging.edited(git) | dict.fromkeys(new, True))
         tree = git.line("write-tree")
     if [tree] == project.git.resolve(f"{head}^{{tree}}"):
-        return Start(head, head)
-    snapshot = project.git.commit(tree, [head], "Uncommitted changes")
-    project.shared.hold(snapshot)
-    return Start(snapshot, head)
+        return head
+    commit = project.git.commit(tree, [head], "Uncommitted changes")
+    project.shared.hold(commit)
+    return commit
 
 
 def listed_includes(top: str, subfolder: str) -> list[str]:

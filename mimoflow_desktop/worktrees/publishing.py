@@ -6,8 +6,10 @@ import subprocess
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.merging import Conflicts, resolved, sealed
+from mimoflow_desktop.worktrees.conflicts import Conflicts, must_be_resolved
+from mimoflow_desktop.worktrees.lifecycle import sealed
 from mimoflow_desktop.worktrees.project import Project, project_of
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -17,12 +19,14 @@ GH_TIMEOUT_S = 120
 def push(worktree: Worktree) -> str:
     """Pushes its own changes, never the uncommitted ones it started from. Gives the remote's name."""
     project = project_of(worktree)
-    remote, head, change = _remote(project), project.head(), resolved(worktree, sealed(worktree))
+    remote, head, change = _remote(project), project.head(), sealed(worktree)
+    must_be_resolved(worktree, change)
     commit = change.tip
     if not project.git.is_ancestor(change.base, head):
         commit, conflicts = carry(worktree.git, head, change)
         if conflicts:
-            raise Conflicts(worktree.id, conflicts, "builds on changes that your branch lacks, in")
+            problem = tr("Worktree {id} builds on changes that your branch lacks, in: {files}.")
+            raise Conflicts(worktree.id, conflicts, problem)
     # The lease replaces our own earlier push, and nothing that others have added to it.
     record = f"refs/mimoflow/pushed/{worktree.id}"
     pushed, there = project.git.resolve(record, f"refs/remotes/{remote}/{worktree.branch}")
@@ -37,7 +41,7 @@ def open_pull_request(worktree: Worktree, title: str, body: str) -> str:
     """Pushes, and asks for a merge into the user's branch. Gives the pull request's address."""
     gh = shutil.which("gh")
     if not gh:
-        raise Refused("Opening a pull request needs GitHub's `gh`. Install it, then run `gh auth login`.")
+        raise Refused(tr("Opening a pull request needs GitHub's `gh`. Install it, then run `gh auth login`."))
     push(worktree)
     command = [gh, "pr", "create", f"--head={worktree.branch}", f"--title={title}", "--body-file=-"]
     if branch := project_of(worktree).branch():
@@ -52,9 +56,11 @@ def open_pull_request(worktree: Worktree, title: str, body: str) -> str:
             timeout=GH_TIMEOUT_S,
         )
     except subprocess.TimeoutExpired:
-        raise Refused(f"{worktree.branch} was pushed, but gh did not answer. Check the network.") from None
+        text = tr("{branch} was pushed, but gh did not answer. Check the network.")
+        raise Refused(text.format(branch=worktree.branch)) from None
     if done.returncode:
-        raise Refused(f"{worktree.branch} was pushed, but gh failed: {done.stderr.strip()}")
+        text = tr("{branch} was pushed, but gh failed: {cause}")
+        raise Refused(text.format(branch=worktree.branch, cause=done.stderr.strip()))
     return done.stdout.strip()
 
 
@@ -65,4 +71,5 @@ def _remote(project: Project) -> str:
     for name in (*wanted, "origin", *remotes):
         if name in remotes:
             return name
-    raise Refused(f"{project.top} has no remote to push to. Add one with `git remote add origin <address>`.")
+    text = tr("{folder} has no remote to push to. Add one with `git remote add origin <address>`.")
+    raise Refused(text.format(folder=project.top))

@@ -1,6 +1,5 @@
 """Comparing stored worktrees with what git and the disk really hold."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -8,12 +7,11 @@ from typing import Literal
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.worktrees import folder, lifecycle
-from mimoflow_desktop.worktrees.git import DAY_S, Git
-from mimoflow_desktop.worktrees.merging import TRIAL
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.worktrees import folder
+from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.project import locate
-from mimoflow_desktop.worktrees.records import Start, Worktree
+from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.retention import DISCARDED
 
 Standing = Literal[
@@ -25,7 +23,7 @@ Standing = Literal[
 ]
 
 
-def reconcile(worktrees: Sequence[Worktree]) -> dict[str, Standing]:
+def standings(worktrees: Sequence[Worktree]) -> dict[str, Standing]:
     """By id. Changes nothing, and runs git once for each repository."""
     refs = {git_dir: _refs(git_dir) for git_dir in {worktree.git_dir for worktree in worktrees}}
     return {worktree.id: _standing(worktree, refs[worktree.git_dir]) for worktree in worktrees}
@@ -35,7 +33,8 @@ def relocate(worktree: Worktree, workspace: Path) -> Worktree:
     """Follows a repository to its new place. Gives the worktree to store."""
     project = locate(workspace)
     if not project.git.resolve(worktree.base)[0]:
-        raise Refused(f"{project.top} is not the repository that worktree {worktree.id} was made from.")
+        text = tr("{folder} is not the repository that worktree {id} was made from.")
+        raise Refused(text.format(folder=project.top, id=worktree.id))
     moved = replace(worktree, repository=project.top, git_dir=project.git_dir)
     if folder.exists(moved):
         filling = folder.read_filling(moved)
@@ -43,17 +42,6 @@ def relocate(worktree: Worktree, workspace: Path) -> Worktree:
         folder.write_filling(moved, replace(filling, checkout=checkout))
         folder.register(moved)
     return moved
-
-
-def remove_stale_trials(workspace: Path, now: float | None = None) -> None:
-    """Clears the scratch worktrees of checks that a crash cut short."""
-    project = locate(workspace)
-    for directory in (home() / "worktrees").glob(f"{TRIAL}*-??????"):
-        if int(directory.name.split("-")[1]) < (now or time.time()) - DAY_S:
-            head = project.head()
-            stale = lifecycle.plan(workspace, directory.name, Start(head, head))
-            if stale.admin.exists():
-                lifecycle.remove(stale)
 
 
 def _refs(git_dir: str) -> set[str] | None:

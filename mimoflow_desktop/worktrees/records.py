@@ -10,13 +10,6 @@ from mimoflow_desktop.worktrees.git import Git
 Mode = Literal["merge", "squash", "apply"]
 
 
-class Start(Struct, frozen=True):
-    """Where a run's worktrees begin. `commit` is `head`, or a snapshot of uncommitted changes on it."""
-
-    commit: str
-    head: str
-
-
 class Change(Struct, frozen=True):
     """The work between two commits."""
 
@@ -67,7 +60,3 @@ class Worktree(Struct, frozen=True):
     def git(self) -> Git:
         """For commits and refs."""
         return Git(self.repository if Path(self.repository).is_dir() else self.git_dir, self.git_dir)
-
-
-def branch_of(id: str) -> str:
-    return f"mimoflow/{id}/work"

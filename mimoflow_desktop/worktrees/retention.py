@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder, lifecycle
 from mimoflow_desktop.worktrees.git import DAY_S, HELD, Git
 from mimoflow_desktop.worktrees.records import Worktree
@@ -27,13 +28,13 @@ def disk_use(worktree: Worktree) -> int:
 
 def free(worktree: Worktree) -> None:
     """Deletes its folder, ignored files included, once the work is on its branch. `create` brings it back."""
-    lifecycle.seal(worktree, "Edit by hand")
+    lifecycle.seal(worktree, lifecycle.BY_HAND)
     folder.delete(worktree)
 
 
 def discard(worktree: Worktree) -> None:
     """Removes its folder and branch, and keeps the work for `restore`."""
-    lifecycle.seal(worktree, "Edit by hand")
+    lifecycle.seal(worktree, lifecycle.BY_HAND)
     (tip,) = worktree.git.resolve(worktree.ref)
     if tip:
         worktree.git.change_refs(f"update {DISCARDED}/{worktree.id}/{int(time.time())} {tip}")
@@ -44,9 +45,8 @@ def restore(worktree: Worktree) -> None:
     git, kept = worktree.git, _discards(worktree)
     if not git.resolve(worktree.ref)[0]:
         if not kept:
-            raise Refused(
-                f"Worktree {worktree.id} cannot be restored: discarded work is kept for {KEPT_DAYS} days."
-            )
+            text = tr("Worktree {id} cannot be restored: discarded work is kept for {days} days.")
+            raise Refused(text.format(id=worktree.id, days=KEPT_DAYS))
         git.change_refs(f"create {worktree.ref} {kept[-1]}", *(f"delete {ref}" for ref in kept))
     lifecycle.create(worktree)
 

@@ -1,11 +1,28 @@
 """Reading a folder into an index. `git add` is avoided: it runs git inside nested repositories."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mimoflow_desktop.worktrees.git import Git, lines
+
+
+class Version(NamedTuple):
+    """Of a file in a tree. Where there is no such file, both are zeros."""
+
+    mode: str
+    blob: str  # a commit, for a submodule
+
+    @property
+    def exists(self) -> bool:
+        return self.mode != "000000"
+
+
+class Difference(NamedTuple):
+    old: Version
+    new: Version
 
 
 def edited(git: Git) -> dict[str, bool]:
@@ -38,18 +55,20 @@ def stage(git: Git, paths: dict[str, bool]) -> None:
             git("update-index", *options, "-z", "--stdin", stdin=lines(chosen, "\0"))
 
 
-def set_entries(git: Git, entries: Iterable[tuple[str, str, str]]) -> None:
-    """Puts (mode, object, path) entries in the index. A mode of zeros removes the path."""
-    if listing := lines((f"{mode} {blob}\t{path}" for mode, blob, path in entries), "\0"):
+def set_versions(git: Git, versions: Mapping[str, Version]) -> None:
+    """Puts them in the index, by path. One that does not exist removes its path."""
+    if listing := lines((f"{mode} {blob}\t{path}" for path, (mode, blob) in versions.items()), "\0"):
         git("update-index", "-z", "--index-info", stdin=listing)
 
 
-def differences(git: Git, old: str, new: str) -> list[tuple[str, str, str]]:
-    """The entries that turn one tree into another."""
+def differences(git: Git, old: str, new: str) -> dict[str, Difference]:
+    """Between two trees, by path."""
     fields = git.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new, "--")
-    return [
-        (meta.split()[1], meta.split()[3], path) for meta, path in zip(fields[::2], fields[1::2], strict=True)
-    ]
+    found = {}
+    for meta, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_blob, new_blob, _ = meta.removeprefix(":").split()
+        found[path] = Difference(Version(old_mode, old_blob), Version(new_mode, new_blob))
+    return found
 
 
 def folders_of(path: str) -> list[str]:

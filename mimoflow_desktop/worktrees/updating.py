@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder
 from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.merging import Conflicts, resolved, sealed
+from mimoflow_desktop.worktrees.conflicts import Conflicts, must_be_resolved
+from mimoflow_desktop.worktrees.lifecycle import sealed
 from mimoflow_desktop.worktrees.project import project_of
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -16,10 +18,11 @@ def update(worktree: Worktree, keep_markers: bool = False) -> tuple[Worktree, li
     """
     project = project_of(worktree)
     project.must_be_at_rest()
-    git, head, change = worktree.git, project.head(), resolved(worktree, sealed(worktree))
+    git, head, change = worktree.git, project.head(), sealed(worktree)
+    must_be_resolved(worktree, change)
     commit, conflicts = carry(git, head, change)
     if conflicts and not keep_markers:
-        raise Conflicts(worktree.id, conflicts, "conflicts with your branch in")
+        raise Conflicts(worktree.id, conflicts, tr("Worktree {id} conflicts with your branch in: {files}."))
     if commit != change.tip:
         git.hold(change.tip)
         # Files first: after a crash, old files on a new branch would read as undoing the user's commits.

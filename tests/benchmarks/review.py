@@ -22,7 +22,7 @@ from mimoflow_desktop.runtime.ledger import Entry, save_entry
 from mimoflow_desktop.ui.app import open_window
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.worktrees import lifecycle
-from mimoflow_desktop.worktrees.project import start_point
+from mimoflow_desktop.worktrees.project import locate
 from support.project import Project
 
 FRAMES = 200
@@ -41,9 +41,9 @@ def make(folder, store, files, lines, block, worktrees):
     for name in names:
         project.write(name, code(lines, "requests", block))
     project.commit()
-    start = start_point(folder, uncommitted=False)
+    checkout = locate(folder)
     for n in range(worktrees):
-        worktree = lifecycle.plan(folder, f"{folder.name}-{n}", start)
+        worktree = lifecycle.plan(checkout, f"{folder.name}-{n}", checkout.head())
         lifecycle.create(worktree)
         for name in names[n::worktrees]:
             Path(worktree.directory, name).write_text(code(lines, f"client_{n}", block))

@@ -16,7 +16,8 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.runtime.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.decisions import Merge, Review
+from mimoflow_desktop.runtime.review.decisions import Review
+from mimoflow_desktop.runtime.review.merges import Merge
 from mimoflow_desktop.runtime.review.reconcile import reconcile
 from mimoflow_desktop.runtime.service import open_service
 from support.project import until
@@ -94,6 +95,52 @@ def test_files_that_a_check_leaves_are_not_work_until_they_are_edited(bench, pro
     Path(item.entry.worktree.directory, "notes").write_text("mine")
     bench.wait(bench.review.merge(Merge([id])))
     assert project.git("ls-files").split() == ["a.txt", "b.txt", "later", "notes"]
+
+
+def committed(bench, id):
+    return bench.project.git("diff", "--name-only", f"...{bench.entry(id).worktree.branch}").split()
+
+
+def test_what_a_check_leaves_during_a_run_is_not_the_agents_work(bench):
+    check = "echo $$ > .coverage; touch same.txt; echo tidied >> b.txt; test -e c.txt"
+    mend = "B('touch same.txt; echo c > c.txt'), {}"  # writes the very bytes that the check did
+    (id,) = bench.run((f"W('b.txt', 'b'), {{}}, {mend}", check), ("{}", "touch only-a-cache"))
+    assert committed(bench, id) == ["b.txt", "c.txt", "same.txt"]
+    assert ".coverage. Commit" in bench.entry(id).check.output
+    (item,) = bench.items()
+    queue.look(item)
+    assert (item.check, item.edited) == ("passed", False)
+
+
+def test_a_file_that_a_check_moves_stays_work(bench):
+    (id,) = bench.run(("W('b.txt', 'b'), {}", "mv b.txt moved.txt"))
+    assert committed(bench, id) == ["moved.txt"]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "work"),
+    [
+        ("writeFile(`${tree.directory}/done`, '')", ["done"]),
+        ("agent(P('a', W('done', ''), {}), {cwd: tree})", ["done", "report"]),
+    ],
+)
+def test_what_others_write_during_a_scripts_check_stays_work(bench, project, meanwhile, work):
+    body = f"""const tree = await worktree()
+        const checking = sh('touch report; until test -e done; do sleep 0.05; done', {{cwd: tree, check: true}})
+        while (!(await exists(`${{tree.directory}}/report`))) await new Promise((go) => setTimeout(go, 50))
+        await {meanwhile}
+        await checking"""
+    bench.finish(bench.service.start(script(body), project.path, options=RunOptions(MODEL, allow=["bash"])))
+    (item,) = bench.items()
+    assert committed(bench, item.id) == work
+
+
+def test_a_run_without_worktrees_loads_no_code_for_them(project, model, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = project.cli("run", project.workflow("await agent(P('a', {}))"), "--model", MODEL)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "mimoflow_desktop.runtime.calls.isolation" in loaded
+    assert not loaded & {"git", "mimoflow_desktop.worktrees.lifecycle", "mimoflow_desktop.worktrees.diff"}
 
 
 def test_an_agent_commits_with_no_identity_and_forced_signing(bench, project):
@@ -189,13 +236,14 @@ def test_a_live_run_keeps_its_worktree_and_a_dead_one_leaves_it_committed(bench,
     bench.wait(reconcile(bench.service))
     (entry,) = entries(bench.service.shared.worktrees)
     id = entry.worktree.id
+    assert not queue.read_queue(bench.service.shared, project.path).waiting
     for decision in (bench.review.discard([id]), bench.review.merge(Merge([id])), bench.review.free([id])):
         with pytest.raises(Refused, match="being worked on"):
             bench.wait(decision)
     process.kill()
     process.wait()
     bench.wait(reconcile(bench.service))
-    (item,) = bench.items()
+    (item,) = queue.read_queue(bench.service.shared, project.path).waiting
     assert (item.entry.state, item.unfinished) == ("kept", True)
     assert project.git("show", f"{entry.worktree.branch}:b.txt") == "b"
 

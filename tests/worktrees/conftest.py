@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.worktrees import lifecycle
-from mimoflow_desktop.worktrees.project import start_point
+from mimoflow_desktop.worktrees.project import locate, snapshot
 
 
 class Folder:
@@ -60,10 +60,14 @@ class Folder:
     def inside(self, worktree):
         return Folder(worktree.directory)
 
-    def worktree(self, files=None, *, uncommitted=False, sources=(), workspace=""):
+    def plan(self, id, *, uncommitted=False, sources=(), workspace=""):
+        project = locate(self.path / workspace)
+        start = snapshot(project, project.head()) if uncommitted else project.head()
+        return lifecycle.plan(project, id, start, sources)
+
+    def worktree(self, files=None, **options):
         """With files, it is sealed too."""
-        start = start_point(self.path / workspace, uncommitted)
-        worktree = lifecycle.plan(self.path / workspace, f"w{next(self.ids)}", start, sources)
+        worktree = self.plan(f"w{next(self.ids)}", **options)
         lifecycle.create(worktree)
         if files:
             self.inside(worktree).write(files)

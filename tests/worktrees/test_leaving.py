@@ -7,10 +7,10 @@ import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees.landing import land
-from mimoflow_desktop.worktrees.lifecycle import create, remove, remove_unchanged, seal
+from mimoflow_desktop.worktrees.lifecycle import create, remove, seal, seal_or_remove
 from mimoflow_desktop.worktrees.merging import combine
 from mimoflow_desktop.worktrees.publishing import open_pull_request, push
-from mimoflow_desktop.worktrees.reconciling import reconcile, relocate
+from mimoflow_desktop.worktrees.reconciling import relocate, standings
 from mimoflow_desktop.worktrees.retention import discard, disk_use, expire, free, restore
 
 DAY = 86_400
@@ -56,7 +56,7 @@ def test_reconciling(repo):
     shutil.rmtree(deleted.directory)
     discard(discarded)
     remove(gone)
-    assert list(reconcile(worktrees).values()) == ["present", "freed", "discarded", "gone"]
+    assert list(standings(worktrees).values()) == ["present", "freed", "discarded", "gone"]
     land(combine([deleted], "merge"), "Merge")
     assert repo.read("x") == repo.inside(present).read("x")
 
@@ -65,8 +65,8 @@ def test_a_moved_repository(repo, new_repository, tmp_path):
     worktree = repo.worktree()
     repo.inside(worktree).write({"x": "x"})
     repo.path = repo.path.rename(tmp_path / "moved")
-    assert reconcile([worktree]) == {worktree.id: "moved"}
-    for action in (create, remove_unchanged, discard, lambda w: combine([w], "merge")):
+    assert standings([worktree]) == {worktree.id: "moved"}
+    for action in (create, lambda w: seal_or_remove(w, ""), discard, lambda w: combine([w], "merge")):
         with pytest.raises(Refused, match="move it back or open it from its new place"):
             action(worktree)
     with pytest.raises(Refused, match="not the repository"):

@@ -8,11 +8,12 @@ import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees import folder
-from mimoflow_desktop.worktrees.lifecycle import create, plan, remove_unchanged, sandbox_paths, seal
+from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
+from mimoflow_desktop.worktrees.lifecycle import create, sandbox_paths, seal, seal_or_remove
 from mimoflow_desktop.worktrees.messages import commit_message
-from mimoflow_desktop.worktrees.project import ProjectState, project_state, start_point
+from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.setup import propose_setup, record_leftovers, record_setup
+from mimoflow_desktop.worktrees.setup import propose_setup
 
 
 def test_changed_is_kept_and_unchanged_vanishes(repo, home):
@@ -20,8 +21,7 @@ def test_changed_is_kept_and_unchanged_vanishes(repo, home):
     files = {"新 *.txt": "x", "src/b.txt": None, "-n\nl": "y"}
     changed, idle = repo.worktree(files), repo.worktree()
     repo.inside(idle).write({"ignored.log": "x", "a.txt": repo.text()})
-    assert not seal(idle, "Nothing")
-    assert (remove_unchanged(changed), remove_unchanged(idle), remove_unchanged(idle)) == (False, True, True)
+    assert [seal_or_remove(each, "") for each in (changed, idle, idle)] == [True, False, False]
     assert repo.changed(changed) == sorted(files)
     assert len(repo.git("worktree", "list").splitlines()) == len(repo.git("branch").splitlines()) == 2
     assert sorted(path.name for path in (home / "worktrees").iterdir()) == [changed.id, f"{changed.id}.state"]
@@ -32,7 +32,7 @@ def test_changed_is_kept_and_unchanged_vanishes(repo, home):
 def test_unsealed_work_is_never_removed(repo):
     worktree = repo.worktree()
     repo.inside(worktree).write({"src/b.txt": "c\n"})  # the same size, within the same second
-    assert not remove_unchanged(worktree)
+    assert seal_or_remove(worktree, "")
 
 
 def test_an_agents_own_commits_are_kept(repo):
@@ -41,8 +41,7 @@ def test_an_agents_own_commits_are_kept(repo):
     agent.write({"forced.log": "x"})
     agent.git("add", "-f", "forced.log")
     mine = agent.commit({"x": "x"}, "mine")
-    assert not remove_unchanged(worktree)
-    assert seal(worktree, "Rest")
+    assert seal_or_remove(worktree, "Rest")
     assert (repo.git("rev-parse", worktree.branch), repo.changed(worktree)) == (mine, ["forced.log", "x"])
 
 
@@ -112,12 +111,11 @@ def test_a_failed_query_or_commit_keeps_the_folder(repo):
     repo.inside(worktree).write({"only copy": "x", ".gitattributes": "* filter=broken"})
     for key, value in (("clean", "false"), ("required", "true")):
         repo.git("config", f"filter.broken.{key}", value)
-    for step in (lambda: seal(worktree, "Work"), lambda: remove_unchanged(worktree)):
-        with pytest.raises(Refused, match="broken"):
-            step()
+    with pytest.raises(Refused, match="broken"):
+        seal_or_remove(worktree, "Work")
     shutil.rmtree(worktree.private)
     with pytest.raises(Refused, match="Cannot tell what changed"):
-        remove_unchanged(worktree)
+        seal_or_remove(worktree, "")
     assert repo.inside(worktree).read("only copy") == "x"
 
 
@@ -127,26 +125,24 @@ def test_removal_follows_no_link(repo):
     Path(holding.directory, "link.log").symlink_to(repo.path)
     shutil.rmtree(replaced.directory)
     Path(replaced.directory).symlink_to(repo.path)
-    assert remove_unchanged(holding) and remove_unchanged(replaced)
+    assert not seal_or_remove(holding, "") and not seal_or_remove(replaced, "")
     assert repo.state() == before
 
 
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, lambda n: ProcessPoolExecutor(2, get_context("spawn"))])
 def test_many_at_once(repo, pool):
-    start = start_point(repo.path, False)
-    worktrees = [plan(repo.path, f"p{number}", start) for number in range(8)]
+    worktrees = [repo.plan(f"p{number}") for number in range(8)]
     with pool(8) as workers:
         assert list(workers.map(create, worktrees)) == [[]] * 8
         for worktree in worktrees[:4]:
             repo.inside(worktree).write({worktree.id: "x"})
-        assert list(workers.map(seal, worktrees, ["同じ"] * 8)) == [True] * 4 + [False] * 4
-        assert list(workers.map(remove_unchanged, worktrees)) == [False] * 4 + [True] * 4
+        assert list(workers.map(seal_or_remove, worktrees, ["同じ"] * 8)) == [True] * 4 + [False] * 4
     assert len(repo.git("worktree", "list").splitlines()) == 5
 
 
 @pytest.mark.parametrize("step", ["_copy_includes", "register"])
 def test_creation_is_finished_after_a_crash(repo, monkeypatch, step):
-    worktree = plan(repo.path, "half", start_point(repo.path, False))
+    worktree = repo.plan("half")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(folder, step, lambda *_: 1 / 0)
         create(worktree)
@@ -158,7 +154,7 @@ def test_creation_is_finished_after_a_crash(repo, monkeypatch, step):
 def test_a_folder_deleted_by_hand_comes_back(repo):
     worktree = repo.worktree({"x": "x"})
     shutil.rmtree(worktree.directory)
-    assert seal(worktree, "Nothing more") and not remove_unchanged(worktree)
+    assert seal_or_remove(worktree, "Nothing more")
     create(worktree)
     repo.inside(worktree).write({"y": "y"})
     create(worktree)
@@ -171,10 +167,9 @@ def test_starting_from_uncommitted_changes(repo):
     repo.git("add", "staged")
     repo.write({"a.txt": "edited", "src/b.txt": None, "new": "n"})
     before, index = repo.state(), (repo.path / ".git/index").read_bytes()
-    start = start_point(repo.path, True)
+    worktree = repo.plan("dirty", uncommitted=True)
     assert ((repo.path / ".git/index").read_bytes(), repo.state()) == (index, before)
     repo.git("gc", "-q", "--prune=now")
-    worktree = plan(repo.path, "dirty", start)
     create(worktree)
     assert sorted(path.name for path in Path(worktree.directory).iterdir()) == [
         ".git",
@@ -193,8 +188,8 @@ def test_sources(repo):
     other = repo.worktree({"x": "x"})
     follower = repo.worktree(sources=[one])
     assert repo.inside(follower).read("a.txt") == repo.text(l3="one")
-    assert not seal(follower, "Nothing") and remove_unchanged(follower)
-    merged = plan(repo.path, "merged", start_point(repo.path, False), [one, two, other])
+    assert not seal_or_remove(follower, "Nothing")
+    merged = repo.plan("merged", sources=[one, two, other])
     assert create(merged) == create(merged) == ["a.txt"]
     assert "one\n=======\ntwo\n" in repo.inside(merged).read("a.txt")
     assert seal(merged, "Merge") and repo.changed(merged) == ["a.txt", "x"]
@@ -237,14 +232,25 @@ def test_a_later_setup_leaves_sealed_work_alone(repo):
 def test_leftovers_never_hide_a_rename_or_a_commit(repo):
     worktree = repo.worktree({"x": "x"})
     hand = repo.inside(worktree)
+    before = before_check(worktree)
     hand.write({"x": None, "y": "x"})
-    assert record_leftovers(worktree, hand.git("rev-parse", "HEAD"))[1] == []
+    assert not record_leftovers(worktree, before)
     seal(worktree, "")
     assert hand.git("log", "-1", "--format=%s") == "Update x, y"
+    before = before_check(worktree)
     hand.write({"snapshot": "s"})
-    assert record_leftovers(worktree, hand.git("rev-parse", "HEAD"))[1] == ["snapshot"]
+    assert ": snapshot." in record_leftovers(worktree, before)
     hand.commit({})
     assert seal(worktree, "") and repo.changed(worktree) == ["snapshot", "y"]
+
+
+@pytest.mark.parametrize(("attended", "work"), [(False, ["a.txt"]), (True, ["a.txt", "新 report"])])
+def test_a_new_file_beside_an_edit_may_be_a_persons(repo, attended, work):
+    worktree = repo.worktree()
+    before = before_check(worktree)
+    repo.inside(worktree).write({"a.txt": "edited", "新 report": "r"})
+    record_leftovers(worktree, before, attended=attended)
+    assert seal(worktree, "") and repo.changed(worktree) == work
 
 
 @pytest.mark.parametrize(
@@ -298,6 +304,6 @@ def test_project_state(repo, new_repository, tmp_path):
 
 def test_no_repository_and_no_commit_are_explained(new_repository, tmp_path):
     with pytest.raises(Refused, match=r"not in a git repository.*git init"):
-        start_point(tmp_path, False)
+        locate(tmp_path)
     with pytest.raises(Refused, match=r"no commit yet.*first commit"):
-        start_point(new_repository("empty").path, True)
+        new_repository("empty").plan("first")

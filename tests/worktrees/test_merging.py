@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.content import current
 from mimoflow_desktop.worktrees.diff import changed_files, file_diff, for_reading
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.landing import follow_submodules, land, undo
 from mimoflow_desktop.worktrees.lifecycle import remove, seal
-from mimoflow_desktop.worktrees.merging import Conflicts, combine, trial
-from mimoflow_desktop.worktrees.reconciling import remove_stale_trials
+from mimoflow_desktop.worktrees.merging import combine
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
+from mimoflow_desktop.worktrees.trials import create_trial, remove_stale_trials
 from mimoflow_desktop.worktrees.updating import update
 
 every_mode = pytest.mark.parametrize("mode", ["merge", "squash", "apply"])
@@ -52,7 +53,7 @@ def test_many_land_beside_uncommitted_work_and_are_undone(repo, mode):
         repo.git("add", "notes")
     before = repo.state()
     combination = combine([one, two], mode)
-    scratch = trial(one, combination.commit)
+    scratch = create_trial(one, combination.commit)
     assert (repo.inside(scratch).read("新/x"), repo.state()) == ("x", before)
     remove(scratch)
     landing = land(combination, "--message $(x)")
@@ -263,10 +264,10 @@ def test_update_with_markers_for_an_agent(repo):
 
 def test_trials_left_by_a_crash_are_cleared(repo):
     worktree = repo.worktree({"x": "x"})
-    scratch = trial(worktree, worktree.base)
-    remove_stale_trials(repo.path)
+    scratch = create_trial(worktree, worktree.base)
+    remove_stale_trials(worktree)
     assert Path(scratch.directory).exists()
-    remove_stale_trials(repo.path, now=time.time() + 2 * 86_400)
+    remove_stale_trials(worktree, now=time.time() + 2 * 86_400)
     assert not Path(scratch.directory).exists() and "trial" not in repo.git("branch")
 
 

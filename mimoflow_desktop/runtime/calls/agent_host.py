@@ -133,7 +133,7 @@ class RecordedAgent:
             return None
         scene, host, seconds = self._scene, self._check_host, self._scene.limits.command_seconds
         try:
-            async with self.seat.heavy_work(self._check):
+            async with self.seat.heavy_work(self._check), self.site.checking():
                 scene.recorder.add(Said(self._call, "tool", tool="check", subject=one_line(self._check)))
                 done = await run_command(
                     self._check, self.site.place, host, scene.shared.settings, seconds, one_stream=True

@@ -81,7 +81,10 @@ class LiveCalls:
         try:
             async with self.isolation.site(host.seat, options) as site:
                 await permit_command(command, site.place, host)
-                async with host.seat.heavy_work(command) if options.check else nullcontext():
+                async with (
+                    host.seat.heavy_work(command) if options.check else nullcontext(),
+                    site.checking() if options.check else nullcontext(),
+                ):
                     done = await run_command(command, site.place, host, scene.shared.settings, seconds)
                 stderr = done.stderr + (f"\nTimed out after {seconds:g} s ({source})." * done.timed_out)
                 if options.check:

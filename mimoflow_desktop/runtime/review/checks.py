@@ -11,20 +11,22 @@ from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import to_the_end
-from mimoflow_desktop.core.values import clip, well_formed
+from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.runtime.scene import Shared, rules_of
-from mimoflow_desktop.worktrees import lifecycle, merging
+from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.setup import record_leftovers
+from mimoflow_desktop.worktrees.trials import create_trial
 
 Progress = Callable[[str], object]  # is told each command as it starts
 
 
 class CheckFailed(Refused):
     def __init__(self, outcome: CheckOutcome) -> None:
-        super().__init__(f"`{outcome.command}` fails on the combined result. Nothing was changed.")
+        text = tr("`{command}` fails on the combined result. Nothing was changed.")
+        super().__init__(text.format(command=outcome.command))
         self.outcome = outcome
 
 
@@ -50,15 +52,14 @@ class Checker:
                 raise Refused(str(denied)) from None
         return check_outcome(command, done, seconds)
 
-    async def run_in_place(self, worktree: Worktree, tip: str, command: str) -> CheckOutcome:
+    async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
         """In a folder that will be merged, where a report or a cache must not pass for work."""
-        outcome = await self.run(worktree, command)
-        kept, paths = await to_the_end(lambda: record_leftovers(worktree, tip))
-        if paths:
-            outcome.output += (
-                "\nThese appeared during the check, and are left out of the work unless they change again: "
-                f"{clip(well_formed(', '.join(paths)), 1000)}. Commit {kept[:12]} has a copy."
-            )
+        before = await asyncio.to_thread(byproducts.before_check, worktree)
+        try:
+            outcome = await self.run(worktree, command)
+        finally:
+            remark = await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True))
+        outcome.output += remark
         return outcome
 
     @asynccontextmanager
@@ -66,11 +67,12 @@ class Checker:
         """A worktree that holds the commit and is set up."""
         made: list[Worktree] = []
         try:
-            await to_the_end(lambda: made.append(merging.trial(like, commit)))
+            await to_the_end(lambda: made.append(create_trial(like, commit)))
             if command := self._options.setup:
                 outcome = await self.run(made[0], command, network=True)
                 if not outcome.passed:
-                    raise Refused(f"The setup command `{command}` failed: {clip(outcome.output, 2000)}")
+                    text = tr("The setup command `{command}` failed: {output}")
+                    raise Refused(text.format(command=command, output=clip(outcome.output, 2000)))
             yield made[0]
         finally:
             if made:
@@ -88,7 +90,8 @@ class _Host:
 
     async def require(self, need: Need) -> None:
         if not self.allows(need):
-            raise Denied(f"The run had no permission for {need.kind}: {need.subject}.")
+            text = tr("The run had no permission for {kind}: {subject}.")
+            raise Denied(text.format(kind=need.kind, subject=need.subject))
 
     async def before_change(self, *, beyond_root: bool = False) -> None:
         pass

@@ -16,9 +16,9 @@ from mimoflow_desktop.runtime.ledger import UNDECIDED, Entry, entries
 from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.worktrees import content, retention
 from mimoflow_desktop.worktrees.combining import carry
+from mimoflow_desktop.worktrees.conflicts import marked_files
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.git import DAY_S
-from mimoflow_desktop.worktrees.merging import Conflicts, resolved
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.records import Change
 from mimoflow_desktop.worktrees.summary import Summary, branch_changes, fingerprints, summarise
@@ -72,6 +72,12 @@ class Queue:
 
     @property
     def waiting(self) -> list[Item]:
+        """Those that a person can decide on now."""
+        return [item for item in self.items if item.entry.state == "kept"]
+
+    @property
+    def undecided(self) -> list[Item]:
+        """With those that a run is working in."""
         return [item for item in self.items if item.entry.state in UNDECIDED]
 
 
@@ -98,16 +104,15 @@ def read_queue(shared: Shared, workspace: Path, earlier: Queue | None = None) ->
         if item.entry.state == "kept" and not item.entry.summary:
             _find_ending(shared, item)
     new = [item for item in items if item.sealed and not item.summary]
-    for item, summary in zip(
-        new, summarise([(item.entry.worktree, sealed[item.id]) for item in new]), strict=True
-    ):
+    summaries = summarise([(item.entry.worktree, sealed[item.id]) for item in new])
+    for item, summary in zip(new, summaries, strict=True):
         item.summary = summary
     return Queue(project.top, project.branch(), head, items)
 
 
 def compare(queue: Queue) -> None:
     """Fills in which are alike, which are behind, and which hold conflict markers."""
-    kept = {item: item.summary for item in queue.items if item.entry.state == "kept" and item.summary}
+    kept = {item: item.summary for item in queue.waiting if item.summary}
     if not kept:
         return
     git, sizes = next(iter(kept)).entry.worktree.git, Counter(item.entry.run_id for item in kept)
@@ -122,7 +127,7 @@ def compare(queue: Queue) -> None:
 
 
 def merge_states(queue: Queue, selected: Collection[str]) -> dict[str, Conflict | None]:
-    kept = [item for item in queue.items if item.entry.state == "kept"]
+    kept = queue.waiting
     summaries = {item.id: item.summary for item in kept if item.summary and not item.markers}
     states = forecast(kept[0].entry.worktree.git, queue.head, summaries, selected) if kept else {}
     return states | {item.id: Conflict(item.markers) for item in kept if item.markers}
@@ -140,8 +145,7 @@ def look(item: Item) -> Change:
 def notice_edits(item: Item) -> None:
     """For a list, where one broken worktree must not hide the rest."""
     with suppress(Refused):
-        if item.entry.state == "kept":
-            look(item)
+        look(item)
 
 
 def change_of(entry: Entry) -> Change:
@@ -165,12 +169,9 @@ def arrange(items: Sequence[Item], conflicted: Collection[str]) -> list[list[Ite
 
 
 def _find_markers(item: Item) -> None:
-    try:
-        if item.summary and (item.entry.conflicted or item.entry.worktree.sources):
-            resolved(item.entry.worktree, item.summary.change)
-        item.markers = []
-    except Conflicts as unresolved:
-        item.markers = unresolved.files
+    worktree = item.entry.worktree
+    if item.summary and (item.entry.conflicted or worktree.sources):
+        item.markers = marked_files(worktree, item.summary.change)
 
 
 def _find_ending(shared: Shared, item: Item) -> None:

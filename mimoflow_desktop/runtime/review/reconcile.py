@@ -13,8 +13,9 @@ from mimoflow_desktop.runtime.ledger import Entry, State, amend, entries
 from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
-from mimoflow_desktop.worktrees import folder, lifecycle, reconciling, retention, setup
+from mimoflow_desktop.worktrees import byproducts, folder, lifecycle, reconciling, retention
 from mimoflow_desktop.worktrees.project import locate
+from mimoflow_desktop.worktrees.trials import remove_stale_trials
 
 logger = logging.getLogger(__name__)
 RETAINED: tuple[State, ...] = ("kept", "replaced")
@@ -64,15 +65,15 @@ def _seal_all(shared: Shared, working: list[Entry]) -> None:
 def _seal(shared: Shared, entry: Entry, needs_setup: bool) -> None:
     worktree = entry.worktree
     if needs_setup and not entry.set_up and folder.exists(worktree):
-        setup.record_setup(worktree)  # it died during setup, before any work
-    kept = lifecycle.seal(worktree, entry.label) or not lifecycle.remove_unchanged(worktree)
+        byproducts.record_setup(worktree)  # it died during setup, before any work
+    kept = lifecycle.seal_or_remove(worktree, entry.label)
     amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty", summary="")
 
 
 def _compare(shared: Shared, workspace: Path | None) -> None:
     store = shared.worktrees
     known = entries(store, ["working", *RETAINED, "merged", "discarded"])
-    standings = reconciling.reconcile([entry.worktree for entry in known])
+    standings = reconciling.standings([entry.worktree for entry in known])
     for entry in known:
         worktree, standing = entry.worktree, standings[entry.worktree.id]
         with _apart(entry):
@@ -83,10 +84,10 @@ def _compare(shared: Shared, workspace: Path | None) -> None:
                 amend(store, worktree.id, RETAINED, state=state, decided=time.time(), landing=None)
     bases = {entry.worktree.base for entry in known if standings[entry.worktree.id] != "gone"}
     alive = (entry.worktree for entry in known if standings[entry.worktree.id] not in ("moved", "gone"))
-    for git_dir, repository in {worktree.git_dir: worktree.repository for worktree in alive}.items():
+    for git_dir, worktree in {worktree.git_dir: worktree for worktree in alive}.items():
         with suppress(Refused):  # tried again next time
             retention.expire(git_dir, keep=bases)
-            reconciling.remove_stale_trials(Path(repository))
+            remove_stale_trials(worktree)
 
 
 def _has_moved_to(entry: Entry, workspace: Path) -> bool:

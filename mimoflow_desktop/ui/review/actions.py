@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.decisions import Merge, last_merged
+from mimoflow_desktop.runtime.review.merges import Merge, last_merged
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.review import dialogs, words
@@ -23,7 +23,7 @@ from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, choose, confirm
-from mimoflow_desktop.worktrees.merging import Conflicts
+from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.records import Landing
 
 P = ParamSpec("P")

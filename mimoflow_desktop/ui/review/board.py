@@ -118,7 +118,7 @@ class Board(QObject):
         }
         self.states = {id: state for id, state in self.states.items() if id in alike and same_head}
         self.queue, self.items = found, {item.id: item for item in found.items}
-        self.ticked &= {item.id for item in found.waiting}
+        self.ticked &= {item.id for item in found.undecided}
         self.changed.emit()
         return found
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.decisions import Merge, default_message, own_checks
+from mimoflow_desktop.runtime.review.merges import Merge, default_message, own_checks
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board

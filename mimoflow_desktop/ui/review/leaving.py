@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import write_atomically
-from mimoflow_desktop.runtime.review.decisions import default_message
+from mimoflow_desktop.runtime.review.merges import default_message
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.actions import Actions, flow

@@ -167,7 +167,7 @@ class QueueList(PaintedList[Row]):
 
     def _rows(self) -> Iterator[Row]:
         board, runs = self._board, dict[str, list[Item]]()
-        for item in board.queue.waiting if board.queue else ():
+        for item in board.queue.undecided if board.queue else ():
             runs.setdefault(item.entry.run_id, []).append(item)
         for run_id, items in reversed(runs.items()):
             yield Row("run", f"run {run_id}", items)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.runtime.review.decisions import last_merged
+from mimoflow_desktop.runtime.review.merges import last_merged
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
@@ -173,4 +173,4 @@ class ReviewScreen(QWidget):
         if self.queue.items:
             self._right.ready()
         else:
-            self._right.empty(tr("Choose a worktree") if waiting else nothing)
+            self._right.empty(tr("Choose a worktree") if board.queue and board.queue.undecided else nothing)

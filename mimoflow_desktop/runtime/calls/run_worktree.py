@@ -1,0 +1,223 @@
+"""One worktree while a pass has it: opened and set up for calls, and committed after the last of them."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import Logged, Placed
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.values import Json, clip
+from mimoflow_desktop.runtime.calls.hosts import Host, Seat
+from mimoflow_desktop.runtime.ledger import CheckOutcome, Entry, amend, entries, save_entry
+from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.store.database import StoreError
+from mimoflow_desktop.worktrees import byproducts, content, lifecycle
+from mimoflow_desktop.worktrees.diff import diffstat
+from mimoflow_desktop.worktrees.messages import commit_message
+from mimoflow_desktop.worktrees.project import locate, snapshot
+
+
+class RunWorktree:
+    def __init__(self, scene: Scene, entry: Entry) -> None:
+        self._scene, self._store, self.entry = scene, scene.shared.worktrees, entry
+        self.directory = Path(entry.worktree.directory)
+        self.written: set[Path] = set()  # by the script's own `writeFile`
+        self._turn = asyncio.Lock()
+        self._users = self._writers = 0  # the calls that are in it now
+        self._writers_ever = 0
+        self._leftovers = ""  # what to say of those of the latest check
+
+    @classmethod
+    async def plan(cls, scene: Scene, job: Job, sources: Sequence["RunWorktree"]) -> "RunWorktree":
+        """The call's own. It is in the run's record before it is on disk."""
+        for source in sources:
+            await asyncio.to_thread(source._refresh)
+            await source.seal()
+        folder = job.scope.folder
+        project = await scene.once(("project", folder), lambda: asyncio.to_thread(locate, folder))
+
+        def plan() -> Entry:
+            start = project.head()
+            if scene.options.from_uncommitted:
+                start = snapshot(project, start)
+            made = [source.entry.worktree for source in sources if source.entry.state != "empty"]
+            worktree = lifecycle.plan(project, secrets.token_hex(4), start, made)
+            by_script = not job.record.is_agent
+            return Entry(worktree, scene.run_id, job.record.id, job.label, time.time(), "empty", by_script)
+
+        entry = await asyncio.to_thread(plan)
+        scene.recorder.add(Placed(job.record.id, entry.worktree.id))
+        await scene.recorder.commit()
+        return cls(scene, entry)
+
+    @property
+    def workspace(self) -> Path:
+        """Its copy of the run's."""
+        return self.directory / self.entry.worktree.subfolder
+
+    @property
+    def reference(self) -> dict[str, Json]:
+        """As a script sees it."""
+        return {"branch": self.entry.worktree.branch, "directory": self.entry.worktree.directory}
+
+    async def result(self, job: Job) -> Json:
+        """What its agent's result says of it."""
+        if self.entry.state != "kept":
+            return None
+        result = self.reference | {"changed": True}
+        if job.scope.script.language == "ruby":  # the only one whose scripts are shown it
+            result["diffstat"] = await to_the_end(lambda: diffstat(self.entry.worktree))
+        return result
+
+    @contextmanager
+    def used(self, read_only: bool) -> Iterator[None]:
+        """It is not committed meanwhile."""
+        writers = 0 if read_only else 1
+        self._users += 1
+        self._writers += writers
+        self._writers_ever += writers
+        try:
+            yield
+        finally:
+            self._users -= 1
+            self._writers -= writers
+
+    @asynccontextmanager
+    async def checking(self) -> AsyncIterator[None]:
+        """Files that appear meanwhile are not work, unless another call could have written them."""
+        worktree, alone, writers_before = self.entry.worktree, self._writers == 1, self._writers_ever
+        before, self._leftovers = None, ""
+        if alone:
+            with suppress(Refused):  # sealing it will say what is wrong
+                before = await asyncio.to_thread(byproducts.before_check, worktree)
+        try:
+            yield
+        finally:
+            async with self._turn:  # a call that comes from now on waits in `open`
+                if before is not None and self._writers_ever == writers_before:
+                    record = partial(byproducts.record_leftovers, worktree, before, self.written)
+                    with suppress(Refused):
+                        self._leftovers = await to_the_end(record)
+
+    async def open(self, seat: Seat, readable: Sequence[Path]) -> list[str]:
+        """Gives the files in which its sources conflict."""
+        entry = self.entry
+
+        def create() -> list[str]:
+            self._refresh()
+            entry.set_up &= self.directory.is_dir()
+            entry.state = "working"
+            save_entry(self._store, entry)
+            return lifecycle.create(entry.worktree)
+
+        async with self._turn:
+            conflicts = await self._scene.recorder.patiently(lambda: to_the_end(create))
+            if self._scene.options.setup and not entry.set_up:
+                await self._set_up(seat, await self.place(seat.job, self.workspace, False, readable))
+        return conflicts
+
+    async def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
+        workspace = self._scene.workspace
+        root = self.directory if job.scope.folder == workspace else folder
+        writable, frozen = await asyncio.to_thread(lifecycle.sandbox_paths, self.entry.worktree)
+        return Place(
+            workspace, folder, root, read_only, True, writable, frozen, (job.scope.folder, *readable)
+        )
+
+    def credit(self, job: Job, label: str, summary: str) -> str:
+        """Notes the agent that has worked in it, and gives the message for its commit."""
+        self.entry.summary, self.entry.author = summary, (self._scene.run_id, job.record.id)
+        return commit_message(label, summary)
+
+    async def seal(self, message: str = "", check: CheckOutcome | None = None, *, last: bool = False) -> None:
+        """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
+        entry, worktree = self.entry, self.entry.worktree
+
+        def seal() -> None:
+            if entry.by_script and worktree.sources:
+                lifecycle.seal(worktree, message)
+                entry.state = "kept"
+            elif last or not entry.by_script:
+                entry.state = "kept" if lifecycle.seal_or_remove(worktree, message) else "empty"
+            elif lifecycle.seal(worktree, message):
+                entry.state = "kept"
+            if check and entry.state != "empty":
+                check.commit, check.output = content.tip_of(worktree), check.output + self._leftovers
+                entry.check, self._leftovers = check, ""
+            save_entry(self._store, entry)
+
+        async with self._turn:
+            if self._users or entry.state != "working":
+                return
+            try:
+                await to_the_end(seal)
+            except StoreError:
+                await self._save()
+            except Refused as refused:
+                text = tr("{label}: its worktree is kept, uncommitted, in {folder}. {cause}")
+                problem = text.format(label=entry.label, folder=self.directory, cause=refused)
+                self._scene.recorder.add(Logged(0, problem, error=True))
+
+    async def mark_replaced(self) -> None:
+        """Its work has gone into another worktree."""
+
+        def mark() -> None:
+            amend(self._store, self.entry.worktree.id, ["kept", "replaced"], state="replaced")
+
+        if self.entry.state == "kept":
+            self.entry.state = "replaced"
+            await self._scene.recorder.patiently(lambda: to_the_end(mark))
+
+    def _refresh(self) -> None:
+        """A person may have reviewed it, or decided on it, since this pass last had it open. Blocks."""
+        entry = self.entry
+        if entry.state == "working":
+            return
+        for stored in entries(self._store, id=entry.worktree.id):
+            if stored.state == "merged":
+                raise Refused(
+                    tr("The worktree {branch} has been merged.").format(branch=entry.worktree.branch)
+                )
+            if stored.state == "discarded":
+                raise Refused(
+                    tr("The worktree {branch} has been discarded.").format(branch=entry.worktree.branch)
+                )
+            for name in stored.__struct_fields__:
+                setattr(entry, name, getattr(stored, name))
+
+    async def _set_up(self, seat: Seat, place: Place) -> None:
+        scene, command, entry = self._scene, self._scene.options.setup, self.entry
+        if seat.job.record.briefing or entry.author:  # or their work would pass for a product of the setup
+            await to_the_end(lambda: lifecycle.seal(entry.worktree, entry.label))
+        async with seat.heavy_work(command):
+            with scene.waiting(seat.job, Wait("loading", command)):
+                host, seconds = _SetupHost(seat), scene.limits.command_seconds
+                done = await run_command(
+                    command, place, host, scene.shared.settings, seconds, one_stream=True
+                )
+        await to_the_end(lambda: byproducts.record_setup(entry.worktree))
+        if done.code:
+            text = tr("The setup command `{command}` exited with {code}: {output}")
+            raise Refused(text.format(command=command, code=done.code, output=clip(done.stdout, 2000)))
+        entry.set_up = True
+        await self._save()
+
+    async def _save(self) -> None:
+        await self._scene.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
+
+
+class _SetupHost(Host):
+    """The user has approved this very command, with the network."""
+
+    def allows(self, need: Need) -> bool:
+        return need.kind in ("bash", "web") or super().allows(need)

@@ -1,0 +1,104 @@
+"""A merge as the ledger sees it: what was asked for, its checks, and clearing away afterwards."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.ledger import Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
+from mimoflow_desktop.runtime.review.reconcile import options_of
+from mimoflow_desktop.runtime.scene import Shared
+from mimoflow_desktop.store.worktrees import WorktreeStore
+from mimoflow_desktop.worktrees import content, landing, retention
+from mimoflow_desktop.worktrees.merging import Combination
+from mimoflow_desktop.worktrees.records import Landing, Mode
+
+KEPT: tuple[State, ...] = ("kept",)
+
+
+@dataclass
+class Merge:
+    ids: Sequence[str]
+    mode: Mode = "merge"
+    message: str = ""
+    files: Collection[str] | None = None  # only these, of one worktree, which then stays in the queue
+    checks: Sequence[str] | None = None  # None: their own, if there are several worktrees
+
+
+@dataclass
+class Merged:
+    landing: Landing
+    checks: Sequence[str]  # all passed on the combined result
+    remarks: list[str]  # on what is left for the user to do
+
+
+def own_checks(found: Sequence[Entry]) -> list[str]:
+    return list(dict.fromkeys(entry.check.command for entry in found if entry.check))
+
+
+def default_message(found: Sequence[Entry]) -> str:
+    labels = [one_line(entry.label, 72) for entry in found]
+    if len(labels) == 1:
+        return labels[0]
+    return f"Merge {len(labels)} worktrees\n\n" + "\n".join(f"- {label}" for label in labels)
+
+
+def last_merged(found: Sequence[Entry]) -> list[Entry]:
+    """The worktrees of the latest merge that has not been undone."""
+    latest = max((entry for entry in found if entry.landing), key=lambda entry: entry.decided, default=None)
+    return [entry for entry in found if latest and entry.landing == latest.landing]
+
+
+async def check_result(
+    shared: Shared, wanted: Merge, found: Sequence[Entry], commit: str, progress: Progress
+) -> Sequence[str]:
+    """Runs each command once, as approved for the first run that had it, and gives the commands."""
+    commands = wanted.checks
+    if commands is None:
+        commands = own_checks(found) if len(found) > 1 else []
+    owners = {entry.check.command: entry for entry in reversed(found) if entry.check}
+    by_run: dict[str, list[str]] = {}
+    for command in commands:
+        by_run.setdefault(owners.get(command, found[0]).run_id, []).append(command)
+    for run_id, own in by_run.items():
+        checker = Checker(shared, await asyncio.to_thread(options_of, shared, run_id), progress)
+        async with checker.scratch(owners.get(own[0], found[0]).worktree, commit) as scratch:
+            for command in own:
+                if not (outcome := await checker.run(scratch, command)).passed:
+                    raise CheckFailed(outcome)
+    return commands
+
+
+def land(
+    store: WorktreeStore, wanted: Merge, found: Sequence[Entry], combination: Combination
+) -> tuple[Landing, list[str]]:
+    """Changes the checkout. Once that has happened, trouble is only a remark. Blocks."""
+    for id in combination.tips:
+        must_be(entries(store, id=id)[0], KEPT)
+    landed = landing.land(combination, wanted.message or default_message(found))
+    now, remarks = time.time(), []
+    for id, tip in combination.tips.items():
+        amend(store, id, ["kept", "working"], landing=landed, decided=now, tip=tip)
+    try:
+        remarks += landing.follow_submodules(landed.repository, landed.before, landed.after)
+    except Refused as trouble:
+        remarks.append(str(trouble))
+    if not wanted.files:
+        for entry in found:
+            try:
+                _clear_away(store, entry, combination.tips[entry.worktree.id])
+            except (Refused, OSError) as trouble:
+                text = tr("{label} is not cleared away. {cause}")
+                remarks.append(text.format(label=entry.label, cause=trouble))
+    return landed, remarks
+
+
+def _clear_away(store: WorktreeStore, entry: Entry, merged_tip: str) -> None:
+    if content.current(entry.worktree).tip != merged_tip:
+        raise Refused(tr("It was edited while the merge was under way, so it stays in the queue."))
+    amend(store, entry.worktree.id, KEPT, state="merged")
+    retention.discard(entry.worktree)

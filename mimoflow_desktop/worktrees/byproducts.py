@@ -1,0 +1,93 @@
+"""Keeping what setup and checks leave in a worktree out of its work."""
+
+from collections.abc import Container
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import clip, well_formed
+from mimoflow_desktop.worktrees import content, folder, staging
+from mimoflow_desktop.worktrees.folder import Checkout, Filling, Stamp
+from mimoflow_desktop.worktrees.git import Git
+from mimoflow_desktop.worktrees.records import Worktree
+
+Stamps = dict[str, Stamp | None]  # by path; None for a deleted file
+
+
+def record_setup(worktree: Worktree) -> None:
+    """Declares that whatever its branch does not hold is the product of setup, and not work.
+
+    Call it after the setup command, which must have run on a new or sealed worktree. A tracked file
+    that setup rewrote counts again once it is changed further.
+    """
+    filling, tip = folder.read_filling(worktree), content.tip_of(worktree)
+    with filling.checkout.git(worktree.directory).scratch_index(Path(filling.checkout.index)) as git:
+        git("read-tree", "--reset", "-i", tip)
+        foreign = sorted({*filling.foreign, *_products(git, filling.checkout)})
+        staging.stage(git, staging.edited(git))
+        changed = staging.differences(git, tip, git.line("write-tree"))
+    rewritten = {
+        path: (new.blob if new.exists else "", old.mode, old.blob)
+        for path, (old, new) in changed.items()
+        if "\n" not in path
+    }
+    folder.write_filling(worktree, replace(filling, foreign=foreign, rewritten=rewritten))
+
+
+def before_check(worktree: Worktree) -> Stamps:
+    """The work so far, for `record_leftovers`."""
+    edited, new = _stamps(folder.read_filling(worktree), Path(worktree.directory))
+    return edited | new
+
+
+def record_leftovers(
+    worktree: Worktree, before: Stamps, spared: Container[Path] = (), *, attended: bool = False
+) -> str:
+    """Declares that the files a check has added are not work, until they are written again or committed.
+
+    Those `spared` do count. So do all if a file is gone, since it may have been moved, or if any other
+    file changed in an `attended` folder, where a person may be at work. Gives a line for the check's output.
+    """
+    filling, directory = folder.read_filling(worktree), Path(worktree.directory)
+    edited, new = _stamps(filling, directory)
+    made = {
+        path: left
+        for path, left in new.items()
+        if left and path not in before and directory / path not in spared
+    }
+    after = edited | new
+    changed = {path for path, _ in before.items() ^ after.items()} - made.keys()
+    removed = [path for path in changed if not folder.stamp(directory / path)]
+    if not made or removed or (attended and changed):
+        return ""
+    copy = content.current(worktree).tip  # lasts as long as a discard, in case a file was a person's
+    folder.write_filling(worktree, replace(filling, leftovers=filling.leftovers | made))
+    text = tr(
+        "These appeared during the check, and are left out of the work unless they are written again: "
+        "{files}. Commit {commit} has a copy."
+    )
+    return "\n" + text.format(files=clip(well_formed(", ".join(made)), 1000), commit=copy[:12])
+
+
+def _stamps(filling: Filling, directory: Path) -> tuple[Stamps, Stamps]:
+    """Of the edited files and of the new ones, in submodules too."""
+    edited, new = (
+        {path: folder.stamp(directory / path) for path in paths}
+        for paths in content.touched(filling, filling.checkout.git(directory))
+    )
+    for submodule in filling.checkout.submodules:
+        if (directory / submodule).is_dir() and not (directory / submodule).is_symlink():
+            inner_edited, inner_new = _stamps(filling.within(submodule), directory / submodule)
+            edited |= {f"{submodule}/{path}": stamp for path, stamp in inner_edited.items()}
+            new |= {f"{submodule}/{path}": stamp for path, stamp in inner_new.items()}
+    return edited, new
+
+
+def _products(git: Git, checkout: Checkout) -> list[str]:
+    options = ("--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
+    listed = git.fields("status", "-z", "--porcelain", *options)
+    products = [entry[3:].removesuffix("/") for entry in listed if entry[0] in "?!"]
+    for path, inner in checkout.submodules.items():
+        products += [f"{path}/{product}" for product in _products(inner.git(Path(git.folder, path)), inner)]
+    return products
