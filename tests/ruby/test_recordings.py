@@ -72,7 +72,6 @@ def test_javascript_follows_a_new_tab_a_frame_and_a_field_that_moved(
 
 
 def test_a_failing_step_is_named_with_a_screenshot_and_no_secret(chromium, record, runner, shop, monkeypatch):
-    monkeypatch.setattr(f"{PLAYER}.WAIT_S", 3)
     monkeypatch.setenv("OCTO_BROWSER_SECRET_PIN", "hunter2")
     steps = [
         {"action": "navigate", "url": f"{shop.url}/form"},
@@ -93,7 +92,7 @@ def test_a_failing_step_is_named_with_a_screenshot_and_no_secret(chromium, recor
 
 def test_another_button_in_the_recorded_place_is_not_pressed(chromium, record, runner, shop, monkeypatch):
     monkeypatch.setattr(f"{PLAYER}.PATIENCE_S", 0.1)
-    monkeypatch.setattr(f"{PLAYER}.WAIT_S", 2)
+    monkeypatch.setattr(f"{PLAYER}.FIND_S", 2)
     click = {
         "action": "click",
         "selector": "button:last-of-type",

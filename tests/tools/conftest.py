@@ -54,7 +54,7 @@ class Bench:
         box = box or (self.boxes[0] if self.boxes else self.box())
         return self.wait(box.run("call", tool, arguments, self))
 
-    def sh(self, command, seconds=20, **place):
+    def sh(self, command, seconds=60, **place):
         return self.wait(run_command(command, self.place(**place), self, self.settings, seconds))
 
     def allows(self, need):

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import re
 import shlex
 import socket
@@ -207,26 +206,34 @@ def test_a_command_has_its_own_loopback_and_tmp(bench, means):
     assert (bench.call("bash", command=f"cat {name}").text, name.exists()) == ("mine", False)
 
 
+def out_of_time(bench, command):
+    """Once it has printed something, however slowly this machine starts it."""
+    for seconds in (0.5, 4, 30):
+        if (done := bench.sh(command, seconds)).stdout:
+            break
+    return done
+
+
+@pytest.mark.parametrize("start", ["", "setsid"])
 @pytest.mark.parametrize("ending", ["exit", "timeout", "cancel"])
-def test_no_process_outlives_its_command(bench, means, ending):
+def test_no_process_outlives_its_command_even_in_a_session_of_its_own(bench, means, start, ending):
     mark = f"99.{uuid.uuid4().int}"
-    command = f"sleep {mark} & echo started; {'' if ending == 'exit' else 'wait'}"
+    command = f"rm -f up; {start} sh -c 'touch up; exec sleep {mark}' & until [ -e up ]; do :; done; echo up"
 
-    async def scenario():
-        seconds = 1 if ending == "timeout" else 60
-        task = asyncio.create_task(run_command(command, bench.place(), bench, bench.settings, seconds))
-        if ending == "cancel":
-            while not alive(mark):
-                await asyncio.sleep(0.01)
-            task.cancel()
+    async def cancelled():
+        task = asyncio.create_task(run_command(f"{command}; wait", bench.place(), bench, bench.settings, 60))
+        while not (alive(mark) or task.done()):
+            await asyncio.sleep(0.01)
+        task.cancel()
         await asyncio.wait([task])
-        async with asyncio.timeout(20):
-            while alive(mark):
-                await asyncio.sleep(0.01)
-        return "cancelled" if task.cancelled() else (task.result().stdout, task.result().timed_out)
+        return task.cancelled()
 
-    expected = {"exit": ("started\n", False), "timeout": ("started\n", True), "cancel": "cancelled"}
-    assert bench.wait(scenario()) == expected[ending]
+    if ending == "cancel":
+        assert bench.wait(cancelled())
+    else:
+        done = bench.sh(command, 60) if ending == "exit" else out_of_time(bench, f"{command}; sleep 99")
+        assert (done.stdout, done.timed_out) == ("up\n", ending == "timeout")
+    until(lambda: not alive(mark))
 
 
 def test_a_flood_is_bounded_and_long_output_can_be_read_on(bench):
@@ -260,13 +267,3 @@ def test_the_macos_profile_takes_paths_as_parameters():
     argv = seatbelt.wrapper(sandbox.Plan(root, root, [root], [root / "hooks"], [], [], network=False))
     assert argv[1:3] == [f"-DP0={root}", f"-DP1={root}/hooks"]
     assert argv[-1].endswith('(deny file-write* (subpath (param "P1")))') and str(root) not in argv[-1]
-
-
-@pytest.mark.parametrize("ending", ["exit 0", "sleep 30"])
-def test_a_process_that_starts_its_own_session_ends_with_the_command(bench, means, ending):
-    mark = f"30.{os.getpid()}"
-    command = (
-        f"setsid sh -c 'touch up; exec sleep {mark}' >/dev/null 2>&1 & until [ -e up ]; do :; done; {ending}"
-    )
-    assert bench.sh(command, seconds=2).timed_out == (ending != "exit 0")
-    until(lambda: not alive(mark), seconds=10)

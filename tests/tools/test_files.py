@@ -49,6 +49,7 @@ def test_other_spellings(bench):
         ("edit", {"path": "a.txt", "old_string": "z", "new_string": "b"}, "not in the file"),
         ("write", {"path": ".", "content": ""}, "a folder"),
         ("grep", {"pattern": "("}, "unclosed group"),
+        ("grep", {"pattern": "a\0"}, "NUL"),
         ("glob", {"pattern": "{a"}, "not a valid glob"),
     ],
 )
@@ -99,6 +100,22 @@ def test_outside_and_secret_files_need_external(bench, tmp_path):
     assert bench.call("read", path=".env").text == bench.call("read", path="link").text == "1\tprivate"
     assert not bench.call("write", path="link", content="x").failed
     assert (bench.changes, (tmp_path / "outside").read_text()) == ([True], "x")
+
+
+def test_a_link_that_is_moved_during_approval_is_judged_again(bench, tmp_path):
+    for name in ("granted", "other"):
+        (tmp_path / name).write_text(name)
+    link = bench.folder / "link"
+    link.symlink_to(tmp_path / "granted")
+
+    def move_link(need):
+        link.unlink()
+        link.symlink_to(tmp_path / "other")
+        return need.subject.endswith("granted")
+
+    bench.allows = move_link
+    assert bench.call("read", path="link").refused
+    assert [Path(need.subject).name for need in bench.needs] == ["granted", "other"]
 
 
 def test_what_is_secret(home):

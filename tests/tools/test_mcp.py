@@ -77,7 +77,7 @@ def test_a_broken_entry_is_explained_and_costs_no_other_tool(bench, monkeypatch)
         empty={},
         leak={"command": "true", "args": ["${OPENAI_API_KEY}"]},
         missing={"command": "no-such-program"},
-        quits={"command": "sh", "args": ["-c", "echo last words >&2; read line"]},
+        quits={"command": "sh", "args": ["-c", "exec >&-; echo last words >&2"]},
     )
     box = bench.box()
     causes = ["either `command` or `url`", "provider's key", "no-such-program", "last words"]

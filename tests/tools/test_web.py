@@ -72,6 +72,7 @@ def test_pages_text_and_errors(bench, site):
     site.pages = {
         "/page": [(200, {"Content-Type": "text/html; charset=gbk"}, page.encode("gbk"))],
         "/mislabelled": [(200, {"Content-Type": "text/plain; charset=utf8mb4"}, "正文")],
+        "/marked": [(200, {"Content-Type": "text/plain; charset=utf-8"}, "\ufeff正文")],
         "/long": [(200, PLAIN, "a" * 29_000 + "rest")],
         "/huge": [(200, PLAIN, "a" * (11 << 20))],
         "/paper": [(200, {"Content-Type": "application/pdf"}, "%PDF-1.7")],
@@ -83,7 +84,7 @@ def test_pages_text_and_errors(bench, site):
     text = fetch("/page")
     assert "正文 explains" in text and "[link](" in text and "code()" not in text
     assert fetch("/long").endswith("offset=29000.]") and fetch("/long", offset=29_000) == "rest"
-    assert fetch("/mislabelled") == "正文"
+    assert fetch("/mislabelled") == fetch("/marked") == "正文"
     assert "over 10 MB" in fetch("/huge")
     assert "application/pdf" in fetch("/paper")
     assert "404" in fetch("/none")

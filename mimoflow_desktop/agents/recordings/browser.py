@@ -12,7 +12,9 @@ from filelock import FileLock, Timeout
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import without_keys
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.system import IS_ROOT
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
@@ -30,10 +32,8 @@ def load_playwright() -> None:
     try:
         importlib.import_module("playwright.async_api")
     except ImportError:
-        raise Refused(
-            "Recordings need the recordings extra. "
-            'In MiMoFlow\'s source folder, run: pip install ".[recordings]"'
-        ) from None
+        advice = tr("Recordings need the recordings extra. In MiMoFlow's source folder, run: {command}")
+        raise Refused(advice.format(command='pip install ".[recordings]"')) from None
 
 
 def find_program() -> str | None:
@@ -69,13 +69,13 @@ async def open_browser() -> AsyncIterator["BrowserContext"]:
                 channel=None if program else "chrome",  # where macOS and Windows install it
                 args=QUIET,
                 env={**without_keys(os.environ)},
-                chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+                chromium_sandbox=not IS_ROOT,
             )
         except Error as error:
-            raise Refused(
-                "The browser did not start. Install Chrome or Chromium, or set MIMOFLOW_BROWSER to its "
-                f"path. {error.message.splitlines()[0]}"
-            ) from None
+            advice = tr(
+                "The browser did not start. Install Chrome or Chromium, or set MIMOFLOW_BROWSER to its path."
+            )
+            raise Refused(f"{advice} {error.message.splitlines()[0]}") from None
         try:
             yield context
         finally:

@@ -7,8 +7,9 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.recordings.reading import Recording, Step
+from mimoflow_desktop.agents.recordings.reading import Param, Recording, Step
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]+)\}\}")
@@ -19,11 +20,11 @@ class Params:
 
     def __init__(self, recording: Recording, given: Json) -> None:
         if not isinstance(given := given or {}, dict):
-            raise Refused("A recording's parameters must be an object of names and values.")
+            raise Refused(tr("A recording's parameters must be an object of names and values."))
         self._declared = {param.name: param for param in recording.params}
         if unknown := [name for name in given if name not in self._declared]:
-            known = ", ".join(self._declared) or "none"
-            raise Refused(f"The recording has no parameter {unknown[0]!r}. It has: {known}.")
+            problem = tr("The recording has no parameter {name}. It has: {known}.")
+            raise Refused(problem.format(name=repr(unknown[0]), known=", ".join(self._declared) or "—"))
         self._values = {name: "" if value is None else as_text(value) for name, value in given.items()}
         for name, param in self._declared.items():
             if fallback := (param.secret and os.environ.get(_variable(name))) or param.default:
@@ -46,13 +47,22 @@ class Params:
     def _fill(self, template: str, escaped: Callable[[str], str] = str) -> str:
         def value(found: re.Match[str]) -> str:
             if not (param := self._declared.get(found[1])):
-                raise Refused(f"The recording uses {found[0]}, which is not among its params.")
+                raise Refused(
+                    tr("The recording uses {name}, which is not among its params.").format(name=found[0])
+                )
             if param.name not in self._values:
-                hint = f" Set {_variable(param.name)}." if param.secret else ""
-                raise Refused(f"The recording needs the parameter {param.name!r}.{hint}")
+                raise Refused(_missing(param))
             return escaped(self._values[param.name])
 
         return PLACEHOLDER.sub(value, template)
+
+
+def _missing(param: Param) -> str:
+    if param.secret:
+        problem = tr("The recording needs the parameter {name}. Set {variable}.")
+    else:
+        problem = tr("The recording needs the parameter {name}.")
+    return problem.format(name=repr(param.name), variable=_variable(param.name))
 
 
 def _variable(name: str) -> str:

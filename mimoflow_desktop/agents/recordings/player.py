@@ -14,9 +14,11 @@ from mimoflow_desktop.agents.recordings.reading import Step
 from mimoflow_desktop.agents.recordings.targets import candidates
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line, well_formed
 
-WAIT_S = 15.0  # for an element, a page or a check
+WAIT_S = 15.0  # for a page, an action or a check
+FIND_S = 15.0  # for an element
 STEP_S = 300.0  # a whole step, its download included
 LONGEST_PAUSE_S = 30.0
 PATIENCE_S = 2.0  # for the element as it was recorded, before one that is only like it will do
@@ -41,7 +43,7 @@ class Player:
     def page(self) -> Page:
         """The newest tab, since a click may open one."""
         if not self._context.pages:
-            raise Refused("The page has closed.")
+            raise Refused(tr("The page has closed."))
         return self._context.pages[-1]
 
     async def play(self, step: Step) -> str:
@@ -50,10 +52,11 @@ class Player:
             async with time_limit(STEP_S):
                 produced = await self._act(step)
                 if self._declined is not None:
-                    raise Refused(f"The page asked “{self._declined}”, which a recording cannot answer.")
+                    problem = tr("The page asked “{question}”, which a recording cannot answer.")
+                    raise Refused(problem.format(question=self._declined))
                 await self._verify(step)
         except TimeoutError:
-            raise Refused(f"It took more than {STEP_S:g} s.") from None
+            raise Refused(tr("It took more than {seconds} s.").format(seconds=f"{STEP_S:g}")) from None
         except Error as error:
             raise Refused(error.message.partition("\n")[0]) from None
         return well_formed(produced)
@@ -82,7 +85,8 @@ class Player:
                 await (await self._find(step)).fill(step.value)
             case "key":
                 key = step.value.strip()
-                await (await self._find(step)).press(key.capitalize() if key.isalpha() and key[1:] else key)
+                is_named = key.isalpha() and len(key) > 1  # as `enter` is
+                await (await self._find(step)).press(key.capitalize() if is_named else key)
                 await self._react()
             case "select":
                 await (await self._find(step)).select_option(step.value)
@@ -96,7 +100,7 @@ class Player:
 
     async def _find(self, step: Step) -> Locator:
         start = time.monotonic()
-        while (waited := time.monotonic() - start) < WAIT_S:
+        while (waited := time.monotonic() - start) < FIND_S:
             exact, alike = candidates(self._document(step), step)
             for locator in exact:
                 if await locator.count():
@@ -105,8 +109,11 @@ class Player:
                 if await locator.count() == 1:
                     return locator
             await asyncio.sleep(POLL_S)
-        text = f" with the text {step.label!r}" if step.label and step.action in ("click", "download") else ""
-        raise Refused(f"Nothing matched {step.selector}{text} within {WAIT_S:g} s.")
+        if step.label and step.action in ("click", "download"):
+            problem = tr("Nothing matched {selector} with the text {label} within {seconds} s.")
+        else:
+            problem = tr("Nothing matched {selector} within {seconds} s.")
+        raise Refused(problem.format(selector=step.selector, label=repr(step.label), seconds=f"{FIND_S:g}"))
 
     def _document(self, step: Step) -> Page | FrameLocator:
         document: Page | FrameLocator = self.page
@@ -156,14 +163,14 @@ class Player:
             return wanted.url in url or wanted.url in unquote_plus(url)
 
         for written, holds, problem in (
-            (wanted.exists, has_element, "Nothing matched {0} afterwards."),
-            (wanted.text, has_text, "The page did not say “{0}” afterwards."),
-            (wanted.url, is_there, "The page is {1}, not at {0}."),
+            (wanted.exists, has_element, tr("Nothing matched {wanted} afterwards.")),
+            (wanted.text, has_text, tr("The page did not say “{wanted}” afterwards.")),
+            (wanted.url, is_there, tr("The page is {url}, not at {wanted}.")),
         ):
             deadline = time.monotonic() + WAIT_S
             while written and not await holds():
                 if time.monotonic() > deadline:
-                    raise Refused(problem.format(written, self.page.url))
+                    raise Refused(problem.format(wanted=written, url=self.page.url))
                 await asyncio.sleep(POLL_S)
 
     async def _react(self) -> None:

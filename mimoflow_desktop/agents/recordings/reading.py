@@ -1,13 +1,14 @@
-"""Finds and reads a recording. All of it blocks."""
+"""Reads a recording. All of it blocks."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import yaml
 from msgspec import Struct
 
+from mimoflow_desktop.agents.recordings.finding import find_recording, folder
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 
 MOST_KB = 512
@@ -56,7 +57,8 @@ class Step(Struct, frozen=True):
     def __post_init__(self) -> None:
         needed = {"navigate": "url", "extract": "js", "wait": "action"}.get(self.action, "selector")
         if not getattr(self, needed):
-            raise ValueError(f"A step that is `{self.action}` needs `{needed}`")
+            problem = tr("A step that is `{action}` needs `{field}`")
+            raise ValueError(problem.format(action=self.action, field=needed))
 
     @property
     def subject(self) -> str:
@@ -83,32 +85,24 @@ def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
 
 
-def folder() -> Path:
-    return Path.home() / ".octo" / "browser-recordings"
-
-
-def find_recording(name: str) -> Path | None:
-    files = {path.stem: path for path in folder().glob("*.yaml")}
-    files |= {path.parent.name: path for path in folder().glob("*/recording.yaml")}
-    return files.get(name)
-
-
 def load_recording(name: str) -> Recording:
     if not (path := find_recording(name)):
-        raise Refused(f"There is no recording {one_line(name, 80)!r} in {folder()}.")
+        problem = tr("There is no recording {name} in {folder}.")
+        raise Refused(problem.format(name=repr(one_line(name, 80)), folder=folder()))
     try:
         with path.open("rb") as file:
             return read_recording(file.read(MOST_KB * 1024 + 1), str(path))
     except OSError as error:
-        raise Refused(f"{path}: {error.strerror}.") from None
+        raise Refused(tr("{file} cannot be read: {error}").format(file=path, error=error.strerror)) from None
 
 
 def read_recording(data: bytes, file: str) -> Recording:
     if len(data) > MOST_KB * 1024:
-        raise Refused(f"{file} is over {MOST_KB} KB, the most for a recording.")
+        raise Refused(tr("{file} is over {n} KB, the most for a recording.").format(file=file, n=MOST_KB))
     try:
         return msgspec.convert(yaml.load(data, _TextLoader), Recording, strict=False)
     except (yaml.YAMLError, ValueError, OverflowError, msgspec.ValidationError) as error:
-        raise Refused(f"{file} is not a recording: {one_line(str(error).replace('$.', ''), 400)}") from None
+        detail = one_line(str(error).replace("$.", ""), 400)
+        raise Refused(tr("{file} is not a recording: {error}").format(file=file, error=detail)) from None
     except RecursionError:
-        raise Refused(f"{file} is not a recording: it is nested too deeply.") from None
+        raise Refused(tr("{file} is not a recording: it is nested too deeply.").format(file=file)) from None

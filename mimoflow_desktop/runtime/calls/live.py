@@ -1,14 +1,14 @@
 """Runs a script's calls for real."""
 
 import asyncio
+import functools
 from collections.abc import Callable
 from contextlib import nullcontext
-from pathlib import Path
 
 from msgspec import UNSET
 
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret
+from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
@@ -17,7 +17,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 from mimoflow_desktop.runtime.calls.admission import Admission
 from mimoflow_desktop.runtime.calls.agent import AgentCall
-from mimoflow_desktop.runtime.calls.files import Files, shown_path
+from mimoflow_desktop.runtime.calls.files import FileCall, Files, shown_path
 from mimoflow_desktop.runtime.calls.hosts import ScriptHost
 from mimoflow_desktop.runtime.calls.isolation import Isolation
 from mimoflow_desktop.runtime.calls.options import CommandOptions, read_options
@@ -43,10 +43,10 @@ class LiveCalls:
     async def perform(self, job: Job) -> Finished:
         """Raises NeedsPerson when the run is to pause first."""
         if job.call.kind == "skill":
-            from mimoflow_desktop.runtime.calls.recording import RecordingCall, recording_named
-
             name = await asyncio.to_thread(recording_named, job.call.args["name"], self.scene.workspace)
             if name is not None:
+                from mimoflow_desktop.runtime.calls.recording import RecordingCall
+
                 return await RecordingCall(self.scene, job, name, self.files(job)).run(self.admission)
         if job.record.is_agent:
             return await self.agent(job)
@@ -155,26 +155,12 @@ class LiveCalls:
         async with self._file_turn:
             self.scene.require_workspace()
             await self.isolation.load()
-            value = await self._file(job, self.files(job), job.call.args)
+            reach = functools.partial(self.isolation.reach, job)
+            call = FileCall(job.call.kind, self.files(job), self.file_host(job), reach)
+            value = await call.run(job.call.args)
         wrote = (
             shown_path(self.scene.workspace, job.scope.folder / job.call.args["path"])
             if job.call.kind == "writeFile"
             else ""
         )
         return Finished(job.record.id, body=value, wrote=wrote)
-
-    async def _file(self, job: Job, files: Files, args: dict[str, Json]) -> Json:
-        if job.call.kind == "glob":
-            await self.isolation.reach(job, Path(args["pattern"]))
-            return await asyncio.to_thread(files.glob, args["pattern"])
-        path, host = await asyncio.to_thread(files.locate, args["path"]), self.file_host(job)
-        await self.isolation.reach(job, path)
-        if job.call.kind == "exists":
-            return await asyncio.to_thread(files.exists, path)
-        if is_secret(path):
-            await host.require(Need("external", str(path)))
-        if job.call.kind == "readFile":
-            return await asyncio.to_thread(files.read, path)
-        await asyncio.to_thread(check_writable, path)
-        await host.before_change()
-        return await asyncio.to_thread(files.write, path, args["content"])

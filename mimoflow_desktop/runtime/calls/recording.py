@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.definitions import skill_text
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret
+from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded
 from mimoflow_desktop.agents.recordings import browser
 from mimoflow_desktop.agents.recordings.params import Params
-from mimoflow_desktop.agents.recordings.reading import Recording, Step, find_recording, load_recording
+from mimoflow_desktop.agents.recordings.reading import Recording, Step, load_recording
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Began, Finished, Said
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.calls.admission import Admission
 from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
@@ -34,16 +34,6 @@ if TYPE_CHECKING:
 
 DOWNLOADS = "downloads"
 WEB = ("http://", "https://")
-CUT_OFF = (
-    "It was stopped part way, so what it did on the site is unknown. Retry it to play it from the start."
-)
-
-
-def recording_named(name: str, workspace: Path) -> str | None:
-    """The recording that a skill's name means, if any. Without a prefix, a SKILL.md comes first. Blocks."""
-    if name.startswith(("recording:", "browser:")):
-        return name.partition(":")[2]
-    return name if find_recording(name) and skill_text(name, workspace) is None else None
 
 
 class RecordingCall:
@@ -77,7 +67,11 @@ class RecordingCall:
 
     async def _replay(self, recording: Recording, steps: list[Step], params: Params) -> dict[str, list[str]]:
         if self._job.record.began:
-            raise AgentFailed("error", CUT_OFF)
+            cut_off = tr(
+                "It was stopped part way, so what it did on the site is unknown. "
+                "Retry it to play it from the start."
+            )
+            raise AgentFailed("error", cut_off)
         await asyncio.to_thread(browser.load_playwright)
         from mimoflow_desktop.agents.recordings.player import Player
 
@@ -98,17 +92,16 @@ class RecordingCall:
         """Before the browser opens, so that a refusal never leaves a form half sent."""
         if step.action == "navigate" and step.url != "about:blank":
             if not step.url.lower().startswith(WEB):
-                raise Refused(
-                    f"A recording can only open http and https pages, not {params.masked(step.url)}"
-                )
+                problem = tr("A recording can only open http and https pages, not {url}")
+                raise Refused(problem.format(url=params.masked(step.url)))
             await self._host.require(Need("web", params.masked(_address(step.url))))
         if step.action != "upload":
             return step
         path = await asyncio.to_thread(self._files.locate, step.value)
-        if is_secret(path):
+        if is_guarded(self._files.folder / step.value, path, writing=False):
             await self._host.require(Need("external", str(path)))
         if not path.is_file():
-            raise Refused(f"There is no file to upload at {path}.")
+            raise Refused(tr("There is no file to upload at {path}.").format(path=path))
         return replace(step, value=str(path))
 
     async def _play(self, player: "Player", number: int, written: Step, step: Step, params: Params) -> str:
@@ -125,8 +118,10 @@ class RecordingCall:
             problem, picture = params.masked(str(error)), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
             add(Said(self._call, body=ToolResult(shown.id, problem, failed=True, images=images)))
-            name = f"{step.action} {subject}".strip()
-            raise AgentFailed("error", f"Step {number} ({name}) of {self._name} failed: {problem}") from None
+            failure = tr("Step {number} ({step}) of {name} failed: {problem}").format(
+                number=number, step=f"{step.action} {subject}".strip(), name=self._name, problem=problem
+            )
+            raise AgentFailed("error", failure) from None
         wrote = shown_path(self._scene.workspace, Path(value)) if step.action == "download" else ""
         result = ToolResult(shown.id, one_line(params.masked(wrote or value), 2000))
         add(Said(self._call, "tool", wrote=wrote, body=replace(result, summary=result.text)))
