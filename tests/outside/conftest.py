@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 import acp
 import pytest
@@ -10,6 +10,7 @@ from outside.scripted_agent import ScriptedAgent
 
 from mimoflow_desktop.agents.outside.launch import RELAY
 from mimoflow_desktop.agents.outside.relay import TOKEN_VARIABLE
+from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.settings import save_setting
 from support.runner import Runner
 
@@ -24,6 +25,7 @@ class Outside(Runner):
     def __init__(self, project, attended=False):
         super().__init__(project, attended)
         self.sessions, self.reloads, self.agents, self.connected = {}, True, [], 0
+        self.silences = []
         self._server = self.wait(asyncio.start_server(self._serve, "127.0.0.1"))
         port = self._server.sockets[0].getsockname()[1]
         command = [sys.executable, "-I", "-S", str(RELAY), str(port)]
@@ -38,8 +40,17 @@ class Outside(Runner):
 
     def hanging(self, body, **how):
         view = self.start(body, **how)
-        self.until(lambda: any(session.get("hangs") for session in self.sessions.values()))
+        self.until(self.hangs)
         return view
+
+    def hangs(self):
+        return any(session.get("hangs") for session in self.sessions.values())
+
+    def lose_patience(self):
+        """From now on a short silence is a stall, however slowly the agent got this far."""
+        for limit in self.silences:
+            limit._seconds = 0.1
+            limit.restart()
 
     def close(self):
         self._server.close()
@@ -58,7 +69,14 @@ class Outside(Runner):
 
 
 @pytest.fixture
-def flow(project):
+def flow(project, monkeypatch):
+    @asynccontextmanager
+    async def watched_limit(seconds):
+        async with time_limit(seconds) as limit:
+            runner.silences.append(limit)
+            yield limit
+
+    monkeypatch.setattr("mimoflow_desktop.agents.outside.session.time_limit", watched_limit)
     with closing(Outside(project)) as runner:
         yield runner
 

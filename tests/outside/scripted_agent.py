@@ -7,6 +7,7 @@ A turn lasts until a step with `say` or `error`. The other steps:
     unasked    Python source to evaluate with no leave; the value or the error is reported as a call
     hang       never go on
 
+A step with `cost` first reports that running total, and 110 more tokens. Every `say` reports the tokens.
 In `say`, {heard} stands for all that it has been told, tool results included.
 """
 
@@ -45,7 +46,7 @@ def ends(id, status):
 
 class ScriptedAgent:
     def __init__(self, sessions, reloads=True):
-        self.sessions, self.reloads, self.server, self.turns = sessions, reloads, None, 0
+        self.sessions, self.reloads, self.server = sessions, reloads, None
 
     def on_connect(self, client):
         self.client = client
@@ -82,26 +83,35 @@ class ScriptedAgent:
             if "say" in step:
                 return await self.finish(step, "\n".join(session["heard"]))
             await self.tell(says("Let me see."))
+            if "cost" in step:
+                await self.report(step)
             if "hang" in step:
-                session["hangs"] = True
-                await asyncio.Future()
+                await self.hang()
             play = self.own if "own" in step else self.borrow if "tool" in step else self.unasked
             session["heard"].append(await play(uuid.uuid4().hex, step))
+
+    async def hang(self):
+        self.sessions[self.id]["hangs"] = True
+        await asyncio.Future()
 
     async def tell(self, update):
         await self.client.session_update(self.id, update)
 
     async def finish(self, step, heard):
         await self.tell(says(step["say"].replace("{heard}", heard)))
-        self.turns += 1
+        await self.report(step)
+        return schema.PromptResponse(stop_reason="end_turn", usage=step.get("usage"))
+
+    async def report(self, step):
+        session = self.sessions[self.id]
+        reports = session["reports"] = session.get("reports", 0) + 1
         cost = schema.Cost(amount=step["cost"], currency="USD") if "cost" in step else None
-        tokens = schema.CumulativeUsage(output_tokens=10 * self.turns, total_tokens=110 * self.turns)
+        tokens = schema.CumulativeUsage(output_tokens=10 * reports, total_tokens=110 * reports)
         await self.tell(
             schema.UsageUpdate(
                 session_update="usage_update", used=1, size=9, cost=cost, cumulative_usage=tokens
             )
         )
-        return schema.PromptResponse(stop_reason="end_turn")
 
     async def allowed(self, id):
         call = schema.ToolCallUpdate(tool_call_id=id)
@@ -121,7 +131,7 @@ class ScriptedAgent:
         if (allowed := not asks or await self.allowed(id)) and kind == "edit":
             (self.cwd / given["path"]).write_text(given["content"])
         if given.get("hangs"):
-            await asyncio.Future()
+            await self.hang()
         await self.tell(ends(id, "completed" if allowed else "failed"))
         return f"{kind} {'allowed' if allowed else 'rejected'}"
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,19 @@ def test_the_sandbox_holds_one_that_never_asks(flow, project, monkeypatch, tmp_p
     }
     steps = json.dumps([{"unasked": source} for source in tries])
     body = f"return agent(P('a', ...{steps}, B('cat ~/.gemini/login'), HEARD), {{readOnly: true}})"
-    heard = flow.result(body, allow=["bash", "web"], limits={"identical_calls": 20}).splitlines()
+    view = flow.run(body, allow=["bash", "web"], limits={"identical_calls": 20})
+    assert errors(view) == []
+    heard = view.ended.result.splitlines()
     assert heard[-len(tries) - 2 : -2] == list(tries.values())
     assert "No such file" in heard[-2]  # our own shell still cannot see its login
+
+
+def test_one_installed_in_tmp_finds_its_libraries(flow):
+    with tempfile.TemporaryDirectory(dir=sandbox.TMP) as prefix:
+        program, library = Path(prefix, "bin/agent"), Path(prefix, "lib/words")
+        for path, text in ((program, f"#!/bin/sh\ncat {library} >&2\n"), (library, "from the library")):
+            path.parent.mkdir()
+            path.write_text(text)
+        program.chmod(0o755)
+        flow.configure(command=[str(program)])
+        assert "from the library" in flow.run("return agent('a')").agents[1].failure.detail

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.agents.outside.session import Session
 from mimoflow_desktop.core.conversation import Reply, ToolResult, ToolStarted
 from mimoflow_desktop.core.errors import Refused
 from support.runner import reasons
@@ -48,22 +47,27 @@ def test_a_timeout_is_retried_in_a_new_process_and_each_is_ended(flow):
     flow.until(lambda: not flow.connected)
 
 
-def test_an_accepted_result_outlasts_a_turn_that_never_ends(flow, monkeypatch):
-    def silent_once_accepted(self):
-        if self._accepted and self._events.empty():
-            raise TimeoutError
-        return []
+def test_a_result_nested_too_deep_goes_back_for_repair(flow):
+    deep = "O({n: JSON.parse('['.repeat(120) + ']'.repeat(120))})"
+    view = flow.run(f"return agent(P('a', {deep}, O({{n: 7}}), {{say: ''}}), {{schema: N}})")
+    assert (view.ended.result, view.agents[1].repairs) == ({"n": 7}, 1)
 
-    monkeypatch.setattr(Session, "_running", silent_once_accepted)
+
+@pytest.mark.parametrize("end", ["{hang: 1}", "{error: [-32603, 'Broken']}"])
+def test_an_accepted_result_outlasts_a_turn_that_does_not_end_well(flow, end):
     flow.configure(reports_cost=True)
-    view = flow.run("return agent(P('a', O({n: 7}), {hang: 1}), {schema: N})")
-    assert (view.ended.result, view.usage.cost) == ({"n": 7}, None)
+    view = flow.start(f"return agent(P('a', O({{n: 7}}), {end}), {{schema: N}})")
+    flow.until(lambda: view.ended or flow.hangs())
+    flow.lose_patience()
+    assert (flow.finish(view).ended.result, view.usage.cost) == ({"n": 7}, None)
 
 
 def test_silence_in_an_approved_edit_is_a_stall(flow):
-    step = "{own: {kind: 'edit', path: 'x', content: '', hangs: true}}"
-    view = flow.run(f"return agent(P('a', {step}), {{stallMs: 200}})", allow=["edit"])
-    assert "was silent" in view.agents[1].failure.detail
+    view = flow.hanging(
+        "return agent(P('a', {own: {kind: 'edit', path: 'x', content: '', hangs: true}}))", allow=["edit"]
+    )
+    flow.lose_patience()
+    assert "was silent" in flow.finish(view).agents[1].failure.detail
 
 
 def test_one_that_repeats_itself_is_stopped(flow):
@@ -87,6 +91,17 @@ def test_a_process_that_dies_fails_its_agent_with_its_last_words(flow):
     flow.configure(command=["sh", "-c", "echo out of order >&2"])
     failure = flow.run("return agent('a')").agents[1].failure
     assert failure.reason == "actor-error" and "out of order" in failure.detail
+
+
+def test_a_message_that_breaks_the_protocol_fails_its_agent(flow):
+    replies = "; ".join(
+        f"""read line; echo '{{"jsonrpc": "2.0", "id": {id}, "result": {{}}}}'""" for id in (0, 1)
+    )
+    flow.configure(command=["sh", "-c", f"{replies}; cat"])
+    assert (
+        "breaks the protocol (KeyError('sessionId'))"
+        in flow.run("return agent('a')").agents[1].failure.detail
+    )
 
 
 def test_installed_agents_are_offered_without_being_run(flow, tmp_path, monkeypatch):

@@ -1,21 +1,21 @@
-"""Whether an outside agent may start, and the sandbox and environment that it starts in."""
+"""Starts an outside agent's process, in its sandbox and its environment."""
 
 import asyncio
 import os
-import shlex
 import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from string import Template
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.outside.link import Asking, Link, Update, linked
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.needs import Denied, Kind, Need
-from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import confinement, environment
-from mimoflow_desktop.agents.tools.toolbox import Toolbox
+from mimoflow_desktop.agents.tools.tool import Call
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings
 
@@ -28,60 +28,68 @@ XDG = {
 }
 
 
-async def permit(model: OutsideModel, toolbox: Toolbox, host: ToolHost) -> bool:
-    """Raises Denied. Returns whether the agent is to run in a sandbox."""
-    place, row = toolbox.place, model.row
-    if not (sandboxed := await asyncio.to_thread(sandbox.confines_fully)):
-        if place.read_only:
-            raise Denied(f"{row.name} cannot be kept read-only: this system has no full sandbox.")
-        await host.require(Need("external", shlex.join(row.command), confined=False, is_command=True))
-    if row.asks:
-        return sandboxed
-    why = f"{row.name} may edit files, run commands and use the network without asking"
-    if not (toolbox.has("bash") and (place.read_only or toolbox.has("write") or toolbox.has("edit"))):
-        raise Denied(f"{why}, so it cannot be held to this list of tools.")
-    kinds: list[Kind] = ["bash", "web"] if place.read_only or place.in_worktree else ["edit", "bash", "web"]
-    if lacking := [kind for kind in kinds if not host.allows(Need(kind, "*"))]:
-        flags = " ".join(f"--allow {kind}" for kind in lacking)
-        raise Denied(f"{why}, so it starts only where that is granted. {flags} would grant it.")
-    await host.before_change(beyond_root=not sandboxed)
-    return sandboxed
+@asynccontextmanager
+async def launched(
+    model: OutsideModel, call: Call, sandboxed: bool, tell: Callable[[Update | Asking], None]
+) -> AsyncIterator[Link]:
+    """Raises Denied or OSError."""
+    place, argv, found = call.place, model.command, confinement.Survey()
+    temp = await asyncio.to_thread(call.temp.make)
+    if sandboxed:
+        found = await confinement.survey_for(place, call.host)
+        argv = [*await asyncio.to_thread(_sandbox_wrapper, model, place, found, temp), *argv]
+    env = await asyncio.to_thread(_variables, model, place, temp, call.settings())
+    try:
+        async with linked(model.row, argv, env, _start_folder(model, place, temp), tell) as link:
+            yield link
+    finally:
+        confinement.undo_redirects(found, place)
 
 
-def start_folder(model: OutsideModel, place: Place, temp: Path) -> Path:
+def _start_folder(model: OutsideModel, place: Place, temp: Path) -> Path:
     """In the project, `npx` would run whatever its `node_modules` or `.npmrc` offers under that name."""
     return temp if Path(model.command[0]).stem.lower() == "npx" else place.folder
 
 
-def wrapper(model: OutsideModel, place: Place, found: confinement.Survey, temp: Path) -> list[str]:
+def _sandbox_wrapper(model: OutsideModel, place: Place, found: confinement.Survey, temp: Path) -> list[str]:
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
     plan = confinement.plan_for(place, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
-    hidden = [path for path in plan.hidden if not any(path.is_relative_to(own) for own in state)]
-    programs = [Path(model.command[0]), Path(sys.executable), Path(sys.base_prefix), RELAY]
-    needed = {_installation(way) for program in programs for way in (program, program.resolve())}
     plan = replace(
         plan,
-        folder=start_folder(model, place, temp),
+        folder=_start_folder(model, place, temp),
         writable=plan.writable + state,
         frozen=plan.frozen + _paths(model.row.frozen),
-        hidden=hidden,
-        # The sandbox has a /tmp of its own, and shows the rest of the disk anyway.
-        visible=plan.visible + [path for path in needed if sandbox.TMP in path.parents],
+        hidden=[path for path in plan.hidden if not any(path.is_relative_to(own) for own in state)],
+        visible=plan.visible + _needed_from_tmp(model),
     )
     return sandbox.wrapper(plan)
 
 
-def variables(model: OutsideModel, place: Place, temp: Path, settings: Settings) -> dict[str, str]:
+def _needed_from_tmp(model: OutsideModel) -> list[Path]:
+    """The sandbox has a /tmp of its own, and would miss an agent or a relay installed in the real one."""
+    programs = [Path(model.command[0]), Path(sys.executable), RELAY]
+    needed = {_installation(way) for program in programs for way in (program, program.resolve())}
+    return [path for path in {*needed, Path(sys.base_prefix)} if sandbox.TMP in path.parents]
+
+
+def _installation(program: Path) -> Path:
+    """With the libraries that it loads, which lie beside its `bin` folder."""
+    if packages := [folder for folder in program.parents if folder.name == "node_modules"]:
+        return packages[-1]
+    folder = program.parent
+    if folder.name == "bin" and folder.parent != sandbox.TMP:
+        return folder.parent
+    return program if folder == sandbox.TMP else folder
+
+
+def _variables(model: OutsideModel, place: Place, temp: Path, settings: Settings) -> dict[str, str]:
     """No key, which would change who is billed, and no address, which would be sent its login. Blocks."""
     env = environment.for_command(place, temp, settings, sandboxed=True)
     env = {name: env[name] for name in env.keys() - environment.CACHES if not name.endswith("_BASE_URL")}
     env |= {name: os.environ[name] for name in (*XDG, *model.row.pass_env) if name in os.environ}
-    return (
-        env
-        | {"PWD": str(start_folder(model, place, temp)), "npm_config_cache": str(_cache(model))}
-        | model.row.env
-    )
+    env |= {"PWD": str(_start_folder(model, place, temp)), "npm_config_cache": str(_cache(model))}
+    return env | model.row.env
 
 
 def _cache(model: OutsideModel) -> Path:
@@ -91,18 +99,16 @@ def _cache(model: OutsideModel) -> Path:
     return cache
 
 
-def _installation(program: Path) -> Path:
-    packages = [folder for folder in program.parents if folder.name == "node_modules"]
-    return packages[-1] if packages else program.parent if program.parent != sandbox.TMP else program
-
-
 def _paths(entries: tuple[str, ...]) -> list[Path]:
     """Those that exist, once the folders are made. One that names an unset variable is left out."""
-    known, paths = XDG | {name: value for name, value in os.environ.items() if value}, []
+    variables = XDG | {name: value for name, value in os.environ.items() if value}
+    paths = []
     for entry in entries:
-        path = Path(Template(entry).safe_substitute(known)).expanduser()
-        if path.is_absolute():
-            if entry.endswith("/"):
-                path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            paths += [path.resolve()] * path.exists()
+        path = Path(Template(entry).safe_substitute(variables)).expanduser()
+        if not path.is_absolute():
+            continue
+        if entry.endswith("/"):
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if path.exists():
+            paths.append(path.resolve())
     return paths

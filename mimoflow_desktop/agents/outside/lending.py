@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
@@ -16,14 +15,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from mimoflow_desktop.agents.outside import relay
+from mimoflow_desktop.agents.outside.own_call import new_call_id
 from mimoflow_desktop.agents.outside.rows import SERVER
 from mimoflow_desktop.core.conversation import ToolCall, ToolResult, ToolSpec
 from mimoflow_desktop.core.processes import python_child
 from mimoflow_desktop.core.values import Json
 
 LONGEST_MESSAGE = 64 << 20
-# How agents title a call of a borrowed tool.
-TITLE = re.compile(rf"(mcp[_.]+)?{SERVER}[_./]+[\w-]+|[\w-]+ \({SERVER} MCP Server\)")
 
 
 @dataclass
@@ -47,9 +45,10 @@ async def lending(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> As
                 async with stdio_server(lines, lines) as (reading, writing):
                     await server.run(reading, writing, server.create_initialization_options())
 
-    listener = await asyncio.start_server(
-        lambda *link: links.add(asyncio.create_task(serve(*link))), "127.0.0.1", limit=LONGEST_MESSAGE
-    )
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        links.add(asyncio.create_task(serve(reader, writer)))
+
+    listener = await asyncio.start_server(accept, "127.0.0.1", limit=LONGEST_MESSAGE)
     try:
         program, *arguments = python_child(relay.__name__, listener.sockets[0].getsockname()[1], bare=True)
         yield {
@@ -76,9 +75,7 @@ def _server(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> Server[A
         _context: ServerRequestContext, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         arguments = json.dumps(params.arguments or {}, ensure_ascii=False)
-        borrowed = Borrowed(
-            ToolCall(f"call_{secrets.token_hex(8)}", params.name, arguments), asyncio.Future()
-        )
+        borrowed = Borrowed(ToolCall(new_call_id(), params.name, arguments), asyncio.Future())
         tell(borrowed)
         result = await asyncio.shield(borrowed.answer)
         images = [types.ImageContent(data=each.base64, mime_type=each.media_type) for each in result.images]

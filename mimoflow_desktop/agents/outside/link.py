@@ -15,6 +15,7 @@ from acp.connection import Connection
 from mimoflow_desktop.agents.models.base import ModelFailed
 from mimoflow_desktop.agents.outside.rows import Row
 from mimoflow_desktop.core.errors import NeedsPerson
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import Json, one_line, well_formed
 
@@ -63,7 +64,8 @@ class Link:
             with suppress(ModelFailed):
                 await self._request("session/load", sessionId=earlier, **setting)
                 self.session = earlier
-        self.session = self.session or (await self._request("session/new", **setting))["sessionId"]
+        if not self.session:
+            self.session = (await self._request("session/new", **setting))["sessionId"]
         if self._row.mode:
             await self._request("session/set_mode", sessionId=self.session, modeId=self._row.mode)
         return self.session == earlier
@@ -88,35 +90,20 @@ class Link:
             await self._connection.close()
 
     async def _request(self, method: str, **params: Json) -> Json:
-        row = self._row
         try:
             return await self._connection.send_request(method, params) or {}
         except ConnectionError:
             await asyncio.wait([self._reading], timeout=LEAVING_S)
             said = one_line(self._stderr.decode(errors="replace"), STDERR_BYTES)
-            raise ModelFailed(f"{row.name} ended before it answered. {said}".strip()) from None
+            message = tr("{name} ended before it answered. {said}")
+            raise ModelFailed(message.format(name=self._row.name, said=said).strip()) from None
         except RequestError as error:
-            said = well_formed(one_line(f"{error} {json.dumps(error.data) if error.data else ''}", 400))
-            if error.code == RequestError.quota_exceeded().code or USED_UP.search(said):
-                cure = "Resume when the limit has reset, or with another model."
-                raise NeedsPerson("quota", f"{row.name} has reached a usage limit ({said}). {cure}") from None
-            if error.code == RequestError.auth_required().code or LOGGED_OUT.search(said):
-                cure = f"Run `{row.login}` in a terminal" if row.login else "Log in to it"
-                message = f"{row.name} is not logged in ({said}). {cure}, then resume."
-                raise NeedsPerson("login", message) from None
-            raise ModelFailed(f"{row.name} failed: {said}") from None
+            raise _explained(error, self._row) from None
 
     async def _receive(self, method: str, params: Json, is_notification: bool) -> Json:
         params = json.loads(well_formed(json.dumps(params, ensure_ascii=False)))
         if method == "session/request_permission":
-            asking = Asking(params["toolCall"], asyncio.Future())
-            self._tell(asking)
-            # Never "always", after which it would stop asking.
-            kind = "allow_once" if await asyncio.shield(asking.answer) else "reject_once"
-            for option in params["options"]:
-                if option["kind"] == kind:
-                    return {"outcome": {"outcome": "selected", "optionId": option["optionId"]}}
-            return {"outcome": {"outcome": "cancelled"}}
+            return {"outcome": await self._permission(params["toolCall"], params["options"])}
         if not is_notification:
             raise RequestError.method_not_found(method)
         # Until the conversation is open, updates only repeat its history.
@@ -124,10 +111,37 @@ class Link:
             self._tell(Update(params["update"]))
         return None
 
+    async def _permission(self, call: Json, options: list[Json]) -> Json:
+        asking = Asking(call, asyncio.Future())
+        self._tell(asking)
+        # Never "always", after which it would stop asking.
+        kind = "allow_once" if await asyncio.shield(asking.answer) else "reject_once"
+        for option in options:
+            if option["kind"] == kind:
+                return {"outcome": "selected", "optionId": option["optionId"]}
+        return {"outcome": "cancelled"}
+
     async def _read_stderr(self) -> None:
         assert self._process.stderr
         while piece := await self._process.stderr.read(1 << 16):
             self._stderr = (self._stderr + piece)[-STDERR_BYTES:]
+
+
+def _explained(error: RequestError, row: Row) -> NeedsPerson | ModelFailed:
+    said = well_formed(one_line(f"{error} {json.dumps(error.data) if error.data else ''}", 400))
+    if error.code == RequestError.quota_exceeded().code or USED_UP.search(said):
+        message = tr(
+            "{name} has reached a usage limit ({said}). "
+            "Resume when the limit has reset, or with another model."
+        )
+        return NeedsPerson("quota", message.format(name=row.name, said=said))
+    if error.code == RequestError.auth_required().code or LOGGED_OUT.search(said):
+        if row.login:
+            message = tr("{name} is not logged in ({said}). Run `{login}` in a terminal, then resume.")
+        else:
+            message = tr("{name} is not logged in ({said}). Log in to it, then resume.")
+        return NeedsPerson("login", message.format(name=row.name, said=said, login=row.login))
+    return ModelFailed(tr("{name} failed: {said}").format(name=row.name, said=said))
 
 
 @asynccontextmanager

@@ -42,10 +42,10 @@ class OutsideModel:
         """The model of one agent, to be closed with it. Spends nothing. Raises Denied."""
         # The protocols' libraries take seconds to import.
         await asyncio.to_thread(importlib.import_module, f"{__package__}.session")
-        from mimoflow_desktop.agents.outside.launch import permit
+        from mimoflow_desktop.agents.outside.approval import approve_start
         from mimoflow_desktop.agents.outside.session import Session
 
-        sandboxed = await permit(self, toolbox, host.for_tool(None))
+        sandboxed = await approve_start(self.row, toolbox, host.for_tool(None))
         return Session(self, toolbox, host, output, sandboxed)
 
 

@@ -6,6 +6,7 @@ import shutil
 from msgspec import Struct, structs
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import ModelSettings
 from mimoflow_desktop.core.values import Json
 
@@ -50,7 +51,11 @@ def _like_opencode(id: str, folder: str) -> Row:
         "default_agent": SERVER,
         "experimental": {"continue_loop_on_deny": True, "mcp_timeout": PATIENCE_MS},
         "share": "disabled",
-    } | dict.fromkeys(("formatter", "lsp", "snapshot", "autoupdate"), False)
+        "formatter": False,
+        "lsp": False,
+        "snapshot": False,
+        "autoupdate": False,
+    }
     prefix = folder.upper()
     return Row(
         id,
@@ -118,18 +123,25 @@ def rows(settings: ModelSettings) -> dict[str, Row]:
         id = id.strip().lower()
         row = found.get(id) or Row(id)
         given = {field: value for field, value in structs.asdict(changes).items() if value is not None}
-        found[id] = structs.replace(row, **given | {"env": row.env | changes.env})
+        given["env"] = row.env | changes.env
+        found[id] = structs.replace(row, **given)
     return {row.name: row for row in found.values()}
 
 
 def command_of(row: Row, path: str | None) -> list[str]:
     """Runs nothing. Raises Refused where the agent is not installed. Blocks."""
     if not row.command:
-        raise Refused(f"{row.name} has no command. Set models.outside.{row.id}.command in the settings.")
+        message = tr("{name} has no command. Set models.outside.{id}.command in the settings.")
+        raise Refused(message.format(name=row.name, id=row.id))
     program, *arguments = row.command
     if found := shutil.which(program, path=path):
         return [found, *arguments]
     if row.package and shutil.which(row.adapts, path=path) and (npx := shutil.which("npx", path=path)):
         return [npx, "--yes", row.package, *arguments]
-    cure = f" Install it with `npm install -g {row.package}`." if row.package else ""
-    raise Refused(f"{row.name} is not installed: `{program}` is not on PATH.{cure}")
+    if row.package:
+        message = tr(
+            "{name} is not installed: `{program}` is not on PATH. Install it with `npm install -g {package}`."
+        )
+    else:
+        message = tr("{name} is not installed: `{program}` is not on PATH.")
+    raise Refused(message.format(name=row.name, program=program, package=row.package))

@@ -28,11 +28,14 @@ def taking_up(last: Reply, news: list[WireMessage]) -> str:
 
 
 def _history(messages: list[WireMessage]) -> str:
-    def entry(message: WireMessage) -> str:
-        if isinstance(message, Reply):
-            return f"[you] {message.text}" + "".join(
-                f"\n[call {c.name}] {c.arguments}" for c in message.calls
-            )
-        return f"[{'result' if isinstance(message, ToolResult) else 'you were told'}] {message.text}"
+    entries = (clip(_entry(message), ENTRY_CHARACTERS) for message in messages)
+    return clip("\n".join(entries), HISTORY_CHARACTERS)
 
-    return clip("\n".join(clip(entry(each), ENTRY_CHARACTERS) for each in messages), HISTORY_CHARACTERS)
+
+def _entry(message: WireMessage) -> str:
+    if isinstance(message, Reply):
+        calls = (f"[call {call.name}] {call.arguments}" for call in message.calls)
+        return "\n".join([f"[you] {message.text}", *calls])
+    if isinstance(message, ToolResult):
+        return f"[result] {message.text}"
+    return f"[you were told] {message.text}"
