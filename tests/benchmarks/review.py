@@ -90,17 +90,18 @@ async def measure(window, folder, title, of_queue):
 
     def shown():
         visible = screen.viewer.page.between(0, screen.viewer.height())
-        return screen.queue.rows and (of_queue or (cards() and all(card.loaded for card in visible)))
+        return screen.queue.rows and (of_queue or (cards() and all(card.rows for card in visible)))
 
     await until(shown)
     view.viewport().repaint()
     first, used = time.perf_counter() - began, cpu() - used
-    stall = await until(lambda: screen.board.states)
+    stall = await until(lambda: of_queue or cards()[0].loaded)
+    whole = time.perf_counter() - began
+    stall = max(stall, await until(lambda: screen.board.states))
     states = time.perf_counter() - began
     stall = max(stall, await until(lambda: screen.board.settled))
-    print(
-        f"{title}\n  first screen {1000 * first:.0f} ms ({1000 * used:.0f} of CPU); merge states {1000 * states:.0f} ms"
-    )
+    print(f"{title}\n  first screen {1000 * first:.0f} ms ({1000 * used:.0f} of CPU)")
+    print(f"  the whole first file {1000 * whole:.0f} ms; merge states {1000 * states:.0f} ms")
     print(f"  longest stall of the loop while the rest came in: {stall:.0f} ms")
     print(f"  scrolling 3 rows a frame: {await scroll(view, 60)}")
     print(f"  scrolling a page a frame: {await scroll(view, view.height())}")

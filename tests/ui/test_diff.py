@@ -10,8 +10,10 @@ from PySide6.QtGui import QColor, QGuiApplication
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.ui.diff.cards import ROW, Card
 from mimoflow_desktop.ui.diff.inline import MOST_ROWS, InlineDiff
-from mimoflow_desktop.ui.diff.rows import NEW, OLD, changed_words, file_text, parse_unified
+from mimoflow_desktop.ui.diff.pairing import OPENING, file_text, opening, parse_unified
+from mimoflow_desktop.ui.diff.rows import NEW, OLD
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
+from mimoflow_desktop.ui.diff.words import changed_words
 from mimoflow_desktop.ui.review import loading
 from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.worktrees.diff import FileChange, Side
@@ -72,7 +74,7 @@ def test_rows_rebuild_both_sides_of_what_git_compares(project):
     @given(sides().filter(lambda both: both[0] != both[1]), st.randoms())
     def rebuilds(both, random):
         file = FileChange("a.py", "modified", "text", *map(stored, both), 0, 0)
-        text = loading.read(worktree, file, False).text
+        text = loading.read(worktree, file, False, print).text
         while True:
             for rows in (text.pairs, text.unified(), text.wrapped(text.unified(), 4)):
                 assert [rebuilt(text, rows, side) for side in (OLD, NEW)] == both
@@ -93,6 +95,13 @@ def test_an_edit_as_text_shows_each_line_under_its_own_number(both):
     removed, added = (sum(row.kind == kind for row in text.unified()) for kind in ("removed", "added"))
     assert added - removed == len(split_lines(both[NEW])) - len(split_lines(both[OLD]))
     assert bool(added or removed) == (both[OLD] != both[NEW])
+
+
+def test_an_opening_stops_at_the_last_change_that_it_is_sure_of():
+    old = [f"line {at}\n" for at in range(2 * OPENING)]
+    rows = opening("a.py", old, ["added\n", *old[:-1]]).pairs
+    assert [(row.old, row.new) for row in rows] == [(-1, 0)]
+    assert opening("a.py", old, old[:-1]) is None
 
 
 def test_changed_words_are_marked_unless_all_has_changed():

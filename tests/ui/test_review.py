@@ -1,5 +1,6 @@
 import json
 import subprocess
+import threading
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPlainTextEdit
 
 from mimoflow_desktop.ui.diff.heads import viewed_rect
 from mimoflow_desktop.ui.routes import ToReview
+from mimoflow_desktop.worktrees import diff
 from support.scripts import turns
 
 LEFT = Qt.MouseButton.LeftButton
@@ -232,6 +234,35 @@ def test_search_reads_on_into_files_that_are_not_loaded(user):
     assert screen.viewer.hasFocus() and not screen.changes.search.isVisible()
 
 
+def test_a_long_change_shows_its_opening_while_git_compares(user, project, monkeypatch):
+    project.write("long.txt", "".join(f"{n}\n" for n in range(60_000)))
+    project.commit()
+    compare, allowed = diff._hunks, threading.Event()
+    monkeypatch.setattr(diff, "_hunks", lambda *args: allowed.wait(60) and compare(*args))
+    work = agent("one", "B('sed -i s/0$/0x/ long.txt')", "{}")
+    view = user.start(f"await parallel([{work}])", allow=["bash"])
+    user.wait(user.desk.service.wait(view.id))
+    user.desk.go(ToReview())
+    (long,) = user.until(lambda: [each for each in user.screen.viewer.page.cards if each.rows])
+    first = changes(long)
+    assert first[:2] == ["-0", "+0x"] and not long.loaded
+    allowed.set()
+    whole = changes(card(user, "long.txt"))
+    assert (whole[: len(first)], len(whole)) == (first, 12_000)
+
+
+def test_the_queue_works_by_keys_alone(user, project):
+    screen = review(user, *(agent(name, f"W('{name}.txt', 'x')", "{}") for name in ("one", "two")))
+    user.press("J", "X", "M")
+    user.until(QApplication.activeModalWidget)
+    user.press("Return")
+    user.sees("Merged 1 worktree into main.")
+    row(user, "Decided")
+    assert project.git("ls-files").split() == ["a.txt", "two.txt"]
+    user.press("End", "Return", "J")
+    assert screen.queue.describe(screen.queue.row) == "two · Merged"
+
+
 def test_stepping_on_before_a_worktree_has_loaded(user):
     screen = review(
         user, *(agent(name, f"B('for n in $(seq 9); do echo x > {name}$n; done')", "{}") for name in "ab")
@@ -246,9 +277,7 @@ def test_stepping_on_before_a_worktree_has_loaded(user):
 def test_opening_pushing_and_freeing(user, project, tmp_path):
     def choose(text):
         user.click("More actions")
-        menu = user.until(QApplication.activePopupWidget)
-        (chosen,) = [each for each in menu.actions() if each.text() == text]
-        user.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(chosen).center())
+        user.pick(text)
 
     worktree = review(user, agent("one", "W('b.txt', 'b')", "{}")).queue.items[0].entry.worktree
     choose("Choose the editor…")

@@ -17,21 +17,24 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QPlainTextEdit
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.cards import ROW, Card, Page, Selection, Spot
+from mimoflow_desktop.ui.diff.cards import ROW, Card, Page, Selection, Spot, cursor
 from mimoflow_desktop.ui.diff.colouring import Colourer
 from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
-from mimoflow_desktop.ui.diff.rows import HUGE_LINE, NEW, OLD, WORD
+from mimoflow_desktop.ui.diff.rows import NEW, OLD
+from mimoflow_desktop.ui.diff.words import HUGE_LINE, WORD
 from mimoflow_desktop.ui.theme.tokens import colours, font
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 FOLD_AT = 90  # characters
 LINE_END = 1 << 30
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class Canvas(QAbstractScrollArea):
     def __init__(self, *, framed: bool, margin: int = 0) -> None:
         super().__init__()
         self.framed, self.margin, self.side_by_side = framed, margin, False
+        self._first_row = -1 if framed else 0  # a framed card's head is a row too
         self.page = Page([], framed)
         self.selection: Selection | None = None
         self.colourer = Colourer(self)
@@ -55,21 +58,20 @@ class Canvas(QAbstractScrollArea):
 
     def lay_out(self) -> None:
         """After a card has changed. The card at the top of the screen stays where it is."""
-        anchor = self.page.between(self.scrolled, self.scrolled)[:1]
-        within = self.scrolled - self.page.top(anchor[0]) if anchor else 0
+        anchor = self.page.at(self.scrolled)
+        within = self.scrolled - self.page.top(anchor) if anchor else 0
         self._measure()
         bar = self.verticalScrollBar()
         bar.setPageStep(self.viewport().height())
         bar.setRange(0, max(0, self.page.tops[-1] - self.viewport().height()))
         if anchor:
-            bar.setValue(
-                self.page.top(anchor[0]) + (within if within <= self.page.height(anchor[0]) + ROW else 0)
-            )
+            bar.setValue(self.page.top(anchor) + (within if within <= self.page.height(anchor) + ROW else 0))
         self.viewport().update()
 
     def row_rect(self, card: Card, row: int) -> QRect:
         """In the viewport. A card's head sticks to the top while the card is passing."""
-        inset, top = self.margin + self.framed, self.page.top(card, row) - self.scrolled
+        inset = self.margin + (1 if self.framed else 0)
+        top = self.page.top(card, row) - self.scrolled
         if row < 0:
             top = min(max(top, 0), top + self.page.height(card) - self.page.head)
         return QRect(inset, top, self.viewport().width() - 2 * inset, ROW if row >= 0 else self.page.head)
@@ -82,21 +84,21 @@ class Canvas(QAbstractScrollArea):
             Selection(selection.card, selection.side, selection.end, selection.end).text()[:HUGE_LINE]
         )
         top = self.page.top(selection.card, row)
-        highest = top - context - self.page.head * (row >= 0)
+        highest = top - context - (self.page.head if row >= 0 else 0)
         lowest = top + (ROW if row >= 0 else self.page.head) + context - self.viewport().height()
         bar.setValue(min(highest, max(bar.value(), lowest)))
         self.viewport().update()
 
     def spot_at(self, point: QPoint, within: Selection | None = None) -> Selection | None:
         y = point.y() + self.scrolled
-        card = within.card if within else next(iter(self.page.between(y, y)), None)
+        card = within.card if within else self.page.at(y)
         if not card:
             return None
         row = (y - self.page.top(card, 0)) // ROW
         if within:
             row = min(max(row, 0), len(card.rows) - 1)
         elif self.row_rect(card, -1).contains(point):
-            return Selection(card, NEW, Spot(-1), Spot(-1))
+            return cursor(card, -1)
         if card.folded or not card.text or not 0 <= row < len(card.rows):
             return None
         rect = self.row_rect(card, row)
@@ -104,10 +106,8 @@ class Canvas(QAbstractScrollArea):
         x = point.x() - self.row_painter.column(card, rect, side).left() - self.row_painter.gutter(card)
         line, column = card.rows[row].line(side), 0
         if line:
-            shaped, (start, end) = (
-                self.row_painter.shaped(card.text, *line),
-                card.extent(card.rows[row], line) or (LINE_END, LINE_END),
-            )
+            shaped = self.row_painter.shaped(card.text, *line)
+            start, end = card.extent(card.rows[row], line) or (LINE_END, LINE_END)
             x += self.row_painter.shift + int(shaped.x(start))
             column = end if x > shaped.width else min(max(start, shaped.column(x)), end)
         return Selection(card, side, within.start if within else Spot(row, column), Spot(row, column))
@@ -120,7 +120,7 @@ class Canvas(QAbstractScrollArea):
         """Opens the cursor's line in full, if it is one of those that are cut short."""
         at = self.selection
         line = at.line() if at else None
-        text = at.card.text.sides[line[0]].text(line[1]) if at and at.card.text and line else ""
+        text = at.card.text.line(line) if at and at.card.text and line else ""
         if not at or len(text) <= HUGE_LINE:
             return False
         text = text.translate(VISIBLE)
@@ -185,7 +185,7 @@ class Canvas(QAbstractScrollArea):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         at = self.selection = self.spot_at(event.position().toPoint())
         if at and at.card.text and (line := at.line()) and not self.show_huge_line():
-            for word in WORD.finditer(at.card.text.sides[line[0]].text(line[1])):
+            for word in WORD.finditer(at.card.text.line(line)):
                 if word.start() <= at.end.column < word.end():
                     at.start, at.end = Spot(at.end.row, word.start()), Spot(at.end.row, word.end())
                     break
@@ -200,7 +200,7 @@ class Canvas(QAbstractScrollArea):
             self.viewport().update()
         elif event.key() in steps:
             self._step(steps[event.key()], bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
-        elif event.key() != Qt.Key.Key_Return or not self.show_huge_line():
+        elif event.key() not in ENTER or not self.show_huge_line():
             super().keyPressEvent(event)
 
     def cursor_or_top(self) -> Selection | None:
@@ -208,16 +208,16 @@ class Canvas(QAbstractScrollArea):
         at = self.selection
         if at and self.row_rect(at.card, at.end.row).intersects(self.viewport().rect()):
             return at
-        for card in self.page.between(self.scrolled, self.scrolled):
-            row = min((self.scrolled - self.page.top(card) - 1) // ROW, len(card.rows) - 1)
-            spot = Spot(-1 if card.folded else max(row, -self.framed))
-            return Selection(card, NEW, spot, spot)
-        return None
+        if not (card := self.page.at(self.scrolled)):
+            return None
+        row = min((self.scrolled - self.page.top(card) - 1) // ROW, len(card.rows) - 1)
+        return cursor(card, -1 if card.folded else max(row, self._first_row))
 
     def _measure(self) -> None:
         """Only framed cards wrap."""
         at = self.selection
-        rows, width = at and at.card.rows, (self.viewport().width() - 2 * self.margin - 2) * self.framed
+        rows = at.card.rows if at else None
+        width = self.viewport().width() - 2 * self.margin - 2 if self.framed else 0
         line = at.line() if at else None
         self.page.measure(self.side_by_side, width, self.row_painter.columns)
         if at and line and at.card.rows is not rows:  # the cursor keeps to its line
@@ -231,7 +231,7 @@ class Canvas(QAbstractScrollArea):
         card, row = at.card, at.end.row + by
         while 0 <= row < len(card.rows) and card.rows[row].kind == "room":
             row += by
-        if not -self.framed <= row < len(card.rows) * (not card.folded):
+        if not self._first_row <= row < (0 if card.folded else len(card.rows)):
             if extending or not 0 <= (number := self.page.number(card) + by) < len(self.page.cards):
                 return
             card = self.page.cards[number]
@@ -242,4 +242,4 @@ class Canvas(QAbstractScrollArea):
             start, end = Spot(at.start.row, 0 if down else LINE_END), Spot(row, LINE_END if down else 0)
             self.select(Selection(card, side, start, end))
         else:
-            self.select(Selection(card, side, Spot(row), Spot(row)))
+            self.select(cursor(card, row, side))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QImage
 
-from mimoflow_desktop.ui.diff.rows import FileText, Row, breaks
+from mimoflow_desktop.ui.diff.rows import NEW, FileText, LineAt, Row
+from mimoflow_desktop.ui.diff.words import breaks
 from mimoflow_desktop.ui.theme.tokens import GAP
 
 ROW = 20
@@ -18,12 +19,11 @@ NOTE = 44
 PICTURES = 360
 COMMENT_ROWS = 5
 WRAPPED_ROWS = 3000  # a longer file scrolls sideways
-Line = tuple[int, int]  # a side, and an index into its lines
 
 
 @dataclass(eq=False)
 class Card:
-    """Shows its `text`, or its `pictures`, or else its `note`."""
+    """Shows its `text`, or its `pictures`, or else its `note`. Until `loaded`, text is an opening."""
 
     path: str
     title: str = ""
@@ -37,38 +37,45 @@ class Card:
     pictures: tuple[QImage, QImage] | None = None
     note: str = ""
     rows: list[Row] = field(default_factory=list)
-    commented: set[Line] = field(default_factory=set)
+    commented: set[LineAt] = field(default_factory=set)
     split: bool | None = None  # how `rows` were made; None if they are out of date
     width: int = 0  # the pixels they were made for
     columns: int = 0  # at which its lines wrap, or 0
+
+    def fill(self, text: FileText | None, pictures: tuple[QImage, QImage] | None, note: str) -> None:
+        if text and self.text:
+            text.sides = self.text.sides  # the opening's, whose colours are known by now
+        self.text, self.pictures, self.note = text, pictures, note
+        self.loaded, self.split = True, None
+        if not text:
+            self.rows = []
 
     def lay_out(self, side_by_side: bool, width: int, columns: Callable[["Card"], int]) -> None:
         """A file that is all new or all gone has one column either way."""
         if not self.text:
             return
         split = side_by_side and all(side.lines for side in self.text.sides)
-        width *= len(self.text.pairs) <= WRAPPED_ROWS
+        if not self.loaded or len(self.text.pairs) > WRAPPED_ROWS:
+            width = 0
         if (split, width) == (self.split, self.width):
             return
         self.split, self.width = split, width
-        self.rows, self.columns = (
-            list(self.text.pairs) if split else self.text.unified(),
-            width and columns(self),
-        )
+        self.rows = list(self.text.pairs) if split else self.text.unified()
+        self.columns = columns(self) if width else 0
         if self.columns:
             self.rows = self.text.wrapped(self.rows, self.columns)
         for line in self.commented:
             if (at := self.row_of(line)) is not None:
                 self.rows[at + 1 : at + 1] = [Row(-1, -1, "room")] * COMMENT_ROWS
 
-    def extent(self, row: Row, line: Line) -> tuple[int, int] | None:
+    def extent(self, row: Row, line: LineAt) -> tuple[int, int] | None:
         """The characters of that line which the row shows. None if the line ended in an earlier part."""
         assert self.text
-        text = self.text.sides[line[0]].text(line[1])
+        text = self.text.line(line)
         bounds = [*breaks(text, self.columns), len(text)]
         return (bounds[row.part], bounds[row.part + 1]) if row.part + 1 < len(bounds) else None
 
-    def row_of(self, line: Line) -> int | None:
+    def row_of(self, line: LineAt) -> int | None:
         """The last of the rows that show it."""
         side, index = line
         found = [
@@ -100,7 +107,7 @@ class Selection:
     start: Spot
     end: Spot
 
-    def line(self) -> Line | None:
+    def line(self) -> LineAt | None:
         return (
             self.card.rows[self.end.row].line(self.side) if 0 <= self.end.row < len(self.card.rows) else None
         )
@@ -118,42 +125,52 @@ class Selection:
         if not card.text or self.start.row == self.end.row == -1:
             return card.path
         if self.start == self.end:
-            return card.text.sides[line[0]].text(line[1]) if line else ""
+            return card.text.line(line) if line else ""
         first, last = sorted((max(self.start.row, 0), max(self.end.row, 0)))
         lines: list[str] = []
         for at, row in enumerate(card.rows[first : last + 1], first):
-            if (
-                (line := row.line(self.side))
-                and (shown := card.extent(row, line))
-                and (span := self.span(at))
-            ):
-                piece = card.text.sides[line[0]].text(line[1])[: shown[1]][max(shown[0], span[0]) : span[1]]
-                lines.append(lines.pop() + piece if row.part and lines else piece)
+            line, span = row.line(self.side), self.span(at)
+            if not line or not span or not (extent := card.extent(row, line)):
+                continue
+            piece = card.text.line(line)[: extent[1]][max(extent[0], span[0]) : span[1]]
+            if row.part and lines:
+                lines[-1] += piece
+            else:
+                lines.append(piece)
         return "\n".join(lines)
+
+
+def cursor(card: Card, row: int, side: int = NEW) -> Selection:
+    """With nothing selected."""
+    return Selection(card, side, Spot(row), Spot(row))
 
 
 class Page:
     """Without `framed`, cards have no head or border."""
 
     def __init__(self, cards: list[Card], framed: bool) -> None:
-        self.cards, self.head, self._framed = cards, HEAD * framed, framed
+        self.cards = cards
+        self.head, self._foot, self._gap = (HEAD, FOOT, GAP) if framed else (0, 0, 0)
         self._numbers = {card: at for at, card in enumerate(cards)}
         self.tops = [0]
 
     def measure(self, side_by_side: bool, width: int, columns: Callable[[Card], int]) -> None:
         for card in self.cards:
             card.lay_out(side_by_side, width, columns)
-        self.tops = [0, *itertools.accumulate(self.height(card) + GAP * self._framed for card in self.cards)]
+        self.tops = [0, *itertools.accumulate(self.height(card) + self._gap for card in self.cards)]
 
     def height(self, card: Card) -> int:
         body = card.body_height()
-        return self.head + body + FOOT * (self._framed and body > 0)
+        return self.head + body + (self._foot if body else 0)
 
     def number(self, card: Card) -> int:
         return self._numbers[card]
 
     def top(self, card: Card, row: int = -1) -> int:
         return self.tops[self._numbers[card]] + (self.head + row * ROW if row >= 0 else 0)
+
+    def at(self, y: int) -> Card | None:
+        return next(iter(self.between(y, y)), None)
 
     def between(self, top: int, bottom: int) -> list[Card]:
         first = max(0, bisect.bisect_right(self.tops, top) - 1)

@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 from pygments.lexer import Lexer
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mimoflow_desktop.ui.diff.rows import HUGE_LINE, Side
+from mimoflow_desktop.ui.diff.rows import Side
+from mimoflow_desktop.ui.diff.words import HUGE_LINE
 from mimoflow_desktop.ui.theme.tokens import code_role
 
 SLICE_S = 0.004

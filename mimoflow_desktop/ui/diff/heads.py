@@ -34,13 +34,10 @@ def draw_head(painter: QPainter, card: Card, rect: QRect, *, focused: bool, stuc
     draw_tick(painter, line.take(ICON, right=True, gap=PADDING), card.viewed)
     draw_counts(line, card.added, card.removed)
     line.icon("chevron-right" if card.folded else "chevron-down", "muted")
-    facts = min(metrics("caption").horizontalAdvance(card.facts) + 20, line.room.width() // 2) * bool(
-        card.facts
-    )
+    facts = metrics("caption").horizontalAdvance(card.facts) + 20 if card.facts else 0
+    room = line.room.width() - min(facts, line.room.width() // 2)
     title = (card.title or card.path).translate(VISIBLE)
-    line.text(
-        metrics("code").elidedText(title, Qt.TextElideMode.ElideLeft, line.room.width() - facts), "code"
-    )
+    line.text(metrics("code").elidedText(title, Qt.TextElideMode.ElideLeft, room), "code")
     if card.facts:
         line.chip(
             metrics("caption").elidedText(card.facts, Qt.TextElideMode.ElideRight, line.room.width() - 12)

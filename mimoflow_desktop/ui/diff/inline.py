@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.canvas import Canvas
 from mimoflow_desktop.ui.diff.cards import ROW, Card
-from mimoflow_desktop.ui.diff.rows import parse_unified
+from mimoflow_desktop.ui.diff.pairing import parse_unified
 
 MOST_ROWS = 16
 

@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextO
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.diff.cards import ROW, Card, Selection
 from mimoflow_desktop.ui.diff.colouring import Colourer, Colours
-from mimoflow_desktop.ui.diff.rows import HUGE_LINE, NEW, OLD, TAB, FileText, Row, changed_words
+from mimoflow_desktop.ui.diff.rows import NEW, OLD, FileText, LineAt, Row
+from mimoflow_desktop.ui.diff.words import HUGE_LINE, TAB, changed_words
 from mimoflow_desktop.ui.theme import tokens
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
@@ -57,8 +58,10 @@ class RowPainter:
         self.sought: re.Pattern[str] | None = None
 
     def column(self, card: Card, rect: QRect, side: int) -> QRect:
+        if not card.split:
+            return rect
         half = rect.width() // 2
-        return rect.adjusted(half * side, 0, -(rect.width() - half) * (1 - side), 0) if card.split else rect
+        return rect.adjusted(half, 0, 0, 0) if side == NEW else rect.adjusted(0, 0, half - rect.width(), 0)
 
     def gutter(self, card: Card) -> int:
         return self._number_width(card) * len(self._numbered(card)) + SIGN
@@ -80,13 +83,9 @@ class RowPainter:
         """`body` is where the first of `rows` goes."""
         assert card.text
         theme = self._theme = colours()
-        gutter = self.gutter(card)
+        gutter, numbered, width = self.gutter(card), self._numbered(card), self._number_width(card)
         for side in (OLD, NEW) if card.split else (NEW,):
-            first, numbered, width = (
-                self.column(card, body, side),
-                self._numbered(card),
-                self._number_width(card),
-            )
+            first = self.column(card, body, side)
             cells = [(at, card.rows[at], first.translated(0, n * ROW)) for n, at in enumerate(rows)]
             painter.setFont(font("code"))
             painter.setPen(QColor(theme.muted))
@@ -115,13 +114,13 @@ class RowPainter:
         painter: QPainter,
         text: FileText,
         row: Row,
-        line: tuple[int, int],
+        line: LineAt,
         extent: tuple[int, int],
         rect: QRect,
         chosen: tuple[int, int | None] | None,
     ) -> None:
         """Each part of a wrapped line is a window on the whole of it."""
-        (side, index), theme, shaped = line, self._theme, self.shaped(text, *line)
+        (side, index), shaped = line, self.shaped(text, *line)
         skipped, goes_on = shaped.x(extent[0]) if extent[0] else 0, extent[1] < len(shaped.text)
         left = rect.left() - self.shift - skipped
         if cut := skipped or goes_on:
@@ -130,21 +129,10 @@ class RowPainter:
             painter.setClipRect(
                 QRectF(left + skipped, rect.top(), width, ROW), Qt.ClipOperation.IntersectClip
             )
-        marks: list[tuple[int, int | None, QColor]] = []
-        if row.is_change and row.old >= 0 and row.new >= 0:
-            old, new = text.sides[OLD].text(row.old), text.sides[NEW].text(row.new)
-            if max(len(old), len(new)) <= HUGE_LINE:
-                fill = QColor(theme.added_word if side else theme.removed_word)
-                marks += [(*span, fill) for span in changed_words(old, new)[side]]
-        if self.sought and not chosen:
-            marks += [(*found.span(), _faint(theme.warn)) for found in self.sought.finditer(shaped.text)]
-        if chosen:
-            marks.append((*chosen, _faint(theme.accent)))
-        for start, end, fill in marks:
+        for start, end, fill in self._marks(text, row, side, shaped.text, chosen):
             x = shaped.x(start)
-            painter.fillRect(
-                QRectF(left + x, rect.top() + 1, shaped.x(end) - x + 3 * (end is None), ROW - 2), fill
-            )
+            width = shaped.x(end) - x + (3 if end is None else 0)  # a selected line break shows
+            painter.fillRect(QRectF(left + x, rect.top() + 1, width, ROW - 2), fill)
         shaped.layout.draw(painter, QPointF(left, rect.top()))
         if cut:
             painter.restore()
@@ -155,6 +143,23 @@ class RowPainter:
             painter.restore()
         if not goes_on:
             self.overflow = max(self.overflow, right + self.shift - rect.right() - 2)
+
+    def _marks(
+        self, text: FileText, row: Row, side: int, shown: str, chosen: tuple[int, int | None] | None
+    ) -> list[tuple[int, int | None, QColor]]:
+        """Changed words, matches and the selection, each with its colour."""
+        theme = self._theme
+        marks: list[tuple[int, int | None, QColor]] = []
+        if row.is_change and row.old >= 0 and row.new >= 0:
+            old, new = text.sides[OLD].text(row.old), text.sides[NEW].text(row.new)
+            if max(len(old), len(new)) <= HUGE_LINE:
+                fill = QColor(theme.added_word if side else theme.removed_word)
+                marks += [(*span, fill) for span in changed_words(old, new)[side]]
+        if self.sought and not chosen:
+            marks += [(*found.span(), _faint(theme.warn)) for found in self.sought.finditer(shown)]
+        if chosen:
+            marks.append((*chosen, _faint(theme.accent)))
+        return marks
 
     def _numbered(self, card: Card) -> tuple[int | None, ...]:
         """The side whose number each column of the gutter shows. None is the row's own."""
@@ -214,7 +219,9 @@ def _remark(text: FileText, row: Row, side: int, index: int) -> str:
         return ""
     if not line.endswith("\n"):
         return tr("No line break at the end")
-    other = text.sides[1 - side].lines[row.old if side else row.new] if min(row.old, row.new) >= 0 else line
+    if row.old < 0 or row.new < 0:
+        return ""
+    other = text.sides[1 - side].lines[row.index(1 - side)]
     return "CRLF" if line.endswith("\r\n") and not other.endswith("\r\n") else ""
 
 

@@ -1,21 +1,20 @@
 """The full diff viewer: files that fold and load as they are reached, viewed marks, comments and search."""
 
-import bisect
 import itertools
 import re
-from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff import heads
-from mimoflow_desktop.ui.diff.canvas import Canvas
-from mimoflow_desktop.ui.diff.cards import COMMENT_ROWS, NOTE, ROW, Card, Line, Selection, Spot
+from mimoflow_desktop.ui.diff.canvas import ENTER, Canvas
+from mimoflow_desktop.ui.diff.cards import COMMENT_ROWS, NOTE, ROW, Card, Selection, Spot, cursor
 from mimoflow_desktop.ui.diff.comments import Comment, CommentBox
-from mimoflow_desktop.ui.diff.rows import NEW, OLD, breaks
+from mimoflow_desktop.ui.diff.rows import NEW, OLD, LineAt
+from mimoflow_desktop.ui.diff.seeking import match_in, onward, starts_change
 from mimoflow_desktop.ui.theme.tokens import RADIUS, colours
+from mimoflow_desktop.ui.widgets.menus import passing_menu
 from mimoflow_desktop.ui.widgets.painting import draw_box, draw_card
 
 SHOW_ALL_WIDTH = 90
@@ -31,8 +30,8 @@ class DiffViewer(Canvas):
     def __init__(self) -> None:
         super().__init__(framed=True, margin=16)
         self.comments: list[Comment] | None = None  # None where there is nobody to send them to
-        self._boxes: dict[tuple[Card, Line], CommentBox] = {}
-        self._box_rows: dict[tuple[Card, Line], int | None] = {}
+        self._boxes: dict[tuple[Card, LineAt], CommentBox] = {}
+        self._box_rows: dict[tuple[Card, LineAt], int | None] = {}
         self._hovered: QPoint | None = None
         self.setAccessibleName(tr("Changes"))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -58,7 +57,7 @@ class DiffViewer(Canvas):
     def filled(self, cards: list[Card]) -> None:
         """After those cards were loaded."""
         for card, comment in itertools.product(cards, self.comments or ()):
-            if card.text and comment.path == card.path:
+            if card.loaded and card.text and comment.path == card.path:
                 index = comment.find(card.text.sides[comment.side])
                 if index is not None and (card, (comment.side, index)) not in self._boxes:
                     comment.number = card.text.sides[comment.side].numbers[index]
@@ -76,7 +75,7 @@ class DiffViewer(Canvas):
             self.verticalScrollBar().setValue(self.page.top(at.card, row) - y)
 
     def go_to(self, card: Card) -> None:
-        self.selection = Selection(card, NEW, Spot(-1), Spot(-1))
+        self.selection = cursor(card, -1)
         self.verticalScrollBar().setValue(self.page.top(card))
         self.viewport().update()
         self.reached.emit(card)  # the last files cannot scroll to the top
@@ -92,18 +91,13 @@ class DiffViewer(Canvas):
 
     def next_change(self, by: int) -> None:
         """Stops at the head of a file that has no rows to show yet."""
-        for card, row in self._onward(by):
-            rows = card.rows
-            if (
-                (card.folded or not rows)
-                if row < 0
-                else (not card.folded and rows[row].is_change and not (row and rows[row - 1].is_change))
-            ):
-                side = NEW if row < 0 or rows[row].line(NEW) else OLD
-                return self.select(
-                    Selection(card, side, Spot(row), Spot(row)), context=self.viewport().height() // 3
-                )
-        return None
+        if not (at := self.cursor_or_top()):
+            return
+        for card, row in onward(self.page, at, by):
+            if starts_change(card, row):
+                side = NEW if row < 0 or card.rows[row].line(NEW) else OLD
+                self.select(cursor(card, row, side), context=self.viewport().height() // 3)
+                return
 
     def search(self, text: str, by: int) -> bool | list[Card]:
         """Selects the next row's match, going round the end. With `by` 0 the cursor's own row counts.
@@ -117,19 +111,17 @@ class DiffViewer(Canvas):
         if (at := self.selection) and at.line():
             at.start = at.end = Spot(at.end.row - at.card.rows[at.end.row].part)
         here = [(at.card, at.end.row)] if at and not by else []
-        for card, row in itertools.chain(here, self._onward(by or 1, around=True)):
+        if not (start := self.cursor_or_top()):
+            return False
+        for card, row in itertools.chain(here, onward(self.page, start, by or 1, around=True)):
             if not card.loaded:
                 cards = self.page.cards[self.page.number(card) :: by or 1]
                 return [each for each in cards if not each.loaded]
-            for side in (NEW, OLD) if row >= 0 and not card.rows[row].part else ():
-                line = card.rows[row].line(side)
-                if card.text and line and (found := sought.search(card.text.sides[line[0]].lines[line[1]])):
-                    self.fold(card, False)
-                    starts = breaks(card.text.sides[line[0]].text(line[1]), card.columns)
-                    spots = [Spot(row + bisect.bisect_right(starts, n) - 1, n) for n in found.span()]
-                    self.select(Selection(card, side, *spots), context=self.viewport().height() // 3)
-                    self._show_column(card, line, 0 if card.columns else found.end())
-                    return True
+            if found := match_in(card, row, sought):
+                self.fold(card, False)
+                self.select(found, context=self.viewport().height() // 3)
+                self._scroll_across_to(found)
+                return True
         return False
 
     def fold(self, card: Card, folded: bool) -> None:
@@ -147,12 +139,19 @@ class DiffViewer(Canvas):
         if at := self.cursor_or_top():
             self.mark_viewed(at.card, not at.card.viewed)
             self.go_to(at.card)
-            self.next_file(int(at.card.viewed))
+            if at.card.viewed:
+                self.next_file(1)
 
     def comment(self) -> None:
         """Opens a comment on the cursor's line."""
         at = self.selection
-        if self.comments is None or not at or not at.card.text or not (line := at.line()):
+        if (
+            self.comments is None
+            or not at
+            or not at.card.loaded
+            or not at.card.text
+            or not (line := at.line())
+        ):
             return
         if not at.card.rows[at.end.row].is_change:
             line = NEW, at.card.rows[at.end.row].new
@@ -230,12 +229,14 @@ class DiffViewer(Canvas):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         at = self.spot_at(event.position().toPoint())
-        (super().mouseDoubleClickEvent if at and at.line() else self.mousePressEvent)(event)
+        if at and at.line():
+            super().mouseDoubleClickEvent(event)
+        else:
+            self.mousePressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if at := self.selection:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = passing_menu(self)
             menu.addAction(tr("Copy") if at.end.row >= 0 else tr("Copy path"), self.copy)
             if at.line() and self.comments is not None:
                 menu.addAction(tr("Comment on this line"), self.comment)
@@ -243,10 +244,10 @@ class DiffViewer(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         at = self.selection
-        if event.key() == Qt.Key.Key_Return and at and not at.line():
+        if event.key() in ENTER and at and not at.line():
             self._open(at, everything=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif event.key() == Qt.Key.Key_Space and at and at.card.split:
-            self.select(Selection(at.card, 1 - at.side, Spot(at.end.row), Spot(at.end.row)))
+            self.select(cursor(at.card, at.end.row, 1 - at.side))
         else:
             super().keyPressEvent(event)
 
@@ -254,39 +255,29 @@ class DiffViewer(Canvas):
         card = at.card
         if at.end.row < 0:
             self.fold(card, not card.folded)
-        elif card.text and card.rows[at.end.row].kind == "gap":
+        elif card.loaded and card.text and card.rows[at.end.row].kind == "gap":
             card.text.reveal(card.rows[at.end.row], everything=everything)
             card.split = None
             self.lay_out()
-
-    def _onward(self, by: int, *, around: bool = False) -> Iterator[tuple[Card, int]]:
-        """Every head and row after the cursor, or before it."""
-        if not (at := self.cursor_or_top()):
-            return
-        cards, start = self.page.cards, self.page.number(at.card)
-        count = len(cards) + 1 if around else len(cards) - start if by > 0 else start + 1
-        for step in range(count):
-            card = cards[(start + step * by) % len(cards)]
-            rows = range(-1, len(card.rows))
-            if not step:
-                rows = rows[at.end.row + 2 :] if by > 0 else rows[: at.end.row + 1]
-            yield from ((card, row) for row in rows[::by])
 
     def _gutter(self, at: Selection) -> QRect:
         rect = self.row_painter.column(at.card, self.row_rect(at.card, at.end.row), at.side)
         rect.setWidth(self.row_painter.gutter(at.card))
         return rect
 
-    def _show_column(self, card: Card, line: Line, column: int) -> None:
-        assert card.text
+    def _scroll_across_to(self, at: Selection) -> None:
+        card, line = at.card, at.line()
+        if card.columns or not card.text or not line:  # a wrapped line shows in full
+            self.horizontalScrollBar().setValue(0)
+            return
         room = self.row_painter.column(card, self.row_rect(card, 0), NEW).width()
         room -= self.row_painter.gutter(card)
-        beyond = max(0, int(self.row_painter.shaped(card.text, *line).x(column)) + ROW - room)
+        beyond = max(0, int(self.row_painter.shaped(card.text, *line).x(at.end.column)) + ROW - room)
         self.row_painter.overflow = max(self.row_painter.overflow, beyond)
         self.horizontalScrollBar().setMaximum(self.row_painter.overflow)
         self.horizontalScrollBar().setValue(beyond)
 
-    def _add_box(self, card: Card, line: Line, comment: Comment) -> None:
+    def _add_box(self, card: Card, line: LineAt, comment: Comment) -> None:
         def remove() -> None:
             assert self.comments is not None
             self.comments.remove(comment)

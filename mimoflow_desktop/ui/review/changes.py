@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -13,6 +14,7 @@ from mimoflow_desktop.runtime.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.diff.cards import Card
+from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review import loading
 from mimoflow_desktop.ui.review.board import Board
@@ -29,6 +31,7 @@ LOOK_EVERY = 60  # files read between two searches
 
 class Changes(QWidget):
     changed = Signal()
+    _opened = Signal(object, object)  # from a thread: a card and its opening
 
     def __init__(self, board: Board, notebook: Notebook) -> None:
         super().__init__()
@@ -38,6 +41,7 @@ class Changes(QWidget):
         self.ignore_whitespace = self.only_new = False
         self._shown: tuple[str, Change, bool] | None = None
         self._wanted: list[Card] = []
+        self._opened.connect(self._show_opening)
         self.viewer = DiffViewer()
         self.viewer.wanted.connect(self._want)
         self.viewer.marked.connect(self._mark)
@@ -66,11 +70,17 @@ class Changes(QWidget):
         self.item = item
         self._board.opener = self._desk.start(self._open(item), replacing=(self, "open"))
 
-    def set_view(self, *, ignore_whitespace: bool | None = None, only_new: bool | None = None) -> None:
-        self.ignore_whitespace = self.ignore_whitespace if ignore_whitespace is None else ignore_whitespace
-        self.only_new = self.only_new if only_new is None else only_new
+    def reopen(self) -> None:
         if self.item:
             self.open(self.item)
+
+    def toggle_whitespace(self) -> None:
+        self.ignore_whitespace = not self.ignore_whitespace
+        self.reopen()
+
+    def toggle_only_new(self) -> None:
+        self.only_new = not self.only_new
+        self.reopen()
 
     def set_side_by_side(self, on: bool) -> None:
         self._desk.memory.setValue("side_by_side", on)
@@ -117,7 +127,7 @@ class Changes(QWidget):
             await self._list(item, change)
         except Refused as refused:
             self._clear()
-            self.states.error(tr("These changes cannot be read"), str(refused), self.set_view)
+            self.states.error(tr("These changes cannot be read"), str(refused), self.reopen)
         self.changed.emit()
 
     async def _list(self, item: Item, change: Change) -> None:
@@ -159,14 +169,24 @@ class Changes(QWidget):
     async def _read(self, cards: Iterable[Card]) -> None:
         assert self.item and self._shown
         files, worktree, blind = self.files, self.item.entry.worktree, self._shown[2]
-        bodies = await asyncio.to_thread(
-            lambda: {card: loading.read(worktree, files[card], blind) for card in cards}
-        )
+
+        def read() -> dict[Card, loading.Body]:
+            return {
+                card: loading.read(worktree, files[card], blind, partial(self._opened.emit, card))
+                for card in cards
+            }
+
+        bodies = await asyncio.to_thread(read)
         fresh = [card for card in bodies if not card.loaded]
         for card in fresh:
-            card.loaded, (card.text, card.pictures, card.note) = True, bodies[card]
+            card.fill(*bodies[card])
         if files is self.files:
             self.viewer.filled(fresh)
+
+    def _show_opening(self, card: Card, text: FileText) -> None:
+        if card in self.files and not card.loaded and not card.text:
+            card.text = text
+            self.viewer.lay_out()
 
     def _mark(self, card: Card) -> None:
         assert self.item

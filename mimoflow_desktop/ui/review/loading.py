@@ -1,5 +1,6 @@
 """Turns a worktree's changed files into the viewer's cards. `read` blocks."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -8,15 +9,18 @@ from PySide6.QtGui import QImage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
-from mimoflow_desktop.ui.diff.rows import FileText, file_text
+from mimoflow_desktop.ui.diff.pairing import file_text, opening
+from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.review.words import size
 from mimoflow_desktop.ui.words import joined
-from mimoflow_desktop.worktrees.diff import FileChange, Side, file_diff, side_bytes, sizes
+from mimoflow_desktop.worktrees.diff import FileChange, Lines, Side, file_diff, side_bytes, sizes
 from mimoflow_desktop.worktrees.records import Worktree
 
 LARGEST = 30_000_000  # bytes
+LONG = 10_000  # changed lines, which git takes a noticeable time to compare
 PICTURE_SIDE = 1200
 EXECUTABLE = "100755"
+Early = Callable[[FileText], object]
 
 
 class Body(NamedTuple):
@@ -27,15 +31,16 @@ class Body(NamedTuple):
 
 def card_for(file: FileChange, viewed: bool) -> Card:
     old, new = file.old, file.new
-    was, now = (bool(side and side.mode == EXECUTABLE) for side in (old, new))
-    statuses = {"added": tr("New"), "deleted": tr("Deleted"), "renamed": tr("Renamed")}
-    kinds = {"link": tr("Symbolic link"), "submodule": tr("Submodule")}
-    mode = "" if was == now or not new else tr("Now executable") if now else tr("No longer executable")
-    facts = joined(
-        statuses.get(file.status, ""), kinds.get(file.kind, ""), mode, tr("Generated") * file.generated
-    )
+    facts = [
+        {"added": tr("New"), "deleted": tr("Deleted"), "renamed": tr("Renamed")}.get(file.status, ""),
+        {"link": tr("Symbolic link"), "submodule": tr("Submodule")}.get(file.kind, ""),
+    ]
+    if new and _executable(new) != _executable(old):
+        facts.append(tr("Now executable") if _executable(new) else tr("No longer executable"))
+    if file.generated:
+        facts.append(tr("Generated"))
     title = f"{old.path} → {file.path}" if old and old.path != file.path else ""
-    return Card(file.path, title, facts, file.added, file.removed, viewed or file.generated, viewed)
+    return Card(file.path, title, joined(*facts), file.added, file.removed, viewed or file.generated, viewed)
 
 
 def version(file: FileChange) -> str:
@@ -43,14 +48,15 @@ def version(file: FileChange) -> str:
     return f"{file.new.mode} {file.new.blob}" if file.new else "deleted"
 
 
-def read(worktree: Worktree, file: FileChange, ignore_whitespace: bool) -> Body:
+def read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> Body:
+    """`early` is given the opening of a long change, to show until the rest is known."""
     try:
-        return _read(worktree, file, ignore_whitespace)
+        return _read(worktree, file, ignore_whitespace, early)
     except Refused as refused:
         return Body(note=str(refused))
 
 
-def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool) -> Body:
+def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> Body:
     old, new = file.old, file.new
     if old and new and old.blob == new.blob:
         return Body(note=tr("Its content is the same."))
@@ -64,10 +70,20 @@ def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool) -> Body
             return Body(pictures=pictures)
     if file.kind in ("image", "binary"):
         return Body(note=joined(tr("Binary file"), weight))
-    found = file_diff(worktree, file, ignore_whitespace)
+
+    def open_early(old_lines: Lines, new_lines: Lines) -> None:
+        long = file.added + file.removed >= LONG and not ignore_whitespace
+        if long and (text := opening(file.path, old_lines, new_lines)):
+            early(text)
+
+    found = file_diff(worktree, file, ignore_whitespace, open_early)
     if not found.hunks:
         return Body(note=tr("Only whitespace changed.") if old and new else tr("An empty file."))
     return Body(file_text(file.path, found.old_lines, found.new_lines, found.hunks))
+
+
+def _executable(side: Side | None) -> bool:
+    return bool(side and side.mode == EXECUTABLE)
 
 
 def _picture(worktree: Worktree, side: Side | None) -> QImage:

@@ -9,7 +9,7 @@ from mimoflow_desktop.runtime.review.merges import last_merged
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
-from mimoflow_desktop.ui.review import words
+from mimoflow_desktop.ui.review import merging, words
 from mimoflow_desktop.ui.review.actions import Actions
 from mimoflow_desktop.ui.review.banner import Banner
 from mimoflow_desktop.ui.review.board import Board
@@ -17,7 +17,7 @@ from mimoflow_desktop.ui.review.changes import Changes
 from mimoflow_desktop.ui.review.detail import Detail
 from mimoflow_desktop.ui.review.files import FileList
 from mimoflow_desktop.ui.review.notes import Notebook
-from mimoflow_desktop.ui.review.queue import QueueList
+from mimoflow_desktop.ui.review.queue_list import QueueList
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
@@ -39,9 +39,9 @@ class ReviewScreen(QWidget):
         self.do = Actions(self, self.board, self.banner, self.notebook, self.changes)
         self.detail = Detail(self.do, self.changes)
         self.header = Header(tr("Review"))
-        self.undo = button(tr("Undo last merge…"), self.do.confirm_undo)
+        self.undo = button(tr("Undo last merge…"), lambda: merging.confirm_undo(self.do))
         self.discard = button(tr("Discard"), lambda: self.do.discard(self._targets()))
-        self.merge = button(tr("Merge…"), lambda: self.do.merge(self._targets()), "primary")
+        self.merge = button(tr("Merge…"), lambda: merging.merge(self.do, self._targets()), "primary")
         for each in (self.undo, self.discard, self.merge):
             self.header.buttons.addWidget(each)
         self._lay_out()
@@ -140,15 +140,23 @@ class ReviewScreen(QWidget):
         self.states.error(tr("Worktrees cannot be listed"), why, self._refresh)
 
     def _show(self) -> None:
-        board, targets, ticked = self.board, self._targets(), len(self.board.ticked)
+        self._show_header()
+        self.detail.show_items(self.queue.items)
+        self._fit_files()
+        self._show_state()
+
+    def _show_header(self) -> None:
+        board, targets = self.board, self._targets()
         states = {"busy" if item.id in board.doing else item.entry.state for item in targets}
         self.merge.setEnabled(states == {"kept"})
         self.discard.setEnabled(bool(states) and states <= {"kept", "replaced"})
-        many = tr("Merge {n} selected…") if ticked else tr("Merge {n}…") if len(targets) > 1 else tr("Merge…")
-        self.merge.setText(many.format(n=len(targets)))
-        self.discard.setText(
-            tr("Discard {n}").format(n=len(targets)) if ticked or len(targets) > 1 else tr("Discard")
-        )
+        merge, discard = tr("Merge…"), tr("Discard")
+        if board.ticked:
+            merge, discard = tr("Merge {n} selected…"), tr("Discard {n}")
+        elif len(targets) > 1:
+            merge, discard = tr("Merge {n}…"), tr("Discard {n}")
+        self.merge.setText(merge.format(n=len(targets)))
+        self.discard.setText(discard.format(n=len(targets)))
         self.undo.setVisible(bool(last_merged([item.entry for item in board.items.values()])))
         waiting = len(board.queue.waiting) if board.queue else 0
         for each in (self.merge, self.discard):
@@ -158,9 +166,9 @@ class ReviewScreen(QWidget):
         )
         into = tr("into {branch}").format(branch=words.branch(board))
         self.header.subtitle.setText(joined(count, into) if waiting else "")
-        self.detail.show_items(self.queue.items)
-        self._fit_files()
-        nothing = tr("Nothing waits for review")
+
+    def _show_state(self) -> None:
+        board, nothing = self.board, tr("Nothing waits for review")
         if not self.desk.project:
             self.states.empty(tr("No project is open"), tr("Open a project to review its worktrees."))
         elif not board.queue:

@@ -11,6 +11,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review.queue import Item, arrange
+from mimoflow_desktop.ui.diff.canvas import ENTER
 from mimoflow_desktop.ui.diff.heads import draw_counts, draw_tick
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
@@ -28,7 +29,11 @@ class Row:
     kind: Literal["run", "decided", "alike", "one"]
     key: str
     items: list[Item]
-    inside: bool = False  # listed under an "alike" row
+    indent: int = 0  # when listed under an "alike" row
+
+    @property
+    def heading(self) -> bool:
+        return self.kind in ("run", "decided")
 
 
 class QueueList(PaintedList[Row]):
@@ -50,7 +55,7 @@ class QueueList(PaintedList[Row]):
     @property
     def items(self) -> list[Item]:
         """Those that the current row stands for."""
-        return self.row.items if self.row and self.row.kind in ("one", "alike") else []
+        return self.row.items if self.row and not self.row.heading else []
 
     def show_item(self, id: str) -> bool:
         self._opened |= {
@@ -65,7 +70,7 @@ class QueueList(PaintedList[Row]):
     def step(self, by: int) -> None:
         at = self.currentIndex().row()
         onward = range(at + by, len(self.rows) if by > 0 else -1, by)
-        self.go_to(next((n for n in onward if self.rows[n].kind in ("one", "alike")), at))
+        self.go_to(next((n for n in onward if not self.rows[n].heading), at))
 
     def toggle(self, row: Row | None) -> None:
         if row:
@@ -80,7 +85,7 @@ class QueueList(PaintedList[Row]):
         row, rect = self.rows[index.row()], self.visualRect(index)
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             first, last = sorted((max(before, 0), index.row()))
-            spanned = [each for each in self.rows[first : last + 1] if each.kind in ("one", "alike")]
+            spanned = [each for each in self.rows[first : last + 1] if not each.heading]
             self._board.tick([item for each in spanned for item in each.items], True)
         elif row.kind == "run" or (row.kind != "decided" and point.x() < self.tick_point(index).x() + ICON):
             self.toggle(row)
@@ -88,7 +93,7 @@ class QueueList(PaintedList[Row]):
             row.kind == "alike" and (before == index.row() or point.x() > rect.right() - 40)
         ):
             self._open(row, row.key not in self._opened)
-        return super().mousePressEvent(event) if row.kind in ("one", "alike") else None
+        return None if row.heading else super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row = self.row
@@ -96,15 +101,17 @@ class QueueList(PaintedList[Row]):
             self.toggle(row)
         elif row and event.key() in (Qt.Key.Key_Right, Qt.Key.Key_Left):
             self._open(row, event.key() == Qt.Key.Key_Right)
+        elif row and row.kind == "decided" and event.key() in ENTER:
+            self._open(row, row.key not in self._opened)
         else:
             super().keyPressEvent(event)
 
     def tick_point(self, index: QModelIndex) -> QPoint:
-        left = 2 * GAP + INDENT * self.rows[index.row()].inside
+        left = 2 * GAP + self.rows[index.row()].indent
         return self.visualRect(index).topLeft() + QPoint(left + ICON // 2, 15)
 
     def size_of(self, row: Row) -> QSize:
-        return QSize(100, 48 if row.kind in ("one", "alike") else 32)
+        return QSize(100, 32 if row.heading else 48)
 
     def describe(self, row: Row) -> str:
         ticked = tr("Selected") if self._ticked(row) else ""
@@ -112,7 +119,7 @@ class QueueList(PaintedList[Row]):
 
     def draw(self, painter: QPainter, row: Row, rect: QRect) -> None:
         chevron = "chevron-down" if row.key in self._opened else "chevron-right"
-        if row.kind in ("run", "decided"):
+        if row.heading:
             line = Line(painter, rect)
             if row.kind == "decided":
                 line.icon(chevron, "muted", right=True)
@@ -122,7 +129,7 @@ class QueueList(PaintedList[Row]):
                 line.text(text, "caption", "accent", right=True)
             line.text(self._title(row), "caption", "muted")
             return
-        left = rect.left() + INDENT * row.inside
+        left = rect.left() + row.indent
         top = Line(painter, QRect(left, rect.top() + 5, rect.right() - left, 20))
         if row.items[0].entry.state == "kept":
             draw_tick(painter, top.take(ICON), self._ticked(row))
@@ -141,7 +148,8 @@ class QueueList(PaintedList[Row]):
         top.text(metrics("body").elidedText(title, cut, top.room.width()))
         for at, (text, tone) in enumerate(self._phrases(row)):
             if below.room.width() > 36:
-                below.text("·" * bool(at), "small", "muted", gap=4)
+                if at:
+                    below.text("·", "small", "muted", gap=4)
                 below.text(text, "small", tone, gap=4)
 
     def _ticked(self, row: Row) -> bool:
@@ -176,7 +184,9 @@ class QueueList(PaintedList[Row]):
                 if len(alike) > 1:
                     yield Row("alike", key, alike)
                 if len(alike) == 1 or key in self._opened:
-                    yield from (Row("one", item.id, [item], len(alike) > 1) for item in alike)
+                    yield from (
+                        Row("one", item.id, [item], INDENT if len(alike) > 1 else 0) for item in alike
+                    )
         if decided := [item for item in board.items.values() if item.entry.state not in UNDECIDED]:
             yield Row("decided", DECIDED, decided)
             if DECIDED in self._opened:
@@ -189,24 +199,32 @@ class QueueList(PaintedList[Row]):
             self.chosen.emit()
 
     def _arrange(self) -> None:
-        """The current row stays current. Once it is decided, the next one takes its place."""
-        at, rows = self.currentIndex().row(), list(self._rows())
-        self._picked &= bool(self._board.queue) and at >= 0
-        keys = {row.key: n for n, row in enumerate(rows)}
-        waiting = {
-            item.id: keys.get(item.id, n)
-            for n, row in enumerate(rows)
+        rows = list(self._rows())
+        if not self._board.queue or not self.row:
+            self._picked = False
+        keys = {row.key: at for at, row in enumerate(rows)}
+        waiting = {  # by id, its own row or else its group's
+            item.id: keys.get(item.id, at)
+            for at, row in enumerate(rows)
             for item in row.items
-            if row.kind in ("one", "alike") and item.entry.state in UNDECIDED
+            if not row.heading and item.entry.state in UNDECIDED
         }
-        places = list(waiting.values())[:1]
-        if self._picked:
-            near = [row for row in [*self.rows[at:], *reversed(self.rows[:at])] if row.kind != "run"]
-            places[:0] = [waiting[item.id] for row in near for item in row.items if item.id in waiting]
-            was = self.rows[at]
-            just_decided = was.key in self._waited and was.key not in waiting
-            places[:0] = [keys[was.key]] if was.key in keys and not just_decided else []
+        current = self._next_current(keys, waiting)
         self._waited, self._arranging = set(waiting), True
-        self.set_rows(rows, places[0] if places else -1)
+        self.set_rows(rows, current)
         self._arranging = False
         self.chosen.emit()
+
+    def _next_current(self, keys: dict[str, int], waiting: dict[str, int]) -> int:
+        """The current row stays current. Once it is decided, the nearest that waits takes its place."""
+        if self._picked:
+            at = self.currentIndex().row()
+            key = self.rows[at].key
+            just_decided = key in self._waited and key not in waiting
+            if key in keys and not just_decided:
+                return keys[key]
+            for row in (*self.rows[at:], *reversed(self.rows[:at])):
+                for item in row.items:
+                    if row.kind != "run" and item.id in waiting:
+                        return waiting[item.id]
+        return next(iter(waiting.values()), -1)

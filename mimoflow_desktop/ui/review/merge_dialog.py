@@ -1,0 +1,75 @@
+"""Asks how to merge: the kind of commit, which files, and whether to check first."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
+
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.review.merges import Merge, default_message, own_checks
+from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.ui.review import words
+from mimoflow_desktop.ui.review.board import Board
+from mimoflow_desktop.ui.review.dialogs import few, text_field
+from mimoflow_desktop.ui.review.files import FileChoice
+from mimoflow_desktop.ui.widgets.basics import Label, column, frame
+from mimoflow_desktop.ui.widgets.dialogs import choose
+from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.worktrees.records import Mode
+
+
+async def ask_merge(
+    parent: QWidget, board: Board, items: Sequence[Item], paths: Sequence[str]
+) -> Merge | None:
+    """`paths` are the files to choose from, when there is one worktree."""
+    found, memory = [item.entry for item in items], board.desk.memory
+    modes: dict[Mode, QRadioButton] = {
+        "merge": QRadioButton(tr("Merge, keeping the commits")),
+        "squash": QRadioButton(tr("Squash into one commit")),
+        "apply": QRadioButton(tr("Apply as uncommitted changes")),
+    }
+    message = text_field(default_message(found), tr("Commit message"), 64)
+    message.setMaximumHeight(88)
+    modes["apply"].toggled.connect(message.setDisabled)
+    start = next(
+        (radio for mode, radio in modes.items() if mode == memory.value("merge_mode")), modes["merge"]
+    )
+    start.setChecked(True)
+    parts: list[QWidget] = [*modes.values(), message]
+
+    files = FileChoice(paths)
+    if len(paths) > 1:
+        parts += [Label(tr("Files to merge"), "caption", "muted"), files]
+
+    commands, checking = own_checks(found), QCheckBox(tr("Check the result before changing anything"))
+    checking.setChecked(len(items) > 1 or items[0].behind or items[0].check == "stale")
+    if commands:
+        parts += [
+            checking,
+            Label(few([one_line(command, 90) for command in commands]), "code", "muted", wrap=True),
+        ]
+    troubles = [
+        joined(one_line(item.entry.label, 50), *bad)
+        for item in items
+        if (bad := [text for text, tone in words.standing(board, item) if tone in ("bad", "warn")])
+    ]
+    if troubles:
+        parts.append(Label(few(troubles), "small", "warn", wrap=True))
+
+    body = frame(column(*parts))
+    body.setFocusProxy(start)
+    title = plural(len(items), tr("Merge 1 worktree into {branch}"), tr("Merge {n} worktrees into {branch}"))
+    lead = one_line(found[0].label) if len(found) == 1 else ""
+    title = title.format(branch=words.branch(board))
+    if await choose(parent, title, lead, [(tr("Merge"), "primary")], body) is None:
+        return None
+    mode = next(mode for mode, radio in modes.items() if radio.isChecked())
+    memory.setValue("merge_mode", mode)
+    some = [path for path in paths if path not in files.left_out] if files.left_out else None
+    return Merge(
+        [item.id for item in items],
+        mode,
+        message.toPlainText().strip(),
+        some,
+        commands if checking.isChecked() else [],
+    )

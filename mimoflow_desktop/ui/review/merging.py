@@ -1,0 +1,134 @@
+"""Merging and undoing a merge, each as one flow."""
+
+import asyncio
+from collections.abc import Callable
+
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.values import clip, one_line
+from mimoflow_desktop.runtime.review import queue
+from mimoflow_desktop.runtime.review.checks import CheckFailed
+from mimoflow_desktop.runtime.review.merges import Merge, Merged, last_merged
+from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.ui.review import words
+from mimoflow_desktop.ui.review.actions import Actions, flow
+from mimoflow_desktop.ui.review.dialogs import few, show_text
+from mimoflow_desktop.ui.review.merge_dialog import ask_merge
+from mimoflow_desktop.ui.widgets.basics import ButtonLook
+from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
+from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.records import Landing
+
+# For the agent.
+FAILS_ONCE_MERGED = "Once merged with other work, `{command}` fails:\n\n{output}"
+
+
+@flow
+async def merge(do: Actions, items: list[Item]) -> None:
+    if do.asking.locked():  # a double click
+        return
+    async with do.asking:
+        wanted = await ask_merge(do.screen, do.board, items, await asyncio.to_thread(_choosable, items))
+    if not wanted:
+        return
+    try:
+        merged = await _merge(do, items, wanted)
+    except Conflicts as conflicts:
+        await _conflicted(do, items, conflicts)
+    except CheckFailed as failed:
+        await _failed(do, items, failed)
+    else:
+        _merged(do, items, wanted, merged)
+
+
+@flow
+async def undo(do: Actions, landing: Landing) -> None:
+    items = [item for item in do.board.items.values() if item.entry.landing == landing]
+    with do.board.busy(items, tr("Undoing…")):
+        await do.review.undo(landing.repository, landing)
+    do.banner.say(tr("The merge is undone."))
+
+
+@flow
+async def confirm_undo(do: Actions) -> None:
+    last = last_merged([item.entry for item in do.board.items.values()])
+    labels, landing = [one_line(entry.label, 80) for entry in last], last[0].landing
+    if landing and await confirm(do.screen, tr("Undo the last merge?"), few(labels), tr("Undo")):
+        undo(do, landing)
+
+
+def _choosable(items: list[Item]) -> list[str]:
+    """Notices any hand edits, and gives the files of a single worktree. Blocks."""
+    for item in items:
+        queue.look(item)
+    summary = items[0].summary
+    return [file.path for file in summary.files] if summary and len(items) == 1 else []
+
+
+async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
+    def progress(command: str) -> None:
+        if command:
+            text = tr("Checking the result first: {command}").format(command=one_line(command))
+            do.banner.say(text, "text", tr("Cancel"), merging.cancel)
+        else:
+            do.banner.say(tr("Merging…"))
+
+    merging: asyncio.Future[Merged] = asyncio.ensure_future(do.review.merge(wanted, progress))
+    progress("")
+    try:
+        with do.board.busy(items, tr("Merging…")):
+            return await merging
+    except asyncio.CancelledError:
+        do.banner.hide()
+        raise
+
+
+def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> None:
+    if wanted.files:
+        text = plural(
+            len(wanted.files),
+            tr("Took 1 file. The worktree stays in the queue."),
+            tr("Took {n} files. The worktree stays in the queue."),
+        )
+    elif wanted.mode == "apply":
+        text = plural(
+            len(items), tr("Applied 1 worktree, uncommitted."), tr("Applied {n} worktrees, uncommitted.")
+        )
+    else:
+        text = plural(
+            len(items), tr("Merged 1 worktree into {branch}."), tr("Merged {n} worktrees into {branch}.")
+        ).format(branch=words.branch(do.board))
+    if not wanted.files:
+        for item in items:
+            do.notebook.forget(item.id)
+    passed = [tr("The result passed its checks.")] if merged.checks else []
+    text = " ".join([text, *passed, *merged.remarks])
+    do.banner.say(text, "warn" if merged.remarks else "text", tr("Undo"), lambda: undo(do, merged.landing))
+
+
+async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> None:
+    culprit = next(item for item in items if item.id == conflicts.worktree)
+    rest = [item for item in items if item is not culprit]
+    text = tr("{label} has conflicts, so nothing was changed.").format(
+        label=one_line(culprit.entry.label, 80)
+    )
+    do.banner.say(text, "bad")
+    offers: list[tuple[str, Callable[[], None]]] = []
+    if not rest or do.board.conflicts_with_branch(culprit):  # else the others must go in first
+        offers.append((tr("Have the agent resolve it"), lambda: do.resolve(culprit)))
+    if rest:
+        offers.append((tr("Merge the others"), lambda: merge(do, rest)))
+    choices: list[tuple[str, ButtonLook]] = [(name, "plain") for name, _ in offers[:-1]]
+    choice = await choose(do.screen, text, few(conflicts.files), [*choices, (offers[-1][0], "primary")])
+    if choice is not None:
+        offers[choice][1]()
+
+
+async def _failed(do: Actions, items: list[Item], failed: CheckFailed) -> None:
+    command, output = failed.outcome.command, failed.outcome.output
+    text = tr("The check fails on the result, so nothing was changed.")
+    do.banner.say(text, "bad")
+    choice = await show_text(
+        do.screen, text, one_line(command), output, [(tr("Ask for changes…"), "primary")]
+    )
+    if choice is not None:
+        do.ask(items, FAILS_ONCE_MERGED.format(command=command, output=clip(output, 4000)))

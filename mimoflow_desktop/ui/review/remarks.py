@@ -1,0 +1,116 @@
+"""The lines above a worktree's changes: what its agent said, and how it stands."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.ui.review import words
+from mimoflow_desktop.ui.review.actions import Actions
+from mimoflow_desktop.ui.review.changes import Changes
+from mimoflow_desktop.ui.review.dialogs import show_text
+from mimoflow_desktop.ui.theme.tokens import Tone
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, literal, restyle, row, tip
+from mimoflow_desktop.ui.words import joined
+
+SUMMARY = 240  # characters
+Offer = tuple[str, Callable[[], object]]
+
+
+class Remark(QWidget):
+    """A line of news, with the one thing to do about it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._offer: Offer | None = None
+        self.label = Label("", "small")
+        self.link = button("", lambda: self._offer and self._offer[1](), "link")
+        self.setLayout(row(self.label, self.link, STRETCH, gap=4))
+        self.setFixedHeight(22)
+
+    def say(self, text: str = "", tone: Tone = "muted", offer: Offer | None = None) -> None:
+        self._offer = offer
+        self.label.setText(text)
+        self.label.setToolTip(tip(text))
+        restyle(self.label, tone=tone)
+        self.link.setText(literal(offer[0]) if offer else "")
+        self.link.setVisible(bool(offer))
+        self.setVisible(bool(text))
+
+
+class Remarks(QWidget):
+    def __init__(self, actions: Actions, changes: Changes) -> None:
+        super().__init__()
+        self._do, self._board, self._desk, self._changes = actions, actions.board, actions.desk, changes
+        self.said, self.alike, self.merging, self.checked, self.news = lines = [Remark() for _ in range(5)]
+        self.setLayout(column(*lines, gap=0))
+
+    def say(self, items: list[Item], free: bool) -> None:
+        """Of the first of `items`, which made the same change. One that is `free` can be decided on now."""
+        alike = tr("{n} worktrees took out and put in the same words. This is the first of them.")
+        self.alike.say(alike.format(n=len(items)) if len(items) > 1 else "")
+        self._say_summary(items[0])
+        self._say_merging(items, free)
+        self._say_check(items[0])
+        self._say_news(items[0])
+
+    def _say_summary(self, item: Item) -> None:
+        title, text = tr("What the agent said"), item.entry.summary
+        if item.unfinished:
+            title, text = tr("Its agent did not finish."), item.failure.detail if item.failure else ""
+        offer = (tr("Read all"), lambda: self._desk.start(show_text(self, title, "", text)))
+        line = one_line(f"{title} {text}" if item.unfinished else text, SUMMARY)
+        long = len(line) > self.width() // 8 or "\n" in text.strip()
+        self.said.say(line, "warn" if item.unfinished else "text", offer if long else None)
+
+    def _say_merging(self, items: list[Item], free: bool) -> None:
+        item = items[0]
+        do, conflict, branch = self._do, self._board.states.get(item.id), words.branch(self._board)
+        if not free:
+            restorable = item.entry.state in ("discarded", "merged") and item.id not in self._board.doing
+            offer = (tr("Restore"), lambda: do.restore([item])) if restorable else None
+            self.merging.say(*words.standing(self._board, item)[0], offer)
+        elif conflict:
+            text = joined(words.merging(self._board, item)[0], ", ".join(conflict.files[:20]))
+            offer = None if conflict.others else (tr("Have the agent resolve it"), lambda: do.resolve(item))
+            self.merging.say(text, "bad", offer)
+        elif item.behind:
+            text = tr("{branch} has moved on since this was made.").format(branch=branch)
+            name = tr("Update and check again") if item.entry.check else tr("Update")
+            self.merging.say(text, "muted", (name, lambda: do.update(items)))
+        elif item.edited:
+            self.merging.say(
+                tr("Its folder was edited afterwards. Those edits are shown, and will be merged.")
+            )
+        else:
+            self.merging.say()
+
+    def _say_check(self, item: Item) -> None:
+        if not (check := item.entry.check) or item.entry.state != "kept":
+            return self.checked.say()
+        outcomes: dict[str, words.Phrase] = {
+            "passed": (tr("The check passes: {command}"), "good"),
+            "failed": (tr("The check fails: {command}"), "bad"),
+            "stale": (tr("It has changed since its check ran: {command}"), "warn"),
+        }
+        text, tone = outcomes[item.check]
+        text = text.format(command=one_line(check.command))
+        offer = (
+            tr("Output"),
+            lambda: self._desk.start(show_text(self, tr("Output of the check"), text, check.output)),
+        )
+        return self.checked.say(text, tone, offer)
+
+    def _say_news(self, item: Item) -> None:
+        toggle = self._changes.toggle_only_new
+        if item.entry.state != "kept" or not self._do.notebook.of(item.id).before:
+            self.news.say()
+        elif self._changes.only_new:
+            text = tr("Showing only what changed since your last look.")
+            self.news.say(text, "text", (tr("Show everything"), toggle))
+        else:
+            self.news.say(
+                tr("It changed since your last look."), "text", (tr("Show only what is new"), toggle)
+            )
