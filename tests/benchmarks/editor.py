@@ -68,7 +68,7 @@ async def problem_times(editor):
         editor.text.insertPlainText(f"missing{count}")
         start, cpu = time.perf_counter(), time.process_time()
         QTest.keyClick(editor.text, ";")
-        await until(lambda count=count: len(editor.problems.model.rows) == count)
+        await until(lambda count=count: len(editor.problems.list.rows) == count)
         took.append(time.perf_counter() - start)
         used.append(time.process_time() - cpu)
     return took, used

@@ -33,11 +33,11 @@ def problems(user, editor, *words):
     """Waits until each problem holds its word."""
 
     def listed():
-        said = [marked.problem.message for marked in editor.problems.model.rows]
+        said = [marked.problem.message for marked in editor.problems.list.rows]
         return len(said) == len(words) and all(map(str.__contains__, said, words))
 
     user.until(listed)
-    return editor.problems.model.rows
+    return editor.problems.list.rows
 
 
 def cards(user, editor, *labels):
@@ -67,12 +67,12 @@ def test_type_mend_rehearse_save_run_fail_edit_and_resume(user, project, model):
     (error,) = problems(user, editor, "only literals")
     assert (error.problem.line, error.problem.column, error.place.selectedText()) == (1, 63, "oops")
 
-    user.click_row(editor.problems.list, editor.problems.model.index(0))
+    user.click_row(editor.problems.list, editor.problems.list.model().index(0))
     typist.press(Key.Key_Delete, times=4).type("[]").press(Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     typist.type("""const first = await agent('甲 @@{"id":"first"}@@', { lable: "One" });\n""")
     typist.type("""if (first === "ok") first.nope();\nreturn agent("乙", { label: "Two" });\n""")
     problems(user, editor, "no option “lable”")
-    row = editor.problems.list.visualRect(editor.problems.model.index(0))
+    row = editor.problems.list.visualRect(editor.problems.list.model().index(0))
     fix = QPoint(row.right() - 12, row.center().y())
     user.qtbot.mouseClick(editor.problems.list.viewport(), Qt.MouseButton.LeftButton, pos=fix)
     problems(user, editor)
@@ -115,7 +115,7 @@ return agent("Sum up", { label: "Sum" })"""
     find, _, second, _ = cards(user, editor, "Find", "Fix", "Fix", "Sum")
     tree = editor.dry.tree.cards
     user.sees(f"4 agents · {MODEL}\n2 of them follow from placeholder answers")
-    user.sees("A prompt contains “undefined”")
+    user.sees("prompt contains “undefined”")
     assert [tree.describe(phase) for phase in editor.dry.view.root.order] == [
         "Find · 1 agent",
         "Fix · 2 agents · may vary",
@@ -209,7 +209,7 @@ def test_a_built_in_is_saved_as_a_copy(user, home):
     user.click("Save")
     user.sees("cannot be a workflow's name")
     user.visible(QLineEdit)[0].setText("mine")
-    user.visible(type(user.button("For all my projects")))[1].click()
+    user.button("For all my projects").click()
     user.click("Save")
     user.sees("mine.js")
     assert (home / "workflows/mine.js").read_text("utf-8") == editor.text.source
@@ -263,6 +263,7 @@ def test_a_described_change_waits_to_be_accepted(user, project):
     editor, _ = edit(user, path=project.write("a.js", before))
     user.click("Describe a change")
     user.until(QApplication.activeModalWidget).findChild(QPlainTextEdit).setPlainText(answers(after))
+    user.sees(f"A read-only agent on {MODEL} looks")
     user.click("Write it")
     user.sees("Proposed change")
     assert editor.text.source == before
@@ -312,3 +313,27 @@ def test_with_no_project_the_dry_run_reads_where_the_run_would(user):
     user.desk.switch_project(None)
     editor, _ = edit(user)
     assert user.until(lambda: editor.dry.view).started.workspace == str(user.desk.workspace.resolve())
+
+
+def test_a_dry_run_that_starts_no_agent_says_why(user):
+    edit(user)
+    user.sees("It starts no agent, and returns: No file matches *.md.")
+
+
+def test_stop_ends_the_run_that_writes(user, model):
+    edit(user, job='Do it @@{"steps": [{"gate": "never"}]}@@')
+    user.sees(f"Writing the script… · {MODEL}")
+    user.until(lambda: model.log)
+    user.click("Stop")
+    user.sees("You stopped it.")
+    user.until(lambda: not user.desk.working)
+    assert [run.status for run in user.wait(user.desk.service.history.runs())] == ["cancelled"]
+
+
+def test_a_problem_is_reached_and_fixed_by_keys(user, project):
+    editor, _ = edit(user, path=project.write("a.js", f"{META}log(1)\nreturn agent('a', {{ lable: 'A' }})"))
+    problems(user, editor, "lable")
+    user.press("Escape", "Home", "Return")
+    assert editor.text.line == 3
+    user.press("Escape", "Space")
+    assert "label: 'A'" in editor.text.source

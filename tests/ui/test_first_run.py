@@ -99,3 +99,12 @@ def test_an_installed_outside_agent_is_offered(set_up):
     click_row(set_up, "Models found", "acp/mine")
     set_up.until(lambda: set_up.button("Run"))
     assert load_settings().models.default == "acp/mine"
+
+
+def test_with_no_model_a_described_job_waits_for_one(set_up, model):
+    set_up.press("Escape")
+    set_up.until(lambda: set_up.button("Set up a model…"))
+    enter(set_up, "Describe a job", "check auth", finish=True)
+    click_row(set_up, "Models found", "scripted · LM Studio")
+    set_up.sees("Press Enter, and lmstudio/scripted writes")
+    assert control(set_up, "Describe a job").text() == "check auth" and not model.log

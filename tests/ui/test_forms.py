@@ -158,3 +158,17 @@ def test_a_tick_wraps_a_long_word_instead_of_hiding_it(qtbot):
     tick = Tick("--json " + "number,title," * 12)
     qtbot.addWidget(tick)
     assert tick.heightForWidth(260) > 3 * Tick("--json").heightForWidth(260)
+
+
+def test_only_the_left_button_ticks(qtbot):
+    tick = Tick("Run any command")
+    qtbot.addWidget(tick)
+    qtbot.mouseClick(tick, Qt.MouseButton.RightButton)
+    assert not tick.box.isChecked()
+    qtbot.mouseClick(tick, LEFT)
+    assert tick.box.isChecked()
+
+
+def test_a_command_is_found_under_a_name_with_a_dot(make):
+    form = make({"properties": {"ci.check": {"type": "string", "format": "command"}}}, {"ci.check": "make"})
+    assert form.commands() == ["make"]

@@ -201,3 +201,28 @@ def test_the_model_and_cap_stay_beside_run_in_a_long_form(open_gallery):
     user.until(page.spending.cap.isEnabled)
     enter(user, "Stop at", "2M")
     user.until(lambda: page.brief.text().startswith(f"{MODEL} · stops at 2M tokens"))
+
+
+def test_describing_a_job_names_the_model_before_it_spends_and_spends_once(open_gallery, model):
+    user = open_gallery()
+    user.sees(f"Press Enter, and {MODEL} writes")
+    save_setting(("models", "groups", "lite"), "anthropic/scripted")
+    save_setting(("models", "default"), "lite")
+    user.desk.go(ToGallery())
+    user.sees("Press Enter, and anthropic/scripted writes")
+    field = control(user, "Describe a job")
+    enter(user, "Describe a job", "check auth", finish=True)
+    user.until(lambda: model.log)
+    (run,) = user.wait(user.desk.service.history.runs())
+    assert user.wait(user.desk.service.history.view(run.id)).options.model == "anthropic/scripted"
+    assert field.text() == ""
+
+
+def test_a_secret_inside_a_list_is_not_remembered(open_gallery, project, home):
+    user = open_gallery()
+    args = {"servers": [{"host": "db", "apiKey": "hunter2"}]}
+    user.desk.go(ToGallery(script("return args.servers", "unsaved"), args))
+    assert click_run(user).started.args == args
+    user.desk.memory.sync()
+    kept = (home / "window.ini").read_text()
+    assert "host" in kept and "hunter2" not in kept

@@ -48,6 +48,7 @@ def test_models_groups_and_prices(user):
     enter(user, "Model", "mimo/large")
     user.click("Save")
     user.until(lambda: list(load_settings().models.prices) == ["mimo/large"])
+    user.until(lambda: user.button("Add a price") and len(rows(control(user, "Prices"))) == 1)
     click_row(user, "Prices", "mimo/large · $0.4 in")
     user.click("Remove")
     user.until(lambda: user.button("Cancel"))
@@ -127,7 +128,8 @@ def test_permissions_theme_and_storage(user, project, qtbot, home):
     (home / "models").mkdir()
     (home / "models/a.gguf").write_bytes(bytes(2_000_000))
     open_tab(user, "General")
-    assert "Local models · 2.0 MB" in rows(control(user, "Storage"))
+    storage = control(user, "Storage")
+    user.until(lambda: "Local models · 2.0 MB" in rows(storage))
     qtbot.keyClicks(control(user, "Theme"), "D")
     user.until(lambda: colours() is DARK)
 
@@ -141,3 +143,26 @@ def test_a_mistake_in_the_file_is_shown_checked_and_left_alone(user):
     open_tab(user, "Checks")
     user.sees("Mend the settings first")
     assert settings_path().read_text() == "[limits]\nturns = 'many'\n"
+
+
+def test_an_entry_is_added_and_put_away_by_keys(user):
+    open_tab(user, "Models")
+    user.click("Add a price")
+    user.press("Escape")
+    assert user.window.focusWidget() is user.button("Add a price")
+    user.press("Space")
+    user.until(lambda: user.button("Save"))
+    for text in ("mimo/small", "1", "2"):
+        user.qtbot.keyClicks(user.window.focusWidget(), text)
+        user.press("Tab")
+    user.press("Tab", "Tab", "Tab")
+    assert user.window.focusWidget() is user.button("Save")
+    control(user, "Output").setFocus()
+    user.press("Return")
+    assert user.until(lambda: load_settings().models.prices)["mimo/small"].output == 2
+
+
+def test_providers_open_on_the_one_in_use(user):
+    user.wait(user.desk.set(("models", "default"), "deepseek/deepseek-flash"))
+    user.desk.go(ToSettings("providers"))
+    user.sees("DEEPSEEK_API_KEY")

@@ -19,18 +19,14 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from mimoflow_desktop.script.source import Language
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
+from mimoflow_desktop.ui.code.positions import units
 from mimoflow_desktop.ui.theme.tokens import code_role, colours
 
 SLICE_S = 0.004
 LONG = 30_000  # characters, which take about 40 ms to lex
-TYPED = 200
+TYPED = 200  # a larger edit is a paste or a load, and is coloured at once
 IDLE_MS = 800
 Span = tuple[int, int, str]  # start and length in UTF-16 units, and colour
-
-
-def units(text: str) -> int:
-    """Its length as Qt counts."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class _ScriptLexer(JavascriptLexer):
@@ -84,8 +80,10 @@ class Colouring(QObject):
 
     def _advance(self) -> None:
         deadline = time.monotonic() + SLICE_S
-        if all(time.monotonic() < deadline for _ in self._work):
-            self._timer.stop()
+        for _ in self._work:
+            if time.monotonic() >= deadline:
+                return
+        self._timer.stop()
 
     def _colour_lines(self, block: QTextBlock, source: str) -> Iterator[None]:
         theme, column = colours(), 0

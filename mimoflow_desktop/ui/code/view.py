@@ -10,7 +10,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 
 
 class CodeView(QPlainTextEdit):
-    """Fill it with `setPlainText`. To mark more than the current line, extend `marks` and call `remark`."""
+    """Fill it with `setPlainText`. To mark more than the line, extend `marks` and call `show_marks`."""
 
     def __init__(self, language: Language = "javascript", *, read_only: bool = False) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class CodeView(QPlainTextEdit):
             self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.blockCountChanged.connect(self._place_gutter)
         self.updateRequest.connect(self._update_gutter)
-        self.cursorPositionChanged.connect(self.remark)
+        self.cursorPositionChanged.connect(self.show_marks)
 
     @property
     def line(self) -> int:
@@ -36,7 +36,7 @@ class CodeView(QPlainTextEdit):
         block = self.document().findBlockByNumber(max(0, min(line, self.blockCount()) - 1))
         self.setTextCursor(QTextCursor(block))
         self.centerCursor()
-        self.remark()
+        self.show_marks()
 
     def marks(self) -> list[QTextEdit.ExtraSelection]:
         current = QTextEdit.ExtraSelection()
@@ -47,7 +47,7 @@ class CodeView(QPlainTextEdit):
         current.cursor = cursor
         return [current]
 
-    def remark(self) -> None:
+    def show_marks(self) -> None:
         self.setExtraSelections(self.marks())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -58,7 +58,7 @@ class CodeView(QPlainTextEdit):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange:
             self.colouring.restart()
-            self.remark()
+            self.show_marks()
         elif event.type() == QEvent.Type.FontChange:
             self.setTabStopDistance(2 * self.fontMetrics().horizontalAdvance("0"))
             self._place_gutter()

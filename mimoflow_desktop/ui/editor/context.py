@@ -24,11 +24,6 @@ WORD = re.compile(r"[\w$]*\Z")
 HIDDEN = "\0"
 
 
-def characters(text: str, position: int) -> int:
-    """The place of one of Qt's positions."""
-    return len(text.encode("utf-16-le", "surrogatepass")[: 2 * position].decode("utf-16-le", "replace"))
-
-
 @functools.lru_cache(maxsize=1)
 def code_of(text: str) -> str:
     """With strings, comments and patterns hidden, and all else in its place."""

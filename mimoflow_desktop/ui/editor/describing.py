@@ -3,11 +3,10 @@
 import asyncio
 import difflib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QPlainTextEdit
+from PySide6.QtCore import QObject
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -20,14 +19,12 @@ from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.editor.document import Document, untitled
 from mimoflow_desktop.ui.editor.files import Files
 from mimoflow_desktop.ui.editor.notices import Notices
+from mimoflow_desktop.ui.editor.request import ask_request
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.routes import ToRun, ToSettings
 from mimoflow_desktop.ui.widgets.basics import Label
-from mimoflow_desktop.ui.widgets.dialogs import choose
 from mimoflow_desktop.ui.widgets.states import Action
 from mimoflow_desktop.ui.words import joined, spending
-
-REQUEST_HEIGHT = 110
 
 
 class _Job:
@@ -54,30 +51,12 @@ class Describing(QObject):
         self._jobs: list[_Job] = []
         desk.run_changed.connect(self._progressed)
 
-    async def ask(self, title: str, request: str = "") -> str:
-        field = QPlainTextEdit(request, tabChangesFocus=True)
-        field.setFixedHeight(REQUEST_HEIGHT)
-        field.setProperty("look", "field")
-        field.setAccessibleName(title)
-
-        def submit() -> None:
-            if isinstance(dialog := field.window(), QDialog):
-                dialog.done(1)
-
-        QShortcut(QKeySequence("Ctrl+Return"), field, submit, context=Qt.ShortcutContext.WidgetShortcut)
-        hint = tr(
-            "A read-only agent on your default model looks at the project and writes it. "
-            "The script does not run until you press Run."
-        )
-        chosen = await choose(self._text, title, hint, [(tr("Write it"), "primary")], field)
-        return "" if chosen is None else field.toPlainText().strip()
-
     async def change(self) -> None:
         job = self._job()
         if job and not job.error:
             raise Refused(tr("A change is already being written, or waits for your decision."))
         title = tr("Describe a change") if self._text.source.strip() else tr("Describe a job")
-        if request := await self.ask(title, job.request if job else ""):
+        if request := await ask_request(self._desk, self._text, title, job.request if job else ""):
             self.start(request)
 
     def start(self, request: str) -> None:
@@ -107,8 +86,9 @@ class Describing(QObject):
         elif job.written:
             self._desk.start(self._propose(job, job.written, run), replacing=self)
         else:
-            stop = tr("Stop"), lambda: self._desk.start(self._stop(job), replacing=job)
-            job.label = self._notices.say("describe", _progress(job), *run, stop, stays=True)
+            # Until there is a run to cancel, stopping would leave it to start unseen.
+            stop: list[Action] = [(tr("Stop"), partial(self._stop, job, view))] if view else []
+            job.label = self._notices.say("describe", _progress(job), *run, *stop, stays=True)
 
     def text_changed(self) -> None:
         if (job := self._job()) and job.written:
@@ -152,18 +132,11 @@ class Describing(QObject):
         title = tr("Proposed change") if unified else tr("The agent changed nothing")
         if unified and job.base != self._text.source:
             title = tr("Proposed change, which undoes your edits since you asked")
-        accept: list[Action] = [(tr("Accept"), lambda: self._accept(written))] if unified else []
-        self._notices.say(
-            "describe",
-            joined(title, _outcome(job, written)),
-            *run,
-            (tr("Discard"), self._forget),
-            *accept,
-            body=InlineDiff(unified, "script.rb" if job.language == "ruby" else "script.js")
-            if unified
-            else None,
-            stays=True,
-        )
+        actions, diff = [*run, (tr("Discard"), self._forget)], None
+        if unified:
+            actions.append((tr("Accept"), lambda: self._accept(written)))
+            diff = InlineDiff(unified, "script.rb" if job.language == "ruby" else "script.js")
+        self._notices.say("describe", joined(title, _outcome(job, written)), *actions, body=diff, stays=True)
 
     def _accept(self, written: Written) -> None:
         self._text.replace_source(written.source)
@@ -178,11 +151,12 @@ class Describing(QObject):
                 self._files.drafts.drop(job.draft)
         self.show()
 
-    async def _stop(self, job: _Job) -> None:
+    def _stop(self, job: _Job, view: RunView) -> None:
         job.error = Refused(tr("You stopped it."))
+        self._desk.cancel(job)
+        if self._desk.service.steering(view.id):
+            self._desk.start(self._desk.service.cancel(view.id))
         self.show()
-        if job.view and self._desk.service.steering(job.view.id):
-            await self._desk.service.cancel(job.view.id)
 
     def _progressed(self, change: Change) -> None:
         for job in self._jobs:
@@ -194,8 +168,9 @@ def _progress(job: _Job) -> str:
     correcting = tr("Correcting the script, round {n} of at most {most}…").format(
         n=job.correction, most=CORRECTIONS
     )
+    model = job.view.options.model if job.view else ""
     spent = spending(job.view.usage) if job.view and job.view.usage.tokens else ""
-    return joined(correcting if job.correction else tr("Writing the script…"), spent)
+    return joined(correcting if job.correction else tr("Writing the script…"), model, spent)
 
 
 def _outcome(job: _Job, written: Written) -> str:

@@ -1,26 +1,18 @@
-"""The script being edited, its file's exact bytes, and the drafts that outlive a crash."""
+"""The script being edited, and its file's exact bytes."""
 
-import asyncio
 import difflib
-import hashlib
 import re
 import secrets
 from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import home, write_atomically
+from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import well_formed
 
-T = TypeVar("T")
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -62,7 +54,8 @@ def as_stored(text: str, stored: str) -> str:
         for _, old, old_end, new, new_end in matcher.get_opcodes():
             kept = min(old_end - old, new_end - new)
             chosen[new : new + kept] = ends[old : old + kept]
-    return BOM * stored.startswith(BOM) + "".join(map(str.__add__, lines, [*chosen, ""]))
+    content = "".join(line + end for line, end in zip(lines, [*chosen, ""], strict=True))
+    return BOM + content if stored.startswith(BOM) else content
 
 
 def write_file(path: Path, content: str) -> None:
@@ -71,41 +64,3 @@ def write_file(path: Path, content: str) -> None:
     except OSError as error:
         problem = tr("{path} cannot be written: {cause}.")
         raise Refused(problem.format(path=path, cause=error.strerror)) from None
-
-
-class Drafts:
-    """Unsaved documents, a file each. One thread does all the work, so that it happens in order."""
-
-    def __init__(self) -> None:
-        self._folder = home() / "drafts"
-        self._worker = ThreadPoolExecutor(1, "drafts")
-
-    def keep(self, document: Document) -> asyncio.Future[None]:
-        """As it is now. One that is not edited needs no draft. Cancelling does not stop the writing."""
-        if not document.edited:
-            return self.drop(document)
-        content = msgspec.json.encode(msgspec.structs.replace(document, text=well_formed(document.text)))
-        file = self._file(document.key)
-        return self._do(lambda: write_file(file, content.decode()))
-
-    def drop(self, document: Document) -> asyncio.Future[None]:
-        file = self._file(document.key)
-        return self._do(lambda: file.unlink(missing_ok=True))
-
-    def all(self) -> asyncio.Future[list[Document]]:
-        """Newest first."""
-
-        def read() -> list[Document]:
-            found = []
-            for file in sorted(self._folder.glob("*.json"), key=lambda each: -each.stat().st_mtime):
-                with suppress(msgspec.DecodeError):
-                    found.append(msgspec.json.decode(file.read_bytes(), type=Document))
-            return found
-
-        return self._do(read)
-
-    def _file(self, key: str) -> Path:
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
-
-    def _do(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        return asyncio.shield(asyncio.wrap_future(self._worker.submit(work)))

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-from collections import Counter
 from pathlib import Path
 
 from msgspec import UNSET
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Said
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime import authoring
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
@@ -20,18 +19,17 @@ from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.editor.opening import place_of
+from mimoflow_desktop.ui.editor.dry_words import Remark, agent_count, remarks, totals
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.inputs import refill
+from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
 from mimoflow_desktop.ui.run.wording import Card, script_line
-from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Tone
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import joined
 
 PAUSE_S = 0.4
-MOST_NOTES, MOST_MODELS = 3, 3
 LONGEST_PROMPT = 50_000
 PROMPT_HEIGHT, FORM_HEIGHT = 170, 260
 SIDES = (MARGIN, 0, MARGIN, 0)
@@ -45,7 +43,7 @@ class _Tree(WorkflowTree):
     def refresh(self) -> None:
         super().refresh()
         for phase in self.uncertain:
-            self.cards.notes[phase] = joined(_agents(len(phase.children)), tr("may vary"))
+            self.cards.notes[phase] = joined(agent_count(len(phase.children)), tr("may vary"))
 
 
 class DryRun(QWidget):
@@ -176,27 +174,20 @@ class DryRun(QWidget):
         tree.refresh()
         tree.cards.verticalScrollBar().setValue(0 if first else scrolled)
         self.status.setText(tr("Placeholder answers, no model calls"))
-        self.totals.setText(_totals(view, len(uncertain)))
-        self._show_notes(view)
+        self.totals.setText(totals(view, len(uncertain)))
+        refill(self._notes, map(self._note, remarks(view)))
         self._detail.hide()
         self.states.ready()
         self.follow(self._line)
 
-    def _show_notes(self, view: RunView) -> None:
-        notes = []
-        for problem in authoring.dry_problems(view)[:MOST_NOTES]:
-            line, said = place_of(problem, view.started.path)
-            tone: Tone = "warn" if said.startswith("warning: ") else "bad"
-            said = _stopped(said.replace("warning: a ", "A ", 1))
-            note = row(Label(one_line(said, 240), "small", tone, wrap=True))
-            note.setStretch(0, 1)
-            if line:
-                go = functools.partial(self.line_wanted.emit, line)
-                note.addWidget(
-                    button(tr("Line {n}").format(n=line), go, "link"), 0, Qt.AlignmentFlag.AlignTop
-                )
-            notes.append(frame(note))
-        refill(self._notes, notes)
+    def _note(self, note: Remark) -> QWidget:
+        line = row(Label(one_line(note.text, 240), "small", note.tone, wrap=True))
+        line.setStretch(0, 1)
+        if note.line:
+            go = functools.partial(self.line_wanted.emit, note.line)
+            link = button(tr("Line {n}").format(n=note.line), go, "link")
+            line.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
+        return frame(line)
 
     def _chosen(self, node: Node) -> None:
         self._detail.setVisible(isinstance(node, AgentNode))
@@ -206,25 +197,3 @@ class DryRun(QWidget):
             self.prompt.setPlainText(clip(self._prompts.get(node.call, failure), LONGEST_PROMPT))
         if isinstance(node, Card) and not self._following and script_line(node):
             self.line_wanted.emit(script_line(node))
-
-
-def _agents(count: int) -> str:
-    return plural(count, tr("1 agent"), tr("{n} agents"))
-
-
-def _totals(view: RunView, uncertain: int) -> str:
-    models = Counter(agent.model or tr("no model chosen") for agent in view.agents.values())
-    named = [
-        name if len(models) == 1 else f"{name} × {count}" for name, count in models.most_common(MOST_MODELS)
-    ]
-    said = joined(_agents(len(view.agents)), *named, "…" * (len(models) > MOST_MODELS))
-    one = tr("1 of them follows from a placeholder answer, so the real number may vary.")
-    many = tr("{n} of them follow from placeholder answers, so the real number may vary.")
-    return f"{said}\n{plural(uncertain, one, many)}" if uncertain else said
-
-
-def _stopped(error: str) -> str:
-    """A dry run's time limits are not the user's settings, so its messages do not name them."""
-    if "(limits.step_seconds)" in error or "(limits.script_seconds)" in error:
-        return tr("The dry run was cut short, because the script took too long. Look for an endless loop.")
-    return error

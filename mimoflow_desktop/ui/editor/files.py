@@ -4,18 +4,18 @@ import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
-from PySide6.QtWidgets import QLineEdit, QRadioButton
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
-from mimoflow_desktop.script.source import MIMO_FOLDER, read_source
+from mimoflow_desktop.script.source import read_source
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.editor.document import Document, Drafts, as_stored, plain, untitled, write_file
+from mimoflow_desktop.ui.editor.document import Document, as_stored, plain, untitled, write_file
+from mimoflow_desktop.ui.editor.drafts import Drafts
+from mimoflow_desktop.ui.editor.naming import Naming
 from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.text import ScriptEdit
-from mimoflow_desktop.ui.widgets.basics import Label, column, frame
-from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
+from mimoflow_desktop.ui.widgets.dialogs import confirm
 
 DRAFT_MS = 500
 
@@ -32,9 +32,9 @@ class Files(QObject):
         self._look = desk.coalesced(self._notice_changes)
         self._watcher.fileChanged.connect(lambda: self._look())
         self._watcher.directoryChanged.connect(lambda: self._look())
-        self._due = QTimer(self, singleShot=True, interval=DRAFT_MS)
-        self._due.timeout.connect(lambda: desk.start(self.keep_draft()))
-        text.textChanged.connect(lambda: None if self._due.isActive() else self._due.start())
+        self._draft_timer = QTimer(self, singleShot=True, interval=DRAFT_MS)
+        self._draft_timer.timeout.connect(lambda: desk.start(self.keep_draft()))
+        text.textChanged.connect(lambda: None if self._draft_timer.isActive() else self._draft_timer.start())
 
     @property
     def document(self) -> Document:
@@ -50,11 +50,11 @@ class Files(QObject):
                 self._document = document
                 self._notices.clear("file", "draft", "keep")
                 self._text.load(document.text, document.path)
-                self._due.stop()
+                self._draft_timer.stop()
         self._watch()
 
     async def keep_draft(self) -> None:
-        self._due.stop()
+        self._draft_timer.stop()
         await self.drafts.keep(self.document)
 
     async def other_drafts(self) -> list[Document]:
@@ -88,33 +88,16 @@ class Files(QObject):
         await self._saved(document)
 
     async def save_as(self) -> None:
-        document, project = self.document, self._desk.project
-        name = QLineEdit(Path(document.name).stem if document.path else document.name)
-        name.setAccessibleName(tr("Name"))
-        here, everywhere = QRadioButton(tr("For this project")), QRadioButton(tr("For all my projects"))
-        here.setEnabled(bool(project))
-        (here if project else everywhere).setChecked(True)
-        fault = Label("", "small", "bad", wrap=True)
-        body = frame(column(name, here, everywhere, fault))
-        body.setFocusProxy(name)
-        hint = tr("It appears among your workflows, ahead of any built-in of the same name.")
-        if MIMO_FOLDER.search(Path(document.path).as_posix()):
-            hint = tr('Outside its folder, this script needs dialect: "mimo" in its meta to behave the same.')
-        path = None
+        document = self.document
+        naming = Naming(self._text, document, bool(self._desk.project))
+        path, fault = None, ""
         while not path:
-            fault.setVisible(bool(fault.text()))
-            if (
-                await choose(self._text, tr("Save as a workflow"), hint, [(tr("Save"), "primary")], body)
-                is None
-            ):
+            if not await naming.ask(fault):
                 return
-            body.setParent(None)
             try:
-                path = await self._store(
-                    document, name.text().strip(), "project" if here.isChecked() else "user"
-                )
+                path, fault = await self._store(document, naming.name, naming.scope), ""
             except Refused as refused:
-                fault.setText(str(refused))
+                fault = str(refused)
         self.drafts.drop(document)
         document.key = document.path = str(path)
         document.stored, document.in_file = await self.read(path), True

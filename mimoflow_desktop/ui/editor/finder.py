@@ -60,7 +60,7 @@ class Finder(QWidget):
         said = plural(min(len(found), MOST_MARKS), tr("1 match"), many)
         self.count.setText(said if self.wanted.text() else "")
         self._text.found = found
-        self._text.remark()
+        self._text.show_marks()
 
     def step(self, *, back: bool = False) -> None:
         """To the next match, going round at the end."""

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import GAP, Tone
-from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import Label, Part, button, column, frame, row
 from mimoflow_desktop.ui.widgets.states import Action
 
 
@@ -33,7 +33,8 @@ class Notices(QWidget):
             actions += ((tr("Dismiss"), lambda: self.clear(topic)),)
         line = row(label, *(button(name, work, "link") for name, work in actions))
         line.setStretch(0, 1)
-        card = self._cards[topic] = frame(column(line, *filter(None, [body]), margins=(12, 6, 6, 6)), "card")
+        parts: list[Part] = [line, body] if body else [line]
+        card = self._cards[topic] = frame(column(*parts, margins=(12, 6, 6, 6)), "card")
         card.setProperty("edge", edge)
         self._column.addWidget(card)
         self.show()

@@ -1,6 +1,5 @@
 """Finds the document that a route leads to. Unsaved text comes before what is stored."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.runtime.authoring import written_in
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.script.source import INLINE
 from mimoflow_desktop.ui.editor.document import Document, plain, untitled
 from mimoflow_desktop.ui.editor.files import Files
 
@@ -39,13 +37,14 @@ async def new_document(files: Files) -> Document:
 
 
 async def file_document(files: Files, path: Path) -> Document:
-    known = [files.document] * files.document.edited + await files.other_drafts()
-    if draft := next((each for each in known if each.key == str(path)), None):
+    if files.document.key == str(path) and files.document.edited:
+        return files.document
+    if draft := next((each for each in await files.other_drafts() if each.key == str(path)), None):
         return draft
     stored = await files.read(path)
     if (files.document.key, files.document.stored) == (str(path), stored):
         return files.document
-    return Document(str(path), plain(stored), stored, str(path), not is_built_in(str(path)))
+    return Document(str(path), plain(stored), stored, str(path), in_file=not is_built_in(str(path)))
 
 
 async def run_document(files: Files, view: RunView) -> Document:
@@ -59,9 +58,3 @@ async def run_document(files: Files, view: RunView) -> Document:
         if path and plain(await files.read(Path(path))) == source:
             return await file_document(files, Path(path))
     return Document(key, plain(source), source, path)
-
-
-def place_of(error: str, path: str) -> tuple[int, str]:
-    """The line of that script at which an error starts, or 0, and the rest of the error."""
-    found = re.match(rf"{re.escape(path or INLINE)}:(?:(\d+):\d+:)? ", error)
-    return (int(found[1] or 0), error[found.end() :]) if found else (0, error)

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import UNSET
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.errors import Refused
@@ -24,14 +24,15 @@ from mimoflow_desktop.ui.editor.commands import command_menu
 from mimoflow_desktop.ui.editor.describing import Describing
 from mimoflow_desktop.ui.editor.document import Document, untitled
 from mimoflow_desktop.ui.editor.dry_run import DryRun
+from mimoflow_desktop.ui.editor.failures import first_failure
 from mimoflow_desktop.ui.editor.files import Files
 from mimoflow_desktop.ui.editor.finder import Finder
 from mimoflow_desktop.ui.editor.head import Head
 from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.problems import Problems
+from mimoflow_desktop.ui.editor.request import ask_request
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
-from mimoflow_desktop.ui.run.wording import script_line
 from mimoflow_desktop.ui.widgets.basics import column, frame, rule
 from mimoflow_desktop.ui.widgets.dialogs import confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action, passing_menu
@@ -54,16 +55,33 @@ class EditorScreen(States):
         self.files = Files(desk, self.text, self.notices)
         self.describing = Describing(desk, self.text, self.files, self.notices, self._workspace)
         self.head = Head()
-        for made, name, work, keys in (
-            (self.head.new, tr("New"), self._new_menu, ()),
-            (self.head.describe, tr("Describe a change"), self.describing.change, ("Ctrl+Shift+D",)),
-            (self.head.save, tr("Save"), self.files.save, ("Ctrl+S",)),
-            (self.head.run, tr("Run"), self._launch, ("Ctrl+R",)),
-            (self.head.resume, tr("Resume"), self._resume, ("Ctrl+Return",)),
+        self._add_commands(page)
+        self._lay_out(page)
+        self.text.textChanged.connect(self._check_soon)
+        self.text.cursorPositionChanged.connect(self._follow_cursor)
+        self.dry.line_wanted.connect(self.text.go_to_line, Qt.ConnectionType.QueuedConnection)
+        self.files.changed.connect(self._check_soon)
+        desk.run_changed.connect(self._run_changed)
+
+    def _add_commands(self, page: QWidget) -> None:
+        head = self.head
+        head.new.clicked.connect(self._task(self._new_menu))
+        for made, work, keys in (
+            (head.describe, self.describing.change, "Ctrl+Shift+D"),
+            (head.save, self.files.save, "Ctrl+S"),
+            (head.run, self._launch, "Ctrl+R"),
+            (head.resume, self._resume, "Ctrl+Return"),
         ):
-            made.clicked.connect(action(page, name, self._task(work), *keys).trigger)
-        self.head.more.setMenu(more := command_menu(desk, page, self.text, self.finder, self.files))
+            command = action(page, made.text(), self._task(work), keys)
+            made.clicked.connect(command.trigger)
+            made.setToolTip(
+                made.toolTip() or command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            )
+        more = command_menu(self.desk, page, self.text, self.finder, self.files)
         page.addAction(action(more, tr("Open a file…"), self._task(self._pick), "Ctrl+Shift+O"))
+        head.more.setMenu(more)
+
+    def _lay_out(self, page: QWidget) -> None:
         left = column(self.notices, self.finder, self.text, rule(), self.problems, gap=0)
         left.setStretch(2, 1)
         split = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -74,11 +92,6 @@ class EditorScreen(States):
         split.setSizes([8000, 3800])
         page.setLayout(whole := column(self.head, rule(), split, gap=0))
         whole.setStretch(2, 1)
-        self.text.textChanged.connect(self._check_soon)
-        self.text.cursorPositionChanged.connect(self._follow_cursor)
-        self.dry.line_wanted.connect(self.text.go_to_line, Qt.ConnectionType.QueuedConnection)
-        self.files.changed.connect(self._check_soon)
-        desk.run_changed.connect(self._run_changed)
 
     def open(self, route: ToEditor) -> None:
         self.loading()
@@ -155,14 +168,10 @@ class EditorScreen(States):
             route = ToEditor(Path(document.path), run.id)
             self.notices.say("older", said, (tr("Open the file"), lambda: self.desk.go(route)))
         self._offer_to_keep(run)
-        errors = [run.ended.error] if run.ended and run.ended.error else []
-        errors += [each.text for each in run.transcript if each.kind == "error"]
-        if not errors:
-            return 0
-        line, error = opening.place_of(errors[0], run.started.path)
-        line = line or next((script_line(agent) for agent in run.agents.values() if agent.failure), 0)
-        said = tr("Line {line}: {error}").format(line=line, error=error) if line else error
-        self.notices.say("run", said, edge="bad" if run.status == "failed" else "warn")
+        line, error = first_failure(run)
+        if error:
+            said = tr("Line {line}: {error}").format(line=line, error=error) if line else error
+            self.notices.say("run", said, edge="bad" if run.status == "failed" else "warn")
         return line
 
     def _run_changed(self, change: Change) -> None:
@@ -234,7 +243,7 @@ class EditorScreen(States):
             self.desk.go(ToEditor(path))
 
     async def _describe_job(self) -> None:
-        if job := await self.describing.ask(tr("Describe a job")):
+        if job := await ask_request(self.desk, self, tr("Describe a job")):
             self.desk.go(ToEditor(job=job))
 
     async def _new_menu(self) -> None:

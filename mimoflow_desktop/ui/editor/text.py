@@ -17,11 +17,10 @@ from PySide6.QtWidgets import QTextEdit, QToolTip
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.lint import Fix, Names, Problem
 from mimoflow_desktop.script.source import Language, language_of
-from mimoflow_desktop.ui.code.colouring import units
+from mimoflow_desktop.ui.code.positions import characters, from_qt, to_qt, units
 from mimoflow_desktop.ui.code.view import CodeView
 from mimoflow_desktop.ui.editor import context, typing_aids
 from mimoflow_desktop.ui.editor.completion import Completion
-from mimoflow_desktop.ui.editor.context import characters
 from mimoflow_desktop.ui.editor.typing_aids import KEEP
 from mimoflow_desktop.ui.theme.tokens import colours, font
 from mimoflow_desktop.ui.widgets.basics import tip
@@ -30,8 +29,6 @@ Key = Qt.Key
 SETTLE_MS = 40
 MOST_MARKS = 200
 SMALLEST, LARGEST = 8, 32
-# Qt would take these for line breaks, so in its document others stand for them.
-STAND_INS = {"\u2029": "\ufdef", "\ufdd0": "\ufdee", "\ufdd1": "\ufded"}
 
 
 class Marked(NamedTuple):
@@ -62,7 +59,7 @@ class ScriptEdit(CodeView):
     @property
     def source(self) -> str:
         """`toPlainText` would turn no-break spaces into spaces."""
-        return _from_qt(self.document().toRawText())
+        return from_qt(self.document().toRawText())
 
     @property
     def comment_sign(self) -> str:
@@ -72,7 +69,7 @@ class ScriptEdit(CodeView):
         self.language = language_of(source, path)
         self.colouring.use(self.language)
         self.problems, self.found, self.brackets = [], [], []
-        self.setPlainText(_to_qt(source))
+        self.setPlainText(to_qt(source))
 
     def replace_source(self, source: str) -> None:
         """In one step that can be undone, and with the view left where it was."""
@@ -80,7 +77,7 @@ class ScriptEdit(CodeView):
         cursor = self.textCursor()
         cursor.select(QTextCursor.SelectionType.Document)
         with typing_aids.one_step(cursor):
-            cursor.insertText(_to_qt(source))
+            cursor.insertText(to_qt(source))
         self.go_to_line(line)
         self.verticalScrollBar().setValue(scrolled)
 
@@ -89,7 +86,7 @@ class ScriptEdit(CodeView):
             Marked(problem, self._underlined(problem), self._span(problem.fix) if problem.fix else None)
             for problem in problems[:MOST_MARKS]
         ]
-        self.remark()
+        self.show_marks()
 
     def go_to(self, marked: Marked) -> None:
         cursor = self.textCursor()
@@ -99,8 +96,8 @@ class ScriptEdit(CodeView):
 
     def next_problem(self) -> None:
         later = [each for each in self.problems if each.place.selectionStart() > self.textCursor().position()]
-        for marked in (later or self.problems)[:1]:
-            self.go_to(marked)
+        if self.problems:
+            self.go_to((later or self.problems)[0])
 
     def fix(self, marked: Marked) -> None:
         if marked.fix and marked.problem.fix and marked in self.problems:
@@ -111,8 +108,8 @@ class ScriptEdit(CodeView):
 
     def fix_here(self) -> None:
         here = [each for each in self.problems if each.fix and each.place.blockNumber() + 1 == self.line]
-        for marked in here[:1]:
-            self.fix(marked)
+        if here:
+            self.fix(here[0])
 
     def suggest(self, least: int = 0) -> None:
         """Offers names, once `least` characters of one are typed."""
@@ -176,7 +173,7 @@ class ScriptEdit(CodeView):
             typing_aids.indent(cursor)
         elif key == Key.Key_Backtab:
             typing_aids.outdent(cursor)
-        elif event.text() in tuple("}])"):
+        elif event.text() in typing_aids.CLOSING:
             typing_aids.close_bracket(cursor, event.text())
             self.setTextCursor(cursor)
         else:
@@ -198,11 +195,11 @@ class ScriptEdit(CodeView):
 
     def createMimeDataFromSelection(self) -> QMimeData:
         copied = QMimeData()
-        copied.setText(_from_qt(self.textCursor().selectedText()))
+        copied.setText(from_qt(self.textCursor().selectedText()))
         return copied
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        self.insertPlainText(_to_qt(source.text()))
+        self.insertPlainText(to_qt(source.text()))
         self.ensureCursorVisible()
 
     def _show_help(self, position: int, point: QPoint) -> None:
@@ -217,7 +214,7 @@ class ScriptEdit(CodeView):
         pair = context.bracket_pair(source, characters(source, self.textCursor().position())) or ()
         if pair or self.brackets:
             self.brackets = [self._selected(units(source[:place]), 1) for place in pair]
-            self.remark()
+            self.show_marks()
         if self._typing and self.hasFocus() and not self.completion.list.isVisible():
             self.suggest(2)
         self._typing = False
@@ -249,16 +246,3 @@ class ScriptEdit(CodeView):
         cursor.setPosition(position)
         cursor.setPosition(position + length, KEEP)
         return cursor
-
-
-def _to_qt(text: str) -> str:
-    for real, stand_in in STAND_INS.items():
-        text = text.replace(real, stand_in)
-    return text
-
-
-def _from_qt(text: str) -> str:
-    text = text.replace("\u2029", "\n")
-    for real, stand_in in STAND_INS.items():
-        text = text.replace(stand_in, real)
-    return text

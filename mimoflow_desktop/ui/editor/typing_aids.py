@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from PySide6.QtGui import QTextBlock, QTextCursor
 
 INDENT = "  "
+OPENING, CLOSING = ("{", "[", "("), ("}", "]", ")")
 KEEP = QTextCursor.MoveMode.KeepAnchor
 
 
@@ -25,9 +26,9 @@ def break_line(cursor: QTextCursor) -> None:
         cursor.removeSelectedText()
         before = _before(cursor)
         margin = _margin(before)
-        opens = before.rstrip().endswith(("{", "[", "(", "=>"))
-        cursor.insertText("\n" + margin + _unit(margin) * opens)
-        if opens and cursor.document().characterAt(cursor.position()) in tuple("}])"):
+        opens = before.rstrip().endswith((*OPENING, "=>"))
+        cursor.insertText("\n" + margin + (_unit(margin) if opens else ""))
+        if opens and cursor.document().characterAt(cursor.position()) in CLOSING:
             inside = cursor.position()
             cursor.insertText("\n" + margin)
             cursor.setPosition(inside)
@@ -36,9 +37,12 @@ def break_line(cursor: QTextCursor) -> None:
 def close_bracket(cursor: QTextCursor, bracket: str) -> None:
     """At the start of a line that is still indented like the inside, it steps out."""
     margin, above = _before(cursor), cursor.block().previous().text()
+    if above.rstrip().endswith(OPENING):
+        is_inside = len(margin) > len(_margin(above))
+    else:
+        is_inside = len(margin) >= len(_margin(above))
     with one_step(cursor):
-        stepped_out = len(margin) <= len(_margin(above)) - (not above.rstrip().endswith(("{", "[", "(")))
-        if margin.isspace() and not cursor.hasSelection() and not stepped_out:
+        if margin.isspace() and is_inside and not cursor.hasSelection():
             _outdent(cursor.block())
         cursor.insertText(bracket)
 

@@ -43,7 +43,8 @@ class LineEditor(Editor):
     def __init__(self, reader: Reader = str, kind: Type = "body", hint: str = "") -> None:
         self.line, self._reader = QLineEdit(placeholderText=hint, maxLength=2**24), reader
         self.line.setFont(font(kind))
-        super().__init__(self.line)
+        self._row = row(self.line)
+        super().__init__(self.line, self._row)
         self.line.textChanged.connect(self.changed)
 
     def read(self) -> Json:
@@ -60,17 +61,16 @@ class FolderEditor(LineEditor):
         super().__init__(hint=hint)
         self.base: Path | None = None  # where choosing starts; a folder inside it is written relative to it
         self._picking: asyncio.Task[None] | None = None
-        layout = self.layout()
-        assert layout
-        layout.addWidget(button(tr("Choose…"), self._start))
+        self._row.addWidget(button(tr("Choose…"), self._start))
 
     def _start(self) -> None:
         self._picking = asyncio.ensure_future(self._pick())
 
     async def _pick(self) -> None:
         if folder := await pick_folder(self, tr("Choose a folder"), self.base):
-            inside = self.base and folder.is_relative_to(self.base)
-            self.fill((folder.relative_to(self.base or "") if inside else folder).as_posix())
+            if self.base and folder.is_relative_to(self.base):
+                folder = folder.relative_to(self.base)
+            self.fill(folder.as_posix())
 
 
 class TextEditor(Editor):
@@ -123,7 +123,8 @@ class FlagEditor(Editor):
         self.box.toggled.connect(self.changed)
 
     def read(self) -> Json:
-        return self.box.isChecked() or (UNSET if self._optional and not self._said_no else False)
+        ticked = self.box.isChecked()
+        return UNSET if self._optional and not ticked and not self._said_no else ticked
 
     def fill(self, value: Json) -> None:
         self._said_no = value is False

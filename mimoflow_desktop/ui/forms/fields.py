@@ -20,23 +20,22 @@ READERS: dict[str, editors.Reader] = {"string": str, "integer": read_number, "nu
 
 
 class Field(Labelled):
-    """Either an `editor`, or for an object its `inner` fields. `path` is as `core.schemas` writes it."""
+    """Either an `editor`, or for an object its `inner` fields. `keys` lead to it from the root."""
 
-    def __init__(
-        self, schema: Json, root: Json, key: str = "", path: str = "$", required: bool = False
-    ) -> None:
-        self.schema, self.path, self.required = simplified(schema, root), path, required
-        self.title = title_of(key, self.schema)
+    def __init__(self, schema: Json, root: Json, keys: tuple[str, ...] = (), required: bool = False) -> None:
+        self.schema, self.keys, self.required = simplified(schema, root), keys, required
+        self.path = ".".join(("$", *keys))  # as `core.schemas` writes it
+        self.title = title_of(keys[-1] if keys else "", self.schema)
         self.inner: dict[str, Field] = {}
         self.editor: editors.Editor | None = None
-        properties, is_root = self.schema.get("properties"), path == "$"
+        properties, is_root = self.schema.get("properties"), not keys
         is_group = kind_of(self.schema) == "object" and isinstance(properties, dict)
         body: QWidget
-        if is_group and (properties or is_root) and path.count(".") < DEEPEST:
+        if is_group and (properties or is_root) and len(keys) < DEEPEST:
             needed = self.schema.get("required")
             for name, part in (properties or {}).items():
                 must = isinstance(needed, list) and name in needed
-                self.inner[name] = Field(part, root, name, f"{path}.{name}", must)
+                self.inner[name] = Field(part, root, (*keys, name), must)
             fields = column(*self.inner.values(), gap=FIELD_GAP, margins=0 if is_root else 12)
             body = frame(fields, "" if is_root else "card")
         else:

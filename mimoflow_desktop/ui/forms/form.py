@@ -1,5 +1,7 @@
 """A form for any JSON Schema, which can also be typed as JSON."""
 
+import re
+
 from msgspec import UNSET
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -59,14 +61,10 @@ class SchemaForm(QWidget):
 
     def commands(self) -> list[str]:
         """What the fields of `format: "command"` hold, also while the form shows as JSON."""
-        found = []
-        for field in self.fields.walk():
-            if field.schema.get("format") == "command":
-                value = self.draft()
-                for key in field.path.split(".")[1:]:
-                    value = value.get(key) if isinstance(value, dict) else None
-                found += [value] if isinstance(value, str) and value.strip() else []
-        return found
+        draft = self.draft()
+        fields = (field for field in self.fields.walk() if field.schema.get("format") == "command")
+        values = (_part(draft, field.keys) for field in fields)
+        return [value for value in values if isinstance(value, str) and value.strip()]
 
     def fill(self, value: Json) -> None:
         self.fields.fill(value)
@@ -91,7 +89,8 @@ class SchemaForm(QWidget):
             return
         if self.is_raw:
             self.fill(value)
-            self.note.say(tr("The form has no place for some of this, so it stays as JSON.") * self.is_raw)
+            if self.is_raw:
+                self.note.say(tr("The form has no place for some of this, so it stays as JSON."))
         else:
             self.raw.fill(value)
             self._show(raw=True)
@@ -105,9 +104,15 @@ class SchemaForm(QWidget):
     def _placed(self, problem: str) -> tuple[Field, str]:
         """The innermost field that a problem is about, and the problem as seen from there."""
         about = [
-            field for field in self._shown.walk() if problem.startswith(tuple(field.path + c for c in ":.["))
+            field for field in self._shown.walk() if re.match(rf"{re.escape(field.path)}[:.\[]", problem)
         ]
         return about[-1], problem.removeprefix(about[-1].path).lstrip(":. ")
+
+
+def _part(value: Json, keys: tuple[str, ...]) -> Json:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _holds(shown: Json, value: Json) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QPlainTextEdit, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.theme.tokens import Tone, Type, font
-from mimoflow_desktop.ui.widgets.basics import Label, column, frame, restyle, row
+from mimoflow_desktop.ui.widgets.basics import Label, column, restyle, row
 
 MOST_LINES = 12
 
@@ -117,29 +117,10 @@ class Tick(QWidget):
         self.setLayout(layout)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.box.click()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.box.click()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             restyle(self._label, tone="accent" if self.box.hasFocus() else self._tone)
         return False
-
-
-def scrolled(layout: QLayout, widest: int | None = None) -> QScrollArea:
-    area, content = QScrollArea(), frame(layout)
-    if widest:
-        content.setMaximumWidth(widest)
-    area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
-    return area
-
-
-def refill(layout: QLayout, widgets: Iterable[QWidget]) -> None:
-    while item := layout.takeAt(0):
-        if old := item.widget():
-            old.hide()
-            old.deleteLater()
-    for widget in widgets:
-        layout.addWidget(widget)

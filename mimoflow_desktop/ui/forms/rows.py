@@ -1,19 +1,19 @@
 """A short list in a form: a name and a line of detail in each row."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from mimoflow_desktop.ui.forms.ticks import Index
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, CONTROL_RADIUS, GAP, Tone, colours
 from mimoflow_desktop.ui.widgets.basics import column, tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box
+from mimoflow_desktop.ui.widgets.rows import TOP, Index
 from mimoflow_desktop.ui.words import joined
 
-ROOT = QModelIndex()
+T = TypeVar("T")
 
 
 class Row(NamedTuple):
@@ -23,28 +23,31 @@ class Row(NamedTuple):
     tone: Tone = "muted"
 
 
-class RowModel(QAbstractListModel):
+class ListModel(QAbstractListModel, Generic[T]):
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Row] = []
+        self.rows: list[T] = []
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        text = joined(*self.rows[index.row()][:2])
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(text)
-        return text if role == Qt.ItemDataRole.DisplayRole else None
-
-    def replace(self, rows: Sequence[Row]) -> None:
+    def replace(self, rows: Sequence[T]) -> None:
         self.beginResetModel()
         self.rows = list(rows)
         self.endResetModel()
 
 
+class RowModel(ListModel[Row]):
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        item = self.rows[index.row()]
+        text = joined(item.title, item.detail)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(text)
+        return text if role == Qt.ItemDataRole.DisplayRole else None
+
+
 class RowDelegate(QStyledItemDelegate):
-    def __init__(self, owner: "RowList", verb: str) -> None:
+    def __init__(self, owner: "ShortList", verb: str) -> None:
         super().__init__(owner)
         self._model, self._verb = owner.model, verb
 
@@ -63,7 +66,7 @@ class RowDelegate(QStyledItemDelegate):
         line.text(item.detail, "small", item.tone)
 
 
-class RowList(QFrame):
+class ShortList(QFrame):
     """Hidden while empty. With a `verb`, a click or Enter on a row is `used`; without, rows are selected."""
 
     used = Signal(object)  # a row's value

@@ -20,11 +20,14 @@ def simplified(schema: Json, root: Json) -> dict[str, Json]:
 
 def kind_of(schema: dict[str, Json]) -> str:
     """Of several types, the first. "" if it names none."""
-    named = schema.get("type") or (
-        "object" if "properties" in schema else "array" if "items" in schema else []
-    )
-    names = named if isinstance(named, list) else [named]
-    names = names or [kind_of(branch) for branch in _branches(schema)]
+    if named := schema.get("type"):
+        names = named if isinstance(named, list) else [named]
+    elif "properties" in schema:
+        names = ["object"]
+    elif "items" in schema:
+        names = ["array"]
+    else:
+        names = [kind_of(branch) for branch in _branches(schema)]
     return str(next((name for name in names if name != "null"), ""))
 
 

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import Listing
-from mimoflow_desktop.ui.forms.rows import ROOT
-from mimoflow_desktop.ui.forms.ticks import Index
+from mimoflow_desktop.ui.forms.rows import ListModel
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card
+from mimoflow_desktop.ui.widgets.rows import Index
 
 CARD_HEIGHT, HEADING_HEIGHT = 56, 28
 NARROWEST_CARD = 300
@@ -27,15 +27,8 @@ def summary(listing: Listing) -> str:
     return (listing.error or "").replace(str(listing.path), listing.path.name)
 
 
-class CardModel(QAbstractListModel):
+class CardModel(ListModel[str | Listing]):
     """A row is a heading or a workflow."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[str | Listing] = []
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_card = index.isValid() and isinstance(self.rows[index.row()], Listing)
@@ -113,9 +106,7 @@ class Cards(QListView):
             if found := [listing for listing in listings if listing.scope == scope]:
                 rows += [heading, *found]
         if rows != self.cards.rows:
-            self.cards.beginResetModel()
-            self.cards.rows = rows
-            self.cards.endResetModel()
+            self.cards.replace(rows)
 
     def select(self, path: Path | None) -> None:
         for at, item in enumerate(self.cards.rows):

@@ -39,14 +39,13 @@ def offered(reading: Reading) -> Iterator[Grant]:
                 seen.update(new)
                 kind = new[0].partition(":")[0]
                 unbounded = new == ("external",) or (new == ("bash",) and not confined)
-                yield Grant(
-                    kind, new, spec.reason, not unbounded and (scope != "project" or kind != "external")
-                )
+                untrusted = scope == "project" and kind == "external"
+                yield Grant(kind, new, spec.reason, ticked=not unbounded and not untrusted)
     is_silent = "permissions" not in script.meta.raw and scope != "built-in"
     for kind in ("edit", "bash", "web"):
         narrow = kind == "bash" and any(rule.startswith("bash:") for rule in seen)
         if kind not in seen and (is_silent or narrow):
-            yield Grant(kind, (kind,), "", False)
+            yield Grant(kind, (kind,), "", ticked=False)
 
 
 def in_words(grant: Grant, confined: bool) -> str:
@@ -81,7 +80,8 @@ class Grants(QFrame):
                 in_words(grant, reading.confined), grant.reason, "warn" if outside else "text"
             )
             # A script may have changed since it was let out of the sandbox.
-            tick.box.setChecked(earlier.get(grant.key, grant.ticked) and (grant.ticked or not outside))
+            ask_again = outside and not grant.ticked
+            tick.box.setChecked(earlier.get(grant.key, grant.ticked) and not ask_again)
             tick.box.toggled.connect(self.changed)
         self._typed, self._always = Note(tone="text", kind="body"), Note()
         unasked = {
@@ -109,9 +109,8 @@ class Grants(QFrame):
 
     def show_remembered(self, rules: list[str]) -> None:
         """Unticking could not take back what the project always allows."""
-        self._always.say(
-            tr("Always allowed in this project: {rules}").format(rules=", ".join(rules)) * bool(rules)
-        )
+        always = tr("Always allowed in this project: {rules}").format(rules=", ".join(rules))
+        self._always.say(always if rules else "")
         granted = Rules(rules)
         for grant, tick in self.ticks.items():
             tick.setHidden(all(map(granted.covers, grant.rules)))

@@ -5,21 +5,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import UNSET
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.reading.meta import Meta
+from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.inputs import scrolled
 from mimoflow_desktop.ui.forms.labelled import Note
+from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.gallery.grants import Grants, command_rules
 from mimoflow_desktop.ui.gallery.phases import Phases
 from mimoflow_desktop.ui.gallery.reading import Reading
@@ -31,9 +31,16 @@ from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.sidebar.project import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row, rule, tip
+from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.words import joined, run_look, spending
 
 RUNS_SEARCHED = 300
+# Building the run's page would hold up its first request, which is prepared on the same loop.
+HEAD_START_S = 0.05
+
+
+def lacks_project(desk: Desk, script: Script) -> bool:
+    return not desk.project and script.meta.raw.get("project") is not False
 
 
 class LaunchForm(QWidget):
@@ -41,9 +48,10 @@ class LaunchForm(QWidget):
         super().__init__()
         self.desk, self.script, self.workspace = desk, reading.script, desk.workspace
         script, meta = self.script, self.script.meta
-        self.lacks_project = not desk.project and meta.raw.get("project") is not False
+        self.lacks_project = lacks_project(desk, script)
         self._starting: asyncio.Task[None] | None = None
-        self._reading_form = self._retired = False
+        self._needs_form = False  # the start under way has not read all of it yet
+        self._retired = False
         self._remembered = Remembered(desk.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
         args = earlier.get("args", UNSET) if args is UNSET else args
@@ -66,9 +74,7 @@ class LaunchForm(QWidget):
         self._set_up = button(tr("Set up a model…"), set_up_model, "primary")
         self._open = button(tr("Open a folder…"), lambda: desk.start(open_folder(desk, self)), "primary")
         self._lay_out(shown_meta(meta, reading.scope))
-        for keys in ("Ctrl+Return", "Ctrl+Enter"):
-            shortcut = QShortcut(QKeySequence(keys), self, context=Qt.ShortcutContext.WindowShortcut)
-            shortcut.activated.connect(lambda: self.run.click() if self.run.isVisible() else None)
+        self._run_keys = action(self, tr("Run"), self.run.click, "Ctrl+Return", "Ctrl+Enter")
         self.run.setToolTip(QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText))
         self.spending.changed.connect(self._show_buttons)
         self.form.changed.connect(self._show_commands)
@@ -80,20 +86,23 @@ class LaunchForm(QWidget):
         self._show_commands()
         self.refresh()
 
-    def _lay_out(self, meta: Meta) -> None:
-        script = self.script
-        view = button(tr("View script"), lambda: self.desk.go(ToEditor(Path(script.path))), "link")
-        head = column(row(Label(meta.name, "title"), STRETCH, view if script.path else 0), gap=6)
-        head.addWidget(Note(one_line(meta.description, 400)))
+    def _head(self, meta: Meta) -> QLayout:
+        title = row(Label(meta.name, "title"), STRETCH)
+        if path := self.script.path:
+            title.addWidget(button(tr("View script"), lambda: self.desk.go(ToEditor(Path(path))), "link"))
+        head = column(title, Note(one_line(meta.description, 400)), gap=6)
         if meta.phases:
             head.addWidget(Phases([phase.title for phase in meta.phases]))
         if self.lacks_project:
             head.addWidget(Note(tr("This workflow works on a project, and none is open."), "warn"))
         elif not self.desk.project:
-            head.addWidget(
-                Note(tr("No project is open, so it works in {folder}.").format(folder=self.workspace))
-            )
-        parts: list[Part] = [head, self.form, self.spending, *filter(None, [self.worktrees]), self.grants]
+            where = tr("No project is open, so it works in {folder}.").format(folder=self.workspace)
+            head.addWidget(Note(where))
+        return head
+
+    def _lay_out(self, meta: Meta) -> None:
+        worktrees = [self.worktrees] if self.worktrees else []
+        parts: list[Part] = [self._head(meta), self.form, self.spending, *worktrees, self.grants]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
         buttons = row(self.last_time, STRETCH, self.dry_run, self.run, self._set_up, self._open)
         buttons.setStretch(0, 100)
@@ -107,7 +116,7 @@ class LaunchForm(QWidget):
     def refresh(self) -> None:
         """Takes up what may have changed outside the form: settings, runs and the state of git."""
         self.spending.refresh()
-        self._loading = self.desk.start(self._refresh(), replacing=self)
+        self.desk.start(self._refresh(), replacing=self)
 
     def set_startable(self, startable: bool) -> None:
         self.run.setEnabled(startable)
@@ -117,9 +126,9 @@ class LaunchForm(QWidget):
         """Before it is deleted. A run that is being started goes on."""
         self.remember()
         self._retired = True
-        self._loading.cancel()
-        self.spending.loading.cancel()
-        if self._starting and self._reading_form:
+        self.desk.cancel(self)
+        self.desk.cancel(self.spending)
+        if self._starting and self._needs_form:
             self._starting.cancel()
 
     def focus_first(self) -> None:
@@ -161,14 +170,17 @@ class LaunchForm(QWidget):
         self._more.setVisible(bool(self.brief.text()))
 
     def _show_buttons(self) -> None:
-        step = self._open if self.lacks_project else self.run if self.spending.menu.name else self._set_up
-        for each in (self.run, self._set_up, self._open):
-            each.setVisible(each is step)
+        has_model = bool(self.spending.menu.name)
+        self._open.setVisible(self.lacks_project)
+        self._set_up.setVisible(not self.lacks_project and not has_model)
+        self.run.setVisible(not self.lacks_project and has_model)
+        self._run_keys.setEnabled(not self.run.isHidden())
         self.dry_run.setVisible(not self.lacks_project)
 
     def _start(self, dry: bool = False) -> None:
         if not self._starting or self._starting.done():
-            self._reading_form, self._starting = True, self.desk.start(self._launch(dry))
+            self._needs_form = True
+            self._starting = self.desk.start(self._launch(dry))
 
     async def _launch(self, dry: bool) -> None:
         self.refusal.say("")
@@ -180,11 +192,12 @@ class LaunchForm(QWidget):
             if wrong := self.area.focusWidget():
                 self.area.ensureWidgetVisible(wrong, 0, 60)
             return
-        self._reading_form = False
+        self._needs_form = False
         allow, trees = self.grants.rules(), self.worktrees
         from_uncommitted, setup = (trees.from_uncommitted, trees.setup) if trees else (False, "")
         try:
-            allow += await asyncio.to_thread(command_rules, commands) if commands else []
+            if commands:
+                allow += await asyncio.to_thread(command_rules, commands)
             await self.desk.make_workspace()
             options = RunOptions(
                 model, allow=allow, limits=limits, from_uncommitted=from_uncommitted, setup=setup
@@ -195,4 +208,5 @@ class LaunchForm(QWidget):
                 raise
             self.refusal.say(one_line(str(error), 600))
         else:
+            await asyncio.sleep(0 if dry else HEAD_START_S)
             self.desk.go(ToRun(view.id))

@@ -16,7 +16,8 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.inputs import refill
+from mimoflow_desktop.ui.forms.layout import refill
+from mimoflow_desktop.ui.gallery.grants import command_rules
 from mimoflow_desktop.ui.gallery.launch_form import LaunchForm
 from mimoflow_desktop.ui.gallery.model_setup import ModelSetup
 from mimoflow_desktop.ui.gallery.reading import read_for_launch
@@ -68,8 +69,7 @@ class Launcher(QStackedWidget):
             self.page.remember()
 
     async def _show(self, script: Script, scope: Scope) -> None:
-        needs = await asyncio.to_thread(interpreter.missing_step) if script.language == "ruby" else ""
-        if needs:
+        if script.language == "ruby" and await asyncio.to_thread(interpreter.missing_step):
             self._set_up_ruby(script)
             return
         page = self.page
@@ -87,12 +87,11 @@ class Launcher(QStackedWidget):
             self.show_error(script.meta.name, str(error), Path(script.path) if script.path else None)
             return
         self._clear()
-        self.page = LaunchForm(self._desk, reading, args, self._set_up)
+        self.page = LaunchForm(self._desk, reading, args, self.set_up_model)
         self._slot.addWidget(self.page)
         self.states.ready()
         self.setCurrentWidget(self.states)
-        # Importing the run's screen on the click would hold up the first request.
-        await asyncio.to_thread(pkgutil.resolve_name, f"{ui.__name__}.{ToRun.screen}")
+        await asyncio.to_thread(_load_ahead)
 
     def _clear(self) -> None:
         if self.page:
@@ -106,7 +105,7 @@ class Launcher(QStackedWidget):
         self.states.empty(title, detail, mend if path else None)
         self.setCurrentWidget(self.states)
 
-    def _set_up(self) -> None:
+    def set_up_model(self) -> None:
         if not self.setup:
             self.setup = ModelSetup(self._desk, self._back)
             self.setup.chosen.connect(self._use)
@@ -134,3 +133,9 @@ class Launcher(QStackedWidget):
             self.setCurrentWidget(self.states)
             if self.page:
                 self.page.spending.menu.setFocus()
+
+
+def _load_ahead() -> None:
+    """What a click on Run would otherwise wait for: the run's screen, and the shell's grammar."""
+    pkgutil.resolve_name(f"{ui.__name__}.{ToRun.screen}")
+    command_rules(["true"])

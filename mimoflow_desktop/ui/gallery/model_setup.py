@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.agents.models import discovery
@@ -14,9 +15,10 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import variable
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.inputs import Menu, scrolled
+from mimoflow_desktop.ui.forms.inputs import Menu
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
+from mimoflow_desktop.ui.forms.layout import scrolled
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.theme.tokens import MARGIN
@@ -31,11 +33,8 @@ class ModelSetup(QWidget):
     def __init__(self, desk: Desk, back: Callable[[], None]) -> None:
         super().__init__()
         self._desk = desk
-        self.found, self.status, self.error = (
-            RowList(tr("Models found"), tr("Use"), most=6),
-            Note(),
-            Note(tone="bad"),
-        )
+        self.found = ShortList(tr("Models found"), tr("Use"), most=6)
+        self.status, self.error = Note(), Note(tone="bad")
         self.provider = Menu((each.title, each.id) for each in BUILT_IN if each.needs_key)
         self.provider.setAccessibleName(tr("Provider"))
         self.key, self.local = KeyField(desk, tr("Save and use")), LocalModels(desk)
@@ -63,6 +62,12 @@ class ModelSetup(QWidget):
         self.found.used.connect(lambda name: desk.start(self._use(name)))
         self.local.chosen.connect(lambda name: desk.start(self._use(name)))
         self.key.saved.connect(self._key_saved)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.back.click()
+        else:
+            super().keyPressEvent(event)
 
     def look(self, wanted: str = "") -> None:
         self._desk.start(self._look(), replacing=self)

@@ -27,14 +27,21 @@ class Remembered:
 
 def worth_keeping(value: Json, schema: Json) -> Json:
     """Without what looks like a credential, what is only the default, and dates, which go stale."""
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, list):
+        return [worth_keeping(item, schema.get("items")) for item in value]
     if not isinstance(value, dict):
         return value
-    properties = schema.get("properties", {}) if isinstance(schema, dict) else {}
     kept = {}
     for key, part in value.items():
-        inner = properties[key] if isinstance(properties.get(key), dict) else {}
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key)
-        is_secret = not without_keys({name: as_text(part)}) or inner.get("format") == "password"
-        if not is_secret and inner.get("format") != "date" and ("default", part) not in inner.items():
+        inner = schema.get("properties", {}).get(key)
+        inner = inner if isinstance(inner, dict) else {}
+        is_default = "default" in inner and inner["default"] == part
+        if not is_default and inner.get("format") not in ("password", "date") and not _is_secret(key, part):
             kept[key] = worth_keeping(part, inner)
     return kept
+
+
+def _is_secret(key: str, value: Json) -> bool:
+    as_variable = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key)
+    return not without_keys({as_variable: as_text(value)})

@@ -13,7 +13,7 @@ from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.settings.local_model import size
+from mimoflow_desktop.ui.settings.sizes import size
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
@@ -27,11 +27,8 @@ class RubySetup(QWidget):
         self._desk, self._has_extra = desk, True
         self._task: asyncio.Task[None] | None = None
         self._name, self._description = Label("", "title"), Note()
-        self.step, self.outcome, self.progress = (
-            Note(tone="text", kind="body"),
-            Note(),
-            QProgressBar(maximum=0),
-        )
+        self.step, self.outcome = Note(tone="text", kind="body"), Note()
+        self.progress = QProgressBar(maximum=0)
         self.progress.setAccessibleName(tr("Download"))
         download = tr("Download {size}").format(size=size(interpreter.PACKAGE_BYTES))
         self.download = button(download, lambda: self._start(None), "primary")

@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 from msgspec import UNSET
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -14,10 +14,12 @@ from mimoflow_desktop.script.lookup import Listing, list_workflows
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, Cards, summary
+from mimoflow_desktop.ui.gallery.job_field import JobField
+from mimoflow_desktop.ui.gallery.launch_form import lacks_project
 from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.welcome import Welcome
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery
-from mimoflow_desktop.ui.settings.bound import reload_settings
+from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import button, column, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
@@ -32,13 +34,9 @@ class GalleryScreen(QWidget):
         self._given: ToGallery | None = None  # a script from elsewhere, which stays until a card is chosen
         header = Header(tr("Workflows"), tr("Pick one, or describe a job and have a script written for it"))
         header.buttons.addWidget(button(tr("New script"), lambda: desk.go(ToEditor())))
-        self.job = QLineEdit(
-            placeholderText=tr("Describe a job, such as “check every route for missing auth”")
-        )
-        self.job.setAccessibleName(tr("Describe a job"))
-        self.job.returnPressed.connect(self._describe)
         self.welcome, self.mistake = Welcome(desk), Note(tone="bad", kind="body")
         self.cards, self.launcher = Cards(), Launcher(desk)
+        self.job = JobField(desk, self.launcher.set_up_model)
         self.states = States(self.cards)
         self.states.loading()
         top = column(self.mistake, self.welcome, self.job, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))
@@ -68,10 +66,6 @@ class GalleryScreen(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.launcher.setFixedWidth(min(PANEL_WIDTH, self.width() // 2 + MARGIN))
 
-    def _describe(self) -> None:
-        if job := self.job.text().strip():
-            self.desk.go(ToEditor(job=job))
-
     def _enter(self) -> None:
         if self.launcher.page:
             self.launcher.page.focus_first()
@@ -88,6 +82,7 @@ class GalleryScreen(QWidget):
 
     def _rescan(self) -> None:
         self.welcome.refresh()
+        self.job.refresh()
         self.desk.start(self._scan(), replacing=self)
 
     async def _scan(self) -> None:
@@ -117,21 +112,18 @@ class GalleryScreen(QWidget):
             self.launcher.show_script(given.script, listing.scope if listing else "project", given.args)
             self._given = None if listing else ToGallery(given.script, UNSET)
         else:
-            usable = (each for each in listings if each.script and self._runs_here(each))
-            listing = next((each for each in listings if each.path == self._chosen), None) or next(
-                usable, None
-            )
+            chosen = [each for each in listings if each.path == self._chosen]
+            listing = next(iter(chosen or filter(self._runs_here, listings)), None)
             if listing:
                 self._pick(listing)
             else:
                 self.launcher.show_hint()
         self._chosen = listing.path if listing else None
-        self.cards.blockSignals(True)
-        self.cards.select(self._chosen)
-        self.cards.blockSignals(False)
+        with QSignalBlocker(self.cards):
+            self.cards.select(self._chosen)
 
     def _runs_here(self, listing: Listing) -> bool:
-        return bool(self.desk.project or (listing.script and listing.script.meta.raw.get("project") is False))
+        return listing.script is not None and not lacks_project(self.desk, listing.script)
 
     def _pick(self, listing: Listing) -> None:
         self._given, self._chosen = None, listing.path

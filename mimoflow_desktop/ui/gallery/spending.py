@@ -55,7 +55,7 @@ class Spending(QWidget):
         self.menu.set_name(self._picked or self._usual)
         self.cap_field.setVisible(bool(self.menu.name))
         self.changed.emit()
-        self.loading = self._desk.start(self._prepare(), replacing=self)
+        self._desk.start(self._prepare(), replacing=self)
 
     def in_brief(self) -> str:
         cap = tr("stops at {cap} tokens") if self._limit == "spend_tokens" else tr("stops at {cap}")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.sidebar.project import open_folder
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
 
@@ -14,7 +14,7 @@ class Welcome(QFrame):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self.recent = RowList(tr("Recent projects"), tr("Open"), most=4)
+        self.recent = ShortList(tr("Recent projects"), tr("Open"), most=4)
         self.recent.used.connect(desk.switch_project)
         about = Note(tr("Most workflows work on a folder of code. Research needs none."), kind="body")
         choose = button(tr("Open a folder…"), lambda: desk.start(open_folder(desk, self)))

@@ -52,9 +52,12 @@ class WorktreeStart(QFrame):
         return self.command.text().strip() if self.approved.box.isChecked() else ""
 
     def in_brief(self) -> list[str]:
-        left_out = self._head.isChecked() and not self._question.isHidden()
-        unprepared = bool(self.command.text().strip()) and not self.setup
-        return [tr("Start without your uncommitted changes") * left_out, tr("Skip setup") * unprepared]
+        terms = []
+        if self._head.isChecked() and not self._question.isHidden():
+            terms.append(tr("Start without your uncommitted changes"))
+        if self.command.text().strip() and not self.setup:
+            terms.append(tr("Skip setup"))
+        return terms
 
     def remember(self) -> None:
         self._remembered.keep({"setup": self.setup})

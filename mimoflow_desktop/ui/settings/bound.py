@@ -2,50 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.inputs import Menu, ModelMenu, scrolled
-from mimoflow_desktop.ui.forms.labelled import Labelled, Note
-from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, column
+from mimoflow_desktop.ui.forms.inputs import Menu, ModelMenu
+from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.settings.stored import Keys, stored
 
-Keys = tuple[str, ...]
-PAGE_WIDTH = 760
 DEFAULTS = Settings()
-
-
-def stored(settings: Settings, keys: Keys) -> Json:
-    value: Json = settings
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else getattr(value, key, None)
-    return value
-
-
-async def reload_settings(desk: Desk) -> None:
-    """Takes up what was changed by hand. Raises Refused, and then the last sound settings stay in force."""
-    if await desk.service.reload_settings():
-        desk.settings_changed.emit()
-
-
-class Page(QWidget):
-    """One tab. `refresh` is awaited when it is shown, and when the settings change meanwhile."""
-
-    def lay_out(self, *parts: Part) -> QScrollArea:
-        area = scrolled(column(*parts, STRETCH, gap=12, margins=MARGIN), PAGE_WIDTH)
-        self.setLayout(column(area))
-        return area
-
-    async def refresh(self) -> None:
-        pass
-
-
-def section(title: str, text: str = "") -> Part:
-    return column(Label(title, "heading"), Note(text), gap=4)
 
 
 class Bound(Labelled):

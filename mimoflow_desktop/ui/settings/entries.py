@@ -1,20 +1,45 @@
 """A table of the settings file whose entries the user adds, edits and removes."""
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec import UNSET
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from shiboken6 import isValid
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.inputs import refill
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
-from mimoflow_desktop.ui.settings.bound import Keys, stored
+from mimoflow_desktop.ui.forms.layout import refill
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
+from mimoflow_desktop.ui.settings.stored import Keys, stored
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import confirm
+
+
+class _Card(QFrame):
+    """One entry's form. Enter in a line saves it, and Escape puts it away."""
+
+    def __init__(self, form: SchemaForm, save: Callable[[], object], cancel: Callable[[], None]) -> None:
+        super().__init__()
+        self.form, self.note, self._save, self._cancel = form, Note(tone="bad"), save, cancel
+        buttons = row(STRETCH, button(tr("Cancel"), cancel), button(tr("Save"), save, "primary"))
+        self.setProperty("surface", "card")
+        self.setLayout(column(form, self.note, buttons, gap=12, margins=16))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if entered and isinstance(self.focusWidget(), QLineEdit):
+            self._save()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._cancel()
+        else:
+            super().keyPressEvent(event)
 
 
 class Entries(QWidget):
@@ -26,18 +51,12 @@ class Entries(QWidget):
         super().__init__()
         self.desk, self._keys = desk, keys
         self._schema = {"properties": fields, "required": ["name", *required]}
-        self._form: SchemaForm | None = None
-        self._editing: str | None = None
-        self.list, self.note, self._slot = RowList(title), Note(tone="bad"), column()
+        self.list, self._slot = ShortList(title), column()
         self._change = button(tr("Edit"), lambda: self._edit(self.list.current))
         self._delete = button(tr("Remove"), lambda: desk.start(self._remove(self.list.current)), "danger")
         self._add = button(add, lambda: self._edit(None))
         self._buttons = frame(row(self._add, self._change, self._delete, STRETCH))
-        save = button(tr("Save"), lambda: desk.start(self._save()), "primary")
-        ending = row(STRETCH, button(tr("Cancel"), self._close), save)
-        self._card = frame(column(self._slot, self.note, ending, gap=12, margins=16), "card")
-        self._card.hide()
-        self.setLayout(column(self.list, self._buttons, self._card))
+        self.setLayout(column(self.list, self._buttons, self._slot))
         self.list.moved.connect(self._follow)
         self.list.view.activated.connect(lambda: self._edit(self.list.current))
         desk.settings_changed.connect(self._follow)
@@ -67,15 +86,14 @@ class Entries(QWidget):
         value: Json = UNSET
         if name is not None:
             values = self.to_form(msgspec.json.decode(msgspec.json.encode(self.table[name])))
-            value = {"name": name} | {
-                key: values.get(key) for key in self._fields() if values.get(key) is not None
-            }
-        self._editing, self._form = name, SchemaForm(self._schema, value)
-        refill(self._slot, [self._form])
-        self.note.say("")
-        self._card.show()
+            value = {key: values[key] for key in self._fields() if values.get(key) is not None}
+            value["name"] = name
+        card = _Card(
+            SchemaForm(self._schema, value), lambda: self.desk.start(self._save(card, name)), self._close
+        )
+        refill(self._slot, [card])
         self._buttons.hide()
-        self._form.fields.inner["name"].control.setFocus()
+        card.form.fields.inner["name"].control.setFocus()
 
     def _fields(self) -> list[str]:
         return [key for key in self._schema["properties"] if key != "name"]
@@ -83,23 +101,23 @@ class Entries(QWidget):
     def _close(self) -> None:
         self._buttons.show()
         self._add.setFocus()
-        self._card.hide()
+        refill(self._slot, [])
 
-    async def _save(self) -> None:
-        assert self._form
+    async def _save(self, card: _Card, old_name: str | None) -> None:
         try:
-            given = self._form.value()
+            given = card.form.value()
         except Refused:
             return
         try:
             name, values = self.from_form(given["name"], {key: given.get(key) for key in self._fields()})
-            if name != self._editing and name in self.table:
+            if name != old_name and name in self.table:
                 raise Refused(tr("{name} is already in the list.").format(name=name))
             await self.desk.set((*self._keys, name), values)
-            if self._editing not in (None, name):
-                await self.desk.set((*self._keys, self._editing or ""), None)
+            if old_name is not None and old_name != name:
+                await self.desk.set((*self._keys, old_name), None)
         except Refused as error:
-            self.note.say(str(error))
+            if isValid(card):  # it may have been put away meanwhile
+                card.note.say(str(error))
         else:
             self._close()
 

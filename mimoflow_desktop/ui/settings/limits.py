@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QGridLayout
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_number, read_tokens
-from mimoflow_desktop.ui.settings.bound import BoundLine, Page, section
+from mimoflow_desktop.ui.settings.bound import BoundLine
+from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import Part
 
 READERS = {"spend_usd": read_dollars, "spend_tokens": read_tokens}
@@ -45,7 +47,7 @@ def titles() -> dict[str, dict[str, str]]:
 class LimitsPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        parts: list[Part] = []
+        parts: list[Part] = [Note(tr("A figure in grey is the default. Empty a field to go back to it."))]
         for heading, limits in titles().items():
             grid = QGridLayout()
             grid.setSpacing(12)

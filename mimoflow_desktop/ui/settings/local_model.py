@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import QLocale, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mimoflow_desktop.agents.models.local import files
@@ -10,15 +10,12 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
+from mimoflow_desktop.ui.settings.sizes import size
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 
 STEPS = 1000
-
-
-def size(count: int) -> str:
-    return QLocale().formattedDataSize(count, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 class LocalModels(QWidget):
@@ -29,7 +26,7 @@ class LocalModels(QWidget):
         self._desk = desk
         self._offer: files.Offer | None = None
         self._task: asyncio.Task[None] | None = None
-        self.at_hand = RowList(tr("Local models"), tr("Use"), most=5)
+        self.at_hand = ShortList(tr("Local models"), tr("Use"), most=5)
         self.at_hand.used.connect(self.chosen.emit)
         self.about, self.outcome, self.progress = Note(), Note(), QProgressBar(maximum=STEPS)
         self.cause = Note()

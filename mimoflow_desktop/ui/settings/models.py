@@ -5,9 +5,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.typed import read_dollars
-from mimoflow_desktop.ui.settings.bound import BoundModel, Page, section
+from mimoflow_desktop.ui.settings.bound import BoundModel
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.local_model import LocalModels
+from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import row
 
 

@@ -3,8 +3,9 @@
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
-from mimoflow_desktop.ui.settings.bound import Page, reload_settings, section
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
+from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, row
 
 
@@ -12,7 +13,7 @@ class PermissionsPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self.list, self.none = RowList(tr("Remembered permissions"), most=14), Note(kind="body")
+        self.list, self.none = ShortList(tr("Remembered permissions"), most=14), Note(kind="body")
         self.remove = button(tr("Remove"), lambda: desk.start(self._remove(*self.list.current)), "danger")
         self.remove.setEnabled(False)
         self.list.moved.connect(lambda: self.remove.setEnabled(self.list.current is not None))

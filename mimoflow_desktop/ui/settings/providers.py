@@ -4,16 +4,16 @@ import asyncio
 import re
 
 from mimoflow_desktop.agents.models.discovery import key_source, listed_models
-from mimoflow_desktop.agents.models.providers import BUILT_IN, Provider, address_of, providers
+from mimoflow_desktop.agents.models.providers import BUILT_IN, Provider, address_of, providers, split_name
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled, Note
-from mimoflow_desktop.ui.forms.rows import Row, RowList
-from mimoflow_desktop.ui.settings.bound import Page, section
+from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.key_field import KeyField
+from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
 
 LIST_WIDTH = 270
@@ -55,11 +55,11 @@ class ProvidersPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._shown = desk, ""
-        self.list = RowList(tr("Providers"), most=10)
+        self.list = ShortList(tr("Providers"), most=10)
         self.list.setFixedWidth(LIST_WIDTH)
         self.title, self.address, self.outcome = Label("", "heading"), Note(), Note()
         self.key = KeyField(desk, tr("Save key"))
-        self.models = RowList(tr("Listed models"), tr("Make default"), most=6)
+        self.models = ShortList(tr("Listed models"), tr("Make default"), most=6)
         test = button(tr("Test"), lambda: desk.start(self._test(), replacing=self))
         detail = column(
             column(self.title, self.address, gap=2),
@@ -76,21 +76,23 @@ class ProvidersPage(Page):
         self.models.used.connect(lambda name: desk.start(self._make_default(name)))
 
     @property
-    def _rows(self) -> dict[str, Provider]:
+    def _providers(self) -> dict[str, Provider]:
         return providers(self._desk.service.settings.models)
 
     async def refresh(self) -> None:
-        rows = [each for each in self._rows.values() if each.id != "local"]
+        rows = [each for each in self._providers.values() if each.id != "local"]
         sources = await asyncio.to_thread(lambda: [key_source(each.id) for each in rows])
         words = {"environment": tr("Key from environment"), "keyring": tr("Key saved"), "": ""}
         self.list.set_rows(
             [Row(each.title, words[at], each.id) for each, at in zip(rows, sources, strict=True)]
         )
-        self.list.select(self.list.current or rows[0].id)
+        in_use, _ = split_name(self._desk.service.settings.models.default or "")
+        first = next((each for each in rows if each.id == in_use), rows[0])
+        self.list.select(self.list.current or first.id)
         self._show()
 
     def _show(self) -> None:
-        if not (provider := self._rows.get(self.list.current)):
+        if not (provider := self._providers.get(self.list.current)):
             return
         try:
             self.address.say(address_of(provider))
@@ -98,27 +100,26 @@ class ProvidersPage(Page):
             self.address.say(str(error))
         if provider.id != self._shown:
             self._shown = provider.id
+            self._desk.cancel(self)  # the test of the last one
             self.title.setText(provider.title)
             self.key.serve(provider.id)
             self.outcome.say("")
             self.models.set_rows([])
 
     async def _test(self) -> None:
-        provider = self._rows[self._shown]
+        provider = self._providers[self._shown]
         self.outcome.say(tr("Asking for its models…"), "muted")
         self.models.set_rows([])
         try:
             listed = await listed_models(provider)
         except Refused as error:
-            if provider.id == self._shown:
-                self.outcome.say(str(error), "bad")
+            self.outcome.say(str(error), "bad")
             return
-        if provider.id == self._shown:
-            said = plural(
-                len(listed), tr("It answers, and lists 1 model."), tr("It answers, and lists {n} models.")
-            )
-            self.outcome.say(said, "good" if listed else "warn")
-            self.models.set_rows([Row(model, "", f"{provider.id}/{model}") for model in listed])
+        said = plural(
+            len(listed), tr("It answers, and lists 1 model."), tr("It answers, and lists {n} models.")
+        )
+        self.outcome.say(said, "good" if listed else "warn")
+        self.models.set_rows([Row(model, "", f"{provider.id}/{model}") for model in listed])
 
     async def _make_default(self, name: str) -> None:
         await self._desk.set(("models", "default"), name)

@@ -12,41 +12,46 @@ from mimoflow_desktop.core.settings import settings_path
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.routes import ToSettings
-from mimoflow_desktop.ui.settings.bound import Page, reload_settings
 from mimoflow_desktop.ui.settings.checks import ChecksPage
-from mimoflow_desktop.ui.settings.general import GeneralPage, reveal
+from mimoflow_desktop.ui.settings.general import GeneralPage
 from mimoflow_desktop.ui.settings.limits import LimitsPage
 from mimoflow_desktop.ui.settings.models import ModelsPage
+from mimoflow_desktop.ui.settings.page import Page, reveal
 from mimoflow_desktop.ui.settings.permissions import PermissionsPage
 from mimoflow_desktop.ui.settings.providers import ProvidersPage
+from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, restyle, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 
 
+def _tabs() -> dict[str, tuple[str, Callable[[Desk], Page]]]:
+    """Each one's title and page, by the name that a route gives it."""
+    return {
+        "models": (tr("Models"), ModelsPage),
+        "providers": (tr("Providers"), ProvidersPage),
+        "limits": (tr("Limits"), LimitsPage),
+        "tools": (tr("Tools"), ToolsPage),
+        "permissions": (tr("Permissions"), PermissionsPage),
+        "general": (tr("General"), GeneralPage),
+        "checks": (tr("Checks"), ChecksPage),
+    }
+
+
 class SettingsScreen(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        self._kinds: dict[str, Callable[[Desk], Page]] = {
-            tr("Models"): ModelsPage,
-            tr("Providers"): ProvidersPage,
-            tr("Limits"): LimitsPage,
-            tr("Tools"): ToolsPage,
-            tr("Permissions"): PermissionsPage,
-            tr("General"): GeneralPage,
-            tr("Checks"): ChecksPage,
-        }
-        self._made: dict[str, Page] = {}
+        self._made: dict[int, Page] = {}
         header = Header(
             tr("Settings"), tr("Each change is saved at once, in {file}").format(file=settings_path())
         )
         header.buttons.addWidget(button(tr("Open the file"), lambda: desk.start(self._open_file())))
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName(tr("Sections"))
-        for name in self._kinds:
-            self.tabs.addTab(name)
+        for title, _ in _tabs().values():
+            self.tabs.addTab(title)
         self.mistake = Note(tone="bad", kind="body")
         kept = Note(tr("The file is left as it is. Nothing can be saved or started until it is mended."))
         card = frame(column(self.mistake, kept, gap=4, margins=12), "card")
@@ -62,7 +67,7 @@ class SettingsScreen(QWidget):
 
     def open(self, route: ToSettings) -> None:
         if route.tab:
-            self.tabs.setCurrentIndex(list(self._kinds).index(route.tab))
+            self.tabs.setCurrentIndex(list(_tabs()).index(route.tab))
         self._show_page()
         self.desk.start(self._reload(), replacing=self)
         self.tabs.setFocus()
@@ -77,12 +82,13 @@ class SettingsScreen(QWidget):
             self._show_page()
 
     def _show_page(self) -> None:
-        name = self.tabs.tabText(self.tabs.currentIndex())
-        if name not in self._made:
-            self._made[name] = self._kinds[name](self.desk)
-            self.pages.addWidget(self._made[name])
-        self.pages.setCurrentWidget(self._made[name])
-        self.desk.start(self._made[name].refresh(), replacing=self.pages)
+        at = self.tabs.currentIndex()
+        if at not in self._made:
+            _, make = list(_tabs().values())[at]
+            self._made[at] = make(self.desk)
+            self.pages.addWidget(self._made[at])
+        self.pages.setCurrentWidget(self._made[at])
+        self.desk.start(self._made[at].refresh(), replacing=self.pages)
 
     async def _reload(self) -> None:
         try:

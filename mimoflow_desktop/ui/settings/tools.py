@@ -8,9 +8,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled
-from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu, Page, section
+from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.key_field import KeyField
+from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.words import joined
 
 KEYED = {"tavily": "Tavily", "brave": "Brave", "bocha": "Bocha"}
@@ -19,7 +20,9 @@ PAIRS = {"env": "=", "headers": ":"}
 
 class Servers(Entries):
     def __init__(self, desk: Desk) -> None:
-        lines = {"type": "array", "items": {"type": "string"}}
+        def lines(title: str, description: str) -> Json:
+            return {"type": "array", "items": {"type": "string"}, "title": title, "description": description}
+
         fields = {
             "name": {"type": "string", "title": tr("Name")},
             "command": {
@@ -28,18 +31,15 @@ class Servers(Entries):
                 "format": "command",
                 "examples": ["db-server --local"],
             },
-            "env": lines
-            | {"title": tr("Environment"), "description": tr("As NAME=value, or TOKEN=${MY_TOKEN}.")},
-            "headers": lines
-            | {"title": tr("Headers"), "description": tr("As Authorization: Bearer ${MY_TOKEN}.")},
+            "env": lines(tr("Environment"), tr("As NAME=value, or TOKEN=${MY_TOKEN}.")),
+            "headers": lines(tr("Headers"), tr("As Authorization: Bearer ${MY_TOKEN}.")),
             "disabled": {"type": "boolean", "title": tr("Turned off")},
         }
         super().__init__(desk, ("tools", "mcp"), tr("MCP servers"), tr("Add a server"), fields, ["command"])
 
     def describe(self, entry: Json) -> str:
-        return joined(
-            tr("Turned off") * entry.disabled, entry.url or shlex.join([entry.command, *entry.args])
-        )
+        where = entry.url or shlex.join([entry.command, *entry.args])
+        return joined(tr("Turned off") if entry.disabled else "", where)
 
     def to_form(self, values: dict[str, Json]) -> dict[str, Json]:
         pairs = {key: [mark.join(pair) for pair in values[key].items()] for key, mark in PAIRS.items()}
@@ -50,15 +50,20 @@ class Servers(Entries):
         if typed.lower().startswith(("http://", "https://")):
             entry["url"] = typed
         else:
-            words = shlex.shlex(typed, posix=True)
-            words.whitespace_split, words.commenters, words.escape = True, "", ""  # Windows paths stay whole
-            try:
-                entry["command"], *entry["args"] = words
-            except ValueError:
-                raise Refused(tr("The command has a quotation mark that is not closed.")) from None
-        _refuse_secret("address", typed)
+            entry["command"], *entry["args"] = _words(typed)
+        if _is_secret("address", typed):
+            raise Refused(tr("This address has a secret in it. Write ${MY_VARIABLE} in its place."))
         entry |= {key: _pairs(values[key] or [], mark) for key, mark in PAIRS.items()}
         return name, {key: value or None for key, value in (values | entry).items()}
+
+
+def _words(command: str) -> list[str]:
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""  # Windows paths stay whole
+    try:
+        return list(words)
+    except ValueError:
+        raise Refused(tr("The command has a quotation mark that is not closed.")) from None
 
 
 def _pairs(lines: list[str], mark: str) -> dict[str, str]:
@@ -67,18 +72,18 @@ def _pairs(lines: list[str], mark: str) -> dict[str, str]:
         name, found, value = (part.strip() for part in line.partition(mark))
         if not (name and found):
             raise Refused(tr("Write each line as a name, then “{mark}”, then its value.").format(mark=mark))
-        _refuse_secret(name, value)
+        if _is_secret(name, value):
+            text = tr(
+                "{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it."
+            )
+            raise Refused(text.format(name=name))
         pairs[name] = value
     return pairs
 
 
-def _refuse_secret(name: str, value: str) -> None:
+def _is_secret(name: str, value: str) -> bool:
     as_variable = name.upper().replace("-", "_").replace("AUTHORIZATION", "AUTH")
-    if "${" not in value and not without_keys({as_variable: value}):
-        text = tr(
-            "{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it."
-        )
-        raise Refused(text.format(name=name))
+    return "${" not in value and not without_keys({as_variable: value})
 
 
 class ToolsPage(Page):
@@ -99,7 +104,7 @@ class ToolsPage(Page):
     async def refresh(self) -> None:
         """SearXNG can be saved only once it has an address."""
         tools = self._desk.service.settings.tools
-        if self.search.menu.currentData() == "searxng" != tools.search and tools.searxng_url:
+        if self.search.menu.currentData() == "searxng" and tools.search != "searxng" and tools.searxng_url:
             self.search.save(lambda: "searxng")
 
     def _show(self) -> None:

@@ -1,0 +1,27 @@
+"""Between Python's text and Qt's, which counts UTF-16 units and has line breaks of its own."""
+
+# Qt would take these for line breaks, so in its document others stand for them.
+STAND_INS = {"\u2029": "\ufdef", "\ufdd0": "\ufdee", "\ufdd1": "\ufded"}
+
+
+def units(text: str) -> int:
+    """Its length as Qt counts."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def characters(text: str, position: int) -> int:
+    """The place of one of Qt's positions."""
+    return len(text.encode("utf-16-le", "surrogatepass")[: 2 * position].decode("utf-16-le", "replace"))
+
+
+def to_qt(text: str) -> str:
+    for real, stand_in in STAND_INS.items():
+        text = text.replace(real, stand_in)
+    return text
+
+
+def from_qt(text: str) -> str:
+    text = text.replace("\u2029", "\n")
+    for real, stand_in in STAND_INS.items():
+        text = text.replace(stand_in, real)
+    return text

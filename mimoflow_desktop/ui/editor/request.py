@@ -1,0 +1,34 @@
+"""Asks what an agent should write. The answer spends, so the question names the model."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QWidget
+
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.forms.inputs import TextArea
+from mimoflow_desktop.ui.settings.stored import default_model, reload_settings
+from mimoflow_desktop.ui.widgets.dialogs import choose
+
+
+async def ask_request(desk: Desk, parent: QWidget, title: str, request: str = "") -> str:
+    """Gives "" if it is cancelled. Raises Refused if the settings have a mistake."""
+    await reload_settings(desk)
+    if model := default_model(desk):
+        hint = tr(
+            "A read-only agent on {model} looks at the project and writes it. "
+            "The script does not run until you press Run."
+        ).format(model=model)
+    else:
+        hint = tr("This needs a default model, and none is set up yet.")
+    field = TextArea(lines=5)
+    field.setPlainText(request)
+    field.setAccessibleName(title)
+
+    def submit() -> None:
+        if isinstance(dialog := field.window(), QDialog):
+            dialog.done(1)
+
+    QShortcut(QKeySequence("Ctrl+Return"), field, submit, context=Qt.ShortcutContext.WidgetShortcut)
+    chosen = await choose(parent, title, hint, [(tr("Write it"), "primary")], field)
+    return "" if chosen is None else field.toPlainText().strip()
