@@ -111,8 +111,10 @@ class Desk(QObject):
             task.cancel()
 
     def coalesced(self, load: Callable[[], Awaitable[object]]) -> Callable[[], None]:
-        """Gives a function that starts `load`. Calls made while it works make it go once more, afterwards."""
-        task: asyncio.Task[Any] | None = None
+        """Gives a function that starts `load`. Calls made while it works make it go once more, afterwards.
+
+        `cancel(load)` stops it.
+        """
         wanted = False
 
         async def repeat() -> None:
@@ -122,10 +124,10 @@ class Desk(QObject):
                 await load()
 
         def request() -> None:
-            nonlocal task, wanted
+            nonlocal wanted
             wanted = True
-            if not task or task.done():
-                task = self.start(repeat())
+            if load not in self._tasks or self._tasks[load].done():
+                self.start(repeat(), replacing=load)
 
         return request
 

@@ -48,7 +48,7 @@ class ToEditor:
 
 @dataclass(frozen=True)
 class ToSettings:
-    """With `tab`, the tab of that title is open."""
+    """With `tab`, such as "providers", that tab is open."""
 
     screen: ClassVar = "settings.screen:SettingsScreen"
     tab: str = ""

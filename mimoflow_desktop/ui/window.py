@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.inbox.panel import InboxPanel
-from mimoflow_desktop.ui.routes import Route, ToRun
+from mimoflow_desktop.ui.routes import Route
 from mimoflow_desktop.ui.shell.menus import add_menus
 from mimoflow_desktop.ui.shell.messages import Messages
 from mimoflow_desktop.ui.shell.quitting import settle_runs
@@ -81,7 +81,6 @@ class Window(QMainWindow):
 
     def _show(self, route: Route) -> None:
         """A screen is imported and made when it is first wanted."""
-        self.desk.start(self._follow(route), replacing=self)
         try:
             if route.screen not in self._made:
                 self._made[route.screen] = pkgutil.resolve_name(f"{__package__}.{route.screen}")(self.desk)
@@ -94,16 +93,12 @@ class Window(QMainWindow):
             self._broken.error(tr("This screen could not be opened"), cause, lambda: self.desk.go(route))
             self.screens.setCurrentWidget(self._broken)
 
-    async def _follow(self, route: Route) -> None:
-        """A run is shown in its own project."""
-        if isinstance(route, ToRun):
-            for run in await asyncio.to_thread(self.desk.service.shared.runs.summaries, prefix=route.run_id):
-                self.desk.open_project_of(run.workspace)
-
     def _retitle(self) -> None:
         project, waiting = self.desk.project, len(self.desk.inbox.items)
         title = f"{project.name} – MiMoFlow" if project else "MiMoFlow"
-        self.setWindowTitle((f"({waiting}) {title}" if waiting else title).replace("[*]", "[*][*]"))
+        if waiting:
+            title = f"({waiting}) {title}"
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))  # Qt reads it as the mark of unsaved changes
 
     async def _quit(self) -> None:
         for screen in list(self._made.values()):

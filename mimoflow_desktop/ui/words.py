@@ -26,14 +26,20 @@ def unmarked(markdown: str) -> str:
 def duration(seconds: float) -> str:
     minutes, s = divmod(max(0, int(seconds)), 60)
     h, m = divmod(minutes, 60)
-    return (tr("{h}h {m}m") if h else tr("{m}m {s}s") if m else tr("{s}s")).format(h=h, m=m, s=s)
+    if h:
+        return tr("{h}h {m}m").format(h=h, m=m)
+    if m:
+        return tr("{m}m {s}s").format(m=m, s=s)
+    return tr("{s}s").format(s=s)
 
 
 def compact(number: int) -> str:
     if number < 1000:
         return str(number)
+    if number < 9950:
+        return f"{number / 1e3:.1f}k"
     if number < 999_500:
-        return f"{number / 1e3:.{int(number < 9950)}f}k"
+        return f"{number / 1e3:.0f}k"
     return f"{number / 1e6:.1f}M"
 
 
@@ -63,8 +69,10 @@ class Look(NamedTuple):
     name: str
 
 
-def run_look(run: RunSummary) -> Look:
+def run_look(run: RunSummary, pausing: bool = False) -> Look:
     """How a run's status is drawn, everywhere. One that completed with failures never looks like success."""
+    if run.status == "running" and pausing:
+        return Look("pause", "warn", tr("Pausing…"))
     if run.status == "running" and run.asking:
         return Look("question", "warn", tr("Waiting for you"))
     if run.status == "completed" and run.problems:

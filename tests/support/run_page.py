@@ -25,7 +25,7 @@ class Watcher:
     def ends(self, status="completed", passes=1):
         self.user.until(lambda: self.view.passes == passes and self.view.ended and not self.view.owned)
         if self.page.isVisible():  # drawing the end may open another tab, so no click must come before it
-            self.user.until(lambda: self.page._status == self.view.status)
+            self.user.until(lambda: self.page.drawn_status == self.view.status)
         assert self.view.status == status, self.view.ended.error
         return self.view.ended.result
 

@@ -71,7 +71,8 @@ def test_no_single_click_gives_up_paid_work_or_resumes_a_cancelled_run(user, mod
         user.click("Cancel")
     user.wait(user.desk.service.cancel(run.view.id))
     run.ends("cancelled")
-    run.follow("bad", "retry")
+    run.open("bad", "runs again")
+    user.click("Retry")
     user.sees("This resumes the whole run")
     user.click("Cancel")
     assert (run.view.passes, len(model.log)) == (1, 3)
@@ -95,6 +96,9 @@ def test_pause_resume_and_cancel(user, model):
     user.until(lambda: model.log)
     user.click("Pause")
     user.sees("Pausing…")
+    runs = user.window.sidebar.list
+    user.until(lambda: said(runs)[:1] == ["Pausing"])
+    assert "Running" not in said(runs)[1]
     model.open("g")
     run.ends("paused")
     user.sees("1 result is reused.")
@@ -153,6 +157,22 @@ def test_an_ended_run_is_mended_agent_by_agent(user, model):
     attempts = run.field("Attempt", QComboBox)
     user.qtbot.keyClick(attempts, Qt.Key.Key_Home)
     run.reads("scripted failure 400")
+
+
+def test_the_banner_says_which_failures_run_again_unasked(user):
+    bad = 'await agent(P("{0}", {{ fail: [400] }}), {{ label: "{0}" }});'.format
+    rule = "A failure that nothing was built on is always tried again."
+    run = watch(user, f"{bad('last')} null.fails")
+    run.row("last", "runs again")
+    user.sees(rule)
+    assert not user.button("Retry failed agents")
+
+    run = watch(user, f"{bad('early')} await agent(P('next')); null.fails")
+    run.row("early", "stays failed")
+    assert rule not in user.sees("1 failure stands.").text()
+    run.press(Qt.Key.Key_Space, user.button("Retry failed agents"))
+    run.row("early", "runs again")
+    assert rule not in user.sees("1 runs again.").text()
 
 
 def test_a_refused_key_leads_to_the_providers(user):

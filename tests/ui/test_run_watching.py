@@ -2,19 +2,23 @@ import json
 from collections import deque
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, QTranslator
 from PySide6.QtWidgets import QAbstractButton, QApplication, QPlainTextEdit, QTableView
 
 from mimoflow_desktop.core.conversation import Reply, ToolCall, ToolResult
+from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.runtime.history import Attempt
 from mimoflow_desktop.runtime.scene import Draft
+from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun
-from mimoflow_desktop.ui.run.agent.entries import pieces, stored_entries, with_draft
+from mimoflow_desktop.ui.run.agent.entries import stored_entries, with_draft
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.values import RecordTable, ValueTree
+from mimoflow_desktop.ui.widgets.markdown import pieces
 from support.run_page import Watcher, said, watch
-from support.scripts import script
+from support.scripts import MODEL, script, source
 
 Key, CTRL, ALT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier
 CHILD = 'export const meta = { name: "child", description: "c" }; return agent("hi", { label: "inner" })'
@@ -82,6 +86,7 @@ def test_the_tree_folds_filters_and_leads_to_children_and_lines(user, model):
     assert "scripted failure 400" in log.detail.toPlainText()
     run.fill("Filter the log", "nothing like it")
     user.sees("No line matches")
+    assert not log.detail.isVisible()
     timeline = run.tab("Timeline")
     assert [("Model" in bar, "Failed" in bar) for bar in said(timeline.bars)[:2]] == [
         (True, False),
@@ -163,6 +168,47 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
     user.until(lambda: len(routes) == 2)
     assert routes[0] == ToEditor(run_id=run.view.id)
     assert isinstance(routes[1], ToGallery) and routes[1].script.source == run.view.started.source
+
+
+def test_a_run_that_gave_nothing_offers_no_result(user):
+    watch(user, 'await agent(P("a"))').ends()
+    user.until(lambda: user.button("Run again"))
+    assert not user.button("See the result")
+
+
+def test_the_keys_follow_a_change_of_tab(user):
+    run = watch(user, 'log("one"); log("two")')
+    run.ends()
+    user.press("Ctrl+L", "Alt+3", "End")
+    assert run.page.tab.detail.toPlainText() == "two"
+
+
+def test_worktrees_are_listed_after_a_quick_change_of_tabs(user):
+    run = watch(user, "await agent(P('a', W('b.txt', 'b'), {}), { label: 'a', isolation: 'worktree' })")
+    run.ends()
+    user.wait(user.desk.service.wait(run.view.id))
+    user.desk.service.store_listeners.clear()  # a later commit would make it read again
+    for name in ("Worktrees", "Log", "Worktrees"):
+        tab = run.tab(name)
+    assert "a · undecided" in user.until(lambda: said(tab.list))[0]
+
+
+@pytest.mark.parametrize("built_in", [True, False])
+def test_only_a_built_in_has_its_phases_translated(user, qapp, built_in):
+    folder = resource("workflows") if built_in else user.desk.project
+    body = source('phase("Survey"); await agent(P("a", { gate: "g" }))')
+    chosen = read_script(body, str(folder / "parallel-understand.js"), user.desk.service.settings.limits)
+    chinese, title = QTranslator(user.window), "概览" if built_in else "Survey"
+    assert chinese.load(str(resource("translations", "zh_CN.qm")))
+    qapp.installTranslator(chinese)
+    view = user.wait(user.desk.service.start(chosen, user.desk.project, options=RunOptions(MODEL)))
+    run = Watcher(user, view.id)
+    run.row("Survey", title)
+    user.until(lambda: any(title in row for row in said(user.window.sidebar.list)))
+    assert said(run.tab("Log").lines) == [title]
+    user.until(lambda: view.agents)
+    assert said(run.tab("Timeline").costs[0])[0].startswith(title)
+    qapp.removeTranslator(chinese)
 
 
 def test_a_dry_run_is_labelled_and_offers_no_resume(user):

@@ -1,5 +1,7 @@
 import asyncio
+import gc
 import logging
+import math
 import os
 import signal
 import subprocess
@@ -15,13 +17,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 from mimoflow_desktop.core.login import adopt_login_path
 from mimoflow_desktop.ui.app import open_window, run_window
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun, ToSettings
-from mimoflow_desktop.ui.shell import messages, missing, single
+from mimoflow_desktop.ui.shell import garbage, messages, missing, single
 from mimoflow_desktop.ui.shell.awake import keep_awake
 from mimoflow_desktop.ui.shell.faults import faults_reported
 from mimoflow_desktop.ui.shell.life import _use
 from mimoflow_desktop.ui.shell.notifier import Notifier
 from mimoflow_desktop.ui.sidebar import runs
 from support.project import until
+from support.run_page import watch
 from support.window import User
 
 HELD = "return agent(P('a', {gate: 'g', ...R('a.txt')}, {say: 'A'}))"
@@ -176,6 +179,23 @@ def test_a_screen_can_keep_the_window_open(user, closed):
         user.window.close()
         user.until(user.window._quitting.done)
         assert closed == expected
+
+
+def test_a_run_that_was_open_during_an_import_is_freed_once_the_window_is_idle(user, monkeypatch):
+    for name, value in {"TICK_MS": 1, "BUSY_S": math.inf, "IDLE_TICKS": 3}.items():
+        monkeypatch.setattr(garbage, name, value)
+    first = watch(user, "return 1")
+    first.ends()
+    run_id, views = first.view.id, user.desk.service.history.views
+    gc.freeze()
+    del first
+    watch(user, "return 2").ends()
+    gc.collect()
+    assert run_id in views
+    collector = garbage.Collector(user.window)
+    user.until(lambda: run_id not in views)
+    collector.deleteLater()
+    gc.unfreeze()
 
 
 def test_the_size_is_remembered(launch):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -13,14 +13,25 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.inbox import Approval, FanOut, Item, Question
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
+from mimoflow_desktop.ui.inbox.fitted import Fitted
 from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
-Answers = list[tuple[str, Callable[[], Json], ButtonLook]]
-Content = tuple[list[Part], list[Part], Answers]  # what is asked, and what an answer sends or grants
+
+
+class Answer(NamedTuple):
+    text: str
+    value: Callable[[], Json]
+    look: ButtonLook = "plain"
+
+
+class Content(NamedTuple):
+    asked: list[Part]
+    terms: list[Part]  # what an answer sends or grants
+    answers: list[Answer]
 
 
 class Card(QFrame):
@@ -37,7 +48,7 @@ class Card(QFrame):
             case FanOut():
                 asked, terms, answers = _fan_out(item)
         # Each scrolls alone, so that a long request cannot hide what a button agrees to.
-        fixed = _Fitted(column(*terms), TALLEST_TERMS)
+        fixed = Fitted(column(*terms), TALLEST_TERMS)
         if not terms:
             fixed.hide()
         self.problem = Label("", "small", "bad")
@@ -46,7 +57,7 @@ class Card(QFrame):
         self.setLayout(
             column(
                 Label(asks(item), "heading"),
-                _Fitted(column(*asked), TALLEST, fixed),
+                Fitted(column(*asked), TALLEST, fixed),
                 fixed,
                 self.buttons,
                 gap=12,
@@ -67,18 +78,19 @@ def _approval(item: Approval) -> Content:
     if not need.confined:
         warning = tr("This runs outside the sandbox, with all your own access to files and the network.")
         body.append(Label(warning, "strong", "bad", wrap=True))
-    body.append(_exact(need.subject))
-    if need.diff:
-        changes = InlineDiff(need.diff, need.subject) if need.kind == "edit" else _code(need.diff)
-        body.append(frame(column(changes, margins=1 if need.kind == "edit" else 10), "card"))
+    body.append(_boxed_code(need.subject))
+    if need.diff and need.kind == "edit":
+        body.append(frame(column(InlineDiff(need.diff, need.subject), margins=1), "card"))
+    elif need.diff:
+        body.append(_boxed_code(need.diff))
     grants = Label(tr("Allowing it for this run or this project grants:"), "small", "muted")
-    answers: Answers = [
-        (tr("Allow once"), lambda: "once", "primary"),
-        (tr("Allow for this run"), lambda: "run", "plain"),
-        (tr("Always for this project"), lambda: "project", "plain"),
-        (tr("Refuse"), lambda: "deny", "danger"),
+    answers = [
+        Answer(tr("Allow once"), lambda: "once", "primary"),
+        Answer(tr("Allow for this run"), lambda: "run"),
+        Answer(tr("Always for this project"), lambda: "project"),
+        Answer(tr("Refuse"), lambda: "deny", "danger"),
     ]
-    return body, [grants, _code("\n".join(item.rules))], answers
+    return Content(body, [grants, _code("\n".join(item.rules))], answers)
 
 
 def _question(item: Question) -> Content:
@@ -86,7 +98,7 @@ def _question(item: Question) -> Content:
     form = SchemaForm(schema, item.default)
     text = MarkdownView(item.text, fit=True)
     text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-    return [text], [form], [(tr("Send answer"), form.value, "primary")]
+    return Content([text], [form], [Answer(tr("Send answer"), form.value, "primary")])
 
 
 def _fan_out(item: FanOut) -> Content:
@@ -95,15 +107,15 @@ def _fan_out(item: FanOut) -> Content:
         "A sample starts the first few and skips the rest."
     )
     sample = plural(item.sample, tr("Start a sample of 1"), tr("Start a sample of {n}"))
-    answers: Answers = [
-        (sample, lambda: "sample", "primary"),
-        (tr("Start all"), lambda: "all", "plain"),
-        (tr("Stop the run"), lambda: "stop", "danger"),
+    answers = [
+        Answer(sample, lambda: "sample", "primary"),
+        Answer(tr("Start all"), lambda: "all"),
+        Answer(tr("Stop the run"), lambda: "stop", "danger"),
     ]
-    return [Label(text.format(model=item.model), wrap=True)], [], answers
+    return Content([Label(text.format(model=item.model), wrap=True)], [], answers)
 
 
-def _exact(text: str) -> QWidget:
+def _boxed_code(text: str) -> QWidget:
     return frame(column(_code(text), margins=10), "card")
 
 
@@ -112,40 +124,3 @@ def _code(text: str) -> QWidget:
     view.set_rendered(code_html(spelled_out(text)))
     view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     return view
-
-
-class _Fitted(QScrollArea):
-    """As tall as what it holds, up to a share of the window, of which `below` takes its part first."""
-
-    def __init__(self, content: QLayout, share: float, below: QWidget | None = None) -> None:
-        super().__init__(widgetResizable=True)
-        self._content, self._share, self._below = content, share, below
-        self.setWidget(frame(content))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setProperty("look", "framed")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.verticalScrollBar().rangeChanged.connect(self._take_keys_to_scroll)
-
-    def _take_keys_to_scroll(self, _: int, most: int) -> None:
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if most else Qt.FocusPolicy.NoFocus)
-
-    def sizeHint(self) -> QSize:
-        content, width = self._content, self.viewport().width()
-        inner = (
-            content.totalHeightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
-        )
-        wanted = inner + 2 * self.frameWidth()
-        taken = self._below.sizeHint().height() if self._below else 0
-        return QSize(0, min(wanted, round(self.window().height() * self._share) - taken))
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, 0)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.updateGeometry()
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
-            self.updateGeometry()
-        return super().event(event)

@@ -114,23 +114,30 @@ class InboxPanel(QFrame):
 
     def _show(self, item: Item | None) -> None:
         self.item = item
-        if item and self._open and item not in self._cards:
-            from mimoflow_desktop.ui.inbox.cards import Card
+        front = self._card(item) if item and self._open else None
+        focused = self.window().focusWidget()
+        for card in self._cards.values():
+            if front and card is not front and focused and card.isAncestorOf(focused):
+                front.setFocus()  # on the card itself, where no key answers
+            card.setVisible(card is front)
+        if front:
+            for first, second in pairwise(
+                (front.last_button, self.run, self.earlier, self.later, self.toggle)
+            ):
+                self.setTabOrder(first, second)
+        self.setVisible(bool(item))
+        if item:
+            self._fill_bar(item)
 
+    def _card(self, item: Item) -> Card:
+        from mimoflow_desktop.ui.inbox.cards import Card  # too slow for start-up
+
+        if item not in self._cards:
             self._cards[item] = Card(item, partial(self._answer, item))
             self._column.insertWidget(0, self._cards[item])  # above the bar, whose buttons then stay put
-        focused = self.window().focusWidget()
-        for each, card in self._cards.items():
-            if item and self._open and each is not item and focused and card.isAncestorOf(focused):
-                self._cards[item].setFocus()  # on the card itself, where no key answers
-            card.setVisible(self._open and each is item)
-        self.setVisible(bool(item))
-        if not item:
-            return
-        if self._open:
-            chain = (self._cards[item].last_button, self.run, self.earlier, self.later, self.toggle)
-            for first, second in pairwise(chain):
-                self.setTabOrder(first, second)
+        return self._cards[item]
+
+    def _fill_bar(self, item: Item) -> None:
         self.title.setText(tr("Waiting for you") if self._open else asks(item))
         self.gist.setText("" if self._open else gist(item))
         self.run.setText(
@@ -166,6 +173,9 @@ class InboxPanel(QFrame):
         return bool(focused and self.isAncestorOf(focused))
 
     def _give_keys_back(self) -> None:
-        if self._has_keys():
-            earlier = self._came_from
-            (earlier if earlier and isValid(earlier) and earlier.isVisible() else self.window()).setFocus()
+        if not self._has_keys():
+            return
+        if self._came_from and isValid(self._came_from) and self._came_from.isVisible():
+            self._came_from.setFocus()
+        else:
+            self.window().setFocus()

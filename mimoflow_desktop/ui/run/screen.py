@@ -1,12 +1,20 @@
 """Loads the run that a route names, and holds its page."""
 
+import asyncio
+import time
+
+from PySide6.QtGui import QHideEvent
+
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
+from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import States
+
+HEAD_START_S = 0.08  # for a new run's first request, which shares the loop with the building of its page
 
 
 class RunScreen(States):
@@ -15,17 +23,24 @@ class RunScreen(States):
         super().__init__(frame(holder))
         self.desk, self._holder = desk, holder
         self.page: RunPage | None = None
-        self._unsent: dict[str, dict[int, str]] = {}  # by run, so that they outlive its page
+        self._unsent: dict[tuple[str, int], str] = {}  # kept here, so that they outlive a page
 
     def open(self, route: ToRun) -> None:
         if self.page and self.page.view is self.desk.service.history.views.get(route.run_id):
-            self.page.open(route)
+            self._show(self.page, route)
             return
-        self.desk.start(self._load(route), replacing=RunScreen)
         self.loading()
+        self.desk.start(self._load(route), replacing=self)
         if self.page:
-            self.page.retire()
+            self.page.hide()
+            self.page.deleteLater()  # actions under way, such as a resume, go on without it
             self.page = None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Otherwise the last run's page would be drawn on the way to the next."""
+        if not event.spontaneous():
+            self.desk.cancel(self)
+            self.loading()
 
     async def _load(self, route: ToRun) -> None:
         try:
@@ -33,9 +48,14 @@ class RunScreen(States):
         except Refused as refused:
             self.error(tr("This run could not be opened"), str(refused), lambda: self.open(route))
             return
-        self.page = RunPage(self.desk, view, self.window())
-        self.page.control.unsent = self._unsent.setdefault(view.id, {})
+        if view.owned and 0 <= (age := time.time() - view.started.time) < HEAD_START_S:
+            await asyncio.sleep(HEAD_START_S - age)
+        self.page = RunPage(Control(self.desk, view, self.window(), self._unsent))
         self._holder.addWidget(self.page)
         self.page.show()
+        self._show(self.page, route)
+
+    def _show(self, page: RunPage, route: ToRun) -> None:
+        self.desk.open_project_of(page.view.started.workspace)
         self.ready()
-        self.page.open(route)
+        page.open(route)

@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.runtime.nodes import NodeStatus
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.widgets.rows import shade
+from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
-Shares = Sequence[tuple[int, str]]  # a count and a field of `Colours`
+Shares = Sequence[tuple[int, Shade]]
 BAR_HEIGHT = 6
-STATUS_SHADES: dict[NodeStatus, str] = {
+STATUS_SHADES: dict[NodeStatus, Shade] = {
     "completed": "good",
     "failed": "bad",
     "running": "accent",
     "stopped": "warn",
     "queued": "chip",
 }
-FATE_SHADES: dict[Fate, str] = {
+FATE_SHADES: dict[Fate, Shade] = {
     "reused": "good",
     "continues": "warn",
     "restarts": "bad",
@@ -31,7 +31,7 @@ FATE_SHADES: dict[Fate, str] = {
 }
 
 
-def status_shade(status: NodeStatus, dry: bool) -> str:
+def status_shade(status: NodeStatus, dry: bool) -> Shade:
     """Nothing succeeds in a dry run."""
     return "chip" if dry and status == "completed" else STATUS_SHADES[status]
 
@@ -45,7 +45,9 @@ def run_shares(view: RunView) -> Shares:
     counts = view.root.counts.copy()
     if not view.ended:
         ahead = sum(not phase.entered for phase in view.root.order)
-        counts["queued"] += ahead or not counts["running"] + counts["queued"]
+        counts["queued"] += ahead
+        if not counts["running"] and not counts["queued"]:
+            counts["queued"] = 1
     return status_shares(counts, view.started.dry)
 
 
@@ -57,11 +59,12 @@ def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    unit, left = (rect.width() + 1 - BAR_HEIGHT * len(shown)) / sum(n for n, _ in shown), float(rect.left())
-    for count, role in shown:
+    unit = (rect.width() + 1 - BAR_HEIGHT * len(shown)) / sum(count for count, _ in shown)
+    left = float(rect.left())
+    for count, shade in shown:
         width, part = BAR_HEIGHT + count * unit, QPainterPath()
         part.addRect(round(left), rect.top(), round(width) - 1, rect.height())
-        painter.fillPath(outline.intersected(part), shade(role))
+        painter.fillPath(outline.intersected(part), colours().of(shade))
         left += width
     painter.restore()
 

@@ -1,13 +1,15 @@
 """What cards say about phases, agents and child workflows."""
 
 import math
+import time
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.nodes import AgentNode, NodeStatus, WorkflowNode
+from mimoflow_desktop.runtime.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.words import Look, compact, duration, joined, node_look, unmarked
@@ -20,9 +22,13 @@ class Phrase(NamedTuple):
     tone: Tone = "muted"
 
 
+def flawed(node: Card) -> bool:
+    return bool(node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals)
+
+
 def card_look(node: Card, dry: bool) -> Look:
     if node.status == "completed":
-        if node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals:
+        if flawed(node):
             return Look("warning", "warn", tr("Completed with errors"))
         if dry:
             return Look("queued", "muted", tr("Placeholder"))
@@ -44,6 +50,21 @@ def progress(counts: Counter[NodeStatus]) -> str:
         return plural(total, tr("1 agent"), tr("{n} agents"))
     failed = tr("{n} failed").format(n=f"{counts['failed']:,}") if counts["failed"] else ""
     return joined(tr("{done} of {total}").format(done=f"{done:,}", total=f"{total:,}"), failed)
+
+
+def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
+    if not phase.children:
+        return "" if phase.entered else tr("not started")
+    agents = [child for child in phase.children if isinstance(child, AgentNode)]
+    if phase.status == "completed" and len(agents) < len(phase.children):
+        return plural(len(phase.children), tr("1 step"), tr("{n} steps"))
+    if phase.status == "completed" and all(fates.get(agent.call) == "reused" for agent in agents):
+        return tr("reused")
+    took = ""
+    if agents and timed:
+        end = time.time() if phase.status == "running" else max(agent.spans[-1][0] for agent in agents)
+        took = duration(end - agents[0].spans[0][0])
+    return joined(progress(phase.counts), took)
 
 
 def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
@@ -85,12 +106,10 @@ def figures(agent: AgentNode, now: float) -> str:
 def activity(node: Card, now: float) -> Phrase:
     """What it is doing, why it waits, or how it ended."""
     if isinstance(node, WorkflowNode):
+        if node.error:
+            return Phrase(one_line(node.error), "bad")
         phase = node.current.label if node.current and node.status == "running" else ""
-        return (
-            Phrase(one_line(node.error), "bad")
-            if node.error
-            else Phrase(joined(phase, progress(node.counts)))
-        )
+        return Phrase(joined(phase, progress(node.counts)))
     if node.failure:
         return Phrase(one_line(node.failure.detail, 300), "bad")
     if node.status == "completed":

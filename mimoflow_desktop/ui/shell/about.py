@@ -5,15 +5,14 @@ import platform
 
 from PySide6.QtCore import qVersion
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.startup import log_path
 from mimoflow_desktop.ui.theme.icons import icon
-from mimoflow_desktop.ui.theme.tokens import MARGIN, font
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row
-from mimoflow_desktop.ui.widgets.dialogs import shown
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row, text_box
+from mimoflow_desktop.ui.widgets.dialogs import present
 from mimoflow_desktop.ui.words import joined
 
 LOG_TAIL = 100_000
@@ -27,7 +26,7 @@ async def show_about(parent: QWidget) -> None:
     )
     name = column(Label("MiMoFlow Desktop", "title"), Label(versions, "small", "muted", wrap=True), gap=0)
     name.setContentsMargins(0, 6, 0, 6)
-    await _present(
+    await present(
         parent,
         tr("About MiMoFlow"),
         row(picture, name, STRETCH, gap=14),
@@ -39,22 +38,11 @@ async def show_about(parent: QWidget) -> None:
 
 
 async def show_log(parent: QWidget) -> None:
-    text = QPlainTextEdit(readOnly=True, placeholderText=tr("Nothing has been logged."))
-    text.setPlainText(await asyncio.to_thread(_log))
-    text.setAccessibleName(tr("Log"))
-    text.setProperty("look", "field")
-    text.setFont(font("code"))
+    text = text_box(tr("Log"), await asyncio.to_thread(_log))
+    text.setPlaceholderText(tr("Nothing has been logged."))
     text.setMinimumSize(800, 440)
     text.moveCursor(QTextCursor.MoveOperation.End)
-    await _present(parent, tr("Log"), Label(str(log_path()), "small", "muted", wrap=True), text)
-
-
-async def _present(parent: QWidget, title: str, *parts: Part) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(440)
-    dialog.setLayout(column(*parts, row(STRETCH, button(tr("Close"), dialog.accept)), gap=12, margins=MARGIN))
-    await shown(dialog)
+    await present(parent, tr("Log"), Label(str(log_path()), "small", "muted", wrap=True), text)
 
 
 def _version() -> str:

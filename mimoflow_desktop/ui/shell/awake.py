@@ -1,5 +1,6 @@
 """Keeps the machine from falling asleep for idleness while this window has a run going."""
 
+import asyncio
 import ctypes
 import logging
 import sys
@@ -7,17 +8,20 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from subprocess import DEVNULL
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.ui.desk import Desk
 
 logger = logging.getLogger(__name__)
 ES_CONTINUOUS, ES_SYSTEM_REQUIRED = 0x80000000, 0x1
 CAFFEINATE = ("caffeinate", "-i")
-INHIBIT = ("systemd-inhibit", "--what=idle", "--who=MiMoFlow", "--why=A workflow is running", "sleep", "inf")
+INHIBIT = ("systemd-inhibit", "--what=idle", "--who=MiMoFlow")
+DELAY_S = 1.0  # starting a process would hold up a run's first request
 
 
 def keep_awake(desk: Desk) -> None:
     async def hold() -> None:
+        await asyncio.sleep(DELAY_S)
         if desk.working:
             async with _awake():
                 while desk.working:
@@ -35,7 +39,8 @@ async def _awake() -> AsyncIterator[None]:
             state(ES_CONTINUOUS | ES_SYSTEM_REQUIRED)
             stack.callback(state, ES_CONTINUOUS)
         else:
-            argv = CAFFEINATE if sys.platform == "darwin" else INHIBIT
+            why = tr("A workflow is running")
+            argv = CAFFEINATE if sys.platform == "darwin" else (*INHIBIT, f"--why={why}", "sleep", "inf")
             try:
                 await stack.enter_async_context(child_process(argv, stdin=DEVNULL, stderr=DEVNULL))
             except OSError as error:

@@ -1,7 +1,6 @@
 """Starts Qt and the runtime on one loop, and ends them in order."""
 
 import asyncio
-import gc
 import importlib
 import logging
 import os
@@ -11,7 +10,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from pathlib import Path
 
 import qasync
-from PySide6.QtCore import QFileSystemWatcher, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QFileSystemWatcher, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.errors import Refused
@@ -22,6 +21,7 @@ from mimoflow_desktop.ui.language import install_language
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.shell.awake import keep_awake
 from mimoflow_desktop.ui.shell.faults import faults_reported
+from mimoflow_desktop.ui.shell.garbage import Collector
 from mimoflow_desktop.ui.shell.missing import why_qt_failed
 from mimoflow_desktop.ui.shell.notifier import Notifier
 from mimoflow_desktop.ui.shell.single import letterbox, take_wishes
@@ -30,11 +30,9 @@ from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.window import Window
 
 logger = logging.getLogger(__name__)
-COLLECT_MS = 1000
 AFTER_FIRST_SCREEN_S = 0.5  # chores would compete with it for the interpreter
 # Of screens that are not yet open.
 SLOW_IMPORTS = ("markdown_it", "jsonschema", "pygments.lexers", "mimoflow_desktop.ui.run.screen")
-_modules_frozen = 0
 Opener = Callable[[QApplication], AbstractAsyncContextManager[Window]]
 
 
@@ -45,9 +43,7 @@ def live(open_window: Opener) -> None:
     application.setDesktopFileName("mimoflow")
     application.setWindowIcon(icon("mimoflow"))
     application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, for clean-up
-    collector = QTimer(interval=COLLECT_MS)
-    collector.timeout.connect(_collect)
-    collector.start()
+    Collector(application)
     with qasync.QEventLoop(application) as loop:
         loop.run_until_complete(_main(application, open_window))
 
@@ -122,14 +118,3 @@ async def _reconcile(desk: Desk) -> None:
     await asyncio.sleep(AFTER_FIRST_SCREEN_S)
     module = await asyncio.to_thread(importlib.import_module, "mimoflow_desktop.runtime.review.reconcile")
     await module.reconcile(desk.service, desk.project)
-
-
-def _collect() -> None:
-    """The automatic collector is off, because on a worker thread it would destroy Qt objects and crash."""
-    global _modules_frozen
-    young, middle, old = gc.get_count()
-    if len(sys.modules) != _modules_frozen:  # what imports make lives on, and scanning it would drop frames
-        _modules_frozen = len(sys.modules)
-        gc.freeze()
-    elif young > 700:
-        gc.collect(2 if old > 30 else 1 if middle > 10 else 0)

@@ -40,14 +40,21 @@ def add_menus(window: Window) -> None:
     command(go, tr("Inbox"), window.inbox.attend, "Ctrl+I")
     command(go, tr("Dismiss messages"), window.messages.dismiss_all, "Ctrl+.")
     go.addSeparator()
-    palette = lambda: desk.start(show_palette(desk, window, commands))  # noqa: E731
-    go.addAction(action(window, tr("Command palette…"), palette, "Ctrl+K", "Ctrl+Shift+P"))
+
+    def open_palette() -> None:
+        desk.start(show_palette(desk, window, commands))
+
+    go.addAction(action(window, tr("Command palette…"), open_palette, "Ctrl+K", "Ctrl+Shift+P"))
 
     command(file, tr("New script"), lambda: desk.go(ToEditor()), Standard.New)
     command(file, tr("Open folder…"), lambda: desk.start(open_folder(desk, window)), Standard.Open)
     recent = file.addMenu(tr("Open recent"))
-    recent.aboutToShow.connect(lambda: recent.clear())
-    recent.aboutToShow.connect(lambda: add_recent(recent, desk))
+
+    def list_recent() -> None:
+        recent.clear()
+        add_recent(recent, desk)
+
+    recent.aboutToShow.connect(list_recent)
     file.addSeparator()
     settings = command(file, tr("Settings"), lambda: desk.go(ToSettings()), "Ctrl+,")
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)

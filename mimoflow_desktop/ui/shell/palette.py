@@ -9,9 +9,7 @@ from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QDialog,
-    QLineEdit,
     QListView,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
@@ -23,11 +21,11 @@ from mimoflow_desktop.script.lookup import list_workflows
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
-from mimoflow_desktop.ui.sidebar.model import ROOT, Index
-from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, CONTROL_RADIUS, GAP, Tone, colours
-from mimoflow_desktop.ui.widgets.basics import column
+from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
+from mimoflow_desktop.ui.widgets.basics import column, line_field
 from mimoflow_desktop.ui.widgets.dialogs import shown
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, row_state
+from mimoflow_desktop.ui.widgets.rows import TOP, Index
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import clock, day, joined, run_look, run_title
 
@@ -82,9 +80,7 @@ class Palette(QDialog):
     def __init__(self, window: QWidget, choices: list[Choice]) -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self._all, self.found = choices, _Found(self)
-        prompt = tr("Find a command, workflow or run")
-        self.field = QLineEdit(placeholderText=prompt)
-        self.field.setAccessibleName(prompt)
+        self.field = line_field(tr("Find a command, workflow or run"))
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName(tr("Matches"))
         self.list.setModel(self.found)
@@ -133,7 +129,7 @@ class Palette(QDialog):
 class _Found(QAbstractListModel):
     choices: Sequence[Choice] = ()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.choices)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
@@ -152,8 +148,7 @@ class _Delegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         choice = self._found.choices[index.row()]
-        if option.state & QStyle.StateFlag.State_Selected:
-            draw_box(painter, option.rect, colours().selected, radius=CONTROL_RADIUS)
+        draw_ground(painter, option.rect, RowState(chosen=row_state(option.state).chosen))
         line = Line(painter, option.rect.adjusted(GAP, 0, -GAP, 0))
         line.text(choice.note, "small", "muted", right=True)
         line.icon(choice.icon, choice.tone)

@@ -3,20 +3,20 @@
 import difflib
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Ended, RunSummary, Started, Status
+from mimoflow_desktop.core.events import Ended, Pausing, RunSummary, Started, Status
 from mimoflow_desktop.runtime.view import Change
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.sidebar.rows import Heading, Row, detail, grouped
+from mimoflow_desktop.ui.language import shown_phase
+from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
-from mimoflow_desktop.ui.words import joined, run_look, run_title
+from mimoflow_desktop.ui.widgets.rows import TOP, Index
+from mimoflow_desktop.ui.words import joined, run_title
 
 PAGE = 50
 UNFINISHED: tuple[Status, ...] = ("running", "paused", "interrupted")
-ROOT = QModelIndex()
-Index = QModelIndex | QPersistentModelIndex
 
 
 class RunsModel(QAbstractListModel):
@@ -47,17 +47,12 @@ class RunsModel(QAbstractListModel):
 
     def run_at(self, index: Index) -> RunSummary | None:
         row = self.rows[index.row()] if index.isValid() else None
-        return row if isinstance(row, RunSummary) else None
+        return row.run if isinstance(row, RunRow) else None
 
     def index_of(self, run_id: str | None) -> QModelIndex:
-        return next((self.index(at) for at, row in enumerate(self.rows) if _key(row) == run_id), ROOT)
+        return next((self.index(at) for at, row in enumerate(self.rows) if _key(row) == run_id), TOP)
 
-    def other_project(self, run: RunSummary) -> str:
-        """The name of its project, unless that is the open one."""
-        folder = Path(run.workspace)
-        return "" if folder == self._desk.project else folder.name
-
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -67,12 +62,13 @@ class RunsModel(QAbstractListModel):
         row, roles = self.rows[index.row()], Qt.ItemDataRole
         if isinstance(row, Heading):
             return row.text if role in (roles.DisplayRole, roles.AccessibleTextRole) else None
+        title = run_title(row.run)
         if role == roles.AccessibleTextRole:
-            return joined(run_title(row), run_look(row).name, detail(row), self.other_project(row))
+            return joined(title, row.look.name, detail(row), row.elsewhere)
         if role == roles.ToolTipRole:
-            lines = (run_title(row), row.subject, detail(row), self.other_project(row) and row.workspace)
+            lines = (title, row.run.subject, detail(row), row.run.workspace if row.elsewhere else "")
             return tip("\n".join(filter(None, lines)))
-        return run_title(row) if role == roles.DisplayRole else None
+        return title if role == roles.DisplayRole else None
 
     def canFetchMore(self, parent: Index) -> bool:
         return self._more and not parent.isValid()
@@ -83,52 +79,57 @@ class RunsModel(QAbstractListModel):
             self.refresh()
 
     def _run_changed(self, change: Change) -> None:
-        if any(isinstance(event, Started | Ended) for event in change.events):
+        if any(isinstance(event, Started | Pausing | Ended) for event in change.events):
             self._request()
 
     async def _load(self) -> None:
-        history, project, search, limit = (
-            self._desk.service.history,
-            self._desk.project,
-            self.search,
-            self._limit,
-        )
+        history, project, search = self._desk.service.history, self._desk.project, self.search
         try:
             unfinished = {run.id: run for run in await history.runs(statuses=UNFINISHED)}
             # A search reads whole conversations, so a live run's every commit does not repeat it.
             if not search or self._searched != unfinished.keys():
                 self._searched = set(unfinished)
-                self._page = await history.runs(project, search=search, limit=limit)
+                self._page = await history.runs(project, search=search, limit=self._limit)
         except Refused as error:
             self._searched = None
             self.failed.emit(str(error))
             return
         if (project, search) != (self._desk.project, self.search):
             return
-        runs = {run.id: unfinished.get(run.id, run) for run in self._page} | ({} if search else unfinished)
+        runs = {run.id: unfinished.get(run.id, run) for run in self._page}
+        if not search:
+            runs |= unfinished
         self._more = len(self._page) == self._limit
         self.changing.emit()
-        self._become(grouped(sorted(runs.values(), key=lambda run: -run.created)))
+        self._become(grouped([self._row(run) for run in sorted(runs.values(), key=lambda run: -run.created)]))
         self.loaded.emit()
 
+    def _row(self, run: RunSummary) -> RunRow:
+        folder = Path(run.workspace)
+        elsewhere = "" if folder == self._desk.project else folder.name
+        if view := self._desk.service.history.views.get(run.id):
+            return RunRow(run, shown_phase(run.phase, view.started.path), view.pausing, elsewhere)
+        return RunRow(run, run.phase, False, elsewhere)
+
     def _become(self, rows: list[Row]) -> None:
-        """By insertions and removals, so that the reader keeps their place."""
+        """By insertions and removals, so that the reader keeps their place and little is repainted."""
         if rows == self.rows:
             return
         matcher = difflib.SequenceMatcher(None, list(map(_key, self.rows)), list(map(_key, rows)))
         for tag, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
             if tag in ("delete", "replace"):
-                self.beginRemoveRows(ROOT, start, end - 1)
+                self.beginRemoveRows(TOP, start, end - 1)
                 del self.rows[start:end]
                 self.endRemoveRows()
             if tag in ("insert", "replace"):
-                self.beginInsertRows(ROOT, start, start + new_end - new_start - 1)
+                self.beginInsertRows(TOP, start, start + new_end - new_start - 1)
                 self.rows[start:start] = rows[new_start:new_end]
                 self.endInsertRows()
-        self.rows = rows
-        if rows:
-            self.dataChanged.emit(self.index(0), self.index(len(rows) - 1))
+        for at, row in enumerate(rows):
+            if row != self.rows[at]:
+                self.rows[at] = row
+                self.dataChanged.emit(self.index(at), self.index(at))
 
 
 def _key(row: Row) -> object:
-    return row if isinstance(row, Heading) else row.id
+    return row if isinstance(row, Heading) else row.run.id

@@ -1,23 +1,17 @@
-"""The sidebar's one-line buttons, and the ground that its rows are drawn on."""
+"""The sidebar's one-line buttons."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from mimoflow_desktop.ui.theme.tokens import CONTROL_RADIUS, GAP, Tone, colours
+from mimoflow_desktop.ui.theme.tokens import GAP, Tone
 from mimoflow_desktop.ui.widgets.basics import literal
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.words import joined
 
 HEIGHT = 30
-
-
-def draw_row(painter: QPainter, rect: QRect, *, chosen: bool, hovered: bool, focused: bool) -> None:
-    theme = colours()
-    fill = theme.selected if chosen else theme.hover if hovered else theme.side
-    draw_box(painter, rect, fill, theme.accent if focused else None, CONTROL_RADIUS)
 
 
 class NavButton(QAbstractButton):
@@ -51,8 +45,7 @@ class NavButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            hovered, focused = self.underMouse(), self.hasFocus()
-            draw_row(painter, self.rect(), chosen=self._chosen, hovered=hovered, focused=focused)
+            draw_ground(painter, self.rect(), RowState(self._chosen, self.underMouse(), self.hasFocus()))
             self.fill(Line(painter, self.rect().adjusted(GAP, 0, -GAP, 0)))
 
     def fill(self, line: Line) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.words import clock, compact, day, joined, money, run_look
+from mimoflow_desktop.ui.words import Look, clock, compact, day, duration, joined, money, run_look
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
 
@@ -15,20 +15,26 @@ class Heading(NamedTuple):
     text: str
 
 
-Row = Heading | RunSummary
+class RunRow(NamedTuple):
+    run: RunSummary
+    phase: str  # as it is shown
+    pausing: bool
+    elsewhere: str  # the name of its project, unless that is the open one
+
+    @property
+    def look(self) -> Look:
+        return run_look(self.run, self.pausing)
 
 
-def needs_you(run: RunSummary) -> bool:
-    return run.status in ("paused", "interrupted") or (run.status == "running" and run.asking > 0)
+Row = Heading | RunRow
 
 
-def grouped(runs: list[RunSummary]) -> list[Row]:
+def grouped(runs: list[RunRow]) -> list[Row]:
     """`runs` are newest first."""
-    groups: dict[str, list[RunSummary]] = {tr("Needs you"): [], tr("Running"): []}
-    for run in runs:
-        live = tr("Needs you") if needs_you(run) else tr("Running") if run.status == "running" else ""
-        groups.setdefault(live or day(run.created), []).append(run)
-    groups[tr("Needs you")].sort(key=lambda run: run.status != "running")
+    groups: dict[str, list[RunRow]] = {tr("Needs you"): [], tr("Pausing"): [], tr("Running"): []}
+    for row in runs:
+        groups.setdefault(_group(row), []).append(row)
+    groups[tr("Needs you")].sort(key=lambda row: row.run.status != "running")
     rows: list[Row] = []
     for name, members in groups.items():
         if members:
@@ -36,33 +42,53 @@ def grouped(runs: list[RunSummary]) -> list[Row]:
     return rows
 
 
+def _group(row: RunRow) -> str:
+    if row.run.status in ("paused", "interrupted"):
+        return tr("Needs you")
+    if row.run.status != "running":
+        return day(row.run.created)
+    if row.pausing:
+        return tr("Pausing")
+    return tr("Needs you") if row.run.asking else tr("Running")
+
+
 def when(run: RunSummary, now: float) -> str:
+    """For how long it has been running, or has been waiting, or else when it began."""
+    minutes = int(now - run.updated) // 60
     if run.status == "running":
-        h, m = divmod(int(now - run.updated) // 60, 60)
-        return (tr("{h}h {m}m") if h > 0 else tr("{m}m") if h == 0 and m else tr("now")).format(h=h, m=m)
-    if needs_you(run):
-        days = int(now - run.updated) // 86_400
+        if minutes >= 60:
+            return duration(60 * minutes)
+        return tr("{m}m").format(m=minutes) if minutes > 0 else tr("now")
+    if run.status in ("paused", "interrupted"):
+        days = minutes // (24 * 60)
         return tr("{days}d").format(days=days) if days > 0 else clock(run.updated)
     return clock(run.created)
 
 
-def detail(run: RunSummary) -> str:
+def detail(row: RunRow) -> str:
     """Failures come early in the line, where they are not cut off."""
+    run = row.run
     failed = tr("{n} failed").format(n=run.failed) if run.failed else ""
     done = tr("{done} of {all} done").format(done=run.succeeded, all=run.agents) if run.agents else ""
     if run.status == "failed":
-        error = run.error or tr("Failed")
-        at = PLACED.match(error)
-        return one_line(
-            tr("Line {line}: {error}").format(line=at[1], error=error[at.end() :]) if at else error
-        )
+        return one_line(_without_file(run.error or tr("Failed")))
     if run.status == "completed":
-        errors = failed or (plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else "")
+        errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         tokens = tr("{count} tokens").format(count=compact(run.usage.tokens))
         cost = tokens if run.usage.cost is None else money(run.usage.cost)
-        return joined(errors, plural(run.agents, tr("1 agent"), tr("{n} agents")), cost)
-    if run.status == "running" and not run.asking:
-        return joined(failed, one_line(run.phase), done) or tr("Running")
+        return joined(failed or errors, plural(run.agents, tr("1 agent"), tr("{n} agents")), cost)
+    if run.status == "running" and not run.asking and not row.pausing:
+        return joined(failed, one_line(row.phase), done) or tr("Running")
+    return joined(_pause_cause(run) or row.look.name, failed, done)
+
+
+def _without_file(error: str) -> str:
+    if place := PLACED.match(error):
+        return tr("Line {line}: {error}").format(line=place[1], error=error[place.end() :])
+    return error
+
+
+def _pause_cause(run: RunSummary) -> str:
     causes = {
         "spending-cap": tr("At its spending cap"),
         "login": tr("Not logged in"),
@@ -72,5 +98,4 @@ def detail(run: RunSummary) -> str:
         "search": tr("Search not working"),
         "question": tr("Has a question"),
     }
-    why = causes.get(run.cause or "") if run.status == "paused" else None
-    return joined(why or run_look(run).name, failed, done)
+    return causes.get(run.cause or "", "") if run.status == "paused" else ""

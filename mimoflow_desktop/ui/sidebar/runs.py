@@ -5,20 +5,20 @@ from collections.abc import Callable, Coroutine
 
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
-from mimoflow_desktop.ui.sidebar.model import Index, RunsModel
-from mimoflow_desktop.ui.sidebar.nav import draw_row
-from mimoflow_desktop.ui.sidebar.rows import Heading, detail, when
+from mimoflow_desktop.ui.sidebar.model import RunsModel
+from mimoflow_desktop.ui.sidebar.rows import Heading, RunRow, detail, when
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
-from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.words import joined, run_look, run_title
+from mimoflow_desktop.ui.widgets.painting import Line, draw_ground, row_state
+from mimoflow_desktop.ui.widgets.rows import Index
+from mimoflow_desktop.ui.words import joined, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
 TICK_MS = 20_000
@@ -101,11 +101,10 @@ class RunList(QListView):
         if (index := self.runs.index_of(self._current_id)).isValid():
             self.setCurrentIndex(index)
         self.setAutoScroll(True)
-        if not any(isinstance(row, RunSummary) and row.status == "running" for row in self.runs.rows):
+        if not any(isinstance(row, RunRow) and row.run.status == "running" for row in self.runs.rows):
             self._ticker.stop()
         elif not self._ticker.isActive():
             self._ticker.start()
-        self.viewport().update()
 
 
 class _Delegate(QStyledItemDelegate):
@@ -117,23 +116,17 @@ class _Delegate(QStyledItemDelegate):
         return QSize(0, ROW_HEIGHT if self._view.runs.run_at(index) else HEADING_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        runs, row = self._view.runs, self._view.runs.rows[index.row()]
+        row = self._view.runs.rows[index.row()]
         box = option.rect.adjusted(GAP, 1, self._view.width() - option.rect.width() - GAP, -1)
         box.setRight(min(box.right(), option.rect.right()))
         top = QRect(box.left() + GAP, box.top() + 6, box.width() - 2 * GAP, LINE_HEIGHT)
         if isinstance(row, Heading):
             Line(painter, top.translated(0, 5)).text(row.text, "caption", "muted")
             return
-        draw_row(
-            painter,
-            box,
-            chosen=row.id == self._view.open_id,
-            hovered=bool(option.state & QStyle.StateFlag.State_MouseOver),
-            focused=bool(option.state & QStyle.StateFlag.State_HasFocus),
-        )
-        look, line = run_look(row), Line(painter, top)
-        line.text(when(row, time.time()), "small", "muted", right=True)
+        draw_ground(painter, box, row_state(option.state)._replace(chosen=row.run.id == self._view.open_id))
+        look, line = row.look, Line(painter, top)
+        line.text(when(row.run, time.time()), "small", "muted", right=True)
         line.icon(look.icon, look.tone)
-        line.text(run_title(row))
+        line.text(run_title(row.run))
         line = Line(painter, top.adjusted(ICON + GAP, LINE_HEIGHT, 0, LINE_HEIGHT - 1))
-        line.text(joined(detail(row), runs.other_project(row)), "small", "muted")
+        line.text(joined(detail(row), row.elsewhere), "small", "muted")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame
 
+from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
@@ -17,7 +18,16 @@ from mimoflow_desktop.ui.sidebar.nav import NavButton
 from mimoflow_desktop.ui.sidebar.project import ProjectButton
 from mimoflow_desktop.ui.sidebar.runs import RunList
 from mimoflow_desktop.ui.theme.tokens import GAP, SIDEBAR_WIDTH, font
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, icon_button, row, tip
+from mimoflow_desktop.ui.widgets.basics import (
+    STRETCH,
+    Label,
+    button,
+    column,
+    icon_button,
+    line_field,
+    row,
+    tip,
+)
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import compact, joined, money, spending
 from mimoflow_desktop.worktrees.project import locate
@@ -33,8 +43,7 @@ class Sidebar(QFrame):
         self.menu = icon_button("menu", tr("Menu"))
         self.workflows = NavButton(tr("Workflows"), lambda: desk.go(ToGallery()))
         self.review = NavButton(tr("Review"), lambda: desk.go(ToReview()))
-        self.search = QLineEdit(placeholderText=tr("Search runs"))
-        self.search.setAccessibleName(tr("Search runs"))
+        self.search = line_field(tr("Search runs"))
         self.list = RunList(desk)
         self.states = States(self.list)
         self.states.title.setFont(font("strong"))
@@ -116,20 +125,25 @@ class Sidebar(QFrame):
             self._count()
 
     async def _load_counts(self) -> None:
-        service, pool = self._desk.service, self._desk.service.shared.pool
+        service = self._desk.service
         with suppress(Refused):  # the list says what is wrong with the store
             store = service.shared.worktrees
             waiting = await asyncio.to_thread(entries, store, UNDECIDED, repository=self._repository)
             self.review.say(tr("Review"), tr("{n} waiting").format(n=len(waiting)) if waiting else "")
-            usage = await service.history.spent_today()
-            spent = tr("{spent} today").format(spent=money(usage.cost)) if usage.cost else ""
-            if usage.tokens and not usage.cost:  # their price may be unknown, which is not zero
-                words = tr("{count} tokens") if service.live else tr("{count} tokens today")
-                spent = words.format(count=compact(usage.tokens))
-            agents = tr("{busy} of {most} agents").format(busy=pool.taken, most=pool.size)
-            self.totals.setText(joined(agents if service.live else "", spent))
-            note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")
-            self.totals.setToolTip(tip(note.format(spending=spending(usage))))
+            self._show_totals(await service.history.spent_today())
+
+    def _show_totals(self, today: Usage) -> None:
+        live, pool = self._desk.service.live, self._desk.service.shared.pool
+        agents = tr("{busy} of {most} agents").format(busy=pool.taken, most=pool.size) if live else ""
+        spent = ""
+        if today.cost:
+            spent = tr("{spent} today").format(spent=money(today.cost))
+        elif today.tokens:  # their price may be unknown, which is not zero
+            words = tr("{count} tokens") if live else tr("{count} tokens today")
+            spent = words.format(count=compact(today.tokens))
+        self.totals.setText(joined(agents, spent))
+        note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")
+        self.totals.setToolTip(tip(note.format(spending=spending(today))))
 
 
 def _checkout(folder: Path | None) -> tuple[str, str]:

@@ -17,6 +17,7 @@ SIDEBAR_WIDTH = 256
 PANEL_WIDTH = 440
 
 Tone = Literal["text", "muted", "accent", "good", "bad", "warn"]
+Shade = Tone | Literal["page", "card", "chip", "border", "keyword"]
 Type = Literal["title", "heading", "strong", "body", "small", "caption", "code"]
 
 
@@ -45,8 +46,8 @@ class Colours:
     removed: str
     removed_word: str
 
-    def of(self, tone: Tone) -> QColor:
-        return QColor(getattr(self, tone))
+    def of(self, shade: Shade) -> QColor:
+        return QColor(getattr(self, shade))
 
 
 LIGHT = Colours(

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -62,6 +64,11 @@ class Label(QLabel):
         if wrap:
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
+    def show_text(self, text: str) -> None:
+        """With none, it takes no room."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
     def minimumSizeHint(self) -> QSize:
         hint = super().minimumSizeHint()
         return QSize(min(hint.width(), 40), hint.height())
@@ -101,6 +108,22 @@ def icon_button(name: str, purpose: str, action: Callable[[], object] | None = N
     return made
 
 
+def line_field(purpose: str) -> QLineEdit:
+    """One that needs no label beside it."""
+    field = QLineEdit(placeholderText=purpose)
+    field.setAccessibleName(purpose)
+    return field
+
+
+def text_box(name: str, text: str = "") -> QPlainTextEdit:
+    """For reading only, in the type of code."""
+    box = QPlainTextEdit(text, readOnly=True)
+    box.setAccessibleName(name)
+    box.setProperty("look", "field")
+    box.setFont(font("code"))
+    return box
+
+
 def row(*parts: Part, gap: int = GAP, margins: Margins = 0) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, gap, margins)
 
@@ -120,7 +143,10 @@ def frame(layout: QLayout, surface: Literal["", "side", "card"] = "") -> QFrame:
 def rule(*, upright: bool = False) -> QFrame:
     line = QFrame()
     line.setProperty("surface", "rule")
-    (line.setFixedWidth if upright else line.setFixedHeight)(1)
+    if upright:
+        line.setFixedWidth(1)
+    else:
+        line.setFixedHeight(1)
     return line
 
 

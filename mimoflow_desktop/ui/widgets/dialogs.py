@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, row
+
+NARROWEST = 440
 
 
 async def shown(dialog: QDialog) -> int:
@@ -24,6 +26,17 @@ async def shown(dialog: QDialog) -> int:
         dialog.deleteLater()
 
 
+async def present(parent: QWidget, title: str, *parts: Part, beside_close: Sequence[Part] = ()) -> None:
+    """Something to read, until it is closed."""
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(NARROWEST)
+    close = button(tr("Close"), dialog.accept)
+    dialog.setLayout(column(*parts, row(*beside_close, STRETCH, close), gap=12, margins=MARGIN))
+    close.setDefault(True)
+    await shown(dialog)
+
+
 async def choose(
     parent: QWidget,
     title: str,
@@ -34,17 +47,17 @@ async def choose(
     """The index of the button pressed, or None for Cancel and Escape. Enter presses the primary one."""
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(440)
+    dialog.setMinimumWidth(NARROWEST)
     buttons = row(STRETCH, button(tr("Cancel"), dialog.reject))
     for code, (name, look) in enumerate(choices, 1):
         choice = button(name, functools.partial(dialog.done, code), look)
         buttons.addWidget(choice)
         choice.setDefault(look == "primary")
-    parts = [
-        Label(title, "heading", wrap=True),
-        Label(text, "body", "muted", wrap=True) if text else 0,
-        body or 0,
-    ]
+    parts: list[Part] = [Label(title, "heading", wrap=True)]
+    if text:
+        parts.append(Label(text, "body", "muted", wrap=True))
+    if body:
+        parts.append(body)
     dialog.setLayout(column(*parts, 4, buttons, margins=MARGIN))
     first = body or next((each for each in dialog.findChildren(QPushButton) if each.isDefault()), None)
     if first:

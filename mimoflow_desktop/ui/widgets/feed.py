@@ -81,9 +81,8 @@ class Feed(QAbstractScrollArea, Generic[T]):
             return len(self.items), room
         tops = [0, *itertools.accumulate(self._heights)]
         first = bisect.bisect_right(tops, value) - 1
-        at = min(
-            (at for at in self.widgets if value and at >= first and tops[at] < value + room), default=first
-        )
+        in_sight = [at for at in self.widgets if at >= first and tops[at] < value + room]
+        at = min(in_sight) if in_sight and value else first
         return at, tops[at] - value
 
     def _arrange(self, anchor: tuple[int, int] | None = None) -> None:
@@ -95,17 +94,10 @@ class Feed(QAbstractScrollArea, Generic[T]):
         finally:
             self._arranging = False
 
-    def _place(self, first: int, top: int) -> None:
-        room, bar = self.viewport().height(), self.verticalScrollBar()
-        width = min(self._widest, self.width() - 2 * self._margin)
-        last, bottom = first, top
-        while last < len(self.items) and bottom < room:
-            bottom, last = bottom + self._measure(last, width), last + 1
-        top += max(0, room - bottom)
-        while first and top > 0:
-            first -= 1
-            top -= self._measure(first, width)
-        at, y = first, (top := min(top, 0))
+    def _place(self, anchor: int, y: int) -> None:
+        room, width = self.viewport().height(), min(self._widest, self.width() - 2 * self._margin)
+        first, top = self._first_in_sight(anchor, y, width)
+        at, y = first, top
         while at < len(self.items) and y < room:
             height = self._measure(at, width)
             self.widgets[at].setGeometry(self._margin, y, width, height - GAP)
@@ -113,9 +105,22 @@ class Feed(QAbstractScrollArea, Generic[T]):
             at, y = at + 1, y + height
         for gone in self.widgets.keys() - range(first, at):
             self._drop(gone)
+        bar = self.verticalScrollBar()
         bar.setRange(0, max(0, sum(self._heights) - room))
         bar.setPageStep(room)
         bar.setValue(sum(self._heights[:first]) - top)
+
+    def _first_in_sight(self, anchor: int, y: int, width: int) -> tuple[int, int]:
+        """That item and its top, with the anchor as near to `y` as leaves no gap at either end."""
+        room, last, bottom = self.viewport().height(), anchor, y
+        while last < len(self.items) and bottom < room:
+            bottom += self._measure(last, width)
+            last += 1
+        first, top = anchor, y + max(0, room - bottom)
+        while first and top > 0:
+            first -= 1
+            top -= self._measure(first, width)
+        return first, min(top, 0)
 
     def _measure(self, at: int, width: int) -> int:
         if not (widget := self.widgets.get(at)):

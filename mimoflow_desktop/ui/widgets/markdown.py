@@ -5,7 +5,7 @@ import html
 import itertools
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from PySide6.QtCore import QEvent, QSize, Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QResizeEvent, QTextOption
+from PySide6.QtGui import QDesktopServices, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit
 
 from mimoflow_desktop.ui.theme.tokens import GAP, SIZES, Tone, code_role, colours, font
@@ -23,6 +23,8 @@ WEB = ("http://", "https://")
 LONGEST_COLOURED = 20_000  # characters of one code block; lexing more would be felt
 LANGUAGES = frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
 FENCE = re.compile(r"```(\S+)\s")
+BREAK = re.compile(r"^ {0,3}(?:```|~~~)|\n\n(?=\S)", re.MULTILINE)
+PIECE = 12_000
 _lexers: dict[str, Lexer] = {}
 
 
@@ -78,6 +80,19 @@ _parser.add_render_rule("link_open", _link)
 def markdown_html(text: str) -> str:
     """Free of Qt and of the theme, so that a long text can be rendered on a thread."""
     return str(_parser.render(text)).rstrip()
+
+
+def pieces(markdown: str, size: int = PIECE) -> Iterator[str]:
+    """Cuts between paragraphs, so that only the part in sight, or the growing end, is rendered."""
+    start, fenced = 0, False
+    for found in BREAK.finditer(markdown) if len(markdown) > size else ():
+        if found[0].strip():
+            fenced = not fenced
+        elif not fenced and found.start() - start >= size:
+            yield markdown[start : found.start()]
+            start = found.end()
+    if markdown[start:].strip():
+        yield markdown[start:]
 
 
 def _sheet() -> str:
@@ -143,7 +158,7 @@ class MarkdownView(QTextBrowser):
             marks.append(QTextEdit.ExtraSelection())
             marks[-1].cursor = found
             marks[-1].format.setBackground(colours().of("warn"))
-            marks[-1].format.setForeground(QColor(colours().page))
+            marks[-1].format.setForeground(colours().of("page"))
             found = self.document().find(text, found)
         self.setExtraSelections(marks)
 

@@ -1,15 +1,34 @@
 """What delegates paint with, so that painted rows look like the widgets beside them."""
 
 import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+from PySide6.QtWidgets import QStyle
 
 from mimoflow_desktop.ui.theme.icons import draw_icon
-from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, Tone, Type, colours, font
+from mimoflow_desktop.ui.theme.tokens import CONTROL_RADIUS, GAP, ICON, RADIUS, Tone, Type, colours, font
 
 CHIP_HEIGHT = 17
 CHIP_PADDING = 6
+ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
+
+
+class RowState(NamedTuple):
+    chosen: bool = False
+    hovered: bool = False
+    focused: bool = False
+
+
+def row_state(flags: QStyle.StateFlag) -> RowState:
+    return RowState(
+        chosen=QStyle.StateFlag.State_Selected in flags,
+        hovered=QStyle.StateFlag.State_MouseOver in flags,
+        focused=QStyle.StateFlag.State_HasFocus in flags,
+    )
 
 
 @functools.cache
@@ -18,7 +37,7 @@ def metrics(kind: Type) -> QFontMetrics:
 
 
 def draw_box(
-    painter: QPainter, rect: QRect, fill: str, edge: str | None = None, radius: int = RADIUS
+    painter: QPainter, rect: QRect, fill: str | QColor, edge: str | None = None, radius: int = RADIUS
 ) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(edge)) if edge else QPen(Qt.PenStyle.NoPen))
@@ -34,6 +53,14 @@ def draw_card(painter: QPainter, rect: QRect, *, selected: bool = False, hovered
     )
 
 
+def draw_ground(painter: QPainter, rect: QRect, state: RowState) -> None:
+    """Behind a row that is not a card."""
+    if any(state):
+        theme = colours()
+        fill = theme.selected if state.chosen else theme.hover
+        draw_box(painter, rect, fill, theme.accent if state.focused else None, CONTROL_RADIUS)
+
+
 class Line:
     """Fills one line of a row from both ends. What does not fit is cut short or left out.
 
@@ -46,12 +73,11 @@ class Line:
     def text(
         self, text: str, kind: Type = "body", tone: Tone = "text", *, right: bool = False, gap: int = GAP
     ) -> QRect:
-        text = metrics(kind).elidedText(text, Qt.TextElideMode.ElideRight, max(0, self.room.width()))
-        rect = self.take(metrics(kind).horizontalAdvance(text), right, gap if text else 0)
+        text, width = _fitted(text, kind, max(0, self.room.width()))
+        rect = self.take(width, right, gap if text else 0)
         self.painter.setFont(font(kind))
         self.painter.setPen(colours().of(tone))
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
-        self.painter.drawText(rect, flags, text)
+        self.painter.drawText(rect, ONE_LINE, text)
         return rect
 
     def chip(self, text: str, tone: Tone = "muted", *, right: bool = False) -> QRect:
@@ -71,10 +97,27 @@ class Line:
         return rect
 
     def take(self, width: int, right: bool = False, gap: int = GAP) -> QRect:
-        room = self.room
-        rect = QRect(room.right() + 1 - width if right else room.left(), room.top(), width, room.height())
-        room.adjust(0 if right else width + gap, 0, -width - gap if right else 0, 0)
+        rect = QRect(self.room)
+        if right:
+            rect.setLeft(rect.right() + 1 - width)
+            self.room.adjust(0, 0, -width - gap, 0)
+        else:
+            rect.setWidth(width)
+            self.room.adjust(width + gap, 0, 0, 0)
         return rect
+
+    @contextmanager
+    def leaving(self, width: int) -> Iterator[None]:
+        """What is painted meanwhile leaves that much room for what follows."""
+        self.room.adjust(0, 0, -width, 0)
+        yield
+        self.room.adjust(0, 0, width, 0)
+
+
+@functools.lru_cache(512)  # a live run repaints the same rows ten times a second
+def _fitted(text: str, kind: Type, room: int) -> tuple[str, int]:
+    shown = metrics(kind).elidedText(text, Qt.TextElideMode.ElideRight, room)
+    return shown, metrics(kind).horizontalAdvance(shown)
 
 
 def _centred(rect: QRect, height: int) -> QRect:

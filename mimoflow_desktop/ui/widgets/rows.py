@@ -1,20 +1,20 @@
 """A flat list of painted rows that keeps the reader's place as rows come and go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.ui.theme.tokens import CONTROL_RADIUS, colours
+from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.ui.widgets.basics import tip
-from mimoflow_desktop.ui.widgets.painting import draw_box
+from mimoflow_desktop.ui.widgets.painting import RowState, row_state
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
-State = QStyle.StateFlag
 TOP = QModelIndex()
 LONGEST_TIP = 800
 
@@ -64,7 +64,7 @@ class _Delegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
-        self._view.draw(painter, option.rect, self._view.rows[index.row()], option.state)
+        self._view.draw(painter, option.rect, self._view.rows[index.row()], row_state(option.state))
         painter.restore()
 
 
@@ -101,12 +101,11 @@ class RowList(QTableView, Generic[T]):
         """For screen readers, the tooltip and the clipboard."""
         raise NotImplementedError
 
-    def draw(self, painter: QPainter, rect: QRect, item: T, state: State) -> object:
+    def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> object:
         raise NotImplementedError
 
-    def odd_height(self, item: T) -> int:
-        """Of a row that is not as tall as the others."""
-        return 0
+    def size_rows(self, inserted: range) -> None:
+        """For a list in which some rows are not as tall as the others."""
 
     @property
     def rows(self) -> list[T]:
@@ -118,29 +117,37 @@ class RowList(QTableView, Generic[T]):
         return self.rows[index.row()] if index.isValid() else None
 
     def index_of(self, item: T | None) -> QModelIndex:
-        return self._model.index(self.rows.index(item)) if item is not None and item in self.rows else TOP
+        if item is None or item not in self.rows:
+            return TOP
+        return self._model.index(self.rows.index(item))
 
     def show_rows(self, rows: list[T]) -> None:
         if rows != self.rows:
-            current, at = self.current, self.rowAt(0)
-            top, offset = self.rows[at] if at > 0 else None, self.rowViewportPosition(at)
-            self._changing = True
-            self.setAutoScroll(False)
-            for number in self._model.become(rows):
-                if height := self.odd_height(rows[number]):
-                    self.setRowHeight(number, height)
-            if self.current is not current:
-                self.setCurrentIndex(self.index_of(current))
-            self.updateGeometries()
-            if (index := self.index_of(top)).isValid():
-                self.verticalScrollBar().setValue(self.verticalHeader().sectionPosition(index.row()) - offset)
-            self.setAutoScroll(True)
-            self._changing = False
+            with self._place_kept():
+                inserted = self._model.become(rows)
+                self.size_rows(inserted)
         self.viewport().update()
+
+    @contextmanager
+    def _place_kept(self) -> Iterator[None]:
+        """The current row stays current, and the one at the top stays there."""
+        current, first = self.current, self.rowAt(0)
+        top = self.rows[first] if first > 0 else None
+        offset = self.rowViewportPosition(first)
+        self._changing = True
+        self.setAutoScroll(False)
+        yield
+        if self.current is not current:
+            self.setCurrentIndex(self.index_of(current))
+        self.updateGeometries()
+        if (index := self.index_of(top)).isValid():
+            self.verticalScrollBar().setValue(self.verticalHeader().sectionPosition(index.row()) - offset)
+        self.setAutoScroll(True)
+        self._changing = False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), shade("page"))
+            painter.fillRect(event.rect(), colours().of("page"))
         super().paintEvent(event)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
@@ -155,21 +162,10 @@ class RowList(QTableView, Generic[T]):
         elif item is not None and event.matches(QKeySequence.StandardKey.Copy):
             QApplication.clipboard().setText(self.describe(item))
         elif self.rows and event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self.selectRow(0 if event.key() == Qt.Key.Key_Home else len(self.rows) - 1)
+            row = 0 if event.key() == Qt.Key.Key_Home else len(self.rows) - 1
+            self.setCurrentIndex(self._model.index(row))
         else:
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's would put every row into words at each key."""
-
-
-def draw_ground(painter: QPainter, rect: QRect, state: State) -> None:
-    """Behind a row that is not a card: hover, selection and keyboard focus."""
-    theme = colours()
-    if state & (State.State_Selected | State.State_MouseOver | State.State_HasFocus):
-        fill = theme.selected if state & State.State_Selected else theme.hover
-        draw_box(painter, rect, fill, theme.accent if state & State.State_HasFocus else None, CONTROL_RADIUS)
-
-
-def shade(role: str) -> QColor:
-    return QColor(getattr(colours(), role))

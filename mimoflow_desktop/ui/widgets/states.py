@@ -38,9 +38,8 @@ class States(QStackedWidget):
 
     def _say(self, title: str, detail: str, action: Action | None, tone: Tone) -> None:
         self._action = action
-        for label, text in ((self.title, title), (self.detail, detail)):
-            label.setText(text)
-            label.setVisible(bool(text))
+        self.title.show_text(title)
+        self.detail.show_text(detail)
         restyle(self.title, tone=tone)
         self.button.setText(literal(action[0]) if action else "")
         self.button.setVisible(bool(action))

@@ -4,7 +4,7 @@ import asyncio
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
 
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
@@ -14,7 +14,7 @@ from mimoflow_desktop.runtime.scene import Draft
 from mimoflow_desktop.ui.run.agent.entries import Entry, Followed, stored_entries, with_draft
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
 from mimoflow_desktop.ui.run.steering.control import Control
-from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import Label, column, frame, line_field, row
 from mimoflow_desktop.ui.widgets.feed import Feed
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, lacks_lexers, load_lexers
 from mimoflow_desktop.ui.widgets.states import States
@@ -32,8 +32,8 @@ class ConversationView(QWidget):
         self._stored: list[Entry] = []
         self.entries: list[Entry] = []
         self._unfolded: set[str] = set()
-        self._reading: asyncio.Task[None] | None = None
-        self._stale, self._found = True, -1
+        self._reread = control.desk.coalesced(self._read)
+        self._found = -1  # the entry at which the search stands
         self.feed: Feed[Item] = Feed(tr("Conversation"), self._card, INSET)
         self.feed.following = True
         self.states = States(self.feed)
@@ -43,9 +43,7 @@ class ConversationView(QWidget):
         self.attempts = QComboBox()
         self.attempts.setAccessibleName(tr("Attempt"))
         self.attempts.activated.connect(self._rebuild)
-        self.search, self._count = QLineEdit(), Label("", "small", "muted")
-        self.search.setPlaceholderText(tr("Find in this conversation"))
-        self.search.setAccessibleName(tr("Find in this conversation"))
+        self.search, self._count = line_field(tr("Find in this conversation")), Label("", "small", "muted")
         self.search.textChanged.connect(lambda: self._find(0))
         self.search.returnPressed.connect(lambda: self._find(self._found + 1))
         self._attempt_bar = frame(row(self.attempts, margins=(INSET, 8, INSET, 0)))
@@ -55,9 +53,8 @@ class ConversationView(QWidget):
         self._search_bar.hide()
 
     def catch_up(self) -> None:
-        self._stale = True
-        if self.isVisible() and (not self._reading or self._reading.done()):
-            self._reading = self._control.desk.start(self._read())
+        if self.isVisible():
+            self._reread()
 
     def open_search(self) -> None:
         self._search_bar.show()
@@ -75,29 +72,28 @@ class ConversationView(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.poll.stop()
-        if self._reading:
-            self._reading.cancel()
-            self._reading = None
+        self._control.desk.cancel(self._read)
 
     async def _read(self) -> None:
         self.poll.stop()  # a stored message clears the draft, which must stay until that is read
         history = self._control.desk.service.history
-        while self._stale:
-            self._stale = False
-            try:
-                await history.conversation(self._control.view, self._agent.call, self._conversation)
-            except Refused as refused:
-                self.states.error(tr("The conversation could not be read"), str(refused), self.catch_up)
-                return
-            said = [m.text for m in self._conversation.attempts[-1].messages if isinstance(m, Reply)]
-            await asyncio.to_thread(load_lexers, [*said, "".join(self._draft.text)])
-            on_latest = self._on_latest
-            for number in range(self.attempts.count(), len(self._conversation.attempts)):
-                self.attempts.addItem(tr("Attempt {n}").format(n=number + 1))
-                if on_latest:
-                    self.attempts.setCurrentIndex(number)
-            self._attempt_bar.setVisible(self.attempts.count() > 1)
-            self._rebuild()
+        try:
+            await history.conversation(self._control.view, self._agent.call, self._conversation)
+        except Refused as refused:
+            self.states.error(tr("The conversation could not be read"), str(refused), self.catch_up)
+            return
+        said = [m.text for m in self._conversation.attempts[-1].messages if isinstance(m, Reply)]
+        await asyncio.to_thread(load_lexers, [*said, "".join(self._draft.text)])
+        self._list_attempts()
+        self._rebuild()
+
+    def _list_attempts(self) -> None:
+        on_latest = self._on_latest
+        for number in range(self.attempts.count(), len(self._conversation.attempts)):
+            self.attempts.addItem(tr("Attempt {n}").format(n=number + 1))
+            if on_latest:
+                self.attempts.setCurrentIndex(number)
+        self._attempt_bar.setVisible(self.attempts.count() > 1)
 
     @property
     def _on_latest(self) -> bool:
@@ -151,7 +147,10 @@ class ConversationView(QWidget):
         return card
 
     def _toggle(self, entry: Entry, unfold: bool) -> None:
-        (self._unfolded.add if unfold else self._unfolded.discard)(entry.key)
+        if unfold:
+            self._unfolded.add(entry.key)
+        else:
+            self._unfolded.discard(entry.key)
         at, by_key = self.entries.index(entry), isinstance(self.window().focusWidget(), QAbstractButton)
         self.feed.following, self._found = False, -1
         self._show()
@@ -166,13 +165,17 @@ class ConversationView(QWidget):
         self._count.setText(tr("No match") if text else "")
         if hits:
             self._count.setText(tr("{n} of {total}").format(n=hits.index(self._found) + 1, total=len(hits)))
-            self.feed.reveal(self._found)
-            card = self.feed.widgets[self._found]
-            for view in _texts(card):
-                if marks := view.extraSelections():
-                    depth = view.mapTo(card, view.cursorRect(marks[0].cursor).topLeft()).y()
-                    self.feed.reveal(self._found, max(0, depth - self.feed.height() // 2))
-                    break
+            self._reveal_match()
+
+    def _reveal_match(self) -> None:
+        """Its entry first, which makes the card in which to measure how far down it is."""
+        self.feed.reveal(self._found)
+        card = self.feed.widgets[self._found]
+        for view in _texts(card):
+            if marks := view.extraSelections():
+                depth = view.mapTo(card, view.cursorRect(marks[0].cursor).topLeft()).y()
+                self.feed.reveal(self._found, max(0, depth - self.feed.height() // 2))
+                return
 
 
 def _texts(card: QWidget) -> list[MarkdownView]:

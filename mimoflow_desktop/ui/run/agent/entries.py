@@ -1,6 +1,5 @@
 """An agent's messages as the entries that its panel shows."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -13,10 +12,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.runtime.history import Attempt, Conversation
 from mimoflow_desktop.runtime.scene import Draft
+from mimoflow_desktop.ui.widgets.markdown import pieces
 from mimoflow_desktop.ui.words import compact, duration, joined, money
 
-STORED_PIECE, STREAMED_PIECE, STREAMED_TAIL = 12_000, 600, 1500
-BREAK = re.compile(r"^ {0,3}(?:```|~~~)|\n\n(?=\S)", re.MULTILINE)
+STREAMED_PIECE, STREAMED_TAIL = 600, 1500
 
 
 class Entry(Struct, frozen=True):
@@ -54,19 +53,6 @@ class Followed(Conversation):
     def unread_entries(self) -> list[Entry]:
         title = tr("You · not read yet")
         return [Entry("prompt", f"unread {at}", title, text) for at, text in enumerate(self.unread)]
-
-
-def pieces(markdown: str, size: int = STORED_PIECE) -> Iterator[str]:
-    """Cuts between paragraphs, so that only the part in sight, or the growing end, is rendered."""
-    start, fenced = 0, False
-    for found in BREAK.finditer(markdown) if len(markdown) > size else ():
-        if found[0].strip():
-            fenced = not fenced
-        elif not fenced and found.start() - start >= size:
-            yield markdown[start : found.start()]
-            start = found.end()
-    if markdown[start:].strip():
-        yield markdown[start:]
 
 
 def stored_entries(attempt: Attempt) -> list[Entry]:

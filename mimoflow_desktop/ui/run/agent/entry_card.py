@@ -1,7 +1,6 @@
 """The widget for one entry of a conversation."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from mimoflow_desktop.agents.loop import arguments_of
 from mimoflow_desktop.agents.structured import TOOL
 from mimoflow_desktop.agents.tools.toolbox import describe
+from mimoflow_desktop.core.conversation import ToolCall
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text, clip, one_line
 from mimoflow_desktop.ui.diff.inline import InlineDiff
@@ -17,8 +17,7 @@ from mimoflow_desktop.ui.run.agent.entries import Entry
 from mimoflow_desktop.ui.run.agent.picture import thumbnail
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html, markdown_html, plain_html
-from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.widgets.rows import State, draw_ground
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.words import Look, joined, node_look
 
 FOLDED_CHARS, LONGEST, LIVE_LINES = 500, 100_000, 10
@@ -28,7 +27,9 @@ PADDING = 12
 class _Fold(QAbstractButton):
     """The line that stands for a tool call or for reasoning."""
 
-    def __init__(self, look: Look, name: str, subject: str, outcome: str, tool: bool) -> None:
+    def __init__(
+        self, look: Look, name: str, subject: str = "", outcome: str = "", *, tool: bool = False
+    ) -> None:
         super().__init__()
         self._look, self._name, self._subject, self._outcome, self._tool = look, name, subject, outcome, tool
         self.setAccessibleName(joined(name, subject, look.name, outcome))
@@ -40,7 +41,7 @@ class _Fold(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_ground(painter, self.rect(), State.State_HasFocus if self.hasFocus() else State.State_None)
+            draw_ground(painter, self.rect(), RowState(focused=self.hasFocus()))
             inset = PADDING if self._tool else 0
             line = Line(painter, self.rect().adjusted(inset, 0, -inset, 0))
             line.icon(self._look.icon, self._look.tone)
@@ -58,13 +59,7 @@ def entry_card(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWid
             note.setAlignment(Qt.AlignmentFlag.AlignRight)
             return note
         case "thought":
-            fold = _Fold(
-                Look("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title, "", "", False
-            )
-            fold.clicked.connect(lambda: toggle())
-            return frame(
-                column(fold, _text(plain_html(clip(entry.text, LONGEST), "muted")) if unfolded else 0, gap=2)
-            )
+            return _thought(entry, unfolded, toggle)
         case "tool":
             return _tool(entry, unfolded, toggle)
     return _boxed(entry, unfolded, toggle)
@@ -75,6 +70,15 @@ def _text(rendered: str) -> MarkdownView:
     view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     view.set_rendered(rendered)
     return view
+
+
+def _thought(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
+    fold = _Fold(Look("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
+    fold.clicked.connect(lambda: toggle())
+    parts = column(fold, gap=2)
+    if unfolded:
+        parts.addWidget(_text(plain_html(clip(entry.text, LONGEST), "muted")))
+    return frame(parts)
 
 
 def _boxed(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
@@ -90,29 +94,29 @@ def _boxed(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     return card
 
 
+def _call_in_words(call: ToolCall) -> tuple[str, str, str]:
+    """Its name, what it is about, and its arguments in full."""
+    name = tr("Gave its result") if call.name == TOOL else call.name
+    try:
+        given = arguments_of(call)
+        subject = "" if call.name == TOOL else describe(call.name, given)
+    except ValueError:
+        return name, "", call.arguments
+    if subject.startswith("{") and len(given) == 1:  # a lone argument needs no name
+        subject = as_text(*given.values())
+    return name, subject, as_text(given, 2)
+
+
 def _tool(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
-    call, answer = entry.call, entry.answer
-    name, subject, arguments = entry.title, "", ""
-    if call:
-        name, arguments = tr("Gave its result") if call.name == TOOL else call.name, call.arguments
-        with suppress(ValueError):
-            given = arguments_of(call)
-            subject, arguments = "" if call.name == TOOL else describe(call.name, given), as_text(given, 2)
-            if subject.startswith("{") and len(given) == 1:
-                subject = as_text(*given.values())
-    if answer:
+    name, subject, arguments = _call_in_words(entry.call) if entry.call else (entry.title, "", "")
+    if answer := entry.answer:
         look = node_look("failed" if answer.failed or answer.refused else "completed")
     else:
         look = node_look("running" if entry.running else "queued")
-    fold = _Fold(
-        look,
-        name[:1].upper() + name[1:],
-        one_line(subject),
-        one_line(answer.summary, 28) if answer else "",
-        True,
-    )
+    outcome = one_line(answer.summary, 28) if answer else ""
+    fold = _Fold(look, name[:1].upper() + name[1:], one_line(subject), outcome, tool=True)
     fold.clicked.connect(lambda: toggle())
-    parts = column(fold, gap=0, margins=(0, 0, 0, 0))
+    parts = column(fold, gap=0)
     if answer and answer.diff:
         parts.addWidget(InlineDiff(answer.diff, subject))
     shown = [code_html(clip(arguments, LONGEST), "json")] if unfolded and arguments else []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
@@ -22,6 +22,7 @@ from mimoflow_desktop.ui.widgets.basics import (
     column,
     frame,
     icon_button,
+    line_field,
     restyle,
     row,
     rule,
@@ -40,10 +41,8 @@ class AgentPanel(QWidget):
         self.conversation = ConversationView(control, agent)
         self._title, self._status, self._figures = Label("", "strong"), chip(), Label("", "small", "muted")
         self._line = button("", lambda: self.line_wanted.emit(script_line(agent)), "link")
-        self._skip, self._retry = (
-            button(tr("Skip"), self._doing(control.skip)),
-            button("", self._doing(control.retry)),
-        )
+        self._skip = button(tr("Skip"), self._doing(control.skip))
+        self._retry = button("", self._doing(control.retry))
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         more = icon_button(
@@ -53,10 +52,10 @@ class AgentPanel(QWidget):
         reformat = button(tr("Retry only the formatting"), self._doing(control.reformat))
         typed = button(tr("Type the result…"), self._doing(control.type_result))
         self._mend = frame(row(reformat, typed, STRETCH))
-        self.message = QLineEdit(control.unsent.get(agent.call, ""))
+        self._key = control.view.id, agent.call
+        self.message = line_field(tr("Send this agent a message"))
+        self.message.setText(control.unsent.get(self._key, ""))
         self.message.textChanged.connect(self._keep)
-        self.message.setPlaceholderText(tr("Send this agent a message"))
-        self.message.setAccessibleName(tr("Send this agent a message"))
         self.message.returnPressed.connect(
             lambda: control.desk.start(self._send(self.message.text().strip()))
         )
@@ -112,7 +111,7 @@ class AgentPanel(QWidget):
         QApplication.clipboard().setText("\n\n".join(entry.words for entry in self.conversation.entries))
 
     def _keep(self, text: str) -> None:
-        self._control.unsent[self.agent.call] = text
+        self._control.unsent[self._key] = text
 
     async def _send(self, text: str) -> None:
         if text and await self._control.tell(self.agent, well_formed(text)):

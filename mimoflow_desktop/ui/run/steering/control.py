@@ -29,14 +29,16 @@ def at_work(agent: AgentNode) -> bool:
 class Control(QObject):
     changed = Signal()
 
-    def __init__(self, desk: Desk, view: RunView, window: QWidget) -> None:
+    def __init__(
+        self, desk: Desk, view: RunView, window: QWidget, unsent: dict[tuple[str, int], str]
+    ) -> None:
         super().__init__()
         self.desk, self.view, self._window, self._service = desk, view, window, desk.service
         self.plan = Resumption()
         self.preview: Preview | None = None
         self.problem = ""  # why there is no preview
         self.resuming = False
-        self.unsent: dict[int, str] = {}  # messages half typed, by call
+        self.unsent = unsent  # messages half typed, by run and call
         self._picks: dict[int, Pick] = {}  # waiting for the run to pause
         self._ended: Ended | None = None
 
@@ -97,12 +99,12 @@ class Control(QObject):
         self.resuming = True
         self.changed.emit()
         try:
-            if not self.view.ended:
+            was_live = not self.view.ended
+            if was_live:
                 await self.pause()
-                await self._service.wait(self.view.id)
-                if self.view.status in ("cancelled", "interrupted"):
-                    return
             await self._service.wait(self.view.id)
+            if was_live and self.view.status in ("cancelled", "interrupted"):
+                return
             await self._service.resume(self.view.id, replace(plan, picks=dict(self._picks)))
         finally:
             self.resuming, self._picks = False, {}
@@ -158,14 +160,17 @@ class Control(QObject):
 
     async def _pick(self, agent: AgentNode, pick: Pick) -> bool:
         """Asks first, unless this only mends a failure."""
-        text = tr("The run resumes from {agent}. Steps that depend on it may run, and be paid for, again.")
-        title = tr("Run again from this agent?")
-        if unfinished := self.view.status in ("paused", "cancelled", "interrupted"):
-            text = tr("This resumes the whole run, not only {agent}. All its unfinished work goes on.")
+        if self.view.status in ("paused", "cancelled", "interrupted"):
             title = tr("Resume the run?")
-        if (unfinished or not agent.failure) and not await confirm(
-            self._window, title, text.format(agent=agent.label), tr("Resume")
-        ):
+            text = tr("This resumes the whole run, not only {agent}. All its unfinished work goes on.")
+        elif not agent.failure:
+            title = tr("Run again from this agent?")
+            text = tr(
+                "The run resumes from {agent}. Steps that depend on it may run, and be paid for, again."
+            )
+        else:
+            title = text = ""
+        if title and not await confirm(self._window, title, text.format(agent=agent.label), tr("Resume")):
             return False
         await self.resume(replace(self.plan, picks={agent.call: pick}))
         return True

@@ -36,8 +36,7 @@ class Form(QDialog):
             try:
                 await take()
             except Refused as refused:
-                self._problem.setText(str(refused))
-                self._problem.show()
+                self._problem.show_text(str(refused))
             else:
                 self.accept()
 
@@ -120,21 +119,19 @@ async def ask_options(desk: Desk, parent: QWidget, options: RunOptions, live: bo
     model = None if live else await _model_field(desk, options.model)
     if model:
         lines.addRow(tr("Model"), model)
-    fields = {
-        name: QLineEdit(f"{options.limits[name]:.12g}" if name in options.limits else "")
-        for name in limit_names()
-    }
+    fields: dict[str, QLineEdit] = {}
     for name, title in limit_names().items():
-        fields[name].setPlaceholderText(f"{getattr(defaults, name):.12g}")
-        fields[name].setAccessibleName(title)
-        lines.addRow(title, fields[name])
+        field = fields[name] = QLineEdit(f"{options.limits[name]:.12g}" if name in options.limits else "")
+        field.setPlaceholderText(f"{getattr(defaults, name):.12g}")
+        field.setAccessibleName(title)
+        lines.addRow(title, field)
     chosen = options
 
     async def take() -> None:
         nonlocal chosen
         limits = {name: value for name, value in options.limits.items() if name not in fields}
         limits |= {name: number_in(field) for name, field in fields.items() if field.text().strip()}
-        defaults.but(limits)
+        defaults.but(limits)  # which refuses any that is out of range
         chosen = replace(options, limits=limits)
         if model and (name := model.currentText().strip()) != options.model:
             chosen = replace(chosen, model=(await desk.service.models.open(name)).name, model_chosen=True)

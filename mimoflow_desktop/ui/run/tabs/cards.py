@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.preview import Fate
 from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
 from mimoflow_desktop.ui.run.shares import BAR_HEIGHT, draw_shares, status_shade, status_shares
 from mimoflow_desktop.ui.run.wording import Card
-from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, colours
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card, metrics
-from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground
-from mimoflow_desktop.ui.words import duration, joined
+from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, colours
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_card, draw_ground, metrics
+from mimoflow_desktop.ui.widgets.rows import RowList
+from mimoflow_desktop.ui.words import joined
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20
 INDENT = 18
@@ -32,43 +33,45 @@ class Cards(RowList[Node]):
         self.view: RunView | None = None
         self.fates: Mapping[int, Fate] = {}
         self.folded: set[str] = set()
-        self.offers: set[str] = set()  # the links that someone will follow, beside "line"
+        self.offers_review = self.offers_retry = False
         self.notes: dict[PhaseNode, str] = {}  # these take a walk over the phase, so clear them on a change
 
     @property
     def dry(self) -> bool:
         return bool(self.view and self.view.started.dry)
 
-    def odd_height(self, item: Node) -> int:
-        return PHASE_HEIGHT if isinstance(item, PhaseNode) else 0
+    def size_rows(self, inserted: range) -> None:
+        for number, row in enumerate(self.rows[inserted.start : inserted.stop], inserted.start):
+            if isinstance(row, PhaseNode):
+                self.setRowHeight(number, PHASE_HEIGHT)
 
     def describe(self, item: Node) -> str:
         if isinstance(item, PhaseNode):
-            return joined(item.label, self._note(item), tr("folded") if item.id in self.folded else "")
+            return joined(self._title(item), self._note(item), tr("folded") if item.id in self.folded else "")
         marks = (phrase.text for phrase in self._chips(item))
         doing = wording.activity(item, time.time()).text
         return joined(item.label, wording.card_look(item, self.dry).name, *marks, doing)
 
-    def draw(self, painter: QPainter, rect: QRect, item: Node, state: State) -> Links:
+    def draw(self, painter: QPainter, rect: QRect, item: Node, state: RowState) -> Links:
         rect = QRect(rect.left(), rect.top(), self.width() - MARGIN, rect.height())  # clear of the scroll bar
         if isinstance(item, PhaseNode):
-            draw_ground(painter, rect.adjusted(0, 1, 0, -2), state & ~State.State_Selected)
+            draw_ground(painter, rect.adjusted(0, 1, 0, -2), state._replace(chosen=False))
             self._draw_phase(Line(painter, rect.adjusted(2, 0, -4, -1)), item)
             return {}
         box = rect.adjusted(INDENT if item.parent and item.parent.label else 0, 0, 0, -6)
-        chosen, hovered = bool(state & State.State_Selected), bool(state & State.State_MouseOver)
-        focused = bool(state & State.State_HasFocus)
-        draw_card(painter, box, selected=chosen or focused, hovered=hovered or focused)
+        draw_card(
+            painter, box, selected=state.chosen or state.focused, hovered=state.hovered or state.focused
+        )
         first = QRect(box.left() + 12, box.top() + GAP, box.width() - 24, LINE_HEIGHT)
         self._draw_title(Line(painter, first), item)
         second = first.translated(0, LINE_HEIGHT).adjusted(ICON + GAP, 0, 0, 0)
-        return self._draw_activity(Line(painter, second), item, chosen or hovered)
+        return self._draw_activity(Line(painter, second), item, state.chosen or state.hovered)
 
     def links(self, row: int) -> Links:
         scrap = QImage(1, 1, QImage.Format.Format_RGB32)
         with QPainter(scrap) as painter:
             rect = self.visualRect(self.model().index(row, 0))
-            return self.draw(painter, rect, self.rows[row], State.State_MouseOver)
+            return self.draw(painter, rect, self.rows[row], RowState(hovered=True))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self._link_at(event.position().toPoint())
@@ -84,11 +87,8 @@ class Cards(RowList[Node]):
 
     def _link_at(self, point: QPoint) -> str:
         row = self.rowAt(point.y())
-        return (
-            next((name for name, rect in self.links(row).items() if rect.contains(point)), "")
-            if row >= 0
-            else ""
-        )
+        links = self.links(row) if row >= 0 else {}
+        return next((name for name, rect in links.items() if rect.contains(point)), "")
 
     def _chips(self, card: Card) -> list[wording.Phrase]:
         if isinstance(card, WorkflowNode):
@@ -103,14 +103,9 @@ class Cards(RowList[Node]):
         elif not self.dry:
             line.text(wording.figures(card, time.time()), "small", "muted", right=True)
         # A long label leaves room for the first chip, which says the most.
-        kept = (
-            min(line.room.width() // 2, metrics("caption").horizontalAdvance(chips[0].text) + 24)
-            if chips
-            else 0
-        )
-        line.room.adjust(0, 0, -kept, 0)
-        line.text(card.label, "strong")
-        line.room.adjust(0, 0, kept, 0)
+        first_chip = metrics("caption").horizontalAdvance(chips[0].text) + 24 if chips else 0
+        with line.leaving(min(line.room.width() // 2, first_chip)):
+            line.text(card.label, "strong")
         for phrase in chips:
             line.chip(*phrase)
 
@@ -120,15 +115,14 @@ class Cards(RowList[Node]):
             links["line"] = line.text(tr("line {n}").format(n=number), "small", "accent", right=True)
         offered = {}
         if isinstance(card, AgentNode):
-            if card.changed and "review" in self.offers:
+            if card.changed and self.offers_review:
                 offered["review"] = tr("Review")
-            if card.failure and "retry" in self.offers and card.call not in self.fates:
+            if card.failure and self.offers_retry:
                 offered["retry"] = tr("Retry")
-        kept = sum(metrics("small").horizontalAdvance(text) + GAP for text in offered.values())
-        line.room.adjust(0, 0, -kept, 0)
         text, tone = wording.activity(card, time.time())
-        line.text(text, "small", tone)
-        line.room.adjust(0, 0, kept + GAP, 0)
+        with line.leaving(sum(metrics("small").horizontalAdvance(link) + GAP for link in offered.values())):
+            line.text(text, "small", tone)
+        line.room.adjust(0, 0, GAP, 0)  # the last link needs no gap after it
         return links | {name: line.text(text, "small", "accent") for name, text in offered.items()}
 
     def _draw_phase(self, line: Line, phase: PhaseNode) -> None:
@@ -143,27 +137,17 @@ class Cards(RowList[Node]):
         else:
             for child in reversed(phase.children):
                 square = QRect(line.take(SQUARE, True, 3).left(), middle - SQUARE // 2, SQUARE, SQUARE)
-                flawed = child.status == "completed" and wording.card_look(child, self.dry).tone == "warn"
-                role = "warn" if flawed else status_shade(child.status, self.dry)
-                draw_box(line.painter, square, getattr(colours(), role), radius=2)
-        line.text(phase.label, "strong")
+                flawed = child.status == "completed" and wording.flawed(child)
+                shade: Shade = "warn" if flawed else status_shade(child.status, self.dry)
+                draw_box(line.painter, square, colours().of(shade), radius=2)
+        line.text(self._title(phase), "strong")
         line.text(self._note(phase), "small", "muted")
+
+    def _title(self, phase: PhaseNode) -> str:
+        return shown_phase(phase.label, self.view.started.path if self.view else "")
 
     def _note(self, phase: PhaseNode) -> str:
         if phase not in self.notes:
-            self.notes[phase] = self._worked_out_note(phase)
+            timed = bool(self.view and self.view.passes == 1 and not self.dry)
+            self.notes[phase] = wording.phase_note(phase, self.fates, timed)
         return self.notes[phase]
-
-    def _worked_out_note(self, phase: PhaseNode) -> str:
-        if not phase.children:
-            return "" if phase.entered else tr("not started")
-        agents = [child for child in phase.children if isinstance(child, AgentNode)]
-        if phase.status == "completed" and len(agents) < len(phase.children):
-            return plural(len(phase.children), tr("1 step"), tr("{n} steps"))
-        if phase.status == "completed" and all(self.fates.get(agent.call) == "reused" for agent in agents):
-            return tr("reused")
-        took = ""
-        if agents and self.view and self.view.passes == 1 and not self.dry:
-            end = time.time() if phase.status == "running" else max(agent.spans[-1][0] for agent in agents)
-            took = duration(end - agents[0].spans[0][0])
-        return joined(wording.progress(phase.counts), took)

@@ -4,73 +4,71 @@ import datetime
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.view import Line as LogLine
 from mimoflow_desktop.runtime.view import RunView
-from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
-from mimoflow_desktop.ui.widgets.basics import button, column, row
-from mimoflow_desktop.ui.widgets.painting import Line
-from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground
+from mimoflow_desktop.ui.language import shown_phase
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
+from mimoflow_desktop.ui.widgets.basics import button, column, line_field, row, text_box
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
+from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
 
 ROW, DETAIL_HEIGHT = 24, 140
 
 
 class _Lines(RowList[LogLine]):
-    def describe(self, item: LogLine) -> str:
-        return item.text
+    def __init__(self, view: RunView) -> None:
+        super().__init__(tr("Log"), ROW)
+        self._view = view
 
-    def draw(self, painter: QPainter, rect: QRect, item: LogLine, state: State) -> None:
+    def describe(self, item: LogLine) -> str:
+        return shown_phase(item.text, self._view.started.path) if item.kind == "phase" else item.text
+
+    def draw(self, painter: QPainter, rect: QRect, item: LogLine, state: RowState) -> None:
         draw_ground(painter, rect, state)
-        line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))
-        line.text(
-            datetime.datetime.fromtimestamp(item.time).strftime("%H:%M:%S"), "code", "muted", gap=2 * GAP
-        )
+        line, text = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), one_line(self.describe(item), 400)
+        when = datetime.datetime.fromtimestamp(item.time).strftime("%H:%M:%S")
+        line.text(when, "code", "muted", gap=2 * GAP)
         if item.kind == "error":
             line.icon("cross", "bad")
-        text = one_line(item.text, 400)
-        line.text(
-            text, "strong" if item.kind == "phase" else "body", "bad" if item.kind == "error" else "text"
-        )
+            line.text(text, tone="bad")
+        else:
+            line.text(text, "strong" if item.kind == "phase" else "body")
 
 
 class LogTab(QWidget):
     def __init__(self, view: RunView) -> None:
         super().__init__()
-        self._view, self.lines, self.search = view, _Lines(tr("Log"), ROW), QLineEdit()
-        self.search.setPlaceholderText(tr("Filter the log"))
-        self.search.setAccessibleName(tr("Filter the log"))
+        self._view, self.lines, self.search = view, _Lines(view), line_field(tr("Filter the log"))
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self.refresh)
         self.errors = button(tr("Errors only"), look="chip")
         self.errors.setCheckable(True)
         self.errors.toggled.connect(self.refresh)
-        self.states, self.detail = States(self.lines), QPlainTextEdit(readOnly=True)
-        self.detail.setProperty("look", "field")
-        self.detail.setAccessibleName(tr("The whole line"))
-        self.detail.setFont(font("code"))
+        self.states, self.detail = States(self.lines), text_box(tr("The whole line"))
         self.detail.setFixedHeight(DETAIL_HEIGHT)
         self.setLayout(
             column(row(self.search, self.errors), self.states, self.detail, margins=(MARGIN, 12, MARGIN, 12))
         )
+        self.setFocusProxy(self.lines)
         self.detail.hide()
         self.lines.moved.connect(self._show_whole)
 
     def refresh(self) -> None:
-        text, lines, bar = (
-            self.search.text().casefold(),
-            self._view.transcript,
-            self.lines.verticalScrollBar(),
-        )
+        text, lines = self.search.text().casefold(), self._view.transcript
         if self.errors.isChecked():
             lines = [line for line in lines if line.kind == "error"]
         if text:
-            lines = [line for line in lines if text in line.text.casefold()]
+            lines = [line for line in lines if text in self.lines.describe(line).casefold()]
+        bar = self.lines.verticalScrollBar()
         at_end = bar.value() == bar.maximum()
         self.lines.show_rows(lines)
+        if not self.lines.current:  # the chosen line has been filtered out
+            self.detail.hide()
         if lines:
             self.states.ready()
         elif self._view.transcript:
@@ -83,5 +81,5 @@ class LogTab(QWidget):
             self.lines.scrollToBottom()
 
     def _show_whole(self, line: LogLine) -> None:
-        self.detail.setPlainText(line.text)
+        self.detail.setPlainText(self.lines.describe(line))
         self.detail.show()

@@ -12,18 +12,19 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Doing
 from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look
-from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, colours
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Shade, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box
-from mimoflow_desktop.ui.widgets.rows import RowList, State, draw_ground, shade
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_ground
+from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import duration, joined, spending
 
 ROW, BAR, TIME_WIDTH = 26, 10, 64
 TOTAL_EVERY_S = 0.9
 MOST_COSTS = 5  # rows in sight
-SHADES: dict[Doing, str] = {"queued": "border", "model": "accent", "tool": "keyword", "waiting": "warn"}
+SHADES: dict[Doing, Shade] = {"queued": "border", "model": "accent", "tool": "keyword", "waiting": "warn"}
 
 
 def _names() -> dict[Doing, str]:
@@ -48,7 +49,7 @@ class _Bars(RowList[AgentNode]):
         spent = (f"{_names()[doing]} {duration(total)}" for doing, total in seconds.items())
         return joined(item.label, card_look(item, self._view.started.dry).name, *spent, spending(item.usage))
 
-    def draw(self, painter: QPainter, rect: QRect, item: AgentNode, state: State) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: AgentNode, state: RowState) -> None:
         draw_ground(painter, rect, state)
         line, look = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), card_look(item, self._view.started.dry)
         line.icon(look.icon, look.tone)
@@ -60,7 +61,7 @@ class _Bars(RowList[AgentNode]):
         scale, top = line.room.width() / max(last - first, 0.001), rect.top() + (ROW - BAR) // 2
         for start, end, doing in self._stretches(item):
             bar = QRectF(line.room.left() + (start - first) * scale, top, max(1, (end - start) * scale), BAR)
-            painter.fillRect(bar, shade(SHADES[doing]))
+            painter.fillRect(bar, colours().of(SHADES[doing]))
         if item.reused:
             line.chip(tr("reused"))
 
@@ -83,7 +84,7 @@ class _Legend(QWidget):
             line = Line(painter, self.rect().adjusted(GAP, 0, -GAP, 0))
             for doing, name in _names().items():
                 square = QRect(line.take(BAR, gap=6).left(), (ROW - BAR) // 2, BAR, BAR)
-                draw_box(painter, square, getattr(colours(), SHADES[doing]), radius=2)
+                draw_box(painter, square, colours().of(SHADES[doing]), radius=2)
                 line.text(name, "small", "muted", gap=2 * GAP)
             line.text(self.scale, "small", "muted", right=True)
 
@@ -103,8 +104,8 @@ class _Costs(RowList[tuple[str, Usage]]):
     def describe(self, item: tuple[str, Usage]) -> str:
         return joined(item[0], spending(item[1]))
 
-    def draw(self, painter: QPainter, rect: QRect, item: tuple[str, Usage], state: State) -> None:
-        draw_ground(painter, rect, state & State.State_HasFocus)
+    def draw(self, painter: QPainter, rect: QRect, item: tuple[str, Usage], state: RowState) -> None:
+        draw_ground(painter, rect, RowState(focused=state.focused))
         line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))
         line.text(spending(item[1]), "small", "muted", right=True)
         line.text(item[0])
@@ -113,8 +114,12 @@ class _Costs(RowList[tuple[str, Usage]]):
 class TimelineTab(States):
     def __init__(self, view: RunView) -> None:
         bars, legend = _Bars(view), _Legend()
+
+        def phase_of(agent: AgentNode) -> str:
+            return shown_phase(agent.parent.label, view.started.path) or agent.parent.parent.label
+
         costs = [
-            _Costs(tr("Cost by phase"), lambda agent: agent.parent.label or agent.parent.parent.label),
+            _Costs(tr("Cost by phase"), phase_of),
             _Costs(tr("Cost by model"), lambda agent: agent.model),
         ]
         tables = row(gap=MARGIN)

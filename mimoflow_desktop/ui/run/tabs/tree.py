@@ -4,16 +4,16 @@ import functools
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.run.tabs.cards import Cards
-from mimoflow_desktop.ui.run.wording import Card, script_line
+from mimoflow_desktop.ui.run.wording import Card, flawed, script_line
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, literal, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, line_field, literal, row
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import node_look
 
@@ -28,12 +28,10 @@ class WorkflowTree(QWidget):
 
     def __init__(self, *, filters: bool = True) -> None:
         super().__init__()
-        self.cards, self.search = Cards(), QLineEdit()
+        self.cards, self.search = Cards(), line_field(tr("Filter agents"))
         self.states = States(self.cards)
         self._page = 0
         self._only: NodeStatus | None = None
-        self.search.setPlaceholderText(tr("Filter agents"))
-        self.search.setAccessibleName(tr("Filter agents"))
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self.refresh)
         self._chips: dict[NodeStatus | None, QPushButton] = {}
@@ -66,7 +64,7 @@ class WorkflowTree(QWidget):
         """Phases that went well start folded, when others have more to show."""
         self.cards.view, self._page = view, 0
         done = [phase for phase in view.root.order if phase.status == "completed"]
-        well = [phase for phase in done if not view.problems or all(map(_sound, phase.children))]
+        well = [phase for phase in done if not view.problems or not any(map(flawed, phase.children))]
         fold = any(phase.children for phase in view.root.order if phase not in well)
         self.cards.folded = {phase.id for phase in well if fold and phase.label}
         self.refresh()
@@ -112,9 +110,9 @@ class WorkflowTree(QWidget):
         filtered = bool(text or self._only)
         rows: list[Node] = []
         for phase in page.order:
-            cards = (
-                [card for card in phase.children if self._matches(card, text)] if filtered else phase.children
-            )
+            cards = phase.children
+            if filtered:
+                cards = [card for card in cards if self._matches(card, text)]
             if phase.label and (cards or not filtered):
                 rows.append(phase)
             if filtered or phase.id not in self.cards.folded:
@@ -122,17 +120,11 @@ class WorkflowTree(QWidget):
         return rows
 
     def _matches(self, card: Card, text: str) -> bool:
-        if isinstance(card, AgentNode):
-            said = (
-                f"{card.label} {card.model} {card.failure.detail if card.failure else card.summary}"
-                if text
-                else ""
-            )
-        elif any(self._matches(child, text) for phase in card.order for child in phase.children):
-            return True
-        else:
-            said = card.label
-        return self._only in (None, card.status) and text in said.casefold()
+        if isinstance(card, WorkflowNode):
+            inner = (child for phase in card.order for child in phase.children)
+            if any(self._matches(child, text) for child in inner):
+                return True
+        return self._only in (None, card.status) and (not text or text in _searched(card).casefold())
 
     def _clear_filters(self) -> None:
         self.search.clear()
@@ -172,5 +164,7 @@ class WorkflowTree(QWidget):
             self.line_wanted.emit(script_line(node))
 
 
-def _sound(card: Card) -> bool:
-    return not (card.refusals if isinstance(card, AgentNode) else card.counts["failed"])
+def _searched(card: Card) -> str:
+    if isinstance(card, WorkflowNode):
+        return card.label
+    return f"{card.label} {card.model} {card.failure.detail if card.failure else card.summary}"

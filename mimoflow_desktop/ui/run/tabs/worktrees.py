@@ -15,8 +15,8 @@ from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT
 from mimoflow_desktop.ui.run.wording import Phrase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import column, frame
-from mimoflow_desktop.ui.widgets.painting import Line, draw_card
-from mimoflow_desktop.ui.widgets.rows import RowList, State
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_card
+from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import joined, unmarked
 
@@ -46,14 +46,9 @@ class _List(RowList[Entry]):
     def describe(self, item: Entry) -> str:
         return joined(item.label, *(mark.text for mark in _marks(item)), item.worktree.branch)
 
-    def draw(self, painter: QPainter, rect: QRect, item: Entry, state: State) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: Entry, state: RowState) -> None:
         box = rect.adjusted(0, 0, 0, -6)
-        draw_card(
-            painter,
-            box,
-            selected=bool(state & State.State_HasFocus),
-            hovered=bool(state & State.State_MouseOver),
-        )
+        draw_card(painter, box, selected=state.focused, hovered=state.hovered)
         top = QRect(box.left() + 12, box.top() + GAP, box.width() - 24, LINE_HEIGHT)
         first, second = Line(painter, top), Line(painter, top.translated(0, LINE_HEIGHT))
         first.text(tr("Review") if _reviewable(item) else "", "small", "accent", right=True)
@@ -69,20 +64,22 @@ class WorktreesTab(States):
         rows = _List(tr("Worktrees"), CARD_HEIGHT)
         super().__init__(frame(column(rows, margins=(MARGIN, 12, MARGIN, 0))))
         self._desk, self._view, self.list = desk, view, rows
-        self._reading: asyncio.Task[None] | None = None
+        self._reread = desk.coalesced(self._read)
         self.loading()
-        rows.opened.connect(
-            lambda entry: desk.go(ToReview(entry.worktree.id)) if _reviewable(entry) else None
-        )
+        self.setFocusProxy(rows)
+        rows.opened.connect(self._review)
         desk.store_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self.isVisible() and (not self._reading or self._reading.done()):
-            self._reading = self._desk.start(self._read())
+        if self.isVisible():
+            self._reread()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._reading:
-            self._reading.cancel()
+        self._desk.cancel(self._read)
+
+    def _review(self, entry: Entry) -> None:
+        if _reviewable(entry):
+            self._desk.go(ToReview(entry.worktree.id))
 
     async def _read(self) -> None:
         try:

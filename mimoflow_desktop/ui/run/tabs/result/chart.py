@@ -13,7 +13,6 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_card
-from mimoflow_desktop.ui.widgets.rows import shade
 from mimoflow_desktop.ui.words import joined
 
 HEIGHT, DOT, AXIS = 320, 4, 72
@@ -91,22 +90,18 @@ class ChartView(QWidget):
             painter.drawPolyline([self._at(point.x, y) for point, y in self._points if point.kept])
             for point, y in self._points:
                 painter.setPen(QPen(accent if point.kept else colours().of("muted"), 1.5))
-                painter.setBrush(accent if point.kept else shade("card"))
+                painter.setBrush(accent if point.kept else colours().of("card"))
                 painter.drawEllipse(self._at(point.x, y), DOT, DOT)
 
     def _draw_frame(self, painter: QPainter) -> None:
         chart, plot = self._chart, self._plot
-        top, missing = (
-            Line(painter, QRect(16, 12, self.width() - 32, 20)),
-            len(chart.points) - len(self._points),
-        )
-        hollow = "" if all(point.kept for point, _ in self._points) else tr("hollow points were not kept")
-        top.text(
-            joined(hollow, tr("{n} without a value").format(n=missing) if missing else ""),
-            "small",
-            "muted",
-            right=True,
-        )
+        notes = []
+        if not all(point.kept for point, _ in self._points):
+            notes.append(tr("hollow points were not kept"))
+        if missing := len(chart.points) - len(self._points):
+            notes.append(tr("{n} without a value").format(n=missing))
+        top = Line(painter, QRect(16, 12, self.width() - 32, 20))
+        top.text(joined(*notes), "small", "muted", right=True)
         top.text(chart.title, "strong")
         Line(painter, QRect(16, 32, self.width() - 32, 20)).text(chart.y, "small", "muted")
         painter.setFont(font("small"))
@@ -116,14 +111,15 @@ class ChartView(QWidget):
             painter.drawText(box, Align.AlignCenter, f"{x:g}")
         for y in self._ys:
             level = round(self._at(0, y).y())
-            painter.fillRect(plot.left(), level, plot.width(), 1, shade("border"))
+            painter.fillRect(plot.left(), level, plot.width(), 1, colours().of("border"))
             painter.drawText(
                 QRect(0, level - 9, AXIS - GAP, 18), Align.AlignRight | Align.AlignVCenter, f"{y:g}"
             )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         near = (
-            e for e in self._points if (self._at(e[0].x, e[1]) - event.position()).manhattanLength() < 3 * DOT
+            self._words(point, y)
+            for point, y in self._points
+            if (self._at(point.x, y) - event.position()).manhattanLength() < 3 * DOT
         )
-        found = next(near, None)
-        QToolTip.showText(event.globalPosition().toPoint(), tip(self._words(*found)) if found else "", self)
+        QToolTip.showText(event.globalPosition().toPoint(), tip(next(near, "")), self)

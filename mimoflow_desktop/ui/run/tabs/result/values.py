@@ -27,9 +27,9 @@ def columns_of(value: Json) -> list[str]:
 def _cell(value: Json, role: int) -> str | None:
     if role == Role.DisplayRole:
         return one_line(as_text(value), 300)
-    if role in (Role.ToolTipRole, Role.UserRole):
-        return as_text(value, 2) if role == Role.UserRole else tip(clip(as_text(value, 2), LONGEST_TIP))
-    return None
+    if role == Role.ToolTipRole:
+        return tip(clip(as_text(value, 2), LONGEST_TIP))
+    return as_text(value, 2) if role == Role.UserRole else None
 
 
 class _Records(QAbstractTableModel):
@@ -123,10 +123,8 @@ class RecordTable(QTableView):
         header.setHighlightSections(False)
         header.setResizeContentsPrecision(MOST_ROWS)
         for column in range(header.count()):
-            self.setColumnWidth(
-                column,
-                min(WIDEST_COLUMN, max(header.sectionSizeHint(column), self.sizeHintForColumn(column)) + 24),
-            )
+            wanted = max(header.sectionSizeHint(column), self.sizeHintForColumn(column)) + 24
+            self.setColumnWidth(column, min(WIDEST_COLUMN, wanted))
         header.setStretchLastSection(True)
         self.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
 

@@ -1,0 +1,61 @@
+"""Shows a long text or a file in a dialog: the system might run a file that it was asked to open."""
+
+import asyncio
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QWidget
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import clip
+from mimoflow_desktop.ui.theme.tokens import MARGIN
+from mimoflow_desktop.ui.widgets.basics import Label, button, text_box
+from mimoflow_desktop.ui.widgets.dialogs import present
+from mimoflow_desktop.ui.widgets.feed import Feed
+from mimoflow_desktop.ui.widgets.markdown import MarkdownView, pieces
+
+Part = Callable[[], QWidget]  # made only once it is in sight
+WIDEST, MOST_READ = 960, 300_000
+
+
+def prose(markdown: str) -> Iterator[Part]:
+    return (functools.partial(MarkdownView, clip(piece, MOST_READ), fit=True) for piece in pieces(markdown))
+
+
+def feed_of_parts(name: str) -> Feed[Part]:
+    return Feed(name, lambda part: part(), MARGIN, WIDEST)
+
+
+async def show_text(window: QWidget, title: str, text: str) -> None:
+    await _show(window, title, text, text_box(title, clip(text, MOST_READ)))
+
+
+async def show_file(window: QWidget, title: str, path: Path) -> None:
+    text = await asyncio.to_thread(_start_of, path)
+    body: QWidget
+    if path.suffix.lower() == ".md":
+        body = feed = feed_of_parts(title)
+        feed.show_items(list(prose(text)))
+    else:
+        body = text_box(title, text)
+    folder = button(tr("Open its folder"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)))
+    await _show(window, title, text, body, folder)
+
+
+async def _show(window: QWidget, title: str, text: str, body: QWidget, *buttons: QWidget) -> None:
+    body.setMinimumSize(window.size() * 0.6)
+    copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(text))
+    await present(window, title, Label(title, "heading"), body, beside_close=[copy, *buttons])
+
+
+def _start_of(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            text = file.read(MOST_READ)
+            return text + "\n\n" + tr("[The file goes on.]") if file.read(1) else text
+    except OSError as error:
+        raise Refused(tr("{path} could not be read: {why}").format(path=path, why=error.strerror)) from None

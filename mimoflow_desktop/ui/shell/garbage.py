@@ -1,0 +1,35 @@
+"""Collects garbage on the UI thread. The automatic collector is off: on a worker it would crash Qt."""
+
+import gc
+import sys
+import time
+
+from PySide6.QtCore import QObject, QTimer
+
+TICK_MS = 1000
+BUSY_S = 0.03  # of processor time in a tick
+IDLE_TICKS = 30
+
+
+class Collector(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._modules = self._idle_ticks = 0
+        self._worked = time.process_time()
+        timer = QTimer(self, interval=TICK_MS)
+        timer.timeout.connect(self._tick)
+        timer.start()
+
+    def _tick(self) -> None:
+        self._idle_ticks = 0 if time.process_time() - self._worked > BUSY_S else self._idle_ticks + 1
+        young, middle, old = gc.get_count()
+        if len(sys.modules) != self._modules:  # what imports make lives on, and scanning it would drop frames
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif self._idle_ticks == IDLE_TICKS:  # a run that was open at a freeze may have been closed since
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+        elif young > 700:
+            gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
+        self._worked = time.process_time()
