@@ -106,7 +106,7 @@ async def _models(settings: Settings) -> list[Check]:
         await models.close()
 
 
-async def _model(title: str, name: str, models: Models) -> Check:
+async def _model(title: str, name: str | None, models: Models) -> Check:
     if not name:
         cure = tr("Set one up in the window, or set `default` under [models] in the settings.")
         return Check(title, "warning", tr("None is chosen."), cure)

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
 from support.project import until
 
 
@@ -38,3 +39,9 @@ def test_a_note_that_was_cut_short_removes_nothing(bench, temp, home):
     (home / "locks/temp/mimoflow-1.path").write_bytes(os.fsencode(temp))
     bench.wait(bench.tools.close())
     assert temp.exists() and not list((home / "locks/temp").iterdir())
+
+
+def test_a_process_keeps_the_folders_of_its_own_agents(bench):
+    bench.call("write", path="$TMPDIR/note", content="kept")
+    remove_abandoned()
+    assert bench.call("read", path="$TMPDIR/note").text == "1\tkept"

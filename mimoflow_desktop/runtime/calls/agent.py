@@ -20,13 +20,13 @@ from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell.commands import shell_name
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Prompt, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Began, Failure, Finished, Reopened
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.calls.admission import Admission, BudgetSpent
 from mimoflow_desktop.runtime.calls.agent_host import RecordedAgent
@@ -195,7 +195,7 @@ class AgentCall:
         system = prompts.system_prompt(
             role=kind.prompt,
             place=place,
-            shell=shell_name(),
+            shell=shell_title(),
             instructions=instructions,
             skills=skills if any(spec.name == "skill" for spec in toolbox.specs) else [],
             structured=output is not None,

@@ -18,7 +18,6 @@ from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.guardian import end_group
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings import Settings
-from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import well_formed
 
 LONGEST_COMMAND = 120_000  # bytes; Linux takes 128 kB in one argument
@@ -33,10 +32,6 @@ class Completed(Struct, frozen=True):
     stdout: str
     stderr: str
     timed_out: bool = False
-
-
-def shell_name() -> str:
-    return shell_title()
 
 
 async def run_command(
