@@ -95,7 +95,7 @@ async def run(
             "--model provider/model.\n"
             f"With no account, add --model {offer.name}: a {offer.size / 1e9:.1f} GB download that runs here."
         ) from None
-    return await _attend(service, view, events, as_json)
+    return await attend(service, view, events, as_json)
 
 
 @click.command()
@@ -129,7 +129,7 @@ async def resume(
     await service.resume(
         view.id, Resumption(script, options, retry_failed, answer=answer and well_formed(answer))
     )
-    return await _attend(service, view, events, as_json)
+    return await attend(service, view, events, as_json)
 
 
 @click.command()
@@ -154,7 +154,7 @@ async def cancel(service: Service, run_id: str) -> None:
     warn(f"Run {view.id} {outcome}.")
 
 
-async def _attend(service: Service, view: RunView, events: bool, as_json: bool) -> int:
+async def attend(service: Service, view: RunView, events: bool, as_json: bool) -> int:
     """Shows a run until it ends, and gives its exit code."""
     settle()
     loop = asyncio.get_running_loop()
