@@ -44,14 +44,16 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
 async def mcp(service: Service, workspace: Path, model: str, allow: tuple[str, ...]) -> None:
     """Give a coding agent the `workflow` tool, as an MCP server on stdin and stdout."""
     from mimoflow_desktop.serve.gateway import Gateway
-    from mimoflow_desktop.serve.mcp_server import serve_stdio
+    from mimoflow_desktop.serve.mcp.server import serve_stdio
 
     gateway = Gateway(service, workspace, model, allow)
     # Python's own handler would wait for the thread that reads stdin. Every run is already stored.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     settle()
-    await serve_stdio(gateway)
-    await gateway.close()
+    try:
+        await serve_stdio(gateway)
+    finally:
+        await gateway.close()
 
 
 @click.command()
@@ -76,7 +78,7 @@ async def _serve(port: int, workspace: Path, model: str, allow: tuple[str, ...])
     token = given or secrets.token_urlsafe(32)
 
     from mimoflow_desktop.core.login import adopt_login_path
-    from mimoflow_desktop.serve.routes import serving
+    from mimoflow_desktop.serve.http.server import serving
 
     if sys.platform == "darwin":
         await adopt_login_path()

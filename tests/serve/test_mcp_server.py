@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from mimoflow_desktop.runtime.service import open_service
 from mimoflow_desktop.serve.gateway import Gateway
-from mimoflow_desktop.serve.tool import WorkflowTool
+from mimoflow_desktop.serve.mcp.tool import WorkflowTool
 from support.project import COMMAND, until
 from support.scripts import MODEL, source, turns
 

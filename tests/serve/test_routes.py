@@ -1,4 +1,5 @@
 import asyncio
+import hashlib
 import json
 import socket
 import subprocess
@@ -10,8 +11,10 @@ import pytest
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.runtime.service import open_service
-from mimoflow_desktop.serve import gateway, routes, streams
+from mimoflow_desktop.serve import gateway
+from mimoflow_desktop.serve.http import server, streams
 from mimoflow_desktop.serve.requests import MOST_BYTES, Start
+from mimoflow_desktop.store.database import StoreUnavailable
 from support.project import until
 from support.scripts import MODEL, script, source, turns
 
@@ -43,7 +46,7 @@ class Api:
 @asynccontextmanager
 async def serving(workspace, *allow):
     async with (
-        routes.serving(workspace, MODEL, allow, 0, "secret") as (service, address),
+        server.serving(workspace, MODEL, allow, 0, "secret") as (service, address),
         aiohttp.ClientSession() as http,
     ):
         yield Api(http, address, service)
@@ -58,11 +61,12 @@ def play(project, model):
     return lambda scenario, *allow: asyncio.run(run(scenario, allow))
 
 
-async def until_finished(stream):
+async def until_finished(stream, on_event=lambda event: None):
     events = []
     async for line in stream.content:
         if line.startswith(b"data: "):
             events.append(json.loads(line[6:]))
+            on_event(events[-1])
             if events[-1]["type"] == "workflow.finished":
                 return events
     raise AssertionError("The stream ended early.")
@@ -72,7 +76,7 @@ def test_a_run_is_listed_streamed_and_read_in_mimo_codes_shapes(project, play):
     project.workflow('await agent(P("c"), {label: "inner"}); throw new Error("no")', "child")
     text = "a\n\ndata: {}\r\u2028é"
     body = f"""phase("One"); log({json.dumps(text)}); await agent(P("a"), {{label: "good", agentType: "explore"}})
-        await agent(P("b", {{fail: [400]}}), {{label: "bad"}}); await workflow("child"); return args"""
+        await agent(P("b", {{fail: [400]}}), {{label: "bad", agentType: "explore", tools: ["read"]}}); await workflow("child"); return args"""
 
     async def scenario(api):
         async with api.stream("?sessionID=ses_1") as stream:
@@ -94,6 +98,7 @@ def test_a_run_is_listed_streamed_and_read_in_mimo_codes_shapes(project, play):
             "failed": 1,
             "currentPhase": "One",
             "args": {"n": None},
+            "scriptSha": hashlib.sha256(source(body).encode()).hexdigest(),
         }
         assert row.items() >= wanted.items()
         lines = (await api("GET", f"/{run}/transcript"))["transcript"]
@@ -104,6 +109,41 @@ def test_a_run_is_listed_streamed_and_read_in_mimo_codes_shapes(project, play):
         assert [node["status"] for node in (good, bad, child)] == ["succeeded", "failed", "failed"]
         (inner,) = (await api("GET", f"/{child['childRunID']}/structure"))["nodes"]
         assert inner["label"] == "inner"
+        wanted = {"model": MODEL, "resultSummary": "ok", "schema": False, "isolation": False}
+        assert good.items() >= wanted.items() and "durationMs" in good and bad["tools"] == ["read"]
+        wanted = {"actorID": bad["actorID"], "agentType": "explore", "phase": "One", "label": "bad"}
+        assert events[3]["properties"].items() >= wanted.items()
+        assert events[4]["properties"]["childRunID"] == child["childRunID"]
+
+    play(scenario)
+
+
+def test_an_agent_that_fails_after_a_resume_still_has_its_type(project, model):
+    body = """await agent(P("a", {gate: "go", tool: "glob", input: {pattern: "*"}}, {fail: [400]}),
+        {agentType: "explore"})"""
+
+    async def scenario():
+        async with serving(project.path) as api:
+            options = RunOptions(MODEL, limits={"agent_seconds": 600})
+            run = (await api.service.start(script(body), project.path, options=options)).id
+            await asyncio.to_thread(until, lambda: turns(model, "a"))
+        model.open("go")
+        async with serving(project.path) as api, api.stream() as stream:
+            await api("POST", f"/{run}/resume")
+            _, failed, _ = await until_finished(stream)
+            assert failed["properties"]["agentType"] == "explore" and "phase" not in failed["properties"]
+            assert (await api.ended(run))["agentTimeoutMs"] == 600_000
+
+    asyncio.run(scenario())
+
+
+def test_a_store_that_cannot_be_used_is_not_blamed_on_the_caller(play, monkeypatch):
+    def locked(**_):
+        raise StoreUnavailable("The store is locked.")
+
+    async def scenario(api):
+        monkeypatch.setattr(api.service.shared.runs, "summaries", locked)
+        assert "locked" in (await api("GET", "?sessionID=s", 503))["error"]
 
     play(scenario)
 
@@ -219,8 +259,15 @@ def test_a_caller_reaches_only_runs_inside_the_workspace(project, play):
     play(scenario)
 
 
-def test_a_client_that_stops_reading_is_dropped_and_holds_up_nobody(play):
-    body = 'for (let i = 0; i < 20; i++) { for (let j = 0; j < 100; j++) log("x".repeat(10000)); await exists("a") }'
+def test_a_client_that_stops_reading_is_dropped_and_holds_up_nobody(play, model):
+    body = """for (let i = 0; i < 20; i++) {
+        for (let j = 0; j < 100; j++) log("x".repeat(10000))
+        phase("read" + i); await agent(P("a" + i, {gate: "read" + i}))
+    }"""
+
+    def keep_pace(event):
+        if event["type"] == "workflow.phase":
+            model.open(event["properties"]["title"])
 
     async def scenario(api):
         with socket.create_connection(("127.0.0.1", int(api.address.rpartition(":")[2])), 20) as stalled:
@@ -230,8 +277,8 @@ def test_a_client_that_stops_reading_is_dropped_and_holds_up_nobody(play):
             assert (await asyncio.to_thread(stalled.recv, 15)) == b"HTTP/1.1 200 OK"
             async with api.stream() as stream:
                 await api.start(body)
-                events = await until_finished(stream)
-            assert (len(events), events[-1]["properties"]["status"]) == (2002, "completed")
+                events = await until_finished(stream, keep_pace)
+            assert (len(events), events[-1]["properties"]["status"]) == (2022, "completed")
             assert b"workflow.finished" not in await asyncio.to_thread(stalled.makefile("rb").read)
 
     play(scenario)
@@ -253,8 +300,8 @@ def test_runs_and_streams_are_refused_past_their_limits(play, monkeypatch):
 
 
 def test_the_command_prints_its_token_and_leaves_runs_resumable(project, model):
-    server = project.spawn("serve", "--model", MODEL, stdout=subprocess.PIPE, text=True)
-    address, token = (server.stdout.readline().split()[-1] for _ in range(2))
+    process = project.spawn("serve", "--model", MODEL, stdout=subprocess.PIPE, text=True)
+    address, token = (process.stdout.readline().split()[-1] for _ in range(2))
 
     async def scenario():
         async with aiohttp.ClientSession(address, headers={"Authorization": f"Bearer {token}"}) as http:
@@ -262,9 +309,9 @@ def test_the_command_prints_its_token_and_leaves_runs_resumable(project, model):
             run = (await (await http.post("/workflows", json=body)).json())["runID"]
             await asyncio.to_thread(until, lambda: turns(model, "b"))
             async with http.get("/workflows/events") as stream:
-                server.terminate()
+                process.terminate()
                 assert (await until_finished(stream))[-1]["properties"]["status"] == "interrupted"
-        assert server.wait(20) == 0
+        assert process.wait(20) == 0
         model.open("go")
         async with serving(project.path) as api:
             assert (await api("GET", f"/{run}"))["status"] == "interrupted"

@@ -2,6 +2,7 @@
 
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.lookup import Listing
+from mimoflow_desktop.script.source import Script
 
 MOST_LISTED = 40
 # For clients that hide a tool's description until the model asks for it.
@@ -42,7 +43,7 @@ PARAMETERS = {"type": "object", "properties": PROPERTIES, "required": ["operatio
 
 def describe(workflows: list[Listing], allow: list[str]) -> str:
     granted = one_line(", ".join(allow), 300) or "none"
-    lines = [line for listing in workflows if (line := _line(listing))]
+    lines = [_line(listing.name, listing.script) for listing in workflows if listing.script]
     if len(lines) > MOST_LISTED:
         lines[MOST_LISTED:] = [f"and {len(lines) - MOST_LISTED} more; `mimoflow workflows` lists them all."]
     return (
@@ -51,11 +52,14 @@ def describe(workflows: list[Listing], allow: list[str]) -> str:
     ) + ("\n".join(lines) or "none")
 
 
-def _line(listing: Listing) -> str:
-    if not listing.script:
-        return ""
-    meta = listing.script.meta
-    properties, required = (meta.args or {}).get("properties"), (meta.args or {}).get("required")
+def _line(name: str, script: Script) -> str:
+    arguments = ", ".join(_argument_names(script.meta.args or {}))
+    return "- " + one_line(f"{name}({arguments}): {script.meta.description}", 200)
+
+
+def _argument_names(schema: dict[str, Json]) -> list[str]:
+    properties, required = schema.get("properties"), schema.get("required")
+    if not isinstance(properties, dict):
+        return []
     needed = required if isinstance(required, list) else []
-    names = [name + "?" * (name not in needed) for name in properties] if isinstance(properties, dict) else []
-    return "- " + one_line(f"{listing.name}({', '.join(names)}): {meta.description}", 200)
+    return [name if name in needed else f"{name}?" for name in properties]

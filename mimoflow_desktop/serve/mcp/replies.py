@@ -14,7 +14,8 @@ MOST_WORKTREES = 20
 
 
 async def outcome(shared: Shared, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
-    report, lines, cuts = await shapes.detailed(shared, view), view.transcript, []
+    report = await shapes.detailed(shared, view)
+    cuts = []
     for name in ("result", "error"):
         if len(text := as_text(report[name])) > RESULT_CHARACTERS:
             report[name] = text[:RESULT_CHARACTERS]
@@ -23,12 +24,8 @@ async def outcome(shared: Shared, view: RunView, *, with_transcript: bool) -> di
         del report["worktrees"][MOST_WORKTREES:]
         cuts.append(f"Only {MOST_WORKTREES} of {count:,} worktrees are listed.")
     if with_transcript:
-        gap = len(lines) - FIRST_LINES - LAST_LINES
-        kept = lines[:FIRST_LINES] + lines[-LAST_LINES:] if gap > 0 else lines
-        report["transcript"] = [_line(line) for line in kept]
-        if gap > 0:
-            report["transcript"].insert(FIRST_LINES, f"[{gap:,} lines left out]")
-        if gap > 0 or any(len(line.text) > LINE_CHARACTERS for line in kept):
+        report["transcript"] = _transcript(view.transcript)
+        if _is_cut(view.transcript):
             cuts.append("The transcript is cut.")
     if cuts:
         report["cut"] = " ".join([*cuts, f"`mimoflow show {view.id} --json` prints everything."])
@@ -48,6 +45,17 @@ def headline(view: RunView) -> str:
     errors = f", errors: {run.problems}" if run.problems else ""
     counts = f"{run.succeeded} of {run.agents} agents done{errors}"
     return f"Run {run.id} of {one_line(run.name, 60)}: {run.status}{where}, {counts}."
+
+
+def _transcript(lines: list[Line]) -> list[str]:
+    gap = len(lines) - FIRST_LINES - LAST_LINES
+    if gap <= 0:
+        return [*map(_line, lines)]
+    return [*map(_line, lines[:FIRST_LINES]), f"[{gap:,} lines left out]", *map(_line, lines[-LAST_LINES:])]
+
+
+def _is_cut(lines: list[Line]) -> bool:
+    return len(lines) > FIRST_LINES + LAST_LINES or any(len(line.text) > LINE_CHARACTERS for line in lines)
 
 
 def _line(line: Line) -> str:

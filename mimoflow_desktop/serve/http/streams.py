@@ -4,13 +4,15 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from aiohttp import web
 
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.runtime.view import Change
-from mimoflow_desktop.serve import shapes
+from mimoflow_desktop.runtime.view import Change, RunView
 from mimoflow_desktop.serve.gateway import Busy
+from mimoflow_desktop.serve.http.events import public_events
+from mimoflow_desktop.serve.http.structure import AgentOptions, options_in
 
 MOST_STREAMS = 16
 BACKLOG_BYTES = 8 * 1024 * 1024
@@ -27,18 +29,28 @@ class _Client:
     backlog: bytearray = field(default_factory=lambda: bytearray(b": connected\n\n"))
     wake: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def wants(self, view: RunView) -> bool:
+        return self.tag in ("", view.options.tag) and self.run_id in ("", view.id)
+
 
 class Streams:
     def __init__(self) -> None:
         self._clients: set[_Client] = set()
+        self._options: WeakKeyDictionary[RunView, AgentOptions] = WeakKeyDictionary()
         self._closing = False
+
+    def remember(self, view: RunView, options: AgentOptions) -> None:
+        """A failed agent's event names its type, and publishing cannot wait for the store."""
+        self._options.setdefault(view, {}).update(options)
 
     def publish(self, change: Change) -> None:
         view = change.view
         if not view.owned:  # catching up with another process's run: these events are not news
             return
-        clients = [c for c in self._clients if c.tag in ("", view.options.tag) and c.run_id in ("", view.id)]
-        frames = b"".join(map(_frame, shapes.events(change))) if clients else b""
+        self.remember(view, options_in(change.events))
+        if not (clients := [client for client in self._clients if client.wants(view)]):
+            return
+        frames = b"".join(map(_frame, public_events(change, self._options[view])))
         for client in clients:
             if len(client.backlog) + len(frames) > BACKLOG_BYTES:
                 self._clients.discard(client)
@@ -85,5 +97,8 @@ class Streams:
 
 def _frame(event: dict[str, Json]) -> bytes:
     """ASCII JSON holds no line end of any kind, so no text can start an event of its own."""
-    fields = {k: clip(v, LONGEST_TEXT) if isinstance(v, str) else v for k, v in event["properties"].items()}
+    fields = {
+        name: clip(value, LONGEST_TEXT) if isinstance(value, str) else value
+        for name, value in event["properties"].items()
+    }
     return f"data: {json.dumps(event | {'properties': fields})}\n\n".encode()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, cast
 
@@ -14,8 +15,9 @@ from mimoflow_desktop.runtime.scene import rules_of
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.lookup import find_workflow
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
-from mimoflow_desktop.serve import replies, shapes
+from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway
+from mimoflow_desktop.serve.mcp import replies
 from mimoflow_desktop.serve.requests import Request, Resume, Start, read_request
 
 PROGRESS_S = 1.0
@@ -73,10 +75,13 @@ class WorkflowTool:
             failed = isinstance(operation, _Run | _Wait) and answer["status"] not in ("running", "completed")
         except Refused as refused:
             text, failed = str(refused), True
-        ended = [self._untold.pop(view.id) for view in list(self._untold.values()) if view.ended]
-        return Reply(
-            [text, *(f"{replies.headline(view)} `wait` gives its outcome." for view in ended)], failed
-        )
+        return Reply([text, *self._news()], failed)
+
+    def _news(self) -> list[str]:
+        ended = [view for view in self._untold.values() if view.ended]
+        for view in ended:
+            del self._untold[view.id]
+        return [f"{replies.headline(view)} `wait` gives its outcome." for view in ended]
 
     async def _perform(self, operation: Operation, progress: Progress) -> dict[str, Json]:
         gateway = self._gateway
@@ -103,17 +108,16 @@ class WorkflowTool:
                 return await asyncio.to_thread(self._save, operation)
 
     async def _wait(self, view: RunView, timeout_ms: int | None, progress: Progress) -> dict[str, Json]:
-        ending = asyncio.create_task(
-            asyncio.wait_for(self._gateway.wait(view), timeout_ms and timeout_ms / 1000)
-        )
+        seconds = timeout_ms / 1000 if timeout_ms else None
+        ending = asyncio.create_task(asyncio.wait_for(self._gateway.wait(view), seconds))
         try:
             while not ending.done():
                 await progress(replies.headline(view))
                 await asyncio.wait([ending], timeout=PROGRESS_S)
         finally:
             ending.cancel()
-        if (error := ending.exception()) and not isinstance(error, TimeoutError):
-            raise error
+        with suppress(TimeoutError):
+            ending.result()
         return await self._tell(view, with_transcript=True)
 
     async def _tell(self, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
@@ -130,8 +134,10 @@ class WorkflowTool:
                 rows.append(replies.listed(shapes.current(await self._gateway.view(run.id))))
             elif place < MOST_LISTED:
                 rows.append(replies.listed(shapes.listed(run)))
-        cut = {"cut": f"{len(runs) - len(rows):,} older runs are left out. `mimoflow runs` lists them."}
-        return {"runs": rows} | (cut if len(rows) < len(runs) else {})
+        answer: dict[str, Json] = {"runs": rows}
+        if left_out := len(runs) - len(rows):
+            answer["cut"] = f"{left_out:,} older runs are left out. `mimoflow runs` lists them."
+        return answer
 
     def _save(self, wanted: _Save) -> dict[str, Json]:
         workspace, limits = self._gateway.workspace, self._service.settings.limits

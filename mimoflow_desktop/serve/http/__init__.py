@@ -1,0 +1,1 @@
+"""`mimoflow serve`: the routes and events of MiMo Code's server, on loopback."""

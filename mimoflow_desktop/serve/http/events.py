@@ -1,0 +1,30 @@
+"""The six public events, in MiMo Code's shapes."""
+
+from collections.abc import Iterator
+
+from mimoflow_desktop.core.events import ChildEnded, Ended, Finished
+from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.report import notices
+from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.serve.http.structure import AgentOptions, agent_type, workflow_id
+from mimoflow_desktop.serve.shapes import present
+
+
+def public_events(change: Change, options: AgentOptions) -> Iterator[dict[str, Json]]:
+    view = change.view
+    for event in change.events:
+        for fields in notices(Change(view, [event], [])):
+            match event:
+                case Finished():
+                    agent = view.agents[event.call]
+                    fields["errorMessage"] = fields.pop("error")
+                    fields["actorID"] = agent.id
+                    fields["agentType"] = agent_type(options.get(event.call, {}))
+                    fields["phase"] = agent.parent.label or None
+                case ChildEnded():
+                    fields["childRunID"] = workflow_id(view, view.workflows[event.script])
+                    fields["status"] = "failed"
+                case Ended():
+                    fields["problems"] = view.problems
+            kind = fields.pop("type")
+            yield {"type": kind, "properties": present(sessionID=view.options.tag or None, **fields)}

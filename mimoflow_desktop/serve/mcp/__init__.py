@@ -1,0 +1,1 @@
+"""`mimoflow mcp`: the `workflow` tool, for coding agents."""
