@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.core.conversation import ToolSpec
-from mimoflow_desktop.core.schemas import problems
+from mimoflow_desktop.core.schemas import problems_for_model
 from mimoflow_desktop.core.values import Json, parse_json
 
 TOOL = "structured_output"
@@ -47,10 +47,10 @@ class Output:
             raise Unfit(f"it answered in prose and never called {TOOL}") from None
 
     def _fitted(self, value: Json) -> Json:
-        if not problems(self.schema, value):
+        if not problems_for_model(self.schema, value):
             return value
         value = _decoded(self.schema, value)
-        if found := problems(self.schema, value):
+        if found := problems_for_model(self.schema, value):
             raise Unfit("\n".join(f"- {problem}" for problem in found))
         return value
 

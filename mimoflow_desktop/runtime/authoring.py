@@ -17,7 +17,9 @@ from mimoflow_desktop.agents.models.catalog import GROUP_OF
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import AGENT_KINDS, Finished, Issued, RunOptions
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
+from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.launch import Pick, Resumption
 from mimoflow_desktop.runtime.service import Service
@@ -95,13 +97,12 @@ def trial_args(script: Script) -> tuple[Json, Json]:
     made = UNSET if "default" in schema else schemas.placeholder(schema)
     if not properties or not isinstance(made, dict):
         return schema, made
-    needed = [
-        name
-        for name, part in properties.items()
-        if not (isinstance(part, dict) and "default" in part)
-        and (name in schema.get("required", ()) if declared else not part.get("examples"))
-    ]
-    return schema, {name: made.get(name, name) for name in needed}
+    if declared:
+        needed = [name for name in properties if name in schema.get("required", ())]
+    else:  # an example is the script's own fallback
+        needed = [name for name, part in properties.items() if not part.get("examples")]
+    defaults = {name for name, part in properties.items() if isinstance(part, dict) and "default" in part}
+    return schema, {name: made.get(name, name) for name in needed if name not in defaults}
 
 
 async def rehearse(service: Service, script: Script, workspace: Path, args: Json) -> RunView:
@@ -141,8 +142,9 @@ def dry_problems(view: RunView) -> list[str]:
 
 
 def signature(primitive: Primitive) -> str:
-    called = primitive.parameters is not None
-    return f"{primitive.name}({', '.join(primitive.parameters or ())})" if called else primitive.name
+    if primitive.parameters is None:
+        return primitive.name
+    return f"{primitive.name}({', '.join(primitive.parameters)})"
 
 
 def written_in(view: RunView) -> str | None:
@@ -164,9 +166,7 @@ async def write_script(
     """A new script, or with `current` a changed one. What the agent writes is only ever dry-run here."""
     if language == "ruby" and (needed := await asyncio.to_thread(missing_step)):
         raise Refused(needed)  # else every round of correction would be paid for in vain
-    script = await asyncio.to_thread(
-        lambda: read_script(_source(current, language), "", service.settings.limits)
-    )
+    script = await asyncio.to_thread(_writer, current, language, service.settings.limits)
     view = await service.start(script, workspace, {"request": request}, RunOptions(tag=TAG))
     best: Written | None = None
     for correction in range(CORRECTIONS + 1):
@@ -184,7 +184,8 @@ async def write_script(
         if not best.problems:
             break
     if not best:
-        raise Refused(next(iter(dry_problems(view)), "The run ended with no script."))
+        problems = dry_problems(view)
+        raise Refused(problems[0] if problems else tr("The run ended with no script."))
     return best
 
 
@@ -199,10 +200,11 @@ async def _problems(service: Service, workspace: Path, source: str, language: La
         dry = dry_problems(await rehearse(service, found.script, workspace, args))
     except Refused as refused:
         dry = [str(refused)]
-    return problems + [f"In a dry run: {problem}" for problem in dry]
+    return problems + [tr("In a dry run: {problem}").format(problem=problem) for problem in dry]
 
 
-def _source(current: str, language: Language) -> str:
+def _writer(current: str, language: Language, limits: Limits) -> Script:
+    """The workflow whose one agent writes the script."""
     reference, listed = [], set()
     for primitive in PRIMITIVES.values():
         reference.append(f"- `{signature(primitive)}`: {primitive.help}")
@@ -214,4 +216,4 @@ def _source(current: str, language: Language) -> str:
         example=resource("templates", "fan-out.js").read_text("utf-8").strip(),
         task=CHANGE.format(language=language, source=current.rstrip()) if current else NEW,
     )
-    return SOURCE.format(brief=json.dumps(brief, ensure_ascii=False))
+    return read_script(SOURCE.format(brief=json.dumps(brief, ensure_ascii=False)), "", limits)

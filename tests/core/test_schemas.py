@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimoflow_desktop.core.schemas import placeholder, problems, schema_problem
+from mimoflow_desktop.core import language
+from mimoflow_desktop.core.schemas import placeholder, problems, problems_for_model, schema_problem
 
 TEXT = {"type": "string"}
 NODE = {"$ref": "#/$defs/node"}
@@ -100,7 +101,30 @@ def test_problems_are_short_and_say_where():
         "$.items[2]: 'n' is a required property",
     ]
     many = problems(array(TEXT | {"maxLength": 1}), ["文" * 10_000] * 100)
-    assert len(many) == 10 and all(len(line) < 100 and line.endswith("is too long") for line in many)
+    assert len(many) == 10 and all(len(line) < 100 and "is too long" in line for line in many)
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "message"),
+    [
+        ({"required": ["a", "{b}"]}, {"a": 1}, "'{b}' is a required property"),
+        (TEXT | {"nullable": True}, 1, "1 is not of type string | null"),
+        (record(a=TEXT) | {"additionalProperties": False}, {"a": "", "b": 1}, 'only these properties are allowed: ["a"]'),
+        ({"enum": ["文"]}, "{x}", '"{x}" is not one of ["文"]'),
+        ({"const": None}, 1, "1 is not null"),
+        ({"pattern": r"\S"}, " ", r'" " does not match \S'),
+        ({"exclusiveMinimum": 1}, 1, "1 is the limit itself, which is not allowed"),
+        ({"maximum": 1}, 2, "2 is greater than the maximum of 1"),
+        ({"minItems": 2}, [1], "[1] is too short: the least is 2"),
+        ({"not": TEXT}, "a", '"a" breaks the rule not: {"type": "string"}'),
+        (False, 1, "1 is not allowed here"),
+    ],
+)  # fmt: skip
+def test_a_person_is_told_in_their_language_and_a_model_in_english(monkeypatch, schema, value, message):
+    for_model = problems_for_model(schema, value)
+    monkeypatch.setattr(language, "_translate", "«{}»".format)
+    assert problems(schema, value) == [f"$: «{message}»"]
+    assert problems_for_model(schema, value) == for_model and len(for_model) == 1
 
 
 def test_jsonschema_is_not_imported_until_needed():

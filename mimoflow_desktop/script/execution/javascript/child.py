@@ -8,7 +8,10 @@ for the compiled body, and one for each step.
 import sys
 import time
 
-PRELUDE = ("web.js", "url.js", "rejections.js", "prelude.js")
+PRELUDE = (
+    "state", "web", "url", "rejections", "values", "errors", "arguments", "calls", "batches", "timers",
+    "progress", "text", "protocol",
+)  # fmt: skip
 # How long past its time a chain of promises may go on, for the engine to interrupt it at a known line.
 OVERTIME_S = 0.05
 # Half of what the system gives a main thread.
@@ -57,7 +60,7 @@ def main() -> None:
 def read_prelude() -> str:
     text = ""
     for name in PRELUDE:
-        with open(f"{__file__.rpartition('child.py')[0]}prelude/{name}", "rb") as file:  # noqa: PTH123
+        with open(f"{__file__.rpartition('child.py')[0]}prelude/{name}.js", "rb") as file:  # noqa: PTH123
             text += file.read().decode()
     return text
 

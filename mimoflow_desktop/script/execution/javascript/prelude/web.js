@@ -1,5 +1,4 @@
 // Globals that scripts expect from the web platform. Time and chance come only from the runtime.
-"use strict";
 
 const clock = { now: 0, start: undefined, random: 0 };
 

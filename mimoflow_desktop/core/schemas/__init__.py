@@ -1,0 +1,38 @@
+"""JSON Schemas: whether one is usable, whether a value fits, and a stand-in value for dry runs.
+
+Each function imports what it needs, because jsonschema takes 60 ms and most runs need none.
+"""
+
+from mimoflow_desktop.core.values import Json
+
+
+def schema_problem(schema: Json) -> str | None:
+    """Why this is not a usable JSON Schema, or None if it is one."""
+    from mimoflow_desktop.core.schemas.validation import Unusable, validator_for
+
+    try:
+        validator_for(schema)
+    except Unusable as error:
+        return str(error)
+    return None
+
+
+def problems(schema: Json, value: Json) -> list[str]:
+    """How `value` fails to fit, each as `path: message` in the user's language. The value itself is `$`."""
+    from mimoflow_desktop.core.schemas import validation, wording
+
+    return [wording.for_person(fault) for fault in validation.faults(schema, value)]
+
+
+def problems_for_model(schema: Json, value: Json) -> list[str]:
+    """As `problems`, but always in English."""
+    from mimoflow_desktop.core.schemas import validation, wording
+
+    return [wording.for_model(fault) for fault in validation.faults(schema, value)]
+
+
+def placeholder(schema: Json) -> Json:
+    """A small value that fits. Where none is found, a near miss or None."""
+    from mimoflow_desktop.core.schemas.placeholders import make_placeholder
+
+    return make_placeholder(schema)

@@ -1,0 +1,34 @@
+// Checks what a script gives to a primitive.
+
+function kindOf(value) {
+  if (value === null || value === undefined) return String(value);
+  if (value instanceof Promise) return "a promise. Is an `await` missing?";
+  if (Array.isArray(value)) return "an array";
+  return typeof value === "object" ? "an object" : `a ${typeof value}`;
+}
+
+function wrong(what, wanted, value) {
+  return new TypeError(`${what} must be ${wanted}, not ${kindOf(value)}`);
+}
+
+// MiMo Code makes text of whatever it is given, and ignores options that are not an object.
+function string(what, value) {
+  if (dialect === "mimo") return String(value);
+  if (typeof value !== "string") throw wrong(what, "a string", value);
+  return value;
+}
+
+function isRecord(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Promise);
+}
+
+function record(call, value) {
+  if (isRecord(value)) return value;
+  if (value === undefined || value === null || dialect === "mimo") return undefined;
+  throw wrong(`${call}()'s options`, "an object", value);
+}
+
+function stringOrRecord(what, wanted, value) {
+  if (typeof value !== "string" && !isRecord(value)) throw wrong(what, wanted, value);
+  return value;
+}
