@@ -110,8 +110,8 @@ def test_a_command_that_found_no_descriptors_says_so_and_runs_on_resume(flow, mo
     flow.until(lambda: model.log)
     with no_descriptors():
         model.open("g")
-        done = flow.finish(view).ended.result
-    assert done["code"] == 126 and "Too many open files" in done["stderr"]
+        flow.finish(view)
+    assert view.status in ("failed", "interrupted") and "Too many open files" in view.ended.error
     assert (flow.resume(view).ended.result["stdout"], len(model.log)) == ("hi\n", 1)
 
 

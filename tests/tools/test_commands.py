@@ -267,3 +267,10 @@ def test_the_macos_profile_takes_paths_as_parameters():
     argv = seatbelt.wrapper(sandbox.Plan(root, root, [root], [root / "hooks"], [], [], network=False))
     assert argv[1:3] == [f"-DP0={root}", f"-DP1={root}/hooks"]
     assert argv[-1].endswith('(deny file-write* (subpath (param "P1")))') and str(root) not in argv[-1]
+
+
+def test_a_command_that_cannot_start_says_why(bench, monkeypatch):
+    monkeypatch.setattr(sandbox, "detect", lambda: ("none", ""))
+    bench.allow("bash")
+    done = bench.sh("true", folder=bench.folder / "gone")
+    assert done.code == 126 and "gone" in done.stderr
