@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
+from mimoflow_desktop.runtime.ledger import entries
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.sidebar.nav import NavButton
@@ -128,7 +128,7 @@ class Sidebar(QFrame):
         service = self._desk.service
         with suppress(Refused):  # the list says what is wrong with the store
             store = service.shared.worktrees
-            waiting = await asyncio.to_thread(entries, store, UNDECIDED, repository=self._repository)
+            waiting = await asyncio.to_thread(entries, store, ["kept"], repository=self._repository)
             self.review.say(tr("Review"), tr("{n} waiting").format(n=len(waiting)) if waiting else "")
             self._show_totals(await service.history.spent_today())
 
