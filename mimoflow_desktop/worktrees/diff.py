@@ -119,9 +119,14 @@ def file_diff(
     meanwhile: Callable[[Lines, Lines], object] | None = None,
 ) -> FileDiff:
     """`meanwhile` is given both sides while git is still comparing them."""
-    with ThreadPoolExecutor(1) as helper:
-        compared = helper.submit(_hunks, worktree, file, ignore_whitespace)
-        old, new = (Lines(side_bytes(worktree, side) if side else b"") for side in (file.old, file.new))
+
+    def read(side: Side | None) -> Lines:
+        return Lines(side_bytes(worktree, side) if side else b"")
+
+    with ThreadPoolExecutor(3) as helpers:
+        sides = helpers.map(read, (file.old, file.new))
+        compared = helpers.submit(_hunks, worktree, file, ignore_whitespace)
+        old, new = sides
         if meanwhile:
             meanwhile(old, new)
     if (hunks := compared.result()) is None:

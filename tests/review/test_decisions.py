@@ -274,6 +274,13 @@ def test_reconciling_follows_a_moved_repository_and_drops_what_is_gone(bench, pr
     assert project.read("b.txt") == "b"
 
 
+def test_asking_for_changes_from_a_shell(bench, project):
+    (id,) = bench.run(("W('b.txt', 'b'), {}, W('c.txt', 'c'), {}", ""))
+    done = project.cli("worktrees", "ask", id, "-m", "More.")
+    assert done.returncode == 0, done.stderr
+    assert committed(bench, id) == ["b.txt", "c.txt"]
+
+
 def test_the_commands(bench, project, tmp_path, monkeypatch):
     one, two = bench.run(("B('echo 1 > a.txt'), {}", "true"), ("B('echo 2 > a.txt'), {}", ""))
     monkeypatch.chdir(project.path)

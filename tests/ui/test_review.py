@@ -28,7 +28,8 @@ def review(user, *agents):
 
 
 def settle(user):
-    user.until(lambda: user.screen.board.queue and user.screen.board.settled)
+    board = user.screen.board
+    user.until(lambda: board.queue and board.settled and (not board.opener or board.opener.done()))
 
 
 def listed(user):
@@ -249,6 +250,16 @@ def test_a_long_change_shows_its_opening_while_git_compares(user, project, monke
     allowed.set()
     whole = changes(card(user, "long.txt"))
     assert (whole[: len(first)], len(whole)) == (first, 12_000)
+
+
+def test_a_worktree_that_is_being_worked_on_is_listed_but_does_not_wait(user, model):
+    busy = agent("busy", "W('c.txt', 'c')", "{gate: 'never'}")
+    user.start(f"await parallel([{busy}])")
+    user.until(lambda: turns(model, "busy") == [0, 1])
+    review(user, agent("done", "W('b.txt', 'b')", "{}"))
+    row(user, "busy · Being worked on")
+    user.sees("1 worktree waits")
+    user.until(lambda: user.button("Review · 1 waiting"))
 
 
 def test_the_queue_works_by_keys_alone(user, project):

@@ -37,21 +37,15 @@ class Colourer(QObject):
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
 
-    @property
-    def busy(self) -> bool:
-        return self._timer.isActive()
-
     def forget_wishes(self) -> None:
         self._wanted.clear()
 
     def of(self, side: Side, index: int) -> Colours:
         """Nothing until that line has been reached."""
-        if side not in self._jobs:
-            self._jobs[side] = _Job(side)
-        if index < len(done := self._jobs[side].done):
-            return done[index]
+        if (job := self._jobs.get(side)) and index < len(job.done):
+            return job.done[index]
         self._wanted[side] = min(index + AHEAD, len(side.lines))
-        if not self.busy:
+        if not self._timer.isActive():
             self._timer.start(1)
         return ()
 
@@ -59,6 +53,8 @@ class Colourer(QObject):
         deadline = time.perf_counter() + SLICE_S
         self._timer.setInterval(LEXER_WAIT_MS)
         for side, wanted in list(self._wanted.items()):
+            if side not in self._jobs:  # only now, or its thread would slow the first paint
+                self._jobs[side] = _Job(side)
             job = self._jobs[side]
             if not job.rest.done():
                 continue

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.rows import NEW, Side
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule
 
 
 class Comment(Struct, eq=False):
@@ -46,10 +46,12 @@ class CommentBox(QFrame):
         self.send = button(tr("Send to the agent"), self.sent.emit)
         self.send.setToolTip(tr("Sends all your comments on this worktree"))
         self.send.setEnabled(bool(comment.text.strip()))
-        top = row(Label(title, "small", "muted"), STRETCH, button(tr("Remove"), self.removed.emit, "quiet"))
-        self.setLayout(
-            column(top, row(self.field, column(STRETCH, self.send)), gap=4, margins=(12, 6, 12, GAP))
-        )
+        remove = button(tr("Remove"), self.removed.emit, "quiet")
+        top = row(Label(title, "small", "muted"), STRETCH, remove)
+        body = column(top, row(self.field, column(STRETCH, self.send)), gap=4, margins=(12, 4, 12, GAP))
+        self.setLayout(column(rule(), body, rule(), gap=0))
+        QWidget.setTabOrder(self.field, self.send)
+        QWidget.setTabOrder(self.send, remove)
         for keys, action in (("Ctrl+Return", self.send.click), ("Esc", self._leave)):
             QShortcut(QKeySequence(keys), self, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
 

@@ -11,7 +11,7 @@ from mimoflow_desktop.ui.diff.rows import NEW, OLD, FileText, Row, Side, unchang
 from mimoflow_desktop.ui.diff.words import WORD
 
 CONTEXT = 3
-OPENING = 300  # lines
+OPENING = 200  # lines
 ALIGNED_EDITS = 500  # in a file with more, lines pair up in order
 ALIGNED_PAIRS = 400
 HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")

@@ -179,8 +179,9 @@ class DiffViewer(Canvas):
         super().draw_card(painter, card)
         if not card.folded and card.pictures:
             heads.draw_pictures(painter, card.pictures, body.adjusted(0, 0, 0, card.body_height() - ROW))
-        elif not card.folded and not card.text:
-            heads.draw_note(painter, card.note or tr("Loading…"), body.adjusted(0, 0, 0, NOTE - ROW))
+        elif not card.folded and not (card.loaded and card.text):
+            below = self.row_rect(card, len(card.rows)).adjusted(0, 0, 0, NOTE - ROW)
+            heads.draw_note(painter, card.note or tr("Loading…"), below)
         at = self.selection
         focused = bool(at and at.card is card and at.end.row < 0 and self.hasFocus())
         heads.draw_head(painter, card, self.row_rect(card, -1), focused=focused, stuck=frame.top() < -RADIUS)

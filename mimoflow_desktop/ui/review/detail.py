@@ -15,7 +15,7 @@ from mimoflow_desktop.ui.review.changes import Changes
 from mimoflow_desktop.ui.review.remarks import Remarks
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
-from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import (
     STRETCH,
     Label,
@@ -54,7 +54,9 @@ class Detail(QWidget):
         self._top.addLayout(row(self.title, self.counts, self.conversation, self.folder, STRETCH))
         self._top.addLayout(row(self.view, self.check, self.ask, self.more, STRETCH))
         self._top.setStretch(0, 1)
-        layout = column(frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, 16, 8))), gap=0)
+        layout = column(
+            frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP))), gap=0
+        )
         layout.addWidget(changes, 1)
         self.setLayout(layout)
         changes.changed.connect(self._say)

@@ -12,7 +12,8 @@ from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.review.dialogs import few, text_field
 from mimoflow_desktop.ui.review.files import FileChoice
-from mimoflow_desktop.ui.widgets.basics import Label, column, frame
+from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame
 from mimoflow_desktop.ui.widgets.dialogs import choose
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.records import Mode
@@ -35,16 +36,17 @@ async def ask_merge(
         (radio for mode, radio in modes.items() if mode == memory.value("merge_mode")), modes["merge"]
     )
     start.setChecked(True)
-    parts: list[QWidget] = [*modes.values(), message]
+    parts: list[Part] = [4, *modes.values(), GAP, Label(tr("Commit message"), "caption", "muted"), message]
 
     files = FileChoice(paths)
     if len(paths) > 1:
-        parts += [Label(tr("Files to merge"), "caption", "muted"), files]
+        parts += [GAP, Label(tr("Files to merge"), "caption", "muted"), files]
 
     commands, checking = own_checks(found), QCheckBox(tr("Check the result before changing anything"))
     checking.setChecked(len(items) > 1 or items[0].behind or items[0].check == "stale")
     if commands:
         parts += [
+            GAP,
             checking,
             Label(few([one_line(command, 90) for command in commands]), "code", "muted", wrap=True),
         ]

@@ -147,7 +147,8 @@ class QueueList(PaintedList[Row]):
         )
         top.text(metrics("body").elidedText(title, cut, top.room.width()))
         for at, (text, tone) in enumerate(self._phrases(row)):
-            if below.room.width() > 36:
+            fits = metrics("small").horizontalAdvance(f"· {text}") <= below.room.width()
+            if not at or fits or tone in ("bad", "warn"):  # only bad news is worth showing in part
                 if at:
                     below.text("·", "small", "muted", gap=4)
                 below.text(text, "small", tone, gap=4)
