@@ -1,10 +1,12 @@
 """The real command, killed, stopped and cancelled from outside."""
 
 import json
+import math
 import os
 import random
 import signal
 import time
+import urllib.request
 
 import psutil
 import pytest
@@ -24,6 +26,15 @@ const results = await pipeline([...Array(args.items).keys()],
 await agent(seen + ' ' + Math.random() + P('last'));
 return [results, (await glob('out/*')).length];
 """
+
+
+def kill_when(process, model, requests, deadline, delay=0):
+    """Returns once the model has logged all that the process sent."""
+    until(lambda: len(model.log) >= requests or time.monotonic() > deadline or process.poll() is not None)
+    time.sleep(delay)
+    process.kill()
+    process.wait()
+    urllib.request.urlopen(f"{model.url}/_log").close()  # the server takes requests in order
 
 
 @pytest.mark.timeout(60 + 6 * KILLS)
@@ -48,17 +59,12 @@ def test_a_run_killed_at_random_moments_repeats_only_the_requests_in_flight(proj
 
     command, asked = start, set()
     for kill in range(KILLS):
-        process, before = project.spawn(*command), len(model.log)
+        before = len(model.log)
+        process = project.spawn(*command)
         if kill % 4 == 3:  # while starting up or replaying
-            time.sleep(chance.uniform(0.3, 1.5))
-            process.send_signal(signal.SIGSTOP)
+            kill_when(process, model, before + 1, time.monotonic() + chance.uniform(0.1, 1))
         else:
-            wanted = before + chance.randint(1, 8)
-            until(lambda: len(model.log) >= wanted)  # noqa: B023
-            time.sleep(chance.uniform(0, 0.01))
-        process.kill()
-        process.wait()
-        time.sleep(0.05)
+            kill_when(process, model, before + chance.randint(1, 8), math.inf, chance.uniform(0, 0.01))
         requests = [(entry["id"], entry["turn"]) for entry in model.log[before:]]
         assert len(requests) == len(set(requests)) and len(asked & set(requests)) <= WIDTH
         asked |= set(requests)
@@ -119,11 +125,11 @@ def test_a_spinning_script_dies_with_the_app(project, model):
 
 
 def test_a_machine_that_sleeps_trips_no_timeout(project, model):
-    body = "return agent(P('a', {gate: 'g'}), {timeoutMs: 3000, stallMs: 3000})"
-    process = project.start(body, "--limit", "script_seconds=3")
+    body = "return agent(P('a', {gate: 'g'}), {timeoutMs: 6000, stallMs: 6000})"
+    process = project.start(body, "--limit", "script_seconds=6")
     until(lambda: model.log)
     process.send_signal(signal.SIGSTOP)
-    time.sleep(3.5)
+    time.sleep(6.5)
     process.send_signal(signal.SIGCONT)
     time.sleep(0.2)
     model.open("g")

@@ -43,7 +43,8 @@ def problems(user, editor, *words):
 def cards(user, editor, *labels):
     def shown():
         view = editor.dry.view
-        return view and [agent.label for agent in view.agents.values()] == list(labels) and view
+        is_current = view and view.started.source == editor.text.source
+        return is_current and [agent.label for agent in view.agents.values()] == list(labels) and view
 
     return list(user.until(shown).agents.values())
 
@@ -111,7 +112,8 @@ await parallel((found ?? []).map((_, at) => () => agent(`Fix 😀 ${at} ${args.h
 phase("Sum");
 return agent("Sum up", { label: "Sum" })"""
     meta = 'args: { type: "object", properties: { place: { type: "string" } }, required: ["place"] }'
-    editor, _ = edit(user, path=project.workflow(body, meta=meta))
+    editor, typist = edit(user, path=project.workflow(body, meta=meta))
+    typist.type(" ")  # opening may rehearse twice, and the last time must be the one under test
     find, _, second, _ = cards(user, editor, "Find", "Fix", "Fix", "Sum")
     tree = editor.dry.tree.cards
     user.sees(f"4 agents · {MODEL}\n2 of them follow from placeholder answers")
@@ -137,11 +139,13 @@ def test_an_endless_loop_is_cut_short_and_typing_goes_on(user, loop):
     editor, typist = edit(user)
     typist.replace_all(f"{META}{loop}")
     user.sees("Look for an endless loop")
+    started = []
+    user.desk.run_changed.connect(lambda change: started.append(change.view.started.source))
     typist.type(" // more")
-    user.until(lambda: user.desk.service.live)
+    user.until(lambda: editor.text.source in started)
     typist.replace_all(f"{META}return agent('a')")
     cards(user, editor, "a")
-    assert not user.desk.service.live
+    user.until(lambda: not user.desk.service.live)
 
 
 @pytest.mark.parametrize("name", ["fan-out", "pipeline", "loop"])

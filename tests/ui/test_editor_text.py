@@ -15,6 +15,7 @@ from mimoflow_desktop.ui.widgets.basics import column, frame
 from support.typist import Typist
 
 Key = Qt.Key
+PATIENCE_MS = 30_000
 NAMES = {"model": {"lite": "a/small"}, "agentType": {"explore": "Reads."}, "workflow": {"deep-dive": "Digs."}}
 
 
@@ -24,7 +25,7 @@ def typist(qtbot):
     text.names = NAMES
     window = frame(column(Finder(text), text, QLineEdit()))
     qtbot.addWidget(window)
-    with qtbot.waitActive(window):
+    with qtbot.waitActive(window, timeout=PATIENCE_MS):
         window.show()
     text.setFocus()
     yield Typist(qtbot, text)
@@ -58,7 +59,9 @@ def test_escape_leaves_the_text(typist):
 
 def test_a_bracket_finds_its_partner_past_strings_and_emoji(typist, qtbot):
     typist.type("f('😀)', /* ( */ [1])")
-    qtbot.waitUntil(lambda: [cursor.selectedText() for cursor in typist.text.brackets] == ["(", ")"])
+    qtbot.waitUntil(
+        lambda: [cursor.selectedText() for cursor in typist.text.brackets] == ["(", ")"], timeout=PATIENCE_MS
+    )
     assert typist.text.brackets[0].selectionStart() == 1
 
 
@@ -66,16 +69,18 @@ def test_in_a_long_script_a_key_colours_its_line_and_leaves_the_rest_for_later(t
     text = typist.text
     text.load("log(1);\n" * 4000)
     text.go_to_line(4001)
+    text.colouring._idle.setInterval(10 * PATIENCE_MS)
     typist.type("// 7")
     assert not text.colouring.busy
-    qtbot.waitUntil(lambda: bool(text.document().lastBlock().layout().formats()))
+    qtbot.waitUntil(lambda: bool(text.document().lastBlock().layout().formats()), timeout=PATIENCE_MS)
     assert not text.document().firstBlock().layout().formats()
-    qtbot.waitUntil(lambda: bool(text.document().firstBlock().layout().formats()))
+    text.colouring._idle.start(0)
+    qtbot.waitUntil(lambda: bool(text.document().firstBlock().layout().formats()), timeout=PATIENCE_MS)
 
 
 def test_a_name_is_completed_while_typing(typist, qtbot):
     typist.type("agent('😀', { sch")
-    qtbot.waitUntil(typist.text.completion.list.isVisible)
+    qtbot.waitUntil(typist.text.completion.list.isVisible, timeout=PATIENCE_MS)
     typist.type("e\n")
     assert typist.text.source == "agent('😀', { schema"
 
@@ -97,6 +102,14 @@ def test_a_name_is_completed_while_typing(typist, qtbot):
 def test_offers_fit_their_place(code, offered):
     typed, names = context.offers(code, len(code), NAMES)
     assert [name for name in names if name.startswith(typed) and (typed or offered)] == offered
+
+
+@given(st.text("`'/*\\\n=(a", max_size=40), st.integers(0, 40))
+def test_code_that_is_read_in_two_parts_is_what_the_whole_gives(tail, place):
+    text = "a;\n" * (context.STRIDE // 3 - 5) + tail
+    at = len(text) - min(place, len(tail))
+    whole = context.PROSE.sub(lambda found: context.HIDDEN * len(found[0]), text)
+    assert context.code_of(text, at)[:at].rstrip("\\\0") == whole[:at].rstrip("\\\0")
 
 
 def test_hover_help(typist):

@@ -22,7 +22,7 @@ from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.code.positions import units
 from mimoflow_desktop.ui.theme.tokens import code_role, colours
 
-SLICE_S = 0.004
+SLICE_S = 0.002
 LONG = 30_000  # characters, which take about 40 ms to lex
 TYPED = 200  # a larger edit is a paste or a load, and is coloured at once
 IDLE_MS = 800

@@ -78,15 +78,17 @@ class _Gutter(QWidget):
         self._view = view
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        view, block = self._view, self._view.firstVisibleBlock()
+        view, block, theme = self._view, self._view.firstVisibleBlock(), colours()
+        current, offset, wanted = view.line, view.contentOffset().y(), event.rect()
+        width, height = self.width() - GAP // 2, view.fontMetrics().height()
         with QPainter(self) as painter:
             painter.setFont(view.font())
             while block.isValid():
-                top = round(view.blockBoundingGeometry(block).translated(view.contentOffset()).top())
-                if top > event.rect().bottom():
+                top = round(view.blockBoundingGeometry(block).top() + offset)
+                if top > wanted.bottom():
                     break
-                number = block.blockNumber() + 1
-                painter.setPen(colours().of("text" if number == view.line else "muted"))
-                room = QRect(0, top, self.width() - GAP // 2, view.fontMetrics().height())
-                painter.drawText(room, Qt.AlignmentFlag.AlignRight, str(number))
+                if top + height > wanted.top():
+                    number = block.blockNumber() + 1
+                    painter.setPen(theme.of("text" if number == current else "muted"))
+                    painter.drawText(QRect(0, top, width, height), Qt.AlignmentFlag.AlignRight, str(number))
                 block = block.next()

@@ -12,7 +12,8 @@ from mimoflow_desktop.script.analysis.lint import Names
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.language import vocabulary_help
 
-REACH = 30_000
+REACH = 30_000  # to a bracket's partner
+STRIDE = 2000
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 BRACKET = re.compile(r"[][(){}]")
 PROSE = re.compile(
@@ -24,22 +25,35 @@ WORD = re.compile(r"[\w$]*\Z")
 HIDDEN = "\0"
 
 
-@functools.lru_cache(maxsize=1)
-def code_of(text: str) -> str:
-    """With strings, comments and patterns hidden, and all else in its place."""
+def code_of(text: str, at: int, ahead: int = 0) -> str:
+    """Up to the end of the line that is `ahead` of `at`, with strings, comments and patterns hidden.
+
+    All else keeps its place. Typing seldom changes the text far above it, so that part comes from the cache.
+    """
+    above = _hide_prose(text[: at - at % STRIDE])
+    start = above.rfind("\n") + 1  # a line break that is not hidden is in code
+    end = text.find("\n", at + ahead)
+    return above[:start] + _hide_prose(text[start : end if end >= 0 else None])
+
+
+@functools.lru_cache(maxsize=4)
+def _hide_prose(text: str) -> str:
     return PROSE.sub(lambda found: HIDDEN * len(found[0]), text)
 
 
 def starts_in_code(text: str, line_start: int) -> bool:
-    return not code_of(text).endswith(HIDDEN, 0, line_start)
+    return not code_of(text, line_start).endswith(HIDDEN, 0, line_start)
 
 
 def bracket_pair(text: str, at: int) -> tuple[int, int] | None:
     """The bracket just before or after `at`, and its partner."""
     for place in (at - 1, at):
-        if place >= 0 and BRACKET.match(text, place) and BRACKET.match(code := code_of(text), place):
-            opens = code[place] in PAIRS
-            other = next(_unmatched(code, place + opens, forward=opens), place)
+        if place < 0 or not BRACKET.match(text, place):
+            continue
+        opens = text[place] in PAIRS
+        code = code_of(text, place, REACH if opens else 0)
+        if code[place] != HIDDEN:
+            other = next(_unmatched(code, place + 1 if opens else place, forward=opens), place)
             first, last = sorted((place, other))
             return (first, last) if PAIRS.get(code[first]) == code[last] else None
     return None
@@ -51,7 +65,7 @@ def offers(text: str, at: int, names: Names) -> tuple[str, Mapping[str, str]]:
     if named := NAMED.search(text[start:at]):
         kind = named[1] or named[2]
         return named[3], {"worktree": ""} if kind == "isolation" else names.get(kind, {})
-    code = code_of(text)
+    code = code_of(text, at)
     word = WORD.findall(code[start:at])[0]
     before = code[start : at - len(word)]
     if before.endswith((HIDDEN, ".")):

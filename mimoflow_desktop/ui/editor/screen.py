@@ -204,7 +204,7 @@ class EditorScreen(States):
         self.head.show_document(document, self.desk.project, self.run)
         self.finder.recount()
         self.describing.text_changed()
-        found = await self._checked() if document.text.strip() else Checked(None, [])
+        found = await self._checked(document) if document.text.strip() else Checked(None, [])
         self.text.show_problems(found.problems)
         self.problems.refresh(len(found.problems))
         if found.script and self.isVisible():
@@ -214,15 +214,14 @@ class EditorScreen(States):
                 tr("Nothing to show yet"), tr("Its agents appear here once the script has no errors.")
             )
 
-    async def _checked(self) -> Checked:
-        document = self.files.document
+    async def _checked(self, document: Document) -> Checked:
         return await checked(document.text, document.path, self.desk.service.settings.limits, self.text.names)
 
     def _follow_cursor(self) -> None:
         self.dry.follow(self.text.line)
 
     async def _script(self) -> Script:
-        found = await self._checked()
+        found = await self._checked(self.files.document)
         if not found.script:
             first = found.problems[0]
             self.text.go_to_line(first.line)

@@ -133,7 +133,7 @@ class FlagEditor(Editor):
 
 class ChoiceEditor(Editor):
     def __init__(self, choices: list[tuple[str, Json]], blank: bool) -> None:
-        choices = [("", UNSET), *choices] if blank else choices
+        choices = [(tr("Not set"), UNSET), *choices] if blank else choices
         self._values = [value for _, value in choices]
         self.menu = Menu((name, None) for name, _ in choices)
         super().__init__(self.menu)

@@ -1,10 +1,12 @@
 """Holders for a form's parts."""
 
 from collections.abc import Iterable
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
+from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import frame
 
 
@@ -17,6 +19,15 @@ def scrolled(layout: QLayout, widest: int | None = None) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Once it has been laid out, in whichever area holds it."""
+    area = widget.parentWidget()
+    while area and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if area:
+        QTimer.singleShot(0, widget, partial(area.ensureWidgetVisible, widget, 0, MARGIN))
 
 
 def refill(layout: QLayout, widgets: Iterable[QWidget]) -> None:

@@ -69,7 +69,8 @@ class Launcher(QStackedWidget):
             self.page.remember()
 
     async def _show(self, script: Script, scope: Scope) -> None:
-        if script.language == "ruby" and await asyncio.to_thread(interpreter.missing_step):
+        missing = await asyncio.to_thread(interpreter.missing_step) if script.language == "ruby" else ""
+        if missing:
             self._set_up_ruby(script)
             return
         page = self.page

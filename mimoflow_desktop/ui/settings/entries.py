@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import UNSET
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from shiboken6 import isValid
 
@@ -15,7 +15,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.forms.layout import refill
+from mimoflow_desktop.ui.forms.layout import refill, scroll_to
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.stored import Keys, stored
 from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
@@ -31,6 +31,9 @@ class _Card(QFrame):
         buttons = row(STRETCH, button(tr("Cancel"), cancel), button(tr("Save"), save, "primary"))
         self.setProperty("surface", "card")
         self.setLayout(column(form, self.note, buttons, gap=12, margins=16))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        scroll_to(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
