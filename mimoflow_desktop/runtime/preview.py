@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mimoflow_desktop.agents.outside.model import reloadable
-from mimoflow_desktop.agents.outside.rows import PROVIDER
+from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
 from mimoflow_desktop.runtime.journal import Record
@@ -43,7 +43,7 @@ async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
     fates = {record.id: _fate(record, began) for record in agents if record.first_issued < began}
     for call, fate in fates.items():
         model = recorder.journal.records[call].model or recorder.view.agents[call].model
-        if fate == "continues" and model.startswith(f"{PROVIDER}/"):
+        if fate == "continues" and is_outside(model):
             _, messages = await asyncio.to_thread(stored_attempt, shared.runs, run_id, call)
             fates[call] = fate if reloadable(messages, model) else "restarts"
     kept = [

@@ -7,6 +7,7 @@ from typing import Literal, TypeGuard
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
@@ -310,7 +311,7 @@ class RunView:
 
 def _reports_late(node: Node) -> TypeGuard[AgentNode]:
     """An outside agent tells its cost only when its whole turn ends, so a crash leaves that unknown."""
-    return isinstance(node, AgentNode) and node.status == "running" and node.model.startswith("acp/")
+    return isinstance(node, AgentNode) and node.status == "running" and is_outside(node.model)
 
 
 def _count(node: AgentNode | WorkflowNode, was: NodeStatus | None, now: NodeStatus) -> None:

@@ -3,8 +3,6 @@
 import asyncio
 import functools
 import ipaddress
-import ssl
-import sys
 import time
 import urllib.request
 from collections.abc import AsyncIterator, Callable
@@ -19,6 +17,7 @@ from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import WireName
+from mimoflow_desktop.core.system import system_trust
 from mimoflow_desktop.core.values import Json
 
 CONNECT_S = 20.0
@@ -32,7 +31,7 @@ class Connection:
     def __init__(self, wire: WireName, address: str, key: str | None) -> None:
         """Blocks, to read the system's proxy and certificates."""
         self.address, self.key = address, key
-        self._proxy, self._tls = _proxy_for(address), _system_trust()
+        self._proxy, self._tls = _proxy_for(address), system_trust()
         self._headers = {"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"}
         if wire == "messages":
             self._headers |= {"anthropic-version": "2023-06-01", "X-Api-Key": key or "none"}
@@ -131,8 +130,8 @@ def _proxy_for(address: str) -> str | None:
     proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
     if not proxy.lower().startswith(("http://", "https://")):
         raise Refused(
-            tr("Models cannot use a SOCKS proxy. Set {upper}_PROXY to an http:// proxy.").format(
-                upper=parts.scheme.upper()
+            tr("Models cannot use a SOCKS proxy. Set {scheme}_PROXY to an http:// proxy.").format(
+                scheme=parts.scheme.upper()
             )
         )
     return proxy
@@ -143,12 +142,3 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def _system_trust() -> ssl.SSLContext | bool:
-    # On Linux, aiohttp's own context has the system's certificates already.
-    if sys.platform == "linux":
-        return True
-    import truststore
-
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

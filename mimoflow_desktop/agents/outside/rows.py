@@ -145,3 +145,7 @@ def command_of(row: Row, path: str | None) -> list[str]:
     else:
         message = tr("{name} is not installed: `{program}` is not on PATH.")
     raise Refused(message.format(name=row.name, program=program, package=row.package))
+
+
+def is_outside(model: str) -> bool:
+    return model.startswith(f"{PROVIDER}/")

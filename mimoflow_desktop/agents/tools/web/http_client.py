@@ -4,12 +4,10 @@ import asyncio
 import codecs
 import re
 import socket
-import ssl
 import urllib.request
 from typing import Any
 
 import aiohttp
-import truststore
 from aiohttp.abc import ResolveResult
 from msgspec import Struct
 from yarl import URL
@@ -17,6 +15,7 @@ from yarl import URL
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.agents.tools.web.addresses import is_public
 from mimoflow_desktop.core.clock import time_limit
+from mimoflow_desktop.core.system import system_trust
 
 SECONDS = 30
 MOST_BYTES = 10 << 20
@@ -50,7 +49,7 @@ class _PublicOnly(aiohttp.ThreadedResolver):
 
 class HttpClient:
     def __init__(self) -> None:
-        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._tls = system_trust()
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     @staticmethod
