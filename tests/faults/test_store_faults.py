@@ -82,7 +82,7 @@ def test_a_lasting_fault_interrupts_the_run_and_refuses_new_ones_unpaid(
 
 
 def test_a_worktree_that_is_sealed_while_the_store_is_locked_is_kept_for_review(flow, home):
-    check = "touch waiting; until [ -e go ]; do sleep 0.02; done"
+    check = "echo work >> a.txt; touch waiting; until [ -e go ]; do sleep 0.02; done"
     body = f"return agent('x', {{isolation: 'worktree', schema: N, check: '{check}'}})"
     view = flow.start(body, allow=["bash"])
     waiting = flow.until(
