@@ -198,7 +198,8 @@ async def click(window):
         await asyncio.sleep(3)
         button, began = await until(run_button), time.time()
         button.click()
-        await asyncio.sleep(1)
+        await asyncio.sleep(1)  # polling would slow what is measured
+        await until(lambda: hasattr(desk.route, "run_id") and not desk.working)
         delays.append((await asyncio.to_thread(last_request))["start"] - began)
     assert min(delays) > 0
     report("Click to first request: the first time", delays[0] * 1000, "ms", most=100)

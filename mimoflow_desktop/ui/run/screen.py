@@ -2,11 +2,14 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from PySide6.QtGui import QHideEvent
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import Ended, Said
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime.view import Change, RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
@@ -14,7 +17,8 @@ from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import States
 
-HEAD_START_S = 0.08  # for a new run's first request, which shares the loop with the building of its page
+HEAD_START_S = 0.2  # at most
+SENDING_S = 0.02  # from a stored prompt to its request
 
 
 class RunScreen(States):
@@ -43,17 +47,36 @@ class RunScreen(States):
             self.loading()
 
     async def _load(self, route: ToRun) -> None:
-        try:
-            view = await self.desk.service.history.view(route.run_id)
-        except Refused as refused:
-            self.error(tr("This run could not be opened"), str(refused), lambda: self.open(route))
-            return
-        if view.owned and 0 <= (age := time.time() - view.started.time) < HEAD_START_S:
-            await asyncio.sleep(HEAD_START_S - age)
+        live = {view.id: view for view in self.desk.service.live}
+        if view := live.get(route.run_id):
+            await self._let_first_request_go(view)
+        else:
+            try:
+                view = await self.desk.service.history.view(route.run_id)
+            except Refused as refused:
+                self.error(tr("This run could not be opened"), str(refused), lambda: self.open(route))
+                return
         self.page = RunPage(Control(self.desk, view, self.window(), self._unsent))
         self._holder.addWidget(self.page)
         self.page.show()
         self._show(self.page, route)
+
+    async def _let_first_request_go(self, view: RunView) -> None:
+        """Building the page of a run that has just started would hold up the loop that prepares it."""
+        prompted = asyncio.Event()
+
+        def listen(change: Change) -> None:
+            if change.view is view and any(isinstance(event, Said | Ended) for event in change.events):
+                prompted.set()
+
+        self.desk.run_changed.connect(listen)
+        try:
+            with suppress(TimeoutError):
+                age = abs(time.time() - view.started.time)
+                await asyncio.wait_for(prompted.wait(), HEAD_START_S - age)
+                await asyncio.sleep(SENDING_S)
+        finally:
+            self.desk.run_changed.disconnect(listen)
 
     def _show(self, page: RunPage, route: ToRun) -> None:
         self.desk.open_project_of(page.view.started.workspace)

@@ -36,6 +36,10 @@ def metrics(kind: Type) -> QFontMetrics:
     return QFontMetrics(font(kind))
 
 
+def chip_width(text: str) -> int:
+    return metrics("caption").horizontalAdvance(text) + 2 * CHIP_PADDING
+
+
 def draw_box(
     painter: QPainter, rect: QRect, fill: str | QColor, edge: str | None = None, radius: int = RADIUS
 ) -> None:
@@ -81,7 +85,7 @@ class Line:
         return rect
 
     def chip(self, text: str, tone: Tone = "muted", *, right: bool = False) -> QRect:
-        width = metrics("caption").horizontalAdvance(text) + 2 * CHIP_PADDING
+        width = chip_width(text)
         if width > self.room.width():
             return QRect()
         rect = _centred(self.take(width, right, 6), CHIP_HEIGHT)

@@ -15,12 +15,21 @@ from mimoflow_desktop.ui.run import wording
 from mimoflow_desktop.ui.run.shares import BAR_HEIGHT, draw_shares, status_shade, status_shares
 from mimoflow_desktop.ui.run.wording import Card
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, colours
-from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_card, draw_ground, metrics
+from mimoflow_desktop.ui.widgets.painting import (
+    Line,
+    RowState,
+    chip_width,
+    draw_box,
+    draw_card,
+    draw_ground,
+    metrics,
+)
 from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.words import joined
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20
 INDENT = 18
+ROOMY = 380  # a title line this wide has room for figures
 SQUARE, MOST_SQUARES = 10, 16
 Links = dict[str, QRect]
 
@@ -97,14 +106,16 @@ class Cards(RowList[Node]):
 
     def _draw_title(self, line: Line, card: Card) -> None:
         look, chips = wording.card_look(card, self.dry), self._chips(card)
+        roomy = line.room.width() >= ROOMY
         line.icon(look.icon, look.tone)
         if isinstance(card, WorkflowNode):
             line.icon("chevron-right", "muted", right=True)
-        elif not self.dry:
+        elif not self.dry and roomy:
             line.text(wording.figures(card, time.time()), "small", "muted", right=True)
-        # A long label leaves room for the first chip, which says the most.
-        first_chip = metrics("caption").horizontalAdvance(chips[0].text) + 24 if chips else 0
-        with line.leaving(min(line.room.width() // 2, first_chip)):
+        # A long label leaves room for the first chip. On a narrow card, only for the mark of a resume.
+        marked = isinstance(card, AgentNode) and card.call in self.fates
+        first_chip = chip_width(chips[0].text) + GAP if chips and (roomy or marked) else 0
+        with line.leaving(first_chip):
             line.text(card.label, "strong")
         for phrase in chips:
             line.chip(*phrase)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
@@ -14,7 +14,7 @@ from mimoflow_desktop.runtime.nodes import AgentNode, Doing
 from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look
-from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Shade, colours
+from mimoflow_desktop.ui.theme.tokens import GAP, Shade, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_ground
 from mimoflow_desktop.ui.widgets.rows import RowList
@@ -22,6 +22,7 @@ from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import duration, joined, spending
 
 ROW, BAR, TIME_WIDTH = 26, 10, 64
+WIDEST_LABEL, NARROWEST_PAIR = 240, 640
 TOTAL_EVERY_S = 0.9
 MOST_COSTS = 5  # rows in sight
 SHADES: dict[Doing, Shade] = {"queued": "border", "model": "accent", "tool": "keyword", "waiting": "warn"}
@@ -53,7 +54,7 @@ class _Bars(RowList[AgentNode]):
         draw_ground(painter, rect, state)
         line, look = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), card_look(item, self._view.started.dry)
         line.icon(look.icon, look.tone)
-        Line(painter, line.take(rect.width() // 4)).text(item.label)
+        Line(painter, line.take(min(rect.width() // 3, WIDEST_LABEL))).text(item.label)
         first, last = self.span
         Line(painter, line.take(TIME_WIDTH, True)).text(
             duration(item.seconds(last)), "small", "muted", right=True
@@ -122,7 +123,7 @@ class TimelineTab(States):
             _Costs(tr("Cost by phase"), phase_of),
             _Costs(tr("Cost by model"), lambda agent: agent.model),
         ]
-        tables = row(gap=MARGIN)
+        tables = row(gap=12)
         for table in costs:
             title = row(GAP, Label(table.accessibleName(), "strong"), gap=0)
             tables.addLayout(column(title, table, STRETCH, gap=4), 1)
@@ -131,7 +132,11 @@ class TimelineTab(States):
         super().__init__(frame(whole))
         self.setFocusProxy(bars)
         self._view, self.bars, self._legend, self.costs = view, bars, legend, costs
-        self._totalled = 0.0
+        self._tables, self._totalled = tables, 0.0
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._tables.setDirection(ways.LeftToRight if self.width() >= NARROWEST_PAIR else ways.TopToBottom)
 
     def refresh(self) -> None:
         view = self._view
