@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.editor.text import MOST_MARKS, ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import one_step
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, line_field, row, rule
 
 Flag = QTextDocument.FindFlag
 
@@ -17,10 +17,7 @@ class Finder(QWidget):
     def __init__(self, text: ScriptEdit) -> None:
         super().__init__()
         self._text = text
-        self.wanted = QLineEdit(placeholderText=tr("Find"))
-        self.replacement = QLineEdit(placeholderText=tr("Replace with"))
-        for field in (self.wanted, self.replacement):
-            field.setAccessibleName(field.placeholderText())
+        self.wanted, self.replacement = line_field(tr("Find")), line_field(tr("Replace with"))
         self.count, self.exact = Label("", "small", "muted"), button(tr("Match case"), self.recount, "quiet")
         self.exact.setCheckable(True)
         finding = row(

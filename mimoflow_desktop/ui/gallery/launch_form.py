@@ -35,8 +35,6 @@ from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.words import joined, run_look, spending
 
 RUNS_SEARCHED = 300
-# Building the run's page would hold up its first request, which is prepared on the same loop.
-HEAD_START_S = 0.05
 
 
 def lacks_project(desk: Desk, script: Script) -> bool:
@@ -208,5 +206,4 @@ class LaunchForm(QWidget):
                 raise
             self.refusal.say(one_line(str(error), 600))
         else:
-            await asyncio.sleep(0 if dry else HEAD_START_S)
             self.desk.go(ToRun(view.id))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import ICON
-from mimoflow_desktop.ui.widgets.painting import CHIP_PADDING, Line, metrics
+from mimoflow_desktop.ui.widgets.painting import Line, chip_width
 
 LINE = 22
 LINK = ICON + 12  # the arrow after a chip, with its space
@@ -38,7 +38,7 @@ class Phases(QWidget):
     def _places(self, width: int) -> Iterator[QRect]:
         x = y = 0
         for title in self._titles:
-            needed = metrics("caption").horizontalAdvance(title) + 2 * CHIP_PADDING + LINK
+            needed = chip_width(title) + LINK
             if x and x + needed > width:
                 x, y = 0, y + LINE
             yield QRect(x, y, needed, LINE)
