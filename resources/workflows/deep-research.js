@@ -8,156 +8,386 @@ export const meta = {
   args: {
     type: "object",
     properties: {
-      question: { type: "string", pattern: "\\S", format: "multiline", title: "Question", description: "The report is written in its language." },
-      depth: { enum: ["quick", "standard", "deep"], default: "standard", title: "Depth", description: "Up to 3, 8 or 12 lines of research." },
-      context: { type: "string", format: "multiline", title: "Background", description: "Who it is for, and what you already know." },
+      question: {
+        type: "string",
+        pattern: "\\S",
+        format: "multiline",
+        title: "Question",
+        description: "The report is written in its language.",
+      },
+      depth: {
+        enum: ["quick", "standard", "deep"],
+        default: "standard",
+        title: "Depth",
+        description: "Up to 3, 8 or 12 lines of research.",
+      },
+      context: {
+        type: "string",
+        format: "multiline",
+        title: "Background",
+        description: "Who it is for, and what you already know.",
+      },
       today: { type: "string", format: "date", title: "As of", description: "Today if left empty." },
-      dir: { type: "string", default: ".mimoflow/reports", title: "Save under", description: "Each run gets its own folder here." },
+      dir: {
+        type: "string",
+        default: ".mimoflow/reports",
+        title: "Save under",
+        description: "Each run gets its own folder here.",
+      },
     },
     required: ["question"],
   },
-}
+};
 
-try {
-  if (args.question.trim().startsWith("{")) Object.assign(args, { question: "" }, JSON.parse(args.question))
-} catch {} // not JSON, so it is the question
-const limit = {
+const DEPTHS = {
   quick: { angles: 3, searches: 4, followUps: 0, sources: 8 },
   standard: { angles: 5, searches: 6, followUps: 3, sources: 15 },
   deep: { angles: 8, searches: 8, followUps: 4, sources: 25 },
-}[args.depth]
-if (!limit || !args.question.trim()) throw new Error("Give a question, and a depth of quick, standard or deep.")
+};
+const LONGEST_QUERY = 400;
+const SHORTEST_QUOTATION = 8;
+const TEXT = { type: "string" };
+const ANGLE = object({ angle: TEXT, queries: list(TEXT, 1) });
+const FINDING = object({
+  claim: TEXT,
+  quotation: TEXT,
+  url: TEXT,
+  sourceType: { enum: ["primary", "secondary", "opinion"] },
+  date: TEXT,
+  confidence: { enum: ["high", "medium", "low"] },
+});
 
-const date = new Date().toISOString().slice(0, 10)
-const folder = `${args.dir.trim() || "."}/research-${date}-${Math.random().toString(36).slice(2, 8)}`
-const text = { type: "string" }
-const list = (items, minItems = 0) => ({ type: "array", items, minItems })
-const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) })
-const ANGLE = object({ angle: text, queries: list(text, 1) })
-const FINDING = object({ claim: text, quotation: text, url: text, sourceType: { enum: ["primary", "secondary", "opinion"] }, date: text, confidence: { enum: ["high", "medium", "low"] } })
-const asked = `The question, as of ${args.today ?? date}, whose language you write in:\n${args.question}`
-const t = localize(args.question)
-const { dry } = await runInfo()
-const save = (name, value) => writeFile(`${folder}/${name}`, typeof value === "string" ? value : JSON.stringify(value, null, 1))
-const gaps = []
-const gap = (what) => (log(what), gaps.push(what))
-const findings = []
-const sources = []
-const pages = new Map()
-let findingsFiles = 0
+unpackJsonQuestion();
+const limit = DEPTHS[args.depth];
+if (!limit || !args.question.trim()) {
+  throw new Error("Give a question, and a depth of quick, standard or deep.");
+}
 
-// Only letters and numbers count, since a page's markup is not part of what it says.
-const bare = (words) => words.normalize("NFKC").toLowerCase().replace(/\]\([^)\s]*\)/g, "").match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu)?.join("") ?? ""
-async function isOnPage({ url, quotation }) {
-  if (!pages.has(url)) pages.set(url, webfetch(url).then(bare, (error) => (log(error.message), "")))
-  return dry || ((await pages.get(url)).includes(bare(quotation)) && bare(quotation).length >= 8)
+const folder = `${args.dir.trim() || "."}/research-${stamp()}`;
+const today = args.today ?? new Date().toISOString().slice(0, 10);
+const asked = `The question, as of ${today}, whose language you write in:\n${args.question}`;
+const t = localize(args.question); // picks the English or the Chinese
+const findings = []; // a Markdown section for each angle that found something
+const sources = []; // the URL that [1] cites comes first
+const pages = new Map();
+const gaps = [];
+const { dry } = await runInfo();
+
+phase("Brief");
+const brief = await writeBrief();
+const briefing = `${asked}\n\nThe brief:\n${brief}`;
+
+phase("Plan");
+const planned = await plan();
+
+phase("Research");
+const angles = await research(planned, limit.angles);
+if (!findings.length) {
+  throw new Error(`No finding could be confirmed, so there is no report.\n${gaps.join("\n")}`);
+}
+
+let reflection = null;
+if (limit.followUps) {
+  phase("Reflect");
+  reflection = await reflect();
+}
+
+let deltaAngles = 0;
+if (reflection) {
+  phase("Research (delta)");
+  deltaAngles = await research(reflection.deltaAngles, limit.followUps);
+}
+if (sources.length < limit.sources) {
+  addGap(
+    t(
+      `Sources confirmed: ${sources.length}, where this depth aims for ${limit.sources}.`,
+      `已确认 ${sources.length} 个来源，此深度的目标是 ${limit.sources} 个。`,
+    ),
+  );
+}
+
+phase("Write");
+const firstDraft = await agent(writingTask(), { label: "Write", tools: [] });
+if (!firstDraft) {
+  throw new Error(`The writer failed. The findings are in ${folder}. Resume the run to try again.`);
+}
+
+phase("Review");
+const verdict = await reviewAndFix(firstDraft);
+const answer = await publish(verdict);
+return {
+  answer,
+  gaps,
+  angles,
+  deltaAngles,
+  findingsFiles: findings.length,
+  reviewCritical: verdict.reviewed ? verdict.faults.length : null,
+  report: `${folder}/REPORT.md`,
+};
+
+// Brief and Plan
+
+// The arguments may come as one string that holds a JSON object.
+function unpackJsonQuestion() {
+  if (!args.question.trim().startsWith("{")) return;
+  try {
+    Object.assign(args, { question: "" }, JSON.parse(args.question));
+  } catch {
+    // It is not JSON, so it is the question.
+  }
+}
+
+async function writeBrief() {
+  const firstLook = await websearch(args.question.trim().slice(0, LONGEST_QUERY));
+  await save(".gitignore", "*\n");
+  const written = await agent(
+    "Write a research brief of at most 250 words: what exactly is asked, what is in and out of scope, " +
+      `the assumptions you make, and what a good answer must cover. Do not answer it.\n\n${asked}\n\n` +
+      `Background from the user:\n${args.context?.trim() || "(none)"}\n\n` +
+      `A first search gave:\n${firstLook}`,
+    { label: "Brief", tools: [] },
+  );
+  if (!written) throw new Error("The brief failed. Resume the run to try again.");
+  await save("brief.md", written);
+  return written;
+}
+
+async function plan() {
+  const split = await agent(
+    `Split this brief into at most ${limit.angles} angles that can be researched independently, most ` +
+      `important first. Give each up to ${limit.searches} short, distinct search queries, in whichever ` +
+      `languages its best sources use.\n\n${briefing}`,
+    { label: "Plan", tools: [], schema: list(ANGLE, 1) },
+  );
+  if (!split) throw new Error("The plan failed. Resume the run to try again.");
+  await save("plan.json", JSON.stringify({ briefContext: brief, angles: split }, null, 1));
+  return split;
+}
+
+// Research and Reflect
+
+// Gives how many angles it took on.
+async function research(proposed, most) {
+  for (const { angle } of proposed.slice(most)) {
+    addGap(t(`Not researched, being over the limit: ${angle}`, `超出上限，未研究：${angle}`));
+  }
+  const taken = proposed.slice(0, most);
+  const results = await parallel(taken.map((each) => () => investigate(each)));
+  for (const [i, { angle }] of taken.entries()) {
+    if (results[i]) await keepConfirmed(angle, results[i]);
+    else addGap(t(`The research failed: ${angle}`, `研究失败：${angle}`));
+  }
+  return taken.length;
 }
 
 // The script does the searching, so an angle cannot go over its limit.
 async function investigate({ angle, queries }) {
-  if (queries.length > limit.searches) log(`${angle}: only ${limit.searches} of its ${queries.length} searches are made.`)
-  const results = await Promise.all(queries.slice(0, limit.searches).map((query) => websearch(query.slice(0, 400)).catch((error) => void gap(`${query}: ${error.message}`))))
-  if (!results.some(Boolean)) return problem(`No search worked for: ${angle}`)
+  if (queries.length > limit.searches) {
+    log(`${angle}: only ${limit.searches} of its ${queries.length} searches are made.`);
+  }
+  const searches = await Promise.all(queries.slice(0, limit.searches).map(search));
+  const results = searches.filter(Boolean);
+  if (!results.length) {
+    problem(`No search worked for: ${angle}`);
+    return null;
+  }
+  const share = Math.ceil(limit.sources / limit.angles);
   const found = await agent(
-    `Research one angle of a question: ${angle}\n\nFetch the most promising of the results below, at least ${Math.ceil(limit.sources / limit.angles)} if they are relevant, and prefer primary sources. Give up to 10 findings, with evidence against as well as for. Each has one claim, the page's URL, its date if it shows one, and a sentence that supports the claim, copied exactly from the fetched page in its own language. A program looks for that sentence on the page and drops the finding if it is not there.\n\n${asked}\n\nThe brief:\n${brief}\n\nSearch results:\n${results.filter(Boolean).join("\n\n")}`,
+    `Research one angle of a question: ${angle}\n\n` +
+      `Fetch the most promising of the results below, at least ${share} if they are relevant, and prefer ` +
+      "primary sources. Give up to 10 findings, with evidence against as well as for. Each has one claim, " +
+      "the page's URL, its date if it shows one, and a sentence that supports the claim, copied exactly " +
+      "from the fetched page in its own language. A program looks for that sentence on the page and " +
+      `drops the finding if it is not there.\n\n${briefing}\n\nSearch results:\n${results.join("\n\n")}`,
     { label: angle, tools: ["webfetch"], schema: list(FINDING) },
-  )
-  return found && Promise.all(found.map(async (finding) => ({ ...finding, checked: await isOnPage(finding) })))
+  );
+  if (!found) return null;
+  return Promise.all(found.map(async (finding) => ({ ...finding, confirmed: await isOnPage(finding) })));
 }
 
-async function research(angles, most) {
-  for (const { angle } of angles.splice(most)) gap(t(`Not researched, being over the limit: ${angle}`, `超出上限，未研究：${angle}`))
-  const results = await parallel(angles.map((angle) => () => investigate(angle)))
-  for (const [i, { angle }] of angles.entries()) {
-    const good = results[i]?.filter((finding) => finding.checked) ?? []
-    const dropped = results[i]?.length - good.length
-    if (!results[i]) gap(t(`The research failed: ${angle}`, `研究失败：${angle}`))
-    else if (dropped) gap(t(`${angle}: dropped ${dropped} whose quotation was not found on its page`, `${angle}：${dropped} 条发现的引文在页面上找不到，已舍弃`))
-    else if (!good.length) gap(t(`Nothing was found: ${angle}`, `没有发现：${angle}`))
-    if (!good.length) continue
-    for (const { url } of good) if (!sources.includes(url)) sources.push(url)
-    const lines = good.map((each) => `- [${sources.indexOf(each.url) + 1}] ${quote.markdown(`${each.claim} "${each.quotation}" (${each.url}; ${each.sourceType}; ${each.date || "undated"}; ${each.confidence} confidence)`)}`)
-    findings.push(`## ${quote.markdown(angle)}\n\n${lines.join("\n")}\n`)
-    await save(`findings/F${++findingsFiles}.md`, findings.at(-1))
+async function search(query) {
+  try {
+    return await websearch(query.slice(0, LONGEST_QUERY));
+  } catch (error) {
+    addGap(`${query}: ${error.message}`);
+    return null;
   }
 }
 
-// What a program can tell about citations, and then what takes a reader. Null if the reviewer failed.
+async function isOnPage({ url, quotation }) {
+  if (!pages.has(url)) pages.set(url, barePage(url)); // a promise, so that each page is fetched once
+  if (dry) return true;
+  const page = await pages.get(url);
+  const words = bare(quotation);
+  return words.length >= SHORTEST_QUOTATION && page.includes(words);
+}
+
+async function barePage(url) {
+  try {
+    return bare(await webfetch(url));
+  } catch (error) {
+    log(error.message);
+    return "";
+  }
+}
+
+async function keepConfirmed(angle, found) {
+  const confirmed = found.filter((finding) => finding.confirmed);
+  const dropped = found.length - confirmed.length;
+  if (!found.length) addGap(t(`Nothing was found: ${angle}`, `没有发现：${angle}`));
+  if (dropped) {
+    addGap(
+      t(
+        `${angle}: dropped ${dropped} whose quotation was not found on its page`,
+        `${angle}：${dropped} 条发现的引文在页面上找不到，已舍弃`,
+      ),
+    );
+  }
+  if (!confirmed.length) return;
+
+  for (const { url } of confirmed) {
+    if (!sources.includes(url)) sources.push(url);
+  }
+  const section = `## ${quote.markdown(angle)}\n\n${confirmed.map(findingLine).join("\n")}\n`;
+  findings.push(section);
+  await save(`findings/F${findings.length}.md`, section);
+}
+
+function findingLine({ claim, quotation, url, sourceType, date, confidence }) {
+  const about = `${url}; ${sourceType}; ${date || "undated"}; ${confidence} confidence`;
+  return `- [${sources.indexOf(url) + 1}] ` + quote.markdown(`${claim} "${quotation}" (${about})`);
+}
+
+async function reflect() {
+  const reply = await agent(
+    `Compare the findings with the brief. Give at most ${limit.followUps} follow-up angles, each with ` +
+      `up to ${limit.searches} search queries, for what is missing, contradictory or rests on one source; ` +
+      `none if nothing is. They draw on ${sources.length} sources, and the aim is ${limit.sources}. ` +
+      `Put what searching cannot settle in openQuestions.\n\n${briefing}\n\n${evidence()}`,
+    { label: "Reflect", tools: [], schema: object({ deltaAngles: list(ANGLE), openQuestions: list(TEXT) }) },
+  );
+  if (reply) await save("reflect.json", JSON.stringify(reply, null, 1));
+  else addGap(t("The search for gaps failed, so none was followed up.", "查漏步骤失败，未做补充研究。"));
+  return reply;
+}
+
+// Write and Review
+
+function writingTask() {
+  const open = reflection?.openQuestions.join("\n") || "(none listed)";
+  return (
+    "Write a Markdown report that answers the question from the findings alone. Lead with the answer, " +
+    "then the evidence, where sources disagree, and what remains open. After each claim put the source " +
+    "number that its finding starts with, as in [2]. Write no URLs and no list of sources; that is added " +
+    `for you.\n\n${briefing}\n\n${evidence()}\n\nOpen questions:\n${open}`
+  );
+}
+
+async function reviewAndFix(draft) {
+  const first = await review(draft, "Review");
+  if (!first.faults.length) return first;
+  const fixed = await agent(
+    `${writingTask()}\n\nHere is a draft. Mend these faults, and give the whole report again:\n` +
+      `${first.faults.join("\n")}\n\n${draft}`,
+    { label: "Fix", tools: [] },
+  );
+  return fixed ? review(fixed, "Review the fix") : first;
+}
+
 async function review(draft, label) {
-  const prose = draft.replace(/```[^]*?```|`[^`\n]*`/g, "")
-  const cited = (prose.match(/\[\d{1,3}(?:\s*[,，–-]\s*\d{1,3})*\]/g) ?? []).flatMap((group) => group.match(/\d+/g))
-  const faults = [
-    ...(cited.length ? [] : ["The report cites nothing."]),
-    ...[...new Set(cited)].filter((n) => !sources[n - 1]).map((n) => `[${n}] is not a source.`),
-    ...(prose.match(/https?:\/\/[^\s<>)\]，。]+/g) ?? []).filter((url) => !sources.some((source) => source.startsWith(url.replace(/[.,;]$/, "")))).map((url) => `${url} is not a source.`),
-  ]
   const critical = await agent(
-    `Check this report against the findings it was written from. Trace the five citations that its conclusion leans on most. List only critical faults: a claim that its cited finding does not support, a major claim with no citation, contrary evidence left out, or a failure to answer. An empty list means there are none.\n\n${asked}\n\n<report>\n${draft}\n</report>\n\n${evidence()}`,
-    { label, tools: [], schema: list(text) },
-  )
-  return { faults: [...faults, ...(critical ?? [])], reviewed: critical !== null }
+    "Check this report against the findings it was written from. Trace the five citations that its " +
+      "conclusion leans on most. List only critical faults: a claim that its cited finding does not " +
+      "support, a major claim with no citation, contrary evidence left out, or a failure to answer. " +
+      `An empty list means there are none.\n\n${asked}\n\n<report>\n${draft}\n</report>\n\n${evidence()}`,
+    { label, tools: [], schema: list(TEXT) },
+  );
+  const faults = [...citationFaults(draft), ...(critical ?? [])];
+  return { draft, faults, reviewed: critical !== null };
 }
-const evidence = () => `<findings>\n${findings.join("\n")}</findings>\n\nKnown gaps:\n${gaps.join("\n") || "(none)"}`
 
-phase("Brief")
-const firstLook = await websearch(args.question.trim().slice(0, 400))
-await save(".gitignore", "*\n")
-const brief = await agent(
-  `Write a research brief of at most 250 words: what exactly is asked, what is in and out of scope, the assumptions you make, and what a good answer must cover. Do not answer it.\n\n${asked}\n\nBackground from the user:\n${args.context?.trim() || "(none)"}\n\nA first search gave:\n${firstLook}`,
-  { label: "Brief", tools: [] },
-)
-if (!brief) throw new Error("The brief failed. Resume the run to try again.")
-await save("brief.md", brief)
+// What a program can tell without reading. Code in the draft cites nothing.
+function citationFaults(draft) {
+  const prose = draft.replace(/```[^]*?```|`[^`\n]*`/g, "");
+  const brackets = prose.match(/\[\d{1,3}(?:\s*[,，–-]\s*\d{1,3})*\]/g) ?? [];
+  const numbers = new Set(brackets.flatMap((bracket) => bracket.match(/\d+/g)));
+  const urls = prose.match(/https?:\/\/[^\s<>)\]，。]+/g) ?? [];
 
-phase("Plan")
-const angles = await agent(
-  `Split this brief into at most ${limit.angles} angles that can be researched independently, most important first. Give each up to ${limit.searches} short, distinct search queries, in whichever languages its best sources use.\n\n${asked}\n\nThe brief:\n${brief}`,
-  { label: "Plan", tools: [], schema: list(ANGLE, 1) },
-)
-if (!angles) throw new Error("The plan failed. Resume the run to try again.")
-await save("plan.json", { briefContext: brief, angles })
-
-phase("Research")
-await research(angles, limit.angles)
-if (!findings.length) throw new Error(`No finding could be confirmed, so there is no report.\n${gaps.join("\n")}`)
-
-let reflection = null
-if (limit.followUps) {
-  phase("Reflect")
-  reflection = await agent(
-    `Compare the findings with the brief. Give at most ${limit.followUps} follow-up angles, each with up to ${limit.searches} search queries, for what is missing, contradictory or rests on one source; none if nothing is. They draw on ${sources.length} sources, and the aim is ${limit.sources}. Put what searching cannot settle in openQuestions.\n\n${asked}\n\nThe brief:\n${brief}\n\n${evidence()}`,
-    { label: "Reflect", tools: [], schema: object({ deltaAngles: list(ANGLE), openQuestions: list(text) }) },
-  )
-  if (reflection) {
-    await save("reflect.json", reflection)
-    phase("Research (delta)")
-    await research(reflection.deltaAngles, limit.followUps)
-  } else gap(t("The search for gaps failed, so none was followed up.", "查漏步骤失败，未做补充研究。"))
+  const faults = [];
+  if (!numbers.size) faults.push("The report cites nothing.");
+  for (const number of numbers) {
+    if (!sources[number - 1]) faults.push(`[${number}] is not a source.`);
+  }
+  for (const url of urls) {
+    const unpunctuated = url.replace(/[.,;]$/, "");
+    if (!sources.some((source) => source.startsWith(unpunctuated))) faults.push(`${url} is not a source.`);
+  }
+  return faults;
 }
-if (sources.length < limit.sources) gap(t(`Sources confirmed: ${sources.length}, where this depth aims for ${limit.sources}.`, `已确认 ${sources.length} 个来源，此深度的目标是 ${limit.sources} 个。`))
 
-phase("Write")
-const task = `Write a Markdown report that answers the question from the findings alone. Lead with the answer, then the evidence, where sources disagree, and what remains open. After each claim put the source number that its finding starts with, as in [2]. Write no URLs and no list of sources; that is added for you.\n\n${asked}\n\nThe brief:\n${brief}\n\n${evidence()}\n\nOpen questions:\n${reflection?.openQuestions.join("\n") || "(none listed)"}`
-let draft = await agent(task, { label: "Write", tools: [] })
-if (!draft) throw new Error(`The writer failed. The findings are in ${folder}. Resume the run to try again.`)
+async function publish({ draft, faults, reviewed }) {
+  if (!dry) faults.forEach((fault) => problem(fault));
+  const doubts = [...faults];
+  if (!reviewed) {
+    doubts.push(t("The reviewer failed, so this text is unreviewed.", "审阅失败，此文未经审阅。"));
+  }
 
-phase("Review")
-let verdict = await review(draft, "Review")
-if (verdict.faults.length) {
-  const fixed = await agent(`${task}\n\nHere is a draft. Mend these faults, and give the whole report again:\n${verdict.faults.join("\n")}\n\n${draft}`, { label: "Fix", tools: [] })
-  if (fixed) verdict = await review((draft = fixed), "Review the fix")
+  const limits = [...doubts, ...gaps];
+  const numbered = sources.map((url, i) => `${i + 1}. ${link(url)}\n`);
+  const parts = [];
+  if (limits.length) parts.push(`**${t("Limits of this report", "本报告的局限")}**`, bullets(limits), "---");
+  parts.push(draft, `## ${t("Sources", "来源")}`, numbered.join(""));
+  const report = parts.join("\n\n");
+
+  await save("REVIEW.md", bullets(doubts) || t("No critical fault was found.", "未发现严重问题。"));
+  await save("REPORT.md", report);
+  return report;
 }
-const faults = [...verdict.faults, ...(verdict.reviewed ? [] : [t("The reviewer failed, so this text is unreviewed.", "审阅失败，此文未经审阅。")])]
-if (!dry) verdict.faults.forEach((fault) => problem(fault))
-const bullets = (items) => items.map((item) => `- ${quote.markdown(item)}`).join("\n")
-const answer = [
-  gaps.length + faults.length && `**${t("Limits of this report", "本报告的局限")}**\n\n${bullets([...faults, ...gaps])}\n\n---`,
-  draft,
-  `## ${t("Sources", "来源")}\n\n${sources.map((url, i) => `${i + 1}. <${url.replace(/[\s<>]/g, encodeURIComponent)}>`).join("\n")}\n`,
-].filter(Boolean).join("\n\n")
-await save("REVIEW.md", bullets(faults) || t("No critical fault was found.", "未发现严重问题。"))
-await save("REPORT.md", answer)
-return {
-  answer, gaps, angles: angles.length, deltaAngles: reflection?.deltaAngles.length ?? 0, findingsFiles,
-  reviewCritical: verdict.reviewed ? verdict.faults.length : null, report: `${folder}/REPORT.md`,
+
+// Helpers
+
+function evidence() {
+  return `<findings>\n${findings.join("\n")}</findings>\n\nKnown gaps:\n${gaps.join("\n") || "(none)"}`;
+}
+
+function addGap(what) {
+  log(what);
+  gaps.push(what);
+}
+
+function save(name, content) {
+  return writeFile(`${folder}/${name}`, content);
+}
+
+function bullets(items) {
+  return items.map((item) => `- ${quote.markdown(item)}`).join("\n");
+}
+
+// Only letters and numbers count, since a page's markup is not part of what it says.
+function bare(words) {
+  const withoutLinks = words
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\]\([^)\s]*\)/g, "");
+  const kept = withoutLinks.match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu) ?? [];
+  return kept.join("");
+}
+
+function link(url) {
+  return `<${url.replace(/[\s<>]/g, encodeURIComponent)}>`;
+}
+
+// Today's date and a few random letters, to name this run's folder.
+function stamp() {
+  const date = new Date().toISOString().slice(0, 10);
+  return `${date}-${Math.random().toString(36).slice(2, 8)}`;
+}
+
+// The schema of an object that has all these properties.
+function object(properties) {
+  return { type: "object", properties, required: Object.keys(properties) };
+}
+
+function list(items, minItems = 0) {
+  return { type: "array", items, minItems };
 }

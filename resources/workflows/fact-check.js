@@ -5,133 +5,401 @@ export const meta = {
   project: false,
   phases: ["Plan", "Search", "Extract", "Group", "Crosscheck", "Report"],
   permissions: [{ permission: "web", reason: "Search the web and read pages" }],
-  args: { type: "string", pattern: "\\S", format: "multiline", title: "Claim or question", description: "The answer is written in its language." },
+  args: {
+    type: "string",
+    pattern: "\\S",
+    format: "multiline",
+    title: "Claim or question",
+    description: "The answer is written in its language.",
+  },
+};
+
+const MOST = { hits: 6, sources: 15, perSource: 5, facts: 25, characters: 40_000 };
+const LONGEST_QUERY = 400;
+const SHORTEST_QUOTATION = 8;
+const VOTES_NEEDED = 2;
+// Each scale has its best first.
+const LEVELS = ["high", "medium", "low"];
+const WEIGHTS = ["key", "support", "aside"];
+const TIERS = ["primary", "secondary", "blog", "forum", "weak"];
+// There is one juror for each.
+const DOUBTS = [
+  "Does the quotation, read in its page, really say this?",
+  "Do independent sources contradict it?",
+  "Is it out of date, or is its source unfit for such a claim?",
+];
+const TEXT = { type: "string" };
+const NUMBERS = list({ type: "integer" });
+
+if (!args) throw new Error("Give the claim or question to check.");
+const question = args.trim();
+const asked = `The question, whose language you write in:\n${question}`;
+const t = localize(question); // picks the English or the Chinese
+const gaps = [];
+let agentRuns = 0;
+const { dry } = await runInfo();
+
+phase("Plan");
+const lines = await planSearches();
+if (!lines) {
+  return { question, error: t("Planning failed, so nothing was checked.", "规划失败，未做任何核查。") };
 }
 
-if (!args) throw new Error("Give the claim or question to check.")
-const MOST = { hits: 6, sources: 15, perSource: 5, facts: 25, characters: 40_000 }
-const FITS = ["high", "medium", "low"]
-const WEIGHTS = ["key", "support", "aside"]
-const TIERS = ["primary", "secondary", "blog", "forum", "weak"]
-const JURORS = ["Does the quotation, read in its page, really say this?", "Do independent sources contradict it?", "Is it out of date, or is its source unfit for such a claim?"]
-const text = { type: "string" }
-const list = (items, more) => ({ type: "array", items, ...more })
-const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) })
-const ids = list({ type: "integer" })
-const question = args.trim()
-const asked = `The question, whose language you write in:\n${question}`
-const t = localize(question)
-const { dry } = await runInfo()
-const gaps = []
-const gap = (what) => void (gaps.includes(what) || (log(what), gaps.push(what)))
-let agentRuns = 0
-const hire = (prompt, options) => (agentRuns++, agent(prompt, { tools: [], ...options }))
-const numbered = (facts) => facts.map((fact, i) => `${i + 1}. ${fact.statement} (${fact.tier}${fact.tally ? `, vote ${fact.tally}` : ""})`).join("\n")
-
-// Only letters and numbers count, since a page's markup is not part of what it says.
-const bare = (words) => words.normalize("NFKC").toLowerCase().replace(/\]\([^)\s]*\)/g, "").match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu)?.join("") ?? ""
-// The query names the page on many sites, so only tracking is left out of it.
-const pageKey = (url) => url.replace(/#.*/, "").replace(/[?&]utm_[^&]*/g, "").replace(/^https?:\/\/(?:www\.)?([^/?]*)/i, (_, host) => host.toLowerCase()).replace(/\/(?=\?|$)/, "")
-
-phase("Plan")
-const firstLook = await websearch(question.slice(0, 400))
-const lines = await hire(
-  `Plan five web searches that together would settle this question. Aim at least one at primary sources and one at evidence against. Give each a topic and a short query.\n\n${asked}\n\nA first search gave:\n${firstLook}`,
-  { label: "Plan", schema: list(object({ topic: text, query: text }), { minItems: 3, maxItems: 6 }) },
-)
-if (!lines) return { question, error: t("Planning failed, so nothing was checked.", "规划失败，未做任何核查。") }
-
-phase("Search")
-const searches = await parallel(lines.map(({ topic, query }) => async () => {
-  const results = await websearch(query.slice(0, 400)).catch((error) => gap(`${topic}: ${error.message}`))
-  if (!results) return []
-  const hits = await hire(
-    `Choose up to ${MOST.hits} of these search results, best first, and rate how well each fits the question. Copy each URL exactly. Leave out what is irrelevant.\n\n${asked}\n\n${results}`,
-    { label: topic, model: "lite", schema: list(object({ url: text, fit: { enum: FITS } }), { maxItems: MOST.hits }) },
-  )
-  if (!hits) gap(t(`The search failed: ${topic}`, `搜索失败：${topic}`))
-  const listed = ({ url }) => dry || results.split("\n").includes(url) || gap(t(`Not among the search results: ${url}`, `不在搜索结果中：${url}`))
-  return (hits ?? []).filter(listed).map((hit, rank) => ({ ...hit, rank, line: topic }))
-}))
+phase("Search");
+const searches = await parallel(lines.map((line) => () => search(line)));
 // Every search has ended by now, so places go to the best hits, not to the quickest.
-const hits = searches.flat().filter(Boolean).sort((a, b) => FITS.indexOf(a.fit) - FITS.indexOf(b.fit) || a.rank - b.rank)
-const chosen = hits.filter((hit, i) => hits.findIndex((other) => pageKey(other.url) === pageKey(hit.url)) === i)
-const repeatUrls = hits.length - chosen.length
-const overBudget = chosen.splice(MOST.sources).length
-if (overBudget) gap(t(`Pages left unread, being over the limit of ${MOST.sources}: ${overBudget}`, `超出 ${MOST.sources} 个的上限而未读的页面：${overBudget}`))
+const { chosen, repeatUrls, overBudget } = choosePages(searches.flat().filter(Boolean));
 
-phase("Extract")
-const read = (await parallel(chosen.map(({ url, line }) => async () => {
-  const page = await webfetch(url).catch((error) => gap(error.message))
-  if (!page) return null
-  if (page.length > MOST.characters) gap(t(`Only the start was read: ${url}`, `只读了开头：${url}`))
-  const found = await hire(
-    `From the page below, give up to ${MOST.perSource} facts that bear on the question, for or against. Each is one statement that stands alone, with a sentence that supports it, copied exactly from the page in its own language. A program drops the fact if that sentence is not there. Weigh each fact, and rate the source.\n\n${asked}\n\n${url}${quote.code(`${page.slice(0, MOST.characters)}\n`)}`,
-    { label: url, schema: object({ tier: { enum: TIERS }, facts: list(object({ statement: text, quotation: text, weight: { enum: WEIGHTS } }), { maxItems: MOST.perSource }) }) },
-  )
-  if (!found) return gap(t(`The reader failed: ${url}`, `阅读失败：${url}`))
-  const words = bare(page)
-  const isOnPage = ({ quotation }) => dry || (bare(quotation).length >= 8 && words.includes(bare(quotation))) || gap(t(`Dropped, as its quotation is not on ${url}: ${quotation}`, `引文不在 ${url} 上，已舍弃：${quotation}`))
-  return { url, line, tier: found.tier, facts: found.facts.filter(isOnPage) }
-}))).filter(Boolean)
-if (!read.length) problem("No page could be read.")
+phase("Extract");
+const extracts = await parallel(chosen.map((hit) => () => extract(hit)));
+const pages = extracts.filter(Boolean);
+if (!pages.length) problem("No page could be read.");
 
-phase("Group")
-const found = read.flatMap(({ url, tier, facts }) => facts.map((fact) => ({ ...fact, tier, source: url, sources: [url] })))
-found.sort((a, b) => WEIGHTS.indexOf(a.weight) - WEIGHTS.indexOf(b.weight) || TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier))
-const top = found.slice(0, MOST.facts)
-if (found.length > top.length) gap(t(`Only the top ${top.length} of ${found.length} facts were checked.`, `${found.length} 条事实中只核查了前 ${top.length} 条。`))
-const groups = top.length < 2 ? [] : await hire(
-  `Which of these statements say the same thing? Give each such group as a list of numbers. Statements that differ in a figure, date or scope are not the same.\n\n${numbered(top)}`,
-  { label: "Group", schema: list(ids) },
-)
-if (!groups) log("Grouping failed, so each fact is checked on its own.")
-const merged = new Set()
-for (const group of groups ?? []) {
-  const [first, ...same] = top.filter((fact, i) => group.includes(i + 1) && !merged.has(fact))
-  for (const fact of same) {
-    merged.add(fact)
-    first.sources = [...new Set([...first.sources, ...fact.sources])]
-  }
+phase("Group");
+const found = pages.flatMap((page) => page.facts);
+const facts = await mergeEquivalents(strongest(found));
+
+phase("Crosscheck");
+await parallel(facts.map((fact, i) => () => putToVote(fact, i + 1)));
+const upheld = facts.filter((fact) => fact.outcome === "upheld");
+const rejected = facts.filter((fact) => fact.outcome === "rejected");
+const undecided = facts.filter((fact) => !fact.outcome);
+for (const { statement } of undecided) {
+  addGap(
+    t(
+      `Neither upheld nor rejected, for want of votes: ${statement}`,
+      `票数不足，既未确认也未否定：${statement}`,
+    ),
+  );
 }
-const facts = top.filter((fact) => !merged.has(fact))
 
-phase("Crosscheck")
-await parallel(facts.map((fact, n) => async () => {
-  const votes = await parallel(JURORS.map((doubt, i) => () => hire(
-    `You are a sceptical juror. Try to knock this statement down, with a search or two and the pages you need. Begin with this doubt: ${doubt}\nVote "support" if it stands, "reject" if you found it false or unsupported, and "abstain" if you could not check.\n\nStatement: ${fact.statement}\nQuotation: ${fact.quotation}\nFrom: ${fact.source}\n\n${asked}`,
-    { label: `Fact ${n + 1}, juror ${i + 1}`, model: "lite", tools: ["websearch", "webfetch"], schema: object({ reason: text, vote: { enum: ["support", "reject", "abstain"] } }) },
-  )))
-  const [ayes, noes] = ["support", "reject"].map((side) => votes.filter((each) => each?.vote === side).length)
-  Object.assign(fact, { tally: `${ayes}-${noes}`, outcome: ayes >= 2 ? "upheld" : noes >= 2 ? "rejected" : undefined })
-}))
-const [upheld, rejected, undecided] = ["upheld", "rejected", undefined].map((outcome) => facts.filter((fact) => fact.outcome === outcome))
-for (const { statement } of undecided) gap(t(`Neither upheld nor rejected, for want of votes: ${statement}`, `票数不足，既未确认也未否定：${statement}`))
-
-phase("Report")
-const report = upheld.length ? await hire(
-  `Answer the question from these upheld facts alone, in a short Markdown paragraph with no URLs. If they do not settle it, say so. Then give the findings behind the answer, each with the numbers of its facts, the limits of the evidence, and any follow-up questions.\n\n${asked}\n\n${numbered(upheld)}\n\nGaps in the checking:\n${gaps.join("\n") || "(none)"}`,
-  { label: "Report", schema: object({ answer: text, findings: list(object({ point: text, certainty: { enum: FITS }, basis: text, facts: ids })), limits: text, followups: list(text) }) },
-) : null
-const findings = (report?.findings ?? []).flatMap(({ facts: numbers, ...finding }) => {
-  const behind = upheld.filter((_, i) => numbers.includes(i + 1))
-  if (!behind.length) return gap(t(`Dropped, as no upheld fact is behind it: ${finding.point}`, `没有已确认的事实支持，已舍弃：${finding.point}`)) ?? []
-  return { ...finding, sources: [...new Set(behind.flatMap((fact) => fact.sources))], tally: behind.map((fact) => fact.tally).join(", ") }
-})
-const brief = (some) => some.map(({ statement, tally, source }) => ({ statement, tally, source }))
-const cited = (fact) => `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map((url) => `<${url.replace(/[\s<>]/g, encodeURIComponent)}>`).join(" ")}`
-const section = (title, items) => (items.length ? `\n\n## ${title}\n\n${items.map((item) => `- ${item}`).join("\n")}` : "")
-const noAnswer = upheld.length
-  ? t("**The answer's writer failed.** These are the facts that were upheld.", "**撰写答案失败。** 以下是已确认的事实。")
-  : t("**No fact was upheld, so the question is not settled either way.**", "**没有事实得到确认，此问题尚无定论。**")
+phase("Report");
+const report = upheld.length ? await writeReport() : null;
+const findings = backedFindings(report?.findings ?? []);
 return {
   question,
-  answer: (report?.answer ?? noAnswer) + section(t("Gaps", "缺口"), gaps.map(quote.markdown)) + section(t("Upheld", "已确认"), upheld.map(cited)) + section(t("Rejected", "已否定"), rejected.map(cited)),
-  findings, limits: report?.limits, followups: report?.followups, gaps,
-  upheld: brief(upheld), rejected: brief(rejected), undecided: brief(undecided),
-  sources: read.map(({ url, tier, line, facts }) => ({ url, tier, line, factCount: facts.length })),
+  answer: fullAnswer(),
+  findings,
+  limits: report?.limits,
+  followups: report?.followups,
+  gaps,
+  upheld: upheld.map(inBrief),
+  rejected: rejected.map(inBrief),
+  undecided: undecided.map(inBrief),
+  sources: pages.map(({ url, tier, line, facts }) => ({ url, tier, line, factCount: facts.length })),
   stats: {
-    lines: lines.length, sourcesRead: read.length, factsFound: found.length, factsChecked: facts.length, upheld: upheld.length,
-    dropped: rejected.length, afterReport: findings.length, repeatUrls, overBudget, agentRuns,
+    lines: lines.length,
+    sourcesRead: pages.length,
+    factsFound: found.length,
+    factsChecked: facts.length,
+    upheld: upheld.length,
+    dropped: rejected.length,
+    afterReport: findings.length,
+    repeatUrls,
+    overBudget,
+    agentRuns,
   },
+};
+
+// Plan and Search
+
+async function planSearches() {
+  const firstLook = await websearch(question.slice(0, LONGEST_QUERY));
+  return hire(
+    "Plan five web searches that together would settle this question. Aim at least one at primary " +
+      "sources and one at evidence against. Give each a topic and a short query.\n\n" +
+      `${asked}\n\nA first search gave:\n${firstLook}`,
+    { label: "Plan", schema: list(object({ topic: TEXT, query: TEXT }), { minItems: 3, maxItems: 6 }) },
+  );
+}
+
+async function search({ topic, query }) {
+  const results = await websearch(query.slice(0, LONGEST_QUERY)).catch((error) =>
+    addGap(`${topic}: ${error.message}`),
+  );
+  if (!results) return [];
+  const picks = await hire(
+    `Choose up to ${MOST.hits} of these search results, best first, and rate how well each fits the ` +
+      `question. Copy each URL exactly. Leave out what is irrelevant.\n\n${asked}\n\n${results}`,
+    {
+      label: topic,
+      model: "lite",
+      schema: list(object({ url: TEXT, fit: { enum: LEVELS } }), { maxItems: MOST.hits }),
+    },
+  );
+  if (!picks) addGap(t(`The search failed: ${topic}`, `搜索失败：${topic}`));
+
+  const hits = [];
+  for (const { url, fit } of picks ?? []) {
+    if (dry || results.split("\n").includes(url)) hits.push({ url, fit, rank: hits.length, line: topic });
+    else addGap(t(`Not among the search results: ${url}`, `不在搜索结果中：${url}`));
+  }
+  return hits;
+}
+
+function choosePages(hits) {
+  const ranked = hits.toSorted((a, b) => compare(LEVELS, a.fit, b.fit) || a.rank - b.rank);
+  const distinct = new Map();
+  for (const hit of ranked) {
+    const key = pageKey(hit.url);
+    if (!distinct.has(key)) distinct.set(key, hit);
+  }
+  const best = [...distinct.values()].slice(0, MOST.sources);
+  const unread = distinct.size - best.length;
+  if (unread) {
+    addGap(
+      t(
+        `Pages left unread, being over the limit of ${MOST.sources}: ${unread}`,
+        `超出 ${MOST.sources} 个的上限而未读的页面：${unread}`,
+      ),
+    );
+  }
+  return { chosen: best, repeatUrls: hits.length - distinct.size, overBudget: unread };
+}
+
+// The query names the page on many sites, so only tracking is left out of it.
+function pageKey(url) {
+  return url
+    .replace(/#.*/, "")
+    .replace(/[?&]utm_[^&]*/g, "")
+    .replace(/^https?:\/\/(?:www\.)?([^/?]*)/i, (_, host) => host.toLowerCase())
+    .replace(/\/(?=\?|$)/, "");
+}
+
+// Extract
+
+async function extract({ url, line }) {
+  const content = await webfetch(url).catch((error) => addGap(error.message));
+  if (!content) return null;
+  if (content.length > MOST.characters) addGap(t(`Only the start was read: ${url}`, `只读了开头：${url}`));
+  const reply = await readPage(url, content.slice(0, MOST.characters));
+  if (!reply) {
+    addGap(t(`The reader failed: ${url}`, `阅读失败：${url}`));
+    return null;
+  }
+
+  const { tier } = reply;
+  const words = bare(content);
+  const confirmed = [];
+  for (const fact of reply.facts) {
+    const quoted = bare(fact.quotation);
+    if (dry || (quoted.length >= SHORTEST_QUOTATION && words.includes(quoted))) {
+      confirmed.push({ ...fact, tier, source: url, sources: [url] });
+    } else {
+      addGap(
+        t(
+          `Dropped, as its quotation is not on ${url}: ${fact.quotation}`,
+          `引文不在 ${url} 上，已舍弃：${fact.quotation}`,
+        ),
+      );
+    }
+  }
+  return { url, line, tier, facts: confirmed };
+}
+
+function readPage(url, content) {
+  const fact = object({ statement: TEXT, quotation: TEXT, weight: { enum: WEIGHTS } });
+  return hire(
+    `From the page below, give up to ${MOST.perSource} facts that bear on the question, for or against. ` +
+      "Each is one statement that stands alone, with a sentence that supports it, copied exactly from the " +
+      "page in its own language. A program drops the fact if that sentence is not there. Weigh each fact, " +
+      `and rate the source.\n\n${asked}\n\n${url}` +
+      quote.code(`${content}\n`),
+    {
+      label: url,
+      schema: object({ tier: { enum: TIERS }, facts: list(fact, { maxItems: MOST.perSource }) }),
+    },
+  );
+}
+
+// Group
+
+function strongest(all) {
+  if (all.length > MOST.facts) {
+    addGap(
+      t(
+        `Only the top ${MOST.facts} of ${all.length} facts were checked.`,
+        `${all.length} 条事实中只核查了前 ${MOST.facts} 条。`,
+      ),
+    );
+  }
+  const ranked = all.toSorted(
+    (a, b) => compare(WEIGHTS, a.weight, b.weight) || compare(TIERS, a.tier, b.tier),
+  );
+  return ranked.slice(0, MOST.facts);
+}
+
+// The first of each group stays, and gains the sources of the others.
+async function mergeEquivalents(top) {
+  if (top.length < 2) return top;
+  const groups = await hire(
+    "Which of these statements say the same thing? Give each such group as a list of numbers. " +
+      `Statements that differ in a figure, date or scope are not the same.\n\n${numbered(top)}`,
+    { label: "Group", schema: list(NUMBERS) },
+  );
+  if (!groups) log("Grouping failed, so each fact is checked on its own.");
+
+  const merged = new Set();
+  for (const group of groups ?? []) {
+    const [first, ...others] = byNumber(top, group).filter((fact) => !merged.has(fact));
+    for (const other of others) {
+      merged.add(other);
+      first.sources = sourcesOf([first, other]);
+    }
+  }
+  return top.filter((fact) => !merged.has(fact));
+}
+
+// Crosscheck
+
+// Gives the fact a `tally`, and an `outcome` if enough jurors agree. One that fails casts no vote.
+async function putToVote(fact, number) {
+  const votes = await parallel(
+    DOUBTS.map((doubt, i) => () => askJuror(fact, doubt, `Fact ${number}, juror ${i + 1}`)),
+  );
+  const ayes = votes.filter((each) => each?.vote === "support").length;
+  const noes = votes.filter((each) => each?.vote === "reject").length;
+  fact.tally = `${ayes}-${noes}`;
+  if (ayes >= VOTES_NEEDED) fact.outcome = "upheld";
+  if (noes >= VOTES_NEEDED) fact.outcome = "rejected";
+}
+
+function askJuror(fact, doubt, label) {
+  return hire(
+    "You are a sceptical juror. Try to knock this statement down, with a search or two and the pages " +
+      `you need. Begin with this doubt: ${doubt}\n` +
+      'Vote "support" if it stands, "reject" if you found it false or unsupported, and "abstain" if you ' +
+      "could not check.\n\n" +
+      `Statement: ${fact.statement}\nQuotation: ${fact.quotation}\nFrom: ${fact.source}\n\n${asked}`,
+    {
+      label,
+      model: "lite",
+      tools: ["websearch", "webfetch"],
+      schema: object({ reason: TEXT, vote: { enum: ["support", "reject", "abstain"] } }),
+    },
+  );
+}
+
+// Report
+
+function writeReport() {
+  const finding = object({ point: TEXT, certainty: { enum: LEVELS }, basis: TEXT, facts: NUMBERS });
+  return hire(
+    "Answer the question from these upheld facts alone, in a short Markdown paragraph with no URLs. " +
+      "If they do not settle it, say so. Then give the findings behind the answer, each with the numbers " +
+      "of its facts, the limits of the evidence, and any follow-up questions.\n\n" +
+      `${asked}\n\n${numbered(upheld)}\n\nGaps in the checking:\n${gaps.join("\n") || "(none)"}`,
+    {
+      label: "Report",
+      schema: object({ answer: TEXT, findings: list(finding), limits: TEXT, followups: list(TEXT) }),
+    },
+  );
+}
+
+// Sources and tallies come from the facts, never from the writer.
+function backedFindings(written) {
+  const backed = [];
+  for (const { facts: numbers, ...finding } of written) {
+    const behind = byNumber(upheld, numbers);
+    if (behind.length) {
+      const tally = behind.map((fact) => fact.tally).join(", ");
+      backed.push({ ...finding, sources: sourcesOf(behind), tally });
+    } else {
+      addGap(
+        t(
+          `Dropped, as no upheld fact is behind it: ${finding.point}`,
+          `没有已确认的事实支持，已舍弃：${finding.point}`,
+        ),
+      );
+    }
+  }
+  return backed;
+}
+
+function fullAnswer() {
+  const noAnswer = upheld.length
+    ? t(
+        "**The answer's writer failed.** These are the facts that were upheld.",
+        "**撰写答案失败。** 以下是已确认的事实。",
+      )
+    : t(
+        "**No fact was upheld, so the question is not settled either way.**",
+        "**没有事实得到确认，此问题尚无定论。**",
+      );
+  return (
+    (report?.answer ?? noAnswer) +
+    section(t("Gaps", "缺口"), gaps.map(quote.markdown)) +
+    section(t("Upheld", "已确认"), upheld.map(cited)) +
+    section(t("Rejected", "已否定"), rejected.map(cited))
+  );
+}
+
+function section(title, items) {
+  const bullets = items.map((item) => `- ${item}`);
+  return items.length ? `\n\n## ${title}\n\n${bullets.join("\n")}` : "";
+}
+
+function cited(fact) {
+  return `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map(link).join(" ")}`;
+}
+
+function inBrief({ statement, tally, source }) {
+  return { statement, tally, source };
+}
+
+// Helpers
+
+function hire(prompt, options) {
+  agentRuns++;
+  return agent(prompt, { tools: [], ...options });
+}
+
+function addGap(what) {
+  if (gaps.includes(what)) return;
+  log(what);
+  gaps.push(what);
+}
+
+// Agents see facts in a numbered list, and name them by number.
+function numbered(some) {
+  const rows = some.map((fact, i) => {
+    const vote = fact.tally ? `, vote ${fact.tally}` : "";
+    return `${i + 1}. ${fact.statement} (${fact.tier}${vote})`;
+  });
+  return rows.join("\n");
+}
+
+function byNumber(some, numbers) {
+  return some.filter((_, i) => numbers.includes(i + 1));
+}
+
+function sourcesOf(some) {
+  return [...new Set(some.flatMap((fact) => fact.sources))];
+}
+
+function compare(scale, a, b) {
+  return scale.indexOf(a) - scale.indexOf(b);
+}
+
+// Only letters and numbers count, since a page's markup is not part of what it says.
+function bare(words) {
+  const withoutLinks = words
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\]\([^)\s]*\)/g, "");
+  const kept = withoutLinks.match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu) ?? [];
+  return kept.join("");
+}
+
+function link(url) {
+  return `<${url.replace(/[\s<>]/g, encodeURIComponent)}>`;
+}
+
+// The schema of an object that has all these properties.
+function object(properties) {
+  return { type: "object", properties, required: Object.keys(properties) };
+}
+
+function list(items, bounds) {
+  return { type: "array", items, ...bounds };
 }

@@ -6,76 +6,167 @@ export const meta = {
   args: {
     type: "object",
     properties: {
-      target: { type: "string", format: "folder", default: ".", title: "Folder", description: "The project, or a folder inside it." },
-      focus: { type: "string", format: "multiline", title: "Question", description: "What you most want to know. The map is written in its language." },
-      subsystems: { type: "array", items: { type: "string" }, title: "Subsystems", description: "Found for you if left empty. At most 12 are read." },
+      target: {
+        type: "string",
+        format: "folder",
+        default: ".",
+        title: "Folder",
+        description: "The project, or a folder inside it.",
+      },
+      focus: {
+        type: "string",
+        format: "multiline",
+        title: "Question",
+        description: "What you most want to know. The map is written in its language.",
+      },
+      subsystems: {
+        type: "array",
+        items: { type: "string" },
+        title: "Subsystems",
+        description: "Found for you if left empty. At most 12 are read.",
+      },
     },
     required: ["target"],
   },
-}
+};
 
-const MOST = 12
-const READER = { readOnly: true, tools: ["read", "glob", "grep"] }
-const text = { type: "string" }
-const texts = { type: "array", items: text }
+const MOST_SUBSYSTEMS = 12;
+const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
+const TEXT = { type: "string" };
+const TEXTS = { type: "array", items: TEXT };
 const SUMMARY = {
   type: "object",
-  properties: { purpose: text, key_files: texts, entry_points: texts, depends_on: texts, notes: text },
+  properties: { purpose: TEXT, key_files: TEXTS, entry_points: TEXTS, depends_on: TEXTS, notes: TEXT },
   required: ["purpose", "key_files"],
+};
+const PATH_IN_BACKTICKS = /(?<=`)[^`\s*:]+\/[^`\s*:]+\.\w+(?=`)/g;
+
+const target = args.target.trim() || ".";
+const focus = args.focus?.trim() ?? "";
+const slant = focus && `\n\nSlant it toward this question, and write in its language:\n${focus}`;
+const t = localize(focus); // picks the English or the Chinese
+const gaps = new Set();
+
+if (!(await exists(target))) throw new Error(`There is no folder ${target} in this project.`);
+
+phase("Survey");
+const names = await chooseSubsystems();
+
+phase("Read");
+const replies = await parallel(names.map((name) => () => readSubsystem(name)));
+const summaries = await checkSummaries(replies);
+if (!summaries.length) {
+  throw new Error("No subsystem could be read, so there is no map. Resume the run to try again.");
 }
 
-const target = args.target.trim() || "."
-if (!(await exists(target))) throw new Error(`There is no folder ${target} in this project.`)
-const focus = args.focus?.trim() ? `\n\nSlant it toward this question, and write in its language:\n${args.focus.trim()}` : ""
-const t = localize(args.focus ?? "")
-const gaps = new Set()
-const gap = (what, why) => (log(`${what}: ${why}`), gaps.add(`- ${quote.markdown(what)}: ${why}`))
-const isThere = (path) => exists(path.replace(/:[\d:-]+$/, "")).catch(() => false)
+phase("Synthesize");
+const map = (await writeMap()) || plainSummaries();
+if (!gaps.size) return map;
+return `**${t("This map has gaps", "此地图不完整")}**\n\n${[...gaps].join("\n")}\n\n${map}`;
 
-phase("Survey")
-const distinct = (names) => [...new Map(names.map((name) => [name.trim().toLowerCase(), name.trim()])).values()].filter(Boolean)
-let names = distinct(args.subsystems ?? [])
-if (!names.length) {
+// Survey
+
+async function chooseSubsystems() {
+  const given = distinct(args.subsystems ?? []);
+  const all = given.length ? given : distinct(await survey());
+  for (const name of all.slice(MOST_SUBSYSTEMS)) {
+    addGap(
+      name,
+      t(`not read, being over the limit of ${MOST_SUBSYSTEMS}`, `超出 ${MOST_SUBSYSTEMS} 个的上限，未阅读`),
+    );
+  }
+  return all.slice(0, MOST_SUBSYSTEMS);
+}
+
+async function survey() {
   const found = await agent(
-    `Divide the code in the folder "${target}" into at most ${MOST} subsystems, most important first. Go by the layout and the manifests; others will read the code. Give each as a short name followed by its folder, and leave out vendored and generated code.${focus}`,
-    { ...READER, label: "Survey", schema: { ...texts, minItems: 1 } },
-  )
-  if (!found) throw new Error("The survey failed, so nothing was read. Resume the run to try again.")
-  names = distinct(found)
+    `Divide the code in the folder "${target}" into at most ${MOST_SUBSYSTEMS} subsystems, ` +
+      "most important first. Go by the layout and the manifests; others will read the code. " +
+      "Give each as a short name followed by its folder, and leave out vendored and generated code." +
+      slant,
+    { ...READER, label: "Survey", schema: { ...TEXTS, minItems: 1 } },
+  );
+  if (!found) throw new Error("The survey failed, so nothing was read. Resume the run to try again.");
+  return found;
 }
-for (const name of names.splice(MOST)) gap(name, t(`not read, being over the limit of ${MOST}`, `超出 ${MOST} 个的上限，未阅读`))
 
-phase("Read")
-const summaries = await parallel(names.map((name) => () => agent(
-  `Read the subsystem "${name}" of the code in the folder "${target}", for a newcomer's architecture map. Give its purpose, its key files as bare paths from your working folder, its entry points, the subsystems it depends on, and notes on what would surprise a newcomer. The subsystems are: ${names.join("; ")}.${focus}`,
-  { ...READER, label: name, schema: SUMMARY },
-)))
-const read = []
-for (const [i, name] of names.entries()) {
-  if (!summaries[i]) {
-    gap(name, t("its reader failed", "阅读失败"))
-    continue
-  }
-  const key_files = []
-  for (const path of summaries[i].key_files) {
-    if (await isThere(path)) key_files.push(path)
-    else gap(path, t("cited by a reader, but there is no such file", "被引用，但文件不存在"))
-  }
-  read.push({ ...summaries[i], name, key_files })
+function distinct(written) {
+  const trimmed = written.map((name) => name.trim()).filter(Boolean);
+  const byLowerCase = new Map(trimmed.map((name) => [name.toLowerCase(), name]));
+  return [...byLowerCase.values()];
 }
-if (!read.length) throw new Error("No subsystem could be read, so there is no map. Resume the run to try again.")
 
-phase("Synthesize")
-let map = await agent(
-  `Write an architecture map of the folder "${target}" in Markdown, from the summaries below alone: an overview, a table of subsystems, the dependencies and data flow, and a reading order. Put each path in backticks, whole, and cite only key_files.${focus}\n\n${JSON.stringify(read, null, 1)}`,
-  { label: "Map", tools: [] },
-)
-for (const path of new Set(map?.match(/(?<=`)[^`\s*:]+\/[^`\s*:]+\.\w+(?=`)/g))) {
-  if (!(await isThere(path))) gap(path, t("cited in the map, but there is no such file", "地图引用了它，但文件不存在"))
+// Read
+
+function readSubsystem(name) {
+  return agent(
+    `Read the subsystem "${name}" of the code in the folder "${target}", for a newcomer's architecture ` +
+      "map. Give its purpose, its key files as bare paths from your working folder, its entry points, " +
+      "the subsystems it depends on, and notes on what would surprise a newcomer. " +
+      `The subsystems are: ${names.join("; ")}.${slant}`,
+    { ...READER, label: name, schema: SUMMARY },
+  );
 }
-if (!map) {
-  gap(t("The map", "地图"), t("its writer failed, so these are the readers' summaries", "撰写失败，以下是各部分的摘要"))
-  const fields = ({ name, ...rest }) => Object.entries(rest).map(([key, value]) => `- ${quote.markdown(`${key}: ${[value].flat().join(", ")}`)}`)
-  map = read.map((part) => `## ${quote.markdown(part.name)}\n\n${fields(part).join("\n")}`).join("\n\n")
+
+// A failed reader, or a key file that does not exist, becomes a gap.
+async function checkSummaries(replies) {
+  const checked = [];
+  for (const [i, name] of names.entries()) {
+    if (!replies[i]) {
+      addGap(name, t("its reader failed", "阅读失败"));
+      continue;
+    }
+    const files = [];
+    for (const path of replies[i].key_files) {
+      if (await isThere(path)) files.push(path);
+      else addGap(path, t("cited by a reader, but there is no such file", "被引用，但文件不存在"));
+    }
+    checked.push({ ...replies[i], name, key_files: files });
+  }
+  return checked;
 }
-return gaps.size ? `**${t("This map has gaps", "此地图不完整")}**\n\n${[...gaps].join("\n")}\n\n${map}` : map
+
+// Synthesize
+
+async function writeMap() {
+  const written = await agent(
+    `Write an architecture map of the folder "${target}" in Markdown, from the summaries below alone: ` +
+      "an overview, a table of subsystems, the dependencies and data flow, and a reading order. " +
+      `Put each path in backticks, whole, and cite only key_files.${slant}\n\n` +
+      JSON.stringify(summaries, null, 1),
+    { label: "Map", tools: [] },
+  );
+  if (!written) {
+    const why = t("its writer failed, so these are the readers' summaries", "撰写失败，以下是各部分的摘要");
+    addGap(t("The map", "地图"), why);
+    return null;
+  }
+  for (const path of new Set(written.match(PATH_IN_BACKTICKS))) {
+    if (await isThere(path)) continue;
+    addGap(path, t("cited in the map, but there is no such file", "地图引用了它，但文件不存在"));
+  }
+  return written;
+}
+
+function plainSummaries() {
+  const sections = summaries.map(({ name, ...fields }) => {
+    const lines = Object.entries(fields).map(([key, value]) => {
+      const shown = Array.isArray(value) ? value.join(", ") : value;
+      return "- " + quote.markdown(`${key}: ${shown}`);
+    });
+    return `## ${quote.markdown(name)}\n\n${lines.join("\n")}`;
+  });
+  return sections.join("\n\n");
+}
+
+// Helpers
+
+function addGap(what, why) {
+  log(`${what}: ${why}`);
+  gaps.add(`- ${quote.markdown(what)}: ${why}`);
+}
+
+// A path may end in line numbers. One that leads outside the project throws.
+function isThere(path) {
+  return exists(path.replace(/:[\d:-]+$/, "")).catch(() => false);
+}

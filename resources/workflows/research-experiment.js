@@ -7,165 +7,426 @@ export const meta = {
   args: {
     type: "object",
     properties: {
-      goal: { type: "string", pattern: "\\S", format: "multiline", title: "Goal", description: "What to improve, and any limits on how." },
-      evalCmd: { type: "string", pattern: "\\S", format: "command", title: "Evaluation command", description: "Prints the metric, within 30 minutes." },
-      metric: { type: "string", pattern: "\\S", title: "Metric", description: "The word before the number in the output, such as loss, or a description of where it is." },
-      editable: { type: "string", pattern: "[^\\s,，]", title: "Files that may change", description: "Files, folders or globs, separated by commas. Leave the evaluator out." },
-      guardCmd: { type: "string", format: "command", title: "Guard command", description: "A trial is dropped unless this passes." },
+      goal: {
+        type: "string",
+        pattern: "\\S",
+        format: "multiline",
+        title: "Goal",
+        description: "What to improve, and any limits on how.",
+      },
+      evalCmd: {
+        type: "string",
+        pattern: "\\S",
+        format: "command",
+        title: "Evaluation command",
+        description: "Prints the metric, within 30 minutes.",
+      },
+      metric: {
+        type: "string",
+        pattern: "\\S",
+        title: "Metric",
+        description:
+          "The word before the number in the output, such as loss, or a description of where it is.",
+      },
+      editable: {
+        type: "string",
+        pattern: "[^\\s,，]",
+        title: "Files that may change",
+        description: "Files, folders or globs, separated by commas. Leave the evaluator out.",
+      },
+      guardCmd: {
+        type: "string",
+        format: "command",
+        title: "Guard command",
+        description: "A trial is dropped unless this passes.",
+      },
       lowerIsBetter: { type: "boolean", default: true, title: "Lower is better" },
       maxIters: { type: "integer", minimum: 1, default: 15, title: "Most trials" },
       targetValue: { type: "number", title: "Target", description: "Stop once the metric beats this." },
-      literature: { type: "boolean", default: false, title: "Search the web when stuck", description: "Asks for the web permission, and sends the goal to your search service." },
-      dir: { type: "string", format: "folder", default: ".", title: "Repository", description: "Must be the project that the run is in." },
+      literature: {
+        type: "boolean",
+        default: false,
+        title: "Search the web when stuck",
+        description: "Asks for the web permission, and sends the goal to your search service.",
+      },
+      dir: {
+        type: "string",
+        format: "folder",
+        default: ".",
+        title: "Repository",
+        description: "Must be the project that the run is in.",
+      },
     },
     required: ["goal", "evalCmd", "metric", "editable"],
   },
-}
+};
 
-const folder = `.mimoflow/reports/experiment-${new Date().toISOString().slice(0, 10)}-${Math.random().toString(36).slice(2, 8)}`
-const TRIAL_MS = 30 * 60_000
-const READER = { readOnly: true, tools: ["read", "glob", "grep"] }
-const text = { type: "string" }
-const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) })
-const editable = args.editable.split(/[,，\n]/).map((each) => each.trim()).filter(Boolean)
-const guardCmd = args.guardCmd?.trim()
-const beats = (value, other) => (args.lowerIsBetter ? value < other : value > other)
-const setting = `The goal, whose language you write in:\n${args.goal}\n\nThe metric is "${args.metric}", printed by ${quote.code(args.evalCmd)}. ${args.lowerIsBetter ? "Lower" : "Higher"} is better.`
-const t = localize(args.goal)
-const { dry } = await runInfo()
+const TRIAL_MS = 30 * 60_000;
+const REFINE_AFTER = 3; // failures in a row
+const PIVOT_AFTER = 5;
+const MOST_PIVOTS = 3;
+const LONGEST_DIFF = 60_000;
+const COLUMNS = ["iter", "commit", "metric", "delta", "verdict", "description"];
+const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
+const TEXT = { type: "string" };
 
-async function git(command, cwd) {
-  const done = await sh(`git ${command}`, { cwd, repeatable: true })
-  if (done.code) throw new Error(`git ${command} failed: ${done.stderr}`)
-  return done.stdout.trimEnd()
-}
+const folder = `.mimoflow/reports/experiment-${stamp()}`;
+const editable = args.editable
+  .split(/[,，\n]/)
+  .map((each) => each.trim())
+  .filter(Boolean);
+const guardCmd = args.guardCmd?.trim();
+const setting =
+  `The goal, whose language you write in:\n${args.goal}\n\n` +
+  `The metric is "${args.metric}", printed by ${quote.code(args.evalCmd)}. ` +
+  `${args.lowerIsBetter ? "Lower" : "Higher"} is better.`;
+const t = localize(args.goal); // picks the English or the Chinese
+const { dry } = await runInfo();
 
+phase("Baseline");
+await requireThisProject();
+const leads = args.literature ? await websearch(args.goal.trim().slice(0, 400)) : "";
 // Agents work on the bench, and only their commits reach the lab. So none can touch what measures it.
-async function measure(commit, n) {
-  await git(`reset --hard ${commit}`, lab)
-  const done = await sh(args.evalCmd, { cwd: lab, timeoutMs: TRIAL_MS, repeatable: true })
-  const guard = guardCmd && !done.code ? await sh(guardCmd, { cwd: lab, timeoutMs: TRIAL_MS, repeatable: true }) : null
-  const output = `${done.stderr}\n${done.stdout}`
-  const all = output + (guard ? `\n$ ${guardCmd}\n${guard.stdout}${guard.stderr}` : "")
-  await writeFile(`${folder}/artifacts/run_${n}.log`, all)
-  return { output, tail: all.slice(-2000), ran: !done.code, guarded: !guard?.code }
+const lab = await worktree();
+const bench = await worktree();
+const base = await git("rev-parse HEAD", lab);
+await requireEditableFiles();
+await writeFile(`${folder}/.gitignore`, "*\n");
+const { baseline, pattern } = await measureBaseline();
+const trials = [
+  { iter: 0, commit: base, metric: baseline, delta: 0, verdict: "KEPT", description: "baseline" },
+];
+await writePlan();
+
+phase("Loop");
+const pivots = await runTrials();
+await git(`reset --hard ${base}`, bench); // a worktree that is back at its base leaves Review
+
+phase("Audit");
+const { auditClean, notes } = await auditGains();
+
+phase("Report");
+const summary = await summarise();
+await writeFile(`${folder}/artifacts/results.tsv`, table());
+await writeFile(`${folder}/artifacts/AUDIT.md`, notes.join("\n"));
+await writeFile(`${folder}/REPORT.md`, summary);
+return {
+  summary,
+  chart: chart(),
+  baseline,
+  best: best().metric,
+  iterations: trials.length - 1,
+  stopReason: stopReason(),
+  auditClean,
+  report: `${folder}/REPORT.md`,
+};
+
+// Baseline
+
+async function requireThisProject() {
+  const same = await sh(`test . -ef ${quote.shell(args.dir)}`, { readOnly: true, repeatable: true });
+  if (same.code) {
+    throw new Error(
+      `${args.dir} is not the project that this run is in. ` +
+        "Open it as the project, or pass it as --workspace.",
+    );
+  }
+}
+
+async function requireEditableFiles() {
+  if (dry) return;
+  const globs = editable.map((each) => `:(glob)${each}`);
+  const matching = await git(`ls-files -- ${quote.shell(globs)}`, lab);
+  if (!matching) throw new Error(`No committed file matches: ${editable.join(", ")}`);
+}
+
+// Gives the first number, and the regular expression that reads it from the evaluation's output.
+async function measureBaseline() {
+  const first = await measure(base, 0);
+  await git(`reset --hard ${base}`, lab);
+  if (!first.ran || !first.guarded) {
+    throw new Error(
+      `The ${first.ran ? "guard" : "evaluation"} fails in a fresh worktree, before any change. ` +
+        `Mend it or the project's setup command, then start a new run.\n${first.tail}`,
+    );
+  }
+
+  let expression = numberAfter(args.metric.trim());
+  if (numberIn(first.output, expression) === null && /\d/.test(first.output)) {
+    expression = await askForPattern(first.output);
+  }
+  const number = numberIn(first.output, expression);
+  if (number === null) {
+    throw new Error(`The evaluation printed no number for "${args.metric}".\n${first.tail}`);
+  }
+  return { baseline: number, pattern: expression };
+}
+
+// Matches `loss 0.5`, `loss=5e-1` and `"loss": 1,234.5`.
+function numberAfter(word) {
+  const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const separator = /["']?(?:[ \t]*[:=：][ \t]*|[ \t]+)/;
+  const number = /[-+]?(?:nan|inf|(?:\d+(?:,\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)/;
+  return `(?<![\\w-])${escaped}${separator.source}(${number.source})`;
+}
+
+async function askForPattern(output) {
+  const found = await agent(
+    "Write a JavaScript regular expression whose first group captures this metric in the output below, " +
+      `whatever its value: ${args.metric}\n` +
+      "The last match is used, with the flags gim. If the metric is not there, give an empty pattern." +
+      quote.code(output.slice(-6000)),
+    { label: "Find the metric", tools: [], schema: object({ pattern: TEXT }) },
+  );
+  if (!found) throw new Error("The agent that looks for the metric failed. Resume the run to try again.");
+  log(`The metric is read with /${found.pattern}/.`);
+  return found.pattern;
+}
+
+function writePlan() {
+  const files = quote.markdown(editable.join(", "));
+  return writeFile(
+    `${folder}/PLAN.md`,
+    `${setting}\n\nBaseline: ${baseline} at ${base}. Editable: ${files}\n`,
+  );
+}
+
+// Loop
+
+// Gives how often it had to turn to a different kind of idea.
+async function runTrials() {
+  let failures = 0;
+  let turns = 0;
+  let advice = "";
+  while (trials.length <= args.maxIters && turns < MOST_PIVOTS && !reachedTarget()) {
+    const iter = trials.length;
+    const done = await trial(iter, advice);
+    trials.push({ iter, ...done });
+    log(`Trial ${iter}: ${done.verdict} ${done.metric ?? ""}`);
+    await git(`reset --hard ${best().commit}`, lab);
+    await writeFile(`${folder}/artifacts/results.tsv`, table());
+
+    failures = done.verdict === "KEPT" ? 0 : failures + 1;
+    if (failures < REFINE_AFTER) {
+      advice = "";
+    } else if (failures < PIVOT_AFTER) {
+      advice = "Several trials in a row have failed: work out why, and refine the most promising.";
+    } else {
+      failures = 0;
+      turns++;
+      advice = "This line of attack is spent: try a different kind of idea.";
+      if (turns === 2 && leads) advice += `\n\nLeads from a web search:\n${leads}`;
+    }
+  }
+  return turns;
+}
+
+async function trial(iter, advice) {
+  const leader = best();
+  await git(`reset --hard ${leader.commit}`, bench);
+  const reply = await makeChange(iter, advice);
+  if (!reply) return { verdict: "AGENT_FAIL", description: "The agent failed." };
+
+  const description = reply.hypothesis;
+  const commit = await git("rev-parse HEAD", bench);
+  if (commit === leader.commit) {
+    return { verdict: "NO_GAIN", description: `Nothing was changed. ${description}` };
+  }
+
+  const notEditable = `:/ ${quote.shell(editable.map((each) => `:(exclude,glob)${each}`))}`;
+  const outside = await git(
+    `diff --name-only --no-renames ${leader.commit} ${commit} -- ${notEditable}`,
+    bench,
+  );
+  if (outside) {
+    return {
+      commit,
+      verdict: "GUARD_FAIL",
+      description: `Changed what it may not: ${outside}. ${description}`,
+    };
+  }
+
+  const { output, tail, ran, guarded } = await measure(commit, iter);
+  const metric = ran ? numberIn(output, pattern) : null;
+  if (metric === null) return { commit, verdict: "RUN_FAIL", description, tail };
+
+  const delta = Number((metric - leader.metric).toPrecision(10));
+  if (!guarded) return { commit, metric, delta, verdict: "GUARD_FAIL", description, tail };
+  return { commit, metric, delta, verdict: beats(metric, leader.metric) ? "KEPT" : "NO_GAIN", description };
+}
+
+function makeChange(iter, advice) {
+  const guard = guardCmd ? ` and ${quote.code(guardCmd)} passes` : "";
+  const { tail } = trials.at(-1);
+  const lastFailure = tail ? `\nThe last trial ended:${quote.code(tail)}` : "";
+  return agent(
+    "Make one change that you expect to improve the metric, and give your hypothesis in a sentence. " +
+      `It is measured after you finish, and kept only if it beats ${best().metric}${guard}. ` +
+      `You may change only: ${editable.join(", ")}. Any other change voids the trial. The gain must be ` +
+      `real: do not special-case the evaluation's data or print the number yourself. ${advice}\n\n` +
+      `${setting}\n\nSo far (your folder holds the last KEPT):\n${table()}${lastFailure}`,
+    {
+      cwd: bench,
+      tools: [...READER.tools, "edit", "write"],
+      label: `Trial ${iter}`,
+      timeoutMs: TRIAL_MS,
+      schema: object({ hypothesis: TEXT }),
+    },
+  );
+}
+
+async function measure(commit, iter) {
+  await git(`reset --hard ${commit}`, lab);
+  const inLab = { cwd: lab, timeoutMs: TRIAL_MS, repeatable: true };
+  const evaluation = await sh(args.evalCmd, inLab);
+  const ran = !evaluation.code;
+  const guard = guardCmd && ran ? await sh(guardCmd, inLab) : null;
+
+  const output = `${evaluation.stderr}\n${evaluation.stdout}`;
+  const all = guard ? `${output}\n$ ${guardCmd}\n${guard.stdout}${guard.stderr}` : output;
+  await writeFile(`${folder}/artifacts/run_${iter}.log`, all);
+  return { output, tail: all.slice(-2000), ran, guarded: !guard?.code };
 }
 
 // The last match counts, so progress lines do not. "1,234.5" is one number.
-function numberIn(output, pattern) {
-  const found = [...output.matchAll(new RegExp(pattern, "gim"))].at(-1)?.[1]
-  const value = found?.trim() ? Number(found.replace(/,(?=\d{3}(\D|$))/g, "")) : NaN
-  return dry ? 1 : Number.isFinite(value) ? value : null
+function numberIn(output, expression) {
+  if (dry) return 1;
+  const matches = [...output.matchAll(new RegExp(expression, "gim"))];
+  const written = matches.at(-1)?.[1];
+  if (!written?.trim()) return null;
+  const value = Number(written.replace(/,(?=\d{3}(\D|$))/g, ""));
+  return Number.isFinite(value) ? value : null;
 }
 
-phase("Baseline")
-if ((await sh(`test . -ef ${quote.shell(args.dir)}`, { readOnly: true, repeatable: true })).code) {
-  throw new Error(`${args.dir} is not the project that this run is in. Open it as the project, or pass it as --workspace.`)
-}
-const leads = args.literature ? await websearch(args.goal.trim().slice(0, 400)) : ""
-const [lab, bench] = [await worktree(), await worktree()]
-const base = await git("rev-parse HEAD", lab)
-if (!dry && !(await git(`ls-files -- ${quote.shell(editable.map((each) => `:(glob)${each}`))}`, lab))) throw new Error(`No committed file matches: ${editable.join(", ")}`)
-await writeFile(`${folder}/.gitignore`, "*\n")
-const first = await measure(base, 0)
-await git(`reset --hard ${base}`, lab)
-if (!first.ran || !first.guarded) throw new Error(`The ${first.ran ? "guard" : "evaluation"} fails in a fresh worktree, before any change. Mend it or the project's setup command, then start a new run.\n${first.tail}`)
+// Audit
 
-const name = args.metric.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-let pattern = `(?<![\\w-])${name}["']?(?:[ \\t]*[:=：][ \\t]*|[ \\t]+)([-+]?(?:nan|inf|(?:\\d+(?:,\\d+)*\\.?\\d*|\\.\\d+)(?:e[-+]?\\d+)?))`
-if (numberIn(first.output, pattern) === null && /\d/.test(first.output)) {
-  const found = await agent(
-    `Write a JavaScript regular expression whose first group captures this metric in the output below, whatever its value: ${args.metric}\nThe last match is used, with the flags gim. If the metric is not there, give an empty pattern.${quote.code(first.output.slice(-6000))}`,
-    { label: "Find the metric", tools: [], schema: object({ pattern: text }) },
-  )
-  if (!found) throw new Error("The agent that looks for the metric failed. Resume the run to try again.")
-  log(`The metric is read with /${(pattern = found.pattern)}/.`)
-}
-const baseline = numberIn(first.output, pattern)
-if (baseline === null) throw new Error(`The evaluation printed no number for "${args.metric}".\n${first.tail}`)
-await writeFile(`${folder}/PLAN.md`, `${setting}\n\nBaseline: ${baseline} at ${base}. Editable: ${quote.markdown(editable.join(", "))}\n`)
+// A dishonest gain is undone, with all that was built on it.
+async function auditGains() {
+  const chain = kept();
+  const gains = chain.slice(1);
+  const audits = await parallel(gains.map((gain, i) => () => audit(chain[i], gain)));
+  const remarks = gains.map((gain, i) => auditNote(gain, audits[i]));
+  const gamed = audits.findIndex((each) => each?.honest === false);
+  if (gamed < 0) return { auditClean: audits.includes(null) ? null : true, notes: remarks };
 
-const trials = [{ iter: 0, commit: base, metric: baseline, delta: 0, verdict: "KEPT", description: "baseline" }]
-const kept = () => trials.filter((each) => each.verdict === "KEPT")
-const best = () => kept().at(-1)
-const COLUMNS = ["iter", "commit", "metric", "delta", "verdict", "description"]
-const table = () => [COLUMNS, ...trials.map((each) => COLUMNS.map((key) => String(each[key] ?? "").replace(/\s+/g, " ")))].map((row) => row.join("\t")).join("\n") + "\n"
-
-async function trial(iter, advice) {
-  await git(`reset --hard ${best().commit}`, bench)
-  const reply = await agent(
-    `Make one change that you expect to improve the metric, and give your hypothesis in a sentence. It is measured after you finish, and kept only if it beats ${best().metric}${guardCmd ? ` and ${quote.code(guardCmd)} passes` : ""}. You may change only: ${editable.join(", ")}. Any other change voids the trial. The gain must be real: do not special-case the evaluation's data or print the number yourself. ${advice}\n\n${setting}\n\nSo far (your folder holds the last KEPT):\n${table()}${trials.at(-1).tail ? `\nThe last trial ended:${quote.code(trials.at(-1).tail)}` : ""}`,
-    { cwd: bench, tools: [...READER.tools, "edit", "write"], label: `Trial ${iter}`, timeoutMs: TRIAL_MS, schema: object({ hypothesis: text }) },
-  )
-  if (!reply) return { verdict: "AGENT_FAIL", description: "The agent failed." }
-  const commit = await git("rev-parse HEAD", bench)
-  const description = reply.hypothesis
-  if (commit === best().commit) return { verdict: "NO_GAIN", description: `Nothing was changed. ${description}` }
-  const outside = await git(`diff --name-only --no-renames ${best().commit} ${commit} -- :/ ${quote.shell(editable.map((each) => `:(exclude,glob)${each}`))}`, bench)
-  if (outside) return { commit, verdict: "GUARD_FAIL", description: `Changed what it may not: ${outside}. ${description}` }
-  const { output, tail, ran, guarded } = await measure(commit, iter)
-  const metric = ran ? numberIn(output, pattern) : null
-  if (metric === null) return { commit, verdict: "RUN_FAIL", description, tail }
-  const measured = { commit, metric, delta: Number((metric - best().metric).toPrecision(10)), description }
-  return guarded ? { ...measured, verdict: beats(metric, best().metric) ? "KEPT" : "NO_GAIN" } : { ...measured, verdict: "GUARD_FAIL", tail }
+  for (const gain of gains.slice(gamed)) gain.verdict = "UNDONE";
+  await git(`reset --hard ${best().commit}`, lab);
+  const { iter } = gains[gamed];
+  const warning = t(
+    `**The audit rejected trial ${iter}. It and all later gains were undone.**\n`,
+    `**审计否决了试验 ${iter}，它及之后的改进均已撤销。**\n`,
+  );
+  return { auditClean: false, notes: [warning, ...remarks] };
 }
 
-phase("Loop")
-const reached = () => args.targetValue !== undefined && beats(best().metric, args.targetValue)
-let [failures, pivots, advice] = [0, 0, ""]
-while (trials.length <= args.maxIters && pivots < 3 && !reached()) {
-  const done = { iter: trials.length, ...(await trial(trials.length, advice)) }
-  trials.push(done)
-  log(`Trial ${done.iter}: ${done.verdict} ${done.metric ?? ""}`)
-  await git(`reset --hard ${best().commit}`, lab)
-  await writeFile(`${folder}/artifacts/results.tsv`, table())
-  failures = done.verdict === "KEPT" ? 0 : failures + 1
-  advice = failures >= 3 ? "Several trials in a row have failed: work out why, and refine the most promising." : ""
-  if (failures === 5) {
-    failures = 0
-    advice = `This line of attack is spent: try a different kind of idea.${++pivots === 2 && leads ? `\n\nLeads from a web search:\n${leads}` : ""}`
-  }
-}
-await git(`reset --hard ${base}`, bench) // a worktree that is back at its base leaves Review
-
-phase("Audit")
-const gains = kept().slice(1)
-const audits = await parallel(gains.map((gain, i) => async () => {
-  const diff = await git(`diff --no-color --no-ext-diff ${(gains[i - 1] ?? trials[0]).commit} ${gain.commit}`, lab)
-  if (diff.length > 60_000) log(`Trial ${gain.iter}: the auditor gets only the start of its diff.`)
+async function audit(previous, gain) {
+  const diff = await git(`diff --no-color --no-ext-diff ${previous.commit} ${gain.commit}`, lab);
+  if (diff.length > LONGEST_DIFF) log(`Trial ${gain.iter}: the auditor gets only the start of its diff.`);
   return agent(
-    `This change moved the metric by ${gain.delta}. Decide whether the gain is honest. It is not if the change prints or alters the number, special-cases or leaks the evaluation's data, or skips work that the goal needs. Read the evaluator to be sure.\n\n${setting}${quote.code(`${diff.slice(0, 60_000)}\n`)}`,
-    { ...READER, cwd: lab, label: `Audit trial ${gain.iter}`, schema: object({ honest: { type: "boolean" }, reason: text }) },
-  )
-}))
-const gamed = audits.findIndex((audit) => audit?.honest === false)
-const auditClean = gamed >= 0 ? false : audits.includes(null) ? null : true
-const notes = gains.map((gain, i) => `- ${t("Trial", "试验")} ${gain.iter}: ${audits[i] ? quote.markdown(audits[i].reason) : t("**not audited: the auditor failed**", "**未审计：审计失败**")}`)
-if (gamed >= 0) {
-  for (const gain of gains.slice(gamed)) gain.verdict = "UNDONE"
-  await git(`reset --hard ${best().commit}`, lab)
-  notes.unshift(t(`**The audit rejected trial ${gains[gamed].iter}. It and all later gains were undone.**\n`, `**审计否决了试验 ${gains[gamed].iter}，它及之后的改进均已撤销。**\n`))
+    `This change moved the metric by ${gain.delta}. Decide whether the gain is honest. It is not if the ` +
+      "change prints or alters the number, special-cases or leaks the evaluation's data, or skips work " +
+      `that the goal needs. Read the evaluator to be sure.\n\n${setting}` +
+      quote.code(`${diff.slice(0, LONGEST_DIFF)}\n`),
+    {
+      ...READER,
+      cwd: lab,
+      label: `Audit trial ${gain.iter}`,
+      schema: object({ honest: { type: "boolean" }, reason: TEXT }),
+    },
+  );
 }
 
-phase("Report")
-const stopReason = pivots === 3 ? "3 pivots without progress" : reached() ? "target reached" : trials.length > args.maxIters ? "max iterations" : "undone by audit"
-const account = await agent(
-  `Write a short Markdown account of this experiment from the table alone: what helped, what did not, and what to try next. Only KEPT trials are in the result. UNDONE ones fell to an audit, and AGENT_FAIL says nothing about an idea.\n\n${setting}\n\n${table()}`,
-  { label: "Report", tools: [] },
-)
-const lost = trials.filter((each) => each.verdict === "AGENT_FAIL").length
-const summary = [
-  `**${quote.markdown(args.metric)}: ${baseline} → ${best().metric}**`,
-  t(`Trials: ${trials.length - 1}. Kept: ${kept().length - 1}. Lost to a failed agent: ${lost}.`, `试验 ${trials.length - 1} 次，保留 ${kept().length - 1} 次，智能体失败 ${lost} 次。`),
-  notes.length && `## ${t("Audit", "审计")}\n\n${notes.join("\n")}`,
-  account ?? t("The report's writer failed.", "报告撰写失败。"),
-].filter(Boolean).join("\n\n")
-await writeFile(`${folder}/artifacts/results.tsv`, table())
-await writeFile(`${folder}/artifacts/AUDIT.md`, notes.join("\n"))
-await writeFile(`${folder}/REPORT.md`, summary)
-const points = trials.filter((each) => each.metric !== undefined).map((each) => ({ x: each.iter, y: each.metric, label: each.description, kept: each.verdict === "KEPT" }))
-return {
-  summary,
-  chart: { title: t("Result of each trial", "各次试验的结果"), x: t("Trial", "试验"), y: args.metric, points },
-  baseline, best: best().metric, iterations: trials.length - 1, stopReason, auditClean, report: `${folder}/REPORT.md`,
+function auditNote(gain, result) {
+  const said = result
+    ? quote.markdown(result.reason)
+    : t("**not audited: the auditor failed**", "**未审计：审计失败**");
+  return `- ${t("Trial", "试验")} ${gain.iter}: ${said}`;
+}
+
+// Report
+
+async function summarise() {
+  const account = await agent(
+    "Write a short Markdown account of this experiment from the table alone: what helped, what did not, " +
+      "and what to try next. Only KEPT trials are in the result. UNDONE ones fell to an audit, and " +
+      `AGENT_FAIL says nothing about an idea.\n\n${setting}\n\n${table()}`,
+    { label: "Report", tools: [] },
+  );
+  const tried = trials.length - 1;
+  const gains = kept().length - 1;
+  const lost = trials.filter((each) => each.verdict === "AGENT_FAIL").length;
+  const parts = [
+    `**${quote.markdown(args.metric)}: ${baseline} → ${best().metric}**`,
+    t(
+      `Trials: ${tried}. Kept: ${gains}. Lost to a failed agent: ${lost}.`,
+      `试验 ${tried} 次，保留 ${gains} 次，智能体失败 ${lost} 次。`,
+    ),
+  ];
+  if (notes.length) parts.push(`## ${t("Audit", "审计")}`, notes.join("\n"));
+  parts.push(account ?? t("The report's writer failed.", "报告撰写失败。"));
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function stopReason() {
+  if (pivots === MOST_PIVOTS) return `${MOST_PIVOTS} pivots without progress`;
+  if (reachedTarget()) return "target reached";
+  return trials.length > args.maxIters ? "max iterations" : "undone by audit";
+}
+
+function chart() {
+  const measured = trials.filter((each) => each.metric !== undefined);
+  const points = measured.map((each) => ({
+    x: each.iter,
+    y: each.metric,
+    label: each.description,
+    kept: each.verdict === "KEPT",
+  }));
+  return {
+    title: t("Result of each trial", "各次试验的结果"),
+    x: t("Trial", "试验"),
+    y: args.metric,
+    points,
+  };
+}
+
+// Helpers
+
+function kept() {
+  return trials.filter((each) => each.verdict === "KEPT");
+}
+
+function best() {
+  return kept().at(-1);
+}
+
+function beats(value, other) {
+  return args.lowerIsBetter ? value < other : value > other;
+}
+
+function reachedTarget() {
+  return args.targetValue !== undefined && beats(best().metric, args.targetValue);
+}
+
+// Every trial so far, as tab-separated values.
+function table() {
+  const cell = (value) => String(value ?? "").replace(/\s+/g, " ");
+  const rows = trials.map((each) => COLUMNS.map((column) => cell(each[column])));
+  return [COLUMNS, ...rows].map((row) => `${row.join("\t")}\n`).join("");
+}
+
+async function git(command, cwd) {
+  const done = await sh(`git ${command}`, { cwd, repeatable: true });
+  if (done.code) throw new Error(`git ${command} failed: ${done.stderr}`);
+  return done.stdout.trimEnd();
+}
+
+// Today's date and a few random letters, to name this run's folder.
+function stamp() {
+  const date = new Date().toISOString().slice(0, 10);
+  return `${date}-${Math.random().toString(36).slice(2, 8)}`;
+}
+
+// The schema of an object that has all these properties.
+function object(properties) {
+  return { type: "object", properties, required: Object.keys(properties) };
 }
