@@ -7,6 +7,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.lookup import list_workflows
+from mimoflow_desktop.script.saving import save_workflow
 from support.scripts import MODEL
 
 
@@ -31,3 +32,11 @@ def test_a_file_with_another_hash_is_refused_and_not_kept(ruby_extra, project, h
     with pytest.raises(Refused, match="hash differs"):
         asyncio.run(interpreter.install(project.path / "a.txt", print))
     assert list((home / "ruby").iterdir()) == []
+
+
+def test_saving_with_a_broken_interpreter_blames_no_syntax(ruby_extra, project):
+    compiled = interpreter.compiled_path()
+    compiled.parent.mkdir(parents=True)
+    compiled.write_bytes(b"cut short")
+    with pytest.raises(Refused, match="process ended unexpectedly"):
+        save_workflow("# @description Greets\n'hello'", "hello", "project", project.path, Limits())

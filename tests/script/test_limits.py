@@ -5,9 +5,16 @@ import pytest
 from msgspec import UNSET
 
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.script.execution import process as script_process
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.execution.protocol import Answer, Call, Log, Moment
 from mimoflow_desktop.script.source import read_script
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """The engine counts CPU time and the runtime real time, so on a busy machine the runtime could be first."""
+    monkeypatch.setattr(script_process, "GRACE_S", 60)
 
 
 @pytest.mark.parametrize(
@@ -21,19 +28,25 @@ from mimoflow_desktop.script.source import read_script
         "await agent('a').then(() => { for (;;) {} })",
     ],
 )
-def test_an_endless_loop_is_stopped_at_its_line(run, loop):
+def test_an_endless_loop_is_stopped_at_its_line(run, patient, loop):
     outcome = run(f"for (const word of ['before']) log(word)\nlog(1)\n\n{loop}", step_seconds=0.1)
     assert outcome.error.startswith("w.js:5:") and "limits.step_seconds" in outcome.error
     assert outcome.output[0] == Log("before")
 
 
-def test_an_endless_chain_of_promises_is_stopped(run):
+def test_an_endless_chain_of_promises_is_stopped(run, patient):
     assert "limits.step_seconds" in run("for (;;) await 0", step_seconds=0.1).error
 
 
-def test_a_loop_that_the_engine_cannot_interrupt_is_stopped_too(run):
-    outcome = run("Array.prototype.lastIndexOf.call({ length: 2 ** 52 }, 1)", step_seconds=0.05)
-    assert "limits.step_seconds" in outcome.error
+def test_a_loop_that_the_engine_cannot_interrupt_is_stopped_at_the_last_call(run, patient, monkeypatch):
+    def answer(call):
+        monkeypatch.setattr(script_process, "GRACE_S", 0)
+        return Answer(call.id)
+
+    body = "log(1)\nawait agent('a')\nArray.prototype.lastIndexOf.call({ length: 2 ** 52 }, 1)"
+    error = run(body, step_seconds=0.1, answer=answer).error
+    assert error.startswith("w.js:3:7: ") and "limits.step_seconds" in error
+    assert error.endswith("It had just been given this call's result.")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mimoflow_desktop.core import language
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.script.analysis.lint import check_source
@@ -221,3 +222,10 @@ def test_the_reference_agrees_with_the_vocabulary():
         for name, each in PRIMITIVES.items()
         if each.options and name not in ("agent", "skill")
     }
+
+
+def test_a_fix_does_not_depend_on_the_language_of_the_message(monkeypatch):
+    monkeypatch.setattr(language, "_translate", lambda text: text.replace("?", "？"))
+    source = "export const meta = { name: 'w', description: 'd', phases: ['Review'] }\nphase('Review'); phase('Reviw')"
+    (found,) = asyncio.run(check_source(source, "w.js", Limits()))
+    assert found.message.endswith("？") and found.fix.text == '"Review"'

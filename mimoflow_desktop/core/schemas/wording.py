@@ -67,7 +67,9 @@ def _sentence(error: ValidationError) -> str:
             return tr("{value} is too long: the most is {rule}")
         case "uniqueItems":
             return tr("{value} holds an item twice")
-        case "anyOf" | "oneOf":
+        case "anyOf":
+            return tr("{value} is not one of the allowed kinds of value")
+        case "oneOf":
             return tr("{value} is not exactly one of the allowed kinds of value")
         case None:
             return tr("{value} is not allowed here")

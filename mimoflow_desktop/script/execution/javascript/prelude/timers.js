@@ -5,7 +5,8 @@ const timers = new Map(); // from the script's handle to the id of the timer's c
 function timer(repeats) {
   return (callback, delay, ...given) => {
     const site = here("timer");
-    if (typeof callback !== "function") throw errorAt(site, wrong("A timer's callback", "a function", callback));
+    if (typeof callback !== "function")
+      throw errorAt(site, wrong("A timer's callback", "a function", callback));
     const ms = Math.min(Math.max(Math.trunc(Number(delay)) || 0, 0), 2 ** 31 - 1);
     const handle = lastId + 1;
     const arm = () => timers.set(handle, issue("timer", { ms }, site, fire));

@@ -40,7 +40,8 @@ function encodeChecked(what, message) {
   try {
     text = encode(message);
   } catch (error) {
-    if (error instanceof TypeError) throw new TypeError(`${what} cannot be written as JSON: ${error.message}`);
+    if (error instanceof TypeError)
+      throw new TypeError(`${what} cannot be written as JSON: ${error.message}`);
     if (!(error instanceof RangeError)) throw error;
   }
   if (text === undefined || isTooDeep(text)) {
