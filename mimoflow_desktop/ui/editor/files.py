@@ -57,6 +57,11 @@ class Files(QObject):
         self._draft_timer.stop()
         await self.drafts.keep(self.document)
 
+    def put_away(self) -> None:
+        """Starts no task, since the window may be closing."""
+        self._draft_timer.stop()
+        self.drafts.keep(self.document)
+
     async def other_drafts(self) -> list[Document]:
         return [each for each in await self.drafts.all() if each.key != self._document.key]
 

@@ -112,7 +112,7 @@ class EditorScreen(States):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.dry.hold()
-        self.files.drafts.keep(self.files.document)
+        self.files.put_away()
 
     def _task(self, work: Work) -> Callable[[], object]:
         return lambda: self.desk.start(work())
