@@ -36,6 +36,8 @@ TAG = "authoring"
 CORRECTIONS = 3
 DRY_LIMITS = {"script_seconds": 4.0, "step_seconds": 0.1}
 MOST_PROBLEMS = 20
+# A dry run's own warning starts with its place, whatever the language of the rest.
+WARNING = re.compile(r"(<inline>|.+\.(m?js|rb)):\d+:\d+: ", re.IGNORECASE)
 # The calls that a dry run answers with something made up.
 MADE_UP = (*AGENT_KINDS, "sh", "ask", "websearch", "webfetch")
 BRANCHES = {*FUNCTIONS, *LOOPS, "if_statement", "switch_statement", "catch_clause"}
@@ -136,7 +138,7 @@ def uncertain_calls(service: Service, view: RunView) -> set[int]:
 
 
 def dry_problems(view: RunView) -> list[str]:
-    lines = [line.text for line in view.transcript if line.kind == "error" or ": warning: " in line.text]
+    lines = [line.text for line in view.transcript if line.kind == "error" or WARNING.match(line.text)]
     ending = [view.ended.error] if view.ended and view.ended.error else []
     return list(dict.fromkeys([*ending, *lines]))[:MOST_PROBLEMS]
 

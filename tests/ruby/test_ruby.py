@@ -153,7 +153,7 @@ def test_beneath_the_names_there_is_no_file_and_no_clock(project):
     ("body", "limits", "said"),
     [
         ("loop { }", {"step_seconds": 0.1}, "limits.step_seconds"),
-        ("log 1\nagent('a')\nloop { }", {"step_seconds": 2}, "test.rb:2:1: The script ran for 2 s"),
+        ("\nagent('a')\nloop { }", {"step_seconds": 2}, "test.rb:2:1: The script ran for 2 s"),
         (r'("a" * 60 + "!") =~ /^(a*)*\1$/', {"step_seconds": 0.1}, "limits.step_seconds"),
         ("a = []\nloop { a << 'x' * 1_000_000 }", {}, "limits.script_memory_mb"),
         (
