@@ -14,6 +14,7 @@ import psutil
 from harness import MODEL, own_home, play, until
 
 REST_S, SAMPLES = 2, 12
+COLUMNS = ("minutes", "runs", "MB", "objects", "widgets", "run views", "threads", "descriptors", "children")
 BODIES = (
     "return parallel([...Array(12).keys()].map((n) => agent(P('a' + n, R('a.txt'), {chunks: 40, gap: 0.01}))))",
     "return [await sh('ls'), await agent(P('b', B('echo hi'), {tool: 'grep', input: {pattern: 'a'}}, {}))]",
@@ -24,15 +25,31 @@ BODIES = (
 )
 
 
+def held(service):
+    """Megabytes that rise while objects and widgets do not are the allocator's, not a leak."""
+    from PySide6.QtWidgets import QApplication
+
+    process = psutil.Process()
+    return (
+        process.memory_info().rss / 1e6,
+        sys.getallocatedblocks(),
+        len(QApplication.allWidgets()),
+        len(service.history.views),
+        process.num_threads(),
+        process.num_fds(),
+        len(process.children(True)),
+    )
+
+
 async def soak(total, window):
     from mimoflow_desktop.core.events import RunOptions
     from mimoflow_desktop.runtime.launch import Resumption
     from mimoflow_desktop.ui.routes import ToGallery, ToReview, ToRun
     from support.scripts import script
 
-    desk, service, process = window.desk, window.desk.service, psutil.Process()
+    desk, service = window.desk, window.desk.service
     began, samples = time.monotonic(), 0
-    print("minutes   runs     MB  threads  descriptors  children", flush=True)
+    print("".join(f"{name:>13}" for name in COLUMNS), flush=True)
     for count, body in enumerate(itertools.cycle(BODIES), 1):
         view = await service.start(script(body), desk.project, options=RunOptions(MODEL, allow=["all"]))
         desk.go(ToRun(view.id, 1))
@@ -51,10 +68,7 @@ async def soak(total, window):
                 desk.go(route)
                 await asyncio.sleep(REST_S)
             if (minutes := (time.monotonic() - began) / 60) >= total * samples / SAMPLES:
-                figures = (
-                    f"{process.memory_info().rss / 1e6:7.0f}{process.num_threads():9}{process.num_fds():13}"
-                )
-                print(f"{minutes:7.0f}{count:7}{figures}{len(process.children(True)):10}", flush=True)
+                print("".join(f"{each:13,.0f}" for each in (minutes, count, *held(service))), flush=True)
                 if (samples := samples + 1) > SAMPLES:
                     return
 

@@ -183,6 +183,31 @@ def test_the_keys_follow_a_change_of_tab(user):
     assert run.page.tab.detail.toPlainText() == "two"
 
 
+@pytest.mark.parametrize(
+    ("tab", "reached"),
+    [
+        ("Tree", {"Filter agents", "Phases and agents", "Conversation", "Send this agent a message"}),
+        ("Timeline", {"Timeline", "Cost by model", "Close the conversation"}),
+        ("Log", {"Filter the log", "Errors only", "Log"}),
+        ("Script", {"Open in the editor", "Script"}),
+    ],
+)
+def test_tab_goes_once_round_the_whole_page(user, tab, reached):
+    run = watch(user, 'phase("A"); await agent(P("a"), { label: "a" }); null.fails')
+    run.ends("failed")
+    run.open("a", "reused")
+    run.reads("ok")
+    run.tab(tab)
+    user.press("Ctrl+Shift+F", "Tab")
+    stops = []
+    while (focused := user.window.focusWidget()) is not user.window.sidebar.search:
+        assert focused not in stops
+        stops.append(focused)
+        user.press("Tab")
+    names = [each.accessibleName() or each.text() for each in stops]
+    assert {"Resume", "Views of the run", *reached} <= set(names)
+
+
 def test_worktrees_are_listed_after_a_quick_change_of_tabs(user):
     run = watch(user, "await agent(P('a', W('b.txt', 'b'), {}), { label: 'a', isolation: 'worktree' })")
     run.ends()

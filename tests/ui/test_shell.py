@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -181,19 +182,22 @@ def test_a_screen_can_keep_the_window_open(user, closed):
         assert closed == expected
 
 
-def test_a_run_that_was_open_during_an_import_is_freed_once_the_window_is_idle(user, monkeypatch):
-    for name, value in {"TICK_MS": 1, "BUSY_S": math.inf, "IDLE_TICKS": 3}.items():
-        monkeypatch.setattr(garbage, name, value)
+@pytest.mark.parametrize("open_during_an_import", [False, True])
+def test_a_closed_run_is_freed(user, monkeypatch, open_during_an_import):
+    monkeypatch.setattr(garbage, "TICK_MS", 1)
+    monkeypatch.setattr(garbage, "BUSY_S", math.inf if open_during_an_import else -1)
+    monkeypatch.setattr(garbage, "sys", SimpleNamespace(modules={}))  # no later import freezes it
     first = watch(user, "return 1")
     first.ends()
-    run_id, views = first.view.id, user.desk.service.history.views
-    gc.freeze()
+    run_id, views, litter = first.view.id, user.desk.service.history.views, []
+    gc.collect()  # which makes it old
+    if open_during_an_import:
+        gc.freeze()
     del first
     watch(user, "return 2").ends()
-    gc.collect()
     assert run_id in views
     collector = garbage.Collector(user.window)
-    user.until(lambda: run_id not in views)
+    user.until(lambda: litter.append([[] for _ in range(800)]) or run_id not in views)
     collector.deleteLater()
     gc.unfreeze()
 

@@ -79,7 +79,7 @@ class RunPage(QWidget):
         self.tree.cards.moved.connect(self._follow_reader)
         self.tree.cards.followed.connect(self._follow_link)
         self._beside.line_wanted.connect(self._show_line)
-        self._beside.closed.connect(lambda: self.tab.setFocus())
+        self._beside.closed.connect(lambda: self.tab.takes_keys.setFocus())
 
     def _bind_keys(self) -> None:
         for number in range(self.tabs.count()):
@@ -90,7 +90,10 @@ class RunPage(QWidget):
 
     @property
     def tab(self) -> Any:
-        """The one that is shown. Each is made when first wanted, and has a `refresh`."""
+        """The one that is shown. Each is made when first wanted, and has `refresh` and `takes_keys`.
+
+        That widget is not its focus proxy, with which Tab would skip the others or go round in circles.
+        """
         number = self.tabs.currentIndex()
         if number not in self._made:
             _, make = self._makers[number]
@@ -182,7 +185,7 @@ class RunPage(QWidget):
 
     def _go_to_tab(self, number: int) -> None:
         self.tabs.setCurrentIndex(number)
-        self.tab.setFocus()
+        self.tab.takes_keys.setFocus()
 
     def _show_line(self, line: int) -> None:
         self._go_to_tab(SCRIPT)
@@ -205,6 +208,6 @@ class RunPage(QWidget):
     def _escape(self) -> None:
         if self.panel and self.panel.isVisible():
             if self.panel.conversation.close_search():
-                self.panel.setFocus()
+                self.panel.conversation.feed.setFocus()
             else:
                 self._beside.close_agent()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 TICK_MS = 1000
 BUSY_S = 0.03  # of processor time in a tick
 IDLE_TICKS = 30
+FULL_EVERY = 10
 
 
 class Collector(QObject):
@@ -22,7 +23,7 @@ class Collector(QObject):
 
     def _tick(self) -> None:
         self._idle_ticks = 0 if time.process_time() - self._worked > BUSY_S else self._idle_ticks + 1
-        young, middle, old = gc.get_count()
+        made, collections, _ = gc.get_count()
         if len(sys.modules) != self._modules:  # what imports make lives on, and scanning it would drop frames
             self._modules = len(sys.modules)
             gc.freeze()
@@ -30,6 +31,6 @@ class Collector(QObject):
             gc.unfreeze()
             gc.collect()
             gc.freeze()
-        elif young > 700:
-            gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
+        elif made > 700:  # a closed run is an old cycle, which only a full collection frees
+            gc.collect(2 if collections >= FULL_EVERY else 0)
         self._worked = time.process_time()

@@ -67,7 +67,6 @@ class AgentPanel(QWidget):
         whole = column(head, rule(), self.conversation, foot, gap=0)
         whole.setStretchFactor(self.conversation, 1)
         self.setLayout(whole)
-        self.setFocusProxy(self.conversation.feed)
         self.refresh()
 
     def refresh(self) -> None:

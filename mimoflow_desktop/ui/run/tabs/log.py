@@ -54,7 +54,7 @@ class LogTab(QWidget):
         self.setLayout(
             column(row(self.search, self.errors), self.states, self.detail, margins=(MARGIN, 12, MARGIN, 12))
         )
-        self.setFocusProxy(self.lines)
+        self.takes_keys = self.lines
         self.detail.hide()
         self.lines.moved.connect(self._show_whole)
 

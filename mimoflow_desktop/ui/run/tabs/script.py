@@ -20,7 +20,7 @@ class ScriptTab(QWidget):
         self.code = CodeView(language_of(view.started.source, view.started.path), read_only=True)
         self._where = Label("", "small", "muted")
         self.code.setAccessibleName(tr("Script"))
-        self.setFocusProxy(self.code)
+        self.takes_keys = self.code
         edit = button(
             tr("Open in the editor"), lambda: desk.go(ToEditor(run_id=view.id, line=self.code.line)), "link"
         )

@@ -130,7 +130,7 @@ class TimelineTab(States):
         whole = column(legend, bars, rule(), tables, margins=12)
         whole.setStretchFactor(bars, 1)
         super().__init__(frame(whole))
-        self.setFocusProxy(bars)
+        self.takes_keys = bars
         self._view, self.bars, self._legend, self.costs = view, bars, legend, costs
         self._tables, self._totalled = tables, 0.0
 

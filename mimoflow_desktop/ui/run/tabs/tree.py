@@ -49,7 +49,7 @@ class WorkflowTree(QWidget):
         self.setLayout(column(top, self.states, margins=(MARGIN, 12, 0, 0)))
         bar.setVisible(filters)
         self._crumbs.hide()
-        self.setFocusProxy(self.cards)
+        self.takes_keys = self.cards
         self.cards.opened.connect(self._open)
         self.cards.followed.connect(lambda link, card: self._to_line(card) if link == "line" else None)
         for key, action in {

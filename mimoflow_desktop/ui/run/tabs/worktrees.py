@@ -66,7 +66,7 @@ class WorktreesTab(States):
         self._desk, self._view, self.list = desk, view, rows
         self._reread = desk.coalesced(self._read)
         self.loading()
-        self.setFocusProxy(rows)
+        self.takes_keys = rows
         rows.opened.connect(self._review)
         desk.store_changed.connect(self.refresh)
 

@@ -43,7 +43,7 @@ class ResultTab(States):
         super().__init__(feed)
         self._desk, self._view, self.feed = desk, view, feed
         self._drawn: object = None
-        self.setFocusProxy(feed)
+        self.takes_keys = feed
 
     def refresh(self) -> None:
         view = self._view
