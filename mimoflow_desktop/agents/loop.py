@@ -179,17 +179,13 @@ class Agent:
                     return self.output.from_call(arguments_of(call))
             unfit = results[offered[-1].id]
             await self._repair(
-                tr("Its result did not fit the schema: {summary}").format(
-                    summary=unfit.summary or unfit.text
-                ),
+                tr("Its result did not fit the schema: {summary}", summary=unfit.summary or unfit.text),
                 None,
             )
         elif reply.calls:
             pass
         elif reply.stop == "refusal":
-            raise AgentFailed(
-                "no-deliverable", tr("The model refused: {text}").format(text=one_line(reply.text))
-            )
+            raise AgentFailed("no-deliverable", tr("The model refused: {text}", text=one_line(reply.text)))
         elif reply.stop == "length":
             await self._repair(tr("Its reply was cut off at the output limit."), prompts.CUT_OFF)
         elif self.output:
@@ -197,7 +193,7 @@ class Agent:
                 return self.output.from_text(reply.text)
             except Unfit as unfit:
                 await self._repair(
-                    tr("No result: {unfit}.").format(unfit=one_line(str(unfit))), prompts.CALL_OUTPUT_TOOL
+                    tr("No result: {unfit}.", unfit=one_line(str(unfit))), prompts.CALL_OUTPUT_TOOL
                 )
         elif reply.text.strip():
             return reply.text
@@ -237,8 +233,10 @@ class Agent:
             if returns >= CHECK_RETURNS:
                 raise AgentFailed(
                     "check-failed",
-                    tr("`{command}` still fails: {output}").format(
-                        command=command, output=one_line(output[-300:], 300)
+                    tr(
+                        "`{command}` still fails: {output}",
+                        command=command,
+                        output=one_line(output[-300:], 300),
                     ),
                 )
             await self.host.save(Prompt(prompts.CHECK_FAILED.format(command=command, output=output), "check"))
@@ -256,14 +254,16 @@ def stop_if_stuck(messages: list[Message], limits: Limits) -> None:
     if len(replies) >= limits.turns:
         raise AgentFailed(
             "no-deliverable",
-            tr("It had no result after {turns} turns (limits.turns).").format(turns=limits.turns),
+            tr("It had no result after {turns} turns (limits.turns).", turns=limits.turns),
         )
     most = limits.identical_calls
     last = [tuple((call.name, call.arguments) for call in reply.calls) for reply in replies[-most:]]
     if len(last) == most and len(set(last)) == 1 and last[0]:
         tool = replies[-1].calls[0].name
-        detail = tr("It made the same {tool} call {most} times in a row (limits.identical_calls).").format(
-            tool=tool, most=most
+        detail = tr(
+            "It made the same {tool} call {most} times in a row (limits.identical_calls).",
+            tool=tool,
+            most=most,
         )
         raise AgentFailed("no-deliverable", detail)
 

@@ -11,7 +11,7 @@ from mimoflow_desktop.cli.progress import transcript_line
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime.report import brief_reports, full_report
+from mimoflow_desktop.runtime.record.report import brief_reports, full_report
 from mimoflow_desktop.runtime.service import Service
 
 MARKS = {"completed": "✓", "failed": "✗", "running": "◐", "queued": "○", "pending": "·", "stopped": "–"}
@@ -65,7 +65,7 @@ async def show(service: Service, run_id: str, as_json: bool) -> None:
 @with_service
 async def export(service: Service, run_id: str, output: Path | None, as_json: bool) -> None:
     """Write a run, with its conversations, as one HTML page or as JSON."""
-    from mimoflow_desktop.runtime.export import export_run
+    from mimoflow_desktop.runtime.record.export import export_run
 
     as_json = as_json or (output is not None and output.suffix.lower() == ".json")
     text = await export_run(service, await service.history.find(run_id), "json" if as_json else "html")

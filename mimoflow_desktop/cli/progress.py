@@ -10,9 +10,9 @@ from itertools import islice
 
 from mimoflow_desktop.cli.common import harmless, warn
 from mimoflow_desktop.cli.words import agents_of, spending
-from mimoflow_desktop.runtime.nodes import AgentNode
-from mimoflow_desktop.runtime.report import notices
-from mimoflow_desktop.runtime.view import Change, Line, RunView
+from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.runtime.record.report import notices
+from mimoflow_desktop.runtime.record.view import Change, Line, RunView
 
 PREFIXES = {"phase": "== ", "log": "   ", "error": "!! "}
 SHOWN_AGENTS = 8

@@ -17,10 +17,10 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.values import as_text, well_formed
-from mimoflow_desktop.runtime.launch import NoModel, Resumption, existing_folder
-from mimoflow_desktop.runtime.report import full_report
+from mimoflow_desktop.runtime.passes.launch import NoModel, Resumption, existing_folder
+from mimoflow_desktop.runtime.record.report import full_report
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.lookup import find_workflow
 from mimoflow_desktop.script.source import load_script
 

@@ -8,7 +8,7 @@ import msgspec
 from mimoflow_desktop.cli.common import REFUSED, json_option, say, say_json, say_table, warn, with_service
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.authoring import known_names
-from mimoflow_desktop.runtime.launch import existing_folder
+from mimoflow_desktop.runtime.passes.launch import existing_folder
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.lint import Problem, check_source
 from mimoflow_desktop.script.errors import ScriptError

@@ -15,11 +15,11 @@ from mimoflow_desktop.cli.common import json_option, say, say_json, say_table, w
 from mimoflow_desktop.core.values import Json, one_line
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.ledger import CheckOutcome
+    from mimoflow_desktop.runtime.record.ledger import CheckOutcome
+    from mimoflow_desktop.runtime.record.view import RunView
     from mimoflow_desktop.runtime.review.decisions import Review
     from mimoflow_desktop.runtime.review.queue import Item
     from mimoflow_desktop.runtime.service import Service
-    from mimoflow_desktop.runtime.view import RunView
     from mimoflow_desktop.worktrees.forecast import Conflict
     from mimoflow_desktop.worktrees.records import Mode
 

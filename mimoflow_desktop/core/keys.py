@@ -52,8 +52,10 @@ def save_key(name: str, key: str) -> None:
         raise Refused(
             tr(
                 "The key was not saved: this system's keyring is missing or locked ({error}). Set "
-                "{variable} in the environment instead, or unlock the keyring and try again."
-            ).format(error=type(error).__name__, variable=variable(name))
+                "{variable} in the environment instead, or unlock the keyring and try again.",
+                error=type(error).__name__,
+                variable=variable(name),
+            )
         ) from None
     saves += 1
 
@@ -75,8 +77,9 @@ def checked_key(name: str, key: str) -> str:
     key = key.strip()
     if not re.fullmatch(r"[!-~]+", key):
         raise Refused(
-            tr("The key for {name} is empty, or holds a space or non-ASCII character. Copy it again.").format(
-                name=name
+            tr(
+                "The key for {name} is empty, or holds a space or non-ASCII character. Copy it again.",
+                name=name,
             )
         )
     return key

@@ -10,9 +10,9 @@ def translate_with(translate: Callable[[str], str]) -> None:
     _translate = translate
 
 
-def tr(text: str) -> str:
-    """Give it a whole literal sentence, and fill in `{names}` afterwards with `format`."""
-    return _translate(text)
+def tr(text: str, /, **values: object) -> str:
+    """Give it a whole literal sentence. Any `values` fill in its `{names}`, as with `format`."""
+    return _translate(text).format_map(values) if values else _translate(text)
 
 
 def plural(n: int, one: str, many: str) -> str:

@@ -56,8 +56,10 @@ def resolved(folder: Path, written: str) -> Path:
         path.exists()
     except (OSError, RuntimeError, ValueError) as error:  # too long, a loop of links, a NUL
         raise Refused(
-            tr("{written!r} cannot be used as a path: {error}").format(
-                written=one_line(written, 80), error=one_line(str(error), 60)
+            tr(
+                "{written!r} cannot be used as a path: {error}",
+                written=one_line(written, 80),
+                error=one_line(str(error), 60),
             )
         ) from None
     return path

@@ -21,9 +21,9 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.launch import Pick, Resumption
+from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.analysis.inference import inferred_args
 from mimoflow_desktop.script.analysis.lint import Names, checked
 from mimoflow_desktop.script.execution.ruby.interpreter import missing_step
@@ -202,7 +202,7 @@ async def _problems(service: Service, workspace: Path, source: str, language: La
         dry = dry_problems(await rehearse(service, found.script, workspace, args))
     except Refused as refused:
         dry = [str(refused)]
-    return problems + [tr("In a dry run: {problem}").format(problem=problem) for problem in dry]
+    return problems + [tr("In a dry run: {problem}", problem=problem) for problem in dry]
 
 
 def _writer(current: str, language: Language, limits: Limits) -> Script:

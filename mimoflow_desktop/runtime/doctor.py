@@ -50,7 +50,7 @@ def _settings() -> tuple[Check, Settings | None]:
         try:
             Rules(project.allow)
         except Refused as error:
-            cure = tr("Correct `allow` for {folder} in {file}.").format(folder=folder, file=path)
+            cure = tr("Correct `allow` for {folder} in {file}.", folder=folder, file=path)
             return Check(name, "failed", str(error), cure), settings
     if path.exists():
         found = tr("{file} has no mistakes.")
@@ -69,7 +69,7 @@ def _git() -> Check:
     if not (version := re.search(r"(\d+)\.(\d+)", said)):
         return Check("Git", "failed", tr("git cannot be started."), cure)
     if (int(version[1]), int(version[2])) < OLDEST_GIT:
-        return Check("Git", "failed", tr("{version} is too old.").format(version=said), cure)
+        return Check("Git", "failed", tr("{version} is too old.", version=said), cure)
     return Check("Git", "ok", said)
 
 
@@ -91,14 +91,14 @@ def _store() -> Check:
     except Refused as error:
         return Check(name, "failed", str(error), cure)
     if verdict != "ok":
-        found = tr("{file} is damaged: {error}").format(file=database.path, error=verdict)
+        found = tr("{file} is damaged: {error}", file=database.path, error=verdict)
         return Check(name, "failed", found, cure)
-    return Check(name, "ok", tr("{file} is sound.").format(file=database.path))
+    return Check(name, "ok", tr("{file} is sound.", file=database.path))
 
 
 async def _models(settings: Settings) -> list[Check]:
     named = {tr("Default model"): settings.models.default}
-    named |= {tr("Group {group}").format(group=group): name for group, name in settings.models.groups.items()}
+    named |= {tr("Group {group}", group=group): name for group, name in settings.models.groups.items()}
     models = Models(lambda: settings)
     try:
         return [await _model(title, name, models) for title, name in named.items()]
@@ -114,7 +114,7 @@ async def _model(title: str, name: str | None, models: Models) -> Check:
         model = await models.open(name)
     except Refused as error:
         return Check(title, "failed", str(error))
-    return Check(title, "ok", tr("{model} is set up.").format(model=model.name))
+    return Check(title, "ok", tr("{model} is set up.", model=model.name))
 
 
 async def _providers(settings: Settings) -> list[Check]:
@@ -129,10 +129,10 @@ async def _providers(settings: Settings) -> list[Check]:
         except Refused as error:
             return Check(provider.title, "failed", str(error))
         if absent := [model for owner, model in wanted if owner == provider.id and model not in listed]:
-            found = tr("It answers, but does not list {model}.").format(model=absent[0])
+            found = tr("It answers, but does not list {model}.", model=absent[0])
             cure = tr("Unless that is an alias, choose one of the models that Test lists in Settings.")
             return Check(provider.title, "warning", found, cure)
-        return Check(provider.title, "ok", tr("It answers. Models listed: {n}.").format(n=len(listed)))
+        return Check(provider.title, "ok", tr("It answers. Models listed: {n}.", n=len(listed)))
 
     rows = (row for row in providers(models).values() if row.id in used and row.id != "local")
     return await asyncio.gather(*map(check, rows))

@@ -13,9 +13,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.ledger import Entry, entries
+from mimoflow_desktop.runtime.record.ledger import Entry, entries
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.script.source import read_script
 
 SOURCE = """\

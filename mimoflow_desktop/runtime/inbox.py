@@ -91,7 +91,7 @@ class Inbox:
 
 def check_answer(schema: Json, value: Json) -> None:
     if schema is not None and (found := problems(schema, value)):
-        raise Refused(tr("That does not fit: {problems}").format(problems="; ".join(found)))
+        raise Refused(tr("That does not fit: {problems}", problems="; ".join(found)))
 
 
 def typed_answer(schema: Json, text: str) -> Json:

@@ -18,15 +18,15 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.driver import Driver
-from mimoflow_desktop.runtime.history import History
 from mimoflow_desktop.runtime.inbox import Inbox
-from mimoflow_desktop.runtime.launch import Resumption
-from mimoflow_desktop.runtime.passes import first_pass, next_pass
-from mimoflow_desktop.runtime.preview import Preview, preview
-from mimoflow_desktop.runtime.scene import Shared
-from mimoflow_desktop.runtime.steering import Steering
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.passes.driver import Driver
+from mimoflow_desktop.runtime.passes.launch import Resumption
+from mimoflow_desktop.runtime.passes.opening import first_pass, next_pass
+from mimoflow_desktop.runtime.passes.preview import Preview, preview
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.passes.steering import Steering
+from mimoflow_desktop.runtime.record.history import History
+from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.runs import OwnerRequest
@@ -152,9 +152,7 @@ class Service:
                     await asyncio.sleep(0.05)
         except TimeoutError:
             raise Refused(
-                tr("The process that has run {run} does not answer. It will cancel once it does.").format(
-                    run=run_id
-                )
+                tr("The process that has run {run} does not answer. It will cancel once it does.", run=run_id)
             ) from None
         if view := self.history.views.get(run_id):
             await self.history.catch_up(view)
@@ -165,7 +163,7 @@ class Service:
             try:
                 driver = await set_up(stack)
             except OSError as error:
-                raise Refused(tr("The run cannot start: {error}").format(error=error)) from error
+                raise Refused(tr("The run cannot start: {error}", error=error)) from error
             recorder = driver.scene.recorder
             view = self.history.views[recorder.view.id] = recorder.view
             view.owned = True

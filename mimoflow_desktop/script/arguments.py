@@ -29,7 +29,7 @@ def prepare_args(script: Script, args: Json) -> Json:
     if found := schemas.problems(schema, args):
         details = "; ".join("args" + problem.removeprefix("$") for problem in found)
         raise Refused(
-            tr("The arguments do not fit {name}: {details}").format(name=script.meta.name, details=details)
+            tr("The arguments do not fit {name}: {details}", name=script.meta.name, details=details)
         )
     return args
 
@@ -57,7 +57,7 @@ def _as_object(script: Script, schema: Json, args: Json) -> Json:
 
 def _schema(script: Script) -> Json:
     if script.meta.args is not None and (problem := schemas.schema_problem(script.meta.args)):
-        message = tr("meta.args is not a usable JSON Schema: {problem}").format(problem=problem)
+        message = tr("meta.args is not a usable JSON Schema: {problem}", problem=problem)
         raise Refused(f"{script.file}: {message}")
     return script.meta.args
 

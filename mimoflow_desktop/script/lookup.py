@@ -65,7 +65,7 @@ def find_workflow(ref: str, workspace: Path, limits: Limits) -> Script:
             if script and script.meta.name.casefold() == wanted:
                 return script
     if is_path:
-        raise Refused(tr("There is no script file at {path}.").format(path=one_line(str(file), 400)))
+        raise Refused(tr("There is no script file at {path}.", path=one_line(str(file), 400)))
     raise _unknown_name(ref, [listing.name for listing in list_workflows(workspace, limits)])
 
 
@@ -74,9 +74,7 @@ def _unknown_name(ref: str, known: list[str]) -> Refused:
     if near := difflib.get_close_matches(ref.casefold()[:200], known):
         message = tr("There is no workflow named {name}. Did you mean {names}?")
         return Refused(message.format(name=name, names=", ".join(near)))
-    return Refused(
-        tr("There is no workflow named {name}. `mimoflow workflows` lists them.").format(name=name)
-    )
+    return Refused(tr("There is no workflow named {name}. `mimoflow workflows` lists them.", name=name))
 
 
 def _folders(workspace: Path) -> Iterator[tuple[Scope, list[Path]]]:

@@ -40,9 +40,9 @@ def save_workflow(
             message = tr("{path} has that name, and is in another language. Choose another name.")
             raise Refused(message.format(path=path))
         if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(workspace.resolve()):
-            raise Refused(tr("{path} leads outside the workspace through a link.").format(path=path))
+            raise Refused(tr("{path} leads outside the workspace through a link.", path=path))
         if earlier and not overwrite:
-            raise NameTaken(tr("{path} already exists.").format(path=path))
+            raise NameTaken(tr("{path} already exists.", path=path))
         write_atomically(path, script.source.encode())
     except OSError as error:
         message = tr("The workflow cannot be saved in {folder}: {error}.")

@@ -88,8 +88,11 @@ class Database:
             raise StoreError(
                 tr(
                     "{path} was written by a newer MiMoFlow (format {version}; this one reads "
-                    "{other_version}). It has not been touched. Upgrade MiMoFlow to open it."
-                ).format(path=self.path, version=version, other_version=VERSION)
+                    "{other_version}). It has not been touched. Upgrade MiMoFlow to open it.",
+                    path=self.path,
+                    version=version,
+                    other_version=VERSION,
+                )
             )
         return version
 
@@ -135,7 +138,7 @@ class Database:
             raise self._translated(error) from error
         except DecodeError as error:
             raise StoreError(
-                tr("The store {path} holds a damaged record: {error}.").format(path=self.path, error=error)
+                tr("The store {path} holds a damaged record: {error}.", path=self.path, error=error)
             ) from error
         except OSError as error:
             raise StoreUnavailable(self._unusable(error.strerror)) from error
@@ -153,14 +156,16 @@ class Database:
         return StoreError(self._unusable(error))
 
     def _unusable(self, why: object) -> str:
-        return tr("The store {path} cannot be used: {why}.").format(path=self.path, why=why)
+        return tr("The store {path} cannot be used: {why}.", path=self.path, why=why)
 
     def _damaged(self, how: str) -> StoreError:
         return StoreError(
             tr(
                 "The store {path} is damaged: {how}. It has been left in place. To go on, move it and "
-                "its -wal file elsewhere, and put a backup there if you have one."
-            ).format(path=self.path, how=how)
+                "its -wal file elsewhere, and put a backup there if you have one.",
+                path=self.path,
+                how=how,
+            )
         )
 
 

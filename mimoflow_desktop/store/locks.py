@@ -16,8 +16,6 @@ def own_run(run_id: str, patience: float = 0) -> BaseFileLock | None:
         return None
     except OSError as error:
         raise StoreError(
-            tr("The run cannot be locked at {path}: {reason}.").format(
-                path=lock.lock_file, reason=error.strerror
-            )
+            tr("The run cannot be locked at {path}: {reason}.", path=lock.lock_file, reason=error.strerror)
         ) from error
     return lock

@@ -89,7 +89,7 @@ class Window(QMainWindow):
             self._made[route.screen].open(route)
         except Exception as error:
             logger.error("A screen could not be opened", exc_info=error)
-            cause = tr("No run is affected. {error}").format(error=repr(error))
+            cause = tr("No run is affected. {error}", error=repr(error))
             self._broken.error(tr("This screen could not be opened"), cause, lambda: self.desk.go(route))
             self.screens.setCurrentWidget(self._broken)
 

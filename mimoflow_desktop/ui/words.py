@@ -10,7 +10,7 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.nodes import NodeStatus
+from mimoflow_desktop.runtime.record.nodes import NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Tone
 
 
@@ -27,10 +27,10 @@ def duration(seconds: float) -> str:
     minutes, s = divmod(max(0, int(seconds)), 60)
     h, m = divmod(minutes, 60)
     if h:
-        return tr("{h}h {m}m").format(h=h, m=m)
+        return tr("{h}h {m}m", h=h, m=m)
     if m:
-        return tr("{m}m {s}s").format(m=m, s=s)
-    return tr("{s}s").format(s=s)
+        return tr("{m}m {s}s", m=m, s=s)
+    return tr("{s}s", s=s)
 
 
 def compact(number: int) -> str:
@@ -50,7 +50,7 @@ def money(cost: float | None) -> str:
 
 
 def spending(usage: Usage) -> str:
-    return joined(tr("{count} tokens").format(count=compact(usage.tokens)), money(usage.cost))
+    return joined(tr("{count} tokens", count=compact(usage.tokens)), money(usage.cost))
 
 
 def clock(when: float) -> str:

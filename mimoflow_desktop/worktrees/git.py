@@ -80,7 +80,7 @@ class Git(Struct, frozen=True):
         # Git only warns of a folder that it cannot read, and then reports no changes in it.
         if running.proc.returncode not in ok or b"could not open directory" in complaint:
             cause = (complaint or out).decode(errors="replace").strip()
-            raise GitFailed(tr("git {command} failed: {cause}").format(command=args[0], cause=cause))
+            raise GitFailed(tr("git {command} failed: {cause}", command=args[0], cause=cause))
         return bytes(out)
 
     def line(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:

@@ -37,7 +37,7 @@ def land(combination: Combination, message: str) -> Landing:
                 (_merge if combination.mode == "merge" else _squash)(project, combination, message)
             except GitFailed as error:
                 _roll_back(project, before, set(changed))
-                raise Refused(tr("Nothing was changed, because {cause}").format(cause=error)) from error
+                raise Refused(tr("Nothing was changed, because {cause}", cause=error)) from error
             after = project.head()
         project.shared.hold(after)
     return Landing(project.top, combination.mode, combination.branch, before, after)

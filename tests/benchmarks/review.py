@@ -18,7 +18,7 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.startup import prepare_process
-from mimoflow_desktop.runtime.ledger import Entry, save_entry
+from mimoflow_desktop.runtime.record.ledger import Entry, save_entry
 from mimoflow_desktop.ui.app import open_window
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.worktrees import lifecycle

@@ -27,7 +27,7 @@ def fill_store(workspace, small_runs=997, large_runs=True):
     from mimoflow_desktop.core import events as ev
     from mimoflow_desktop.core.conversation import Prompt, Reply, ToolCall, ToolResult, Usage
     from mimoflow_desktop.core.paths import home
-    from mimoflow_desktop.runtime.history import view_of
+    from mimoflow_desktop.runtime.record.history import view_of
     from mimoflow_desktop.store.database import Database
     from mimoflow_desktop.store.runs import RunStore
 

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from mimoflow_desktop.runtime import recorder
+from mimoflow_desktop.runtime.record import recorder
 from mimoflow_desktop.store import database
 from support.runner import Runner
 

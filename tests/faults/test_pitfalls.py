@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from mimoflow_desktop.core.events import Briefed
-from mimoflow_desktop.runtime.launch import Pick
+from mimoflow_desktop.runtime.passes.launch import Pick
 from mimoflow_desktop.ui.review.loading import card_for
 from mimoflow_desktop.worktrees.diff import FileChange
 from support.runner import reasons

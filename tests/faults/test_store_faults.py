@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.runtime import driver
-from mimoflow_desktop.runtime.ledger import entries
+from mimoflow_desktop.runtime.passes import driver
+from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.store.database import StoreError
 from support.project import COMMAND, until
 from support.runner import Runner

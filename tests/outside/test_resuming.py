@@ -4,8 +4,8 @@ import pytest
 from outside.conftest import STEPS
 
 from mimoflow_desktop.core.events import Ended
-from mimoflow_desktop.runtime.history import view_of
-from mimoflow_desktop.runtime.launch import Resumption
+from mimoflow_desktop.runtime.passes.launch import Resumption
+from mimoflow_desktop.runtime.record.history import view_of
 
 BODY = "return agent(P('a', B('echo once >> log'), {hang: 1}, HEARD))"
 

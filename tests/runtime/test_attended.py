@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.runtime import service as service_module
-from mimoflow_desktop.runtime.ledger import amend, entries
+from mimoflow_desktop.runtime.record.ledger import amend, entries
 from support.runner import errors, reasons
 from support.scripts import turns
 

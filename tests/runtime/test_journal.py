@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimoflow_desktop.core.events import Began, Marked, Said
-from mimoflow_desktop.runtime.journal import call_key
+from mimoflow_desktop.runtime.record.journal import call_key
 from support.simulation import Par, Pass, Seq, World, mapped, scripts, sites, steps
 
 many = settings(max_examples=int(os.environ.get("EXAMPLES", 200)))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import Began, Failure, Finished, Issued, Placed, Reopened, Said
-from mimoflow_desktop.runtime.journal import Journal, Replay, call_key
+from mimoflow_desktop.runtime.record.journal import Journal, Replay, call_key
 
 TURNS = 2
 

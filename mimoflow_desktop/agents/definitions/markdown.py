@@ -39,9 +39,9 @@ def read(file: Path, characters: int) -> str:
         with file.open(encoding="utf-8-sig", errors="replace") as stream:
             text = stream.read(characters + 1)
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {error}").format(file=file, error=error.strerror)) from None
+        raise Refused(tr("{file} cannot be read: {error}", file=file, error=error.strerror)) from None
     if "\0" in text:
-        raise Refused(tr("{file} is not UTF-8 text. Save it as UTF-8.").format(file=file))
+        raise Refused(tr("{file} is not UTF-8 text. Save it as UTF-8.", file=file))
     return text
 
 
@@ -49,12 +49,12 @@ def parse(file: Path) -> tuple[dict[str, Json], str]:
     """The front matter, with keys in lower case and free of `-` and `_`, and the body."""
     text = read(file, LARGEST_FILE)
     if len(text) > LARGEST_FILE:
-        raise Refused(tr("{file} is over {n} kB.").format(file=file, n=LARGEST_FILE >> 10))
+        raise Refused(tr("{file} is over {n} kB.", file=file, n=LARGEST_FILE >> 10))
     if not text.strip():
-        raise Refused(tr("{file} is empty.").format(file=file))
+        raise Refused(tr("{file} is empty.", file=file))
     if not (found := FRONT_MATTER.match(text)):
         if text.lstrip().startswith("---"):
-            raise Refused(tr("{file}: the front matter has no closing `---` line.").format(file=file))
+            raise Refused(tr("{file}: the front matter has no closing `---` line.", file=file))
         return {}, text.strip()
     return _fields(found[1], file), text[found.end() :].strip()
 
@@ -74,5 +74,5 @@ def _fields(header: str, file: Path) -> dict[str, Json]:
         problem = tr("{file}: the front matter is not valid YAML: {error}")
         raise Refused(problem.format(file=file, error=" ".join(str(error).split()))) from None
     if not isinstance(fields, dict):
-        raise Refused(tr("{file}: the front matter must be `name: value` lines.").format(file=file))
+        raise Refused(tr("{file}: the front matter must be `name: value` lines.", file=file))
     return {re.sub("[-_]", "", key.lower()): value for key, value in fields.items()}

@@ -87,8 +87,11 @@ class Models:
                 tr(
                     "“{given}” names no model. Write provider/model, where the provider is one of "
                     "{known}; or name an outside agent ({outside}), or a group that is mapped under "
-                    "[models.groups]."
-                ).format(given=given, known=known, outside=outside)
+                    "[models.groups].",
+                    given=given,
+                    known=known,
+                    outside=outside,
+                )
             )
         if row := outside_rows(settings).get(name):
             command = await asyncio.to_thread(installed_command, row, self._settings())

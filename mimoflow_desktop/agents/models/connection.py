@@ -80,7 +80,7 @@ class Connection:
                 yield response
         except (aiohttp.ClientError, OSError) as error:
             cause = str(error) or type(error).__name__
-            raise Fault("passing", tr("the connection failed: {cause}").format(cause=cause)) from None
+            raise Fault("passing", tr("the connection failed: {cause}", cause=cause)) from None
 
 
 async def _refusal(response: aiohttp.ClientResponse) -> Fault:
@@ -130,8 +130,9 @@ def _proxy_for(address: str) -> str | None:
     proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
     if not proxy.lower().startswith(("http://", "https://")):
         raise Refused(
-            tr("Models cannot use a SOCKS proxy. Set {scheme}_PROXY to an http:// proxy.").format(
-                scheme=parts.scheme.upper()
+            tr(
+                "Models cannot use a SOCKS proxy. Set {scheme}_PROXY to an http:// proxy.",
+                scheme=parts.scheme.upper(),
             )
         )
     return proxy

@@ -27,15 +27,19 @@ class Credentials:
             raise Refused(
                 tr(
                     "{address} names another server, which never gets a key saved for OpenAI. Set "
-                    "{key} to that server's key, or unset {address}."
-                ).format(address=SHARED_ADDRESS, key=SHARED_KEY)
+                    "{key} to that server's key, or unset {address}.",
+                    address=SHARED_ADDRESS,
+                    key=SHARED_KEY,
+                )
             )
         if key := key or await self._from_keyring(provider.id):
             return keys.checked_key(provider.id, key)
         if provider.needs_key:
             raise Refused(
-                tr("There is no key for {title}. Set {own}, or enter the key in the window.").format(
-                    title=provider.title, own=own
+                tr(
+                    "There is no key for {title}. Set {own}, or enter the key in the window.",
+                    title=provider.title,
+                    own=own,
                 )
             )
         return None

@@ -65,37 +65,37 @@ async def listed_models(provider: Provider, seconds: float = ASK_S) -> list[str]
     """Asks the provider, with its key, which costs nothing. Raises Refused, saying how to mend it."""
     address, key = address_of(provider), await Credentials().key(provider)
     connection = await asyncio.to_thread(connect, provider.wire, address, key)
-    cure = tr("Check the network, and the address in the settings or {provider}.").format(
-        provider=address_variable(provider)
+    cure = tr(
+        "Check the network, and the address in the settings or {provider}.",
+        provider=address_variable(provider),
     )
     try:
         async with time_limit(seconds):
             answer = await connection.fetch(WIRES[provider.wire].models_path)
     except TimeoutError:
         raise Refused(
-            tr("{address} did not answer in {seconds:g} s. {cure}").format(
-                address=address, seconds=seconds, cure=cure
+            tr(
+                "{address} did not answer in {seconds:g} s. {cure}",
+                address=address,
+                seconds=seconds,
+                cure=cure,
             )
         ) from None
     except Fault as fault:
         told = fault.told(key)
         if fault.kind == "bad-key":
-            cure = tr("Set {id}, or enter the key in the window.").format(id=keys.variable(provider.id))
+            cure = tr("Set {id}, or enter the key in the window.", id=keys.variable(provider.id))
             raise Refused(
-                tr("{title} refused the key: {told}. {cure}").format(
-                    title=provider.title, told=told, cure=cure
-                )
+                tr("{title} refused the key: {told}. {cure}", title=provider.title, told=told, cure=cure)
             ) from None
         raise Refused(
-            tr("{address} gave no list of models: {told}. {cure}").format(
-                address=address, told=told, cure=cure
-            )
+            tr("{address} gave no list of models: {told}. {cure}", address=address, told=told, cure=cure)
         ) from None
     finally:
         await connection.close()
     if not isinstance(answer, dict) or not isinstance(answer.get("data", ""), list | None):
         raise Refused(
-            tr("{address} answered, but not with a list of models. {cure}").format(address=address, cure=cure)
+            tr("{address} answered, but not with a list of models. {cure}", address=address, cure=cure)
         )
     return sorted(
         {str(each["id"]) for each in answer["data"] or () if isinstance(each, dict) and "id" in each}

@@ -54,7 +54,7 @@ class Limiter:
             return await self._slots.acquire()
         if time.monotonic() - self._refused_at < CALM_S or self.held_seconds:
             until = time.time() + self.held_seconds if self.held_seconds else None
-            wait = Wait("rate-limited", tr("{title} is limiting requests").format(title=self._title), until)
+            wait = Wait("rate-limited", tr("{title} is limiting requests", title=self._title), until)
         else:
             wait = Wait("queued", self._title)
         self._queued += 1

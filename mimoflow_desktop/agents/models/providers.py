@@ -142,14 +142,10 @@ def address_variable(provider: Provider) -> str:
 def address_of(provider: Provider) -> str:
     name = address_variable(provider)
     address = (os.environ.get(name, "").strip() or provider.address.strip()).rstrip("/")
-    cure = tr("Set {name}, or models.providers.{id}.address in the settings").format(
-        name=name, id=provider.id
-    )
+    cure = tr("Set {name}, or models.providers.{id}.address in the settings", name=name, id=provider.id)
     if not address:
         raise Refused(
-            tr("{id} has no address. {cure}, such as http://localhost:8000/v1.").format(
-                id=provider.id, cure=cure
-            )
+            tr("{id} has no address. {cure}, such as http://localhost:8000/v1.", id=provider.id, cure=cure)
         )
     try:
         parts = urlsplit(address)
@@ -160,8 +156,10 @@ def address_of(provider: Provider) -> str:
         sound = False
     if not sound or any(mark.isspace() or mark in "?#" for mark in address) or parts.username:
         raise Refused(
-            tr("The address of {id} is not of the form http(s)://host:port/path. {cure}.").format(
-                id=provider.id, cure=cure
+            tr(
+                "The address of {id} is not of the form http(s)://host:port/path. {cure}.",
+                id=provider.id,
+                cure=cure,
             )
         )
     # The Messages paths begin with /v1, which people often include.

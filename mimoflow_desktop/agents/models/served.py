@@ -131,8 +131,11 @@ class ServedModel:
             limiter.failed(min(time.monotonic() - started, request.stall_seconds), delay)
             if strikes >= STRIKES[fault.kind]:
                 raise ModelFailed(
-                    tr("{name} failed this request {failures} times: {told}").format(
-                        name=self.name, failures=failures, told=self._told(fault)
+                    tr(
+                        "{name} failed this request {failures} times: {told}",
+                        name=self.name,
+                        failures=failures,
+                        told=self._told(fault),
                     )
                 )
             await self._wait_out(fault, delay, request, listener)
@@ -155,9 +158,7 @@ class ServedModel:
                 await self._connection.stream(self._wire.path, body, turn, heard)
             fault = Fault("passing", tr("the stream was cut"))
         except TimeoutError:
-            fault = Fault(
-                "passing", tr("it was silent for {seconds:g} s").format(seconds=request.stall_seconds)
-            )
+            fault = Fault("passing", tr("it was silent for {seconds:g} s", seconds=request.stall_seconds))
         except Fault as caught:
             fault = caught
         if not turn.closed:
@@ -172,8 +173,10 @@ class ServedModel:
                     "overflow",
                     tr(
                         "Ollama gives it {context:,} tokens and would drop the task from about "
-                        "{tokens:,}. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768."
-                    ).format(context=context, tokens=tokens),
+                        "{tokens:,}. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768.",
+                        context=context,
+                        tokens=tokens,
+                    ),
                 )
 
     async def _wait_out(self, fault: Fault, delay: float, request: Request, listener: Listener) -> None:
@@ -185,16 +188,22 @@ class ServedModel:
                 tr(
                     "No request to {address} has succeeded for {seconds:g} s (limits.outage_seconds): "
                     "{told}. Check the network and the provider, then resume, on another model if need "
-                    "be."
-                ).format(address=self._connection.address, seconds=request.outage_seconds, told=told),
+                    "be.",
+                    address=self._connection.address,
+                    seconds=request.outage_seconds,
+                    told=told,
+                ),
             )
         if fault.retry_after and fault.retry_after > request.outage_seconds:
             raise NeedsPerson(
                 "outage",
                 tr(
                     "{title} asks for a wait of {seconds:,.0f} s: {told}. Resume after that, or on "
-                    "another model."
-                ).format(title=title, seconds=fault.retry_after, told=told),
+                    "another model.",
+                    title=title,
+                    seconds=fault.retry_after,
+                    told=told,
+                ),
             )
         if fault.kind == "passing":  # after a refusal, the limiter does the waiting
             delay = max(fault.retry_after or 0, min(delay, left))
@@ -222,21 +231,24 @@ class ServedModel:
         if fault.kind == "bad-key":
             name = variable("openai" if provider.id == "openai-compatible" else provider.id)
             text = tr(
-                "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume."
-            ).format(title=provider.title, told=told, name=name)
+                "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume.",
+                title=provider.title,
+                told=told,
+                name=name,
+            )
             return NeedsPerson("bad-key", text)
         if fault.kind == "quota":
             text = tr(
                 "{title} has no quota left for this key: {told}. Add credit or wait for the quota, "
-                "then resume; or resume on another model."
-            ).format(title=provider.title, told=told)
+                "then resume; or resume on another model.",
+                title=provider.title,
+                told=told,
+            )
             return NeedsPerson("quota", text)
         if fault.kind == "overflow":
             self._context = fault.context or self._context
-            return Overflow(
-                tr("The conversation does not fit {name}: {told}").format(name=self.name, told=told)
-            )
-        return ModelFailed(tr("{name} refused the request: {told}").format(name=self.name, told=told))
+            return Overflow(tr("The conversation does not fit {name}: {told}", name=self.name, told=told))
+        return ModelFailed(tr("{name} refused the request: {told}", name=self.name, told=told))
 
     def _told(self, fault: Fault) -> str:
         return fault.told(self._connection.key)

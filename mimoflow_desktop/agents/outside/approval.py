@@ -83,9 +83,9 @@ async def approve_call(own: OwnCall, row: Row, toolbox: Toolbox, host: ToolHost)
 
 def _require_tool(own: OwnCall, row: Row, toolbox: Toolbox) -> None:
     if toolbox.place.read_only and own.tool in ("edit", ""):
-        raise Denied(tr("This agent is read-only, so it cannot use {tool}.").format(tool=own.as_call().name))
+        raise Denied(tr("This agent is read-only, so it cannot use {tool}.", tool=own.as_call().name))
     if own.tool and not any(map(toolbox.has, own.like_ours)):
-        raise Denied(tr("This agent was not given the tool {tool}.").format(tool=own.tool))
+        raise Denied(tr("This agent was not given the tool {tool}.", tool=own.tool))
     if own.lacks_path:
         message = tr("{name} did not say which file it means by: {title}")
         raise Denied(message.format(name=row.name, title=one_line(own.title)))

@@ -141,7 +141,7 @@ def _explained(error: RequestError, row: Row) -> NeedsPerson | ModelFailed:
         else:
             message = tr("{name} is not logged in ({said}). Log in to it, then resume.")
         return NeedsPerson("login", message.format(name=row.name, said=said, login=row.login))
-    return ModelFailed(tr("{name} failed: {said}").format(name=row.name, said=said))
+    return ModelFailed(tr("{name} failed: {said}", name=row.name, said=said))
 
 
 @asynccontextmanager

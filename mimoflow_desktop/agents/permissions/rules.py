@@ -112,7 +112,7 @@ def _parse(text: str) -> tuple[tuple[Kind, ...], str]:
         )
         raise Refused(advice.format(rule=repr(text), kinds=", ".join(KINDS)))
     if colon and not pattern:
-        raise Refused(tr("The rule {rule} has no pattern after its colon.").format(rule=repr(text)))
+        raise Refused(tr("The rule {rule} has no pattern after its colon.", rule=repr(text)))
     return (name,), pattern
 
 

@@ -47,9 +47,7 @@ class Params:
     def _fill(self, template: str, escaped: Callable[[str], str] = str) -> str:
         def value(found: re.Match[str]) -> str:
             if not (param := self._declared.get(found[1])):
-                raise Refused(
-                    tr("The recording uses {name}, which is not among its params.").format(name=found[0])
-                )
+                raise Refused(tr("The recording uses {name}, which is not among its params.", name=found[0]))
             if param.name not in self._values:
                 raise Refused(_missing(param))
             return escaped(self._values[param.name])

@@ -56,7 +56,7 @@ class Player:
                     raise Refused(problem.format(question=self._declined))
                 await self._verify(step)
         except TimeoutError:
-            raise Refused(tr("It took more than {seconds} s.").format(seconds=f"{STEP_S:g}")) from None
+            raise Refused(tr("It took more than {seconds} s.", seconds=f"{STEP_S:g}")) from None
         except Error as error:
             raise Refused(error.message.partition("\n")[0]) from None
         return well_formed(produced)

@@ -93,16 +93,16 @@ def load_recording(name: str) -> Recording:
         with path.open("rb") as file:
             return read_recording(file.read(MOST_KB * 1024 + 1), str(path))
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {error}").format(file=path, error=error.strerror)) from None
+        raise Refused(tr("{file} cannot be read: {error}", file=path, error=error.strerror)) from None
 
 
 def read_recording(data: bytes, file: str) -> Recording:
     if len(data) > MOST_KB * 1024:
-        raise Refused(tr("{file} is over {n} KB, the most for a recording.").format(file=file, n=MOST_KB))
+        raise Refused(tr("{file} is over {n} KB, the most for a recording.", file=file, n=MOST_KB))
     try:
         return msgspec.convert(yaml.load(data, _TextLoader), Recording, strict=False)
     except (yaml.YAMLError, ValueError, OverflowError, msgspec.ValidationError) as error:
         detail = one_line(str(error).replace("$.", ""), 400)
-        raise Refused(tr("{file} is not a recording: {error}").format(file=file, error=detail)) from None
+        raise Refused(tr("{file} is not a recording: {error}", file=file, error=detail)) from None
     except RecursionError:
-        raise Refused(tr("{file} is not a recording: it is nested too deeply.").format(file=file)) from None
+        raise Refused(tr("{file} is not a recording: it is nested too deeply.", file=file)) from None

@@ -43,9 +43,9 @@ def faults(schema: Json, value: Json) -> list[Fault]:
 def _validator(text: str) -> Validator:
     schema = json.loads(text)
     if not isinstance(schema, dict | bool):
-        raise Unusable(tr("a schema must be an object, not {value}").format(value=one_line(text, 40)))
+        raise Unusable(tr("a schema must be an object, not {value}", value=one_line(text, 40)))
     if _deeper_than(MAX_NESTING, schema):
-        raise Unusable(tr("the schema is nested more than {n} levels deep").format(n=MAX_NESTING))
+        raise Unusable(tr("the schema is nested more than {n} levels deep", n=MAX_NESTING))
     if isinstance(schema, dict):
         schema.pop("$schema", None)
     try:

@@ -27,7 +27,7 @@ def for_person(fault: Fault) -> str:
     if isinstance(fault, RecursionError):
         return "$: " + tr("the value is nested too deeply, or the schema refers to itself without end")
     if not isinstance(fault, ValidationError):
-        return "$: " + tr("the schema cannot be used: {error}").format(error=one_line(str(fault)))
+        return "$: " + tr("the schema cannot be used: {error}", error=one_line(str(fault)))
     error = best_match([fault])
     message = _sentence(error).format(
         value=_shown(error.instance), rule=_rule(error), keyword=error.validator

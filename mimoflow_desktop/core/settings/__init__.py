@@ -68,10 +68,10 @@ def save_setting(keys: Sequence[str], value: object) -> Settings:
             settings = _convert(text)
             write_atomically(settings_path(), text.encode())
     except (ValueError, msgspec.ValidationError) as error:
-        raise Refused(tr("This was not saved: {error}").format(error=_told(error))) from None
+        raise Refused(tr("This was not saved: {error}", error=_told(error))) from None
     except OSError as error:
         raise Refused(
-            tr("{path} cannot be written: {reason}.").format(path=settings_path(), reason=error.strerror)
+            tr("{path} cannot be written: {reason}.", path=settings_path(), reason=error.strerror)
         ) from None
     return settings
 
@@ -83,7 +83,7 @@ def _read() -> str:
         return ""
     except (OSError, UnicodeError) as error:
         raise Refused(
-            tr("{path} cannot be read as UTF-8 text: {error}").format(path=settings_path(), error=error)
+            tr("{path} cannot be read as UTF-8 text: {error}", path=settings_path(), error=error)
         ) from None
 
 
@@ -106,11 +106,11 @@ def _convert(text: str) -> Settings:
 def _told(error: Exception) -> str:
     told = str(error).replace("$.", "")
     if unknown := re.fullmatch(r"Object contains unknown field (.*)", told):
-        return tr("There is no setting {name}").format(name=unknown[1])
+        return tr("There is no setting {name}", name=unknown[1])
     if found := re.fullmatch(r"Invalid enum value .*[`.](\w+)`", told):
         types = Settings.__annotations__ | ToolSettings.__annotations__ | {"wire": WireName}
         if choices := ", ".join(get_args(types.get(found[1]))):
-            return tr("{told}. Write one of: {choices}").format(told=told, choices=choices)
+            return tr("{told}. Write one of: {choices}", told=told, choices=choices)
     return told
 
 

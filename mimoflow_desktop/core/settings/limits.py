@@ -41,13 +41,15 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     def but(self, changes: Mapping[str, float]) -> "Limits":
         if unknown := changes.keys() - self.__struct_fields__:
             raise Refused(
-                tr("There is no limit {unknown!r}. They are: {names}.").format(
-                    unknown=min(unknown), names=", ".join(self.__struct_fields__)
+                tr(
+                    "There is no limit {unknown!r}. They are: {names}.",
+                    unknown=min(unknown),
+                    names=", ".join(self.__struct_fields__),
                 )
             )
         try:
             return msgspec.convert(msgspec.structs.asdict(self) | dict(changes), Limits, strict=False)
         except msgspec.ValidationError as error:
             raise Refused(
-                tr("A limit is wrong: {error}").format(error=str(error).replace("$.", "limits."))
+                tr("A limit is wrong: {error}", error=str(error).replace("$.", "limits."))
             ) from None

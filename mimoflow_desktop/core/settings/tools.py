@@ -34,4 +34,4 @@ class ToolSettings(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(tr('With search = "searxng", `searxng_url` must be its http(s) address'))
         for folder in self.writable:
             if not folder.startswith(("/", "~")) and folder[1:2] != ":":
-                raise ValueError(tr("`writable` takes absolute paths, not {folder!r}").format(folder=folder))
+                raise ValueError(tr("`writable` takes absolute paths, not {folder!r}", folder=folder))

@@ -9,7 +9,7 @@ from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.inbox import FanOut, Inbox, Width
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 SAMPLE = 5
 
@@ -46,16 +46,12 @@ class Admission:
             raise AgentFailed("skipped", tr("It was not in the sample."))
         if job not in self._counted:
             most = self._scene.limits.agents
-            raise AgentFailed(
-                "over-cap", tr("The run has started {most} agents (limits.agents).").format(most=most)
-            )
+            raise AgentFailed("over-cap", tr("The run has started {most} agents (limits.agents).", most=most))
 
     def check_budget(self, job: Job) -> None:
         total, spent = self._scene.options.budget_tokens, self._scene.live_tokens
         if total is not None and spent >= total and not job.record.began:
-            raise BudgetSpent(
-                "over-cap", tr("The budget of {total} output tokens is spent.").format(total=total)
-            )
+            raise BudgetSpent("over-cap", tr("The budget of {total} output tokens is spent.", total=total))
 
     def close(self) -> None:
         if self._decision:

@@ -33,7 +33,7 @@ from mimoflow_desktop.runtime.calls.agent_host import RecordedAgent
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.calls.isolation import Isolation
 from mimoflow_desktop.runtime.calls.options import AgentOptions, read_options
-from mimoflow_desktop.runtime.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
 from mimoflow_desktop.store.database import StoreError
 
 RETRIED = ("spawn-reject", "timeout", "actor-error")
@@ -46,9 +46,7 @@ def model_for(scene: Scene, scope: Scope, wanted: Json) -> str:
     if not name:
         used = scope.model or tr("the default")
         scene.note_once(
-            tr("The model {wanted} is not set up, so {used} is used.").format(
-                wanted=as_text(wanted), used=used
-            )
+            tr("The model {wanted} is not set up, so {used} is used.", wanted=as_text(wanted), used=used)
         )
     return name or scope.model
 
@@ -73,13 +71,13 @@ async def prepare(scene: Scene, job: Job) -> tuple[AgentOptions, AgentType, str]
         name = options.agent_type
         kind = await scene.once(("type", name), lambda: asyncio.to_thread(find_agent_type, name, workspace))
         if not kind:
-            raise Refused(tr("There is no agent type {name!r} in any agents folder.").format(name=name))
+            raise Refused(tr("There is no agent type {name!r} in any agents folder.", name=name))
         if job.call.kind == "agent":
             return options, kind, args["prompt"]
         skill_name = args["name"]
         skill = await asyncio.to_thread(skill_text, skill_name.removeprefix("md:"), workspace)
         if skill is None:
-            raise Refused(tr("There is no skill {name!r} in any skills folder.").format(name=skill_name))
+            raise Refused(tr("There is no skill {name!r} in any skills folder.", name=skill_name))
     except Refused as refused:
         raise AgentFailed("spawn-reject", str(refused)) from None
     return options, kind, prompts.USE_SKILL.format(skill=skill, params=as_text(args.get("params", "none")))
@@ -137,9 +135,7 @@ class AgentCall:
             except (Refused, Denied) as refused:
                 raise AgentFailed("spawn-reject", str(refused)) from None
             for name in toolbox.unknown:
-                scene.note_once(
-                    tr("There is no tool named {name}, so agents go without it.").format(name=name)
-                )
+                scene.note_once(tr("There is no tool named {name}, so agents go without it.", name=name))
             for problem in toolbox.problems:
                 scene.note_once(problem)
             briefing = await host.open(briefing, Prompt(task))
@@ -166,7 +162,7 @@ class AgentCall:
             source = "timeoutMs" if options.timeout_ms else "limits.agent_seconds"
             raise AgentFailed(
                 "timeout",
-                tr("Timed out after {seconds:g} s ({source}).").format(seconds=seconds, source=source),
+                tr("Timed out after {seconds:g} s ({source}).", seconds=seconds, source=source),
             ) from None
 
     async def _model(self, kind: AgentType) -> Model | OutsideModel:
@@ -176,8 +172,11 @@ class AgentCall:
             return await _opened(scene, name)
         except Refused as refused:
             scene.note_once(
-                tr("{name} cannot be used, so {model} is. {refused}").format(
-                    name=name, model=scene.options.model, refused=refused
+                tr(
+                    "{name} cannot be used, so {model} is. {refused}",
+                    name=name,
+                    model=scene.options.model,
+                    refused=refused,
                 )
             )
             return await _opened(scene, scene.options.model)

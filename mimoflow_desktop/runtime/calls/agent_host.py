@@ -30,9 +30,9 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.calls.files import shown_path
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.calls.isolation import Site
-from mimoflow_desktop.runtime.history import Conversation
-from mimoflow_desktop.runtime.ledger import check_outcome
-from mimoflow_desktop.runtime.scene import Draft
+from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.record.history import Conversation
+from mimoflow_desktop.runtime.record.ledger import check_outcome
 from mimoflow_desktop.store.runs import RunStore
 
 

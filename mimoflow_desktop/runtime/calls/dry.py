@@ -16,7 +16,7 @@ from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished, m
 from mimoflow_desktop.runtime.calls.files import Files
 from mimoflow_desktop.runtime.calls.hosts import ScriptHost
 from mimoflow_desktop.runtime.calls.live import LiveCalls
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 SUSPECT = ("undefined", "[object Object]")
 TIMER_SPEED = 1000
@@ -45,9 +45,7 @@ class DryCalls(LiveCalls):
         for word in SUSPECT:
             if word in task:
                 where = f"{job.scope.script.file}:{job.call.line}:{job.call.column}"
-                scene.note_once(
-                    tr("{where}: warning: a prompt contains “{word}”").format(where=where, word=word)
-                )
+                scene.note_once(tr("{where}: warning: a prompt contains “{word}”", where=where, word=word))
         if options.isolated:
             job.left = self._worktree(job) | {"changed": True}
         return agent_finished(call, "(dry run)" if options.schema is None else placeholder(options.schema))

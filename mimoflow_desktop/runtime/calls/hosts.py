@@ -16,7 +16,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.inbox import Approval, Verdict
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 
 class Seat:
@@ -84,8 +84,10 @@ class Host:
         if not (inbox := scene.shared.inbox):
             flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in rules)
             raise Denied(
-                tr("Refused, because this run has no permission for {what}. {flags} would grant it.").format(
-                    what=what, flags=flags
+                tr(
+                    "Refused, because this run has no permission for {what}. {flags} would grant it.",
+                    what=what,
+                    flags=flags,
                 )
             )
         approval = Approval(
@@ -102,7 +104,7 @@ class Host:
             await self._remember(verdict, rules)
             inbox.release_granted()
         if verdict == "deny":
-            raise Denied(tr("The user refused {what}.").format(what=what))
+            raise Denied(tr("The user refused {what}.", what=what))
         self._granted.add(need)
 
     async def _remember(self, verdict: Verdict, rules: list[str]) -> None:

@@ -19,8 +19,8 @@ from mimoflow_desktop.core.paths import resolved
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.calls.hosts import Seat
 from mimoflow_desktop.runtime.calls.options import AgentOptions, CommandOptions
-from mimoflow_desktop.runtime.ledger import CheckOutcome, entries
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries
 
 if TYPE_CHECKING:
     from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
@@ -155,5 +155,5 @@ class Isolation:
     def _named(self, reference: Json) -> RunWorktree:
         worktree, folder = self._resolve(reference, self._scene.workspace)
         if not worktree:
-            raise Refused(tr("{folder} is not a worktree of this run.").format(folder=folder))
+            raise Refused(tr("{folder} is not a worktree of this run.", folder=folder))
         return worktree

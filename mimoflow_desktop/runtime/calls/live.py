@@ -23,8 +23,8 @@ from mimoflow_desktop.runtime.calls.isolation import Isolation
 from mimoflow_desktop.runtime.calls.options import CommandOptions, read_options
 from mimoflow_desktop.runtime.calls.web import use_web
 from mimoflow_desktop.runtime.inbox import Question, typed_answer
-from mimoflow_desktop.runtime.ledger import check_outcome
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.record.ledger import check_outcome
 from mimoflow_desktop.store.database import StoreError
 
 
@@ -119,7 +119,7 @@ class LiveCalls:
                 value = typed_answer(schema, value)
             except Refused as refused:
                 raise NeedsPerson(
-                    "question", tr("The script asks: {text}\n{refused}").format(text=text, refused=refused)
+                    "question", tr("The script asks: {text}\n{refused}", text=text, refused=refused)
                 ) from None
         elif inbox := scene.shared.inbox:
             question = Question(
@@ -134,7 +134,7 @@ class LiveCalls:
             with scene.waiting(job, Wait("question", one_line(text))):
                 value = await inbox.ask(question)
         elif (value := default) is UNSET:
-            raise NeedsPerson("question", tr("The script asks: {text}").format(text=text))
+            raise NeedsPerson("question", tr("The script asks: {text}", text=text))
         return Finished(job.record.id, body=value)
 
     async def timer(self, job: Job) -> Finished:

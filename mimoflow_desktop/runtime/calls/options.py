@@ -82,11 +82,11 @@ def read_options(written: dict[str, Json], kind: type[OptionsT]) -> OptionsT:
     """Raises Refused."""
     given = {SPELLINGS.get(name, name): value for name, value in written.items() if value is not None}
     if "schema" in given and (problem := schema_problem(given["schema"])):
-        raise Refused(tr("The option `schema` is wrong: {problem}").format(problem=problem))
+        raise Refused(tr("The option `schema` is wrong: {problem}", problem=problem))
     try:
         return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise Refused(tr("An option is wrong: {error}").format(error=str(error).replace("$.", ""))) from None
+        raise Refused(tr("An option is wrong: {error}", error=str(error).replace("$.", ""))) from None
 
 
 def marks_of(written: dict[str, Json]) -> list[Mark]:

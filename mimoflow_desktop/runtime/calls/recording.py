@@ -26,7 +26,7 @@ from mimoflow_desktop.runtime.calls.admission import Admission
 from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
 from mimoflow_desktop.runtime.calls.files import Files, shown_path
 from mimoflow_desktop.runtime.calls.hosts import ScriptHost
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
 from mimoflow_desktop.store.database import StoreError
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class RecordingCall:
         if is_guarded(self._files.folder / step.value, path, writing=False):
             await self._host.require(Need("external", str(path)))
         if not path.is_file():
-            raise Refused(tr("There is no file to upload at {path}.").format(path=path))
+            raise Refused(tr("There is no file to upload at {path}.", path=path))
         return replace(step, value=str(path))
 
     async def _play(self, player: "Player", number: int, written: Step, step: Step, params: Params) -> str:
@@ -118,8 +118,12 @@ class RecordingCall:
             problem, picture = params.masked(str(error)), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
             add(Said(self._call, body=ToolResult(shown.id, problem, failed=True, images=images)))
-            failure = tr("Step {number} ({step}) of {name} failed: {problem}").format(
-                number=number, step=f"{step.action} {subject}".strip(), name=self._name, problem=problem
+            failure = tr(
+                "Step {number} ({step}) of {name} failed: {problem}",
+                number=number,
+                step=f"{step.action} {subject}".strip(),
+                name=self._name,
+                problem=problem,
             )
             raise AgentFailed("error", failure) from None
         wrote = shown_path(self._scene.workspace, Path(value)) if step.action == "download" else ""

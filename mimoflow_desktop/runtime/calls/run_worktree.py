@@ -18,8 +18,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json, clip
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.ledger import CheckOutcome, Entry, amend, entries, save_entry
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, amend, entries, save_entry
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.worktrees import byproducts, content, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
@@ -185,13 +185,9 @@ class RunWorktree:
             return
         for stored in entries(self._store, id=entry.worktree.id):
             if stored.state == "merged":
-                raise Refused(
-                    tr("The worktree {branch} has been merged.").format(branch=entry.worktree.branch)
-                )
+                raise Refused(tr("The worktree {branch} has been merged.", branch=entry.worktree.branch))
             if stored.state == "discarded":
-                raise Refused(
-                    tr("The worktree {branch} has been discarded.").format(branch=entry.worktree.branch)
-                )
+                raise Refused(tr("The worktree {branch} has been discarded.", branch=entry.worktree.branch))
             for name in stored.__struct_fields__:
                 setattr(entry, name, getattr(stored, name))
 

@@ -6,7 +6,7 @@ from mimoflow_desktop.agents.tools.toolbox import outcome_of
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 MOST_CHARACTERS = 290_000
 

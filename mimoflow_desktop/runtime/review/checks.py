@@ -14,8 +14,8 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.ledger import CheckOutcome, check_outcome
-from mimoflow_desktop.runtime.scene import Shared, rules_of
+from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.trials import create_trial

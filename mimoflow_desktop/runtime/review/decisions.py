@@ -13,14 +13,14 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.followups import ask_agent
-from mimoflow_desktop.runtime.ledger import CheckOutcome, Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import merges
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
 from mimoflow_desktop.runtime.review.merges import KEPT, Merge, Merged, default_message, last_merged
 from mimoflow_desktop.runtime.review.queue import change_of
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.worktrees import (
     diff,
@@ -113,9 +113,7 @@ class Review:
         """Runs its own check, or `command`, which then becomes its own."""
         async with self._claim([id], KEPT) as (entry,):
             if not (command := command or (entry.check.command if entry.check else "")):
-                raise Refused(
-                    tr("Worktree {id} has no check of its own. Give a command to run.").format(id=id)
-                )
+                raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
             worktree, options = entry.worktree, await self._options(entry)
             checker = Checker(self._shared, options, progress)
             tip = (await to_the_end(lambda: lifecycle.sealed(worktree))).tip

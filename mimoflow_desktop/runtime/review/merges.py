@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.ledger import Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries, must_be
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
 from mimoflow_desktop.runtime.review.reconcile import options_of
-from mimoflow_desktop.runtime.scene import Shared
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import content, landing, retention
 from mimoflow_desktop.worktrees.merging import Combination

@@ -12,8 +12,8 @@ from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Failure, Finished
-from mimoflow_desktop.runtime.ledger import UNDECIDED, Entry, entries
-from mimoflow_desktop.runtime.scene import Shared
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED, Entry, entries
 from mimoflow_desktop.worktrees import content, retention
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.conflicts import marked_files

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Adjusted, RunOptions, Started
-from mimoflow_desktop.runtime.ledger import Entry, State, amend, entries
-from mimoflow_desktop.runtime.scene import Shared
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.worktrees import byproducts, folder, lifecycle, reconciling, retention

@@ -45,9 +45,7 @@ def misspelt(
     if not suggestion:
         return Finding(node, message)
     fix = Edit(node.start_byte, node.end_byte, written(suggestion.name)) if suggestion.sure else None
-    return Finding(
-        node, tr("{error} Did you mean “{name}”?").format(error=message, name=suggestion.name), fix
-    )
+    return Finding(node, tr("{error} Did you mean “{name}”?", error=message, name=suggestion.name), fix)
 
 
 def quoted(word: str) -> str:

@@ -85,9 +85,7 @@ class ScriptProcess:
             text = tr("A call's result is over {size} MB (limits.value_mb).")
             report = Report(end=Failure("error", text.format(size=size)))
         else:
-            report = Report(
-                end=Failure("error", tr("args is over {size} MB (limits.value_mb).").format(size=size))
-            )
+            report = Report(end=Failure("error", tr("args is over {size} MB (limits.value_mb).", size=size)))
         output = [self._placed(item) for item in report.output]
         if isinstance(report.end, Failure):
             return Step(output, Threw(self._text(report.end, answered)))
@@ -127,7 +125,7 @@ class ScriptProcess:
             position = self._body.position(failure.line, failure.column, failure.call)
         if not position and failure.cause == "time" and answered and answered.line:
             position = answered.line, answered.column
-            message = tr("{error} It had just been given this call's result.").format(error=message)
+            message = tr("{error} It had just been given this call's result.", error=message)
         place = f":{position[0]}:{position[1]}" if position else ""
         return f"{self._script.file}{place}: {message}"
 

@@ -50,8 +50,8 @@ def _too_large(item: Item | Returned | None, size: int) -> Failure:
         message = tr("What {name}() was given is over {size} MB (limits.value_mb).")
         return Failure("error", message.format(name=item.kind, size=size), item.line, item.column, item.kind)
     if isinstance(item, Returned):
-        return Failure("error", tr("The result is over {size} MB (limits.value_mb).").format(size=size))
-    return Failure("error", tr("A message is over {size} MB (limits.value_mb).").format(size=size))
+        return Failure("error", tr("The result is over {size} MB (limits.value_mb).", size=size))
+    return Failure("error", tr("A message is over {size} MB (limits.value_mb).", size=size))
 
 
 def explained(failure: Failure, limits: Limits) -> str:
@@ -59,15 +59,17 @@ def explained(failure: Failure, limits: Limits) -> str:
         case "time":
             return tr(
                 "The script ran for {seconds} s without waiting for a call (limits.step_seconds). "
-                "Look for an endless loop."
-            ).format(seconds=f"{limits.step_seconds:g}")
+                "Look for an endless loop.",
+                seconds=f"{limits.step_seconds:g}",
+            )
         case "memory":
             message = tr("The script needs more than {size} MB of memory (limits.script_memory_mb).")
             return message.format(size=limits.script_memory_mb)
         case "null":  # with no room left for an error, the engine throws null
             return tr(
-                "The script threw null, or needs more than {size} MB of memory (limits.script_memory_mb)."
-            ).format(size=limits.script_memory_mb)
+                "The script threw null, or needs more than {size} MB of memory (limits.script_memory_mb).",
+                size=limits.script_memory_mb,
+            )
         case "stack":
             return tr(
                 "The script's calls are nested too deeply for its stack, a fixed part of "

@@ -29,7 +29,7 @@ def literal(syntax: Syntax, node: Node, depth: int = 0) -> Json:
     """Raises ScriptError at the first part that is not a literal."""
     stop_if_given_up()
     if depth > MAX_NESTING:
-        raise syntax.error(node, tr("This is nested more than {n} levels deep.").format(n=MAX_NESTING))
+        raise syntax.error(node, tr("This is nested more than {n} levels deep.", n=MAX_NESTING))
     if node.has_error:
         raise _not_literal(syntax, node)
     inner, operator = parts(node), field(node, "operator").type

@@ -113,11 +113,11 @@ def _reworded(fault: str) -> str:
     if "matching regex" in fault:
         return tr("It cannot be empty.")
     if found := re.fullmatch(r"Invalid enum value (.*)", fault):
-        return tr('Expected "claude" or "mimo", got {given}.').format(given=found[1])
+        return tr('Expected "claude" or "mimo", got {given}.', given=found[1])
     if found := re.fullmatch(r"Object missing required field (.*)", fault):
-        return tr("The required field {name} is missing.").format(name=found[1])
+        return tr("The required field {name} is missing.", name=found[1])
     if found := re.fullmatch(r"Expected (.*), got (.*)", fault):
-        return tr("Expected {wanted}, got {given}.").format(wanted=found[1], given=found[2])
+        return tr("Expected {wanted}, got {given}.", wanted=found[1], given=found[2])
     return f"{fault}."
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from mimoflow_desktop.core.events import ChildEnded, Ended, Finished
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.report import notices
-from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.runtime.record.report import notices
+from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.serve.http.structure import AgentOptions, agent_type, workflow_id
 from mimoflow_desktop.serve.shapes import present
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from aiohttp import web
 
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.serve.gateway import Busy
 from mimoflow_desktop.serve.http.events import public_events
 from mimoflow_desktop.serve.http.structure import AgentOptions, options_in

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from mimoflow_desktop.core.events import AGENT_KINDS, Event, Issued
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.nodes import AgentNode, WorkflowNode
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.nodes import AgentNode, WorkflowNode
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.serve.shapes import present
 from mimoflow_desktop.store.runs import RunStore
 

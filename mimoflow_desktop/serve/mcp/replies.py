@@ -3,8 +3,8 @@
 import time
 
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.scene import Shared
-from mimoflow_desktop.runtime.view import Line, RunView
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.view import Line, RunView
 from mimoflow_desktop.serve import shapes
 
 RESULT_CHARACTERS = 4000

@@ -35,7 +35,7 @@ class CommentBox(QFrame):
 
     def __init__(self, comment: Comment, parent: QWidget) -> None:
         super().__init__(parent)
-        title = tr("Your comment on line {number}").format(number=comment.number)
+        title = tr("Your comment on line {number}", number=comment.number)
         self.comment, self.field = comment, QPlainTextEdit(comment.text)
         self.field.setProperty("look", "field")
         self.field.setAccessibleName(title)

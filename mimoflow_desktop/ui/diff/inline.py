@@ -17,7 +17,7 @@ class InlineDiff(Canvas):
     def __init__(self, unified: str, path: str) -> None:
         super().__init__(framed=False)
         self.card = Card(path, loaded=True, text=parse_unified(unified, path))
-        self.setAccessibleName(tr("Changes to {path}").format(path=path))
+        self.setAccessibleName(tr("Changes to {path}", path=path))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.viewport().setAutoFillBackground(False)
         self.show_cards([self.card])

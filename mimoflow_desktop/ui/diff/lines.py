@@ -214,7 +214,7 @@ def _remark(text: FileText, row: Row, side: int, index: int) -> str:
     """What matters about a line and cannot be seen in it."""
     line = text.sides[side].lines[index]
     if len(text.sides[side].text(index)) > HUGE_LINE:
-        return tr("Double-click for all {count} characters").format(count=f"{len(line.rstrip()):,}")
+        return tr("Double-click for all {count} characters", count=f"{len(line.rstrip()):,}")
     if not row.is_change:
         return ""
     if not line.endswith("\n"):

@@ -53,6 +53,6 @@ def command_menu(desk: Desk, page: QWidget, text: ScriptEdit, finder: Finder, fi
 async def _go_to_line(text: ScriptEdit) -> None:
     if typed := (await ask_line(text, tr("Go to line"), tr("Go"), str(text.line)) or "").strip():
         if not typed.isdecimal():
-            raise Refused(tr("“{text}” is not a line number.").format(text=typed))
+            raise Refused(tr("“{text}” is not a line number.", text=typed))
         text.go_to_line(int(typed[:9]))
         text.setFocus()

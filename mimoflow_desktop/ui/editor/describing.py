@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.authoring import CORRECTIONS, Written, write_script
-from mimoflow_desktop.runtime.launch import NoModel
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.passes.launch import NoModel
+from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.script.source import language_of
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.diff.inline import InlineDiff
@@ -80,7 +80,7 @@ class Describing(QObject):
             if isinstance(job.error, NoModel):
                 run = [(tr("Open settings"), lambda: self._desk.go(ToSettings()))]
             again = tr("Try again"), lambda: self._desk.start(self.change())
-            said = tr("No script was written. {error}").format(error=job.error)
+            said = tr("No script was written. {error}", error=job.error)
             actions = *run, again, (tr("Dismiss"), self._forget)
             self._notices.say("describe", said, *actions, edge="bad", stays=True)
         elif job.written:
@@ -165,9 +165,7 @@ class Describing(QObject):
 
 
 def _progress(job: _Job) -> str:
-    correcting = tr("Correcting the script, round {n} of at most {most}…").format(
-        n=job.correction, most=CORRECTIONS
-    )
+    correcting = tr("Correcting the script, round {n} of at most {most}…", n=job.correction, most=CORRECTIONS)
     model = job.view.options.model if job.view else ""
     spent = spending(job.view.usage) if job.view and job.view.usage.tokens else ""
     return joined(correcting if job.correction else tr("Writing the script…"), model, spent)

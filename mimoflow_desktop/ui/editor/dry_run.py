@@ -14,8 +14,8 @@ from mimoflow_desktop.core.events import Said
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime import authoring
-from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
@@ -185,7 +185,7 @@ class DryRun(QWidget):
         line.setStretch(0, 1)
         if note.line:
             go = functools.partial(self.line_wanted.emit, note.line)
-            link = button(tr("Line {n}").format(n=note.line), go, "link")
+            link = button(tr("Line {n}", n=note.line), go, "link")
             line.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
         return frame(line)
 

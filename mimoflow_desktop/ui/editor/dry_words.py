@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.runtime.authoring import DRY_LIMITS, dry_problems
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.failures import errors_of, place_of
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.words import joined
@@ -45,6 +45,6 @@ def remarks(view: RunView) -> list[Remark]:
             )
         found.append(Remark(text[:1].upper() + text[1:], "bad" if problem in errors else "warn", line))
     if not found and not view.agents and view.ended and view.ended.result is not None:
-        early = tr("It starts no agent, and returns: {result}").format(result=as_text(view.ended.result))
+        early = tr("It starts no agent, and returns: {result}", result=as_text(view.ended.result))
         found.append(Remark(early, "text"))
     return found

@@ -2,7 +2,7 @@
 
 import re
 
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.source import INLINE
 from mimoflow_desktop.ui.run.wording import script_line
 

@@ -81,7 +81,7 @@ class Files(QObject):
         async with self._on_disk:
             if await self._clashes(document) and not await confirm(
                 self._text,
-                tr("{name} was changed by another program").format(name=path.name),
+                tr("{name} was changed by another program", name=path.name),
                 tr("Saving replaces those changes with your text."),
                 tr("Replace"),
                 danger=True,
@@ -152,7 +152,7 @@ class Files(QObject):
         if document is not self._document:
             return
         if fault:
-            said = tr("{error} Save writes the file again.").format(error=fault)
+            said = tr("{error} Save writes the file again.", error=fault)
             self._notices.say("file", said, edge="warn")
         elif content == document.stored:
             self._notices.clear("file")

@@ -7,7 +7,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.runtime.authoring import written_in
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.document import Document, plain, untitled
 from mimoflow_desktop.ui.editor.files import Files
 

@@ -17,8 +17,9 @@ async def ask_request(desk: Desk, parent: QWidget, title: str, request: str = ""
     if model := default_model(desk):
         hint = tr(
             "A read-only agent on {model} looks at the project and writes it. "
-            "The script does not run until you press Run."
-        ).format(model=model)
+            "The script does not run until you press Run.",
+            model=model,
+        )
     else:
         hint = tr("This needs a default model, and none is set up yet.")
     field = TextArea(lines=5)

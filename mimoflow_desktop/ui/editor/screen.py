@@ -15,7 +15,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.authoring import known_names, written_in
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.script.analysis.lint import Checked, checked
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
@@ -170,7 +170,7 @@ class EditorScreen(States):
         self._offer_to_keep(run)
         line, error = first_failure(run)
         if error:
-            said = tr("Line {line}: {error}").format(line=line, error=error) if line else error
+            said = tr("Line {line}: {error}", line=line, error=error) if line else error
             self.notices.say("run", said, edge="bad" if run.status == "failed" else "warn")
         return line
 
@@ -254,6 +254,6 @@ class EditorScreen(States):
             action(menu, title, self._task(partial(self._show, opening.from_template(name))))
         menu.addSeparator()
         for draft in drafts[:MOST_DRAFTS]:
-            title = tr("Unsaved: {name}").format(name=one_line(draft.name, 60) or tr("New script"))
+            title = tr("Unsaved: {name}", name=one_line(draft.name, 60) or tr("New script"))
             action(menu, title, self._task(partial(self._show, draft)))
         menu.popup(self.head.new.mapToGlobal(self.head.new.rect().bottomLeft()))

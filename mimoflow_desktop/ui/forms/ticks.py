@@ -73,7 +73,7 @@ class TickList(QWidget):
     def tick(self, rows: Iterable[int]) -> None:
         self.model.ticked, total = set(rows), self.model.rowCount()
         self.model.dataChanged.emit(self.model.index(0), self.model.index(total - 1))
-        self.count.setText(tr("{count} of {total} chosen").format(count=len(self.model.ticked), total=total))
+        self.count.setText(tr("{count} of {total} chosen", count=len(self.model.ticked), total=total))
         self.changed.emit()
 
     def eventFilter(self, watched: object, event: object) -> bool:

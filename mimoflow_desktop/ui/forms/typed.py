@@ -59,4 +59,4 @@ def read_json(text: str) -> Json:
     try:
         return parse_json(text)
     except ValueError as error:
-        raise Refused(tr("This is not JSON: {reason}").format(reason=error)) from None
+        raise Refused(tr("This is not JSON: {reason}", reason=error)) from None

@@ -103,13 +103,11 @@ class Grants(QFrame):
         self.setLayout(column(*parts, gap=6, margins=12))
 
     def show_commands(self, commands: list[str]) -> None:
-        self._typed.say(
-            "\n".join(tr("Run {patterns}").format(patterns=f"“{one_line(each)}”") for each in commands)
-        )
+        self._typed.say("\n".join(tr("Run {patterns}", patterns=f"“{one_line(each)}”") for each in commands))
 
     def show_remembered(self, rules: list[str]) -> None:
         """Unticking could not take back what the project always allows."""
-        always = tr("Always allowed in this project: {rules}").format(rules=", ".join(rules))
+        always = tr("Always allowed in this project: {rules}", rules=", ".join(rules))
         self._always.say(always if rules else "")
         granted = Rules(rules)
         for grant, tick in self.ticks.items():

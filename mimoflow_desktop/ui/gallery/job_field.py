@@ -26,7 +26,7 @@ class JobField(QWidget):
 
     def refresh(self) -> None:
         if model := default_model(self._desk):
-            self._note.say(tr("Press Enter, and {model} writes a script for it.").format(model=model))
+            self._note.say(tr("Press Enter, and {model} writes a script for it.", model=model))
         else:
             self._note.say(tr("Press Enter to set up a model that can write the script."))
         self._line.setAccessibleDescription(self._note.text())

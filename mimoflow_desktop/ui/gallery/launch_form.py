@@ -96,7 +96,7 @@ class LaunchForm(QWidget):
         if self.lacks_project:
             head.addWidget(Note(tr("This workflow works on a project, and none is open."), "warn"))
         elif not self.desk.project:
-            where = tr("No project is open, so it works in {folder}.").format(folder=self.workspace)
+            where = tr("No project is open, so it works in {folder}.", folder=self.workspace)
             head.addWidget(Note(where))
         return head
 
@@ -155,7 +155,7 @@ class LaunchForm(QWidget):
             ending = "" if last.status == "completed" and not last.problems else run_look(last).name
             agents = plural(last.agents, tr("1 agent"), tr("{n} agents"))
             self.last_time.say(
-                tr("Last time: {figures}").format(figures=joined(ending, agents, spending(last.usage)))
+                tr("Last time: {figures}", figures=joined(ending, agents, spending(last.usage)))
             )
 
     def _show_commands(self) -> None:

@@ -57,9 +57,7 @@ class Launcher(QStackedWidget):
 
     def show_error(self, name: str, error: str, path: Path | None) -> None:
         self.hold()
-        self._desk.start(
-            self._show_nothing(tr("{name} cannot run").format(name=name), error, path), replacing=self
-        )
+        self._desk.start(self._show_nothing(tr("{name} cannot run", name=name), error, path), replacing=self)
 
     def show_hint(self) -> None:
         self._desk.start(self._show_nothing("", tr("Choose a workflow to run it."), None), replacing=self)

@@ -19,7 +19,7 @@ class Phases(QWidget):
     def __init__(self, titles: list[str]) -> None:
         super().__init__()
         self._titles = [one_line(title, 28) for title in titles]
-        self.setAccessibleName(tr("Phases: {names}").format(names=", ".join(titles)))
+        self.setAccessibleName(tr("Phases: {names}", names=", ".join(titles)))
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)

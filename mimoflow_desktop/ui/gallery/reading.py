@@ -34,7 +34,7 @@ def read_for_launch(script: Script, scope: Scope) -> Reading:
         return Reading(script, scope, declared or NO_ARGS, isolates, False, sandbox.confines_fully())
     syntax = Syntax(script.source, script.file)
     if declared is not None and (problem := schemas.schema_problem(declared)):
-        raise Refused(tr("meta.args is not a usable JSON Schema: {problem}").format(problem=problem))
+        raise Refused(tr("meta.args is not a usable JSON Schema: {problem}", problem=problem))
     schema = inferred_args(syntax) if declared is None else declared
     writes = bool(syntax.calls("writeFile"))
     return Reading(script, scope, schema, uses_worktrees(syntax), writes, sandbox.confines_fully())

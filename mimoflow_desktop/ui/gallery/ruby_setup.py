@@ -30,7 +30,7 @@ class RubySetup(QWidget):
         self.step, self.outcome = Note(tone="text", kind="body"), Note()
         self.progress = QProgressBar(maximum=0)
         self.progress.setAccessibleName(tr("Download"))
-        download = tr("Download {size}").format(size=size(interpreter.PACKAGE_BYTES))
+        download = tr("Download {size}", size=size(interpreter.PACKAGE_BYTES))
         self.download = button(download, lambda: self._start(None), "primary")
         self.choose = button(tr("Choose a file…"), lambda: desk.start(self._pick()))
         self.cancel = button(tr("Cancel"), lambda: self._task and self._task.cancel())
@@ -91,6 +91,6 @@ class RubySetup(QWidget):
             self._show_state()
 
     async def _pick(self) -> None:
-        title = tr("Choose the file of {package}").format(package=interpreter.PACKAGE)
+        title = tr("Choose the file of {package}", package=interpreter.PACKAGE)
         if file := await pick_file(self, title, Path.home(), tr("Ruby's package (*.tgz *.wasm)")):
             self._start(file)

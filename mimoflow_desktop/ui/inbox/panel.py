@@ -143,8 +143,8 @@ class InboxPanel(QFrame):
         self.run.setText(
             literal(self.fontMetrics().elidedText(item.run_name, Qt.TextElideMode.ElideRight, 150))
         )
-        self.run.setAccessibleName(tr("Open the run {name}").format(name=item.run_name))
-        self.place.setText(tr("{n} of {all}").format(n=self._items.index(item) + 1, all=len(self._items)))
+        self.run.setAccessibleName(tr("Open the run {name}", name=item.run_name))
+        self.place.setText(tr("{n} of {all}", n=self._items.index(item) + 1, all=len(self._items)))
         for part in (self.earlier, self.place, self.later):
             part.setVisible(len(self._items) > 1)
         self.toggle.setText(tr("Later") if self._open else tr("Answer…"))

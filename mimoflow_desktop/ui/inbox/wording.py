@@ -10,14 +10,14 @@ def asks(item: Item) -> str:
     who = one_line(item.label or item.run_name, 40)
     match item:
         case Question():
-            return tr("{who} has a question").format(who=who)
+            return tr("{who} has a question", who=who)
         case FanOut():
             more = plural(
                 item.waiting, tr("{who} wants to start 1 more agent"), tr("{who} wants to start {n} agents")
             )
             return more.format(who=one_line(item.run_name, 60))
         case Approval(need=need) if need.is_command:
-            return tr("{who} wants to run a command outside the sandbox").format(who=who)
+            return tr("{who} wants to run a command outside the sandbox", who=who)
         case Approval(need=need):
             return {
                 "edit": tr("{who} wants to change a file"),

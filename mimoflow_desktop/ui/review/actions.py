@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.runtime.view import RunView
 from mimoflow_desktop.ui.review import dialogs
 from mimoflow_desktop.ui.review.banner import Banner
 from mimoflow_desktop.ui.review.board import Board

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.ledger import UNDECIDED
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.diff.cards import Card

@@ -78,7 +78,7 @@ class Detail(QWidget):
     async def _measure(self, item: Item) -> None:
         await asyncio.sleep(0.3)  # not for each one that is merely passed
         used = await asyncio.to_thread(disk_use, item.entry.worktree)
-        self._disk = tr("{size} on disk").format(size=words.size(used)) if used else ""
+        self._disk = tr("{size} on disk", size=words.size(used)) if used else ""
         self._say()
 
     def _say(self) -> None:
@@ -91,7 +91,7 @@ class Detail(QWidget):
         self.title.setToolTip(tip(f"{entry.label}\n{entry.worktree.branch}"))
         viewed = sum(card.viewed for card in cards)
         files = plural(len(cards), tr("1 file"), tr("{n} files")) if cards else ""
-        self.counts.setText(joined(files, tr("{n} viewed").format(n=viewed) if viewed else "", self._disk))
+        self.counts.setText(joined(files, tr("{n} viewed", n=viewed) if viewed else "", self._disk))
         self.conversation.setVisible(bool(item.run_name))
         self.folder.setVisible(entry.state not in ("merged", "discarded"))
         written = len(notes.written)

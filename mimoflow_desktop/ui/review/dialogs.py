@@ -26,7 +26,7 @@ def text_field(text: str, name: str, height: int) -> QPlainTextEdit:
 
 def few(lines: Sequence[str]) -> str:
     if len(lines) > LISTED:
-        lines = [*lines[:LISTED], tr("and {n} more").format(n=len(lines) - LISTED)]
+        lines = [*lines[:LISTED], tr("and {n} more", n=len(lines) - LISTED)]
     return "\n".join(lines)
 
 

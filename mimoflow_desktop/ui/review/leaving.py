@@ -53,7 +53,7 @@ def fill_menu(menu: QMenu, do: Actions, item: Item) -> None:
 async def open_folder(do: Actions, item: Item) -> None:
     folder = await do.review.folder(item.id)
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
-        raise Refused(tr("No file manager could be started. The folder is {folder}").format(folder=folder))
+        raise Refused(tr("No file manager could be started. The folder is {folder}", folder=folder))
 
 
 @flow
@@ -89,9 +89,9 @@ async def save_patch(do: Actions, item: Item) -> None:
             await asyncio.to_thread(write_atomically, path, await do.review.patch(item.id))
         except OSError as error:
             raise Refused(
-                tr("{path} cannot be written: {cause}.").format(path=path, cause=error.strerror)
+                tr("{path} cannot be written: {cause}.", path=path, cause=error.strerror)
             ) from error
-        do.banner.say(tr("Saved {path}").format(path=path))
+        do.banner.say(tr("Saved {path}", path=path))
 
 
 @flow
@@ -101,7 +101,7 @@ async def push(do: Actions, item: Item) -> None:
     if await confirm(do.screen, tr("Push this worktree?"), text.format(branch=branch), tr("Push")):
         with do.board.busy([item], tr("Pushing…")):
             remote = await do.review.push(item.id)
-        do.banner.say(tr("Pushed {branch} to {remote}.").format(branch=branch, remote=remote))
+        do.banner.say(tr("Pushed {branch} to {remote}.", branch=branch, remote=remote))
 
 
 @flow
@@ -112,7 +112,7 @@ async def pull_request(do: Actions, item: Item) -> None:
     if title is not None:
         with do.board.busy([item], tr("Pushing…")):
             address = await do.review.pull_request(item.id, title)
-        text = tr("Opened {address}").format(address=address)
+        text = tr("Opened {address}", address=address)
         do.banner.say(text, "text", tr("Show"), lambda: QDesktopServices.openUrl(QUrl(address)))
 
 
@@ -123,7 +123,7 @@ async def free(do: Actions, items: list[Item]) -> None:
     text = tr(
         "The work stays on its branches. Files that git ignores, such as installed packages, are deleted."
     )
-    if await confirm(do.screen, tr("Free {size}?").format(size=used), text, tr("Free")):
+    if await confirm(do.screen, tr("Free {size}?", size=used), text, tr("Free")):
         with do.board.busy(items, tr("Freeing…")):
             await do.review.free([item.id for item in items])
-        do.banner.say(tr("Freed {size}.").format(size=used))
+        do.banner.say(tr("Freed {size}.", size=used))

@@ -67,7 +67,7 @@ def _choosable(items: list[Item]) -> list[str]:
 async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
     def progress(command: str) -> None:
         if command:
-            text = tr("Checking the result first: {command}").format(command=one_line(command))
+            text = tr("Checking the result first: {command}", command=one_line(command))
             do.banner.say(text, "text", tr("Cancel"), merging.cancel)
         else:
             do.banner.say(tr("Merging…"))
@@ -108,9 +108,7 @@ def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> No
 async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> None:
     culprit = next(item for item in items if item.id == conflicts.worktree)
     rest = [item for item in items if item is not culprit]
-    text = tr("{label} has conflicts, so nothing was changed.").format(
-        label=one_line(culprit.entry.label, 80)
-    )
+    text = tr("{label} has conflicts, so nothing was changed.", label=one_line(culprit.entry.label, 80))
     do.banner.say(text, "bad")
     offers: list[tuple[str, Callable[[], None]]] = []
     if not rest or do.board.conflicts_with_branch(culprit):  # else the others must go in first

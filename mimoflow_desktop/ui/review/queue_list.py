@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.ledger import UNDECIDED
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review.queue import Item, arrange
 from mimoflow_desktop.ui.diff.canvas import ENTER
 from mimoflow_desktop.ui.diff.heads import draw_counts, draw_tick
@@ -125,7 +125,7 @@ class QueueList(PaintedList[Row]):
                 line.icon(chevron, "muted", right=True)
             elif len(ready := [item for item in row.items if self._board.ready(item)]) > 1:
                 every = all(item.id in self._board.ticked for item in ready)
-                text = tr("Select none") if every else tr("Select {n} ready").format(n=len(ready))
+                text = tr("Select none") if every else tr("Select {n} ready", n=len(ready))
                 line.text(text, "caption", "accent", right=True)
             line.text(self._title(row), "caption", "muted")
             return

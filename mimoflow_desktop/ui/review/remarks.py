@@ -77,7 +77,7 @@ class Remarks(QWidget):
             offer = None if conflict.others else (tr("Have the agent resolve it"), lambda: do.resolve(item))
             self.merging.say(text, "bad", offer)
         elif item.behind:
-            text = tr("{branch} has moved on since this was made.").format(branch=branch)
+            text = tr("{branch} has moved on since this was made.", branch=branch)
             name = tr("Update and check again") if item.entry.check else tr("Update")
             self.merging.say(text, "muted", (name, lambda: do.update(items)))
         elif item.edited:

@@ -164,7 +164,7 @@ class ReviewScreen(QWidget):
         count = plural(
             waiting, tr("1 worktree waits for a decision"), tr("{n} worktrees wait for a decision")
         )
-        into = tr("into {branch}").format(branch=words.branch(board))
+        into = tr("into {branch}", branch=words.branch(board))
         self.header.subtitle.setText(joined(count, into) if waiting else "")
 
     def _show_state(self) -> None:

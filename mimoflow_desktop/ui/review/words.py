@@ -59,7 +59,7 @@ def standing_of_all(board: Board, items: Sequence[Item]) -> list[Phrase]:
     if not all(item.id in board.states for item in items):
         return [(tr("Trying the merge…"), "muted")]
     checked = sum(item.check == "passed" for item in items)
-    some = tr("{n} checked").format(n=checked) if checked else tr("No checks")
+    some = tr("{n} checked", n=checked) if checked else tr("No checks")
     return [(tr("Merge cleanly"), "good"), (tr("Checks pass") if checked == len(items) else some, "muted")]
 
 
@@ -73,7 +73,7 @@ def merging(board: Board, item: Item) -> Phrase:
     others = ", ".join(
         one_line(board.items[id].entry.label, 40) for id in conflict.others[:3] if id in board.items
     )
-    return tr("Conflicts with {other}").format(other=others or branch(board)), "bad"
+    return tr("Conflicts with {other}", other=others or branch(board)), "bad"
 
 
 def _unfinished(item: Item) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.sidebar.actions import run_again

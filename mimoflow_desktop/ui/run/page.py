@@ -10,8 +10,8 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.nodes import AgentNode, Node
-from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Node
+from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.agent.beside import Beside
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel

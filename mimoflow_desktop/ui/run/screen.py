@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, Said
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.preview import Fate
+from mimoflow_desktop.runtime.passes.preview import Fate
+from mimoflow_desktop.runtime.record.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.words import Look, compact, duration, joined, node_look, unmarked
 
@@ -48,8 +48,8 @@ def progress(counts: Counter[NodeStatus]) -> str:
     done, total = counts["completed"], counts.total()
     if done == total:
         return plural(total, tr("1 agent"), tr("{n} agents"))
-    failed = tr("{n} failed").format(n=f"{counts['failed']:,}") if counts["failed"] else ""
-    return joined(tr("{done} of {total}").format(done=f"{done:,}", total=f"{total:,}"), failed)
+    failed = tr("{n} failed", n=f"{counts['failed']:,}") if counts["failed"] else ""
+    return joined(tr("{done} of {total}", done=f"{done:,}", total=f"{total:,}"), failed)
 
 
 def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
@@ -71,7 +71,7 @@ def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
     if fate:
         said = {
             "reused": tr("stays failed") if agent.status == "failed" else tr("reused"),
-            "continues": tr("continues from turn {n}").format(n=agent.turns + 1),
+            "continues": tr("continues from turn {n}", n=agent.turns + 1),
             "restarts": tr("cannot continue; starts over"),
             "starts": tr("starts"),
             "again": tr("runs again"),
@@ -86,7 +86,7 @@ def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
     }
     found = [
         Phrase(tr("reused") if agent.reused else ""),
-        Phrase(tr("attempt {n}").format(n=agent.attempt) if agent.attempt > 1 else ""),
+        Phrase(tr("attempt {n}", n=agent.attempt) if agent.attempt > 1 else ""),
         Phrase(plural(agent.repairs, tr("1 repair"), tr("{n} repairs")) if agent.repairs else "", "warn"),
         Phrase(one_line(agent.model.rpartition("/")[2], 28)),
         *(Phrase(marks[mark]) for mark in agent.marks),
@@ -119,14 +119,14 @@ def activity(node: Card, now: float) -> Phrase:
     tool = f"{node.tool} {node.subject}".strip()
     if node.status == "stopped":
         if [doing for _, doing in node.spans[-2:]] == ["tool", "nothing"]:
-            return Phrase(tr("Stopped at {tool}").format(tool=tool))
+            return Phrase(tr("Stopped at {tool}", tool=tool))
         if not node.seconds(now):
             return Phrase(tr("Had not begun"))
         turns = plural(node.turns, tr("Stopped after 1 turn"), tr("Stopped after {n} turns"))
         return Phrase(turns if node.turns else tr("Stopped before its first reply"))
     if node.status == "queued":
         return Phrase(tr("Queued"))
-    return Phrase(tr("Running {tool}").format(tool=tool) if node.doing == "tool" else tr("Thinking…"))
+    return Phrase(tr("Running {tool}", tool=tool) if node.doing == "tool" else tr("Thinking…"))
 
 
 def _waiting(wait: Wait, now: float) -> Phrase:
@@ -140,5 +140,5 @@ def _waiting(wait: Wait, now: float) -> Phrase:
         "loading": tr("Loading the model"),
     }[wait.why]
     left = math.ceil((wait.until or now) - now)
-    again = tr("trying again in {time}").format(time=duration(left)) if left > 0 else ""
+    again = tr("trying again in {time}", time=duration(left)) if left > 0 else ""
     return Phrase(joined(why, again, detail))

@@ -114,7 +114,7 @@ class Entries(QWidget):
         try:
             name, values = self.from_form(given["name"], {key: given.get(key) for key in self._fields()})
             if name != old_name and name in self.table:
-                raise Refused(tr("{name} is already in the list.").format(name=name))
+                raise Refused(tr("{name} is already in the list.", name=name))
             await self.desk.set((*self._keys, name), values)
             if old_name is not None and old_name != name:
                 await self.desk.set((*self._keys, old_name), None)
@@ -125,5 +125,5 @@ class Entries(QWidget):
             self._close()
 
     async def _remove(self, name: str) -> None:
-        if await confirm(self, tr("Remove {name}?").format(name=name), "", tr("Remove"), danger=True):
+        if await confirm(self, tr("Remove {name}?", name=name), "", tr("Remove"), danger=True):
             await self.desk.set((*self._keys, name), None)

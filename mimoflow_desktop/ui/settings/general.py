@@ -19,9 +19,7 @@ class GeneralPage(Page):
         themes = [(tr("As the system"), "system"), (tr("Light"), "light"), (tr("Dark"), "dark")]
         languages = [(tr("As the system"), "system"), ("English", "en"), ("简体中文", "zh")]
         self.use, self.total = ShortList(tr("Storage")), Note(tr("Measuring…"), "text", "body")
-        where = tr("Everything is kept in {folder}. MIMOFLOW_HOME chooses another folder.").format(
-            folder=home()
-        )
+        where = tr("Everything is kept in {folder}. MIMOFLOW_HOME chooses another folder.", folder=home())
         self.lay_out(
             BoundMenu(desk, ("theme",), tr("Theme"), themes),
             BoundMenu(desk, ("language",), tr("Language, from the next start"), languages),
@@ -40,5 +38,5 @@ class GeneralPage(Page):
             "models": tr("Local models"),
             "caches": tr("Package caches"),
         }
-        self.total.say(tr("{size} in all").format(size=size(sizes.total())))
+        self.total.say(tr("{size} in all", size=size(sizes.total())))
         self.use.set_rows([Row(title, size(sizes[part])) for part, title in parts.items()])

@@ -56,7 +56,7 @@ class LocalModels(QWidget):
         offer, busy = self._offer, self._task is not None
         text = tr("{model} runs on this computer, with no account. It is downloaded from Hugging Face.")
         self.about.say(text.format(model=offer.title) if offer else "")
-        self.download.setText(tr("Download {size}").format(size=size(offer.size if offer else 0)))
+        self.download.setText(tr("Download {size}", size=size(offer.size if offer else 0)))
         self.download.setVisible(bool(offer) and not busy)
         self.cancel.setVisible(busy)
         self.progress.setVisible(busy)
@@ -71,7 +71,7 @@ class LocalModels(QWidget):
 
     def _advance(self, done: int, total: int) -> None:
         self.progress.setValue(done * STEPS // max(total, 1))
-        self.outcome.say(tr("{done} of {total}").format(done=size(done), total=size(total)), "muted")
+        self.outcome.say(tr("{done} of {total}", done=size(done), total=size(total)), "muted")
 
     async def _download(self, offer: files.Offer) -> None:
         try:
@@ -98,7 +98,7 @@ class LocalModels(QWidget):
         if not (folder := await pick_folder(self, tr("Choose a folder of GGUF models"))):
             return
         if not (names := await asyncio.to_thread(files.found_in, folder)):
-            self.outcome.say(tr("There is no GGUF model in {folder}.").format(folder=folder), "bad")
+            self.outcome.say(tr("There is no GGUF model in {folder}.", folder=folder), "bad")
             return
         await self._desk.set(("models", "local_folder"), str(folder))
         self.outcome.say("")

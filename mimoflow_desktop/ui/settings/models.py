@@ -27,7 +27,7 @@ class Prices(Entries):
         )
 
     def describe(self, entry: Json) -> str:
-        return tr("${input:g} in · ${output:g} out").format(input=entry.input, output=entry.output)
+        return tr("${input:g} in · ${output:g} out", input=entry.input, output=entry.output)
 
     def to_form(self, values: dict[str, Json]) -> dict[str, Json]:
         return {key: f"${price}" for key, price in values.items() if price is not None}

@@ -123,4 +123,4 @@ class ProvidersPage(Page):
 
     async def _make_default(self, name: str) -> None:
         await self._desk.set(("models", "default"), name)
-        self.outcome.say(tr("{model} is now the default model.").format(model=name), "good")
+        self.outcome.say(tr("{model} is now the default model.", model=name), "good")

@@ -44,9 +44,7 @@ class SettingsScreen(QWidget):
         super().__init__()
         self.desk = desk
         self._made: dict[int, Page] = {}
-        header = Header(
-            tr("Settings"), tr("Each change is saved at once, in {file}").format(file=settings_path())
-        )
+        header = Header(tr("Settings"), tr("Each change is saved at once, in {file}", file=settings_path()))
         header.buttons.addWidget(button(tr("Open the file"), lambda: desk.start(self._open_file())))
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName(tr("Sections"))

@@ -71,7 +71,7 @@ def _pairs(lines: list[str], mark: str) -> dict[str, str]:
     for line in lines:
         name, found, value = (part.strip() for part in line.partition(mark))
         if not (name and found):
-            raise Refused(tr("Write each line as a name, then “{mark}”, then its value.").format(mark=mark))
+            raise Refused(tr("Write each line as a name, then “{mark}”, then its value.", mark=mark))
         if _is_secret(name, value):
             text = tr(
                 "{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it."

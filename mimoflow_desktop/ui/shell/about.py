@@ -31,9 +31,7 @@ async def show_about(parent: QWidget) -> None:
         tr("About MiMoFlow"),
         row(picture, name, STRETCH, gap=14),
         Label(tr("Run, review and resume multi-agent workflows."), wrap=True),
-        Label(
-            tr("Settings and runs are kept in {folder}").format(folder=home()), "small", "muted", wrap=True
-        ),
+        Label(tr("Settings and runs are kept in {folder}", folder=home()), "small", "muted", wrap=True),
     )
 
 

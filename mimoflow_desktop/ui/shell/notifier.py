@@ -11,7 +11,7 @@ from mimoflow_desktop.core.events import Ended
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.theme.icons import icon_path
 from mimoflow_desktop.ui.window import Window
@@ -34,7 +34,7 @@ class Notifier(QObject):
         first = {item.run_id: item for item in reversed(self._desk.inbox.items)}
         for run_id in first.keys() - self._asking:
             item = first[run_id]
-            self._notify(tr("{name} needs you").format(name=item.run_name), joined(asks(item), gist(item)))
+            self._notify(tr("{name} needs you", name=item.run_name), joined(asks(item), gist(item)))
         self._asking = set(first)
 
     def _run_changed(self, change: Change) -> None:

@@ -10,7 +10,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.paths import write_atomically
-from mimoflow_desktop.runtime.ledger import UNDECIDED, entries
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
@@ -41,7 +41,7 @@ async def export_json(desk: Desk, parent: QWidget, run: RunSummary) -> None:
 
 async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
-        raise Refused(tr("“{name}” is still running. Cancel it first.").format(name=run_title(run)))
+        raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
     if waiting := await asyncio.to_thread(entries, desk.service.shared.worktrees, UNDECIDED, run=run.id):
         text += "\n\n" + plural(
@@ -49,7 +49,7 @@ async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
             tr("1 of its worktrees is still undecided. It stays in Review."),
             tr("{n} of its worktrees are still undecided. They stay in Review."),
         )
-    title = tr("Delete “{name}”?").format(name=run_title(run))
+    title = tr("Delete “{name}”?", name=run_title(run))
     if await confirm(parent, title, text, tr("Delete"), danger=True):
         await desk.service.history.delete(run.id)
         if isinstance(desk.route, ToRun) and desk.route.run_id == run.id:
@@ -59,7 +59,7 @@ async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
 async def _export(
     desk: Desk, parent: QWidget, run: RunSummary, kind: Literal["html", "json"], kinds: str
 ) -> None:
-    from mimoflow_desktop.runtime.export import export_run
+    from mimoflow_desktop.runtime.record.export import export_run
 
     suggested = Path.home() / f"{Path(run.name).name}-{run.id}.{kind}"
     if not (path := await pick_file(parent, tr("Export this run"), suggested, kinds, save=True)):
@@ -70,4 +70,4 @@ async def _export(
     except OSError as error:
         problem = tr("{path} cannot be written: {cause}.")
         raise Refused(problem.format(path=path, cause=error.strerror)) from None
-    desk.told.emit(tr("Exported to {path}").format(path=path), False)
+    desk.told.emit(tr("Exported to {path}", path=path), False)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, Pausing, RunSummary, Started, Status
-from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped

@@ -58,23 +58,23 @@ def when(run: RunSummary, now: float) -> str:
     if run.status == "running":
         if minutes >= 60:
             return duration(60 * minutes)
-        return tr("{m}m").format(m=minutes) if minutes > 0 else tr("now")
+        return tr("{m}m", m=minutes) if minutes > 0 else tr("now")
     if run.status in ("paused", "interrupted"):
         days = minutes // (24 * 60)
-        return tr("{days}d").format(days=days) if days > 0 else clock(run.updated)
+        return tr("{days}d", days=days) if days > 0 else clock(run.updated)
     return clock(run.created)
 
 
 def detail(row: RunRow) -> str:
     """Failures come early in the line, where they are not cut off."""
     run = row.run
-    failed = tr("{n} failed").format(n=run.failed) if run.failed else ""
-    done = tr("{done} of {all} done").format(done=run.succeeded, all=run.agents) if run.agents else ""
+    failed = tr("{n} failed", n=run.failed) if run.failed else ""
+    done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
     if run.status == "failed":
         return one_line(_without_file(run.error or tr("Failed")))
     if run.status == "completed":
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
-        tokens = tr("{count} tokens").format(count=compact(run.usage.tokens))
+        tokens = tr("{count} tokens", count=compact(run.usage.tokens))
         cost = tokens if run.usage.cost is None else money(run.usage.cost)
         return joined(failed or errors, plural(run.agents, tr("1 agent"), tr("{n} agents")), cost)
     if run.status == "running" and not run.asking and not row.pausing:
@@ -84,7 +84,7 @@ def detail(row: RunRow) -> str:
 
 def _without_file(error: str) -> str:
     if place := PLACED.match(error):
-        return tr("Line {line}: {error}").format(line=place[1], error=error[place.end() :])
+        return tr("Line {line}: {error}", line=place[1], error=error[place.end() :])
     return error
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.ledger import entries
+from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.sidebar.nav import NavButton
@@ -129,15 +129,15 @@ class Sidebar(QFrame):
         with suppress(Refused):  # the list says what is wrong with the store
             store = service.shared.worktrees
             waiting = await asyncio.to_thread(entries, store, ["kept"], repository=self._repository)
-            self.review.say(tr("Review"), tr("{n} waiting").format(n=len(waiting)) if waiting else "")
+            self.review.say(tr("Review"), tr("{n} waiting", n=len(waiting)) if waiting else "")
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
         live, pool = self._desk.service.live, self._desk.service.shared.pool
-        agents = tr("{busy} of {most} agents").format(busy=pool.taken, most=pool.size) if live else ""
+        agents = tr("{busy} of {most} agents", busy=pool.taken, most=pool.size) if live else ""
         spent = ""
         if today.cost:
-            spent = tr("{spent} today").format(spent=money(today.cost))
+            spent = tr("{spent} today", spent=money(today.cost))
         elif today.tokens:  # their price may be unknown, which is not zero
             words = tr("{count} tokens") if live else tr("{count} tokens today")
             spent = words.format(count=compact(today.tokens))

@@ -79,18 +79,19 @@ def require(name: str, folder: str | None) -> Path:
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise Refused(tr("{path} is not a GGUF model file.").format(path=path))
+                raise Refused(tr("{path} is not a GGUF model file.", path=path))
     except FileNotFoundError:
         raise Refused(
             tr(
                 "{name} is not downloaded yet. Choose it in the window, which offers the download, or "
-                "save {source} from Hugging Face as {path}."
-            ).format(name=name, source=source, path=path)
+                "save {source} from Hugging Face as {path}.",
+                name=name,
+                source=source,
+                path=path,
+            )
         ) from None
     except OSError as error:
-        raise Refused(
-            tr("{path} cannot be read: {reason}.").format(path=path, reason=error.strerror)
-        ) from None
+        raise Refused(tr("{path} cannot be read: {reason}.", path=path, reason=error.strerror)) from None
     return path
 
 
@@ -117,8 +118,11 @@ async def download(offer: Offer, progress: Callable[[int, int], None]) -> None:
             await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
     except OSError as error:
         raise Refused(
-            tr("{title} cannot be saved in {folder}: {reason}.").format(
-                title=offer.title, folder=_downloads(), reason=error.strerror
+            tr(
+                "{title} cannot be saved in {folder}: {reason}.",
+                title=offer.title,
+                folder=_downloads(),
+                reason=error.strerror,
             )
         ) from None
     progress(offer.size, offer.size)
@@ -137,9 +141,7 @@ async def _fetch(offer: Offer, scratch: Path, progress: Callable[[int, int], Non
             else:
                 reason = line.decode(errors="replace").strip()
         if await process.wait():
-            raise Refused(
-                tr("{title} could not be downloaded: {reason}").format(title=offer.title, reason=reason)
-            )
+            raise Refused(tr("{title} could not be downloaded: {reason}", title=offer.title, reason=reason))
 
 
 def _make_room(offer: Offer) -> Path:
@@ -149,8 +151,12 @@ def _make_room(offer: Offer) -> Path:
     needed, free = offer.size / 1e9, shutil.disk_usage(_downloads()).free / 1e9
     if free < needed:
         raise Refused(
-            tr("{title} needs {needed:.1f} GB, and {folder} has {free:.1f} GB free.").format(
-                title=offer.title, needed=needed, folder=_downloads(), free=free
+            tr(
+                "{title} needs {needed:.1f} GB, and {folder} has {free:.1f} GB free.",
+                title=offer.title,
+                needed=needed,
+                folder=_downloads(),
+                free=free,
             )
         )
     return scratch
@@ -176,8 +182,10 @@ def _locate(name: str, folder: str | None) -> tuple[Path, str]:
     raise Refused(
         tr(
             "There is no model file for {name}. After local/, write the full path of a GGUF file, "
-            "owner/repository/file.gguf on Hugging Face, or one of {offers}."
-        ).format(name=name, offers=offers)
+            "owner/repository/file.gguf on Hugging Face, or one of {offers}.",
+            name=name,
+            offers=offers,
+        )
     )
 
 
@@ -197,15 +205,14 @@ def _size_on_hub(source: str) -> int:
 
     if re.search(r"-\d{5}-of-\d{5}\.", source):
         raise Refused(
-            tr("{source} is one part of a split model. Download all its parts, and name the first.").format(
-                source=source
+            tr(
+                "{source} is one part of a split model. Download all its parts, and name the first.",
+                source=source,
             )
         )
     try:
         return get_hf_file_metadata(hf_hub_url(*_split(source))).size or 0
     except (httpx2.HTTPError, OSError, ValueError) as error:
         raise Refused(
-            tr("Hugging Face did not give {source}: {error}").format(
-                source=source, error=one_line(str(error), 300)
-            )
+            tr("Hugging Face did not give {source}: {error}", source=source, error=one_line(str(error), 300))
         ) from None

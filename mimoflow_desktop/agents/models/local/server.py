@@ -50,9 +50,7 @@ class LocalServer:
                     return reply
                 listener.restart(None)
         raise ModelFailed(
-            tr("The local model's server keeps stopping on this request. {said}").format(
-                said=self._last_words()
-            )
+            tr("The local model's server keeps stopping on this request. {said}", said=self._last_words())
         )
 
     async def close(self) -> None:
@@ -99,8 +97,10 @@ class LocalServer:
                     "person",
                     tr(
                         "{path} could not be loaded. {said} Free some memory or choose another model, "
-                        "then resume."
-                    ).format(path=model.path, said=self._last_words()),
+                        "then resume.",
+                        path=model.path,
+                        said=self._last_words(),
+                    ),
                 )
             alive = asyncio.create_task(self._drain(process.stdout))
             stack.callback(alive.cancel)
@@ -129,7 +129,7 @@ class LocalServer:
 
     def _last_words(self) -> str:
         said = one_line(" ".join(self._output), 500)
-        return tr("llama.cpp said: {said}.").format(said=said) if said else tr("llama.cpp said nothing.")
+        return tr("llama.cpp said: {said}.", said=said) if said else tr("llama.cpp said nothing.")
 
 
 class LocalModel:

@@ -124,7 +124,7 @@ class ChatTurn(Turn):
                 if choice.get("error"):
                     raise fault_from(choice)
                 if finish in BROKEN_STOPS:
-                    raise Fault("passing", tr("it broke off the reply ({finish})").format(finish=finish))
+                    raise Fault("passing", tr("it broke off the reply ({finish})", finish=finish))
                 self._finished, self.stop = True, STOPS.get(finish, self.stop)
         if usage and self._finished:  # some servers end here, with no [DONE]
             self.closed = True

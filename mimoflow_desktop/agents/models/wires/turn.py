@@ -80,7 +80,7 @@ class Turn(ABC):
                 self.text.flush()
         except (AttributeError, LookupError, TypeError) as error:
             raise Fault(
-                "passing", tr("its stream held an event of an unknown shape ({error!r})").format(error=error)
+                "passing", tr("its stream held an event of an unknown shape ({error!r})", error=error)
             ) from None
 
     def reply(self, wire: str, used_ids: set[str]) -> Reply:

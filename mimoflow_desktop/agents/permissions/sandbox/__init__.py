@@ -56,7 +56,7 @@ def report() -> str:
     """How well commands are confined, and why no better."""
     means, failure = detect()
     if confines_fully():
-        return tr("Commands are confined by {means}.").format(means=means)
+        return tr("Commands are confined by {means}.", means=means)
     if means == "landlock":
         state = tr(
             "Commands are partly confined, by Landlock. It cannot shield git hooks, git config or secret "
@@ -78,11 +78,11 @@ def advice() -> str:
 
 def _causes(means: Means, failure: str) -> list[str]:
     if sys.platform == "darwin":
-        return [tr("sandbox-exec does not work ({error}).").format(error=failure)]
+        return [tr("sandbox-exec does not work ({error}).", error=failure)]
     if sys.platform != "linux":
         return [tr("This system has no sandbox that MiMoFlow can use.")]
     if failure:
-        cause = tr("bubblewrap does not work ({error}).").format(error=failure)
+        cause = tr("bubblewrap does not work ({error}).", error=failure)
     else:
         cause = tr("bubblewrap is not installed.")
     return [cause, tr("Landlock needs Linux 6.2 or later.")] if means == "none" else [cause]

@@ -34,12 +34,12 @@ async def _bash(call: Call, given: Bash) -> ToolResult:
     )
     output = COLOUR.sub("", done.stdout + done.stderr).rstrip()
     if done.timed_out:
-        summary = tr("stopped after {seconds} s").format(seconds=f"{seconds:g}")
+        summary = tr("stopped after {seconds} s", seconds=f"{seconds:g}")
         ending = (
             f"[Stopped after {seconds:g} seconds. timeout can be up to {most:g} (limits.command_seconds).]"
         )
     else:
-        summary = tr("exit {code}").format(code=done.code)
+        summary = tr("exit {code}", code=done.code)
         ending = f"[Exit code {done.code}]" if done.code or not output else ""
     if done.code and call.place.read_only:
         ending += " [You are read-only: commands can write only in $TMPDIR.]"

@@ -51,11 +51,11 @@ def _files(project: Path) -> list[Path]:
 @functools.lru_cache(64)
 def _entries(file: Path, _changed: int, size: int) -> tuple[dict[str, McpServer], list[str]]:
     if size > LARGEST_FILE:
-        return {}, [tr("{file} is over 1 MB.").format(file=file)]
+        return {}, [tr("{file} is over 1 MB.", file=file)]
     try:
         entries = msgspec.convert(json.loads(file.read_bytes()), _File).mcpServers
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        return {}, [tr("{file} cannot be used: {error}").format(file=file, error=error)]
+        return {}, [tr("{file} cannot be used: {error}", file=file, error=error)]
     configs, problems = {}, []
     for name, entry in entries.items():
         try:

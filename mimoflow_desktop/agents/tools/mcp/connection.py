@@ -83,7 +83,7 @@ class Connection:
                 self._settled.set()
                 await self._ending.wait()
         except TimeoutError:
-            self.problem = tr("It did not start within {n} seconds.").format(n=START_SECONDS)
+            self.problem = tr("It did not start within {n} seconds.", n=START_SECONDS)
         except Exception as error:
             self.problem = self._explain(error)
         finally:

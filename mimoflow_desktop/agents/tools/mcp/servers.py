@@ -75,7 +75,7 @@ class Server:
                 listed = sorted((await self._connect(settings)).tools, key=lambda tool: tool.name)
                 self._tools = self._tools or [self._offer(tool) for tool in listed]
         except (Denied, ToolFailed) as error:
-            return tr("The MCP server {name} is not available: {error}").format(name=self.name, error=error)
+            return tr("The MCP server {name} is not available: {error}", name=self.name, error=error)
         return self._tools
 
     async def close(self) -> None:

@@ -59,15 +59,15 @@ async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     try:
         response = await http.request(method, base.rstrip("/") + path, **options)
     except ToolFailed as error:
-        raise Down(tr("{service} failed: {error}").format(service=service, error=error)) from None
+        raise Down(tr("{service} failed: {error}", service=service, error=error)) from None
     said = response.body.decode(errors="replace")
     gist = one_line(said.replace(key, "…") if key else said)
-    problem = tr("{service} answered {status}: {answer}").format(
-        service=service, status=response.status, answer=gist
+    problem = tr(
+        "{service} answered {status}: {answer}", service=service, status=response.status, answer=gist
     )
     if response.status in KEY_OR_BALANCE or (key and BAD_BRAVE_KEY in said[:300]):
         if key:
-            advice = tr("Check {variable} and its balance, then resume.").format(variable=variable(service))
+            advice = tr("Check {variable} and its balance, then resume.", variable=variable(service))
         else:
             advice = tr("Let it answer in the json format, then resume.")
         raise NeedsPerson("search", f"{problem}. {advice}")
@@ -103,7 +103,7 @@ def _hits(service: str, answer: Json) -> list[Hit]:
         return [_hit(row["title"], row["url"], row.get("description")) for row in rows]
     if not answer["results"] and answer.get("unresponsive_engines"):
         engines = one_line(str(answer["unresponsive_engines"]))
-        raise Down(tr("SearXNG's engines did not answer: {engines}").format(engines=engines))
+        raise Down(tr("SearXNG's engines did not answer: {engines}", engines=engines))
     return [_hit(row["title"], row["url"], row.get("content")) for row in answer["results"]]
 
 
@@ -122,9 +122,7 @@ def _ddgs(query: str) -> list[Hit]:
         except DDGSException as error:
             if "No results found" in str(error):
                 return []
-            raise Down(
-                tr("{service} failed: {error}").format(service="ddgs", error=one_line(str(error)))
-            ) from None
+            raise Down(tr("{service} failed: {error}", service="ddgs", error=one_line(str(error)))) from None
         return [_hit(row["title"], row["href"], row.get("body")) for row in rows]
 
     # ddgs also says "no results" when every engine turned it away. A query that cannot miss tells which.

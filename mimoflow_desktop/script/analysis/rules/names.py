@@ -40,7 +40,7 @@ def _undefined(usage: Usage) -> Iterator[Finding]:
         alike = [each for each in defined if each[0].lower() == name[0].lower()]
         first = usage.uses[name][0]
         written = str if first.type == "identifier" else f"{name}: {{}}".format  # as in `{ name }`
-        yield misspelt(first, tr("“{name}” is not defined.").format(name=name), nearest(name, alike), written)
+        yield misspelt(first, tr("“{name}” is not defined.", name=name), nearest(name, alike), written)
 
 
 def _unknown_options(primitive: Primitive, given: dict[str, Node]) -> Iterator[Finding]:
@@ -48,7 +48,7 @@ def _unknown_options(primitive: Primitive, given: dict[str, Node]) -> Iterator[F
     unused = [option.name for option in primitive.options if option.name not in given]
     for name, entry in given.items():
         if name not in known:
-            message = tr("{call}() has no option “{name}”.").format(call=primitive.name, name=name)
+            message = tr("{call}() has no option “{name}”.", call=primitive.name, name=name)
             written = str if entry.type == "pair" else f"{{}}: {name}".format  # as in `{ name }`
             yield misspelt(field(entry, "key"), message, nearest(name, unused), written)
 

@@ -39,7 +39,7 @@ def _undeclared(usage: Usage, uses: list[Node], declared: list[str], meta_node: 
         title = usage.value(use)
         if not isinstance(title, str) or title in declared:
             continue
-        message = tr("The phase “{title}” is not in meta.phases.").format(title=title)
+        message = tr("The phase “{title}” is not in meta.phases.", title=title)
         if suggestion := nearest(title, declared):
             yield misspelt(use, message, suggestion, quoted)
         elif len(listed) == len(declared):
@@ -57,4 +57,4 @@ def _unused(usage: Usage, uses: list[Node], declared: list[str], meta_node: Node
     body = usage.syntax.data[meta_node.end_byte :].decode()
     for node, title in zip(parts(value_of(meta_node, "phases")), declared, strict=False):
         if title not in titles and not re.search(f"""(["'`]){re.escape(title)}\\1""", body):
-            yield Finding(node, tr("The phase “{title}” is declared but never used.").format(title=title))
+            yield Finding(node, tr("The phase “{title}” is declared but never used.", title=title))

@@ -15,10 +15,10 @@ from mimoflow_desktop.script.reading.syntax import value_of
 
 def schema_findings(usage: Usage, meta: Meta, meta_node: Node) -> Iterator[Finding]:
     if meta.args is not None and (problem := schemas.schema_problem(meta.args)):
-        message = tr("meta.args is not a usable JSON Schema: {problem}").format(problem=problem)
+        message = tr("meta.args is not a usable JSON Schema: {problem}", problem=problem)
         yield Finding(value_of(meta_node, "args"), message, severity="error")
     for node in set(map(usage.resolved, usage.given_as("schema", "agent", "skill", "ask"))):
         schema = usage.value(node)
         if schema not in (UNSET, None, False) and (problem := schemas.schema_problem(schema)):
-            message = tr("This is not a usable JSON Schema: {problem}").format(problem=problem)
+            message = tr("This is not a usable JSON Schema: {problem}", problem=problem)
             yield Finding(node, message, severity="error")

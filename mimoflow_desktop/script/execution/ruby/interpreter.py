@@ -33,8 +33,9 @@ def has_extra() -> bool:
 def missing_step() -> str:
     """What the user must do before Ruby can run, or "". Blocks."""
     if not has_extra():
-        return tr("Ruby workflows need the ruby extra. In MiMoFlow's source folder, run: {command}").format(
-            command=ADD_EXTRA
+        return tr(
+            "Ruby workflows need the ruby extra. In MiMoFlow's source folder, run: {command}",
+            command=ADD_EXTRA,
         )
     if not compiled_path().is_file():
         return tr("Ruby workflows need the interpreter, a download of 30 MB. Run: mimoflow setup-ruby")
@@ -73,7 +74,7 @@ async def install(given: Path | None, on_stage: Callable[[Stage], None]) -> None
             await _run(command("--compile", kept, fresh), Path(scratch), failed)
             fresh.replace(target)
     except OSError as error:
-        raise Refused(tr("Ruby could not be set up: {error}").format(error=error)) from None
+        raise Refused(tr("Ruby could not be set up: {error}", error=error)) from None
 
 
 async def _download(folder: Path) -> Path:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from mimoflow_desktop.runtime.nodes import AgentNode
+from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel
 from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.theme.tokens import PANEL_WIDTH

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.nodes import AgentNode
-from mimoflow_desktop.runtime.scene import Draft
+from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.ui.run.agent.entries import Entry, Followed, stored_entries, with_draft
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
 from mimoflow_desktop.ui.run.steering.control import Control
@@ -90,7 +90,7 @@ class ConversationView(QWidget):
     def _list_attempts(self) -> None:
         on_latest = self._on_latest
         for number in range(self.attempts.count(), len(self._conversation.attempts)):
-            self.attempts.addItem(tr("Attempt {n}").format(n=number + 1))
+            self.attempts.addItem(tr("Attempt {n}", n=number + 1))
             if on_latest:
                 self.attempts.setCurrentIndex(number)
         self._attempt_bar.setVisible(self.attempts.count() > 1)
@@ -164,7 +164,7 @@ class ConversationView(QWidget):
         self._show()
         self._count.setText(tr("No match") if text else "")
         if hits:
-            self._count.setText(tr("{n} of {total}").format(n=hits.index(self._found) + 1, total=len(hits)))
+            self._count.setText(tr("{n} of {total}", n=hits.index(self._found) + 1, total=len(hits)))
             self._reveal_match()
 
     def _reveal_match(self) -> None:

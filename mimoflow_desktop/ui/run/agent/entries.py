@@ -10,8 +10,8 @@ from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCal
 from mimoflow_desktop.core.events import Event, Said, Told
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
-from mimoflow_desktop.runtime.history import Attempt, Conversation
-from mimoflow_desktop.runtime.scene import Draft
+from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.ui.widgets.markdown import pieces
 from mimoflow_desktop.ui.words import compact, duration, joined, money
 
@@ -99,7 +99,7 @@ def _reply(key: str, reply: Reply) -> Iterator[Entry]:
     if not (reply.model or reply.usage.tokens or reply.seconds):  # a recording's step
         return
     usage = reply.usage
-    tokens = tr("{read} in, {written} out").format(read=compact(usage.input), written=compact(usage.output))
+    tokens = tr("{read} in, {written} out", read=compact(usage.input), written=compact(usage.output))
     cut = tr("cut off at the output limit") if reply.stop == "length" else ""
     yield Entry(
         "note", key, joined(cut, tokens, money(usage.cost) if usage.cost else "", duration(reply.seconds))

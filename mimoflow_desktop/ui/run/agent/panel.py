@@ -9,7 +9,7 @@ from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.runtime.nodes import AgentNode
+from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView
 from mimoflow_desktop.ui.run.steering.control import Control, at_work
@@ -80,7 +80,7 @@ class AgentPanel(QWidget):
             joined(agent.model.rpartition("/")[2], spending(agent.usage) if agent.usage.tokens else "")
         )
         self._figures.setToolTip(tip(agent.model))
-        self._line.setText(tr("line {n}").format(n=script_line(agent)))
+        self._line.setText(tr("line {n}", n=script_line(agent)))
         self._skip.setVisible(steerable and at_work(agent))
         verbs = {"failed": tr("Retry"), "completed": tr("Run again from here")}
         self._retry.setText(verbs.get(agent.status, tr("Restart")))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame
 from mimoflow_desktop.core.events import Ended
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.preview import Preview
+from mimoflow_desktop.runtime.passes.preview import Preview
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.run.shares import FATE_SHADES, ShareBar
 from mimoflow_desktop.ui.run.steering import outlook

@@ -36,7 +36,7 @@ class CapField(QWidget):
         cap, spent, options = number_in(self.field), self._spent()[self.reached], self._control.options
         if cap <= spent:
             raise Refused(
-                tr("The cap must be above the {spent} already used.").format(spent=f"{round(spent, 4):,.12g}")
+                tr("The cap must be above the {spent} already used.", spent=f"{round(spent, 4):,.12g}")
             )
         return replace(options, limits=options.limits | {self.reached: cap})
 

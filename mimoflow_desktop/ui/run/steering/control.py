@@ -8,11 +8,11 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.launch import Pick, Resumption
-from mimoflow_desktop.runtime.nodes import AgentNode
-from mimoflow_desktop.runtime.preview import Preview
-from mimoflow_desktop.runtime.steering import Steering
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
+from mimoflow_desktop.runtime.passes.preview import Preview
+from mimoflow_desktop.runtime.passes.steering import Steering
+from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
@@ -153,7 +153,7 @@ class Control(QObject):
 
     async def _gives_up(self, agent: AgentNode, verb: str) -> bool:
         """Asks first if any of its work has been paid for."""
-        text = tr("{agent} has begun, and its work so far will not be used.").format(agent=agent.label)
+        text = tr("{agent} has begun, and its work so far will not be used.", agent=agent.label)
         return not agent.turns or await confirm(
             self._window, tr("Give up this agent's work?"), text, verb, danger=True
         )

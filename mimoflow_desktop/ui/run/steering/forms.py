@@ -67,7 +67,7 @@ async def ask_model(desk: Desk, parent: QWidget, label: str, model: str) -> str 
         nonlocal model
         model = (await desk.service.models.open(field.currentText().strip())).name
 
-    text = tr("{agent} starts afresh. Its earlier attempt stays readable.").format(agent=label)
+    text = tr("{agent} starts afresh. Its earlier attempt stays readable.", agent=label)
     form = Form(desk, parent, tr("Retry on another model"), text)
     return model if await form.ask(column(field), tr("Retry"), take) else None
 
@@ -88,7 +88,7 @@ async def ask_result(desk: Desk, parent: QWidget, label: str, schema: Json) -> t
         nonlocal value
         value = await asyncio.to_thread(typed_answer, schema, well_formed(field.toPlainText()))
 
-    text = tr("The script gets this as the result of {agent}, and goes on.").format(agent=label)
+    text = tr("The script gets this as the result of {agent}, and goes on.", agent=label)
     form = Form(desk, parent, tr("Type the result"), text)
     return (value,) if await form.ask(fields, tr("Use this result"), take) else None
 
@@ -98,7 +98,7 @@ def number_in(field: QLineEdit) -> float:
         number = float(field.text())
     except ValueError:
         raise Refused(
-            tr("{field}: “{text}” is not a number.").format(field=field.accessibleName(), text=field.text())
+            tr("{field}: “{text}” is not a number.", field=field.accessibleName(), text=field.text())
         ) from None
     return int(number) if number.is_integer() else number
 

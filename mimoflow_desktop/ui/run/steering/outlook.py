@@ -4,8 +4,8 @@ from collections import Counter
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.preview import Fate, Preview
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.passes.preview import Fate, Preview
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.words import compact, money, unmarked
 
 LONGEST_CAUSE = 500
@@ -76,15 +76,15 @@ def forecast(view: RunView, preview: Preview, retry_failed: bool) -> str:
     if failures["again"] and not retry_failed:
         said.append(tr("A failure that nothing was built on is always tried again."))
     if kept.cost:
-        said.append(tr("{money} is not spent again.").format(money=money(kept.cost)))
+        said.append(tr("{money} is not spent again.", money=money(kept.cost)))
     elif kept.tokens:
-        said.append(tr("{count} tokens are not spent again.").format(count=compact(kept.tokens)))
+        said.append(tr("{count} tokens are not spent again.", count=compact(kept.tokens)))
     return " ".join([*said, tr("Resuming can make new model calls.")])
 
 
 def warning(preview: Preview) -> str:
     if preview.error:
-        return tr("As it stands, the script fails before anything runs: {error}").format(error=preview.error)
+        return tr("As it stands, the script fails before anything runs: {error}", error=preview.error)
     if preview.head_moved:
         return tr("The project's HEAD has moved since this run, so reused results may describe older code.")
     return ""

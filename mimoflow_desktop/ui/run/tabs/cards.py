@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.preview import Fate
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.passes.preview import Fate
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode, WorkflowNode
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
 from mimoflow_desktop.ui.run.shares import BAR_HEIGHT, draw_shares, status_shade, status_shares
@@ -123,7 +123,7 @@ class Cards(RowList[Node]):
     def _draw_activity(self, line: Line, card: Card, pointed_at: bool) -> Links:
         links: Links = {}
         if pointed_at and (number := wording.script_line(card)):
-            links["line"] = line.text(tr("line {n}").format(n=number), "small", "accent", right=True)
+            links["line"] = line.text(tr("line {n}", n=number), "small", "accent", right=True)
         offered = {}
         if isinstance(card, AgentNode):
             if card.changed and self.offers_review:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.source import language_of
 from mimoflow_desktop.ui.code.view import CodeView
 from mimoflow_desktop.ui.desk import Desk

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.nodes import AgentNode, Doing
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look
 from mimoflow_desktop.ui.theme.tokens import GAP, Shade, colours

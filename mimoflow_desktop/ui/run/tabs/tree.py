@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.run.tabs.cards import Cards
 from mimoflow_desktop.ui.run.wording import Card, flawed, script_line
 from mimoflow_desktop.ui.theme.icons import icon

@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QPainter
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.ledger import Entry, entries
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.ledger import Entry, entries
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT

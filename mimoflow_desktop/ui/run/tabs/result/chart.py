@@ -99,7 +99,7 @@ class ChartView(QWidget):
         if not all(point.kept for point, _ in self._points):
             notes.append(tr("hollow points were not kept"))
         if missing := len(chart.points) - len(self._points):
-            notes.append(tr("{n} without a value").format(n=missing))
+            notes.append(tr("{n} without a value", n=missing))
         top = Line(painter, QRect(16, 12, self.width() - 32, 20))
         top.text(joined(*notes), "small", "muted", right=True)
         top.text(chart.title, "strong")

@@ -58,4 +58,4 @@ def _start_of(path: Path) -> str:
             text = file.read(MOST_READ)
             return text + "\n\n" + tr("[The file goes on.]") if file.read(1) else text
     except OSError as error:
-        raise Refused(tr("{path} could not be read: {why}").format(path=path, why=error.strerror)) from None
+        raise Refused(tr("{path} could not be read: {why}", path=path, why=error.strerror)) from None

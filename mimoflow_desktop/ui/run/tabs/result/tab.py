@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.reader import Part, feed_of_parts, prose, show_file, show_text

@@ -9,10 +9,10 @@ from mimoflow_desktop.agents.outside.model import reloadable
 from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
-from mimoflow_desktop.runtime.journal import Record
-from mimoflow_desktop.runtime.launch import Resumption
-from mimoflow_desktop.runtime.passes import next_pass
-from mimoflow_desktop.runtime.scene import Shared
+from mimoflow_desktop.runtime.passes.launch import Resumption
+from mimoflow_desktop.runtime.passes.opening import next_pass
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.journal import Record
 from mimoflow_desktop.script.execution.protocol import Threw
 
 Fate = Literal["reused", "continues", "restarts", "starts", "again", "maybe"]

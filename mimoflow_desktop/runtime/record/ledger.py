@@ -31,9 +31,9 @@ def check_outcome(
     command: str, done: Completed, seconds: float, limit: str = "limits.command_seconds"
 ) -> CheckOutcome:
     ending = (
-        tr("Timed out after {seconds:g} s ({limit}).").format(seconds=seconds, limit=limit)
+        tr("Timed out after {seconds:g} s ({limit}).", seconds=seconds, limit=limit)
         if done.timed_out
-        else tr("Exit code {code}.").format(code=done.code)
+        else tr("Exit code {code}.", code=done.code)
     )
     output = clip((done.stdout + done.stderr).strip(), CHECK_OUTPUT_CHARS)
     return CheckOutcome(command, done.code == 0, f"{output}\n{ending}")

@@ -12,7 +12,7 @@ from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime.nodes import (
+from mimoflow_desktop.runtime.record.nodes import (
     NOTHING,
     AgentNode,
     Doing,
@@ -121,7 +121,7 @@ class RunView:
                 return self.root
             case ev.Pausing():
                 self.pausing = True
-                self._say("log", tr("Pausing. {why}").format(why=event.why))
+                self._say("log", tr("Pausing. {why}", why=event.why))
             case ev.Adjusted():
                 self.options = event.options
             case ev.Logged():
@@ -144,7 +144,7 @@ class RunView:
                 if event.error:
                     self._say(
                         "error",
-                        tr("Workflow {label} failed: {error}").format(label=child.label, error=event.error),
+                        tr("Workflow {label} failed: {error}", label=child.label, error=event.error),
                     )
                 return child
         return None
@@ -274,8 +274,11 @@ class RunView:
         if agent.failure and self._shown(agent):
             self._say(
                 "error",
-                tr("{label} failed ({reason}): {detail}").format(
-                    label=agent.label, reason=agent.failure.reason, detail=agent.failure.detail
+                tr(
+                    "{label} failed ({reason}): {detail}",
+                    label=agent.label,
+                    reason=agent.failure.reason,
+                    detail=agent.failure.detail,
                 ),
             )
 

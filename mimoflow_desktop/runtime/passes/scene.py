@@ -23,8 +23,8 @@ from mimoflow_desktop.core.settings import Settings, save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Inbox
-from mimoflow_desktop.runtime.journal import Record, Replay
-from mimoflow_desktop.runtime.recorder import Recorder
+from mimoflow_desktop.runtime.record.journal import Record, Replay
+from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.script.execution.protocol import Call
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store.database import Database
@@ -136,8 +136,9 @@ class Scene:
         """Without it, a call would record that files are missing, or make the folder anew."""
         if not self.workspace.is_dir():
             self.wind_down(
-                tr("The workspace {workspace} is no longer there. Put it back, then resume.").format(
-                    workspace=self.workspace
+                tr(
+                    "The workspace {workspace} is no longer there. Put it back, then resume.",
+                    workspace=self.workspace,
                 )
             )
             raise NeedsPerson("person", self.failing)
@@ -154,13 +155,17 @@ class Scene:
         if (spent := view.known_cost) >= (cap := limits.spend_usd):
             return tr(
                 "The run has spent ${spent:.2f} of its cap of ${cap:.2f} (limits.spend_usd). Raise the "
-                "cap and resume."
-            ).format(spent=spent, cap=cap)
+                "cap and resume.",
+                spent=spent,
+                cap=cap,
+            )
         if (spent := view.unpriced_tokens) >= (cap := limits.spend_tokens):
             return tr(
                 "The run has used {spent:,} of its cap of {cap:,} tokens (limits.spend_tokens). Raise "
-                "the cap and resume."
-            ).format(spent=spent, cap=cap)
+                "the cap and resume.",
+                spent=spent,
+                cap=cap,
+            )
         return None
 
     @contextmanager

@@ -12,10 +12,8 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, parse_json
-from mimoflow_desktop.runtime.driver import Driver
-from mimoflow_desktop.runtime.history import History, view_of
-from mimoflow_desktop.runtime.journal import Journal
-from mimoflow_desktop.runtime.launch import (
+from mimoflow_desktop.runtime.passes.driver import Driver
+from mimoflow_desktop.runtime.passes.launch import (
     Resumption,
     checked_options,
     existing_folder,
@@ -23,11 +21,13 @@ from mimoflow_desktop.runtime.launch import (
     reopen,
     started_event,
 )
-from mimoflow_desktop.runtime.ledger import entries
-from mimoflow_desktop.runtime.recorder import Recorder
-from mimoflow_desktop.runtime.scene import Scene, Scope, Shared
-from mimoflow_desktop.runtime.scripts import Frame
-from mimoflow_desktop.runtime.view import RunView
+from mimoflow_desktop.runtime.passes.scene import Scene, Scope, Shared
+from mimoflow_desktop.runtime.passes.scripts import Frame
+from mimoflow_desktop.runtime.record.history import History, view_of
+from mimoflow_desktop.runtime.record.journal import Journal
+from mimoflow_desktop.runtime.record.ledger import entries
+from mimoflow_desktop.runtime.record.recorder import Recorder
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.source import Script, read_script
@@ -70,7 +70,7 @@ async def next_pass(
         await _own(stack, run_id)
         await history.catch_up(view)
         if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
-            raise Refused(tr("Run {run} was still running, and has ended since.").format(run=run_id))
+            raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
         await asyncio.to_thread(shared.runs.request, run_id, None)
     events = await asyncio.to_thread(shared.runs.read, run_id, bodies=[Finished, Briefed])
     if not history:
@@ -111,7 +111,7 @@ async def _root(
 
 async def _own(stack: AsyncExitStack, run_id: str) -> None:
     if not (lock := await asyncio.to_thread(own_run, run_id, LOCK_PATIENCE_S)):
-        raise Refused(tr("Run {run} is still running. Wait for it, or cancel it first.").format(run=run_id))
+        raise Refused(tr("Run {run} is still running. Wait for it, or cancel it first.", run=run_id))
     stack.callback(lock.release)
 
 
@@ -119,7 +119,7 @@ def _storable(args: Json) -> Json:
     try:
         return args if args is msgspec.UNSET else parse_json(json.dumps(args))
     except (ValueError, RecursionError) as error:
-        raise Refused(tr("The arguments are not usable JSON: {error}.").format(error=error)) from None
+        raise Refused(tr("The arguments are not usable JSON: {error}.", error=error)) from None
 
 
 def _journal_of(events: list[Event]) -> Journal:

@@ -29,7 +29,7 @@ from mimoflow_desktop.core.events import (
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line, well_formed
-from mimoflow_desktop.runtime.view import Change, RunView, fold, midnight
+from mimoflow_desktop.runtime.record.view import Change, RunView, fold, midnight
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.runs import RunStore
@@ -137,9 +137,7 @@ class History:
             raise _no_run(start)
         if len(found) > 1:
             raise Refused(
-                tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.").format(
-                    start=start
-                )
+                tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.", start=start)
             )
         return found[0].id
 
@@ -209,7 +207,7 @@ class History:
 
 
 def _no_run(run_id: str) -> Refused:
-    return Refused(tr("There is no run {run!r}. `mimoflow runs` lists them.").format(run=run_id))
+    return Refused(tr("There is no run {run!r}. `mimoflow runs` lists them.", run=run_id))
 
 
 def view_of(run_id: str, events: Iterable[Event]) -> RunView:
@@ -222,6 +220,6 @@ def view_of(run_id: str, events: Iterable[Event]) -> RunView:
             view.apply(event)
     except LookupError as error:
         raise StoreError(
-            tr("Run {run} has a damaged record, at its event {seq}.").format(run=run_id, seq=view.seq)
+            tr("Run {run} has a damaged record, at its event {seq}.", run=run_id, seq=view.seq)
         ) from error
     return view

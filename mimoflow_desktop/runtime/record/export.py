@@ -14,9 +14,9 @@ from mimoflow_desktop.core.events import CallEvent, Finished, Said
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.history import Attempt, Conversation, view_of
-from mimoflow_desktop.runtime.report import full_report
-from mimoflow_desktop.runtime.scene import Shared
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.history import Attempt, Conversation, view_of
+from mimoflow_desktop.runtime.record.report import full_report
 from mimoflow_desktop.runtime.service import Service
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # that preset escapes raw HTML
@@ -61,7 +61,7 @@ def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]
     look = "stopped" if troubled else report["status"]
     yield f"<h1>{escape(report['title'] or report['name'])} <small class={look}>{status}</small></h1>"
     agents = tr("{succeeded} agents done, {failed} failed").format_map(report)
-    tokens = tr("{count} tokens").format(count=f"{usage['inputTokens'] + usage['outputTokens']:,}")
+    tokens = tr("{count} tokens", count=f"{usage['inputTokens'] + usage['outputTokens']:,}")
     yield f"<p>{report['runID']} · {agents} · {tokens} · {cost}</p>"
     if report["error"]:
         yield _block(tr("Why it stopped"), report["error"], "failed")
@@ -84,7 +84,7 @@ def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]
 def _attempts(attempts: list[Attempt]) -> Iterator[str]:
     for number, attempt in enumerate(attempts, 1):
         if len(attempts) > 1:
-            yield _heading(tr("Attempt {n}").format(n=number), level=4)
+            yield _heading(tr("Attempt {n}", n=number), level=4)
         yield from map(_message, attempt.messages)
         if attempt.failure:
             yield _block(tr("Failed"), attempt.failure.detail, "failed")

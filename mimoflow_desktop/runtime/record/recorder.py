@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from mimoflow_desktop.core.events import Event, RunSummary
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.journal import Journal
-from mimoflow_desktop.runtime.view import Change, RunView, fold
+from mimoflow_desktop.runtime.record.journal import Journal
+from mimoflow_desktop.runtime.record.view import Change, RunView, fold
 from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.runs import RunStore
 
@@ -71,7 +71,7 @@ class Recorder:
                     raise
                 if not told:
                     told = True
-                    text = tr("{error} Waiting to save the run's work.").format(error=error)
+                    text = tr("{error} Waiting to save the run's work.", error=error)
                     self._announce(Change(self.view, [], [self.view.say_unsaved(text)]))
             await asyncio.sleep(RETRY_S)
 

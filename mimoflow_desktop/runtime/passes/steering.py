@@ -6,9 +6,9 @@ from mimoflow_desktop.core.events import Told
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
-from mimoflow_desktop.runtime.driver import Driver
 from mimoflow_desktop.runtime.inbox import check_answer
-from mimoflow_desktop.runtime.scene import Draft, Job
+from mimoflow_desktop.runtime.passes.driver import Driver
+from mimoflow_desktop.runtime.passes.scene import Draft, Job
 
 
 class Steering:

@@ -23,9 +23,9 @@ from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 from mimoflow_desktop.runtime.calls.agent import model_for
 from mimoflow_desktop.runtime.calls.options import marks_of, misshapen
-from mimoflow_desktop.runtime.children import Miswired, child_place, find_child
-from mimoflow_desktop.runtime.journal import call_key
-from mimoflow_desktop.runtime.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.passes.children import Miswired, child_place, find_child
+from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.record.journal import call_key
 from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
 from mimoflow_desktop.script.execution.protocol import (
     Answer,
@@ -109,8 +109,11 @@ class Scripts:
                 await asyncio.sleep(0)
             match item:
                 case Call() if problem := misshapen(item.args):
-                    text = tr("{item}: What {kind}() was given is wrong as JSON: {problem}").format(
-                        item=frame.at(item), kind=item.kind, problem=problem
+                    text = tr(
+                        "{item}: What {kind}() was given is wrong as JSON: {problem}",
+                        item=frame.at(item),
+                        kind=item.kind,
+                        problem=problem,
                     )
                     await self._finish(frame, Threw(text))
                     return
@@ -159,8 +162,9 @@ class Scripts:
             started.name, started.phases = script.meta.name, [each.title for each in script.meta.phases]
             if len(self._frames) > scene.limits.children:
                 raise Refused(
-                    tr("{children} child workflows are running already (limits.children).").format(
-                        children=scene.limits.children
+                    tr(
+                        "{children} child workflows are running already (limits.children).",
+                        children=scene.limits.children,
                     )
                 )
             process = await closer.enter_async_context(running_script(script, scene.limits))
@@ -181,8 +185,10 @@ class Scripts:
         add = self.scene.recorder.add
         for call, _ in frame.open.values():
             if isinstance(end, Returned) and call.kind != "timer":
-                text = tr("{call}: {kind}() was cancelled: the script returned without awaiting it.").format(
-                    call=frame.at(call), kind=call.kind
+                text = tr(
+                    "{call}: {kind}() was cancelled: the script returned without awaiting it.",
+                    call=frame.at(call),
+                    kind=call.kind,
                 )
                 add(Logged(frame.scope.number, text, error=True))
         if not frame.caller:

@@ -12,9 +12,9 @@ from mimoflow_desktop.core.events import Abandoned, Ended, Finished, Reopened, R
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.calls.dry import DryCalls
 from mimoflow_desktop.runtime.calls.live import LiveCalls
-from mimoflow_desktop.runtime.scene import Job, Scene
-from mimoflow_desktop.runtime.scripts import Frame, Scripts
-from mimoflow_desktop.runtime.view import Change
+from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.passes.scripts import Frame, Scripts
+from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.script.execution.protocol import Returned
 
 logger = logging.getLogger(__name__)
@@ -107,9 +107,7 @@ class Driver:
         except TimeoutError:
             self.stop(
                 "failed",
-                tr("The script ran for more than {seconds:g} s (limits.script_seconds).").format(
-                    seconds=seconds
-                ),
+                tr("The script ran for more than {seconds:g} s (limits.script_seconds).", seconds=seconds),
             )
 
     async def _play(self) -> Ended:
@@ -186,8 +184,6 @@ def _blamed(error: BaseException) -> str:
     if isinstance(error, Refused):
         return str(error)
     if is_shortage(error):
-        return tr("The system stopped the run; its finished work is saved. {error}").format(error=error)
+        return tr("The system stopped the run; its finished work is saved. {error}", error=error)
     logger.error("A run failed inside MiMoFlow", exc_info=error)
-    return tr("A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}").format(
-        error=error
-    )
+    return tr("A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}", error=error)

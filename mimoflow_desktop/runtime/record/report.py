@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.ledger import UNDECIDED, Entry, entries
-from mimoflow_desktop.runtime.nodes import AgentNode, Node, PhaseNode
-from mimoflow_desktop.runtime.scene import Shared
-from mimoflow_desktop.runtime.view import Change, RunView
+from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED, Entry, entries
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
+from mimoflow_desktop.runtime.record.view import Change, RunView
 
 
 def brief_reports(shared: Shared, runs: Sequence[ev.RunSummary]) -> list[dict[str, Json]]:

@@ -25,9 +25,7 @@ class Miswired(Exception):
 def find_child(call: Call, folder: Path, ancestors: list[Script], limits: Limits) -> tuple[Script, Json]:
     """The child's script and arguments. Raises Miswired, or Refused where the child alone fails. Blocks."""
     if len(ancestors) > limits.depth:
-        raise Miswired(
-            tr("workflows are nested more than {depth} deep (limits.depth)").format(depth=limits.depth)
-        )
+        raise Miswired(tr("workflows are nested more than {depth} deep (limits.depth)", depth=limits.depth))
     try:
         script = _script(call.args.get("ref"), folder, ancestors[0], limits)
     except ScriptError:
@@ -36,7 +34,7 @@ def find_child(call: Call, folder: Path, ancestors: list[Script], limits: Limits
         raise Miswired(str(refused)) from None
     if any(ancestor.source == script.source for ancestor in ancestors):
         names = " → ".join(each.meta.name for each in [*ancestors, script])
-        raise Miswired(tr("workflows call each other in a cycle: {error}").format(error=names))
+        raise Miswired(tr("workflows call each other in a cycle: {error}", error=names))
     return script, prepare_args(script, call.args.get("args", UNSET))
 
 
@@ -49,12 +47,14 @@ def child_place(call: Call, folder: Path) -> tuple[Path, int | None]:
         raise Miswired(str(refused)) from None
     if not narrowed.is_relative_to(folder):
         raise Miswired(
-            tr("a child's workspace may only narrow, and {workspace} is outside {folder}").format(
-                workspace=options.workspace, folder=folder
+            tr(
+                "a child's workspace may only narrow, and {workspace} is outside {folder}",
+                workspace=options.workspace,
+                folder=folder,
             )
         )
     if not narrowed.is_dir():
-        raise Miswired(tr("the child's workspace {narrowed} is not a folder").format(narrowed=narrowed))
+        raise Miswired(tr("the child's workspace {narrowed} is not a folder", narrowed=narrowed))
     return narrowed, options.max_concurrent_agents
 
 
@@ -77,10 +77,11 @@ def _at_path(written: str, folder: Path, root: Script, limits: Limits) -> Script
     places += [Path(root.path).parent] if root.path else []
     if not any(path.is_relative_to(place.resolve()) for place in places):
         raise Refused(
-            tr("{written} is not in the project, in a workflows folder or beside the run's script").format(
-                written=written
+            tr(
+                "{written} is not in the project, in a workflows folder or beside the run's script",
+                written=written,
             )
         )
     if not path.is_file():
-        raise Refused(tr("there is no script at {written}").format(written=written))
+        raise Refused(tr("there is no script at {written}", written=written))
     return load_script(path, limits)

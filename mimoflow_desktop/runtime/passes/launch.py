@@ -15,8 +15,8 @@ from mimoflow_desktop.core.events import Reopened, RunOptions, Started, Told
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_finished
-from mimoflow_desktop.runtime.recorder import Recorder
-from mimoflow_desktop.runtime.scene import Shared, rules_of
+from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
+from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.script.source import Script
 
 
@@ -51,14 +51,12 @@ def wanted_rules(script: Script) -> list[str]:
 def existing_folder(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     if not folder.exists():
-        raise Refused(tr("The workspace {folder} does not exist.").format(folder=folder))
+        raise Refused(tr("The workspace {folder} does not exist.", folder=folder))
     if not folder.is_dir():
-        raise Refused(tr("The workspace {folder} is not a folder.").format(folder=folder))
+        raise Refused(tr("The workspace {folder} is not a folder.", folder=folder))
     if well_formed(str(folder)) != str(folder):
         raise Refused(
-            tr("The path {folder} is not UTF-8 text. Rename the folder.").format(
-                folder=well_formed(str(folder))
-            )
+            tr("The path {folder} is not UTF-8 text. Rename the folder.", folder=well_formed(str(folder)))
         )
     return folder
 
@@ -115,8 +113,9 @@ async def checked_options(
         raise Refused(
             tr(
                 "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
-                "under [models.prices] in the settings, or cap limits.spend_tokens."
-            ).format(name=model.name)
+                "under [models.prices] in the settings, or cap limits.spend_tokens.",
+                name=model.name,
+            )
         )
     return msgspec.structs.replace(options, model=model.name)
 
