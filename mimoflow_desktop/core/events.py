@@ -242,7 +242,9 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     title: str = ""  # a name that the user gave it
     tag: str = ""
     subject: str = ""  # what it is about, from its arguments
+    path: str = ""  # of its script
     phase: str = ""
+    pausing: bool = False
     agents: int = 0
     succeeded: int = 0
     failed: int = 0

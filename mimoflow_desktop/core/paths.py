@@ -1,5 +1,6 @@
 """Where settings, data, resources and a project's definitions live."""
 
+import functools
 import os
 import shutil
 import threading
@@ -28,6 +29,11 @@ def resource(*parts: str) -> Path:
     package = Path(__file__).parent.parent
     base = package if (package / "resources").is_dir() else package.parent
     return base.joinpath("resources", *parts)
+
+
+@functools.lru_cache(256)  # the window asks at each repaint
+def is_built_in(path: str) -> bool:
+    return Path(path).is_relative_to(resource())
 
 
 def up_to_repository(workspace: Path) -> list[Path]:

@@ -1,15 +1,14 @@
 """Chooses the window's language, and translates the shipped text that is not in `tr()`."""
 
 from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import translate_with
-from mimoflow_desktop.core.paths import Scope, resource
+from mimoflow_desktop.core.paths import Scope, is_built_in, resource
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.reading.meta import Meta
@@ -58,12 +57,7 @@ def shown_meta(meta: Meta, scope: Scope) -> Meta:
 
 def shown_phase(title: str, script_path: str) -> str:
     """The same, for a phase in a run of that script."""
-    return QCoreApplication.translate(BUILT_INS, title) if _is_built_in(script_path) else title
-
-
-@cache  # asked at each repaint
-def _is_built_in(path: str) -> bool:
-    return Path(path).parent == resource("workflows")
+    return QCoreApplication.translate(BUILT_INS, title) if is_built_in(script_path) else title
 
 
 def reworded(meta: Meta, say: Say) -> Meta:

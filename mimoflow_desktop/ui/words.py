@@ -69,9 +69,9 @@ class Look(NamedTuple):
     name: str
 
 
-def run_look(run: RunSummary, pausing: bool = False) -> Look:
+def run_look(run: RunSummary) -> Look:
     """How a run's status is drawn, everywhere. One that completed with failures never looks like success."""
-    if run.status == "running" and pausing:
+    if run.status == "running" and run.pausing:
         return Look("pause", "warn", tr("Pausing…"))
     if run.status == "running" and run.asking:
         return Look("question", "warn", tr("Waiting for you"))

@@ -51,6 +51,14 @@ def test_the_preview_follows_an_edit_and_notices_a_new_commit(flow, project):
     assert (preview.new, preview.head_moved, view.status) == (1, True, "completed")
 
 
+def test_the_preview_leaves_out_what_an_earlier_resume_replaced(flow):
+    body = "await agent(P('%s')); await writeFile('%s.txt', ''); return agent(P('last'))"
+    view = flow.run(body % ("old", "old"))
+    flow.resume(view, script=script(body % ("new", "new")))
+    preview = flow.wait(flow.service.preview(view.id))
+    assert (list(preview.fates.values()), preview.new) == (["reused", "reused"], 0)
+
+
 def test_the_spending_cap_pauses_and_can_be_raised(flow, model):
     flow.wait(
         flow.service.set(("models", "prices", "openai-compatible/scripted"), {"input": 1e4, "output": 0})

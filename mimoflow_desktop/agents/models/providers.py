@@ -112,14 +112,15 @@ BUILT_IN = (
         efforts=("none", "low", "medium", "high", "max"),
         truncates=True,
     ),
-    Provider("local", "The local model", needs_key=False, seats=1, constrains=True, billing="free"),
-    Provider("openai-compatible", "The OpenAI-compatible server", needs_key=False, constrains=True),
+    Provider("local", "", needs_key=False, seats=1, constrains=True, billing="free"),
+    Provider("openai-compatible", "", needs_key=False, constrains=True),
 )
 
 
 def providers(settings: ModelSettings) -> dict[str, Provider]:
     """The built-in rows, with the user's changes and additions."""
-    rows = {row.id: row for row in BUILT_IN}
+    described = {"local": tr("The local model"), "openai-compatible": tr("The OpenAI-compatible server")}
+    rows = {row.id: structs.replace(row, title=row.title or described[row.id]) for row in BUILT_IN}
     for name, changes in settings.providers.items():
         name = name.strip().lower()
         given = {field: value for field, value in structs.asdict(changes).items() if value is not None}

@@ -39,7 +39,8 @@ async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
         head_moved = recorder.view.started.head != driver.scene.started.head
         await driver.replay()
         await recorder.close()
-    agents = [record for record in recorder.journal.records.values() if record.is_agent]
+    records = recorder.journal.records.values()
+    agents = [record for record in records if record.is_agent and not 0 < record.retired < began]
     fates = {record.id: _fate(record, began) for record in agents if record.first_issued < began}
     for call, fate in fates.items():
         model = recorder.journal.records[call].model or recorder.view.agents[call].model

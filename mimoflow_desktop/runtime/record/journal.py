@@ -53,7 +53,7 @@ class Record:
     first_issued: int
     last_issued: int
     marked: bool = False
-    retired: bool = False
+    retired: int = 0  # its position, once it is stale
     model: str = ""  # one that a person picked for it
     notes: list[str] = field(default_factory=list)  # from a person, and not yet read
     retries: int = 0
@@ -90,7 +90,7 @@ class Journal:
         if isinstance(event, Issued) and event.call not in self.records:
             self.records[event.call] = Record(event.call, event.kind, event.key, event.seq, event.seq)
         elif isinstance(event, Retired):
-            self._retire(event.calls)
+            self._retire(event.calls, event.seq)
         elif isinstance(event, CallEvent):
             self._update(self.records[event.call], event)
 
@@ -114,7 +114,7 @@ class Journal:
                 record.worktree = event.worktree
             case Marked():
                 record.marked = True
-                self._retire(event.retired)
+                self._retire(event.retired, event.seq)
             case Finished():
                 record.finished = event
             case Reopened():
@@ -125,9 +125,9 @@ class Journal:
                     record.tokens *= event.retry
                     record.briefing = record.worktree = ""
 
-    def _retire(self, calls: list[int]) -> None:
+    def _retire(self, calls: list[int], seq: int) -> None:
         for call in calls:
-            self.records[call].retired = True
+            self.records[call].retired = seq
 
     def to_reopen(self, picked: Collection[int], retry_failed: bool, discarded: Collection[str]) -> list[int]:
         """Reopen: loose ends, agents whose worktree was discarded, and whatever the person picks."""

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import up_to_repository
+from mimoflow_desktop.core.paths import is_built_in, up_to_repository
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.document import Document
-from mimoflow_desktop.ui.editor.opening import is_built_in
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header

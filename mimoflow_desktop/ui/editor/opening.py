@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import resource
+from mimoflow_desktop.core.paths import is_built_in, resource
 from mimoflow_desktop.runtime.authoring import written_in
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.document import Document, plain, untitled
@@ -24,10 +24,6 @@ def templates() -> dict[str, str]:
 def from_template(name: str) -> Document:
     text = resource("templates", f"{name}.js").read_text("utf-8")
     return untitled(text, text)
-
-
-def is_built_in(path: str) -> bool:
-    return Path(path).is_relative_to(resource())
 
 
 async def new_document(files: Files) -> Document:

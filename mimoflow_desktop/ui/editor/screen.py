@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.authoring import known_names, written_in
 from mimoflow_desktop.runtime.record.view import Change, RunView
@@ -163,7 +164,7 @@ class EditorScreen(States):
         self.notices.clear("run", "older")
         if not (run := self.run):
             return 0
-        if document.path and not document.in_file and not opening.is_built_in(document.path):
+        if document.path and not document.in_file and not is_built_in(document.path):
             said = tr("This is the script as it ran. Its file has changed since.")
             route = ToEditor(Path(document.path), run.id)
             self.notices.say("older", said, (tr("Open the file"), lambda: self.desk.go(route)))

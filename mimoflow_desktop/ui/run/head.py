@@ -45,7 +45,7 @@ class RunHead(Header):
     def refresh(self, result_shown: bool) -> None:
         control, view = self._control, self._control.view
         run, live, dry = view.summary(), not view.ended, view.started.dry
-        look = run_look(run, view.pausing)
+        look = run_look(run)
         self.title.setText(run_title(run))
         self.status.setText(look.name)
         restyle(self.status, tone="muted" if dry and look.tone == "good" else look.tone)

@@ -9,7 +9,6 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, Pausing, RunSummary, Started, Status
 from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index
@@ -106,10 +105,7 @@ class RunsModel(QAbstractListModel):
 
     def _row(self, run: RunSummary) -> RunRow:
         folder = Path(run.workspace)
-        elsewhere = "" if folder == self._desk.project else folder.name
-        if view := self._desk.service.history.views.get(run.id):
-            return RunRow(run, shown_phase(run.phase, view.started.path), view.pausing, elsewhere)
-        return RunRow(run, run.phase, False, elsewhere)
+        return RunRow(run, "" if folder == self._desk.project else folder.name)
 
     def _become(self, rows: list[Row]) -> None:
         """By insertions and removals, so that the reader keeps their place and little is repainted."""

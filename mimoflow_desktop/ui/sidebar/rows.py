@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.words import Look, clock, compact, day, duration, joined, money, run_look
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
@@ -17,13 +18,11 @@ class Heading(NamedTuple):
 
 class RunRow(NamedTuple):
     run: RunSummary
-    phase: str  # as it is shown
-    pausing: bool
     elsewhere: str  # the name of its project, unless that is the open one
 
     @property
     def look(self) -> Look:
-        return run_look(self.run, self.pausing)
+        return run_look(self.run)
 
 
 Row = Heading | RunRow
@@ -47,7 +46,7 @@ def _group(row: RunRow) -> str:
         return tr("Needs you")
     if row.run.status != "running":
         return day(row.run.created)
-    if row.pausing:
+    if row.run.pausing:
         return tr("Pausing")
     return tr("Needs you") if row.run.asking else tr("Running")
 
@@ -77,8 +76,8 @@ def detail(row: RunRow) -> str:
         tokens = tr("{count} tokens", count=compact(run.usage.tokens))
         cost = tokens if run.usage.cost is None else money(run.usage.cost)
         return joined(failed or errors, plural(run.agents, tr("1 agent"), tr("{n} agents")), cost)
-    if run.status == "running" and not run.asking and not row.pausing:
-        return joined(failed, one_line(row.phase), done) or tr("Running")
+    if run.status == "running" and not run.asking and not run.pausing:
+        return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
     return joined(_pause_cause(run) or row.look.name, failed, done)
 
 

@@ -48,7 +48,7 @@ async def choose(
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(NARROWEST)
-    buttons = row(STRETCH, button(tr("Cancel"), dialog.reject))
+    buttons = row(STRETCH, button(tr("Cancel") if choices else tr("Close"), dialog.reject))
     for code, (name, look) in enumerate(choices, 1):
         choice = button(name, functools.partial(dialog.done, code), look)
         buttons.addWidget(choice)
