@@ -87,7 +87,8 @@ def _check_size(size: int, file: str, limits: Limits) -> None:
 
 def _check_syntax(syntax: Syntax) -> None:
     if (nul := syntax.data.find(b"\0")) >= 0:
-        raise syntax.error(nul, tr("A script cannot hold a NUL character. Save it as UTF-8, or write \\0."))
+        problem = tr("A script cannot hold a NUL character. Save it as UTF-8, or write {escape}.")
+        raise syntax.error(nul, problem.format(escape="\\0"))  # lupdate would end the text at this escape
     imports = syntax.nodes("import") if re.search(rb"\bimport\b", syntax.data) else []
     imports += [node for node in syntax.root.named_children if node.child_by_field_name("source")]
     if imports:
