@@ -1,9 +1,9 @@
 """The catalogue is complete and sound, and the window takes the right language from it."""
 
 import os
+import re
 import subprocess
 import sys
-from string import Formatter
 
 import pytest
 from PySide6.QtCore import QLocale, QTranslator
@@ -14,6 +14,7 @@ from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.ui.editor.context import help_at
 from mimoflow_desktop.ui.language import install_language
 from support.forms import click_row, enter
+from support.run_page import watch
 from support.translations import COMPILED, catalogue, wanted, window_texts
 
 UPDATE = "Run `uv run python tests/support/translations.py`."
@@ -30,7 +31,8 @@ print(tr("Review"), application.translate("QLineEdit", "Select All"), day(1e9), 
 
 
 def placeholders(text):
-    return {field[1:] for field in Formatter().parse(text) if field[1] is not None}
+    """A lone brace counts too: `format` would refuse it."""
+    return set(re.findall(r"\{[^{}]*\}|[{}]", text))
 
 
 def test_the_catalogue_holds_exactly_the_texts_in_use():
@@ -117,3 +119,8 @@ def test_a_script_of_the_users_is_shown_as_written(chinese, launch, project, mod
 
 def test_the_help_on_a_name_is_in_chinese(chinese):
     assert help_at("exists('a')", 2, {}).endswith("exists(path)\n判断文件或文件夹是否存在。")
+
+
+def test_a_lower_layers_message_reaches_the_window_in_chinese(chinese, user):
+    watch(user, 'await agent(P("a", { fail: [401] }))').ends("paused")
+    user.sees("或在窗口中输入密钥，然后继续。")
