@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.core.conversation import ToolSpec
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import problems_for_model
 from mimoflow_desktop.core.values import Json, parse_json
 
@@ -44,7 +45,7 @@ class Output:
         try:
             return self._fitted(parse_json(unfenced))
         except ValueError:
-            raise Unfit(f"it answered in prose and never called {TOOL}") from None
+            raise Unfit(tr("it answered in prose and never called {tool}", tool=TOOL)) from None
 
     def _fitted(self, value: Json) -> Json:
         if not problems_for_model(self.schema, value):

@@ -559,6 +559,10 @@
         <translation>1 个工作树待处理</translation>
     </message>
     <message>
+        <source>A SOCKS proxy cannot be used. Set {name} to an http:// proxy.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>A call&apos;s result is over {size} MB (limits.value_mb).</source>
         <translation>某次调用的结果超过 {size} MB（limits.value_mb）。</translation>
     </message>
@@ -1987,10 +1991,6 @@
         <translation>模型</translation>
     </message>
     <message>
-        <source>Models cannot use a SOCKS proxy. Set {scheme}_PROXY to an http:// proxy.</source>
-        <translation>模型请求不能使用 SOCKS 代理。请将 {scheme}_PROXY 设为 http:// 代理。</translation>
-    </message>
-    <message>
         <source>Models found</source>
         <translation>找到的模型</translation>
     </message>
@@ -2876,7 +2876,7 @@
     </message>
     <message>
         <source>Run, review and resume multi-agent workflows.</source>
-        <translation>运行、审阅和继续多智能体工作流。</translation>
+        <translation>运行和审阅多智能体工作流，中断后可继续。</translation>
     </message>
     <message>
         <source>Running</source>
@@ -4601,6 +4601,10 @@
         <translation>目标为 {branch}</translation>
     </message>
     <message>
+        <source>it answered in prose and never called {tool}</source>
+        <translation>只用文字作了回答，始终没有调用 {tool}</translation>
+    </message>
+    <message>
         <source>it answered with a web page, not as a model&apos;s API</source>
         <translation>返回的是网页，而不是模型 API 的响应</translation>
     </message>
@@ -5258,7 +5262,7 @@
     </message>
     <message>
         <source>{name}() gives a promise, which is used as its result. Add “await”.</source>
-        <translation>{name}() 返回的是 Promise，这里却把它当作结果使用。请加上“await”。</translation>
+        <translation>{name}() 返回的 Promise 被当成了结果。请加上“await”。</translation>
     </message>
     <message>
         <source>{name}() gives null when it fails, and then this throws. Test the result first.</source>
