@@ -125,7 +125,7 @@ def test_the_palette_finds_commands_workflows_and_runs(user, project, home):
         user.press("Ctrl+K")
         palette = user.until(QApplication.activePopupWidget)
         user.qtbot.keyClicks(user.visible(QLineEdit, palette)[0], words)
-        user.until(palette.found.rowCount)
+        user.until(palette.list.model().rowCount)
         user.press("Return")
 
     choose("NOTES release-")

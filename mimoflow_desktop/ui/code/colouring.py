@@ -5,7 +5,6 @@ Only lines whose colours differ are touched, and the document's own signals and 
 In a long script, lexing at each key would hold up the check, so it waits for a pause in the typing.
 """
 
-import functools
 import time
 from collections.abc import Iterable, Iterator
 
@@ -14,19 +13,18 @@ from pygments.lexers.javascript import JavascriptLexer
 from pygments.lexers.ruby import RubyLexer
 from pygments.token import Name, _TokenType
 from PySide6.QtCore import QObject, QSignalBlocker, QTimer
-from PySide6.QtGui import QColor, QTextBlock, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QTextBlock
 from PySide6.QtWidgets import QPlainTextEdit
 
 from mimoflow_desktop.script.source import Language
 from mimoflow_desktop.script.vocabulary import PRIMITIVES
-from mimoflow_desktop.ui.code.positions import units
-from mimoflow_desktop.ui.theme.tokens import code_role, colours
+from mimoflow_desktop.ui.code.spans import Spans, formats, line_spans
+from mimoflow_desktop.ui.theme.tokens import Colours, colours
 
 SLICE_S = 0.002
 LONG = 30_000  # characters, which take about 40 ms to lex
 TYPED = 200  # a larger edit is a paste or a load, and is coloured at once
 IDLE_MS = 800
-Span = tuple[int, int, str]  # start and length in UTF-16 units, and colour
 
 
 class _ScriptLexer(JavascriptLexer):
@@ -86,33 +84,17 @@ class Colouring(QObject):
         self._timer.stop()
 
     def _colour_lines(self, block: QTextBlock, source: str) -> Iterator[None]:
-        theme, column = colours(), 0
-        spans: list[Span] = []
-        for _, token, text in self._lexer.get_tokens_unprocessed(source + "\n"):
-            role = code_role(token)
-            for at, piece in enumerate(text.split("\n")):
-                if at:
-                    self._apply(block, spans)
-                    block, column, spans = block.next(), 0, []
-                    yield
-                length = units(piece)
-                if length and role != "text":
-                    spans.append((column, length, getattr(theme, role)))
-                column += length
+        theme = colours()
+        for spans in line_spans(self._lexer, source):
+            if spans is not None:
+                self._apply(block, spans, theme)
+                block = block.next()
             yield
 
-    def _apply(self, block: QTextBlock, spans: list[Span]) -> None:
-        digest = hash(tuple(spans)) & 0x7FFFFFFF
+    def _apply(self, block: QTextBlock, spans: Spans, theme: Colours) -> None:
+        digest = hash((spans, theme)) & 0x7FFFFFFF
         if block.userState() != digest:
             block.setUserState(digest)
-            block.layout().setFormats([_range(*span) for span in spans])
+            block.layout().setFormats(formats(spans, theme))
             with QSignalBlocker(self._view.document()):
                 self._view.document().markContentsDirty(block.position(), block.length())
-
-
-@functools.lru_cache(4096)
-def _range(start: int, length: int, colour: str) -> QTextLayout.FormatRange:
-    made, look = QTextLayout.FormatRange(), QTextCharFormat()
-    look.setForeground(QColor(colour))
-    made.start, made.length, made.format = start, length, look
-    return made

@@ -10,21 +10,21 @@ from weakref import WeakKeyDictionary
 from pygments.lexer import Lexer
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from mimoflow_desktop.ui.code.spans import Spans, line_spans
 from mimoflow_desktop.ui.diff.rows import Side
 from mimoflow_desktop.ui.diff.words import HUGE_LINE
-from mimoflow_desktop.ui.theme.tokens import code_role
 
 SLICE_S = 0.004
 LEXER_WAIT_MS = 15
 AHEAD = 150  # lines
-Colours = tuple[tuple[int, int, str], ...]  # start, end, and a field of the theme's colours
+
 _preparer = ThreadPoolExecutor(1, "lexers")
 
 
 class _Job:
     def __init__(self, side: Side) -> None:
         self.rest = _preparer.submit(_prepare, side)
-        self.done: list[Colours] = []
+        self.done: list[Spans] = []
 
 
 class Colourer(QObject):
@@ -40,7 +40,7 @@ class Colourer(QObject):
     def forget_wishes(self) -> None:
         self._wanted.clear()
 
-    def of(self, side: Side, index: int) -> Colours:
+    def of(self, side: Side, index: int) -> Spans:
         """Nothing until that line has been reached."""
         if (job := self._jobs.get(side)) and index < len(job.done):
             return job.done[index]
@@ -70,28 +70,12 @@ class Colourer(QObject):
             self._timer.stop()
 
 
-def _prepare(side: Side) -> Iterator[Colours]:
+def _prepare(side: Side) -> Iterator[Spans]:
     """On a thread, since it imports modules, compiles their patterns and reads every line."""
     if not (lexer := _lexer_for(PurePosixPath(side.path).name)):
         return iter(())
     text = "".join(line if len(line) <= HUGE_LINE else "\n" for line in side.lines)
-    return _colour(lexer, text.replace("\r\n", "\n") + "\n")
-
-
-def _colour(lexer: Lexer, text: str) -> Iterator[Colours]:
-    line: list[tuple[int, int, str]] = []
-    column = 0
-    # `get_tokens` would drop a byte order mark and blank lines, and so shift the colours.
-    for _, token, value in lexer.get_tokens_unprocessed(text):
-        role = code_role(token)
-        for at, piece in enumerate(value.split("\n")):
-            if at:
-                yield tuple(line)
-                line, column = [], 0
-            if piece and role != "text":
-                joins = line and line[-1][1:] == (column, role)
-                line.append((line.pop()[0] if joins else column, column + len(piece), role))
-            column += len(piece)
+    return (spans for spans in line_spans(lexer, text.replace("\r\n", "\n")) if spans is not None)
 
 
 @functools.lru_cache(256)

@@ -6,9 +6,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
 from mimoflow_desktop.ui.diff.lines import VISIBLE
-from mimoflow_desktop.ui.theme.icons import draw_icon
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, colours
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box, metrics
+from mimoflow_desktop.ui.widgets.painting import Line, draw_tick, metrics
 
 PADDING = 12
 
@@ -49,13 +48,6 @@ def draw_counts(line: Line, added: int, removed: int) -> None:
         line.text(f"−{removed:,}", "small", "bad", right=True, gap=4 if added else GAP)
     if added:
         line.text(f"+{added:,}", "small", "good", right=True)
-
-
-def draw_tick(painter: QPainter, room: QRect, ticked: bool) -> None:
-    theme, box = colours(), QRect(room.left(), room.center().y() - ICON // 2 + 1, ICON, ICON)
-    draw_box(painter, box, theme.accent if ticked else theme.card, theme.accent if ticked else theme.muted, 4)
-    if ticked:
-        draw_icon(painter, box, "ticked", "text")
 
 
 def draw_note(painter: QPainter, note: str, rect: QRect) -> None:

@@ -5,15 +5,16 @@ import re
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QPainter, QTextLayout, QTextOption
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.ui.code.positions import characters, units
+from mimoflow_desktop.ui.code.spans import Spans, formats
 from mimoflow_desktop.ui.diff.cards import ROW, Card, Selection
-from mimoflow_desktop.ui.diff.colouring import Colourer, Colours
+from mimoflow_desktop.ui.diff.colouring import Colourer
 from mimoflow_desktop.ui.diff.rows import NEW, OLD, FileText, LineAt, Row
 from mimoflow_desktop.ui.diff.words import HUGE_LINE, TAB, changed_words
-from mimoflow_desktop.ui.theme import tokens
-from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
+from mimoflow_desktop.ui.theme.tokens import GAP, Colours, colours, font
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
 
 SIGN = 18
@@ -42,11 +43,10 @@ class Shaped(NamedTuple):
     width: int
 
     def x(self, column: int | None) -> float:
-        return float(self.layout.lineAt(0).cursorToX(_units(self.text[:column]))[0])  # type: ignore[index]
+        return float(self.layout.lineAt(0).cursorToX(units(self.text[:column]))[0])  # type: ignore[index]
 
     def column(self, x: float) -> int:
-        units = self.layout.lineAt(0).xToCursor(x)
-        return len(self.text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore"))
+        return characters(self.text, self.layout.lineAt(0).xToCursor(x))
 
 
 class RowPainter:
@@ -174,7 +174,7 @@ class RowPainter:
 
 def _draw_gutter(
     painter: QPainter,
-    theme: tokens.Colours,
+    theme: Colours,
     text: FileText,
     row: Row,
     rect: QRect,
@@ -231,17 +231,6 @@ def _faint(colour: str) -> QColor:
     return faint
 
 
-def _units(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
-
-
-@functools.cache
-def _ink(colour: str) -> QTextCharFormat:
-    ink = QTextCharFormat()
-    ink.setForeground(QColor(colour))
-    return ink
-
-
 @functools.cache
 def _setting() -> tuple[QTextOption, int]:
     """How code is laid out, and where its baseline lies in a row."""
@@ -253,15 +242,11 @@ def _setting() -> tuple[QTextOption, int]:
 
 
 @functools.lru_cache(600)
-def _shape(line: str, coloured: Colours, theme: tokens.Colours) -> Shaped:
+def _shape(line: str, coloured: Spans, theme: Colours) -> Shaped:
     text = line if line.isprintable() else line.translate(VISIBLE)
-    layout, (option, baseline), ranges = QTextLayout(text, font("code")), _setting(), []
-    for start, end, role in coloured:
-        ranges.append(part := QTextLayout.FormatRange())
-        part.start, part.length = _units(text[:start]), _units(text[start:end])
-        part.format = _ink(getattr(theme, role))
+    layout, (option, baseline) = QTextLayout(text, font("code")), _setting()
     layout.setTextOption(option)
-    layout.setFormats(ranges)
+    layout.setFormats(formats(coloured, theme))
     layout.setCacheEnabled(True)
     layout.beginLayout()
     only = layout.createLine()

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.ui.forms.inputs import Menu, TextArea, Tick
-from mimoflow_desktop.ui.forms.ticks import TickList
 from mimoflow_desktop.ui.forms.typed import read_json
 from mimoflow_desktop.ui.theme.tokens import Type, font
-from mimoflow_desktop.ui.widgets.basics import button, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
+from mimoflow_desktop.ui.widgets.ticks import TickList
 
 Reader = Callable[[str], Json]
 
@@ -151,12 +151,22 @@ class TicksEditor(Editor):
 
     def __init__(self, choices: list[tuple[str, Json]], optional: bool) -> None:
         self._values, self._optional = [value for _, value in choices], optional
-        self.ticks = TickList([name for name, _ in choices])
-        super().__init__(self.ticks.view, row(self.ticks))
-        self.ticks.changed.connect(self.changed)
+        ticks = self.ticks = TickList("", [name for name, _ in choices], most=9)
+        self._count = Label("", "small", "muted")
+        every = button(tr("All"), lambda: ticks.tick(ticks.rows), "link")
+        none = button(tr("None"), lambda: ticks.tick(()), "link")
+        card = frame(column(ticks, margins=4), "card")
+        super().__init__(ticks, column(card, row(self._count, STRETCH, every, none), gap=4))
+        ticks.changed.connect(self._ticked)
+        self._ticked()
+
+    def _ticked(self) -> None:
+        count, total = len(self.ticks.ticked), len(self._values)
+        self._count.setText(tr("{count} of {total} chosen", count=count, total=total))
+        self.changed.emit()
 
     def read(self) -> Json:
-        chosen = [self._values[at] for at in sorted(self.ticks.model.ticked)]
+        chosen = [self._values[at] for at in sorted(self.ticks.ticked)]
         return UNSET if self._optional and not chosen else chosen
 
     def fill(self, value: Json) -> None:

@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import Listing
-from mimoflow_desktop.ui.forms.rows import ListModel
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import tip
-from mimoflow_desktop.ui.widgets.painting import Line, draw_box, draw_card
-from mimoflow_desktop.ui.widgets.rows import Index
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_card
+from mimoflow_desktop.ui.widgets.rows import Index, ListModel, PaintedList
 
 CARD_HEIGHT, HEADING_HEIGHT = 56, 28
 NARROWEST_CARD = 300
@@ -45,29 +44,31 @@ class CardModel(ListModel[str | Listing]):
         return None
 
 
-class CardDelegate(QStyledItemDelegate):
-    def __init__(self, view: "Cards") -> None:
-        super().__init__(view)
-        self._view = view
+class Cards(PaintedList[str | Listing]):
+    picked = Signal(object)  # a Listing
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        room = self._view.width() - SCROLL_BAR
-        if isinstance(self._view.cards.rows[index.row()], str):
+    def __init__(self) -> None:
+        super().__init__(tr("Workflows"), model=CardModel())
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.selectionModel().selectionChanged.connect(self._announce)
+
+    def size_of(self, item: str | Listing) -> QSize:
+        room = self.width() - SCROLL_BAR
+        if isinstance(item, str):
             return QSize(room, HEADING_HEIGHT)
         return QSize(room // max(1, room // NARROWEST_CARD), CARD_HEIGHT + GAP)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item, state = self._view.cards.rows[index.row()], option.state
+    def draw(self, painter: QPainter, rect: QRect, item: str | Listing, state: RowState) -> None:
         if isinstance(item, str):
-            Line(painter, option.rect.adjusted(0, GAP, 0, 0)).text(item, "caption", "muted")
+            Line(painter, rect.adjusted(0, GAP, 0, 0)).text(item, "caption", "muted")
             return
-        rect, selected = option.rect.adjusted(0, 0, -GAP, -GAP), bool(state & QStyle.StateFlag.State_Selected)
-        if selected and self._view.hasFocus():
+        rect = rect.adjusted(0, 0, -GAP, -GAP)
+        if state.chosen and self.hasFocus():
             draw_box(painter, rect, colours().selected, colours().accent)
         else:
-            draw_card(
-                painter, rect, selected=selected, hovered=bool(state & QStyle.StateFlag.State_MouseOver)
-            )
+            draw_card(painter, rect, selected=state.chosen, hovered=state.hovered)
         top = Line(painter, rect.adjusted(13, 8, -13, -CARD_HEIGHT // 2))
         if not item.script:
             top.icon("warning", "bad")
@@ -77,27 +78,9 @@ class CardDelegate(QStyledItemDelegate):
         below = Line(painter, rect.adjusted(13, CARD_HEIGHT // 2, -13, -8))
         below.text(one_line(summary(item), 200), "small", "muted" if item.script else "bad")
 
-
-class Cards(QListView):
-    picked = Signal(object)  # a Listing
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.cards = CardModel()
-        self.setModel(self.cards)
-        self.setItemDelegate(CardDelegate(self))
-        self.setAccessibleName(tr("Workflows"))
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.selectionModel().selectionChanged.connect(self._announce)
-
     @property
     def listings(self) -> list[Listing]:
-        return [item for item in self.cards.rows if isinstance(item, Listing)]
+        return [item for item in self.rows if isinstance(item, Listing)]
 
     def show_all(self, listings: list[Listing]) -> None:
         rows: list[str | Listing] = []
@@ -105,16 +88,16 @@ class Cards(QListView):
         for scope, heading in headings.items():
             if found := [listing for listing in listings if listing.scope == scope]:
                 rows += [heading, *found]
-        if rows != self.cards.rows:
-            self.cards.replace(rows)
+        if rows != self.rows:
+            self.set_rows(rows)
 
     def select(self, path: Path | None) -> None:
-        for at, item in enumerate(self.cards.rows):
+        for at, item in enumerate(self.rows):
             if isinstance(item, Listing) and item.path == path:
-                self.setCurrentIndex(self.cards.index(at))
+                self.go_to(at)
                 return
         self.selectionModel().clear()
 
     def _announce(self) -> None:
         for index in self.selectedIndexes():
-            self.picked.emit(self.cards.rows[index.row()])
+            self.picked.emit(self.rows[index.row()])

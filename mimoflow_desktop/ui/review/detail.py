@@ -16,15 +16,7 @@ from mimoflow_desktop.ui.review.remarks import Remarks
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
-from mimoflow_desktop.ui.widgets.basics import (
-    STRETCH,
-    Label,
-    button,
-    column,
-    frame,
-    row,
-    tip,
-)
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
 from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use

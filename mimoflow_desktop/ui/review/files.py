@@ -2,41 +2,39 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtCore import QModelIndex, QRect, Qt
+from PySide6.QtGui import QPainter
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
-from mimoflow_desktop.ui.diff.heads import draw_counts, draw_tick
+from mimoflow_desktop.ui.diff.heads import draw_counts
 from mimoflow_desktop.ui.diff.lines import VISIBLE
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
-from mimoflow_desktop.ui.review.lists import PaintedList
+from mimoflow_desktop.ui.review.lists import ReviewList, draw_inset
 from mimoflow_desktop.ui.theme.tokens import ICON
-from mimoflow_desktop.ui.widgets.painting import Line, metrics
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick, metrics
+from mimoflow_desktop.ui.widgets.ticks import TickList
 from mimoflow_desktop.ui.words import joined
 
 HEIGHT = 26
 CHOICES_SHOWN = 6
 
 
-class FileList(PaintedList[Card]):
+class FileList(ReviewList[Card]):
     def __init__(self, viewer: DiffViewer) -> None:
-        super().__init__(tr("Changed files"))
+        super().__init__(tr("Changed files"), HEIGHT)
         self._viewer, self._following = viewer, False
-        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         viewer.reached.connect(self._follow)
         viewer.marked.connect(lambda: self.viewport().update())
         self.clicked.connect(self._lead)
         self.selectionModel().currentChanged.connect(self._lead)
 
-    def size_of(self, row: Card) -> QSize:
-        return QSize(100, HEIGHT)
-
     def describe(self, row: Card) -> str:
         return joined(row.title or row.path, row.facts, tr("Viewed") if row.viewed else "")
 
-    def draw(self, painter: QPainter, row: Card, rect: QRect) -> None:
-        line = Line(painter, rect)
+    def draw(self, painter: QPainter, rect: QRect, row: Card, state: RowState) -> None:
+        line = Line(painter, draw_inset(painter, rect, state, row is self.current))
         line.icon(*(("check", "accent") if row.viewed else ("queued", "muted")))
         draw_counts(line, row.added, row.removed)
         line.text(_fitted(row.path, line), "small", "muted" if row.viewed else "text")
@@ -50,39 +48,22 @@ class FileList(PaintedList[Card]):
         if self.rows is page.cards:
             self.go_to(page.number(card))
         else:
-            self.set_rows(page.cards, page.number(card))
+            self.show_rows(page.cards, page.number(card))
         self._following = False
 
 
-class FileChoice(PaintedList[str]):
+class FileChoice(TickList):
     def __init__(self, paths: Sequence[str]) -> None:
-        super().__init__(tr("Files to merge"))
-        self.left_out: set[str] = set()
-        self.setUniformItemSizes(True)
-        self.setFixedHeight(min(len(paths), CHOICES_SHOWN) * HEIGHT)
-        self.set_rows(list(paths), -1)
-        self.clicked.connect(self._toggle)
+        super().__init__(tr("Files to merge"), paths, CHOICES_SHOWN, tips=True)
+        self.tick(self.rows)
 
-    def size_of(self, row: str) -> QSize:
-        return QSize(100, HEIGHT)
+    def describe(self, item: int) -> str:
+        return joined(self.names[item], "" if item in self.ticked else tr("Left out"))
 
-    def describe(self, row: str) -> str:
-        return joined(row, tr("Left out") if row in self.left_out else "")
-
-    def draw(self, painter: QPainter, row: str, rect: QRect) -> None:
-        line = Line(painter, rect)
-        draw_tick(painter, line.take(ICON), row not in self.left_out)
-        line.text(_fitted(row, line), "small")
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
-            self._toggle(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
-
-    def _toggle(self, index: QModelIndex) -> None:
-        self.left_out ^= {self.rows[index.row()]}
-        self.update(index)
+    def draw(self, painter: QPainter, rect: QRect, item: int, state: RowState) -> None:
+        line = Line(painter, draw_inset(painter, rect, state, item == self.current))
+        draw_tick(painter, line.take(ICON), item in self.ticked)
+        line.text(_fitted(self.names[item], line), "small")
 
 
 def _fitted(path: str, line: Line) -> str:

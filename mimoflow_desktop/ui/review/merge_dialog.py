@@ -67,7 +67,7 @@ async def ask_merge(
         return None
     mode = next(mode for mode, radio in modes.items() if radio.isChecked())
     memory.setValue("merge_mode", mode)
-    some = [path for path in paths if path not in files.left_out] if files.left_out else None
+    some = [paths[at] for at in sorted(files.ticked)] if len(files.ticked) < len(paths) else None
     return Merge(
         [item.id for item in items],
         mode,

@@ -11,13 +11,13 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review.queue import Item, arrange
-from mimoflow_desktop.ui.diff.canvas import ENTER
-from mimoflow_desktop.ui.diff.heads import draw_counts, draw_tick
+from mimoflow_desktop.ui.diff.heads import draw_counts
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
-from mimoflow_desktop.ui.review.lists import PaintedList
+from mimoflow_desktop.ui.review.lists import ReviewList, draw_inset
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
-from mimoflow_desktop.ui.widgets.painting import Line, metrics
+from mimoflow_desktop.ui.widgets.basics import ENTER
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick, metrics
 from mimoflow_desktop.ui.words import day, joined
 
 DECIDED = "decided"
@@ -36,7 +36,7 @@ class Row:
         return self.kind in ("run", "decided")
 
 
-class QueueList(PaintedList[Row]):
+class QueueList(ReviewList[Row]):
     chosen = Signal()
 
     def __init__(self, board: Board) -> None:
@@ -48,14 +48,9 @@ class QueueList(PaintedList[Row]):
         self.selectionModel().currentChanged.connect(self._pick)
 
     @property
-    def row(self) -> Row | None:
-        at = self.currentIndex().row()
-        return self.rows[at] if at >= 0 else None
-
-    @property
     def items(self) -> list[Item]:
         """Those that the current row stands for."""
-        return self.row.items if self.row and not self.row.heading else []
+        return self.current.items if self.current and not self.current.heading else []
 
     def show_item(self, id: str) -> bool:
         self._opened |= {
@@ -96,7 +91,7 @@ class QueueList(PaintedList[Row]):
         return None if row.heading else super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        row = self.row
+        row = self.current
         if event.key() == Qt.Key.Key_Space:
             self.toggle(row)
         elif row and event.key() in (Qt.Key.Key_Right, Qt.Key.Key_Left):
@@ -111,13 +106,14 @@ class QueueList(PaintedList[Row]):
         return self.visualRect(index).topLeft() + QPoint(left + ICON // 2, 15)
 
     def size_of(self, row: Row) -> QSize:
-        return QSize(100, 32 if row.heading else 48)
+        return QSize(0, 32 if row.heading else 48)
 
     def describe(self, row: Row) -> str:
         ticked = tr("Selected") if self._ticked(row) else ""
         return joined(self._title(row), *(text for text, _ in self._phrases(row)), ticked)
 
-    def draw(self, painter: QPainter, row: Row, rect: QRect) -> None:
+    def draw(self, painter: QPainter, rect: QRect, row: Row, state: RowState) -> None:
+        rect = draw_inset(painter, rect, state, row is self.current)
         chevron = "chevron-down" if row.key in self._opened else "chevron-right"
         if row.heading:
             line = Line(painter, rect)
@@ -201,7 +197,7 @@ class QueueList(PaintedList[Row]):
 
     def _arrange(self) -> None:
         rows = list(self._rows())
-        if not self._board.queue or not self.row:
+        if not self._board.queue or not self.current:
             self._picked = False
         keys = {row.key: at for at, row in enumerate(rows)}
         waiting = {  # by id, its own row or else its group's
@@ -212,7 +208,7 @@ class QueueList(PaintedList[Row]):
         }
         current = self._next_current(keys, waiting)
         self._waited, self._arranging = set(waiting), True
-        self.set_rows(rows, current)
+        self.show_rows(rows, current)
         self._arranging = False
         self.chosen.emit()
 

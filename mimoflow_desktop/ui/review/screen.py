@@ -97,7 +97,7 @@ class ReviewScreen(QWidget):
             (tr("Previous file"), "[", lambda: self._in_viewer().next_file(-1)),
             (tr("Next worktree"), "J", lambda: self.queue.step(1)),
             (tr("Previous worktree"), "K", lambda: self.queue.step(-1)),
-            (tr("Select this worktree"), "X", lambda: self.queue.toggle(self.queue.row)),
+            (tr("Select this worktree"), "X", lambda: self.queue.toggle(self.queue.current)),
             (tr("Mark file as viewed"), "V", viewer.view_and_go_on),
             (tr("Comment on this line"), "C", viewer.comment),
             (tr("Merge…"), "M", self.merge.click),

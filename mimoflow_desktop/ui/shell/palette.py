@@ -5,15 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import (
-    QDialog,
-    QListView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
@@ -22,10 +16,10 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
-from mimoflow_desktop.ui.widgets.basics import column, line_field
+from mimoflow_desktop.ui.widgets.basics import ENTER, column, line_field
 from mimoflow_desktop.ui.widgets.dialogs import shown
-from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, row_state
-from mimoflow_desktop.ui.widgets.rows import TOP, Index
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
+from mimoflow_desktop.ui.widgets.rows import ListModel, PaintedList
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import clock, day, joined, run_look, run_title
 
@@ -49,9 +43,9 @@ async def show_palette(desk: Desk, window: QWidget, commands: Sequence[QAction])
         accepted = await shown(palette)
     finally:
         loading.cancel()
-    if accepted:
+    if accepted and (choice := palette.list.current):
         window.activateWindow()
-        palette.found.choices[palette.list.currentIndex().row()].act()
+        choice.act()
 
 
 def _command(action: QAction) -> Choice:
@@ -79,12 +73,9 @@ async def _load(desk: Desk, palette: "Palette") -> None:
 class Palette(QDialog):
     def __init__(self, window: QWidget, choices: list[Choice]) -> None:
         super().__init__(window, Qt.WindowType.Popup)
-        self._all, self.found = choices, _Found(self)
+        self._all = choices
         self.field = line_field(tr("Find a command, workflow or run"))
-        self.list = QListView(uniformItemSizes=True)
-        self.list.setAccessibleName(tr("Matches"))
-        self.list.setModel(self.found)
-        self.list.setItemDelegate(_Delegate(self.found))
+        self.list = _Matches(tr("Matches"), CONTROL_HEIGHT, ListModel(_spoken, tips=False))
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.states = States(self.list)
         self.setProperty("look", "popup")
@@ -104,7 +95,7 @@ class Palette(QDialog):
         keys = Qt.Key
         if event.key() in (keys.Key_Up, keys.Key_Down, keys.Key_PageUp, keys.Key_PageDown):
             self.list.keyPressEvent(event)
-        elif event.key() in (keys.Key_Return, keys.Key_Enter) and self.found.choices:
+        elif event.key() in ENTER and self.list.rows:
             self.accept()
         else:
             super().keyPressEvent(event)
@@ -116,40 +107,22 @@ class Palette(QDialog):
             return all(word in text.casefold() for word in words)
 
         found = [each for each in self._all if within(f"{each.name} {each.detail} {each.note}")]
-        self.found.beginResetModel()
-        self.found.choices = sorted(found, key=lambda each: not within(each.name))
-        self.found.endResetModel()
-        self.list.setCurrentIndex(self.found.index(0))
+        self.list.set_rows(sorted(found, key=lambda each: not within(each.name)))
+        self.list.go_to(0)
         if found:
             self.states.ready()
         else:
             self.states.empty("", tr("Nothing matches."))
 
 
-class _Found(QAbstractListModel):
-    choices: Sequence[Choice] = ()
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.choices)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        choice, roles = self.choices[index.row()], Qt.ItemDataRole
-        spoken = joined(choice.name, choice.detail, choice.note)
-        return {roles.DisplayRole: choice.name, roles.AccessibleTextRole: spoken}.get(roles(role))
+def _spoken(choice: Choice) -> str:
+    return joined(choice.name, choice.detail, choice.note)
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, found: _Found) -> None:
-        super().__init__(found)
-        self._found = found
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, CONTROL_HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        choice = self._found.choices[index.row()]
-        draw_ground(painter, option.rect, RowState(chosen=row_state(option.state).chosen))
-        line = Line(painter, option.rect.adjusted(GAP, 0, -GAP, 0))
+class _Matches(PaintedList[Choice]):
+    def draw(self, painter: QPainter, rect: QRect, choice: Choice, state: RowState) -> None:
+        draw_ground(painter, rect, RowState(chosen=state.chosen))
+        line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))
         line.text(choice.note, "small", "muted", right=True)
         line.icon(choice.icon, choice.tone)
         line.text(choice.name)

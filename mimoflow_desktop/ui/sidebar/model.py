@@ -3,7 +3,7 @@
 import difflib
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Ended, Pausing, RunSummary, Started, Status
@@ -11,22 +11,22 @@ from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
-from mimoflow_desktop.ui.widgets.rows import TOP, Index
+from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
 from mimoflow_desktop.ui.words import joined, run_title
 
 PAGE = 50
 UNFINISHED: tuple[Status, ...] = ("running", "paused", "interrupted")
 
 
-class RunsModel(QAbstractListModel):
+class RunsModel(ListModel[Row]):
     changing = Signal()
     loaded = Signal()
     failed = Signal(str)
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+        super().__init__()
+        self.setParent(desk)
         self._desk = desk
-        self.rows: list[Row] = []
         self.search = ""
         self._limit, self._more = PAGE, False
         self._page: list[RunSummary] = []
@@ -50,9 +50,6 @@ class RunsModel(QAbstractListModel):
 
     def index_of(self, run_id: str | None) -> QModelIndex:
         return next((self.index(at) for at, row in enumerate(self.rows) if _key(row) == run_id), TOP)
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) if self.run_at(index) else Qt.ItemFlag.NoItemFlags

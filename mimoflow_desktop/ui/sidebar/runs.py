@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
@@ -13,11 +13,12 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
-from mimoflow_desktop.ui.sidebar.rows import Heading, RunRow, detail, when
+from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, when
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
+from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
-from mimoflow_desktop.ui.widgets.painting import Line, draw_ground, row_state
-from mimoflow_desktop.ui.widgets.rows import Index
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
+from mimoflow_desktop.ui.widgets.rows import PaintedList
 from mimoflow_desktop.ui.words import joined, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
@@ -25,18 +26,12 @@ TICK_MS = 20_000
 RunAction = Callable[[Desk, QWidget, RunSummary], Coroutine[None, None, None]]
 
 
-class RunList(QListView):
+class RunList(PaintedList[Row]):
     def __init__(self, desk: Desk) -> None:
-        super().__init__()
         self._desk, self.runs = desk, RunsModel(desk)
+        super().__init__(tr("Runs"), model=self.runs)
         self.open_id: str | None = None
         self._current_id: str | None = None
-        self.setModel(self.runs)
-        self.setItemDelegate(_Delegate(self))
-        self.setAccessibleName(tr("Runs"))
-        self.setMouseTracking(True)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
         self._offer(tr("Rename…"), actions.rename, "F2")
         self._offer(tr("Run again…"), actions.run_again, "Ctrl+D")
@@ -56,11 +51,11 @@ class RunList(QListView):
 
     def take_keys(self) -> None:
         if not self.runs.run_at(self.currentIndex()):
-            self.setCurrentIndex(self.runs.index(1))
+            self.go_to(1)
         self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        if event.key() in (*ENTER, Qt.Key.Key_Space):
             self.open(self.currentIndex())
         else:
             super().keyPressEvent(event)
@@ -106,24 +101,17 @@ class RunList(QListView):
         elif not self._ticker.isActive():
             self._ticker.start()
 
+    def size_of(self, row: Row) -> QSize:
+        return QSize(0, HEADING_HEIGHT if isinstance(row, Heading) else ROW_HEIGHT)
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: RunList) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, ROW_HEIGHT if self._view.runs.run_at(index) else HEADING_HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row = self._view.runs.rows[index.row()]
-        box = option.rect.adjusted(GAP, 1, self._view.width() - option.rect.width() - GAP, -1)
-        box.setRight(min(box.right(), option.rect.right()))
+    def draw(self, painter: QPainter, rect: QRect, row: Row, state: RowState) -> None:
+        box = rect.adjusted(GAP, 1, self.width() - rect.width() - GAP, -1)
+        box.setRight(min(box.right(), rect.right()))
         top = QRect(box.left() + GAP, box.top() + 6, box.width() - 2 * GAP, LINE_HEIGHT)
         if isinstance(row, Heading):
             Line(painter, top.translated(0, 5)).text(row.text, "caption", "muted")
             return
-        draw_ground(painter, box, row_state(option.state)._replace(chosen=row.run.id == self._view.open_id))
+        draw_ground(painter, box, state._replace(chosen=row.run.id == self.open_id))
         look, line = row.look, Line(painter, top)
         line.text(when(row.run, time.time()), "small", "muted", right=True)
         line.icon(look.icon, look.tone)

@@ -65,6 +65,15 @@ def draw_ground(painter: QPainter, rect: QRect, state: RowState) -> None:
         draw_box(painter, rect, fill, theme.accent if state.focused else None, CONTROL_RADIUS)
 
 
+def draw_tick(painter: QPainter, room: QRect, ticked: bool) -> None:
+    """A box as wide as `room`."""
+    theme, size = colours(), room.width()
+    box, inset = QRect(room.left(), room.center().y() - size // 2 + 1, size, size), (size - ICON) // 2
+    draw_box(painter, box, theme.accent if ticked else theme.card, theme.accent if ticked else theme.muted, 4)
+    if ticked:
+        draw_icon(painter, box.adjusted(inset, inset, -inset, -inset), "ticked", "text")
+
+
 class Line:
     """Fills one line of a row from both ends. What does not fit is cut short or left out.
 

@@ -1,16 +1,16 @@
-"""A flat list of painted rows that keeps the reader's place as rows come and go."""
+"""Flat lists whose rows a subclass paints and describes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.ui.widgets.basics import tip
+from mimoflow_desktop.ui.widgets.basics import ENTER, tip
 from mimoflow_desktop.ui.widgets.painting import RowState, row_state
 
 T = TypeVar("T")
@@ -19,23 +19,28 @@ TOP = QModelIndex()
 LONGEST_TIP = 800
 
 
-class _Model(QAbstractListModel):
-    def __init__(self, describe: Callable[[Any], str]) -> None:
+class ListModel(QAbstractListModel, Generic[T]):
+    def __init__(self, describe: Callable[[T], str] = str, *, tips: bool = True) -> None:
         super().__init__()
-        self.rows: list[Any] = []
-        self._describe = describe
+        self.rows: list[T] = []
+        self._describe, self._tips = describe, tips
 
     def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return self._describe(self.rows[index.row()])
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Qt.ItemDataRole.ToolTipRole and self._tips:
             return tip(clip(self._describe(self.rows[index.row()]), LONGEST_TIP))
         return None
 
-    def become(self, new: list[Any]) -> range:
+    def replace(self, rows: list[T]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def become(self, new: list[T]) -> range:
         """Announces only the stretch that differs, and gives the rows that it inserted."""
         old = self.rows
         start = len(old) if new[: len(old)] == old else _shared(old, new)
@@ -58,7 +63,7 @@ def _shared(one: list[Any], other: list[Any]) -> int:
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: "RowList[Any]") -> None:
+    def __init__(self, view: "PaintedList[Any] | RowList[Any]") -> None:
         super().__init__(view)
         self._view = view
 
@@ -68,15 +73,66 @@ class _Delegate(QStyledItemDelegate):
         painter.restore()
 
 
+class _SizingDelegate(_Delegate):
+    _view: "PaintedList[Any]"
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.size_of(self._view.rows[index.row()])
+
+
+class PaintedList(QListView, Generic[T]):
+    """With no `height`, `size_of` is asked about every row, so a long list of those is a `RowList`."""
+
+    def __init__(self, name: str, height: int = 0, model: ListModel[T] | None = None) -> None:
+        super().__init__()
+        self._model, self._height = model or ListModel(self.describe), height
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setItemDelegate(_SizingDelegate(self))
+        self.setUniformItemSizes(bool(height))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        if not height:
+            self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+
+    def describe(self, item: T) -> str:
+        """For screen readers and the tooltip, unless it was given a model."""
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> None:
+        raise NotImplementedError
+
+    def size_of(self, item: T) -> QSize:
+        return QSize(0, self._height)
+
+    @property
+    def rows(self) -> list[T]:
+        return self._model.rows
+
+    @property
+    def current(self) -> T | None:
+        index = self.currentIndex()
+        return self.rows[index.row()] if index.isValid() else None
+
+    def set_rows(self, rows: list[T]) -> None:
+        self._model.replace(rows)
+
+    def go_to(self, at: int) -> None:
+        self.setCurrentIndex(self._model.index(at))
+
+
 class RowList(QTableView, Generic[T]):
-    """A table of one column, which unlike a list lays out thousands of unequal rows without asking each."""
+    """Keeps the reader's place as rows come and go.
+
+    It is a table of one column, which unlike a list lays out thousands of unequal rows without asking each.
+    """
 
     opened = Signal(object)  # by a click or Enter
     moved = Signal(object)  # the reader made this row the current one
 
     def __init__(self, name: str, height: int) -> None:
         super().__init__()
-        self._model, self._changing = _Model(self.describe), False
+        self._model, self._changing = ListModel(self.describe), False
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
@@ -157,7 +213,7 @@ class RowList(QTableView, Generic[T]):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         item = self.current
-        if item is not None and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        if item is not None and event.key() in (*ENTER, Qt.Key.Key_Space):
             self.opened.emit(item)
         elif item is not None and event.matches(QKeySequence.StandardKey.Copy):
             QApplication.clipboard().setText(self.describe(item))
