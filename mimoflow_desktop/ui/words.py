@@ -8,7 +8,7 @@ from PySide6.QtCore import QDate, QLocale
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
-from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.nodes import NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Tone
@@ -41,6 +41,10 @@ def compact(number: int) -> str:
     if number < 999_500:
         return f"{number / 1e3:.0f}k"
     return f"{number / 1e6:.1f}M"
+
+
+def agent_count(count: int) -> str:
+    return plural(count, tr("1 agent"), tr("{n} agents"))
 
 
 def money(cost: float | None) -> str:

@@ -23,11 +23,11 @@ from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
 from mimoflow_desktop.ui.diff.rows import NEW, OLD
 from mimoflow_desktop.ui.diff.words import HUGE_LINE, WORD
 from mimoflow_desktop.ui.theme.tokens import colours, font
+from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 FOLD_AT = 90  # characters
 LINE_END = 1 << 30
-ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class Canvas(QAbstractScrollArea):

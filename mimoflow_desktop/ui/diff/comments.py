@@ -1,14 +1,14 @@
 """A reviewer's comment on a line, and the box in which it is written."""
 
 from msgspec import Struct
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.rows import NEW, Side
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule, text_field
+from mimoflow_desktop.ui.widgets.menus import shortcut
 
 
 class Comment(Struct, eq=False):
@@ -36,11 +36,8 @@ class CommentBox(QFrame):
     def __init__(self, comment: Comment, parent: QWidget) -> None:
         super().__init__(parent)
         title = tr("Your comment on line {number}", number=comment.number)
-        self.comment, self.field = comment, QPlainTextEdit(comment.text)
-        self.field.setProperty("look", "field")
-        self.field.setAccessibleName(title)
+        self.comment, self.field = comment, text_field(title, comment.text)
         self.field.setPlaceholderText(tr("What should change here?"))
-        self.field.setTabChangesFocus(True)
         self.field.setMinimumHeight(30)
         self.field.textChanged.connect(self._keep)
         self.send = button(tr("Send to the agent"), self.sent.emit)
@@ -52,8 +49,8 @@ class CommentBox(QFrame):
         self.setLayout(column(rule(), body, rule(), gap=0))
         QWidget.setTabOrder(self.field, self.send)
         QWidget.setTabOrder(self.send, remove)
-        for keys, action in (("Ctrl+Return", self.send.click), ("Esc", self._leave)):
-            QShortcut(QKeySequence(keys), self, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        shortcut(self, "Ctrl+Return", self.send.click)
+        shortcut(self, "Esc", self._leave)
 
     def _keep(self) -> None:
         self.comment.text = self.field.toPlainText()

@@ -8,12 +8,13 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, Q
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff import heads
-from mimoflow_desktop.ui.diff.canvas import ENTER, Canvas
+from mimoflow_desktop.ui.diff.canvas import Canvas
 from mimoflow_desktop.ui.diff.cards import COMMENT_ROWS, NOTE, ROW, Card, Selection, Spot, cursor
 from mimoflow_desktop.ui.diff.comments import Comment, CommentBox
 from mimoflow_desktop.ui.diff.rows import NEW, OLD, LineAt
 from mimoflow_desktop.ui.diff.seeking import match_in, onward, starts_change
 from mimoflow_desktop.ui.theme.tokens import RADIUS, colours
+from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import passing_menu
 from mimoflow_desktop.ui.widgets.painting import draw_box, draw_card
 

@@ -22,8 +22,7 @@ from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.request import ask_request
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.routes import ToRun, ToSettings
-from mimoflow_desktop.ui.widgets.basics import Label
-from mimoflow_desktop.ui.widgets.states import Action
+from mimoflow_desktop.ui.widgets.basics import Action, Label
 from mimoflow_desktop.ui.words import joined, spending
 
 

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import well_formed
 
 BOM = "\ufeff"
@@ -56,11 +53,3 @@ def as_stored(text: str, stored: str) -> str:
             chosen[new : new + kept] = ends[old : old + kept]
     content = "".join(line + end for line, end in zip(lines, [*chosen, ""], strict=True))
     return BOM + content if stored.startswith(BOM) else content
-
-
-def write_file(path: Path, content: str) -> None:
-    try:
-        write_atomically(path, content.encode())
-    except OSError as error:
-        problem = tr("{path} cannot be written: {cause}.")
-        raise Refused(problem.format(path=path, cause=error.strerror)) from None

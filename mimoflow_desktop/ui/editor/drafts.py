@@ -12,7 +12,8 @@ import msgspec
 
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.ui.editor.document import Document, write_file
+from mimoflow_desktop.ui.disk import write_file
+from mimoflow_desktop.ui.editor.document import Document
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ class Drafts:
 
         def write() -> None:
             kept.text = well_formed(kept.text)
-            write_file(file, msgspec.json.encode(kept).decode())
+            write_file(file, msgspec.json.encode(kept))
 
         return self._do(write)
 

@@ -19,7 +19,7 @@ from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.editor.dry_words import Remark, agent_count, remarks, totals
+from mimoflow_desktop.ui.editor.dry_words import Remark, remarks, totals
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
@@ -27,7 +27,7 @@ from mimoflow_desktop.ui.run.wording import Card, script_line
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.words import agent_count, joined
 
 PAUSE_S = 0.4
 LONGEST_PROMPT = 50_000
@@ -73,20 +73,13 @@ class DryRun(QWidget):
         self._switch = button(tr("Arguments"), look="quiet")
         self._switch.setCheckable(True)
         self._switch.toggled.connect(self._arguments.setVisible)
-        body = column(
-            column(self.status, self.totals, gap=2, margins=SIDES),
-            self._notes,
-            self.tree,
-            self._detail,
-            gap=4,
-        )
-        body.setStretch(2, 1)
+        figures = column(self.status, self.totals, gap=2, margins=SIDES)
+        body = column(figures, self._notes, self.tree, self._detail, gap=4, grow=self.tree)
         self.states = States(frame(body))
         title = Label(tr("Dry run"), "strong")
         title.setMinimumHeight(self._switch.sizeHint().height())
         head = row(title, STRETCH, self._switch, margins=(MARGIN, GAP, MARGIN - 4, 0))
-        self.setLayout(whole := column(head, self._arguments, self.states, gap=4))
-        whole.setStretch(2, 1)
+        self.setLayout(column(head, self._arguments, self.states, gap=4, grow=self.states))
         self.tree.cards.moved.connect(self._chosen)
         self.tree.line_wanted.connect(self.line_wanted)
         self.reset(UNSET)

@@ -9,7 +9,7 @@ from mimoflow_desktop.runtime.authoring import DRY_LIMITS, dry_problems
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.failures import errors_of, place_of
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.words import agent_count, joined
 
 MOST_REMARKS, MOST_MODELS = 3, 3
 
@@ -18,10 +18,6 @@ class Remark(NamedTuple):
     text: str
     tone: Tone
     line: int = 0
-
-
-def agent_count(count: int) -> str:
-    return plural(count, tr("1 agent"), tr("{n} agents"))
 
 
 def totals(view: RunView, uncertain: int) -> str:

@@ -10,7 +10,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
 from mimoflow_desktop.script.source import read_source
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.editor.document import Document, as_stored, plain, untitled, write_file
+from mimoflow_desktop.ui.disk import write_file
+from mimoflow_desktop.ui.editor.document import Document, as_stored, plain, untitled
 from mimoflow_desktop.ui.editor.drafts import Drafts
 from mimoflow_desktop.ui.editor.naming import Naming
 from mimoflow_desktop.ui.editor.notices import Notices
@@ -88,7 +89,7 @@ class Files(QObject):
             ):
                 return
             content = await asyncio.to_thread(as_stored, document.text, document.stored)
-            await asyncio.to_thread(write_file, path, content)
+            await asyncio.to_thread(write_file, path, content.encode())
             document.stored = content
         await self._saved(document)
 

@@ -8,7 +8,7 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.editor.text import MOST_MARKS, ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import one_step
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, line_field, row, rule
+from mimoflow_desktop.ui.widgets.basics import ENTER, Label, button, column, frame, line_field, row, rule
 
 Flag = QTextDocument.FindFlag
 
@@ -83,12 +83,11 @@ class Finder(QWidget):
                 cursor.insertText(self.replacement.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if event.key() == Qt.Key.Key_Escape:
             self.put_away()
-        elif entered and self.replacement.hasFocus():
+        elif event.key() in ENTER and self.replacement.hasFocus():
             self.replace()
-        elif entered:
+        elif event.key() in ENTER:
             self.step(back=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         else:
             super().keyPressEvent(event)

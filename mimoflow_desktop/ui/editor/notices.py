@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.theme.tokens import GAP, Tone
-from mimoflow_desktop.ui.widgets.basics import Label, Part, button, column, frame, row
-from mimoflow_desktop.ui.widgets.states import Action
+from mimoflow_desktop.ui.widgets.basics import Action, Label, Part, button, column, frame, row
 
 
 class Notices(QWidget):
@@ -31,11 +30,9 @@ class Notices(QWidget):
         label = Label(one_line(text, 400), wrap=True)
         if not stays:
             actions += ((tr("Dismiss"), lambda: self.clear(topic)),)
-        line = row(label, *(button(name, work, "link") for name, work in actions))
-        line.setStretch(0, 1)
+        line = row(label, *(button(name, work, "link") for name, work in actions), grow=label)
         parts: list[Part] = [line, body] if body else [line]
-        card = self._cards[topic] = frame(column(*parts, margins=(12, 6, 6, 6)), "card")
-        card.setProperty("edge", edge)
+        card = self._cards[topic] = frame(column(*parts, margins=(12, 6, 6, 6)), "card", edge)
         self._column.addWidget(card)
         self.show()
         return label

@@ -1,7 +1,5 @@
 """Asks what an agent should write. The answer spends, so the question names the model."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.language import tr
@@ -9,6 +7,7 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import TextArea
 from mimoflow_desktop.ui.settings.stored import default_model, reload_settings
 from mimoflow_desktop.ui.widgets.dialogs import choose
+from mimoflow_desktop.ui.widgets.menus import shortcut
 
 
 async def ask_request(desk: Desk, parent: QWidget, title: str, request: str = "") -> str:
@@ -30,6 +29,6 @@ async def ask_request(desk: Desk, parent: QWidget, title: str, request: str = ""
         if isinstance(dialog := field.window(), QDialog):
             dialog.done(1)
 
-    QShortcut(QKeySequence("Ctrl+Return"), field, submit, context=Qt.ShortcutContext.WidgetShortcut)
+    shortcut(field, "Ctrl+Return", submit)
     chosen = await choose(parent, title, hint, [(tr("Write it"), "primary")], field)
     return "" if chosen is None else field.toPlainText().strip()

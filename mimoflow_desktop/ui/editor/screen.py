@@ -36,7 +36,7 @@ from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.basics import column, frame, rule
 from mimoflow_desktop.ui.widgets.dialogs import confirm, pick_file
-from mimoflow_desktop.ui.widgets.menus import action, passing_menu
+from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
 from mimoflow_desktop.ui.widgets.states import States
 
 CHECK_S = 0.05
@@ -83,16 +83,14 @@ class EditorScreen(States):
         head.more.setMenu(more)
 
     def _lay_out(self, page: QWidget) -> None:
-        left = column(self.notices, self.finder, self.text, rule(), self.problems, gap=0)
-        left.setStretch(2, 1)
+        left = column(self.notices, self.finder, self.text, rule(), self.problems, gap=0, grow=self.text)
         split = QSplitter(handleWidth=1, childrenCollapsible=False)
         self.dry.setMinimumWidth(NARROWEST_PANEL)
         for part, share in ((frame(left), 2), (self.dry, 1)):
             split.addWidget(part)
             split.setStretchFactor(split.count() - 1, share)
         split.setSizes([8000, 3800])
-        page.setLayout(whole := column(self.head, rule(), split, gap=0))
-        whole.setStretch(2, 1)
+        page.setLayout(column(self.head, rule(), split, gap=0, grow=split))
 
     def open(self, route: ToEditor) -> None:
         self.loading()
@@ -257,4 +255,4 @@ class EditorScreen(States):
         for draft in drafts[:MOST_DRAFTS]:
             title = tr("Unsaved: {name}", name=one_line(draft.name, 60) or tr("New script"))
             action(menu, title, self._task(partial(self._show, draft)))
-        menu.popup(self.head.new.mapToGlobal(self.head.new.rect().bottomLeft()))
+        drop_down(menu, self.head.new)

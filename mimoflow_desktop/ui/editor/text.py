@@ -15,7 +15,7 @@ from mimoflow_desktop.ui.editor import context, typing_aids
 from mimoflow_desktop.ui.editor.completion import Completion
 from mimoflow_desktop.ui.editor.typing_aids import KEEP
 from mimoflow_desktop.ui.theme.tokens import colours, font
-from mimoflow_desktop.ui.widgets.basics import tip
+from mimoflow_desktop.ui.widgets.basics import ENTER, tip
 
 Key = Qt.Key
 SETTLE_MS = 40
@@ -152,13 +152,13 @@ class ScriptEdit(CodeView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, cursor, offering = event.key(), self.textCursor(), self.completion.list.isVisible()
-        if offering and key in (Key.Key_Return, Key.Key_Enter, Key.Key_Tab, Key.Key_Backtab, Key.Key_Escape):
+        if offering and key in (*ENTER, Key.Key_Tab, Key.Key_Backtab, Key.Key_Escape):
             event.ignore()  # the list takes it
             return
         self._typing = event.text().isalpha()
         if key == Key.Key_Escape:
             self.parentWidget().focusNextChild()  # type: ignore[union-attr]
-        elif key in (Key.Key_Return, Key.Key_Enter):
+        elif key in ENTER:
             typing_aids.break_line(cursor)
             self.setTextCursor(cursor)
         elif key == Key.Key_Tab:

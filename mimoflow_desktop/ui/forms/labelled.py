@@ -14,12 +14,6 @@ class Note(Label):
         if not text:
             self.hide()
 
-    def say(self, text: str, tone: Tone | None = None) -> None:
-        self.setText(text)
-        self.setVisible(bool(text))
-        if tone:
-            restyle(self, tone=tone)
-
 
 class Labelled(QWidget):
     def __init__(self, title: str, body: QWidget, help: str = "", aside: str = "") -> None:

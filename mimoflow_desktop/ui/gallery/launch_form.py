@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.script.source import Script
@@ -32,7 +32,7 @@ from mimoflow_desktop.ui.sidebar.project import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row, rule, tip
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.words import joined, run_look, spending
+from mimoflow_desktop.ui.words import agent_count, joined, run_look, spending
 
 RUNS_SEARCHED = 300
 # Changing screens would hold up the run's first request, which is prepared on the same loop.
@@ -106,12 +106,9 @@ class LaunchForm(QWidget):
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
         buttons = row(self.last_time, STRETCH, self.dry_run, self.run, self._set_up, self._open)
         buttons.setStretch(0, 100)
-        brief = row(self.brief, self._more)
-        brief.setStretch(0, 1)
+        brief = row(self.brief, self._more, grow=self.brief)
         foot = column(self.refusal, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
-        layout = column(self.area, rule(), foot, gap=0)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.area, rule(), foot, gap=0, grow=self.area))
 
     def refresh(self) -> None:
         """Takes up what may have changed outside the form: settings, runs and the state of git."""
@@ -153,7 +150,7 @@ class LaunchForm(QWidget):
         runs = await self.desk.service.history.runs(self.workspace, limit=RUNS_SEARCHED)
         if last := next((r for r in runs if r.name == self.script.meta.name and r.status != "running"), None):
             ending = "" if last.status == "completed" and not last.problems else run_look(last).name
-            agents = plural(last.agents, tr("1 agent"), tr("{n} agents"))
+            agents = agent_count(last.agents)
             self.last_time.say(
                 tr("Last time: {figures}", figures=joined(ending, agents, spending(last.usage)))
             )

@@ -89,7 +89,7 @@ class Spending(QWidget):
         self.menu.offer(await self._desk.service.models.choices())
 
     async def _open(self) -> bool:
-        """Ahead of the click, this imports the provider's library and finds the price."""
+        """Ahead of the click, this opens the model and finds its price."""
         try:
             priced = bool(name := self.menu.name) and (await self._desk.service.models.open(name)).priced
         except Refused as error:

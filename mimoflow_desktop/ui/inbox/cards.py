@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from mimoflow_desktop.core.errors import Refused
@@ -17,7 +16,7 @@ from mimoflow_desktop.ui.inbox.fitted import Fitted
 from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
-from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
+from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
 
@@ -96,8 +95,7 @@ def _approval(item: Approval) -> Content:
 def _question(item: Question) -> Content:
     schema = {"type": "string"} if item.schema is None else item.schema
     form = SchemaForm(schema, item.default)
-    text = MarkdownView(item.text, fit=True)
-    text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    text = passage(markdown_html(item.text))
     return Content([text], [form], [Answer(tr("Send answer"), form.value, "primary")])
 
 
@@ -120,7 +118,4 @@ def _boxed_code(text: str) -> QWidget:
 
 
 def _code(text: str) -> QWidget:
-    view = MarkdownView(fit=True)
-    view.set_rendered(code_html(spelled_out(text)))
-    view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-    return view
+    return passage(code_html(spelled_out(text)))

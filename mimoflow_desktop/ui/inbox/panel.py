@@ -22,6 +22,7 @@ from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import (
+    ENTER,
     Label,
     button,
     column,
@@ -52,10 +53,8 @@ class InboxPanel(QFrame):
         self.later = icon_button("chevron-right", tr("Next request"), lambda: self._step(1))
         self.toggle = button("", lambda: self.put_off() if self._open else self.attend())
         pager = row(self.earlier, self.place, self.later, gap=2)
-        line = row(self.title, self.gist, self.run, pager, self.toggle, gap=12, margins=(MARGIN, GAP) * 2)
-        line.setStretch(1, 1)
-        self._bar = frame(line)
-        self._bar.setProperty("surface", "notice")
+        parts = self.title, self.gist, self.run, pager, self.toggle
+        self._bar = frame(row(*parts, gap=12, margins=(MARGIN, GAP) * 2, grow=self.gist), "notice")
         self._column = column(self._bar, gap=0)
         self.setLayout(self._column)
         self.setAccessibleName(tr("Inbox"))
@@ -85,7 +84,7 @@ class InboxPanel(QFrame):
     def event(self, event: QEvent) -> bool:
         """Keys pressed in here do not reach the shortcuts of the screen above, such as the one for Run."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            event.setAccepted(event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter))
+            event.setAccepted(event.key() in (Qt.Key.Key_Escape, *ENTER))
             return True
         return super().event(event)
 

@@ -56,7 +56,7 @@ class Actions:
             self.desk.start(dialogs.show_text(self.screen, tr("Details"), "", text))
 
         first, _, rest = text.partition("\n")
-        self.banner.say(first, "bad", tr("Details"), whole if rest or len(first) > 400 else None)
+        self.banner.say(first, "bad", (tr("Details"), whole) if rest or len(first) > 400 else None)
         if not self.screen.isVisible():
             self.desk.told.emit(clip(first, 400), True)
 
@@ -69,7 +69,7 @@ class Actions:
             tr("Discarded 1 worktree. It can be restored for 30 days."),
             tr("Discarded {n} worktrees. They can be restored for 30 days."),
         )
-        self.banner.say(text, "text", tr("Undo"), lambda: self.restore(items))
+        self.banner.say(text, "text", (tr("Undo"), lambda: self.restore(items)))
 
     @flow
     async def restore(self, items: list[Item]) -> None:
@@ -131,7 +131,7 @@ class Actions:
 
     def _sent(self, views: list[RunView]) -> None:
         text = plural(len(views), tr("Sent to the agent."), tr("Sent to {n} agents."))
-        self.banner.say(text, "text", tr("Watch"), lambda: self.desk.go(ToRun(views[0].id)))
+        self.banner.say(text, "text", (tr("Watch"), lambda: self.desk.go(ToRun(views[0].id))))
 
     async def _each(self, items: list[Item], doing: str, work: Callable[[Item], Awaitable[object]]) -> None:
         """One that is refused holds up no other."""

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -19,7 +18,8 @@ from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review import loading
 from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.review.notes import Notebook
-from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, line_field, row
+from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.worktrees.diff import FileChange, changed_files, for_reading
 from mimoflow_desktop.worktrees.records import Change
@@ -48,13 +48,11 @@ class Changes(QWidget):
         self.viewer.comments_changed.connect(notebook.save_soon)
         self.viewer.comments_changed.connect(self.changed)
         self.states = States(self.viewer)
-        self.search, self.verdict = QLineEdit(), Label("", "small", "muted")
-        self.search.setPlaceholderText(tr("Find in these changes"))
-        self.search.setAccessibleName(tr("Find in these changes"))
+        self.search, self.verdict = line_field(tr("Find in these changes")), Label("", "small", "muted")
         self.search.textChanged.connect(lambda: self._find(0))
         self.search.returnPressed.connect(lambda: self._find(1))
-        for keys, work in (("Shift+Return", lambda: self._find(-1)), ("Esc", self._close_search)):
-            QShortcut(QKeySequence(keys), self.search, work, context=Qt.ShortcutContext.WidgetShortcut)
+        shortcut(self.search, "Shift+Return", lambda: self._find(-1))
+        shortcut(self.search, "Esc", self._close_search)
         steps = [button(tr("Previous"), lambda: self._find(-1)), button(tr("Next"), lambda: self._find(1))]
         close = button(tr("Close"), self._close_search, "quiet")
         self._search_bar = frame(row(self.search, self.verdict, *steps, close, margins=(16, 0, 16, 8)))

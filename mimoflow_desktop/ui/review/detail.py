@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWid
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review import leaving, words
+from mimoflow_desktop.ui.disk import size
+from mimoflow_desktop.ui.review import leaving
 from mimoflow_desktop.ui.review.actions import Actions
 from mimoflow_desktop.ui.review.changes import Changes
 from mimoflow_desktop.ui.review.remarks import Remarks
@@ -17,7 +18,7 @@ from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
-from mimoflow_desktop.ui.widgets.menus import action
+from mimoflow_desktop.ui.widgets.menus import action, drop_down
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use
 
@@ -41,16 +42,10 @@ class Detail(QWidget):
         self.more.setIcon(icon("more"))
         self.more.setAccessibleName(tr("More actions"))
         self.remarks = Remarks(actions, changes)
-        self._top = QVBoxLayout()
-        self._top.setSpacing(GAP)
-        self._top.addLayout(row(self.title, self.counts, self.conversation, self.folder, STRETCH))
-        self._top.addLayout(row(self.view, self.check, self.ask, self.more, STRETCH))
-        self._top.setStretch(0, 1)
-        layout = column(
-            frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP))), gap=0
-        )
-        layout.addWidget(changes, 1)
-        self.setLayout(layout)
+        about = row(self.title, self.counts, self.conversation, self.folder, STRETCH)
+        self._top = column(about, row(self.view, self.check, self.ask, self.more, STRETCH), grow=about)
+        head = frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP)))
+        self.setLayout(column(head, changes, gap=0, grow=changes))
         changes.changed.connect(self._say)
         changes.viewer.comments_sent.connect(lambda: actions.send_comments(self._items[0]))
 
@@ -70,7 +65,7 @@ class Detail(QWidget):
     async def _measure(self, item: Item) -> None:
         await asyncio.sleep(0.3)  # not for each one that is merely passed
         used = await asyncio.to_thread(disk_use, item.entry.worktree)
-        self._disk = tr("{size} on disk", size=words.size(used)) if used else ""
+        self._disk = tr("{size} on disk", size=size(used)) if used else ""
         self._say()
 
     def _say(self) -> None:
@@ -111,7 +106,7 @@ class Detail(QWidget):
         made.setAccessibleName(text)
         menu.aboutToShow.connect(menu.clear)
         menu.aboutToShow.connect(lambda: fill(menu))
-        made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
+        made.clicked.connect(lambda: drop_down(menu, made))
         return made
 
     def _fill_view_menu(self, menu: QMenu) -> None:

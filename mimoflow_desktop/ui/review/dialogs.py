@@ -2,26 +2,17 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review.notes import Notes
-from mimoflow_desktop.ui.theme.tokens import font
-from mimoflow_desktop.ui.widgets.basics import ButtonLook, Label, column, frame
+from mimoflow_desktop.ui.widgets.basics import ButtonLook, Label, column, frame, text_box, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 LISTED = 5
-
-
-def text_field(text: str, name: str, height: int) -> QPlainTextEdit:
-    field = QPlainTextEdit(text)
-    field.setProperty("look", "field")
-    field.setAccessibleName(name)
-    field.setTabChangesFocus(True)
-    field.setMinimumSize(520, height)
-    return field
+FIELD_WIDTH = 520
 
 
 def few(lines: Sequence[str]) -> str:
@@ -33,16 +24,15 @@ def few(lines: Sequence[str]) -> str:
 async def show_text(
     parent: QWidget, title: str, lead: str, text: str, choices: Sequence[tuple[str, ButtonLook]] = ()
 ) -> int | None:
-    field = text_field(text, title, 320)
-    field.setReadOnly(True)
-    field.setFont(font("code"))
-    field.setMinimumWidth(680)
+    field = text_box(title, text)
+    field.setMinimumSize(680, 320)
     return await choose(parent, title, lead, choices, field)
 
 
 async def ask_for_changes(parent: QWidget, items: Sequence[Item], notes: Notes, lines: str) -> str | None:
     """What is typed is kept in `notes`, even if the dialog is cancelled. `lines` are the line comments."""
-    field = text_field(notes.message, tr("What should change?"), 120)
+    field = text_field(tr("What should change?"), notes.message)
+    field.setMinimumSize(FIELD_WIDTH, 120)
     field.setPlaceholderText(tr("What should change?"))
     field.textChanged.connect(lambda: setattr(notes, "message", field.toPlainText()))
     body = frame(column(field, Label(few(lines.split("\n\n")), "small", "muted", wrap=True) if lines else 0))

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.runtime.review.merges import default_message
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review import words
+from mimoflow_desktop.ui.disk import reveal, size, write_file
 from mimoflow_desktop.ui.review.actions import Actions, flow
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action
@@ -52,7 +51,7 @@ def fill_menu(menu: QMenu, do: Actions, item: Item) -> None:
 @flow
 async def open_folder(do: Actions, item: Item) -> None:
     folder = await do.review.folder(item.id)
-    if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
+    if not reveal(folder):
         raise Refused(tr("No file manager could be started. The folder is {folder}", folder=folder))
 
 
@@ -85,12 +84,7 @@ def _started(command: str, folder: Path) -> bool:
 async def save_patch(do: Actions, item: Item) -> None:
     start = Path.home() / f"{item.id}.patch"
     if path := await pick_file(do.screen, tr("Save as a patch"), start, tr("Patches (*.patch)"), save=True):
-        try:
-            await asyncio.to_thread(write_atomically, path, await do.review.patch(item.id))
-        except OSError as error:
-            raise Refused(
-                tr("{path} cannot be written: {cause}.", path=path, cause=error.strerror)
-            ) from error
+        await asyncio.to_thread(write_file, path, await do.review.patch(item.id))
         do.banner.say(tr("Saved {path}", path=path))
 
 
@@ -113,13 +107,13 @@ async def pull_request(do: Actions, item: Item) -> None:
         with do.board.busy([item], tr("Pushing…")):
             address = await do.review.pull_request(item.id, title)
         text = tr("Opened {address}", address=address)
-        do.banner.say(text, "text", tr("Show"), lambda: QDesktopServices.openUrl(QUrl(address)))
+        do.banner.say(text, "text", (tr("Show"), lambda: QDesktopServices.openUrl(QUrl(address))))
 
 
 @flow
 async def free(do: Actions, items: list[Item]) -> None:
     items = [item for item in items if item.entry.state in ("kept", "replaced")]
-    used = words.size(await asyncio.to_thread(lambda: sum(disk_use(item.entry.worktree) for item in items)))
+    used = size(await asyncio.to_thread(lambda: sum(disk_use(item.entry.worktree) for item in items)))
     text = tr(
         "The work stays on its branches. Files that git ignores, such as installed packages, are deleted."
     )

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import Card
 from mimoflow_desktop.ui.diff.pairing import file_text, opening
 from mimoflow_desktop.ui.diff.rows import FileText
-from mimoflow_desktop.ui.review.words import size
+from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.diff import FileChange, Lines, Side, file_diff, side_bytes, sizes
 from mimoflow_desktop.worktrees.records import Worktree

@@ -10,10 +10,10 @@ from mimoflow_desktop.runtime.review.merges import Merge, default_message, own_c
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
-from mimoflow_desktop.ui.review.dialogs import few, text_field
+from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
 from mimoflow_desktop.ui.review.files import FileChoice
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame
+from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.records import Mode
@@ -29,7 +29,8 @@ async def ask_merge(
         "squash": QRadioButton(tr("Squash into one commit")),
         "apply": QRadioButton(tr("Apply as uncommitted changes")),
     }
-    message = text_field(default_message(found), tr("Commit message"), 64)
+    message = text_field(tr("Commit message"), default_message(found))
+    message.setMinimumSize(FIELD_WIDTH, 64)
     message.setMaximumHeight(88)
     modes["apply"].toggled.connect(message.setDisabled)
     start = next(

@@ -1,7 +1,6 @@
 """Merging and undoing a merge, each as one flow."""
 
 import asyncio
-from collections.abc import Callable
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
@@ -13,7 +12,7 @@ from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.actions import Actions, flow
 from mimoflow_desktop.ui.review.dialogs import few, show_text
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
-from mimoflow_desktop.ui.widgets.basics import ButtonLook
+from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
 from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.records import Landing
@@ -68,7 +67,7 @@ async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
     def progress(command: str) -> None:
         if command:
             text = tr("Checking the result first: {command}", command=one_line(command))
-            do.banner.say(text, "text", tr("Cancel"), merging.cancel)
+            do.banner.say(text, "text", (tr("Cancel"), merging.cancel))
         else:
             do.banner.say(tr("Merging…"))
 
@@ -102,7 +101,7 @@ def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> No
             do.notebook.forget(item.id)
     passed = [tr("The result passed its checks.")] if merged.checks else []
     text = " ".join([text, *passed, *merged.remarks])
-    do.banner.say(text, "warn" if merged.remarks else "text", tr("Undo"), lambda: undo(do, merged.landing))
+    do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 
 async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> None:
@@ -110,7 +109,7 @@ async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> N
     rest = [item for item in items if item is not culprit]
     text = tr("{label} has conflicts, so nothing was changed.", label=one_line(culprit.entry.label, 80))
     do.banner.say(text, "bad")
-    offers: list[tuple[str, Callable[[], None]]] = []
+    offers: list[Action] = []
     if not rest or do.board.conflicts_with_branch(culprit):  # else the others must go in first
         offers.append((tr("Have the agent resolve it"), lambda: do.resolve(culprit)))
     if rest:

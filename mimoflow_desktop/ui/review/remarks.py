@@ -1,7 +1,5 @@
 """The lines above a worktree's changes: what its agent said, and how it stands."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
@@ -12,11 +10,10 @@ from mimoflow_desktop.ui.review.actions import Actions
 from mimoflow_desktop.ui.review.changes import Changes
 from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, literal, restyle, row, tip
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, Offer, column, row, tip
 from mimoflow_desktop.ui.words import joined
 
 SUMMARY = 240  # characters
-Offer = tuple[str, Callable[[], object]]
 
 
 class Remark(QWidget):
@@ -24,19 +21,14 @@ class Remark(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._offer: Offer | None = None
-        self.label = Label("", "small")
-        self.link = button("", lambda: self._offer and self._offer[1](), "link")
-        self.setLayout(row(self.label, self.link, STRETCH, gap=4))
+        self.label, self._offer = Label("", "small"), Offer("link")
+        self.setLayout(row(self.label, self._offer.button, STRETCH, gap=4))
         self.setFixedHeight(22)
 
-    def say(self, text: str = "", tone: Tone = "muted", offer: Offer | None = None) -> None:
-        self._offer = offer
-        self.label.setText(text)
+    def say(self, text: str = "", tone: Tone = "muted", offer: Action | None = None) -> None:
+        self.label.say(text, tone)
         self.label.setToolTip(tip(text))
-        restyle(self.label, tone=tone)
-        self.link.setText(literal(offer[0]) if offer else "")
-        self.link.setVisible(bool(offer))
+        self._offer.make(offer)
         self.setVisible(bool(text))
 
 

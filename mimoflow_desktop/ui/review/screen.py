@@ -84,9 +84,7 @@ class ReviewScreen(QWidget):
             splitter.setHandleWidth(1)
             splitter.setChildrenCollapsible(False)
         self.states = States(across)
-        layout = column(self.header, rule(), self.banner, gap=0)
-        layout.addWidget(self.states, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.header, rule(), self.banner, self.states, gap=0, grow=self.states))
 
     def _bind_keys(self) -> None:
         viewer, changes = self.viewer, self.changes

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLocale
-
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
@@ -15,10 +13,6 @@ Phrase = tuple[str, Tone]
 
 def branch(board: Board) -> str:
     return (board.queue and board.queue.branch) or tr("the detached HEAD")
-
-
-def size(count: int) -> str:
-    return QLocale().formattedDataSize(count, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def standing(board: Board, item: Item) -> list[Phrase]:

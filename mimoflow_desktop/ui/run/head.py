@@ -11,7 +11,7 @@ from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.sidebar.actions import run_again
-from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
+from mimoflow_desktop.ui.widgets.basics import button, chip, tip
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.words import clock, day, duration, joined, run_look, run_title, spending
 
@@ -47,8 +47,7 @@ class RunHead(Header):
         run, live, dry = view.summary(), not view.ended, view.started.dry
         look = run_look(run)
         self.title.setText(run_title(run))
-        self.status.setText(look.name)
-        restyle(self.status, tone="muted" if dry and look.tone == "good" else look.tone)
+        self.status.say(look.name, "muted" if dry and look.tone == "good" else look.tone)
         self._write_subtitle()
         self._result.setVisible(has_result(view) and not result_shown and not control.resumable)
         self._limits.setVisible(live and control.steerable)

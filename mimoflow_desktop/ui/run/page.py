@@ -28,6 +28,7 @@ from mimoflow_desktop.ui.run.tabs.worktrees import WorktreesTab
 from mimoflow_desktop.ui.run.wording import progress
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, row, rule
+from mimoflow_desktop.ui.widgets.menus import shortcut
 
 TREE, TIMELINE, LOG, RESULT, WORKTREES, SCRIPT = range(6)
 BURST_MS, TICK_MS = 100, 1000
@@ -59,9 +60,7 @@ class RunPage(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs = row(self.tabs, STRETCH)
         top = column(self.progress, self.banner, tabs, gap=10, margins=(MARGIN, 0, MARGIN, 0))
-        whole = column(self.head, top, rule(), self._beside, gap=0)
-        whole.setStretchFactor(self._beside, 1)
-        self.setLayout(whole)
+        self.setLayout(column(self.head, top, rule(), self._beside, gap=0, grow=self._beside))
         self._connect()
         self._bind_keys()
         self.tree.show_run(self.view)
@@ -85,8 +84,7 @@ class RunPage(QWidget):
         for number in range(self.tabs.count()):
             QShortcut(QKeySequence(f"Alt+{number + 1}"), self, functools.partial(self._go_to_tab, number))
         QShortcut(QKeySequence("Ctrl+F"), self, self._find)
-        inside = Qt.ShortcutContext.WidgetWithChildrenShortcut
-        QShortcut(QKeySequence("Escape"), self, self._escape, context=inside)
+        shortcut(self, "Escape", self._escape)
 
     @property
     def tab(self) -> Any:

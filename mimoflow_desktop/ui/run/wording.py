@@ -12,7 +12,7 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.passes.preview import Fate
 from mimoflow_desktop.runtime.record.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.words import Look, compact, duration, joined, node_look, unmarked
+from mimoflow_desktop.ui.words import Look, agent_count, compact, duration, joined, node_look, unmarked
 
 Card = AgentNode | WorkflowNode
 
@@ -47,7 +47,7 @@ def script_line(node: Card) -> int:
 def progress(counts: Counter[NodeStatus]) -> str:
     done, total = counts["completed"], counts.total()
     if done == total:
-        return plural(total, tr("1 agent"), tr("{n} agents"))
+        return agent_count(total)
     failed = tr("{n} failed", n=f"{counts['failed']:,}") if counts["failed"] else ""
     return joined(tr("{done} of {total}", done=f"{done:,}", total=f"{total:,}"), failed)
 

@@ -18,7 +18,7 @@ from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import refill, scroll_to
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.stored import Keys, stored
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import confirm
 
 
@@ -36,8 +36,7 @@ class _Card(QFrame):
         scroll_to(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if entered and isinstance(self.focusWidget(), QLineEdit):
+        if event.key() in ENTER and isinstance(self.focusWidget(), QLineEdit):
             self._save()
         elif event.key() == Qt.Key.Key_Escape:
             self._cancel()

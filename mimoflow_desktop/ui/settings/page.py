@@ -1,9 +1,5 @@
 """What the tabs of Settings share."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.ui.forms.labelled import Note
@@ -27,7 +23,3 @@ class Page(QWidget):
 
 def section(title: str, text: str = "") -> Part:
     return column(Label(title, "heading"), Note(text), gap=4)
-
-
-def reveal(path: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(path))

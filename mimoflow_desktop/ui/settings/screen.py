@@ -10,19 +10,20 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import settings_path
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.settings.checks import ChecksPage
 from mimoflow_desktop.ui.settings.general import GeneralPage
 from mimoflow_desktop.ui.settings.limits import LimitsPage
 from mimoflow_desktop.ui.settings.models import ModelsPage
-from mimoflow_desktop.ui.settings.page import Page, reveal
+from mimoflow_desktop.ui.settings.page import Page
 from mimoflow_desktop.ui.settings.permissions import PermissionsPage
 from mimoflow_desktop.ui.settings.providers import ProvidersPage
 from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, restyle, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 
 
@@ -52,14 +53,11 @@ class SettingsScreen(QWidget):
             self.tabs.addTab(title)
         self.mistake = Note(tone="bad", kind="body")
         kept = Note(tr("The file is left as it is. Nothing can be saved or started until it is mended."))
-        card = frame(column(self.mistake, kept, gap=4, margins=12), "card")
-        restyle(card, edge="bad")
+        card = frame(column(self.mistake, kept, gap=4, margins=12), "card", "bad")
         self._banner = frame(column(card, margins=(MARGIN, MARGIN, MARGIN, 0)))
         self._banner.hide()
         tabs = row(self.tabs, STRETCH, margins=(MARGIN, 0, MARGIN, 0))
-        layout = column(header, tabs, rule(), self._banner, self.pages, gap=0)
-        layout.setStretchFactor(self.pages, 1)
-        self.setLayout(layout)
+        self.setLayout(column(header, tabs, rule(), self._banner, self.pages, gap=0, grow=self.pages))
         self.tabs.currentChanged.connect(self._show_page)
         desk.settings_changed.connect(self._follow)
 

@@ -15,7 +15,7 @@ from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.shell.about import show_about, show_log
 from mimoflow_desktop.ui.shell.palette import show_palette
 from mimoflow_desktop.ui.sidebar.project import add_recent, open_folder
-from mimoflow_desktop.ui.widgets.menus import Keys, action
+from mimoflow_desktop.ui.widgets.menus import Keys, action, drop_down
 
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.window import Window
@@ -68,9 +68,7 @@ def add_menus(window: Window) -> None:
     bar.addActions(everything.actions())
     bar.setVisible(bar.isNativeMenuBar())
     sidebar.menu.setHidden(bar.isNativeMenuBar())
-    sidebar.menu.clicked.connect(
-        lambda: everything.popup(sidebar.menu.mapToGlobal(sidebar.menu.rect().bottomLeft()))
-    )
+    sidebar.menu.clicked.connect(lambda: drop_down(everything, sidebar.menu))
     action(window, tr("Menu"), sidebar.menu.click, "F10")
 
 

@@ -27,8 +27,7 @@ class Messages(QWidget):
         start = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
         line = row(Label(text if start == text else f"{start}…", wrap=True), margins=(14, 10, 10, 10))
         line.setStretch(0, 1)
-        card = self._cards[text] = frame(line, "card")
-        card.setProperty("edge", "bad" if error else "accent")
+        card = self._cards[text] = frame(line, "card", "bad" if error else "accent")
         if error:
             line.addWidget(button(tr("Copy"), lambda: QGuiApplication.clipboard().setText(text), "link"))
             line.addWidget(button(tr("Dismiss"), lambda: self._dismiss(text), "link"))

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.words import run_title
@@ -65,9 +65,5 @@ async def _export(
     if not (path := await pick_file(parent, tr("Export this run"), suggested, kinds, save=True)):
         return
     text = await export_run(desk.service, run.id, kind)
-    try:
-        await asyncio.to_thread(write_atomically, path, text.encode())
-    except OSError as error:
-        problem = tr("{path} cannot be written: {cause}.")
-        raise Refused(problem.format(path=path, cause=error.strerror)) from None
+    await asyncio.to_thread(write_file, path, text.encode())
     desk.told.emit(tr("Exported to {path}", path=path), False)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from mimoflow_desktop.ui.theme.tokens import GAP, Tone
-from mimoflow_desktop.ui.widgets.basics import literal
+from mimoflow_desktop.ui.widgets.basics import ENTER, literal
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.words import joined
 
@@ -38,7 +38,7 @@ class NavButton(QAbstractButton):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.click()
         else:
             super().keyPressEvent(event)

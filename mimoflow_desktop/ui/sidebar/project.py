@@ -9,7 +9,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.sidebar.nav import NavButton
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
-from mimoflow_desktop.ui.widgets.menus import action, passing_menu
+from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line
 
 
@@ -30,7 +30,7 @@ class ProjectButton(NavButton):
         action(menu, tr("Open folder…"), lambda: self._desk.start(open_folder(self._desk, self)))
         menu.addSeparator()
         add_recent(menu, self._desk)
-        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        drop_down(menu, self)
 
 
 async def open_folder(desk: Desk, parent: QWidget) -> None:

@@ -7,7 +7,17 @@ from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.language import shown_phase
-from mimoflow_desktop.ui.words import Look, clock, compact, day, duration, joined, money, run_look
+from mimoflow_desktop.ui.words import (
+    Look,
+    agent_count,
+    clock,
+    compact,
+    day,
+    duration,
+    joined,
+    money,
+    run_look,
+)
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
 
@@ -75,7 +85,7 @@ def detail(row: RunRow) -> str:
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         tokens = tr("{count} tokens", count=compact(run.usage.tokens))
         cost = tokens if run.usage.cost is None else money(run.usage.cost)
-        return joined(failed or errors, plural(run.agents, tr("1 agent"), tr("{n} agents")), cost)
+        return joined(failed or errors, agent_count(run.agents), cost)
     if run.status == "running" and not run.asking and not run.pausing:
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
     return joined(_pause_cause(run) or row.look.name, failed, done)

@@ -19,6 +19,7 @@ from mimoflow_desktop.ui.sidebar.project import ProjectButton
 from mimoflow_desktop.ui.sidebar.runs import RunList
 from mimoflow_desktop.ui.theme.tokens import GAP, SIDEBAR_WIDTH, font
 from mimoflow_desktop.ui.widgets.basics import (
+    ENTER,
     STRETCH,
     Label,
     button,
@@ -78,7 +79,7 @@ class Sidebar(QFrame):
         """These come from the search field, which has no use for them."""
         if event.key() == Qt.Key.Key_Escape:
             self.search.clear()
-        elif self.search.hasFocus() and event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif self.search.hasFocus() and event.key() in (Qt.Key.Key_Down, *ENTER):
             self.list.take_keys()
         else:
             super().keyPressEvent(event)

@@ -27,6 +27,7 @@ ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 Part = QWidget | QLayout | int | None  # a number is that much space
 Margins = int | tuple[int, int, int, int]
 ButtonLook = Literal["plain", "primary", "danger", "link", "quiet", "chip"]
+Action = tuple[str, Callable[[], object]]  # its name, and what it does
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
@@ -65,10 +66,12 @@ class Label(QLabel):
         if wrap:
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-    def show_text(self, text: str) -> None:
+    def say(self, text: str, tone: Tone | None = None) -> None:
         """With none, it takes no room."""
         self.setText(text)
         self.setVisible(bool(text))
+        if tone:
+            restyle(self, tone=tone)
 
     def minimumSizeHint(self) -> QSize:
         hint = super().minimumSizeHint()
@@ -101,6 +104,19 @@ def button(text: str, action: Callable[[], object] | None = None, look: ButtonLo
     return made
 
 
+class Offer:
+    """A `button` for whichever action is on offer, and hidden while none is."""
+
+    def __init__(self, look: ButtonLook) -> None:
+        self._action: Action | None = None
+        self.button = button("", lambda: self._action and self._action[1](), look)
+
+    def make(self, action: Action | None) -> None:
+        self._action = action
+        self.button.setText(literal(action[0]) if action else "")
+        self.button.setVisible(bool(action))
+
+
 def icon_button(name: str, purpose: str, action: Callable[[], object] | None = None) -> QPushButton:
     made = button("", action, "quiet")
     made.setIcon(icon(name))
@@ -116,27 +132,36 @@ def line_field(purpose: str) -> QLineEdit:
     return field
 
 
+def text_field(name: str, text: str = "") -> QPlainTextEdit:
+    """Of several lines. Tab leaves it."""
+    field = QPlainTextEdit(text, tabChangesFocus=True)
+    field.setAccessibleName(name)
+    field.setProperty("look", "field")
+    return field
+
+
 def text_box(name: str, text: str = "") -> QPlainTextEdit:
     """For reading only, in the type of code."""
-    box = QPlainTextEdit(text, readOnly=True)
-    box.setAccessibleName(name)
-    box.setProperty("look", "field")
+    box = text_field(name, text)
+    box.setReadOnly(True)
     box.setFont(font("code"))
     return box
 
 
-def row(*parts: Part, gap: int = GAP, margins: Margins = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, gap, margins)
+def row(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None) -> QHBoxLayout:
+    """The part to `grow` takes the spare room, here and in a column."""
+    return _filled(QHBoxLayout(), parts, gap, margins, grow)
 
 
-def column(*parts: Part, gap: int = GAP, margins: Margins = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, gap, margins)
+def column(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap, margins, grow)
 
 
-def frame(layout: QLayout, surface: Literal["", "side", "card"] = "") -> QFrame:
-    """A card also takes the property `edge`: "accent", "warn" or "bad"."""
+def frame(layout: QLayout, surface: Literal["", "side", "card", "notice"] = "", edge: str = "") -> QFrame:
+    """A card's `edge` may be "accent", "warn" or "bad"."""
     made = QFrame()
     made.setProperty("surface", surface)
+    made.setProperty("edge", edge)
     made.setLayout(layout)
     return made
 
@@ -151,14 +176,14 @@ def rule(*, upright: bool = False) -> QFrame:
     return line
 
 
-def _filled(box: Box, parts: tuple[Part, ...], gap: int, margins: Margins) -> Box:
+def _filled(box: Box, parts: tuple[Part, ...], gap: int, margins: Margins, grow: Part) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for part in parts:
         if isinstance(part, QWidget):
-            box.addWidget(part)
+            box.addWidget(part, int(part is grow))
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, int(part is grow))
         elif part is STRETCH:
             box.addStretch(1)
         else:

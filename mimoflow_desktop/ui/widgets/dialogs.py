@@ -14,6 +14,13 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part,
 NARROWEST = 440
 
 
+def new_dialog(parent: QWidget | None, title: str, narrowest: int = NARROWEST) -> QDialog:
+    dialog = QDialog(parent.window() if parent else None)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(narrowest)
+    return dialog
+
+
 async def shown(dialog: QDialog) -> int:
     """Opens it and gives its result code. Read what you need of it before your next `await`."""
     closed: asyncio.Future[int] = asyncio.get_running_loop().create_future()
@@ -28,9 +35,7 @@ async def shown(dialog: QDialog) -> int:
 
 async def present(parent: QWidget, title: str, *parts: Part, beside_close: Sequence[Part] = ()) -> None:
     """Something to read, until it is closed."""
-    dialog = QDialog(parent.window())
-    dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(NARROWEST)
+    dialog = new_dialog(parent, title)
     close = button(tr("Close"), dialog.accept)
     dialog.setLayout(column(*parts, row(*beside_close, STRETCH, close), gap=12, margins=MARGIN))
     close.setDefault(True)
@@ -45,9 +50,7 @@ async def choose(
     body: QWidget | None = None,
 ) -> int | None:
     """The index of the button pressed, or None for Cancel and Escape. Enter presses the primary one."""
-    dialog = QDialog(parent.window())
-    dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(NARROWEST)
+    dialog = new_dialog(parent, title)
     buttons = row(STRETCH, button(tr("Cancel") if choices else tr("Close"), dialog.reject))
     for code, (name, look) in enumerate(choices, 1):
         choice = button(name, functools.partial(dialog.done, code), look)

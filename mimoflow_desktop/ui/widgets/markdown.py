@@ -199,6 +199,14 @@ class MarkdownView(QTextBrowser):
         self.setToolTip(tip(address.toString()))
 
 
+def passage(rendered: str) -> MarkdownView:
+    """Part of something larger, so Tab passes it by."""
+    view = MarkdownView(fit=True)
+    view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    view.set_rendered(rendered)
+    return view
+
+
 def _open(address: QUrl) -> None:
     if address.toString().lower().startswith(WEB):
         QDesktopServices.openUrl(address)

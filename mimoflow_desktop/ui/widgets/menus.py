@@ -1,9 +1,9 @@
-"""Menus that never block the loop."""
+"""Shortcuts, and menus that never block the loop."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mimoflow_desktop.ui.widgets.basics import literal
@@ -18,6 +18,15 @@ def action(owner: QWidget, text: str, work: Callable[[], object], *keys: Keys) -
     made.triggered.connect(lambda: work())
     owner.addAction(made)
     return made
+
+
+def shortcut(widget: QWidget, keys: str, work: Callable[[], object]) -> None:
+    """It works while the focus is in that widget."""
+    QShortcut(QKeySequence(keys), widget, work, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+
+def drop_down(menu: QMenu, under: QWidget) -> None:
+    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
 
 
 def passing_menu(parent: QWidget) -> QMenu:

@@ -7,20 +7,17 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, literal, restyle, row
-
-Action = tuple[str, Callable[[], object]]
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, Offer, column, frame, row
 
 
 class States(QStackedWidget):
     def __init__(self, content: QWidget) -> None:
         super().__init__()
         self.title, self.detail = Label("", "heading", wrap=True), Label("", "body", "muted", wrap=True)
-        self._action: Action | None = None
-        self.button = button("", lambda: self._action and self._action[1]())
+        self._offer = Offer("plain")
         for label in (self.title, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        middle = row(STRETCH, self.button, STRETCH)
+        middle = row(STRETCH, self._offer.button, STRETCH)
         self.addWidget(content)
         self.addWidget(frame(column(STRETCH, self.title, self.detail, 4, middle, STRETCH, margins=MARGIN)))
 
@@ -37,10 +34,7 @@ class States(QStackedWidget):
         self._say(title, detail, (tr("Try again"), retry) if retry else None, "bad")
 
     def _say(self, title: str, detail: str, action: Action | None, tone: Tone) -> None:
-        self._action = action
-        self.title.show_text(title)
-        self.detail.show_text(detail)
-        restyle(self.title, tone=tone)
-        self.button.setText(literal(action[0]) if action else "")
-        self.button.setVisible(bool(action))
+        self.title.say(title, tone)
+        self.detail.say(detail)
+        self._offer.make(action)
         self.setCurrentIndex(1)

@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.run.agent.entries import Entry
 from mimoflow_desktop.ui.run.agent.picture import thumbnail
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
-from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html, markdown_html, plain_html
+from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage, plain_html
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.words import Look, joined, node_look
 
@@ -53,7 +53,7 @@ class _Fold(QAbstractButton):
 def entry_card(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     match entry.kind:
         case "text":
-            return _text(markdown_html(clip(entry.text, LONGEST)))
+            return passage(markdown_html(clip(entry.text, LONGEST)))
         case "note":
             note = Label(entry.title, "caption", "muted")
             note.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -65,19 +65,12 @@ def entry_card(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWid
     return _boxed(entry, unfolded, toggle)
 
 
-def _text(rendered: str) -> MarkdownView:
-    view = MarkdownView(fit=True)
-    view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-    view.set_rendered(rendered)
-    return view
-
-
 def _thought(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     fold = _Fold(Look("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
     fold.clicked.connect(lambda: toggle())
     parts = column(fold, gap=2)
     if unfolded:
-        parts.addWidget(_text(plain_html(clip(entry.text, LONGEST), "muted")))
+        parts.addWidget(passage(plain_html(clip(entry.text, LONGEST), "muted")))
     return frame(parts)
 
 
@@ -88,10 +81,9 @@ def _boxed(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     top = row(Label(entry.title, "small", "bad" if entry.kind == "failure" else "muted"), STRETCH)
     if long:
         top.addWidget(button(tr("Show less") if unfolded else tr("Show all"), toggle, "link"))
-    body = _text(code_html(text, "json") if data else plain_html(text))
-    card = frame(column(top, body, gap=2, margins=(PADDING, 8, PADDING, 8)), "card")
-    card.setProperty("edge", "bad" if entry.kind == "failure" else "")
-    return card
+    body = passage(code_html(text, "json") if data else plain_html(text))
+    edge = "bad" if entry.kind == "failure" else ""
+    return frame(column(top, body, gap=2, margins=(PADDING, 8, PADDING, 8)), "card", edge)
 
 
 def _call_in_words(call: ToolCall) -> tuple[str, str, str]:
@@ -125,7 +117,7 @@ def _tool(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     elif entry.text:
         shown.append(code_html("\n".join(entry.text.splitlines()[-LIVE_LINES:])))
     if shown:
-        parts.addLayout(column(*map(_text, shown), margins=(PADDING, 0, PADDING, 8)))
+        parts.addLayout(column(*map(passage, shown), margins=(PADDING, 0, PADDING, 8)))
     if answer and answer.images and (unfolded or answer.failed):
         parts.addLayout(column(*map(thumbnail, answer.images), margins=(PADDING, 0, PADDING, PADDING)))
     return frame(parts, "card")

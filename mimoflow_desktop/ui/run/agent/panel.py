@@ -23,11 +23,11 @@ from mimoflow_desktop.ui.widgets.basics import (
     frame,
     icon_button,
     line_field,
-    restyle,
     row,
     rule,
     tip,
 )
+from mimoflow_desktop.ui.widgets.menus import drop_down
 from mimoflow_desktop.ui.words import joined, spending
 
 
@@ -45,9 +45,7 @@ class AgentPanel(QWidget):
         self._retry = button("", self._doing(control.retry))
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
-        more = icon_button(
-            "more", tr("More actions"), lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft()))
-        )
+        more = icon_button("more", tr("More actions"), lambda: drop_down(self.menu, more))
         close = icon_button("cross", tr("Close the conversation"), self.closed.emit)
         reformat = button(tr("Retry only the formatting"), self._doing(control.reformat))
         typed = button(tr("Type the result…"), self._doing(control.type_result))
@@ -64,9 +62,7 @@ class AgentPanel(QWidget):
             top, row(self._status, self._figures, STRETCH, self._line), gap=4, margins=(INSET, 12, 12, 8)
         )
         foot = column(self._mend, self.message, margins=(INSET, 8, INSET, 12))
-        whole = column(head, rule(), self.conversation, foot, gap=0)
-        whole.setStretchFactor(self.conversation, 1)
-        self.setLayout(whole)
+        self.setLayout(column(head, rule(), self.conversation, foot, gap=0, grow=self.conversation))
         self.refresh()
 
     def refresh(self) -> None:
@@ -74,8 +70,7 @@ class AgentPanel(QWidget):
         look, steerable = card_look(agent, control.view.started.dry), control.steerable
         self._title.setText(agent.label)
         self._title.setToolTip(tip(agent.label))
-        self._status.setText(look.name)
-        restyle(self._status, tone=look.tone)
+        self._status.say(look.name, look.tone)
         self._figures.setText(
             joined(agent.model.rpartition("/")[2], spending(agent.usage) if agent.usage.tokens else "")
         )

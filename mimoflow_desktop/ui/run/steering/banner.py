@@ -37,8 +37,7 @@ class Banner(QFrame):
         self._choices = frame(row(self._model, change, STRETCH, self._retry))
         self._retry.hide()
         words = column(self.title, self.cause, self.forecast, self.warning, self._cap, gap=4)
-        top = row(words, self._settings, self._problems, self._go)
-        top.setStretch(0, 1)
+        top = row(words, self._settings, self._problems, self._go, grow=words)
         self.setLayout(column(top, self._bar, self._choices, margins=(16, 12, 16, 10)))
         self.setProperty("surface", "card")
 
@@ -51,7 +50,7 @@ class Banner(QFrame):
         restyle(self, edge="bad" if view.status == "failed" else "warn")
         edited = control.plan.script
         self.title.setText(tr("Resume with your edited script.") if edited else outlook.headline(view))
-        self.cause.show_text("" if edited else outlook.cause(view))
+        self.cause.say("" if edited else outlook.cause(view))
         self._bar.setVisible(control.resumable)
         self._choices.setVisible(control.resumable)
         self._model.setText(control.options.model)
@@ -60,16 +59,16 @@ class Banner(QFrame):
             self._show_preview(control.preview)
         else:
             working = control.resumable and not control.problem
-            self.forecast.show_text(tr("Working out what a resume would do…") if working else "")
-            self.warning.show_text(clip(control.problem, outlook.LONGEST_CAUSE))
+            self.forecast.say(tr("Working out what a resume would do…") if working else "")
+            self.warning.say(clip(control.problem, outlook.LONGEST_CAUSE))
             self._bar.show_shares([], "")
         self._show_buttons(view.ended)
         self.show()
 
     def _show_preview(self, preview: Preview) -> None:
         view, retry_failed = self._control.view, self._control.plan.retry_failed
-        self.forecast.show_text(outlook.forecast(view, preview, retry_failed))
-        self.warning.show_text(clip(outlook.warning(preview), outlook.LONGEST_CAUSE))
+        self.forecast.say(outlook.forecast(view, preview, retry_failed))
+        self.warning.say(clip(outlook.warning(preview), outlook.LONGEST_CAUSE))
         failures = outlook.fates_of_failures(view, preview)
         self._retry.setVisible(retry_failed or failures.total() > failures["again"])  # if it changes anything
         counts = Counter(preview.fates.values())

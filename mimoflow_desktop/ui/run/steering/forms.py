@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
@@ -12,44 +12,37 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.inbox import typed_answer
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.widgets.dialogs import shown
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, text_field
+from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
 
+Take = Callable[[], Awaitable[None]]  # reads the fields, and raises Refused at what is wrong with them
 
-class Form(QDialog):
-    def __init__(self, desk: Desk, parent: QWidget, title: str, text: str) -> None:
-        super().__init__(parent.window())
-        self._desk, self._problem = desk, Label("", "body", "bad", wrap=True)
-        self._column = column(
-            Label(title, "heading", wrap=True), Label(text, "body", "muted", wrap=True), margins=MARGIN
-        )
-        self.setLayout(self._column)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(480)
 
-    async def ask(self, fields: QLayout, verb: str, take: Callable[[], Awaitable[None]]) -> bool:
-        """`take` reads the fields, and raises Refused at what is wrong with them."""
+async def _ask(
+    desk: Desk, parent: QWidget, title: str, text: str, fields: QLayout, verb: str, take: Take
+) -> bool:
+    dialog, problem = new_dialog(parent, title, 480), Note(tone="bad", kind="body")
 
-        async def submit() -> None:
-            try:
-                await take()
-            except Refused as refused:
-                self._problem.show_text(str(refused))
-            else:
-                self.accept()
-
-        go = button(verb, lambda: self._desk.start(submit(), replacing=self), "primary")
-        self._column.addLayout(
-            column(fields, self._problem, 4, row(STRETCH, button(tr("Cancel"), self.reject), go))
-        )
-        self._problem.hide()
-        go.setDefault(True)
+    async def submit() -> None:
         try:
-            return bool(await shown(self))
-        finally:
-            self._desk.cancel(self)
+            await take()
+        except Refused as refused:
+            problem.say(str(refused))
+        else:
+            dialog.accept()
+
+    go = button(verb, lambda: desk.start(submit(), replacing=dialog), "primary")
+    lead = Label(title, "heading", wrap=True), Label(text, "body", "muted", wrap=True)
+    buttons = row(STRETCH, button(tr("Cancel"), dialog.reject), go)
+    dialog.setLayout(column(*lead, column(fields, problem, 4, buttons), margins=MARGIN))
+    go.setDefault(True)
+    try:
+        return bool(await shown(dialog))
+    finally:
+        desk.cancel(dialog)
 
 
 async def _model_field(desk: Desk, model: str) -> QComboBox:
@@ -68,14 +61,12 @@ async def ask_model(desk: Desk, parent: QWidget, label: str, model: str) -> str 
         model = (await desk.service.models.open(field.currentText().strip())).name
 
     text = tr("{agent} starts afresh. Its earlier attempt stays readable.", agent=label)
-    form = Form(desk, parent, tr("Retry on another model"), text)
-    return model if await form.ask(column(field), tr("Retry"), take) else None
+    title = tr("Retry on another model")
+    return model if await _ask(desk, parent, title, text, column(field), tr("Retry"), take) else None
 
 
 async def ask_result(desk: Desk, parent: QWidget, label: str, schema: Json) -> tuple[Json] | None:
-    field, value = QPlainTextEdit(tabChangesFocus=True), None
-    field.setProperty("look", "field")
-    field.setAccessibleName(tr("Result"))
+    field, value = text_field(tr("Result")), None
     fields = column(field)
     if schema is not None:
         field.setFont(font("code"))
@@ -89,8 +80,8 @@ async def ask_result(desk: Desk, parent: QWidget, label: str, schema: Json) -> t
         value = await asyncio.to_thread(typed_answer, schema, well_formed(field.toPlainText()))
 
     text = tr("The script gets this as the result of {agent}, and goes on.", agent=label)
-    form = Form(desk, parent, tr("Type the result"), text)
-    return (value,) if await form.ask(fields, tr("Use this result"), take) else None
+    title = tr("Type the result")
+    return (value,) if await _ask(desk, parent, title, text, fields, tr("Use this result"), take) else None
 
 
 def number_in(field: QLineEdit) -> float:
@@ -137,5 +128,5 @@ async def ask_options(desk: Desk, parent: QWidget, options: RunOptions, live: bo
             chosen = replace(chosen, model=(await desk.service.models.open(name)).name, model_chosen=True)
 
     title = tr("Limits") if live else tr("Model and limits")
-    form = Form(desk, parent, title, tr("For this run only. An empty limit follows the settings."))
-    return chosen if await form.ask(lines, tr("Apply"), take) else None
+    text = tr("For this run only. An empty limit follows the settings.")
+    return chosen if await _ask(desk, parent, title, text, lines, tr("Apply"), take) else None

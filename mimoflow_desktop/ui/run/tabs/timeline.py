@@ -127,9 +127,7 @@ class TimelineTab(States):
         for table in costs:
             title = row(GAP, Label(table.accessibleName(), "strong"), gap=0)
             tables.addLayout(column(title, table, STRETCH, gap=4), 1)
-        whole = column(legend, bars, rule(), tables, margins=12)
-        whole.setStretchFactor(bars, 1)
-        super().__init__(frame(whole))
+        super().__init__(frame(column(legend, bars, rule(), tables, margins=12, grow=bars)))
         self.takes_keys = bars
         self._view, self.bars, self._legend, self.costs = view, bars, legend, costs
         self._tables, self._totalled = tables, 0.0

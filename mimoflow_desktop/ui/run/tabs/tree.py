@@ -2,8 +2,7 @@
 
 import functools
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
@@ -14,6 +13,7 @@ from mimoflow_desktop.ui.run.wording import Card, flawed, script_line
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, line_field, literal, row
+from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import node_look
 
@@ -52,13 +52,10 @@ class WorkflowTree(QWidget):
         self.takes_keys = self.cards
         self.cards.opened.connect(self._open)
         self.cards.followed.connect(lambda link, card: self._to_line(card) if link == "line" else None)
-        for key, action in {
-            "Left": lambda: self._fold(True),
-            "Right": lambda: self._fold(False),
-            "Backspace": self._go_back,
-            "L": lambda: self._to_line(self.cards.current),
-        }.items():
-            QShortcut(QKeySequence(key), self.cards, action, context=Qt.ShortcutContext.WidgetShortcut)
+        shortcut(self.cards, "Left", lambda: self._fold(True))
+        shortcut(self.cards, "Right", lambda: self._fold(False))
+        shortcut(self.cards, "Backspace", self._go_back)
+        shortcut(self.cards, "L", lambda: self._to_line(self.cards.current))
 
     def show_run(self, view: RunView) -> None:
         """Phases that went well start folded, when others have more to show."""

@@ -5,13 +5,12 @@ import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
+from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import Label, button, text_box
 from mimoflow_desktop.ui.widgets.dialogs import present
@@ -42,7 +41,7 @@ async def show_file(window: QWidget, title: str, path: Path) -> None:
         feed.show_items(list(prose(text)))
     else:
         body = text_box(title, text)
-    folder = button(tr("Open its folder"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)))
+    folder = button(tr("Open its folder"), lambda: reveal(path.parent))
     await _show(window, title, text, body, folder)
 
 
