@@ -560,7 +560,7 @@
     </message>
     <message>
         <source>A SOCKS proxy cannot be used. Set {name} to an http:// proxy.</source>
-        <translation type="unfinished"></translation>
+        <translation>不能使用 SOCKS 代理。请将 {name} 设为 http:// 代理。</translation>
     </message>
     <message>
         <source>A call&apos;s result is over {size} MB (limits.value_mb).</source>
