@@ -41,7 +41,7 @@ def tokens(sent: list[WireMessage]) -> int:
     for message in reversed(sent):
         if isinstance(message, Reply) and message.usage.input:
             return total + message.usage.tokens
-        total += len(_plain(message).encode()) // BYTES_PER_TOKEN
+        total += len(as_plain_text(message).encode()) // BYTES_PER_TOKEN
         total += IMAGE_TOKENS * len(message.images) if isinstance(message, ToolResult) else 0
     return total
 
@@ -56,7 +56,7 @@ def is_full(sent: list[WireMessage], window: int | None) -> bool:
 
 def summary_request(sent: list[WireMessage], room: int) -> tuple[Briefing, list[WireMessage]]:
     """A request of about `room` tokens. The history goes as plain text, so no signature binds it."""
-    task, history = sent[0].text, [_plain(message) for message in sent[1:]]
+    task, history = sent[0].text, [as_plain_text(message) for message in sent[1:]]
     size = sum(map(len, history)) or 1
     chars = room * BYTES_PER_TOKEN * size // sum(len(entry.encode()) or 1 for entry in history)
     task = clip(task, chars // 4)
@@ -67,7 +67,7 @@ def summary_request(sent: list[WireMessage], room: int) -> tuple[Briefing, list[
 
 def compacted(sent: list[WireMessage], notes: Reply, room: int) -> Compacted:
     last = max(at for at, message in enumerate(sent) if isinstance(message, Reply))
-    recent = clip("\n\n".join(map(_plain, sent[last:])), min(RECENT_CHARS, room // 2))
+    recent = clip("\n\n".join(map(as_plain_text, sent[last:])), min(RECENT_CHARS, room // 2))
     return Compacted(prompts.CARRY_ON.format(notes=notes.text, recent=recent), notes.usage)
 
 
@@ -80,7 +80,7 @@ def _fair_share(sizes: list[int], total: int) -> int:
     return max(sizes)
 
 
-def _plain(message: WireMessage) -> str:
+def as_plain_text(message: WireMessage) -> str:
     match message:
         case Reply():
             calls = "".join(f"\n[calls {call.name}] {call.arguments}" for call in message.calls)

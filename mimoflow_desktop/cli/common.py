@@ -7,18 +7,29 @@ import re
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.login import adopt_login_path
 from mimoflow_desktop.core.values import Json
 
+Command = Callable[..., None]
 REFUSED, CANCELLED = 2, 130
 # Text from models and files must not drive the terminal.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
+workspace_option = click.option(
+    "--workspace", type=click.Path(path_type=Path), default=".", help="The project folder."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+    return lambda command: functools.reduce(lambda made, option: option(made), reversed(options), command)
 
 
 @contextmanager
@@ -32,24 +43,33 @@ def refusals_exit() -> Iterator[None]:
         sys.exit(CANCELLED)
 
 
-def with_service(command: Callable[..., Awaitable[int | None]]) -> Callable[..., None]:
-    """Runs an async command on the service. It returns its exit code."""
+def on_loop(command: Callable[..., Awaitable[int | None]]) -> Command:
+    """Runs an async command. It returns its exit code."""
 
-    async def serve(options: dict[str, Any]) -> int:
-        from mimoflow_desktop.core.login import adopt_login_path
-        from mimoflow_desktop.runtime.service import open_service
-
+    async def attend(options: dict[str, Any]) -> int:
         if sys.platform == "darwin":  # where an app that starts `mimoflow mcp` has next to no PATH
             await adopt_login_path()
-        async with open_service() as service:
-            return await command(service, **options) or 0
+        return await command(**options) or 0
 
     @functools.wraps(command)
     def run(**options: Any) -> None:
         with refusals_exit():
-            sys.exit(asyncio.run(serve(options)))
+            sys.exit(asyncio.run(attend(options)))
 
     return run
+
+
+def with_service(command: Callable[..., Awaitable[int | None]]) -> Command:
+    """The same, for one that takes the service first."""
+
+    @functools.wraps(command)
+    async def run(**options: Any) -> int | None:
+        from mimoflow_desktop.runtime.service import open_service
+
+        async with open_service() as service:
+            return await command(service, **options)
+
+    return on_loop(run)
 
 
 def harmless(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,16 @@ from typing import Any
 import click
 
 from mimoflow_desktop.cli import words
-from mimoflow_desktop.cli.common import CANCELLED, json_option, say, say_json, warn, with_service
+from mimoflow_desktop.cli.common import (
+    CANCELLED,
+    json_option,
+    say,
+    say_json,
+    together,
+    warn,
+    with_service,
+    workspace_option,
+)
 from mimoflow_desktop.cli.inputs import ensure_downloaded, script_args, with_changes
 from mimoflow_desktop.cli.progress import print_events, showing
 from mimoflow_desktop.core.errors import Refused
@@ -27,7 +35,7 @@ from mimoflow_desktop.script.source import load_script
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 1, "paused": 4, "cancelled": CANCELLED}
 WITH_ERRORS = 3
 POSITIVE = click.FloatRange(0, min_open=True)
-RUN_OPTIONS = (
+run_options = together(
     click.option("--model", metavar="PROVIDER/MODEL", help="The model for agents that name none."),
     click.option(
         "--allow", multiple=True, metavar="RULE", help="A permission, such as edit or 'bash:pytest *'."
@@ -46,17 +54,11 @@ RUN_OPTIONS = (
 )
 
 
-def run_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(RUN_OPTIONS):
-        command = option(command)
-    return command
-
-
 @click.command()
 @click.argument("workflow", metavar="NAME|FILE")
 @click.option("--args", "args_json", metavar="JSON", help="The script's arguments.")
 @click.option("--arg", multiple=True, metavar="KEY=VALUE", help="One argument.")
-@click.option("--workspace", type=click.Path(path_type=Path), default=".", help="The project folder.")
+@workspace_option
 @click.option("--from-uncommitted", is_flag=True, help="Start worktrees from your uncommitted changes.")
 @click.option("--dry-run", is_flag=True, help="Run the script with no model, command or write.")
 @run_options

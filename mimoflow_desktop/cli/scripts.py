@@ -5,7 +5,16 @@ from pathlib import Path
 import click
 import msgspec
 
-from mimoflow_desktop.cli.common import REFUSED, json_option, say, say_json, say_table, warn, with_service
+from mimoflow_desktop.cli.common import (
+    REFUSED,
+    json_option,
+    say,
+    say_json,
+    say_table,
+    warn,
+    with_service,
+    workspace_option,
+)
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.authoring import known_names
 from mimoflow_desktop.runtime.passes.launch import existing_folder
@@ -17,7 +26,7 @@ from mimoflow_desktop.script.source import read_source
 
 
 @click.command()
-@click.option("--workspace", type=click.Path(path_type=Path), default=".", help="The project folder.")
+@workspace_option
 @json_option
 @with_service
 async def workflows(service: Service, workspace: Path, as_json: bool) -> None:

@@ -1,27 +1,20 @@
 """`mcp` and `serve`: other programs run workflows. Runs still going at the end are left interrupted."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re
 import secrets
 import signal
-import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from mimoflow_desktop.cli.common import REFUSED, say, warn, with_service
+from mimoflow_desktop.cli.common import on_loop, say, together, with_service
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.startup import settle
+from mimoflow_desktop.runtime.service import Service
 
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.service import Service
-
-SERVER_OPTIONS = (
+server_options = together(
     click.option(
         "--workspace", type=click.Path(path_type=Path), default=".", help="Callers stay in this folder."
     ),
@@ -30,12 +23,6 @@ SERVER_OPTIONS = (
     ),
     click.option("--allow", multiple=True, metavar="RULE", help="A permission that callers' runs get."),
 )
-
-
-def server_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(SERVER_OPTIONS):
-        command = option(command)
-    return command
 
 
 @click.command()
@@ -59,16 +46,9 @@ async def mcp(service: Service, workspace: Path, model: str, allow: tuple[str, .
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free port.")
 @server_options
-def serve(port: int, workspace: Path, model: str, allow: tuple[str, ...]) -> None:
+@on_loop
+async def serve(port: int, workspace: Path, model: str, allow: tuple[str, ...]) -> None:
     """Serve HTTP routes on loopback. The token is MIMOFLOW_TOKEN, or a new one that is printed."""
-    try:
-        asyncio.run(_serve(port, workspace, model, allow))
-    except Refused as refused:
-        warn(str(refused))
-        sys.exit(REFUSED)
-
-
-async def _serve(port: int, workspace: Path, model: str, allow: tuple[str, ...]) -> None:
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: loop.call_soon_threadsafe(stopped.set))
@@ -77,11 +57,8 @@ async def _serve(port: int, workspace: Path, model: str, allow: tuple[str, ...])
         raise Refused("MIMOFLOW_TOKEN must be printable ASCII, with no spaces.")
     token = given or secrets.token_urlsafe(32)
 
-    from mimoflow_desktop.core.login import adopt_login_path
     from mimoflow_desktop.serve.http.server import serving
 
-    if sys.platform == "darwin":
-        await adopt_login_path()
     async with serving(workspace, model, allow, port, token) as (_, address):
         settle()
         say(f"Listening on {address}" + ("" if given else f"\nToken: {token}"))

@@ -1,35 +1,44 @@
 """`mimoflow worktrees`: Review from a shell."""
 
-from __future__ import annotations
-
 import asyncio
 import functools
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from mimoflow_desktop.cli.common import json_option, say, say_json, say_table, warn, with_service
+from mimoflow_desktop.cli.common import (
+    json_option,
+    say,
+    say_json,
+    say_table,
+    warn,
+    with_service,
+    workspace_option,
+)
+from mimoflow_desktop.cli.running import attend
 from mimoflow_desktop.core.values import Json, one_line
-
-if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.record.ledger import CheckOutcome
-    from mimoflow_desktop.runtime.record.view import RunView
-    from mimoflow_desktop.runtime.review.decisions import Review
-    from mimoflow_desktop.runtime.review.queue import Item
-    from mimoflow_desktop.runtime.service import Service
-    from mimoflow_desktop.worktrees.forecast import Conflict
-    from mimoflow_desktop.worktrees.records import Mode
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.review import queue
+from mimoflow_desktop.runtime.review.checks import CheckFailed
+from mimoflow_desktop.runtime.review.decisions import Review
+from mimoflow_desktop.runtime.review.merges import Merge
+from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review.reconcile import reconcile
+from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.forecast import Conflict
+from mimoflow_desktop.worktrees.project import locate
+from mimoflow_desktop.worktrees.records import Mode
+from mimoflow_desktop.worktrees.retention import disk_use
 
 FAILED = 1
 CHECKS = {"none": "", "passed": "check passes", "failed": "check fails", "stale": "changed since its check"}
 one_id = click.argument("id")
 some_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
-workspace_option = click.option(
-    "--workspace", type=click.Path(path_type=Path), default=".", help="The project folder."
-)
 
 
 @click.group()
@@ -42,11 +51,6 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 
     @functools.wraps(command)
     async def run(service: Service, **options: Any) -> int | None:
-        from mimoflow_desktop.runtime.review.checks import CheckFailed
-        from mimoflow_desktop.runtime.review.decisions import Review
-        from mimoflow_desktop.runtime.review.reconcile import reconcile
-        from mimoflow_desktop.worktrees.conflicts import Conflicts
-
         await reconcile(service, options.get("workspace") or Path.cwd())
         try:
             return await command(Review(service), **options)
@@ -66,8 +70,6 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 @with_review
 async def list_(review: Review, everything: bool, workspace: Path, as_json: bool) -> None:
     """List the project's worktrees, and whether they would all merge."""
-    from mimoflow_desktop.runtime.review import queue
-    from mimoflow_desktop.worktrees.retention import disk_use
 
     def read() -> list[dict[str, Json]]:
         found = queue.read_queue(review.service.shared, workspace)
@@ -119,8 +121,6 @@ async def merge(
     no_check: bool,
 ) -> None:
     """Merge worktrees into the current branch: all of them, or none."""
-    from mimoflow_desktop.runtime.review.merges import Merge
-
     wanted = Merge(ids, mode or "merge", message, files or None, checks if checks or no_check else None)
     merged = await review.merge(wanted, _running)
     where = "your uncommitted changes" if mode == "apply" else merged.landing.branch or "HEAD"
@@ -132,8 +132,6 @@ async def merge(
 @with_review
 async def undo(review: Review, workspace: Path) -> None:
     """Take back the last merge."""
-    from mimoflow_desktop.worktrees.project import locate
-
     back = await review.undo((await asyncio.to_thread(locate, workspace)).top)
     warn("The merge is undone. Waiting again: " + " ".join(entry.worktree.id for entry in back))
 
@@ -239,8 +237,6 @@ def _checked(outcome: CheckOutcome) -> int:
 
 
 async def _attend(review: Review, view: RunView) -> int:
-    from mimoflow_desktop.cli.running import attend
-
     return await attend(review.service, view, events=False, as_json=False)
 
 

@@ -1,11 +1,13 @@
 """An agent's conversation, in a form that no provider owns. It is stored as it stands here."""
 
+import secrets
 from typing import Literal
 
 from msgspec import Struct
 
 from mimoflow_desktop.core.values import Json
 
+Stop = Literal["end", "length", "refusal"]
 IMAGE_TOKENS = 1600  # about the most that providers charge for one
 
 
@@ -51,6 +53,10 @@ class ToolCall(Struct, frozen=True):
     arguments: str  # as the model wrote them: JSON, unless malformed or cut off
 
 
+def new_call_id() -> str:
+    return f"call_{secrets.token_hex(12)}"
+
+
 class Image(Struct, frozen=True):
     media_type: str
     base64: str
@@ -73,7 +79,7 @@ class Reply(_Message, frozen=True):
     text: str = ""
     reasoning: str = ""
     calls: list[ToolCall] = []
-    stop: Literal["end", "length", "refusal"] = "end"
+    stop: Stop = "end"
     usage: Usage = Usage()
     model: str = ""
     seconds: float = 0.0

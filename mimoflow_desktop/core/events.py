@@ -122,6 +122,7 @@ class Issued(CallEvent):
     label: str = ""
     line: int = 0
     model: str = ""
+    agent_type: str = ""
     marks: list[Mark] = []
     body: Json = None  # its arguments, the first time
 

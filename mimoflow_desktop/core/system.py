@@ -5,7 +5,6 @@ import io
 import os
 import shutil
 import signal
-import ssl
 import subprocess
 import sys
 from contextlib import suppress
@@ -63,16 +62,6 @@ else:
     @functools.cache
     def shell_title() -> str:
         return Path(find_shell() or "").name
-
-
-def system_trust() -> ssl.SSLContext | bool:
-    """aiohttp's `ssl` option for the certificates that the system trusts."""
-    # aiohttp has read these already; truststore would read them again for each connection, on the loop.
-    if sys.platform == "linux" and ssl.get_default_verify_paths().cafile:
-        return True
-    import truststore
-
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 @functools.cache

@@ -37,8 +37,8 @@ def save_workflow(
         earlier = sorted(path for path in folder.glob("*") if path.name.casefold() in spellings)
         path = earlier[0] if earlier else folder / file_name
         if language_of(script.source, str(path)) != script.language:
-            message = tr("{path} has that name, and is in another language. Choose another name.")
-            raise Refused(message.format(path=path))
+            message = tr("{path} has that name, and is in another language. Choose another name.", path=path)
+            raise Refused(message)
         if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(workspace.resolve()):
             raise Refused(tr("{path} leads outside the workspace through a link.", path=path))
         if earlier and not overwrite:

@@ -81,8 +81,8 @@ def _normalised(source: str) -> str:
 
 def _check_size(size: int, file: str, limits: Limits) -> None:
     if size > limits.source_kb * 1024:
-        message = tr("The script is over {size} KB (limits.source_kb).")
-        raise ScriptError(file, 1, 1, message.format(size=limits.source_kb))
+        message = tr("The script is over {size} KB (limits.source_kb).", size=limits.source_kb)
+        raise ScriptError(file, 1, 1, message)
 
 
 def _check_syntax(syntax: Syntax) -> None:

@@ -109,7 +109,7 @@ class Gateway:
             await self.service.history.view(view.id)
 
     async def _warm_up(self) -> None:
-        """Loading the model's library would be most of a first run's time."""
+        """Loading the HTTP library would be much of a first run's time."""
         with suppress(Refused):  # the first run reports it, to someone who is listening
             await self.service.models.open(self.options.model or self.service.settings.models.default or "")
 

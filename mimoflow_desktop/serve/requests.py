@@ -10,7 +10,6 @@ from mimoflow_desktop.core.values import Json, one_line, parse_json
 
 T = TypeVar("T")
 MOST_BYTES = 4 * 1024 * 1024
-MOST_NESTING = 64
 Short = Annotated[str, Meta(max_length=4096, pattern=r"^[^\x00]*$")]
 
 
@@ -36,22 +35,10 @@ def read_request(data: bytes, shape: type[T]) -> T:
     try:
         value = parse_json(data.decode("utf-8-sig"))
     except ValueError as error:
-        raise Refused(f"The request is not UTF-8 JSON: {error}.") from None
-    _check_nesting(value)
+        raise Refused(f"The request is not usable UTF-8 JSON: {error}.") from None
     if isinstance(value, dict):
         value = {key: item for key, item in value.items() if item is not None or key == "args"}
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         raise Refused(f"The request is wrong: {one_line(str(error).replace('$.', ''), 300)}.") from None
-
-
-def _check_nesting(value: Json) -> None:
-    level = [value]
-    for _ in range(MOST_NESTING + 1):
-        boxes = (
-            box.values() if isinstance(box, dict) else box for box in level if isinstance(box, dict | list)
-        )
-        level = [item for box in boxes for item in box]
-    if level:
-        raise Refused(f"The request is nested more than {MOST_NESTING} deep.")

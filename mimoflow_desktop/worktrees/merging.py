@@ -62,8 +62,7 @@ def combine(
 def _only(worktree: Worktree, change: Change, paths: Collection[str]) -> Change:
     git, files = worktree.git, {file.path: file for file in changed_files(worktree, change)}
     if unknown := sorted(set(paths) - files.keys()):
-        text = tr("Worktree {id} does not change {files}.")
-        raise Refused(text.format(id=worktree.id, files=", ".join(unknown)))
+        raise Refused(tr("Worktree {id} does not change {files}.", id=worktree.id, files=", ".join(unknown)))
     names = {side.path for path in paths for side in (files[path].old, files[path].new) if side}
     with git.scratch_index() as scratch:
         scratch("read-tree", change.base)

@@ -56,8 +56,8 @@ def open_pull_request(worktree: Worktree, title: str, body: str) -> str:
             timeout=GH_TIMEOUT_S,
         )
     except subprocess.TimeoutExpired:
-        text = tr("{branch} was pushed, but gh did not answer. Check the network.")
-        raise Refused(text.format(branch=worktree.branch)) from None
+        text = tr("{branch} was pushed, but gh did not answer. Check the network.", branch=worktree.branch)
+        raise Refused(text) from None
     if done.returncode:
         text = tr("{branch} was pushed, but gh failed: {cause}")
         raise Refused(text.format(branch=worktree.branch, cause=done.stderr.strip()))

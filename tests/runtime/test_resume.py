@@ -54,7 +54,7 @@ def test_the_preview_follows_an_edit_and_notices_a_new_commit(flow, project):
 def test_the_preview_leaves_out_what_an_earlier_resume_replaced(flow):
     body = "await agent(P('%s')); await writeFile('%s.txt', ''); return agent(P('last'))"
     view = flow.run(body % ("old", "old"))
-    flow.resume(view, script=script(body % ("new", "new")))
+    flow.resume(view, body % ("new", "new"))
     preview = flow.wait(flow.service.preview(view.id))
     assert (list(preview.fates.values()), preview.new) == (["reused", "reused"], 0)
 

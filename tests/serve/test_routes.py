@@ -183,7 +183,7 @@ def test_bad_requests_name_their_cause_and_start_nothing(project, play):
         (b"\xff", "not UTF-8 JSON"),
         (b'{"args": NaN}', "not UTF-8 JSON"),
         (b"[" * 100_000, "levels deep"),
-        (b'{"args": ' + b"[" * 70 + b"]" * 70 + b"}", "nested more than 64"),
+        (b'{"args": ' + b"[" * 101 + b"]" * 101 + b"}", "nested more than 100"),
         ([], "Expected `object`"),
         ({}, "either `name` or `script`"),
         ({"script": 1}, "`script`"),

@@ -92,9 +92,9 @@ def test_pages_text_and_errors(bench, site):
 
 def test_the_proxy_is_used(bench, site, monkeypatch):
     monkeypatch.setenv("http_proxy", site.url)
-    site.pages["http://127.0.0.2/x"] = [(200, PLAIN, "by proxy")]
+    site.pages["http://192.0.2.1/x"] = [(200, PLAIN, "by proxy")]
     bench.allow("web", "external")
-    assert bench.call("webfetch", url="http://127.0.0.2/x").text == "by proxy"
+    assert bench.call("webfetch", url="http://192.0.2.1/x").text == "by proxy"
 
 
 @pytest.fixture

@@ -67,8 +67,8 @@ def _fields(header: str, file: Path) -> dict[str, Json]:
     header = re.sub("[\xa0\u3000]", " ", header)  # as a web page or a Chinese keyboard writes a space
     try:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(header)):
-            problem = tr("{file}: the front matter cannot use aliases. Put a lone * in quotes.")
-            raise Refused(problem.format(file=file))
+            problem = tr("{file}: the front matter cannot use aliases. Put a lone * in quotes.", file=file)
+            raise Refused(problem)
         fields = yaml.load(header, yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         problem = tr("{file}: the front matter is not valid YAML: {error}")

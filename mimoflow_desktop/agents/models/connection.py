@@ -2,22 +2,18 @@
 
 import asyncio
 import functools
-import ipaddress
 import time
-import urllib.request
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from urllib.parse import urlsplit
 
 import aiohttp
 
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.wires.events import EventReader, decode, encode
 from mimoflow_desktop.agents.models.wires.turn import Turn
-from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.network import proxy_for, system_trust
 from mimoflow_desktop.core.settings.models import WireName
-from mimoflow_desktop.core.system import system_trust
 from mimoflow_desktop.core.values import Json
 
 CONNECT_S = 20.0
@@ -31,7 +27,7 @@ class Connection:
     def __init__(self, wire: WireName, address: str, key: str | None) -> None:
         """Blocks, to read the system's proxy and certificates."""
         self.address, self.key = address, key
-        self._proxy, self._tls = _proxy_for(address), system_trust()
+        self._proxy, self._tls = proxy_for(address), system_trust()
         self._headers = {"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"}
         if wire == "messages":
             self._headers |= {"anthropic-version": "2023-06-01", "X-Api-Key": key or "none"}
@@ -117,29 +113,3 @@ async def _rest(response: aiohttp.ClientResponse) -> None:
         finally:
             if not socket.is_closing():
                 socket.resume_reading()
-
-
-def _proxy_for(address: str) -> str | None:
-    parts = urlsplit(address)
-    if _is_loopback(parts.hostname or ""):
-        return None
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(parts.netloc):
-        return None
-    proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
-    if not proxy.lower().startswith(("http://", "https://")):
-        raise Refused(
-            tr(
-                "Models cannot use a SOCKS proxy. Set {scheme}_PROXY to an http:// proxy.",
-                scheme=parts.scheme.upper(),
-            )
-        )
-    return proxy
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -27,8 +27,8 @@ async def approve_start(row: Row, toolbox: Toolbox, host: ToolHost) -> bool:
     sandboxed = await asyncio.to_thread(sandbox.confines_fully)
     if not sandboxed:
         if toolbox.place.read_only:
-            message = tr("{name} cannot be kept read-only: this system has no full sandbox.")
-            raise Denied(message.format(name=row.name))
+            message = tr("{name} cannot be kept read-only: this system has no full sandbox.", name=row.name)
+            raise Denied(message)
         await host.require(Need("external", shlex.join(row.command), confined=False, is_command=True))
     if not row.asks:
         _require_everything(row, toolbox, host)

@@ -95,8 +95,8 @@ class Link:
         except ConnectionError:
             await asyncio.wait([self._reading], timeout=LEAVING_S)
             said = one_line(self._stderr.decode(errors="replace"), STDERR_BYTES)
-            message = tr("{name} ended before it answered. {said}")
-            raise ModelFailed(message.format(name=self._row.name, said=said).strip()) from None
+            message = tr("{name} ended before it answered. {said}", name=self._row.name, said=said)
+            raise ModelFailed(message.strip()) from None
         except RequestError as error:
             raise _explained(error, self._row) from None
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import secrets
 import shlex
 
 from mimoflow_desktop.agents.outside.rows import FILE_TOOLS, SERVER
@@ -14,7 +13,7 @@ from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.spellings import respelled
 from mimoflow_desktop.agents.tools.tool import RESULT_CHARACTERS
 from mimoflow_desktop.agents.tools.toolbox import DIFF_CHARACTERS
-from mimoflow_desktop.core.conversation import ToolCall, ToolResult
+from mimoflow_desktop.core.conversation import ToolCall, ToolResult, new_call_id
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 
@@ -31,10 +30,6 @@ TOOLS = {
 PATH_KEYS = ("path", "filepath", "move_path")
 # How agents title a call of a borrowed tool.
 BORROWED_TITLE = re.compile(rf"(mcp[_.]+)?{SERVER}[_./]+[\w-]+|[\w-]+ \({SERVER} MCP Server\)")
-
-
-def new_call_id() -> str:
-    return f"call_{secrets.token_hex(8)}"
 
 
 class OwnCall:

@@ -1,13 +1,9 @@
 """Cuts an outside agent's one long turn into replies like a model's: one for each call, and its answer."""
 
-from typing import Literal
-
 from mimoflow_desktop.agents.outside.meter import Meter
 from mimoflow_desktop.agents.outside.rows import Row
-from mimoflow_desktop.core.conversation import Reply, ToolCall, Usage
+from mimoflow_desktop.core.conversation import Reply, Stop, ToolCall, Usage
 from mimoflow_desktop.core.values import Json
-
-Stop = Literal["end", "length", "refusal"]
 
 
 class Replies:

@@ -20,12 +20,12 @@ from mimoflow_desktop.agents.outside.link import Asking, Link, Update
 from mimoflow_desktop.agents.outside.meter import UNKNOWN
 from mimoflow_desktop.agents.outside.model import OutsideModel, reloadable
 from mimoflow_desktop.agents.outside.own_calls import OwnCalls
-from mimoflow_desktop.agents.outside.replies import Replies, Stop
+from mimoflow_desktop.agents.outside.replies import Replies
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import Prompt, Reply, ToolCall, ToolResult, WireMessage
+from mimoflow_desktop.core.conversation import Prompt, Reply, Stop, ToolCall, ToolResult, WireMessage
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
@@ -116,8 +116,7 @@ class Session:
             server = await stack.enter_async_context(lending(specs, tell))
             link = self._link = await stack.enter_async_context(launched(model, call, self._sandboxed, tell))
         except (Denied, OSError) as error:
-            message = tr("{name} could not start: {error}")
-            raise ModelFailed(message.format(name=self.name, error=error)) from None
+            raise ModelFailed(tr("{name} could not start: {error}", name=self.name, error=error)) from None
         with self._reading_its_messages():
             reloaded = await link.open(call.place.folder, server, reloadable(self._host.messages, self.name))
         self._replies.opened(link.session if link.reloads else None, reloaded=reloaded)
@@ -210,8 +209,8 @@ class Session:
             return self._replies.with_call(accepted, usage)
         if stop not in STOPS:
             self._host.restart(usage)
-            message = tr("{name} stopped before it had finished ({reason}).")
-            raise ModelFailed(message.format(name=self.name, reason=stop))
+            message = tr("{name} stopped before it had finished ({reason}).", name=self.name, reason=stop)
+            raise ModelFailed(message)
         return self._replies.answer(STOPS[stop], usage)
 
     async def _drop_turn(self) -> None:

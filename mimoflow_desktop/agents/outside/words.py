@@ -1,7 +1,8 @@
 """What we ourselves say to an outside agent."""
 
+from mimoflow_desktop.agents.context import as_plain_text
 from mimoflow_desktop.agents.outside.rows import SERVER
-from mimoflow_desktop.core.conversation import Reply, ToolResult, WireMessage
+from mimoflow_desktop.core.conversation import Reply, WireMessage
 from mimoflow_desktop.core.values import clip
 
 ENTRY_CHARACTERS, HISTORY_CHARACTERS = 4_000, 40_000
@@ -28,14 +29,5 @@ def taking_up(last: Reply, news: list[WireMessage]) -> str:
 
 
 def _history(messages: list[WireMessage]) -> str:
-    entries = (clip(_entry(message), ENTRY_CHARACTERS) for message in messages)
+    entries = (clip(as_plain_text(message), ENTRY_CHARACTERS) for message in messages)
     return clip("\n".join(entries), HISTORY_CHARACTERS)
-
-
-def _entry(message: WireMessage) -> str:
-    if isinstance(message, Reply):
-        calls = (f"[call {call.name}] {call.arguments}" for call in message.calls)
-        return "\n".join([f"[you] {message.text}", *calls])
-    if isinstance(message, ToolResult):
-        return f"[result] {message.text}"
-    return f"[you were told] {message.text}"

@@ -57,8 +57,8 @@ class Step(Struct, frozen=True):
     def __post_init__(self) -> None:
         needed = {"navigate": "url", "extract": "js", "wait": "action"}.get(self.action, "selector")
         if not getattr(self, needed):
-            problem = tr("A step that is `{action}` needs `{field}`")
-            raise ValueError(problem.format(action=self.action, field=needed))
+            problem = tr("A step that is `{action}` needs `{field}`", action=self.action, field=needed)
+            raise ValueError(problem)
 
     @property
     def subject(self) -> str:

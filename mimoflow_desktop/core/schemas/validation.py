@@ -80,8 +80,8 @@ def _check_references(schema: Json, draft: str) -> None:
             except (Unresolvable, ValueError, AttributeError, TypeError):
                 target = None
             if not isinstance(target, dict | bool):
-                message = tr("$ref {target} is not in this schema")
-                raise Unusable(message.format(target=repr(resource.contents["$ref"])))
+                message = tr("$ref {target} is not in this schema", target=repr(resource.contents["$ref"]))
+                raise Unusable(message)
         for part in specification.subresources_of(resource.contents):
             if isinstance(part, dict):
                 check(specification.create_resource(part), resolver)

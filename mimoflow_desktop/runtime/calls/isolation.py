@@ -144,8 +144,8 @@ class Isolation:
             ):
                 folder = resolved(root, reference)
             case _:
-                text = tr("{value} is neither a folder nor a worktree.")
-                raise Refused(text.format(value=clip(as_text(cwd), 200)))
+                text = tr("{value} is neither a folder nor a worktree.", value=clip(as_text(cwd), 200))
+                raise Refused(text)
         worktree = self._holding(folder)
         if not worktree and not (folder.is_relative_to(root) and folder.is_dir()):
             text = tr("{folder} is neither a folder of the workspace nor a worktree of this run.")

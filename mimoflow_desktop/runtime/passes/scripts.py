@@ -139,6 +139,7 @@ class Scripts:
         if call.kind in AGENT_KINDS:
             name = options.get("label") or call.args.get("prompt") or call.args.get("name") or call.kind
             issued.label = one_line(as_text(name), 200 if options.get("label") else 60)
+            issued.agent_type = one_line(as_text(options.get("agentType") or ""))
             issued.phase = as_text(options.get("phase") or frame.phase)
             issued.model, issued.marks = model_for(scene, scope, options.get("model")), marks_of(options)
         # An agent's prompt is kept once, in its conversation, and a file's content in the file.

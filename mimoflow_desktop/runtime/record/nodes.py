@@ -23,6 +23,7 @@ class AgentNode:
     label: str = ""
     line: int = 0
     model: str = ""
+    agent_type: str = ""
     marks: list[Mark] = field(default_factory=list)
     status: NodeStatus = "queued"
     reused: bool = False

@@ -175,6 +175,7 @@ class RunView:
         phase = self.workflows[event.script].phase(event.phase)
         agent = self.agents[event.call] = self.agents.get(event.call) or AgentNode(event.call, phase)
         agent.parent, agent.label, agent.line, agent.marks = phase, event.label, event.line, event.marks
+        agent.agent_type = event.agent_type or "general"
         agent.reused = agent.status in ("completed", "failed")
         if agent.reused:
             self.reused += 1

@@ -25,8 +25,8 @@ Progress = Callable[[str], object]  # is told each command as it starts
 
 class CheckFailed(Refused):
     def __init__(self, outcome: CheckOutcome) -> None:
-        text = tr("`{command}` fails on the combined result. Nothing was changed.")
-        super().__init__(text.format(command=outcome.command))
+        text = tr("`{command}` fails on the combined result. Nothing was changed.", command=outcome.command)
+        super().__init__(text)
         self.outcome = outcome
 
 

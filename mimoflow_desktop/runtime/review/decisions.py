@@ -219,8 +219,7 @@ class Review:
 
     def _entry(self, id: str) -> Entry:
         if not (found := entries(self._store, id=id)):
-            text = tr("There is no worktree {id}. `mimoflow worktrees list` lists them.")
-            raise Refused(text.format(id=repr(id)))
+            raise Refused(tr("There is no worktree {id}. `mimoflow worktrees list` lists them.", id=repr(id)))
         return found[0]
 
     async def _options(self, entry: Entry) -> RunOptions:

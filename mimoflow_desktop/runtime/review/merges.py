@@ -92,8 +92,7 @@ def land(
             try:
                 _clear_away(store, entry, combination.tips[entry.worktree.id])
             except (Refused, OSError) as trouble:
-                text = tr("{label} is not cleared away. {cause}")
-                remarks.append(text.format(label=entry.label, cause=trouble))
+                remarks.append(tr("{label} is not cleared away. {cause}", label=entry.label, cause=trouble))
     return landed, remarks
 
 

@@ -65,8 +65,8 @@ def literal_or_unset(syntax: Syntax, node: Node) -> Json:
 
 
 def _not_literal(syntax: Syntax, node: Node) -> ScriptError:
-    message = tr("meta is read as data and holds only literals, not `{code}`.")
-    return syntax.error(node, message.format(code=one_line(text(node), 40)))
+    message = tr("meta is read as data and holds only literals, not `{code}`.", code=one_line(text(node), 40))
+    return syntax.error(node, message)
 
 
 def _key(syntax: Syntax, pair: Node) -> str:
@@ -103,8 +103,7 @@ def _number(syntax: Syntax, node: Node) -> float:
     except (ValueError, OverflowError):
         number = math.inf
     if math.isinf(number):
-        message = tr("JSON cannot hold the number {number}.")
-        raise syntax.error(node, message.format(number=one_line(digits, 40)))
+        raise syntax.error(node, tr("JSON cannot hold the number {number}.", number=one_line(digits, 40)))
     return int(number) if number.is_integer() and number <= 2**53 else number
 
 

@@ -6,11 +6,11 @@ from mimoflow_desktop.core.events import ChildEnded, Ended, Finished
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.record.report import notices
 from mimoflow_desktop.runtime.record.view import Change
-from mimoflow_desktop.serve.http.structure import AgentOptions, agent_type, workflow_id
+from mimoflow_desktop.serve.http.structure import workflow_id
 from mimoflow_desktop.serve.shapes import present
 
 
-def public_events(change: Change, options: AgentOptions) -> Iterator[dict[str, Json]]:
+def public_events(change: Change) -> Iterator[dict[str, Json]]:
     view = change.view
     for event in change.events:
         for fields in notices(Change(view, [event], [])):
@@ -19,7 +19,7 @@ def public_events(change: Change, options: AgentOptions) -> Iterator[dict[str, J
                     agent = view.agents[event.call]
                     fields["errorMessage"] = fields.pop("error")
                     fields["actorID"] = agent.id
-                    fields["agentType"] = agent_type(options.get(event.call, {}))
+                    fields["agentType"] = agent.agent_type
                     fields["phase"] = agent.parent.label or None
                 case ChildEnded():
                     fields["childRunID"] = workflow_id(view, view.workflows[event.script])

@@ -12,7 +12,7 @@ from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
 from mimoflow_desktop.serve.http.responses import refusal, reply
 from mimoflow_desktop.serve.http.streams import Streams
-from mimoflow_desktop.serve.http.structure import nodes_of, stored_options, workflow_id
+from mimoflow_desktop.serve.http.structure import nodes_of, stored_tools, workflow_id
 from mimoflow_desktop.serve.requests import Resume, Start, read_request
 
 
@@ -51,9 +51,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         run_id = request.match_info["run"]
         try:
             wanted = read_request(await request.read() or b"{}", Resume)
-            view = await gateway.view(run_id)
-            streams.remember(view, await stored_options(shared.runs, view.id))
-            await gateway.resume(view.id, wanted.answer)
+            await gateway.resume(run_id, wanted.answer)
         except Refused as refused:
             return refusal(refused, runID=run_id, resumed=False)
         return reply({"runID": run_id, "resumed": True})
@@ -75,8 +73,8 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         workflows = {workflow_id(view, each): each for each in view.workflows.values()}
         if wanted not in workflows:
             raise NoRun(f"Run {view.id} has no such child workflow.")
-        options = await stored_options(shared.runs, view.id)
-        return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], options)})
+        tools = await stored_tools(shared.runs, view.id)
+        return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], tools)})
 
     return routes
 

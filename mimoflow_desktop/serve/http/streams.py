@@ -4,7 +4,6 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from aiohttp import web
 
@@ -12,7 +11,6 @@ from mimoflow_desktop.core.values import Json, clip
 from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.serve.gateway import Busy
 from mimoflow_desktop.serve.http.events import public_events
-from mimoflow_desktop.serve.http.structure import AgentOptions, options_in
 
 MOST_STREAMS = 16
 BACKLOG_BYTES = 8 * 1024 * 1024
@@ -36,21 +34,15 @@ class _Client:
 class Streams:
     def __init__(self) -> None:
         self._clients: set[_Client] = set()
-        self._options: WeakKeyDictionary[RunView, AgentOptions] = WeakKeyDictionary()
         self._closing = False
-
-    def remember(self, view: RunView, options: AgentOptions) -> None:
-        """A failed agent's event names its type, and publishing cannot wait for the store."""
-        self._options.setdefault(view, {}).update(options)
 
     def publish(self, change: Change) -> None:
         view = change.view
         if not view.owned:  # catching up with another process's run: these events are not news
             return
-        self.remember(view, options_in(change.events))
         if not (clients := [client for client in self._clients if client.wants(view)]):
             return
-        frames = b"".join(map(_frame, public_events(change, self._options[view])))
+        frames = b"".join(map(_frame, public_events(change)))
         for client in clients:
             if len(client.backlog) + len(frames) > BACKLOG_BYTES:
                 self._clients.discard(client)

@@ -1,41 +1,29 @@
 """A workflow's phases, agents and children, as MiMo Code's list of nodes."""
 
 import asyncio
-from collections.abc import Iterable
 
-from mimoflow_desktop.core.events import AGENT_KINDS, Event, Issued
-from mimoflow_desktop.core.values import Json, as_text
+from mimoflow_desktop.core.events import Issued
+from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.record.nodes import AgentNode, WorkflowNode
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.serve.shapes import present
 from mimoflow_desktop.store.runs import RunStore
 
 AGENT_STATUSES = {"queued": "running", "completed": "succeeded"}
-AgentOptions = dict[int, dict[str, Json]]  # as the script wrote them, by call
 
 
-def options_in(events: Iterable[Event]) -> AgentOptions:
-    """A call's options are recorded only the first time that it is made."""
-    return {
-        event.call: event.body.get("options") or {}
-        for event in events
-        if isinstance(event, Issued) and event.kind in AGENT_KINDS and event.body
-    }
-
-
-async def stored_options(store: RunStore, run_id: str) -> AgentOptions:
-    return await asyncio.to_thread(lambda: options_in(store.stream(run_id, bodies=[Issued])))
-
-
-def agent_type(options: dict[str, Json]) -> str:
-    return as_text(options.get("agentType") or "general")
+async def stored_tools(store: RunStore, run_id: str) -> dict[int, Json]:
+    """Each call's `tools` option, as the script wrote it."""
+    events = await asyncio.to_thread(store.read, run_id, bodies=[Issued])
+    issued = (event for event in events if isinstance(event, Issued) and event.body)
+    return {event.call: (event.body.get("options") or {}).get("tools") for event in issued}
 
 
 def workflow_id(view: RunView, workflow: WorkflowNode) -> str:
     return f"{view.id}-{workflow.number}" if workflow.parent else view.id
 
 
-def nodes_of(view: RunView, workflow: WorkflowNode, options: AgentOptions) -> list[dict[str, Json]]:
+def nodes_of(view: RunView, workflow: WorkflowNode, tools: dict[int, Json]) -> list[dict[str, Json]]:
     """One workflow's own nodes. A child's are found under its `childRunID`."""
     nodes: list[dict[str, Json]] = []
     for phase in workflow.order:
@@ -43,22 +31,22 @@ def nodes_of(view: RunView, workflow: WorkflowNode, options: AgentOptions) -> li
             nodes.append({"type": "phase", "id": phase.id, "title": phase.label})
         for node in phase.children:
             if isinstance(node, AgentNode):
-                fields = _agent(node, options.get(node.call, {}), view)
+                fields = _agent(node, tools.get(node.call), view)
             else:
                 fields = _child(node, view)
             nodes.append(fields | present(id=node.id, phaseId=phase.id if phase.label else None))
     return nodes
 
 
-def _agent(node: AgentNode, options: dict[str, Json], view: RunView) -> dict[str, Json]:
+def _agent(node: AgentNode, tools: Json, view: RunView) -> dict[str, Json]:
     finished = node.status in ("completed", "failed")
     return present(
         type="agent",
         actorID=node.id,
         label=node.label,
-        agentType=agent_type(options),
+        agentType=node.agent_type,
         model=node.model or None,
-        tools=options.get("tools"),
+        tools=tools,
         schema="schema" in node.marks,
         isolation="worktree" in node.marks,
         status=AGENT_STATUSES.get(node.status, node.status),

@@ -7,8 +7,8 @@ from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.events import DONE
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, data_url, exchanges
-from mimoflow_desktop.agents.models.wires.turn import Call, Stop, Turn, joined
-from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
+from mimoflow_desktop.core.conversation import Stop, Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 

@@ -9,8 +9,8 @@ from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
 from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, exchanges
-from mimoflow_desktop.agents.models.wires.turn import Call, Stop, Turn, joined
-from mimoflow_desktop.core.conversation import ToolResult, Usage
+from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
+from mimoflow_desktop.core.conversation import Stop, ToolResult, Usage
 from mimoflow_desktop.core.values import Json, as_text
 
 STOPS: dict[str, Stop] = {

@@ -1,18 +1,14 @@
 """A model's turn while it streams in: the part that all wires share."""
 
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal
 
 from mimoflow_desktop.agents.models.base import Listener
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.wires.events import decode, encode
-from mimoflow_desktop.core.conversation import Reply, ToolCall, Usage
+from mimoflow_desktop.core.conversation import Reply, Stop, ToolCall, Usage, new_call_id
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
-
-Stop = Literal["end", "length", "refusal"]
 
 
 def joined(pieces: list[str]) -> str:
@@ -87,7 +83,7 @@ class Turn(ABC):
         calls = []
         for call in self.calls:
             # Some servers give no id, or number their calls from zero on every turn.
-            call_id = call.id if call.id and call.id not in used_ids else f"call_{secrets.token_hex(12)}"
+            call_id = call.id if call.id and call.id not in used_ids else new_call_id()
             used_ids.add(call_id)
             arguments = joined(call.arguments)
             if not arguments.strip() and not (self.stop == "length" and call is self.calls[-1]):

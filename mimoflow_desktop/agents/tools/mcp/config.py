@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,9 +13,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json
-
-if TYPE_CHECKING:
-    pass
 
 LARGEST_FILE = 1 << 20
 VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")

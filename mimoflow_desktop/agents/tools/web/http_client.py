@@ -4,7 +4,6 @@ import asyncio
 import codecs
 import re
 import socket
-import urllib.request
 from typing import Any
 
 import aiohttp
@@ -15,7 +14,7 @@ from yarl import URL
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.agents.tools.web.addresses import is_public
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.system import system_trust
+from mimoflow_desktop.core.network import proxy_for, system_trust
 
 SECONDS = 30
 MOST_BYTES = 10 << 20
@@ -76,7 +75,7 @@ class HttpClient:
 
     async def request(self, method: str, url: str, *, public_only: bool = False, **options: Any) -> Response:
         """Follows no redirect, keeps no cookie and reads no `.netrc`."""
-        proxy = await asyncio.to_thread(_proxy_for, URL(url))
+        proxy = await asyncio.to_thread(proxy_for, url)
         session = self._session(public_only and not proxy)
         try:
             async with (
@@ -121,11 +120,3 @@ def _known(charset: str) -> str | None:
         return codecs.lookup(charset).name
     except LookupError:
         return None
-
-
-def _proxy_for(url: URL) -> str | None:
-    if url.host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(url.raw_host or ""):
-        return None
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

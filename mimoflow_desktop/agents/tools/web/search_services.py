@@ -52,8 +52,8 @@ async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
         base = os.environ.get(variable(service, "BASE_URL")) or ADDRESSES[service]
         key = await asyncio.to_thread(lambda: find_key(service) or "")
         if not key:
-            advice = tr("Web search needs a key. Set {variable}, then resume.")
-            raise NeedsPerson("search", advice.format(variable=variable(service)))
+            advice = tr("Web search needs a key. Set {variable}, then resume.", variable=variable(service))
+            raise NeedsPerson("search", advice)
     method, path, options = _request(service, query, key)
     http = await web.http()
     try:

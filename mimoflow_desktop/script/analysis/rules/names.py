@@ -57,8 +57,8 @@ def _not_isolating(usage: Usage) -> Iterator[Finding]:
     for node in usage.given_as("isolation", "agent", "skill"):
         word = usage.value(node)
         if isinstance(word, str) and word not in ("", "none", "worktree"):
-            message = tr("“{word}” does not isolate an agent: it would work in your own files.")
-            yield misspelt(node, message.format(word=word), nearest(word, ["worktree"]), quoted)
+            message = tr("“{word}” does not isolate an agent: it would work in your own files.", word=word)
+            yield misspelt(node, message, nearest(word, ["worktree"]), quoted)
 
 
 def _unlisted(usage: Usage, nodes: list[Node], known: Mapping[str, str], message: str) -> Iterator[Finding]:
