@@ -122,8 +122,8 @@ class Issued(CallEvent):
     label: str = ""
     line: int = 0
     model: str = ""
-    agent_type: str = ""
     marks: list[Mark] = []
+    agent_type: str = ""
     body: Json = None  # its arguments, the first time
 
 

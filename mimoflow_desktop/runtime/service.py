@@ -57,6 +57,7 @@ async def open_service(*, attended: bool = False) -> AsyncIterator[Service]:
         yield service
     finally:
         await service._close()
+        service.shared.runs.close()
         database.close()
 
 

@@ -34,6 +34,10 @@ class RunStore:
         # Threads of their own, so that no commit queues behind git or a search, nor the reverse.
         self.committer, self.searcher = ThreadPoolExecutor(1, "commit"), ThreadPoolExecutor(1, "search")
 
+    def close(self) -> None:
+        for executor in (self.committer, self.searcher):
+            executor.shutdown(wait=False)
+
     def append(self, summary: RunSummary, batch: Sequence[Event]) -> None:
         """One commit. `summary` trails the record, so new events leave the row `running`."""
         rows = [_row(summary.id, event) for event in batch]

@@ -53,6 +53,7 @@ class Outside(Runner):
             limit.restart()
 
     def close(self):
+        self.wait(self._stack.aclose())  # which ends any run that a failed test left
         self._server.close()
         for agent in self.agents:
             if agent.server:

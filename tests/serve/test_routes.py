@@ -179,9 +179,9 @@ def test_bad_requests_name_their_cause_and_start_nothing(project, play):
         (403, TOKEN | {"Origin": "null"}),
     ]
     bodies = [
-        (b"", "not UTF-8 JSON"),
-        (b"\xff", "not UTF-8 JSON"),
-        (b'{"args": NaN}', "not UTF-8 JSON"),
+        (b"", "not usable UTF-8 JSON"),
+        (b"\xff", "not usable UTF-8 JSON"),
+        (b'{"args": NaN}', "not usable UTF-8 JSON"),
         (b"[" * 100_000, "levels deep"),
         (b'{"args": ' + b"[" * 101 + b"]" * 101 + b"}", "nested more than 100"),
         ([], "Expected `object`"),
