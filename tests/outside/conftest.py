@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 import acp
 import pytest
@@ -64,7 +64,7 @@ class Outside(Runner):
         await reader.readline()
         self.agents.append(ScriptedAgent(self.sessions, self.reloads))
         self.connected += 1
-        with closing(writer):
+        with closing(writer), suppress(ConnectionError):  # it may be stopped in the middle of a message
             await acp.run_agent(self.agents[-1], writer, reader)
         self.connected -= 1
 
