@@ -51,6 +51,12 @@ class Desk(QObject):
         """The real runs that this window is running."""
         return [view for view in self.service.live if not view.started.dry]
 
+    @property
+    def default_model(self) -> str:
+        """In full, also where the setting names a group. "" if there is none."""
+        name = self.service.settings.models.default
+        return self.service.models.resolve(name) or name or ""
+
     def go(self, route: Route) -> None:
         self.route = route
         self.went.emit(route)
@@ -96,6 +102,11 @@ class Desk(QObject):
     async def set(self, keys: tuple[str, ...], value: object) -> None:
         await self.service.set(keys, value)
         self.settings_changed.emit()
+
+    async def reload_settings(self) -> None:
+        """Takes up changes made by hand. Raises Refused, and then the last sound settings stay in force."""
+        if await self.service.reload_settings():
+            self.settings_changed.emit()
 
     def start(self, work: Coroutine[Any, Any, object], replacing: Hashable = None) -> asyncio.Task[Any]:
         """One action, one task, whose failure is reported. It cancels the last with that `replacing`."""

@@ -6,6 +6,7 @@ import pytest
 import qasync
 from PySide6.QtCore import QLocale
 
+from mimoflow_desktop.core.language import translate_with
 from mimoflow_desktop.ui.app import open_window
 from support.window import User
 
@@ -48,6 +49,7 @@ def launch(qapp, qtbot, qt_loop, caplog):
 
     yield launch
     close()
+    translate_with(str)  # a window in Chinese leaves its translator behind
     assert not [record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR"]
 
 

@@ -271,7 +271,7 @@ def test_the_queue_works_by_keys_alone(user, project):
     row(user, "Decided")
     assert project.git("ls-files").split() == ["a.txt", "two.txt"]
     user.press("End", "Return", "J")
-    assert screen.queue.describe(screen.queue.row) == "two · Merged"
+    assert screen.queue.describe(screen.queue.current) == "two · Merged"
 
 
 def test_stepping_on_before_a_worktree_has_loaded(user):

@@ -116,6 +116,18 @@ def test_keys_menus_and_buttons_lead_to_each_place(user):
     assert user.window.sidebar.search.text() == "pasted"
 
 
+def test_recent_projects_are_listed_afresh_each_time(user):
+    for _ in range(2):
+        user.press("F10")
+        user.pick("File")
+        user.until(lambda: QApplication.activePopupWidget().title() == "File")
+        user.pick("Open recent")
+        user.until(lambda: QApplication.activePopupWidget().title() == "Open recent")
+        assert len(QApplication.activePopupWidget().actions()) == 2
+        user.pick("No project")
+        assert not user.desk.project
+
+
 def test_the_palette_finds_commands_workflows_and_runs(user, project, home):
     project.workflow("return 1", "release-notes")
     view = user.start("return 1", "nightly")

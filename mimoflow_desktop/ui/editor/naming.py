@@ -8,8 +8,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import SaveScope
 from mimoflow_desktop.script.source import MIMO_FOLDER
 from mimoflow_desktop.ui.editor.document import Document
-from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.widgets.basics import column, frame
+from mimoflow_desktop.ui.widgets.basics import Note, column, frame
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 

@@ -234,7 +234,4 @@ class ScriptEdit(CodeView):
         return self._selected(block.position() + units(line[:start]), units(line[start:][: place.length]))
 
     def _selected(self, position: int, length: int) -> QTextCursor:
-        cursor = QTextCursor(self.document())
-        cursor.setPosition(position)
-        cursor.setPosition(position + length, KEEP)
-        return cursor
+        return typing_aids.selecting(self.document(), position, position + length)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtGui import QTextBlock, QTextCursor
+from PySide6.QtGui import QTextBlock, QTextCursor, QTextDocument
 
 INDENT = "  "
 OPENING, CLOSING = ("{", "[", "("), ("}", "]", ")")
@@ -18,6 +18,13 @@ def one_step(cursor: QTextCursor) -> Iterator[None]:
         yield
     finally:
         cursor.endEditBlock()
+
+
+def selecting(document: QTextDocument, start: int, end: int) -> QTextCursor:
+    cursor = QTextCursor(document)
+    cursor.setPosition(start)
+    cursor.setPosition(end, KEEP)
+    return cursor
 
 
 def break_line(cursor: QTextCursor) -> None:
@@ -84,9 +91,7 @@ def _lines(cursor: QTextCursor) -> list[QTextBlock]:
 
 
 def _before(cursor: QTextCursor) -> str:
-    start = QTextCursor(cursor.block())
-    start.setPosition(cursor.position(), KEEP)
-    return start.selectedText()
+    return selecting(cursor.document(), cursor.block().position(), cursor.position()).selectedText()
 
 
 def _margin(line: str) -> str:
@@ -102,7 +107,4 @@ def _outdent(block: QTextBlock) -> None:
 
 
 def _splice(block: QTextBlock, start: int, end: int, text: str) -> None:
-    cursor = QTextCursor(block)
-    cursor.setPosition(block.position() + start)
-    cursor.setPosition(block.position() + end, KEEP)
-    cursor.insertText(text)
+    selecting(block.document(), block.position() + start, block.position() + end).insertText(text)

@@ -11,8 +11,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.forms.fields import Field
-from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
 
 
 class SchemaForm(QWidget):

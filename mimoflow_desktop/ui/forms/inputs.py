@@ -7,9 +7,8 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
 
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.theme.tokens import Tone, Type, font
-from mimoflow_desktop.ui.widgets.basics import Label, column, restyle, row
+from mimoflow_desktop.ui.widgets.basics import Label, Note, column, restyle, row
 
 MOST_LINES = 12
 

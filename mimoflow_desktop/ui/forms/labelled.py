@@ -2,17 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from mimoflow_desktop.ui.theme.tokens import Tone, Type
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, restyle, row
-
-
-class Note(Label):
-    """A paragraph that takes no room while it has nothing to say."""
-
-    def __init__(self, text: str = "", tone: Tone = "muted", kind: Type = "small") -> None:
-        super().__init__(text, kind, tone, wrap=True)
-        if not text:
-            self.hide()
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, column, restyle, row
 
 
 class Labelled(QWidget):

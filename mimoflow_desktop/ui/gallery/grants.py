@@ -11,10 +11,9 @@ from mimoflow_desktop.agents.permissions.rules import ALL, Rules, declared_rules
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.forms.inputs import Tick
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.gallery.reading import Reading
 from mimoflow_desktop.ui.language import shown_meta
-from mimoflow_desktop.ui.widgets.basics import Label, column
+from mimoflow_desktop.ui.widgets.basics import Label, Note, column
 
 
 class Grant(NamedTuple):

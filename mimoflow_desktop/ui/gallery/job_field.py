@@ -6,10 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.routes import ToEditor
-from mimoflow_desktop.ui.settings.stored import default_model
-from mimoflow_desktop.ui.widgets.basics import column
+from mimoflow_desktop.ui.widgets.basics import Note, column
 
 
 class JobField(QWidget):
@@ -25,14 +23,14 @@ class JobField(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        if model := default_model(self._desk):
+        if model := self._desk.default_model:
             self._note.say(tr("Press Enter, and {model} writes a script for it.", model=model))
         else:
             self._note.say(tr("Press Enter to set up a model that can write the script."))
         self._line.setAccessibleDescription(self._note.text())
 
     def _send(self) -> None:
-        if not default_model(self._desk):
+        if not self._desk.default_model:
             self._set_up_model()
         elif job := self._line.text().strip():
             self._line.clear()  # or Enter would pay for it again

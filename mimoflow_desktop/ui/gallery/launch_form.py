@@ -18,7 +18,6 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.gallery.grants import Grants, command_rules
 from mimoflow_desktop.ui.gallery.phases import Phases
@@ -30,7 +29,7 @@ from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.sidebar.project import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, button, column, row, rule, tip
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, Part, button, column, row, rule, tip
 from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.words import agent_count, joined, run_look, spending
 

@@ -16,13 +16,12 @@ from mimoflow_desktop.core.keys import variable
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import Menu
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
 
 class ModelSetup(QWidget):

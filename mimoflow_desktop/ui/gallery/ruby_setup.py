@@ -13,9 +13,8 @@ from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.disk import size
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, rule
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
 
 

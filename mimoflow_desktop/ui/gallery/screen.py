@@ -12,16 +12,14 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.lookup import Listing, list_workflows
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, Cards, summary
 from mimoflow_desktop.ui.gallery.job_field import JobField
 from mimoflow_desktop.ui.gallery.launch_form import lacks_project
 from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.welcome import Welcome
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery
-from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
-from mimoflow_desktop.ui.widgets.basics import button, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import Note, button, column, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.states import States
 
@@ -86,7 +84,7 @@ class GalleryScreen(QWidget):
 
     async def _scan(self) -> None:
         try:
-            await reload_settings(self.desk)
+            await self.desk.reload_settings()
             self.mistake.say("")
         except Refused as error:
             self.mistake.say(str(error))

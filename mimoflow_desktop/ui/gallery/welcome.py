@@ -4,10 +4,9 @@ from PySide6.QtWidgets import QFrame
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.sidebar.project import open_folder
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
 
 class Welcome(QFrame):

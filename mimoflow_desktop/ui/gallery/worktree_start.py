@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.forms.inputs import Tick
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.gallery.remembered import Remembered
 from mimoflow_desktop.ui.theme.tokens import font
-from mimoflow_desktop.ui.widgets.basics import Label, column, frame
+from mimoflow_desktop.ui.widgets.basics import Label, Note, column, frame
 from mimoflow_desktop.worktrees.project import project_state
 from mimoflow_desktop.worktrees.setup import propose_setup
 

@@ -16,12 +16,8 @@ class Banner(QFrame):
         self.label = Label(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, self.label.sizePolicy().verticalPolicy())
         self._offer = Offer("link")
-        line = row(
-            self.label,
-            self._offer.button,
-            button(tr("Dismiss"), self.hide, "quiet"),
-            margins=(MARGIN, 6, MARGIN, 6),
-        )
+        dismiss = button(tr("Dismiss"), self.hide, "quiet")
+        line = row(self.label, self._offer.button, dismiss, margins=(MARGIN, 6, MARGIN, 6))
         self.setProperty("surface", "side")
         self.setLayout(column(line, rule(), gap=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

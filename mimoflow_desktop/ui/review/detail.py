@@ -18,7 +18,7 @@ from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
-from mimoflow_desktop.ui.widgets.menus import action, drop_down
+from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_opening
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use
 
@@ -38,7 +38,7 @@ class Detail(QWidget):
         self.ask = button(tr("Ask for changes…"), self._ask)
         self.check = button(tr("Run check"), lambda: actions.check(self._items))
         self.view = self._menu_button(tr("View"), self._fill_view_menu)
-        self.more = self._menu_button("", self._fill_more_menu)
+        self.more = self._menu_button("", lambda menu: leaving.fill_menu(menu, actions, self._items[0]))
         self.more.setIcon(icon("more"))
         self.more.setAccessibleName(tr("More actions"))
         self.remarks = Remarks(actions, changes)
@@ -102,10 +102,8 @@ class Detail(QWidget):
         self._desk.go(ToRun(*entry.author or (entry.run_id, None if entry.by_script else entry.call)))
 
     def _menu_button(self, text: str, fill: Callable[[QMenu], None]) -> QPushButton:
-        made, menu = button(f"{text} ▾" if text else ""), QMenu(self)
+        made, menu = button(f"{text} ▾" if text else ""), filled_on_opening(QMenu(self), fill)
         made.setAccessibleName(text)
-        menu.aboutToShow.connect(menu.clear)
-        menu.aboutToShow.connect(lambda: fill(menu))
         made.clicked.connect(lambda: drop_down(menu, made))
         return made
 
@@ -121,6 +119,3 @@ class Detail(QWidget):
             made.setChecked(on)
         menu.addSeparator()
         menu.addActions(self._do.screen.actions())
-
-    def _fill_more_menu(self, menu: QMenu) -> None:
-        leaving.fill_menu(menu, self._do, self._items[0])

@@ -11,9 +11,16 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.inputs import Menu, ModelMenu
 from mimoflow_desktop.ui.forms.labelled import Labelled
-from mimoflow_desktop.ui.settings.stored import Keys, stored
 
 DEFAULTS = Settings()
+Keys = tuple[str, ...]  # of a setting in the file
+
+
+def stored(settings: Settings, keys: Keys) -> Json:
+    value: Json = settings
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else getattr(value, key, None)
+    return value
 
 
 class Bound(Labelled):

@@ -5,11 +5,10 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.doctor import Check, run_checks
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, chip, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, chip, column, frame, row
 
 
 class ChecksPage(Page):

@@ -14,11 +14,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import refill, scroll_to
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
-from mimoflow_desktop.ui.settings.stored import Keys, stored
-from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, button, column, frame, row
+from mimoflow_desktop.ui.settings.bound import Keys, stored
+from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, Note, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import confirm
 
 

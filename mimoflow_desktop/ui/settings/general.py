@@ -6,11 +6,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.disk import bytes_by_part, reveal, size
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.bound import BoundMenu
 from mimoflow_desktop.ui.settings.page import Page, section
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, row
 
 
 class GeneralPage(Page):

@@ -10,8 +10,7 @@ from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
-from mimoflow_desktop.ui.widgets.basics import button, column, row
+from mimoflow_desktop.ui.widgets.basics import Note, button, column, row
 
 
 class KeyField(QWidget):

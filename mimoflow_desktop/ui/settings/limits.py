@@ -5,11 +5,10 @@ from PySide6.QtWidgets import QGridLayout
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_number, read_tokens
 from mimoflow_desktop.ui.settings.bound import BoundLine
 from mimoflow_desktop.ui.settings.page import Page, section
-from mimoflow_desktop.ui.widgets.basics import Part
+from mimoflow_desktop.ui.widgets.basics import Note, Part
 
 READERS = {"spend_usd": read_dollars, "spend_tokens": read_tokens}
 

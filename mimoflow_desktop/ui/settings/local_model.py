@@ -10,9 +10,8 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.disk import size
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 
 STEPS = 1000

@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Part, column
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, Part, column
 
 PAGE_WIDTH = 760
 

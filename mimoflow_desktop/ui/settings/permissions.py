@@ -2,11 +2,9 @@
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.page import Page, section
-from mimoflow_desktop.ui.settings.stored import reload_settings
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, row
 
 
 class PermissionsPage(Page):
@@ -32,7 +30,7 @@ class PermissionsPage(Page):
         self.remove.setVisible(bool(rows))
 
     async def _remove(self, folder: str, rule: str) -> None:
-        await reload_settings(self._desk)
+        await self._desk.reload_settings()
         if project := self._desk.service.settings.projects.get(folder):
             left = [each for each in project.allow if each != rule]
             await self._desk.set(("projects", folder), {"allow": left} if left else None)

@@ -9,12 +9,12 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Labelled, Note
+from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.page import Page, section
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
 LIST_WIDTH = 270
 

@@ -11,7 +11,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import settings_path
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.disk import reveal
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.settings.checks import ChecksPage
 from mimoflow_desktop.ui.settings.general import GeneralPage
@@ -20,10 +19,9 @@ from mimoflow_desktop.ui.settings.models import ModelsPage
 from mimoflow_desktop.ui.settings.page import Page
 from mimoflow_desktop.ui.settings.permissions import PermissionsPage
 from mimoflow_desktop.ui.settings.providers import ProvidersPage
-from mimoflow_desktop.ui.settings.stored import reload_settings
 from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 
 
@@ -88,7 +86,7 @@ class SettingsScreen(QWidget):
 
     async def _reload(self) -> None:
         try:
-            await reload_settings(self.desk)
+            await self.desk.reload_settings()
         except Refused as error:
             self.mistake.say(str(error))
             self._banner.show()

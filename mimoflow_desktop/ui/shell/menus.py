@@ -15,7 +15,7 @@ from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.shell.about import show_about, show_log
 from mimoflow_desktop.ui.shell.palette import show_palette
 from mimoflow_desktop.ui.sidebar.project import add_recent, open_folder
-from mimoflow_desktop.ui.widgets.menus import Keys, action, drop_down
+from mimoflow_desktop.ui.widgets.menus import Keys, action, drop_down, filled_on_opening
 
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.window import Window
@@ -48,13 +48,7 @@ def add_menus(window: Window) -> None:
 
     command(file, tr("New script"), lambda: desk.go(ToEditor()), Standard.New)
     command(file, tr("Open folder…"), lambda: desk.start(open_folder(desk, window)), Standard.Open)
-    recent = file.addMenu(tr("Open recent"))
-
-    def list_recent() -> None:
-        recent.clear()
-        add_recent(recent, desk)
-
-    recent.aboutToShow.connect(list_recent)
+    filled_on_opening(file.addMenu(tr("Open recent")), lambda menu: add_recent(menu, desk))
     file.addSeparator()
     settings = command(file, tr("Settings"), lambda: desk.go(ToSettings()), "Ctrl+,")
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)

@@ -31,14 +31,6 @@ async def run_again(desk: Desk, parent: QWidget, run: RunSummary) -> None:
     desk.go(ToGallery(script, started.args))
 
 
-async def export_html(desk: Desk, parent: QWidget, run: RunSummary) -> None:
-    await _export(desk, parent, run, "html", tr("Web page (*.html)"))
-
-
-async def export_json(desk: Desk, parent: QWidget, run: RunSummary) -> None:
-    await _export(desk, parent, run, "json", tr("JSON (*.json)"))
-
-
 async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
         raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
@@ -56,11 +48,10 @@ async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
             desk.go(ToGallery())
 
 
-async def _export(
-    desk: Desk, parent: QWidget, run: RunSummary, kind: Literal["html", "json"], kinds: str
-) -> None:
+async def export(kind: Literal["html", "json"], desk: Desk, parent: QWidget, run: RunSummary) -> None:
     from mimoflow_desktop.runtime.record.export import export_run
 
+    kinds = tr("Web page (*.html)") if kind == "html" else tr("JSON (*.json)")
     suggested = Path.home() / f"{Path(run.name).name}-{run.id}.{kind}"
     if not (path := await pick_file(parent, tr("Export this run"), suggested, kinds, save=True)):
         return

@@ -12,7 +12,7 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
-from mimoflow_desktop.ui.words import joined, run_title
+from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 PAGE = 50
 UNFINISHED: tuple[Status, ...] = ("running", "paused", "interrupted")
@@ -60,9 +60,9 @@ class RunsModel(ListModel[Row]):
             return row.text if role in (roles.DisplayRole, roles.AccessibleTextRole) else None
         title = run_title(row.run)
         if role == roles.AccessibleTextRole:
-            return joined(title, row.look.name, detail(row), row.elsewhere)
+            return joined(title, run_look(row.run).name, detail(row.run), row.elsewhere)
         if role == roles.ToolTipRole:
-            lines = (title, row.run.subject, detail(row), row.run.workspace if row.elsewhere else "")
+            lines = (title, row.run.subject, detail(row.run), row.run.workspace if row.elsewhere else "")
             return tip("\n".join(filter(None, lines)))
         return title if role == roles.DisplayRole else None
 

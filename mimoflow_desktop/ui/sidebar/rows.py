@@ -7,17 +7,7 @@ from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.ui.language import shown_phase
-from mimoflow_desktop.ui.words import (
-    Look,
-    agent_count,
-    clock,
-    compact,
-    day,
-    duration,
-    joined,
-    money,
-    run_look,
-)
+from mimoflow_desktop.ui.words import agent_count, clock, compact, day, duration, joined, money, run_look
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
 
@@ -29,10 +19,6 @@ class Heading(NamedTuple):
 class RunRow(NamedTuple):
     run: RunSummary
     elsewhere: str  # the name of its project, unless that is the open one
-
-    @property
-    def look(self) -> Look:
-        return run_look(self.run)
 
 
 Row = Heading | RunRow
@@ -74,9 +60,8 @@ def when(run: RunSummary, now: float) -> str:
     return clock(run.created)
 
 
-def detail(row: RunRow) -> str:
+def detail(run: RunSummary) -> str:
     """Failures come early in the line, where they are not cut off."""
-    run = row.run
     failed = tr("{n} failed", n=run.failed) if run.failed else ""
     done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
     if run.status == "failed":
@@ -88,7 +73,7 @@ def detail(row: RunRow) -> str:
         return joined(failed or errors, agent_count(run.agents), cost)
     if run.status == "running" and not run.asking and not run.pausing:
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
-    return joined(_pause_cause(run) or row.look.name, failed, done)
+    return joined(_pause_cause(run) or run_look(run).name, failed, done)
 
 
 def _without_file(error: str) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Coroutine
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
@@ -19,7 +20,7 @@ from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import PaintedList
-from mimoflow_desktop.ui.words import joined, run_title
+from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
 TICK_MS = 20_000
@@ -35,8 +36,8 @@ class RunList(PaintedList[Row]):
         self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
         self._offer(tr("Rename…"), actions.rename, "F2")
         self._offer(tr("Run again…"), actions.run_again, "Ctrl+D")
-        self._offer(tr("Export as HTML…"), actions.export_html, "Ctrl+E")
-        self._offer(tr("Export as JSON…"), actions.export_json, "Ctrl+Shift+E")
+        self._offer(tr("Export as HTML…"), partial(actions.export, "html"), "Ctrl+E")
+        self._offer(tr("Export as JSON…"), partial(actions.export, "json"), "Ctrl+Shift+E")
         self._offer(tr("Delete…"), actions.delete, QKeySequence.StandardKey.Delete, "Ctrl+Backspace")
         self._ticker = QTimer(self, interval=TICK_MS)
         self._ticker.timeout.connect(self.viewport().update)
@@ -112,9 +113,9 @@ class RunList(PaintedList[Row]):
             Line(painter, top.translated(0, 5)).text(row.text, "caption", "muted")
             return
         draw_ground(painter, box, state._replace(chosen=row.run.id == self.open_id))
-        look, line = row.look, Line(painter, top)
+        look, line = run_look(row.run), Line(painter, top)
         line.text(when(row.run, time.time()), "small", "muted", right=True)
         line.icon(look.icon, look.tone)
         line.text(run_title(row.run))
         line = Line(painter, top.adjusted(ICON + GAP, LINE_HEIGHT, 0, LINE_HEIGHT - 1))
-        line.text(joined(detail(row), row.elsewhere), "small", "muted")
+        line.text(joined(detail(row.run), row.elsewhere), "small", "muted")

@@ -87,6 +87,15 @@ class Label(QLabel):
             painter.drawText(room, self.alignment(), text)
 
 
+class Note(Label):
+    """A paragraph that takes no room while it has nothing to say."""
+
+    def __init__(self, text: str = "", tone: Tone = "muted", kind: Type = "small") -> None:
+        super().__init__(text, kind, tone, wrap=True)
+        if not text:
+            self.hide()
+
+
 def chip(text: str = "", tone: Tone = "muted") -> Label:
     label = Label(text, "caption", tone)
     label.setProperty("look", "chip")

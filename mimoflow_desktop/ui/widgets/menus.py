@@ -29,6 +29,15 @@ def drop_down(menu: QMenu, under: QWidget) -> None:
     menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
 
 
+def filled_on_opening(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
 def passing_menu(parent: QWidget) -> QMenu:
     """To fill and `popup()` once."""
     menu = QMenu(parent)

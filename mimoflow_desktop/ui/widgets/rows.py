@@ -62,6 +62,27 @@ def _shared(one: list[Any], other: list[Any]) -> int:
     return next((at for at, (a, b) in pairs if a is not b), min(len(one), len(other)))
 
 
+class _Rows(Generic[T]):
+    _model: ListModel[T]
+    currentIndex: Callable[..., QModelIndex]
+
+    def describe(self, item: T) -> str:
+        """For screen readers and the tooltip, unless the list has a model of its own."""
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> object:
+        raise NotImplementedError
+
+    @property
+    def rows(self) -> list[T]:
+        return self._model.rows
+
+    @property
+    def current(self) -> T | None:
+        index = self.currentIndex()
+        return self.rows[index.row()] if index.isValid() else None
+
+
 class _Delegate(QStyledItemDelegate):
     def __init__(self, view: "PaintedList[Any] | RowList[Any]") -> None:
         super().__init__(view)
@@ -80,7 +101,7 @@ class _SizingDelegate(_Delegate):
         return self._view.size_of(self._view.rows[index.row()])
 
 
-class PaintedList(QListView, Generic[T]):
+class PaintedList(QListView, _Rows[T]):
     """With no `height`, `size_of` is asked about every row, so a long list of those is a `RowList`."""
 
     def __init__(self, name: str, height: int = 0, model: ListModel[T] | None = None) -> None:
@@ -95,24 +116,8 @@ class PaintedList(QListView, Generic[T]):
         if not height:
             self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
 
-    def describe(self, item: T) -> str:
-        """For screen readers and the tooltip, unless it was given a model."""
-        raise NotImplementedError
-
-    def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> None:
-        raise NotImplementedError
-
     def size_of(self, item: T) -> QSize:
         return QSize(0, self._height)
-
-    @property
-    def rows(self) -> list[T]:
-        return self._model.rows
-
-    @property
-    def current(self) -> T | None:
-        index = self.currentIndex()
-        return self.rows[index.row()] if index.isValid() else None
 
     def set_rows(self, rows: list[T]) -> None:
         self._model.replace(rows)
@@ -121,7 +126,7 @@ class PaintedList(QListView, Generic[T]):
         self.setCurrentIndex(self._model.index(at))
 
 
-class RowList(QTableView, Generic[T]):
+class RowList(QTableView, _Rows[T]):
     """Keeps the reader's place as rows come and go.
 
     It is a table of one column, which unlike a list lays out thousands of unequal rows without asking each.
@@ -153,24 +158,8 @@ class RowList(QTableView, Generic[T]):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.clicked.connect(lambda index: self.opened.emit(self.rows[index.row()]))
 
-    def describe(self, item: T) -> str:
-        """For screen readers, the tooltip and the clipboard."""
-        raise NotImplementedError
-
-    def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> object:
-        raise NotImplementedError
-
     def size_rows(self, inserted: range) -> None:
         """For a list in which some rows are not as tall as the others."""
-
-    @property
-    def rows(self) -> list[T]:
-        return self._model.rows
-
-    @property
-    def current(self) -> T | None:
-        index = self.currentIndex()
-        return self.rows[index.row()] if index.isValid() else None
 
     def index_of(self, item: T | None) -> QModelIndex:
         if item is None or item not in self.rows:

@@ -27,7 +27,7 @@ from mimoflow_desktop.ui.widgets.basics import (
     rule,
     tip,
 )
-from mimoflow_desktop.ui.widgets.menus import drop_down
+from mimoflow_desktop.ui.widgets.menus import drop_down, filled_on_opening
 from mimoflow_desktop.ui.words import joined, spending
 
 
@@ -43,8 +43,7 @@ class AgentPanel(QWidget):
         self._line = button("", lambda: self.line_wanted.emit(script_line(agent)), "link")
         self._skip = button(tr("Skip"), self._doing(control.skip))
         self._retry = button("", self._doing(control.retry))
-        self.menu = QMenu(self)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu = filled_on_opening(QMenu(self), self._fill_menu)
         more = icon_button("more", tr("More actions"), lambda: drop_down(self.menu, more))
         close = icon_button("cross", tr("Close the conversation"), self.closed.emit)
         reformat = button(tr("Retry only the formatting"), self._doing(control.reformat))
@@ -89,9 +88,8 @@ class AgentPanel(QWidget):
     def _doing(self, action: Callable[[AgentNode], Coroutine[Any, Any, None]]) -> Callable[[], object]:
         return lambda: self._control.desk.start(action(self.agent))
 
-    def _fill_menu(self) -> None:
-        control, menu = self._control, self.menu
-        menu.clear()
+    def _fill_menu(self, menu: QMenu) -> None:
+        control = self._control
         if control.steerable:
             menu.addAction(tr("Retry on another model…"), self._doing(control.retry_elsewhere))
             menu.addAction(tr("Type the result…"), self._doing(control.type_result))

@@ -12,9 +12,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.inbox import typed_answer
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.labelled import Note
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, text_field
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, text_field
 from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, code_html
 
