@@ -13,7 +13,7 @@ from mimoflow_desktop.core.slots import Slots
 
 FIRST_WIDTH = 32
 # While requests queue and none has been refused for CALM_S, the width doubles every RAMP_S.
-RAMP_S = 0.1
+RAMP_S = 0.05
 CALM_S = 15.0
 # After a refusal, this many full rounds must succeed before one more request is tried at once.
 PATIENCE = 3

@@ -34,16 +34,18 @@ BINDERS = {
 class Usage:
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
+        self._options: dict[Node, dict[str, Node]] = {}  # several rules ask for each call's
 
     def calls(self, name: str) -> list[Node]:
         """Calls of a primitive, unless the script has something of its own by that name."""
         return [] if self.declared[name] else self.syntax.calls(name)
 
     def options(self, primitive: Primitive, call: Node) -> dict[str, Node]:
-        given = arguments(call)
-        if not primitive.options or len(given) != len(primitive.parameters or ()):
-            return {}
-        return entries(given[-1])
+        if call not in self._options:
+            given = arguments(call) if primitive.options else []
+            has_options = given and len(given) == len(primitive.parameters or ())
+            self._options[call] = entries(given[-1]) if has_options else {}
+        return self._options[call]
 
     def given_as(self, option: str, *primitives: str) -> list[Node]:
         """Every value that is written for an option, in calls of these primitives."""

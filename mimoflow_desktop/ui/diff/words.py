@@ -5,6 +5,7 @@ import functools
 import itertools
 import re
 import unicodedata
+from collections.abc import Sequence
 
 HUGE_LINE = 1000  # characters; a longer line is cut short
 TAB = 4
@@ -12,7 +13,8 @@ WORD = re.compile(r"[^\W\u2e80-\ud7ff]+|\s+|.", re.S)  # a Chinese character is 
 Span = tuple[int, int]
 
 
-def breaks(line: str, columns: int) -> list[int]:
+@functools.lru_cache(512)  # each repaint asks for every row
+def breaks(line: str, columns: int) -> Sequence[int]:
     """Where each part of a line starts, if it is wrapped to so many columns. With 0 it is not."""
     starts, used = [0], 0
     narrow = line.isascii() and "\t" not in line

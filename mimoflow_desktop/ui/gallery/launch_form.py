@@ -34,8 +34,6 @@ from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.words import agent_count, joined, run_look, spending
 
 RUNS_SEARCHED = 300
-# Changing screens would hold up the run's first request, which is prepared on the same loop.
-HEAD_START_S = 0.05
 
 
 def lacks_project(desk: Desk, script: Script) -> bool:
@@ -204,5 +202,4 @@ class LaunchForm(QWidget):
                 raise
             self.refusal.say(one_line(str(error), 600))
         else:
-            await asyncio.sleep(0 if dry else HEAD_START_S)
             self.desk.go(ToRun(view.id))

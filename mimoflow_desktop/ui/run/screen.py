@@ -2,14 +2,11 @@
 
 import asyncio
 import time
-from contextlib import suppress
 
 from PySide6.QtGui import QHideEvent
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Ended, Said
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
@@ -17,8 +14,7 @@ from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import States
 
-HEAD_START_S = 0.2  # at most
-SENDING_S = 0.02  # from a stored prompt to its request
+HEAD_START_S = 0.2  # for a new run's first requests, which building its page would hold up
 
 
 class RunScreen(States):
@@ -49,7 +45,7 @@ class RunScreen(States):
     async def _load(self, route: ToRun) -> None:
         live = {view.id: view for view in self.desk.service.live}
         if view := live.get(route.run_id):
-            await self._let_first_request_go(view)
+            await asyncio.sleep(HEAD_START_S - abs(time.time() - view.started.time))
         else:
             try:
                 view = await self.desk.service.history.view(route.run_id)
@@ -60,23 +56,6 @@ class RunScreen(States):
         self._holder.addWidget(self.page)
         self.page.show()
         self._show(self.page, route)
-
-    async def _let_first_request_go(self, view: RunView) -> None:
-        """Building the page of a run that has just started would hold up the loop that prepares it."""
-        prompted = asyncio.Event()
-
-        def listen(change: Change) -> None:
-            if change.view is view and any(isinstance(event, Said | Ended) for event in change.events):
-                prompted.set()
-
-        self.desk.run_changed.connect(listen)
-        try:
-            with suppress(TimeoutError):
-                age = abs(time.time() - view.started.time)
-                await asyncio.wait_for(prompted.wait(), HEAD_START_S - age)
-                await asyncio.sleep(SENDING_S)
-        finally:
-            self.desk.run_changed.disconnect(listen)
 
     def _show(self, page: RunPage, route: ToRun) -> None:
         self.desk.open_project_of(page.view.started.workspace)
