@@ -251,6 +251,7 @@ def _described(item: Item, states: dict[str, Conflict | None]) -> dict[str, Json
         "directory": entry.worktree.directory,
         "summary": entry.summary,
         "unfinished": item.unfinished,
+        "retried": item.retried,
         "files": summary and len(summary.files),
         "added": summary and summary.added,
         "removed": summary and summary.removed,
@@ -267,7 +268,7 @@ def _row(each: dict[str, Json]) -> list[str]:
     if conflict := each["conflict"]:
         others = "".join(f" with {other}" for other in conflict["with"][:1])
         state = f"conflicts{others} in {one_line(', '.join(conflict['files']), 60)}"
-    remarks = [state, "unfinished" if each["unfinished"] else "", CHECKS[each["check"]]]
+    remarks = [state, *(flag for flag in ("unfinished", "retried") if each[flag]), CHECKS[each["check"]]]
     return [
         each["id"],
         one_line(each["label"], 40),

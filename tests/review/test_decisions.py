@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from mimoflow_desktop.cli.worktrees import worktrees
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
@@ -110,6 +111,14 @@ def test_what_a_check_leaves_during_a_run_is_not_the_agents_work(bench):
     (item,) = bench.items()
     queue.look(item)
     assert (item.check, item.edited) == ("passed", False)
+
+
+@pytest.mark.parametrize("first", ["W('b.txt', 'b'), {}", "{}"])
+def test_a_file_that_a_failed_check_made_and_the_agent_kept_is_work(bench, first):
+    check = "echo $$ > .coverage; test -e snapshot || { echo new > snapshot; false; }"
+    (id,) = bench.run((f"{first}, {{}}", check))
+    assert set(committed(bench, id)) - {"b.txt"} == {"snapshot"}
+    assert bench.entry(id).check.passed
 
 
 def test_a_file_that_a_check_moves_stays_work(bench):
@@ -246,6 +255,17 @@ def test_a_live_run_keeps_its_worktree_and_a_dead_one_leaves_it_committed(bench,
     (item,) = queue.read_queue(bench.service.shared, project.path).waiting
     assert (item.entry.state, item.unfinished) == ("kept", True)
     assert project.git("show", f"{entry.worktree.branch}:b.txt") == "b"
+
+
+def test_the_worktree_of_an_earlier_attempt_is_never_ready(bench):
+    bench.run(("W('b.txt', 'b'), {fail: [400]}", ""))
+    call = bench.items()[0].entry.call
+    for _ in range(2):
+        bench.finish(bench.service.resume(bench.view.id, Resumption(picks={call: Pick()})))
+    failed, finished, latest = bench.items()
+    assert (failed.unfinished, failed.failure.reason, failed.sound) == (True, "actor-error", False)
+    assert (finished.unfinished, finished.retried, finished.sound) == (False, True, False)
+    assert (latest.retried, latest.sound) == (False, True)
 
 
 def test_a_worktree_with_a_live_follow_up_is_left_alone(bench, model):

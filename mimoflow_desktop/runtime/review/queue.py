@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Failure, Finished
+from mimoflow_desktop.core.events import Failure, Finished, Placed, Reopened
 from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, Entry, entries
 from mimoflow_desktop.worktrees import content, retention
@@ -37,6 +37,7 @@ class Item:
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
     unfinished: bool = False
     failure: Failure | None = None  # why, if its agent got as far as failing
+    retried: bool = False  # its agent has since started afresh in another
     behind: bool = False  # the user's branch has commits that it lacks
     fingerprint: str = ""
 
@@ -59,7 +60,7 @@ class Item:
     @property
     def sound(self) -> bool:
         """Finished, and with nothing known against it."""
-        settled = self.entry.state == "kept" and not self.unfinished and not self.markers
+        settled = self.entry.state == "kept" and not (self.unfinished or self.retried or self.markers)
         return settled and bool(self.summary) and self.check in ("none", "passed")
 
 
@@ -98,7 +99,9 @@ def read_queue(shared: Shared, workspace: Path, earlier: Queue | None = None) ->
     sealed = branch_changes([entry.worktree for entry in found])
     items = [Item(entry, names.get(entry.run_id, ""), sealed.get(entry.worktree.id)) for entry in found]
     known = {(old.id, old.sealed): old for old in earlier.items} if earlier else {}
+    latest = {(entry.run_id, entry.call): entry for entry in found}
     for item in items:
+        item.retried = latest[item.entry.run_id, item.entry.call] is not item.entry
         if item.sealed and (old := known.get((item.id, item.sealed))):
             item.summary, item.fingerprint = old.summary, old.fingerprint
         if item.entry.state == "kept" and not item.entry.summary:
@@ -175,9 +178,21 @@ def _find_markers(item: Item) -> None:
 
 
 def _find_ending(shared: Shared, item: Item) -> None:
+    """How the attempt that worked in it ended, whatever became of later ones."""
     entry = item.entry
-    if entry.author or not entry.by_script:
-        run_id, call = entry.author or (entry.run_id, entry.call)
-        endings = [event for event in shared.runs.read(run_id, call=call) if isinstance(event, Finished)]
-        item.failure = endings[-1].failure if endings else None
-        item.unfinished = not endings or bool(item.failure)
+    if entry.by_script and not entry.author:
+        return
+    run_id, call = entry.author or (entry.run_id, entry.call)
+    ending, made_for_it = None, False
+    for event in shared.runs.read(run_id, call=call):
+        match event:
+            case Placed():
+                made_for_it = event.worktree == item.id
+            case Finished():
+                ending = event
+            case Reopened(keep=False) if made_for_it:
+                break
+            case Reopened():
+                ending = None
+    item.failure = ending.failure if ending else None
+    item.unfinished = not ending or bool(item.failure)
