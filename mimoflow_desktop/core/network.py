@@ -4,7 +4,7 @@ import ipaddress
 import ssl
 import sys
 import urllib.request
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -22,7 +22,10 @@ def proxy_for(address: str) -> str | None:
     if not proxy.lower().startswith(("http://", "https://")):
         name = f"{parts.scheme.upper()}_PROXY"
         raise Refused(tr("A SOCKS proxy cannot be used. Set {name} to an http:// proxy.", name=name))
-    return proxy
+    scheme, _, rest = proxy.partition("://")
+    login, at, host = rest.rpartition("@")
+    # aiohttp sends a login as Latin-1, and quotes one that it cannot read in its error.
+    return f"{scheme}://{quote(unquote_to_bytes(login).decode('latin-1'), safe=':')}{at}{host}"
 
 
 def system_trust() -> ssl.SSLContext | bool:

@@ -44,6 +44,11 @@ def test_passing_faults_are_ridden_out_without_doubling_text(client, stage, name
     assert [wait.why for wait in client.heard.waits][-4:] == ["retrying"] * 4
 
 
+def test_a_reply_with_a_long_header_is_not_asked_for_again(client, stage):
+    stage.answers = [(200, stage.sse(stage.says("first")), {"Set-Cookie": "a" * 20_000}), stage.ok]
+    assert client.ask(CHAT).text == "first"
+
+
 def test_a_silent_stream_is_tried_again(client, stage):
     stage.answers = [lambda _: stage.over.wait() and [], stage.ok]
     assert client.ask(CHAT, stall_seconds=0.5).text == "ok"

@@ -17,6 +17,7 @@ from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.values import Json
 
 CONNECT_S = 20.0
+LONGEST_HEADER = 128 * 1024
 # Waking for each piece of a fast stream costs more than reading it, here and in every view above.
 # So after a burst of quick reads, the stream is read once a frame for as long as it keeps up.
 FRAME_S, BURST = 0.03, 8
@@ -40,6 +41,7 @@ class Connection:
             connector=aiohttp.TCPConnector(ssl=self._tls, limit=0, keepalive_timeout=30),
             proxy=self._proxy,
             cookie_jar=aiohttp.DummyCookieJar(),
+            max_field_size=LONGEST_HEADER,
             # A read timeout would arm a timer for every chunk; the caller watches for silence instead.
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_S),
         )

@@ -95,7 +95,8 @@ class HttpClient:
         except TimeoutError:
             raise Unreachable(f"{URL(url).host} did not answer within {SECONDS} seconds.") from None
         except aiohttp.ClientError as error:
-            raise Unreachable(f"{URL(url).host} could not be reached: {error}") from None
+            cause = re.sub(r"(?<=://)[^/\s]+@", "", str(error))  # without a proxy's password
+            raise Unreachable(f"{URL(url).host} could not be reached: {cause}") from None
 
     async def close(self) -> None:
         while self._sessions:
