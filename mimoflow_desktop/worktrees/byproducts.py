@@ -70,6 +70,17 @@ def record_leftovers(
     return "\n" + text.format(files=clip(well_formed(", ".join(made)), 1000), commit=copy[:12])
 
 
+def leftovers(worktree: Worktree) -> dict[str, Stamp]:
+    return folder.read_filling(worktree).leftovers
+
+
+def count_as_work(worktree: Worktree, earlier: dict[str, Stamp]) -> None:
+    """Those of these `leftovers` that no check has written since."""
+    filling = folder.read_filling(worktree)
+    others = {path: left for path, left in filling.leftovers.items() if earlier.get(path) != left}
+    folder.write_filling(worktree, replace(filling, leftovers=others))
+
+
 def _stamps(filling: Filling, directory: Path) -> tuple[Stamps, Stamps]:
     """Of the edited files and of the new ones, in submodules too."""
     edited, new = (

@@ -141,6 +141,9 @@ class RecordedAgent:
         except Denied as denied:
             raise AgentFailed("check-failed", str(denied)) from None
         outcome = self.site.check = check_outcome(self._check, done, seconds)
+        failed_before = any(isinstance(each, Prompt) and each.origin == "check" for each in self.messages)
+        if outcome.passed and failed_before and self.site.worktree and not self.site.place.read_only:
+            await self.site.worktree.keep_earlier_leftovers()
         return None if outcome.passed else (self._check, outcome.output)
 
 

@@ -23,6 +23,7 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, amend, e
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.worktrees import byproducts, content, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
+from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message
 from mimoflow_desktop.worktrees.project import locate, snapshot
 
@@ -36,6 +37,7 @@ class RunWorktree:
         self._users = self._writers = 0  # the calls that are in it now
         self._writers_ever = 0
         self._leftovers = ""  # what to say of those of the latest check
+        self._earlier_leftovers: dict[str, Stamp] = {}  # as the latest check found them
 
     @classmethod
     async def plan(cls, scene: Scene, job: Job, sources: Sequence["RunWorktree"]) -> "RunWorktree":
@@ -97,8 +99,9 @@ class RunWorktree:
         """Files that appear meanwhile are not work, unless another call could have written them."""
         worktree, alone, writers_before = self.entry.worktree, self._writers == 1, self._writers_ever
         before, self._leftovers = None, ""
-        if alone:
-            with suppress(Refused):  # sealing it will say what is wrong
+        with suppress(Refused):  # sealing it will say what is wrong
+            self._earlier_leftovers = await asyncio.to_thread(byproducts.leftovers, worktree)
+            if alone:
                 before = await asyncio.to_thread(byproducts.before_check, worktree)
         try:
             yield
@@ -108,6 +111,14 @@ class RunWorktree:
                     record = partial(byproducts.record_leftovers, worktree, before, self.written)
                     with suppress(Refused):
                         self._leftovers = await to_the_end(record)
+
+    async def keep_earlier_leftovers(self) -> None:
+        """After a check that failed has passed: it may need what it made then, such as a snapshot."""
+        async with self._turn:
+            with suppress(Refused):
+                await to_the_end(
+                    partial(byproducts.count_as_work, self.entry.worktree, self._earlier_leftovers)
+                )
 
     async def open(self, seat: Seat, readable: Sequence[Path]) -> list[str]:
         """Gives the files in which its sources conflict."""
