@@ -107,6 +107,22 @@ def test_a_cancel_does_not_wait_for_the_store(flow, model, home, monkeypatch):
     assert view.status == "interrupted" and cause in view.ended.error
 
 
+@pytest.mark.parametrize("then", ["freed", "cancelled", "quit"])
+def test_a_pause_in_the_windows_endless_wait_still_ends(project, model, home, monkeypatch, then):
+    monkeypatch.setattr("mimoflow_desktop.store.database.BUSY_SECONDS", 0.05)
+    with closing(Runner(project, attended=True)) as flow:
+        view = at_second_agent(flow, model)
+        with locked(home) as cause:
+            model.open("g")
+            flow.until(lambda: waits_for(cause, view))
+            flow.wait(flow.service.pause(view.id))
+            if then == "cancelled":
+                flow.wait(flow.service.cancel(view.id))
+            elif then == "quit":
+                flow.wait(flow.service._close())
+        assert flow.finish(view).summary().succeeded == (2 if then == "freed" else 1)
+
+
 def test_a_real_disk_fills_and_is_cleared(project, model, home):
     home.mkdir()
     body = "return (await agent(P('a', {gate: 'g', say: 'x'.repeat(50000)}))).length"
