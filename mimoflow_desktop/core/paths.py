@@ -3,6 +3,7 @@
 import functools
 import os
 import shutil
+import tempfile
 import threading
 import zlib
 from pathlib import Path
@@ -90,3 +91,17 @@ def write_atomically(path: Path, content: bytes) -> None:
         except OSError:
             fresh.unlink(missing_ok=True)
             raise
+
+
+def erase(path: Path) -> None:
+    """Takes a file, link or folder away in one step, even if read-only, and follows no link."""
+    if not os.path.lexists(path):
+        return
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".trash-") as trash:
+        path.rename(Path(trash, "old"))
+        shutil.rmtree(trash, ignore_errors=True)
+        # Left to itself, Python before 3.11.8 would unlock what a link in a read-only folder leads to.
+        for parent, folders, _ in os.walk(trash):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)

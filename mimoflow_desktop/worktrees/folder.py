@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import write_atomically
+from mimoflow_desktop.core.paths import erase, write_atomically
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines, locked
 from mimoflow_desktop.worktrees.project import listed_includes, locate
 from mimoflow_desktop.worktrees.records import Worktree
@@ -147,13 +147,6 @@ def delete(worktree: Worktree) -> None:
         erase(path)
     with locked(worktree.git_dir, "refs"):
         erase(worktree.admin)
-
-
-def erase(path: Path) -> None:
-    """Takes a file, link or folder away in one step, and follows no link."""
-    if os.path.lexists(path):
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".trash-") as trash:
-            path.rename(Path(trash, "old"))
 
 
 def _put(path: Path, content: bytes) -> None:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.paths import erase, home
 
 
 class TempFolder:
@@ -77,15 +77,9 @@ def _remove(claim: BaseFileLock) -> None:
     with suppress(OSError):
         folder = Path(os.fsdecode(note.read_bytes()))
         if folder.name == note.stem:  # or a kill cut the note short, before there was a folder
-            _delete(folder)
+            shutil.rmtree(folder, ignore_errors=True)  # which works on a full disk too
+            erase(folder)
         note.unlink()
     claim.release()
     with suppress(OSError):
         lock.unlink()
-
-
-def _delete(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():  # it holds something read-only, which a TemporaryDirectory can remove
-        with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as trash:
-            folder.rename(Path(trash, folder.name))
