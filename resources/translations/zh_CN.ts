@@ -3507,6 +3507,10 @@
         <translation>{name} 的价格未知，无法按美元限制花费。请在设置的 [models.prices] 下填写价格，或改用 limits.spend_tokens 设置上限。</translation>
     </message>
     <message>
+        <source>The price of {name} is unknown, so leave the cap in dollars empty and cap its tokens.</source>
+        <translation>{name} 的价格未知，请将美元上限留空，改设 token 上限。</translation>
+    </message>
+    <message>
         <source>The process that has run {run} does not answer. It will cancel once it does.</source>
         <translation>负责运行 {run} 的进程没有响应。它恢复响应后就会取消运行。</translation>
     </message>
@@ -3517,10 +3521,6 @@
     <message>
         <source>The provider is not answering. Resume when it is back, or on another model.</source>
         <translation>服务商没有响应。请等其恢复后继续，或换用其他模型。</translation>
-    </message>
-    <message>
-        <source>The provider refused the key. Mend it in the settings, then resume.</source>
-        <translation>服务商拒绝了密钥。请在设置中更正后继续。</translation>
     </message>
     <message>
         <source>The provider&apos;s quota has run out. Add credit, or resume on another model.</source>
@@ -3935,6 +3935,10 @@
     <message>
         <source>This run may</source>
         <translation>此次运行可以</translation>
+    </message>
+    <message>
+        <source>This run needs a working key. Its work so far is saved.</source>
+        <translation>此运行需要有效的密钥。目前的工作已保存。</translation>
     </message>
     <message>
         <source>This run paused at its spending cap.</source>

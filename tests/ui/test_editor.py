@@ -134,6 +134,13 @@ return agent("Sum up", { label: "Sum" })"""
     user.until(lambda: editor.dry.prompt.toPlainText() == "Find in 上海")
 
 
+def test_a_failed_agent_keeps_its_label_as_written(user):
+    editor, typist = edit(user)
+    typist.replace_all(f"{META}return agent('a', {{ label: 'iOS.py', agentType: 'nobody' }})")
+    cards(user, editor, "iOS.py")
+    assert user.sees("nobody", editor.dry).text().startswith("iOS.py")
+
+
 @pytest.mark.parametrize("loop", ["while (true) {}", "for (;;) agent('a')"])
 def test_an_endless_loop_is_cut_short_and_typing_goes_on(user, loop):
     editor, typist = edit(user)

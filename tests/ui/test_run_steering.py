@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit
+from PySide6.QtWidgets import QComboBox, QLabel, QPlainTextEdit
 
 from support.run_page import Watcher, said, watch
 from support.scripts import script, turns
@@ -177,9 +177,20 @@ def test_the_banner_says_which_failures_run_again_unasked(user):
 
 def test_a_refused_key_leads_to_the_providers(user):
     watch(user, 'return agent(P("a", { fail: [401] }))').ends("paused")
-    user.sees("The provider refused the key.")
+    user.sees("This run needs a working key.")
+    assert sum("refused the key" in label.text() for label in user.visible(QLabel, user.screen)) == 1
     user.click("Open settings")
     assert user.screen.tabs.tabText(user.screen.tabs.currentIndex()) == "Providers"
+
+
+def test_a_cap_in_dollars_is_refused_where_it_could_not_be_kept(user):
+    run = watch(user, 'return agent(P("a", { gate: "g" }))')
+    user.click("Limits…")
+    run.fill("Spending cap, in dollars", "1")
+    user.click("Apply")
+    user.sees("is unknown, so leave the cap in dollars empty")
+    assert "spend_usd" not in run.view.options.limits
+    user.click("Cancel")
 
 
 def test_the_cap_is_raised_in_the_banner(user, model):

@@ -149,6 +149,8 @@ class Canvas(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             for card in self.page.between(self.scrolled, self.scrolled + self.viewport().height()):
                 self.draw_card(painter, card)
+            if self.framed and self.hasFocus() and not self.selection:  # no cursor shows where the keys are
+                painter.fillRect(4, 0, 2, self.viewport().height(), colours().of("accent"))
         self.horizontalScrollBar().setPageStep(self.viewport().width() // 2)
         self.horizontalScrollBar().setRange(0, self.row_painter.overflow)
 

@@ -39,7 +39,10 @@ def remarks(view: RunView) -> list[Remark]:
             text = tr(
                 "The dry run was cut short, because the script took too long. Look for an endless loop."
             )
-        found.append(Remark(text[:1].upper() + text[1:], "bad" if problem in errors else "warn", line))
+        if problem in errors:  # which may start with an agent's label
+            found.append(Remark(text, "bad", line))
+        else:
+            found.append(Remark(text[:1].upper() + text[1:], "warn", line))
     if not found and not view.agents and view.ended and view.ended.result is not None:
         early = tr("It starts no agent, and returns: {result}", result=as_text(view.ended.result))
         found.append(Remark(early, "text"))

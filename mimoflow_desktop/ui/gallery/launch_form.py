@@ -71,7 +71,7 @@ class LaunchForm(QWidget):
         self._set_up = button(tr("Set up a model…"), set_up_model, "primary")
         self._open = button(tr("Open a folder…"), lambda: desk.start(open_folder(desk, self)), "primary")
         self._lay_out(shown_meta(meta, reading.scope))
-        self._run_keys = action(self, tr("Run"), self.run.click, "Ctrl+Return", "Ctrl+Enter")
+        action(self, tr("Run"), self._press_primary, "Ctrl+Return", "Ctrl+Enter")
         self.run.setToolTip(QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText))
         self.spending.changed.connect(self._show_buttons)
         self.form.changed.connect(self._show_commands)
@@ -168,8 +168,10 @@ class LaunchForm(QWidget):
         self._open.setVisible(self.lacks_project)
         self._set_up.setVisible(not self.lacks_project and not has_model)
         self.run.setVisible(not self.lacks_project and has_model)
-        self._run_keys.setEnabled(not self.run.isHidden())
         self.dry_run.setVisible(not self.lacks_project)
+
+    def _press_primary(self) -> None:
+        next(each for each in (self._open, self._set_up, self.run) if not each.isHidden()).click()
 
     def _start(self, dry: bool = False) -> None:
         if not self._starting or self._starting.done():

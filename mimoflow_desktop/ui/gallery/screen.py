@@ -19,7 +19,7 @@ from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.welcome import Welcome
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
-from mimoflow_desktop.ui.widgets.basics import Note, button, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import Note, button, column, keys_adrift, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.states import States
 
@@ -98,6 +98,8 @@ class GalleryScreen(QWidget):
         self.cards.show_all(listings)
         if listings:
             self.states.ready()
+            if self.isVisible() and keys_adrift(self):
+                self.cards.setFocus()
         else:
             self.states.empty(tr("No workflows yet"), tr("Describe a job, or start a new script."))
         self._restore(self.cards.listings)

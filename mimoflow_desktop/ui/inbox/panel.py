@@ -115,6 +115,8 @@ class InboxPanel(QFrame):
         self.item = item
         front = self._card(item) if item and self._open else None
         focused = self.window().focusWidget()
+        if front:
+            front.show()  # a hidden card cannot take the keys
         for card in self._cards.values():
             if front and card is not front and focused and card.isAncestorOf(focused):
                 front.setFocus()  # on the card itself, where no key answers

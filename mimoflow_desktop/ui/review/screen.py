@@ -39,11 +39,12 @@ class ReviewScreen(QWidget):
         self.do = Actions(self, self.board, self.banner, self.notebook, self.changes)
         self.detail = Detail(self.do, self.changes)
         self.header = Header(tr("Review"))
-        self.undo = button(tr("Undo last merge…"), lambda: merging.confirm_undo(self.do))
+        self.undo = button(tr("Undo last merge…"), self._undo)
         self.discard = button(tr("Discard"), lambda: self.do.discard(self._targets()))
         self.merge = button(tr("Merge…"), lambda: merging.merge(self.do, self._targets()), "primary")
         for each in (self.undo, self.discard, self.merge):
             self.header.buttons.addWidget(each)
+            each.clicked.connect(self._leave_header)
         self._lay_out()
         self._bind_keys()
         self.queue.chosen.connect(self._show)
@@ -99,10 +100,26 @@ class ReviewScreen(QWidget):
             (tr("Mark file as viewed"), "V", viewer.view_and_go_on),
             (tr("Comment on this line"), "C", viewer.comment),
             (tr("Merge…"), "M", self.merge.click),
+            (tr("Undo last merge…"), "U", self._undo),
             (tr("Find…"), QKeySequence.StandardKey.Find, changes.open_search),
             (tr("Refresh"), "F5", self._refresh),
         ):
             action(self, text, work, keys).setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        discard = action(self, tr("Discard"), self.discard.click, "Del", "Ctrl+Backspace")
+        discard.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        discard.setAutoRepeat(False)
+        action(viewer, tr("Worktrees"), self.queue.setFocus, "Esc").setShortcutContext(
+            Qt.ShortcutContext.WidgetShortcut
+        )
+
+    def _leave_header(self) -> None:
+        """A pressed button soon goes, and would pass the keys to its neighbour, which may be Discard."""
+        if any(each.hasFocus() for each in (self.undo, self.discard, self.merge)):
+            self.queue.setFocus()
+
+    def _undo(self) -> None:
+        if self.undo.isVisible():
+            merging.confirm_undo(self.do)
 
     def _in_viewer(self) -> DiffViewer:
         self.viewer.setFocus()

@@ -28,7 +28,7 @@ from mimoflow_desktop.ui.run.tabs.worktrees import WorktreesTab
 from mimoflow_desktop.ui.run.wording import progress
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, row, rule
-from mimoflow_desktop.ui.widgets.menus import shortcut
+from mimoflow_desktop.ui.widgets.menus import action, shortcut
 
 TREE, TIMELINE, LOG, RESULT, WORKTREES, SCRIPT = range(6)
 BURST_MS, TICK_MS = 100, 1000
@@ -78,13 +78,14 @@ class RunPage(QWidget):
         self.tree.cards.moved.connect(self._follow_reader)
         self.tree.cards.followed.connect(self._follow_link)
         self._beside.line_wanted.connect(self._show_line)
-        self._beside.closed.connect(lambda: self.tab.takes_keys.setFocus())
+        self._beside.closed.connect(self.take_keys)
 
     def _bind_keys(self) -> None:
         for number in range(self.tabs.count()):
             QShortcut(QKeySequence(f"Alt+{number + 1}"), self, functools.partial(self._go_to_tab, number))
         QShortcut(QKeySequence("Ctrl+F"), self, self._find)
         shortcut(self, "Escape", self._escape)
+        action(self, tr("Resume"), self._resume, "Ctrl+Return", "Ctrl+Enter").setAutoRepeat(False)
 
     @property
     def tab(self) -> Any:
@@ -111,6 +112,10 @@ class RunPage(QWidget):
             self.tabs.setCurrentIndex(TREE)
             self.tree.reveal(agent)
             self._beside.open_agent(agent)
+
+    def take_keys(self) -> None:
+        self.tabs.setFocus()  # which keeps them for as long as the tab has nothing to show
+        self.tab.takes_keys.setFocus(Qt.FocusReason.TabFocusReason)
 
     def refresh(self) -> None:
         view, control = self.view, self.control
@@ -183,7 +188,11 @@ class RunPage(QWidget):
 
     def _go_to_tab(self, number: int) -> None:
         self.tabs.setCurrentIndex(number)
-        self.tab.takes_keys.setFocus()
+        self.take_keys()
+
+    def _resume(self) -> None:
+        if self.control.resumable:
+            self.banner.go.click()
 
     def _show_line(self, line: int) -> None:
         self._go_to_tab(SCRIPT)

@@ -11,7 +11,7 @@ from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
 from mimoflow_desktop.ui.run.steering.control import Control
-from mimoflow_desktop.ui.widgets.basics import column, frame
+from mimoflow_desktop.ui.widgets.basics import column, frame, keys_adrift
 from mimoflow_desktop.ui.widgets.states import States
 
 HEAD_START_S = 0.2  # for a new run's first requests, which building its page would hold up
@@ -59,5 +59,8 @@ class RunScreen(States):
 
     def _show(self, page: RunPage, route: ToRun) -> None:
         self.desk.open_project_of(page.view.started.workspace)
+        adrift = keys_adrift(self)
         self.ready()
         page.open(route)
+        if adrift:
+            page.take_keys()

@@ -41,6 +41,12 @@ def restyle(widget: QWidget, **properties: object) -> None:
         widget.style().polish(widget)
 
 
+def keys_adrift(screen: QWidget) -> bool:
+    """Whether nothing in sight has the keys, as when a screen was opened before its content had loaded."""
+    focused = screen.window().focusWidget()
+    return not focused or not focused.isVisible() or focused.focusPolicy() == Qt.FocusPolicy.NoFocus
+
+
 def tip(text: str) -> str:
     """Plain text for a tooltip, which Qt would otherwise read as HTML."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
@@ -107,6 +113,7 @@ def button(text: str, action: Callable[[], object] | None = None, look: ButtonLo
     made = QPushButton(literal(text))
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(True)  # or Enter would press it only in a dialog
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     if action:
         made.clicked.connect(lambda: action())

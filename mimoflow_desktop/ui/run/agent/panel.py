@@ -3,7 +3,8 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from shiboken6 import isValid
 
@@ -15,6 +16,7 @@ from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView
 from mimoflow_desktop.ui.run.steering.control import Control, at_work
 from mimoflow_desktop.ui.run.wording import card_look, script_line
 from mimoflow_desktop.ui.widgets.basics import (
+    ENTER,
     STRETCH,
     Label,
     button,
@@ -63,6 +65,13 @@ class AgentPanel(QWidget):
         foot = column(self._mend, self.message, margins=(INSET, 8, INSET, 12))
         self.setLayout(column(head, rule(), self.conversation, foot, gap=0, grow=self.conversation))
         self.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        """In here Ctrl+Enter sends a message, and does not reach the page's shortcut for Resume."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(event.key() in ENTER)
+            return True
+        return super().event(event)
 
     def refresh(self) -> None:
         agent, control = self.agent, self._control

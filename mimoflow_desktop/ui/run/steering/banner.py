@@ -31,13 +31,13 @@ class Banner(QFrame):
         self._retry.clicked.connect(lambda on: control.replan(replace(control.plan, retry_failed=on)))
         self._settings = button(tr("Open settings"), self._open_settings)
         self._problems = button(tr("Show the errors"), show_problems)
-        self._go = button("", lambda: desk.start(self._resume()), "primary")
+        self.go = button("", lambda: desk.start(self._resume()), "primary")
         self._model = Label("", "small", "muted")
         change = button(tr("Model and limits…"), lambda: desk.start(control.change_options()), "link")
         self._choices = frame(row(self._model, change, STRETCH, self._retry))
         self._retry.hide()
         words = column(self.title, self.cause, self.forecast, self.warning, self._cap, gap=4)
-        top = row(words, self._settings, self._problems, self._go, grow=words)
+        top = row(words, self._settings, self._problems, self.go, grow=words)
         self.setLayout(column(top, self._bar, self._choices, margins=(16, 12, 16, 10)))
         self.setProperty("surface", "card")
 
@@ -82,11 +82,11 @@ class Banner(QFrame):
         view, resumable = self._control.view, self._control.resumable
         self._settings.setVisible(ended.cause in ("bad-key", "quota", "search"))
         self._problems.setVisible(not resumable and bool(view.problems))
-        self._go.setVisible(resumable or bool(view.root.counts["failed"] and not view.started.dry))
-        self._go.setEnabled(not self._control.resuming)
-        restyle(self._go, look="primary" if resumable else "plain")
+        self.go.setVisible(resumable or bool(view.root.counts["failed"] and not view.started.dry))
+        self.go.setEnabled(not self._control.resuming)
+        restyle(self.go, look="primary" if resumable else "plain")
         verb = tr("Raise the cap and resume") if self._cap.reached else tr("Resume")
-        self._go.setText(verb if resumable else tr("Retry the failures"))
+        self.go.setText(verb if resumable else tr("Retry the failures"))
 
     def _open_settings(self) -> None:
         ended = self._control.view.ended

@@ -125,6 +125,9 @@ async def ask_options(desk: Desk, parent: QWidget, options: RunOptions, live: bo
         chosen = replace(options, limits=limits)
         if model and (name := model.currentText().strip()) != options.model:
             chosen = replace(chosen, model=(await desk.service.models.open(name)).name, model_chosen=True)
+        if "spend_usd" in limits and not (await desk.service.models.open(chosen.model)).priced:
+            text = tr("The price of {name} is unknown, so leave the cap in dollars empty and cap its tokens.")
+            raise Refused(text.format(name=chosen.model))
 
     title = tr("Limits") if live else tr("Model and limits")
     text = tr("For this run only. An empty limit follows the settings.")

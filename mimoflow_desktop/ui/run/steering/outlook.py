@@ -30,7 +30,7 @@ def headline(view: RunView) -> str:
         "person": tr("This run is paused. Its work so far is saved."),
         "spending-cap": tr("This run paused at its spending cap."),
         "login": tr("An outside agent is not logged in. Log in to it, then resume."),
-        "bad-key": tr("The provider refused the key. Mend it in the settings, then resume."),
+        "bad-key": tr("This run needs a working key. Its work so far is saved."),
         "quota": tr("The provider's quota has run out. Add credit, or resume on another model."),
         "outage": tr("The provider is not answering. Resume when it is back, or on another model."),
         "search": tr("Web search is not working. Mend it in the settings, then resume."),

@@ -14,7 +14,6 @@ from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT
 from mimoflow_desktop.ui.run.wording import Phrase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
-from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_card
 from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
@@ -62,7 +61,8 @@ class _List(RowList[Entry]):
 class WorktreesTab(States):
     def __init__(self, desk: Desk, view: RunView) -> None:
         rows = _List(tr("Worktrees"), CARD_HEIGHT)
-        super().__init__(frame(column(rows, margins=(MARGIN, 12, MARGIN, 0))))
+        super().__init__(rows)
+        self.setContentsMargins(MARGIN, 12, MARGIN, 0)
         self._desk, self._view, self.list = desk, view, rows
         self._reread = desk.coalesced(self._read)
         self.loading()
