@@ -109,7 +109,10 @@ def test_deciding_by_keys(user, project):
     user.press("Return", "J")
     user.until(lambda: screen.viewer.isVisible() and not screen.viewer.selection)
     assert shows_its_keys(user, screen.viewer)
-    user.press("Esc")
+    user.until(lambda: screen.viewer.page.cards[0].loaded)
+    user.press("N", "C", "A", "Ctrl+Backspace")
+    assert user.window.focusWidget().toPlainText() == ""
+    user.press("Esc", "Esc")
     has_keys(user, screen.queue)
     user.press("Del")
     user.sees("Discarded 1 worktree.")

@@ -105,8 +105,8 @@ class ReviewScreen(QWidget):
             (tr("Refresh"), "F5", self._refresh),
         ):
             action(self, text, work, keys).setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        discard = action(self, tr("Discard"), self.discard.click, "Del", "Ctrl+Backspace")
-        discard.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        discard = action(self.queue, tr("Discard"), self.discard.click, "Del", "Ctrl+Backspace")
+        discard.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # in a comment these keys erase text
         discard.setAutoRepeat(False)
         action(viewer, tr("Worktrees"), self.queue.setFocus, "Esc").setShortcutContext(
             Qt.ShortcutContext.WidgetShortcut
