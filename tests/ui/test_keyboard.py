@@ -110,8 +110,8 @@ def test_deciding_by_keys(user, project):
     user.until(lambda: screen.viewer.isVisible() and not screen.viewer.selection)
     assert shows_its_keys(user, screen.viewer)
     user.until(lambda: screen.viewer.page.cards[0].loaded)
-    user.press("N", "C", "A", "Ctrl+Backspace")
-    assert user.window.focusWidget().toPlainText() == ""
+    user.press("N", "C", "A", "Space", "B", "Ctrl+Backspace")
+    assert user.window.focusWidget().toPlainText() == "a "
     user.press("Esc", "Esc")
     has_keys(user, screen.queue)
     user.press("Del")
@@ -134,6 +134,15 @@ def test_deciding_by_keys(user, project):
         assert project.git("rev-parse", "HEAD") == head
         user.until(screen.undo.isHidden)
         has_keys(user, screen.queue)
+
+
+def test_each_of_two_comments_answers_its_own_keys(user):
+    view = user.start("await agent(P('a', W('a', 'one\\ntwo\\n'), {}), {isolation: 'worktree'})")
+    user.wait(user.desk.service.wait(view.id))
+    user.desk.go(ToReview())
+    user.until(lambda: any(card.loaded for card in user.screen.viewer.page.cards))
+    user.press("N", "C", "A", "Esc", "Down", "C", "B", "Ctrl+Return")
+    user.sees("Sent to the agent.")
 
 
 def test_the_completions_of_a_typed_folder_can_be_read(user, project):

@@ -1,7 +1,7 @@
 """Review: the queue and its files on the left, one worktree on the right, and the decisions on top."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
@@ -68,6 +68,12 @@ class ReviewScreen(QWidget):
         self.board.stop()
         self.notebook.save()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.queue.setFocus()
+        else:
+            super().keyPressEvent(event)
+
     def _lay_out(self) -> None:
         heading = row(Label(tr("Files"), "caption", "muted"), margins=(2 * GAP, GAP, GAP, 0))
         self._file_pane = frame(column(heading, self.files, gap=4))
@@ -108,9 +114,6 @@ class ReviewScreen(QWidget):
         discard = action(self.queue, tr("Discard"), self.discard.click, "Del", "Ctrl+Backspace")
         discard.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # in a comment these keys erase text
         discard.setAutoRepeat(False)
-        action(viewer, tr("Worktrees"), self.queue.setFocus, "Esc").setShortcutContext(
-            Qt.ShortcutContext.WidgetShortcut
-        )
 
     def _leave_header(self) -> None:
         """A pressed button soon goes, and would pass the keys to its neighbour, which may be Discard."""

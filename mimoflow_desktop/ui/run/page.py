@@ -28,7 +28,7 @@ from mimoflow_desktop.ui.run.tabs.worktrees import WorktreesTab
 from mimoflow_desktop.ui.run.wording import progress
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, row, rule
-from mimoflow_desktop.ui.widgets.menus import action, shortcut
+from mimoflow_desktop.ui.widgets.menus import action
 
 TREE, TIMELINE, LOG, RESULT, WORKTREES, SCRIPT = range(6)
 BURST_MS, TICK_MS = 100, 1000
@@ -84,7 +84,7 @@ class RunPage(QWidget):
         for number in range(self.tabs.count()):
             QShortcut(QKeySequence(f"Alt+{number + 1}"), self, functools.partial(self._go_to_tab, number))
         QShortcut(QKeySequence("Ctrl+F"), self, self._find)
-        shortcut(self, "Escape", self._escape)
+        QShortcut(QKeySequence("Escape"), self, self._escape)
         action(self, tr("Resume"), self._resume, "Ctrl+Return", "Ctrl+Enter").setAutoRepeat(False)
 
     @property

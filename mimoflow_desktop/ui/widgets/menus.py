@@ -22,7 +22,7 @@ def action(owner: QWidget, text: str, work: Callable[[], object], *keys: Keys) -
 
 def shortcut(widget: QWidget, keys: str, work: Callable[[], object]) -> None:
     """It works while the focus is in that widget."""
-    QShortcut(QKeySequence(keys), widget, work, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    QShortcut(QKeySequence(keys), widget, work).setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
 
 def drop_down(menu: QMenu, under: QWidget) -> None:
