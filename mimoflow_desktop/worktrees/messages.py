@@ -11,7 +11,7 @@ BODY = 2000
 
 def commit_message(label: str, result: str) -> str:
     """Without a label, the first line of the agent's result is the subject. It may come out empty."""
-    said = clip(_prose(result), BODY)
+    said = clip(prose(result), BODY)
     first, _, rest = said.partition("\n")
     subject = one_line(label or first.lstrip("# "), SUBJECT)
     return f"{subject}\n\n{(rest if first == subject else said).strip()}".strip()
@@ -23,7 +23,7 @@ def naming(paths: Sequence[str]) -> str:
     return one_line(f"Update {names}" if len(paths) <= 3 else f"Update {len(paths)} files", SUBJECT)
 
 
-def _prose(result: str) -> str:
+def prose(result: str) -> str:
     """Of a structured result, only its `summary`."""
     with suppress(ValueError):
         match parse_json(result):

@@ -1299,6 +1299,10 @@
         <translation>会向每个在用的服务商请求模型列表，不产生费用。</translation>
     </message>
     <message>
+        <source>Earlier attempt</source>
+        <translation>较早的尝试</translation>
+    </message>
+    <message>
         <source>Earlier turns were summarised</source>
         <translation>较早的对话已压缩为摘要</translation>
     </message>

@@ -157,6 +157,22 @@ def test_conflicts_are_foreseen_named_and_resolved_by_the_agent(user, project):
     assert project.git("show", "HEAD:a.txt") == "both\n"
 
 
+def test_a_retried_agents_first_worktree_says_so_and_the_second_shows_its_summary(user):
+    steps = "W('a', 'a'), {fail: [400], value: {summary: 'Added a.'}}"
+    view = user.start(
+        f"await agent(P('a', {steps}), {{label: 'a', isolation: 'worktree', schema: {{type: 'object'}}}})"
+    )
+    service = user.desk.service
+    user.wait(service.wait(view.id))
+    user.wait(service.resume(view.id))
+    user.wait(service.wait(view.id))
+    user.desk.go(ToReview())
+    first = "a · Earlier attempt · Unfinished: its agent failed · Merges cleanly · No check"
+    user.until(lambda: listed(user) == [first, "a · Merges cleanly · No check"])
+    user.press("J")
+    assert user.sees("Added a.").text() == "Added a."
+
+
 def test_the_same_change_reads_as_one_and_an_idle_screen_starts_nothing(user, project, monkeypatch):
     for n in range(4):
         project.write(f"{n}.py", f"import requests  # {n}\n")

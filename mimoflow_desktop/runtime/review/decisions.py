@@ -33,6 +33,7 @@ from mimoflow_desktop.worktrees import (
     updating,
 )
 from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.messages import prose
 from mimoflow_desktop.worktrees.records import Landing
 
 RESOLVE = """\
@@ -182,10 +183,8 @@ class Review:
     async def pull_request(self, id: str, title: str = "") -> str:
         """Gives its address."""
         async with self._claim([id], KEPT) as (entry,):
-            title = title or default_message([entry])
-            return await to_the_end(
-                lambda: publishing.open_pull_request(entry.worktree, title, entry.summary)
-            )
+            title, body = title or default_message([entry]), prose(entry.summary) or entry.summary
+            return await to_the_end(lambda: publishing.open_pull_request(entry.worktree, title, body))
 
     @asynccontextmanager
     async def _claim(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:

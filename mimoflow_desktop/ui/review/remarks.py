@@ -12,6 +12,7 @@ from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, Offer, column, row, tip
 from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.worktrees.messages import prose
 
 SUMMARY = 240  # characters
 
@@ -53,7 +54,7 @@ class Remarks(QWidget):
         if item.unfinished:
             title, text = tr("Its agent did not finish."), item.failure.detail if item.failure else ""
         offer = (tr("Read all"), lambda: self._desk.start(show_text(self, title, "", text)))
-        line = one_line(f"{title} {text}" if item.unfinished else text, SUMMARY)
+        line = one_line(f"{title} {text}" if item.unfinished else prose(text) or text, SUMMARY)
         long = len(line) > self.width() // 8 or "\n" in text.strip()
         self.said.say(line, "warn" if item.unfinished else "text", offer if long else None)
 
