@@ -72,9 +72,13 @@ class Git(Struct, frozen=True):
             env["GIT_INDEX_FILE"] = self.index
         if self.git_dir and self.index:
             command += _settings(_WHOLE_INDEX)
-        running = _runner()(self.folder).execute(
-            [*command, *args], istream=subprocess.PIPE, as_process=True, env=env
-        )
+        try:
+            running = _runner()(self.folder).execute(
+                [*command, *args], istream=subprocess.PIPE, as_process=True, env=env
+            )
+        except Exception:
+            must_exist(self.folder)  # a merge or a discard may have taken it just now
+            raise
         assert running.proc
         out, complaint = running.proc.communicate(stdin)
         # Git only warns of a folder that it cannot read, and then reports no changes in it.

@@ -3,12 +3,14 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import git
 import msgspec
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees import folder
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
+from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.lifecycle import create, sandbox_paths, seal, seal_or_remove
 from mimoflow_desktop.worktrees.messages import commit_message
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
@@ -307,3 +309,16 @@ def test_no_repository_and_no_commit_are_explained(new_repository, tmp_path):
         locate(tmp_path)
     with pytest.raises(Refused, match=r"no commit yet.*first commit"):
         new_repository("empty").plan("first")
+
+
+def test_a_folder_that_goes_just_as_git_starts_is_named(repo, monkeypatch):
+    directory = repo.worktree().directory
+    start = git.cmd.safer_popen
+
+    def too_late(*args, **options):
+        shutil.rmtree(directory)
+        return start(*args, **options)
+
+    monkeypatch.setattr(git.cmd, "safer_popen", too_late)
+    with pytest.raises(Refused, match="is no longer there"):
+        Git(directory)("status")

@@ -146,8 +146,8 @@ def look(item: Item) -> Change:
 
 
 def notice_edits(item: Item) -> None:
-    """For a list, where one broken worktree must not hide the rest."""
-    with suppress(Refused):
+    """For a list, where one broken worktree, or one just discarded, must not hide the rest."""
+    with suppress(Refused, FileNotFoundError):
         look(item)
 
 
