@@ -102,6 +102,24 @@ def test_search_reads_conversations(user):
     row(user, "two")
 
 
+def test_a_search_typed_while_the_list_loads_is_not_lost(launch, home, project, monkeypatch):
+    store(home, project.path, ("one", "completed", 0), ("two", "completed", 0))
+    user = launch(project.path)
+    row(user, "two")
+    history, runs = user.desk.service.history, user.window.sidebar.list.runs
+    read = history.runs
+    user.qtbot.wait(300)  # for the reloads that follow the window's opening
+
+    async def typed_meanwhile(*args, **options):
+        if "statuses" in options and not runs.search:
+            runs.look_for("one")
+        return await read(*args, **options)
+
+    monkeypatch.setattr(history, "runs", typed_meanwhile)
+    runs.refresh()
+    user.until(lambda: listed(user) == ["Today", "one"], seconds=5)
+
+
 def test_rename_export_and_run_again(launch, home, project, tmp_path):
     store(home, project.path, ("old", "completed", 0))
     user = launch(project.path)

@@ -91,6 +91,7 @@ class RunsModel(ListModel[Row]):
             self.failed.emit(str(error))
             return
         if (project, search) != (self._desk.project, self.search):
+            self._searched = None  # the page just read answers an older question
             return
         runs = {run.id: unfinished.get(run.id, run) for run in self._page}
         if not search:
