@@ -1,5 +1,7 @@
 """What of a conversation the model is sent, and how it is cut down when the window fills."""
 
+import msgspec
+
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.core.conversation import (
     IMAGE_TOKENS,
@@ -44,6 +46,11 @@ def tokens(sent: list[WireMessage]) -> int:
         total += len(as_plain_text(message).encode()) // BYTES_PER_TOKEN
         total += IMAGE_TOKENS * len(message.images) if isinstance(message, ToolResult) else 0
     return total
+
+
+def request_tokens(briefing: Briefing, sent: list[WireMessage]) -> int:
+    """As `tokens`, with the briefing too where no reply has counted it yet."""
+    return tokens(sent) + (0 if can_shrink(sent) else len(msgspec.json.encode(briefing)) // BYTES_PER_TOKEN)
 
 
 def can_shrink(sent: list[WireMessage]) -> bool:

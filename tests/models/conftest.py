@@ -34,6 +34,15 @@ class Heard:
         self.shown = self.thought = ""
         self.restarts.append(wasted)
 
+    def reserve(self, estimate):
+        return nullcontext(self)
+
+    def settle(self, usage):
+        self.settled = usage
+
+    def checkpoint(self, spending):
+        pass
+
     def waiting(self, wait):
         self.waits.append(wait)
         return nullcontext()

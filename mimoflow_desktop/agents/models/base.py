@@ -1,6 +1,6 @@
 """What the agent loop needs of a model."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Protocol
 
 from msgspec import Struct
@@ -27,7 +27,26 @@ class Overflow(ModelFailed):
     """The conversation does not fit the model's window."""
 
 
+class Estimate(Struct, frozen=True):
+    """What a request may cost: in dollars if `priced`, and otherwise in tokens."""
+
+    priced: bool
+    least: float  # its input alone
+    worst: float  # with the longest reply that the model can give
+
+
+class Reserved(Protocol):
+    def settle(self, usage: Usage) -> None:
+        """The request has its reply, which used this much."""
+
+
 class Listener(Protocol):
+    def reserve(self, estimate: Estimate) -> AbstractAsyncContextManager[Reserved]:
+        """Wraps each try at a request. It waits until the run's spending cap has room for it."""
+
+    def checkpoint(self, *, spending: bool) -> None:
+        """Raises NeedsPerson if the run is to pause. With `spending`, a request is about to be sent."""
+
     def text(self, piece: str) -> None: ...
 
     def reasoning(self, piece: str) -> None: ...

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from mimoflow_desktop.agents.models.base import Estimate
 from mimoflow_desktop.agents.models.providers import Provider
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.settings.models import Price
 
 Tariff = Callable[[Usage], float | None]
+DEAR = Price(5, 25)  # assumed of a model whose price is known only from its replies
 
 
 def look_up(provider: Provider, model: str, own: Price | None) -> tuple[Tariff | None, int | None]:
@@ -20,6 +22,16 @@ def look_up(provider: Provider, model: str, own: Price | None) -> tuple[Tariff |
     elif provider.billing == "listed" and model.lower().startswith(provider.listed_models):
         tariff, context = _listed(provider.listed_as, model)
     return (_at(own) if own else tariff), context
+
+
+def estimator(tariff: Tariff | None) -> Callable[[int, int], Estimate]:
+    """Estimates a request from its input tokens and the most tokens that its reply can have."""
+    if tariff is None:
+        return lambda read, most: Estimate(False, read, read + most)
+    if tariff is _as_reported:
+        return lambda read, most: Estimate(True, 0, _at(DEAR)(Usage(read, most)) or 0)
+    per_input, per_output = ((tariff(usage) or 0) / 1000 for usage in (Usage(1000, 0), Usage(0, 1000)))
+    return lambda read, most: Estimate(True, read * per_input, read * per_input + most * per_output)
 
 
 def _as_reported(usage: Usage) -> float | None:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.context import request_tokens
 from mimoflow_desktop.agents.models import windows
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.plainer import without_refused_part
-from mimoflow_desktop.agents.models.prices import Tariff
+from mimoflow_desktop.agents.models.prices import Tariff, estimator
 from mimoflow_desktop.agents.models.warmup import Warmup
 from mimoflow_desktop.agents.models.wires import WIRES
 from mimoflow_desktop.agents.models.wires.history import Target
@@ -55,6 +56,7 @@ class ServedModel:
         self.priced, self.constrains = tariff is not None, target.provider.constrains
         self._target, self._provider, self._wire = target, target.provider, WIRES[target.provider.wire]
         self._connection, self._limiter, self._tariff, self._context = connection, limiter, tariff, context
+        self._estimate = estimator(tariff)
         self._warmup = Warmup() if target.marks_cache else None
         self._asking: asyncio.Task[None] | None = None
 
@@ -95,28 +97,34 @@ class ServedModel:
         limiter = self._limiter
         failures = strikes = 0
         successes = limiter.successes
+        longest_reply = self._target.reply_tokens or self._provider.reply_room
+        estimate = self._estimate(request_tokens(request.briefing, request.messages), longest_reply)
         while True:
             turn = self._wire.turn(listener)
-            await limiter.acquire(listener)
-            started = time.monotonic()
-            try:
-                await self._try(request, listener, turn, begun)
-            except asyncio.CancelledError:
-                if turn.usage:  # a timeout, skip or cancel does not make it free
-                    listener.restart(self._priced(turn.usage))
-                raise
-            except Fault as caught:
-                fault = caught
-                # However many requests share the failures, tries grow sparser as an outage lasts.
-                least = min(LONGEST_DELAY_S, limiter.outage_seconds / 2)
-                delay = max(least, fault.retry_after or _backoff(failures))
-                if fault.kind == "rate-limit":
-                    limiter.refused(delay)
-            else:
-                limiter.succeeded()
-                return self._finished(turn, request, time.monotonic() - started)
-            finally:
-                limiter.release()
+            async with listener.reserve(estimate) as reserved:
+                await limiter.acquire(listener)
+                started = time.monotonic()
+                try:
+                    listener.checkpoint(spending=True)  # the cap may have been reached during the wait
+                    await self._try(request, listener, turn, begun)
+                except asyncio.CancelledError:
+                    if turn.usage:  # a timeout, skip or cancel does not make it free
+                        listener.restart(self._priced(turn.usage))
+                    raise
+                except Fault as caught:
+                    fault = caught
+                    # However many requests share the failures, tries grow sparser as an outage lasts.
+                    least = min(LONGEST_DELAY_S, limiter.outage_seconds / 2)
+                    delay = max(least, fault.retry_after or _backoff(failures))
+                    if fault.kind == "rate-limit":
+                        limiter.refused(delay)
+                else:
+                    limiter.succeeded()
+                    reply = self._finished(turn, request, time.monotonic() - started)
+                    reserved.settle(reply.usage)
+                    return reply
+                finally:
+                    limiter.release()
 
             if turn.begun:
                 listener.restart(self._priced(turn.usage) if turn.usage else None)

@@ -15,14 +15,14 @@ from mimoflow_desktop.agents.definitions import (
     skill_text,
 )
 from mimoflow_desktop.agents.loop import Agent, AgentFailed
-from mimoflow_desktop.agents.models.base import Model, ModelFailed
+from mimoflow_desktop.agents.models.base import Estimate, Model, ModelFailed
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import Briefing, Prompt, Wait
+from mimoflow_desktop.core.conversation import Briefing, Prompt, Reply, Usage, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Began, Failure, Finished, Reopened
 from mimoflow_desktop.core.language import tr
@@ -37,6 +37,8 @@ from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
 from mimoflow_desktop.store.database import StoreError
 
 RETRIED = ("spawn-reject", "timeout", "actor-error")
+# Nothing bounds an outside agent's work, so until one has finished this much is assumed, priced or not.
+OUTSIDE_WORK = {True: Estimate(True, 0, 2.0), False: Estimate(False, 0, 2_000_000)}
 
 
 def model_for(scene: Scene, scope: Scope, wanted: Json) -> str:
@@ -110,6 +112,7 @@ class AgentCall:
     async def _attempt(self, options: AgentOptions, kind: AgentType, task: str) -> Finished:
         scene, job = self._scene, self._job
         model = await self._model(kind)
+        outside = model if isinstance(model, OutsideModel) else None
         seats = [model.seats] if model.seats else []
         seat = Seat(scene, job, [*job.scope.slots, *seats, scene.slots, scene.shared.pool])
         async with AsyncExitStack() as stack:
@@ -143,7 +146,14 @@ class AgentCall:
             if options.stall_ms:
                 limits = msgspec.structs.replace(limits, stall_seconds=options.stall_ms / 1000)
             agent = Agent(model, toolbox, briefing, host.messages, output, options.effort, limits, host)
-            finished = agent_finished(job.record.id, await self._work(agent, seat, options))
+            if outside:  # it tells its cost late, so its whole work is reserved as one request
+                async with host.reserve(OUTSIDE_WORK[outside.priced]) as reserved:
+                    scene.checkpoint(spending=True)
+                    value = await self._work(agent, seat, options)
+                    reserved.settle(sum((m.usage for m in host.messages if isinstance(m, Reply)), Usage()))
+            else:
+                value = await self._work(agent, seat, options)
+            finished = agent_finished(job.record.id, value)
             site.summary = as_text(finished.body, indent=2)
             return finished
 

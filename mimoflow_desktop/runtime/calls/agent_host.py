@@ -2,13 +2,14 @@
 
 import asyncio
 import hashlib
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 import msgspec
 
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.agents.loop import AgentFailed, arguments_of
+from mimoflow_desktop.agents.models.base import Estimate, Reserved
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.structured import TOOL
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
@@ -26,6 +27,7 @@ from mimoflow_desktop.core.conversation import (
     Wait,
 )
 from mimoflow_desktop.core.events import Billed, Briefed, Said
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.calls.files import shown_path
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
@@ -95,7 +97,8 @@ class RecordedAgent:
             said.doing, said.tool = "tool", one_line(upcoming.name, 64)
             with suppress(ValueError):
                 said.subject = one_line(describe(upcoming.name, arguments_of(upcoming)))
-        self._scene.live_tokens += said.usage.output if said.usage else 0
+        if said.usage:
+            self._scene.spend(said.usage)
         self.messages.append(message)
         self._scene.recorder.add(said)
 
@@ -108,11 +111,19 @@ class RecordedAgent:
     def restart(self, wasted: Usage | None) -> None:
         self._draft.clear()
         if wasted:
-            self._scene.live_tokens += wasted.output
+            self._scene.spend(wasted)
             self._scene.recorder.add(Billed(self._call, wasted))
 
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
         return self.seat.waiting(wait)
+
+    def reserve(self, estimate: Estimate) -> AbstractAsyncContextManager[Reserved]:
+        """Agents that one line of a script starts on one model are taken to cost alike, turn by turn."""
+        job, turn = self._job, sum(isinstance(message, Reply) for message in self.messages)
+        kind = job.scope.script.file, job.call.line, job.call.column, job.record.model or job.model, turn
+        return self._scene.cap.reserve(
+            kind, estimate, lambda: self.waiting(Wait("queued", tr("keeping within the spending cap")))
+        )
 
     def checkpoint(self, *, spending: bool) -> None:
         self._scene.checkpoint(spending=spending)

@@ -8,7 +8,16 @@ import time
 
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
-from mimoflow_desktop.core.events import Abandoned, Ended, Finished, Reopened, RunOptions, Said, Status
+from mimoflow_desktop.core.events import (
+    Abandoned,
+    Ended,
+    Finished,
+    Logged,
+    Reopened,
+    RunOptions,
+    Said,
+    Status,
+)
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.calls.dry import DryCalls
 from mimoflow_desktop.runtime.calls.live import LiveCalls
@@ -51,6 +60,10 @@ class Driver:
             await asyncio.wait(tasks)
             await self.scripts.close()
             await self._calls.close()
+        if ended.cause == "spending-cap":  # requests that were in flight have added to the figure since
+            ended.error = self.scene.cap.reached() or ended.error
+        elif overrun := self.scene.cap.overrun():
+            self.scene.recorder.add(Logged(0, *overrun))
         self.scene.recorder.add(ended)
         await self.scene.recorder.close()
 

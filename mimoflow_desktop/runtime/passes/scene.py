@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.models.catalog import Models
 from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.tools.catalog import Tools
-from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.conversation import Usage, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.events import Adjusted, Logged, Pausing, RunOptions, Started, Waited
 from mimoflow_desktop.core.language import tr
@@ -23,6 +23,7 @@ from mimoflow_desktop.core.settings import Settings, save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Inbox
+from mimoflow_desktop.runtime.passes.spending import SpendingCap
 from mimoflow_desktop.runtime.record.journal import Record, Replay
 from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.script.execution.protocol import Call
@@ -100,6 +101,7 @@ class Scene:
         self.options = started.options
         self.limits = shared.settings.limits.but(self.options.limits)
         self.slots, self.commands = Slots(self.limits.concurrency), Slots(self.limits.concurrency)
+        self.cap = SpendingCap(self.limits, recorder.view.known_cost, recorder.view.unpriced_tokens)
         self.pausing: NeedsPerson | None = None
         self.failing = ""  # why the pause is to end as a failure
         self.live_tokens = 0  # for `budget`: output tokens of results reused, and of all live turns
@@ -112,7 +114,12 @@ class Scene:
         self.options = options
         for slots in (self.slots, self.commands):
             slots.resize(self.limits.concurrency)
+        self.cap.adjust(self.limits)
         self.recorder.add(Adjusted(options))
+
+    def spend(self, usage: Usage) -> None:
+        self.live_tokens += usage.output
+        self.cap.add(usage)
 
     def allows(self, need: Need) -> bool:
         return rules_of(self.options, self.shared.settings, self.workspace).allows(need)
@@ -145,28 +152,10 @@ class Scene:
 
     def checkpoint(self, *, spending: bool = False) -> None:
         self.require_workspace()
-        if spending and (reached := self._cap_reached()):
+        if spending and (reached := self.cap.reached()):
             self.pause(NeedsPerson("spending-cap", reached))
         if self.pausing:
             raise NeedsPerson(self.pausing.cause, str(self.pausing))
-
-    def _cap_reached(self) -> str | None:
-        view, limits = self.recorder.view, self.limits
-        if (spent := view.known_cost) >= (cap := limits.spend_usd):
-            return tr(
-                "The run has spent ${spent:.2f} of its cap of ${cap:.2f} (limits.spend_usd). Raise the "
-                "cap and resume.",
-                spent=spent,
-                cap=cap,
-            )
-        if (spent := view.unpriced_tokens) >= (cap := limits.spend_tokens):
-            return tr(
-                "The run has used {spent:,} of its cap of {cap:,} tokens (limits.spend_tokens). Raise "
-                "the cap and resume.",
-                spent=spent,
-                cap=cap,
-            )
-        return None
 
     @contextmanager
     def waiting(self, job: Job, wait: Wait | None = None) -> Iterator[None]:
