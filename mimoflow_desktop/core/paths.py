@@ -4,8 +4,8 @@ import functools
 import os
 import shutil
 import tempfile
-import threading
 import zlib
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +17,8 @@ from mimoflow_desktop.core.values import one_line
 
 Scope = Literal["project", "user", "built-in"]
 TOOL_FOLDERS = (".mimoflow", ".mimocode", ".claude", ".octo")
-_WRITING = [threading.Lock() for _ in range(32)]
+TEMPORARY_FILES = ".mimoflow-" + "[0-9a-f]" * 8  # of `write_atomically`, as a glob
+WRITE_LOCKS = 64
 
 
 def home() -> Path:
@@ -72,25 +73,50 @@ def resolved(folder: Path, written: str) -> Path:
     return path
 
 
+def write_lock(path: Path) -> AbstractContextManager[object]:
+    """Keeps other threads and processes from writing a file. Its holder may take it again.
+
+    Files share a few locks, so hold only one at a time.
+    """
+    return _lock(home() / "locks" / f"file-{zlib.crc32(os.fsencode(str(path).casefold())) % WRITE_LOCKS}")
+
+
+@functools.cache
+def _lock(file: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(file, poll_interval=0.002)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one. An existing file keeps its mode."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Always the same name, so that writing again clears away what a killed write left.
-    fresh = path.with_name(f".mimoflow-{zlib.crc32(os.fsencode(path.name)):08x}")
-    with _WRITING[hash(fresh) % len(_WRITING)]:
-        fresh.unlink(missing_ok=True)
+    temporary = _temporary_for(path)
+    with write_lock(path):
+        temporary.unlink(missing_ok=True)
         try:
-            with fresh.open("xb") as file:
+            with temporary.open("xb") as file:
                 if path.exists():
-                    shutil.copymode(path, fresh)
+                    shutil.copymode(path, temporary)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            fresh.replace(path)
+            temporary.replace(path)
         except OSError:
-            fresh.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
             raise
+
+
+def clear_killed_write(path: Path) -> None:
+    """Removes the temporary file that `write_atomically` leaves if its process is killed."""
+    with write_lock(path):
+        _temporary_for(path).unlink(missing_ok=True)
+
+
+def _temporary_for(path: Path) -> Path:
+    """Always the same, so that it can be found after a kill. Apps that share no locks get different ones."""
+    return path.with_name(f".mimoflow-{zlib.crc32(os.fsencode(home() / path.name)):08x}")
 
 
 def erase(path: Path) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.core.paths import TEMPORARY_FILES
 from mimoflow_desktop.worktrees.git import Git, lines
 
 
@@ -32,8 +33,8 @@ def edited(git: Git) -> dict[str, bool]:
 
 
 def untracked(git: Git) -> list[str]:
-    """Leaves out what is ignored. A nested repository is one entry, ending in a slash."""
-    return git.fields("ls-files", "-z", "--others", "--exclude-standard")
+    """Leaves out what is ignored or half written. A nested repository is one entry, ending in a slash."""
+    return git.fields("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={TEMPORARY_FILES}")
 
 
 def untracked_files(git: Git) -> list[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path, PurePath
 
@@ -10,6 +11,7 @@ from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import resolved, write_atomically
+from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json, well_formed
 
 
@@ -37,11 +39,17 @@ class Files:
             raise Refused(f"{path} is not a file")
         if path.stat().st_size > self._most_mb << 20:
             raise Refused(f"{path} is larger than {self._most_mb} MB (limits.value_mb)")
-        return path.read_bytes().decode("utf-8-sig", "replace")
+        try:
+            return path.read_bytes().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise Refused(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8, or use iconv") from None
 
     def write(self, path: Path, content: str) -> None:
+        """`read` drops a byte order mark, so a file that has one keeps it."""
         if self._memory is None:
-            write_atomically(path, content.encode())
+            marked = _has_byte_order_mark(path) and not content.startswith("\ufeff")
+            write_atomically(path, content.encode("utf-8-sig" if marked else "utf-8"))
         else:
             self._memory[path] = content
 
@@ -102,7 +110,7 @@ class FileCall:
                 return await self._with_path(args["path"], files.read)
         path = await self._with_path(args["path"], _writable)
         await self._host.before_change()
-        return await asyncio.to_thread(files.write, path, args["content"])
+        return await to_the_end(lambda: files.write(path, args["content"]))
 
     async def _with_path(self, name: str, use: Callable[[Path], Json]) -> Json:
         """Mostly one trip to a thread. After a wait the path is found anew, as it may now lead elsewhere."""
@@ -127,6 +135,13 @@ class FileCall:
             return None
         need = Need("external", str(real))
         return None if need in self._cleared else need
+
+
+def _has_byte_order_mark(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(BOM_UTF8)) == BOM_UTF8
 
 
 def _writable(path: Path) -> Path:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,10 +10,10 @@ from mimoflow_desktop.agents.tools.files.content import digest, in_lines, load
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
 from mimoflow_desktop.core.conversation import ToolResult
-from mimoflow_desktop.core.paths import write_atomically
+from mimoflow_desktop.core.paths import write_atomically, write_lock
+from mimoflow_desktop.core.threads import to_the_end
 
 NOT_UTF8 = "The file is not UTF-8, so this change would garble it. Keep to ASCII with edit, or use iconv."
-_LOCKS = [threading.Lock() for _ in range(64)]
 
 
 async def change_file(
@@ -38,14 +37,14 @@ async def change_file(
 
     def commit() -> None:
         # Approval takes time, in which another agent may write the file or put a link in its way.
-        with _LOCKS[hash(path) % len(_LOCKS)]:
+        with write_lock(path):
             if Path(os.path.realpath(path)) != path or load(path, call) != before:
                 raise stale
             write_atomically(path, after)
 
     before, after, diff = await asyncio.to_thread(propose)
     await call.host.before_change(beyond_root=await approve_change(path, diff, call))
-    await asyncio.to_thread(commit)
+    await to_the_end(commit)
     added, removed = diff.count("\n+") - 1, diff.count("\n-")
     text = f"{'Created' if before is None else 'Changed'} {given}."
     return ToolResult(
