@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.paths import erase, home
 from mimoflow_desktop.worktrees import content, folder, staging
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.git import Git, must_exist
@@ -55,6 +55,12 @@ def create(worktree: Worktree) -> list[str]:
     else:
         folder.fill(worktree, tip or commit)
     return sorted(conflicts)
+
+
+def remove_git_locks(worktree: Worktree) -> None:
+    """Removes the locks on its index, HEAD and branch that a killed git left. Nobody may be working in it."""
+    for lock in (*worktree.admin.glob("*.lock"), Path(worktree.git_dir, f"{worktree.ref}.lock")):
+        erase(lock)
 
 
 def seal(worktree: Worktree, message: str) -> bool:

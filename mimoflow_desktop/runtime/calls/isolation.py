@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -103,10 +103,14 @@ class Isolation:
             return
         if job.call.kind == "writeFile":
             worktree.written.add(path)
-        if worktree.entry.state != "working":
+        if not worktree.is_open:
             await worktree.open(Seat(self._scene, job), self.folders)
 
     async def close(self) -> None:
+        """Commits the run's worktrees, also those of a crashed pass that this one had no call for."""
+        if self._scene.recorder.view.passes > 1:
+            with suppress(Refused):
+                await self.load()
         for worktree in self._worktrees.values():
             await worktree.seal(last=True)
 

@@ -21,7 +21,8 @@ from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.passes.scene import Job, Scene
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, amend, entries, save_entry
 from mimoflow_desktop.store.database import StoreError
-from mimoflow_desktop.worktrees import byproducts, content, lifecycle
+from mimoflow_desktop.store.worktrees import WorktreeStore
+from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message
@@ -38,6 +39,8 @@ class RunWorktree:
         self._writers_ever = 0
         self._leftovers = ""  # what to say of those of the latest check
         self._earlier_leftovers: dict[str, Stamp] = {}  # as the latest check found them
+        self._left_by_crash = entry.state == "working"
+        self._loss_reported = False
 
     @classmethod
     async def plan(cls, scene: Scene, job: Job, sources: Sequence["RunWorktree"]) -> "RunWorktree":
@@ -45,8 +48,8 @@ class RunWorktree:
         for source in sources:
             await asyncio.to_thread(source._refresh)
             await source.seal()
-        folder = job.scope.folder
-        project = await scene.once(("project", folder), lambda: asyncio.to_thread(locate, folder))
+        within = job.scope.folder
+        project = await scene.once(("project", within), lambda: asyncio.to_thread(locate, within))
 
         def plan() -> Entry:
             start = project.head()
@@ -66,6 +69,11 @@ class RunWorktree:
     def workspace(self) -> Path:
         """Its copy of the run's."""
         return self.directory / self.entry.worktree.subfolder
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its folder is there, set up, and due to be committed."""
+        return self.entry.state == "working" and self.entry.uncommitted == "work" and self.directory.is_dir()
 
     @property
     def reference(self) -> dict[str, Json]:
@@ -126,15 +134,25 @@ class RunWorktree:
 
         def create() -> list[str]:
             self._refresh()
-            entry.set_up &= self.directory.is_dir()
+            if self._left_by_crash:
+                lifecycle.remove_git_locks(entry.worktree)
+                self._left_by_crash = False
+            if entry.uncommitted == "setup":
+                folder.delete(entry.worktree)
+            if not self.directory.is_dir():
+                entry.set_up, entry.uncommitted = False, ""
             entry.state = "working"
             save_entry(self._store, entry)
             return lifecycle.create(entry.worktree)
 
         async with self._turn:
+            self._report_lost_work()
             conflicts = await self._scene.recorder.patiently(lambda: to_the_end(create))
             if self._scene.options.setup and not entry.set_up:
                 await self._set_up(seat, await self.place(seat.job, self.workspace, False, readable))
+            if entry.uncommitted != "work":
+                entry.uncommitted = "work"
+                await self._save()
         return conflicts
 
     async def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
@@ -155,6 +173,7 @@ class RunWorktree:
         entry, worktree = self.entry, self.entry.worktree
 
         def seal() -> None:
+            prepare_to_seal(self._store, entry)
             if entry.by_script and worktree.sources:
                 lifecycle.seal(worktree, message)
                 entry.state = "kept"
@@ -168,6 +187,7 @@ class RunWorktree:
             save_entry(self._store, entry)
 
         async with self._turn:
+            self._report_lost_work()
             if self._users or entry.state != "working":
                 return
             try:
@@ -189,6 +209,13 @@ class RunWorktree:
             self.entry.state = "replaced"
             await self._scene.recorder.patiently(lambda: to_the_end(mark))
 
+    def _report_lost_work(self) -> None:
+        """For a script's worktree. The loss of an agent's own is reported with that agent."""
+        if self.entry.by_script and self.entry.lost_work and not self._loss_reported:
+            self._loss_reported = True
+            text = tr("The worktree folder {folder} vanished. Whatever was not yet committed in it is lost.")
+            self._scene.recorder.add(Logged(0, text.format(folder=self.directory), error=True))
+
     def _refresh(self) -> None:
         """A person may have reviewed it, or decided on it, since this pass last had it open. Blocks."""
         entry = self.entry
@@ -204,15 +231,19 @@ class RunWorktree:
 
     async def _set_up(self, seat: Seat, place: Place) -> None:
         scene, command, entry = self._scene, self._scene.options.setup, self.entry
-        if seat.job.record.briefing or entry.author:  # or their work would pass for a product of the setup
+        # Earlier work is committed first, or it would pass for a product of the setup.
+        if seat.job.record.briefing or entry.author or entry.uncommitted == "work":
             await to_the_end(lambda: lifecycle.seal(entry.worktree, entry.label))
         async with seat.heavy_work(command):
+            entry.uncommitted = "setup"
+            await self._save()
             with scene.waiting(seat.job, Wait("loading", command)):
                 host, seconds = _SetupHost(seat), scene.limits.command_seconds
                 done = await run_command(
                     command, place, host, scene.shared.settings, seconds, one_stream=True
                 )
         await to_the_end(lambda: byproducts.record_setup(entry.worktree))
+        entry.uncommitted = ""
         if done.code:
             text = tr("The setup command `{command}` exited with {code}: {output}")
             raise Refused(text.format(command=command, code=done.code, output=clip(done.stdout, 2000)))
@@ -221,6 +252,15 @@ class RunWorktree:
 
     async def _save(self) -> None:
         await self._scene.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
+
+
+def prepare_to_seal(store: WorktreeStore, entry: Entry) -> None:
+    """Throws away an unfinished setup, and notes that the folder may be removed from now on. Blocks."""
+    if entry.uncommitted == "setup":
+        folder.delete(entry.worktree)
+    if entry.uncommitted and not entry.lost_work:
+        entry.uncommitted = ""
+        save_entry(store, entry)
 
 
 class _SetupHost(Host):

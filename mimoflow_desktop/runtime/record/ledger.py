@@ -1,6 +1,7 @@
 """What we know of each worktree, beyond what git does. This is a stored format. All of it blocks."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -55,6 +56,13 @@ class Entry(Struct, omit_defaults=True):
     decided: float = 0  # when it was last merged, in whole or in part, or discarded
     tip: str = ""  # its last commit then
     landing: Landing | None = None  # that merge, until it is undone
+    # What its folder may hold that its branch does not: a call's work, or an unfinished setup's files.
+    uncommitted: Literal["", "work", "setup"] = ""
+
+    @property
+    def lost_work(self) -> bool:
+        """Whether its folder vanished before the work in it was committed."""
+        return self.uncommitted == "work" and not Path(self.worktree.directory).is_dir()
 
 
 def save_entry(store: WorktreeStore, entry: Entry) -> None:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Adjusted, RunOptions, Started
+from mimoflow_desktop.runtime.calls.run_worktree import prepare_to_seal
 from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
-from mimoflow_desktop.worktrees import byproducts, folder, lifecycle, reconciling, retention
+from mimoflow_desktop.worktrees import lifecycle, reconciling, retention
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.trials import remove_stale_trials
 
@@ -54,18 +55,16 @@ def _seal_all(shared: Shared, working: list[Entry]) -> None:
             small = (run for run in shared.runs.summaries(statuses=["running"]) if run.agents <= 1)
             followed = {options_of(shared, run.id).follows for run in small}
             left = [entry for entry in left if entry.worktree.id not in followed]
-            needs_setup = bool(left and options_of(shared, run_id).setup)
             for entry in left:
                 with _apart(entry):
-                    _seal(shared, entry, needs_setup)
+                    _seal(shared, entry)
         finally:
             lock.release()
 
 
-def _seal(shared: Shared, entry: Entry, needs_setup: bool) -> None:
+def _seal(shared: Shared, entry: Entry) -> None:
     worktree = entry.worktree
-    if needs_setup and not entry.set_up and folder.exists(worktree):
-        byproducts.record_setup(worktree)  # it died during setup, before any work
+    prepare_to_seal(shared.worktrees, entry)
     kept = lifecycle.seal_or_remove(worktree, entry.label)
     amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty", summary="")
 
