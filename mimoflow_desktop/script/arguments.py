@@ -12,6 +12,7 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
 
 WORDS = {"true": True, "yes": True, "false": False, "no": False}
+COMMAND_FORMATS = ("command", "check")  # of an argument that is a shell command
 
 
 def prepare_args(script: Script, args: Json) -> Json:
@@ -43,6 +44,14 @@ def coerce_arg(script: Script, key: str, text: str) -> Json:
         message = tr("The argument {name} must be of type {types}, not {given}.")
         types, given = " | ".join(_types(schema)), repr(one_line(text, 60))
         raise Refused(message.format(name=key, types=types, given=given)) from None
+
+
+def properties_of_format(schema: Json, *formats: str) -> list[str]:
+    """The names of the schema's own properties that have one of these formats."""
+    properties = schema.get("properties", {}) if isinstance(schema, dict) else {}
+    return [
+        name for name, part in properties.items() if isinstance(part, dict) and part.get("format") in formats
+    ]
 
 
 def _as_object(script: Script, schema: Json, args: Json) -> Json:

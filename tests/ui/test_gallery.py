@@ -87,16 +87,47 @@ def test_worktrees_ask_where_to_start_and_for_the_setup_command(open_gallery, pr
     user = open_gallery()
     choose_workflow(user, "test")
     user.sees("You have uncommitted changes")
-    assert control(user, "Setup command").text() == "npm ci"
     options = click_run(user).options
     assert (options.setup, options.from_uncommitted) == ("", False)
     user.desk.go(ToGallery())
     user.click("My uncommitted changes")
-    user.click("Prepare each worktree with this command")
+    user.click("Run a setup command in each worktree")
+    assert control(user, "Setup command").text() == "npm ci"
     options = click_run(user).options
     assert (options.setup, options.from_uncommitted) == ("npm ci", True)
     project.workflow("if (false) await worktree()", "other")
     assert choose_workflow(open_gallery(), "other").worktrees.setup == "npm ci"
+
+
+def test_an_unticked_setup_command_is_kept_but_not_run(open_gallery, project):
+    project.workflow("if (false) await worktree()")
+    user = open_gallery()
+    choose_workflow(user, "test")
+    user.click("Run a setup command in each worktree")
+    enter(user, "Setup command", "make deps")
+    user.click("Run a setup command in each worktree")
+    assert click_run(user).options.setup == ""
+    user = open_gallery()
+    choose_workflow(user, "test")
+    user.click("Run a setup command in each worktree")
+    assert click_run(user).options.setup == "make deps"
+
+
+def test_the_check_is_proposed_and_a_correction_holds_for_the_whole_project(open_gallery, project):
+    for name in ("test", "other"):
+        project.workflow(
+            "return args", name, 'args: { properties: { tests: { type: "string", format: "check" } } }'
+        )
+    project.write("go.mod", "")
+    user = open_gallery()
+    choose_workflow(user, "test")
+    view = click_run(user)
+    assert (view.ended.result, view.options.allow) == ({"tests": "go test ./..."}, ["bash:go test ./..."])
+    for typed, args in (("make test", {"tests": "make test"}), ("", {})):
+        user.desk.go(ToGallery())
+        choose_workflow(user, "other")
+        enter(user, "Tests", typed)
+        assert choose_workflow(user, "test").form.value() == args
 
 
 def test_a_dry_run_of_inferred_fields_sends_nothing(open_gallery, project, model):

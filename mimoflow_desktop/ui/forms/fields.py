@@ -102,7 +102,7 @@ class Field(Labelled):
         match schema.get("format") if kind == "string" else None:
             case "multiline":
                 return editors.TextEditor(hint)
-            case "command":
+            case "command" | "check":
                 return editors.LineEditor(kind="code", hint=hint)
             case "folder":
                 return editors.FolderEditor(hint)

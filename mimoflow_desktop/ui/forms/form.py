@@ -10,6 +10,7 @@ from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.script.arguments import COMMAND_FORMATS
 from mimoflow_desktop.ui.forms.fields import Field
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
 
@@ -59,9 +60,9 @@ class SchemaForm(QWidget):
         return self._shown.read({}, {})
 
     def commands(self) -> list[str]:
-        """What the fields of `format: "command"` hold, also while the form shows as JSON."""
+        """What the fields for commands hold, also while the form shows as JSON."""
         draft = self.draft()
-        fields = (field for field in self.fields.walk() if field.schema.get("format") == "command")
+        fields = (field for field in self.fields.walk() if field.schema.get("format") in COMMAND_FORMATS)
         values = (_part(draft, field.keys) for field in fields)
         return [value for value in values if isinstance(value, str) and value.strip()]
 

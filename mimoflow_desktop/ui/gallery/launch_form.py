@@ -19,6 +19,7 @@ from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import scrolled
+from mimoflow_desktop.ui.gallery.check_field import CheckField
 from mimoflow_desktop.ui.gallery.grants import Grants, command_rules
 from mimoflow_desktop.ui.gallery.phases import Phases
 from mimoflow_desktop.ui.gallery.reading import Reading
@@ -51,7 +52,10 @@ class LaunchForm(QWidget):
         self._retired = False
         self._remembered = Remembered(desk.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
-        args = earlier.get("args", UNSET) if args is UNSET else args
+        self._check = CheckField(
+            reading.schema, reading.check, Remembered(desk.memory, self.workspace, ":check")
+        )
+        args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
         self.form = SchemaForm(reading.schema, args, offers_json=True, loose=meta.args is None)
         for editor in self.form.findChildren(FolderEditor):
             editor.base = desk.project
@@ -132,7 +136,7 @@ class LaunchForm(QWidget):
     def remember(self) -> None:
         values = self.spending.choices() | {"ticks": self.grants.changes()}
         if (args := self.form.draft()) is not UNSET:
-            values["args"] = worth_keeping(args, self.form.schema)
+            values["args"] = worth_keeping(self._check.taken_from(args), self.form.schema)
         self._remembered.keep(values)
         if self.worktrees:
             self.worktrees.remember()

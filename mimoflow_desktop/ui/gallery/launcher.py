@@ -81,11 +81,11 @@ class Launcher(QStackedWidget):
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
                 args = page.form.draft()
         try:
-            reading = await asyncio.to_thread(read_for_launch, script, scope)
+            reading = await asyncio.to_thread(read_for_launch, script, scope, self._desk.project)
         except Refused as error:
             self.show_error(script.meta.name, str(error), Path(script.path) if script.path else None)
             return
-        self._clear()
+        self._clear()  # first, since the last form may have a new check command to remember
         self.page = LaunchForm(self._desk, reading, args, self.set_up_model)
         self._slot.addWidget(self.page)
         self.states.ready()

@@ -13,11 +13,11 @@ from mimoflow_desktop.core.values import Json, as_text
 
 
 class Remembered:
-    """With no `script`, it is the project's own."""
+    """The values of one `form`, such as a script's. With none, they are the project's own."""
 
-    def __init__(self, memory: QSettings, workspace: Path, script: str = "") -> None:
+    def __init__(self, memory: QSettings, workspace: Path, form: str = "") -> None:
         self._memory = memory
-        self._key = "launcher/" + hashlib.sha256(os.fsencode(f"{workspace}\0{script}")).hexdigest()[:24]
+        self._key = "launcher/" + hashlib.sha256(os.fsencode(f"{workspace}\0{form}")).hexdigest()[:24]
         self.values: dict[str, Json] = json.loads(str(memory.value(self._key, "{}")))
 
     def keep(self, values: dict[str, Json]) -> None:

@@ -28,17 +28,21 @@ class WorktreeStart(QFrame):
         self._changes = QRadioButton(tr("My uncommitted changes"))
         ask = Note(tr("You have uncommitted changes. Agents start from:"), "text", "body")
         self._question = frame(column(ask, self._head, self._changes, 4, gap=6))
-        why = tr("It runs in the sandbox, with the network. Without it, no dependencies are installed.")
-        self.approved = Tick(tr("Prepare each worktree with this command"), why)
-        self.command = QLineEdit(remembered.values.get("setup", ""), placeholderText="npm ci")
+        why = tr(
+            "Seldom needed: each gets a copy of your installed packages. The command may use the network."
+        )
+        self.approved = Tick(tr("Run a setup command in each worktree"), why)
+        approved = remembered.values.get("setup", "")
+        self.command = QLineEdit(approved or remembered.values.get("unticked", ""), placeholderText="npm ci")
         self.command.setFont(font("code"))
         self.command.setAccessibleName(tr("Setup command"))
-        self.approved.box.setChecked(bool(self.command.text()))
-        self.command.textEdited.connect(lambda text: self.approved.box.setChecked(bool(text.strip())))
+        self.approved.box.setChecked(bool(approved))
+        self.approved.box.toggled.connect(self.command.setVisible)
         self.setProperty("surface", "card")
         parts = [Label(tr("Worktrees"), "strong"), self.warning, self._question, self.approved, self.command]
         self.setLayout(column(*parts, gap=6, margins=12))
         self._question.hide()
+        self.command.setVisible(bool(approved))
         for signal in (self._head.toggled, self.approved.box.toggled, self.command.textChanged):
             signal.connect(self.changed)
 
@@ -54,12 +58,12 @@ class WorktreeStart(QFrame):
         terms = []
         if self._head.isChecked() and not self._question.isHidden():
             terms.append(tr("Start without your uncommitted changes"))
-        if self.command.text().strip() and not self.setup:
-            terms.append(tr("Skip setup"))
+        if self.setup:
+            terms.append(tr("Set up with “{command}”", command=self.setup))
         return terms
 
     def remember(self) -> None:
-        self._remembered.keep({"setup": self.setup})
+        self._remembered.keep({"setup": self.setup, "unticked": "" if self.setup else self.command.text()})
 
     async def refresh(self) -> None:
         proposal = await asyncio.to_thread(propose_setup, self._workspace)
