@@ -62,18 +62,18 @@ class Image(Struct, frozen=True):
     base64: str
 
 
-class _Message(Struct, frozen=True, tag=True, omit_defaults=True):
+class _Message(Struct, frozen=True, tag_field="type", omit_defaults=True):
     pass
 
 
-class Prompt(_Message, frozen=True):
+class Prompt(_Message, frozen=True, tag="Prompt"):
     """Text for the model: the script's task, or what we or a person add later."""
 
     text: str
     origin: Literal["task", "repair", "continue", "check", "person"] = "task"
 
 
-class Reply(_Message, frozen=True):
+class Reply(_Message, frozen=True, tag="Reply"):
     """One whole model turn."""
 
     text: str = ""
@@ -86,13 +86,13 @@ class Reply(_Message, frozen=True):
     echo: Json = None  # what this model's wire wants back on later turns: signatures, reasoning items
 
 
-class ToolStarted(_Message, frozen=True):
+class ToolStarted(_Message, frozen=True, tag="ToolStarted"):
     """Stored before a tool changes anything, so that a crash never makes it happen twice."""
 
     call_id: str
 
 
-class ToolResult(_Message, frozen=True):
+class ToolResult(_Message, frozen=True, tag="ToolResult"):
     """`text` and `images` are for the model; `summary` and `diff` are for people."""
 
     call_id: str
@@ -105,7 +105,7 @@ class ToolResult(_Message, frozen=True):
     seen: dict[str, str] = {}  # path to digest, for each file whose content the agent now knows
 
 
-class Compacted(_Message, frozen=True):
+class Compacted(_Message, frozen=True, tag="Compacted"):
     """From here on, the model gets the task and `summary` in place of all that came before."""
 
     summary: str

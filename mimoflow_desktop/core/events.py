@@ -1,7 +1,8 @@
 """The record of a run: events that are appended and never changed. This is a stored format.
 
 A run is one or more passes, each from `Started` to `Ended`. An event's `body` is the bulky part
-that only some readers need; the store leaves it out unless asked.
+that only some readers need; the store leaves it out unless asked. Tags and field names are
+stored, so they never change, though a class may be renamed.
 """
 
 from typing import Literal
@@ -41,12 +42,12 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     throws: bool = False  # in the script, instead of giving null
 
 
-class BaseEvent(Struct, tag=True, tag_field="event", omit_defaults=True, kw_only=True):
+class BaseEvent(Struct, tag_field="event", omit_defaults=True, kw_only=True):
     seq: int = 0
     time: float = 0.0
 
 
-class Started(BaseEvent):
+class Started(BaseEvent, tag="Started"):
     name: str
     source: str
     path: str
@@ -60,37 +61,37 @@ class Started(BaseEvent):
     dry: bool = False
 
 
-class Adjusted(BaseEvent):
+class Adjusted(BaseEvent, tag="Adjusted"):
     options: RunOptions
 
 
-class Pausing(BaseEvent):
+class Pausing(BaseEvent, tag="Pausing"):
     """The run will pause once its requests and tools in flight have ended."""
 
     why: str
 
 
-class Ended(BaseEvent):
+class Ended(BaseEvent, tag="Ended"):
     status: Status
     result: Json = None
     error: str | None = None
     cause: PauseCause | None = None
 
 
-class Entered(BaseEvent):
+class Entered(BaseEvent, tag="Entered"):
     """`script` numbers the workflows of a pass, here and below. The root is 0."""
 
     script: int
     phase: str
 
 
-class Logged(BaseEvent):
+class Logged(BaseEvent, tag="Logged"):
     script: int
     text: str
     error: bool = False
 
 
-class ChildStarted(BaseEvent):
+class ChildStarted(BaseEvent, tag="ChildStarted"):
     script: int
     parent: int
     phase: str
@@ -99,12 +100,12 @@ class ChildStarted(BaseEvent):
     phases: list[str] = []
 
 
-class ChildEnded(BaseEvent):
+class ChildEnded(BaseEvent, tag="ChildEnded"):
     script: int
     error: str | None = None
 
 
-class Retired(BaseEvent):
+class Retired(BaseEvent, tag="Retired"):
     calls: list[int]
 
 
@@ -112,7 +113,7 @@ class CallEvent(BaseEvent):
     call: int
 
 
-class Issued(CallEvent):
+class Issued(CallEvent, tag="Issued"):
     """A script made this call: for the first time, or again in a later pass."""
 
     kind: str
@@ -127,7 +128,7 @@ class Issued(CallEvent):
     body: Json = None  # its arguments, the first time
 
 
-class Reopened(CallEvent):
+class Reopened(CallEvent, tag="Reopened"):
     """The call runs again: afresh, or with `keep` from where its conversation stands."""
 
     keep: bool = False
@@ -135,22 +136,22 @@ class Reopened(CallEvent):
     model: str = ""
 
 
-class Began(CallEvent):
+class Began(CallEvent, tag="Began"):
     """An agent got its turn to work, or a script's command is about to start."""
 
     model: str = ""
 
 
-class Waited(CallEvent):
+class Waited(CallEvent, tag="Waited"):
     wait: Wait | None = None
 
 
-class Briefed(CallEvent):
+class Briefed(CallEvent, tag="Briefed"):
     digest: str
     body: Briefing | None = None  # the first time this digest appears in the run
 
 
-class Said(CallEvent):
+class Said(CallEvent, tag="Said"):
     """One message of an agent's conversation, with what its card shows of it."""
 
     doing: Literal["model", "tool"] = "model"  # what the agent does next
@@ -166,35 +167,35 @@ class Said(CallEvent):
     body: Message | None = None
 
 
-class Told(CallEvent):
+class Told(CallEvent, tag="Told"):
     """A person's message, which the agent reads at its next turn."""
 
     text: str
 
 
-class Billed(CallEvent):
+class Billed(CallEvent, tag="Billed"):
     """A stream that was paid for but could not be used."""
 
     usage: Usage
 
 
-class Placed(CallEvent):
+class Placed(CallEvent, tag="Placed"):
     """The call has a new worktree of its own."""
 
     worktree: str
 
 
-class Marked(CallEvent):
+class Marked(CallEvent, tag="Marked"):
     """The call is about to change files, which makes the records in `retired` stale."""
 
     retired: list[int] = []
 
 
-class Abandoned(CallEvent):
+class Abandoned(CallEvent, tag="Abandoned"):
     """It stopped unfinished: its script no longer waits for it, or the run is pausing."""
 
 
-class Finished(CallEvent):
+class Finished(CallEvent, tag="Finished"):
     at_ms: int = 0
     seed: int = 0
     tokens: int = 0
@@ -229,6 +230,11 @@ Event = (
     | Abandoned
     | Finished
 )
+
+
+def tag_of(kind: type[Event]) -> str:
+    """The name under which events of this kind are stored."""
+    return str(kind.__struct_config__.tag)
 
 
 class RunSummary(Struct, frozen=True, omit_defaults=True):

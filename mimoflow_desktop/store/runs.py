@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Text, case, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from mimoflow_desktop.core.events import Ended, Event, RunSummary, Said, Status
+from mimoflow_desktop.core.events import Ended, Event, RunSummary, Said, Status, tag_of
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.tables import events, runs
@@ -63,7 +63,7 @@ class RunStore:
         self, run_id: str, *, bodies: Collection[type[Event]] = (), after: int = 0, call: int | None = None
     ) -> Iterator[Event]:
         """The run's events in order, or one call's. Only the kinds in `bodies` come with theirs."""
-        whole = events.c.kind.in_([kind.__name__ for kind in bodies]) & events.c.body.is_not(None)
+        whole = events.c.kind.in_([tag_of(kind) for kind in bodies]) & events.c.body.is_not(None)
         open_ended = func.substr(events.c.data, 1, func.length(events.c.data) - 1, type_=Text)
         text = case((whole, open_ended + ',"body":' + events.c.body + "}"), else_=events.c.data)
         query = select(text if bodies else events.c.data).where(events.c.run == run_id, events.c.seq > after)
@@ -114,7 +114,7 @@ class RunStore:
     def results(self, run_ids: Sequence[str]) -> dict[str, Json]:
         """What each run's last pass to end returned."""
         wanted = func.json_each(_text(run_ids)).table_valued("value").c.value
-        ends = select(events.c.data).where(events.c.run == wanted, events.c.kind == Ended.__name__)
+        ends = select(events.c.data).where(events.c.run == wanted, events.c.kind == tag_of(Ended))
         last = ends.order_by(events.c.seq.desc()).limit(1).scalar_subquery()
         with self._database.reading() as connection:
             rows = connection.execute(select(wanted, last))
@@ -149,7 +149,7 @@ def _mentions(word: str) -> ColumnElement[bool]:
 
     said = holds(events.c.body, "$.text", "$.summary")
     noted = holds(events.c.data, "$.name", "$.args", "$.result", "$.error", "$.text", "$.label", "$.subject")
-    found = exists().where(events.c.run == runs.c.id, noted | ((events.c.kind == Said.__name__) & said))
+    found = exists().where(events.c.run == runs.c.id, noted | ((events.c.kind == tag_of(Said)) & said))
     return runs.c.id.startswith(word, autoescape=True) | runs.c.title.contains(word, autoescape=True) | found
 
 
@@ -158,7 +158,7 @@ def _row(run_id: str, event: Event) -> dict[str, object]:
     return {
         "run": run_id,
         "seq": event.seq,
-        "kind": type(event).__name__,
+        "kind": tag_of(type(event)),
         "call": getattr(event, "call", None),
         "data": _text(event if body is None else msgspec.structs.replace(event, body=None)),
         "body": None if body is None else _text(body),

@@ -28,6 +28,12 @@ class Project:
         self.git("config", "user.email", "test@example.invalid")
         self.commit()
 
+    @classmethod
+    def existing(cls, path):
+        project = cls.__new__(cls)
+        project.path, project.processes = path, []
+        return project
+
     def git(self, *args):
         return subprocess.check_output(["git", *args], cwd=self.path, text=True)
 
