@@ -14,6 +14,7 @@ from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Ov
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
+from mimoflow_desktop.agents.written_calls import is_written_call
 from mimoflow_desktop.core.conversation import (
     Briefing,
     Message,
@@ -188,6 +189,9 @@ class Agent:
             raise AgentFailed("no-deliverable", tr("The model refused: {text}", text=one_line(reply.text)))
         elif reply.stop == "length":
             await self._repair(tr("Its reply was cut off at the output limit."), prompts.CUT_OFF)
+        elif is_written_call(reply.text, self.briefing.tools):
+            problem = tr("It wrote a tool call as text. Its server may need a parser for tool calls.")
+            await self._repair(problem, prompts.CALL_AS_TEXT)
         elif self.output:
             try:
                 return self.output.from_text(reply.text)
@@ -195,6 +199,8 @@ class Agent:
                 await self._repair(
                     tr("No result: {unfit}.", unfit=one_line(str(unfit))), prompts.CALL_OUTPUT_TOOL
                 )
+        elif _is_only_an_addition(self.messages, reply):
+            await self.host.save(Prompt(prompts.WHOLE_ANSWER, "repair"))
         elif reply.text.strip():
             return reply.text
         else:
@@ -247,6 +253,19 @@ def _since(messages: list[Message], *origins: str) -> list[Message]:
     """What followed the last prompt of one of these origins."""
     starts = (at for at, m in enumerate(messages) if isinstance(m, Prompt) and m.origin in origins)
     return messages[max(starts) :]
+
+
+def _is_only_an_addition(messages: list[Message], reply: Reply) -> bool:
+    """Whether `reply` answers a follow-up far more briefly than the answer it would replace: "Fixed".
+
+    The model is asked for the whole answer only once for each follow-up.
+    """
+    recent = _since(messages, "task", "person", "check")
+    if Prompt(prompts.WHOLE_ANSWER, "repair") in recent:
+        return False
+    earlier = _since(messages, "task")[: -len(recent)]
+    answers = (m.text for m in earlier if isinstance(m, Reply) and m.stop == "end" and not m.calls)
+    return len(reply.text) < max(map(len, answers), default=0) // 4
 
 
 def stop_if_stuck(messages: list[Message], limits: Limits) -> None:

@@ -27,6 +27,11 @@ CALL_OUTPUT_TOOL = "You have not returned a result. Finish the task if need be, 
 ANSWER_AS_JSON = "Now give your final result as JSON alone, fitting this schema:\n{schema}"
 EMPTY = "Your reply was empty. Give your whole answer now."
 CUT_OFF = "Your reply hit the output limit and was discarded. Give the whole answer again, more briefly."
+WHOLE_ANSWER = "Your earlier answer is not passed on. Give your whole final answer now, brought up to date."
+CALL_AS_TEXT = (
+    "You wrote a tool call as text, so nothing ran. Call the tool properly, or give your final answer. "
+    "Put any example of a call in a code block."
+)
 CALL_CUT_OFF = "Not run: this call hit the output limit. Do it in smaller pieces."
 CALL_MALFORMED = "Not run: the arguments are not a JSON object ({error}). Call it again."
 CALL_UNKNOWN = (

@@ -1,6 +1,7 @@
 """A client for the provider in `support/stage.py`."""
 
 import asyncio
+import json
 from contextlib import nullcontext
 
 import keyring
@@ -114,3 +115,16 @@ def vault():
     keyring.set_keyring(Vault())
     yield saved
     keyring.set_keyring(before)
+
+
+@pytest.fixture
+def play(stage, project):
+    """Runs a script from the command line against these answers, and gives the run's report."""
+
+    def run(*answers, body="return agent('Go')", allow=()):
+        stage.answers = list(answers)
+        flags = [part for rule in allow for part in ("--allow", rule)]
+        done = project.cli("run", project.workflow(body), "--model", "openai-compatible/m", *flags, "--json")
+        return json.loads(done.stdout)
+
+    return run

@@ -7,13 +7,26 @@ from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.events import DONE
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, data_url, exchanges
+from mimoflow_desktop.agents.models.wires.think_tags import ThinkTags
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 
-STOPS: dict[str, Stop] = {"length": "length", "content_filter": "refusal"}
-BROKEN_STOPS = ("error", "abort", "insufficient_system_resource")
+STOPS: dict[str, Stop] = {
+    "length": "length",
+    "max_tokens": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
+    "repetition_truncation": "length",
+    "content_filter": "refusal",
+    "sensitive": "refusal",
+    "safety": "refusal",
+    "recitation": "refusal",
+    "prohibited_content": "refusal",
+    "refusal": "refusal",
+}
+BROKEN_STOPS = ("error", "abort", "network_error", "insufficient_system_resource", "malformed_function_call")
 
 
 def body(request: Request, target: Target) -> Json:
@@ -92,6 +105,8 @@ class ChatTurn(Turn):
     def __init__(self, listener: Listener) -> None:
         super().__init__(listener)
         self._finished = False
+        self._content = ThinkTags(self.text.fresh.append, self.reasoning.fresh.append)
+        self._ends_with_usage = self._thinks_in_parts = False
         self._by_index: dict[int | None, Call] = {}
         self._reasoning_field = ""
         self._details: list[tuple[Json, list[str]]] = []
@@ -105,29 +120,51 @@ class ChatTurn(Turn):
 
     def take(self, event: Json) -> None:
         if event is DONE:
-            self.closed = self._finished
+            # Some gateways give no finish reason. The usage comes last, so with it nothing was cut.
+            self.closed = self._finished or self._ends_with_usage
+            self._content.finish()
             return
         if isinstance(event, list):
             raise fault_from(event)
         if usage := event.get("usage"):
             self.usage = _usage(usage)
+        self._ends_with_usage = bool(usage)
         if event.get("error"):
             self.closed = False
             raise fault_from(event)
         for choice in event.get("choices") or ():
             if delta := choice.get("delta") or choice.get("message"):
                 if content := delta.get("content"):
-                    self.text.fresh.append(content)
+                    self._take_content(content)
                 if not content or len(delta) > 1:
                     self._take_rest(delta)
-            if finish := choice.get("finish_reason"):
+            if own_usage := choice.get("usage"):  # where Kimi puts it
+                self.usage = _usage(own_usage)
+            if reason := choice.get("finish_reason"):
+                finish = reason.lower().partition(":")[0]  # Gemini adds details: "content_filter: OTHER"
+                self._content.finish()
                 if choice.get("error"):
                     raise fault_from(choice)
-                if finish in BROKEN_STOPS:
-                    raise Fault("passing", tr("it broke off the reply ({finish})", finish=finish))
+                if any(broken in reason.lower() for broken in BROKEN_STOPS):
+                    raise Fault("passing", tr("it broke off the reply ({finish})", finish=reason))
                 self._finished, self.stop = True, STOPS.get(finish, self.stop)
         if usage and self._finished:  # some servers end here, with no [DONE]
             self.closed = True
+
+    def _take_content(self, content: Json) -> None:
+        """Text, or a list of parts as Mistral's reasoning models send it."""
+        if isinstance(content, str):
+            self._content.feed(content)
+            return
+        for part in content:
+            if part["type"] == "text":
+                self._content.feed(part["text"])
+            elif part["type"] == "thinking":
+                self._thinks_in_parts = True
+                thought = part["thinking"]
+                self.reasoning.fresh += (
+                    [thought] if isinstance(thought, str) else [each.get("text", "") for each in thought]
+                )
 
     def _take_rest(self, delta: Json) -> None:
         for field in ("reasoning_content", "reasoning"):
@@ -168,6 +205,13 @@ class ChatTurn(Turn):
         if extra := fragment.get("extra_content"):
             self._call_extras[str(self.calls.index(call))] = {"extra_content": extra}
 
+    def answer(self) -> str:
+        """Where the chat template opened the thinking, the content holds only the closing tag."""
+        text = self.text.whole()
+        thought, closing, rest = text.partition("\n</think>\n")
+        unopened = closing and not self.reasoning.whole() and "<think>" not in thought
+        return rest.lstrip() if unopened and thought.count("```") % 2 == 0 else text
+
     def echo(self) -> Json:
         message = dict(self._message_extras)
         if self._details:
@@ -177,6 +221,12 @@ class ChatTurn(Turn):
             ]
         elif self._reasoning_field:
             message[self._reasoning_field] = self.reasoning.whole()
+        elif self._thinks_in_parts:
+            thought = {"type": "thinking", "thinking": [{"type": "text", "text": self.reasoning.whole()}]}
+            said = [{"type": "text", "text": text}] if (text := self.text.whole()) else []
+            message["content"] = [thought, *said]
+        elif thinking := self.reasoning.whole():
+            message["content"] = f"<think>{thinking}</think>\n\n{self.text.whole()}"
         return {"message": message, "calls": self._call_extras} if message or self._call_extras else None
 
 
@@ -192,8 +242,10 @@ def _usage(usage: Json) -> Usage:
     read, details = usage.get("prompt_tokens") or 0, usage.get("prompt_tokens_details") or {}
     # Gemini leaves thinking out of `completion_tokens`.
     written = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read)
-    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
+    cached = (
+        details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens")
+    )
     cost = usage.get("cost") if isinstance(usage.get("cost"), int | float) else None
     if cost is not None and usage.get("is_byok"):
         cost += (usage.get("cost_details") or {}).get("upstream_inference_cost") or 0
-    return Usage(read, written, cached, details.get("cache_write_tokens") or 0, cost)
+    return Usage(read, written, cached or 0, details.get("cache_write_tokens") or 0, cost)

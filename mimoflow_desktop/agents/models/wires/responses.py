@@ -7,7 +7,7 @@ from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
 from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.history import Said, Target, Told, data_url, digest, exchanges
-from mimoflow_desktop.agents.models.wires.turn import Call, Turn
+from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import ToolResult, Usage
 from mimoflow_desktop.core.values import Json
 
@@ -136,6 +136,15 @@ class ResponsesTurn(Turn):
             reason = (response.get("incomplete_details") or {}).get("reason")
             self.stop = "refusal" if reason == "content_filter" else "length"
         self.closed = True
+
+    def answer(self) -> str:
+        """A turn may hold several messages. Commentary is left out where there is also an answer."""
+        messages = [item for item in self._items if item["type"] == "message"]
+        if len(messages) < 2 or self.stop != "end":
+            return self.text.whole()
+        final = [item for item in messages if item.get("phase") != "commentary"] or messages
+        texts = ([part.get("text") or "" for part in item.get("content") or ()] for item in final)
+        return "\n\n".join(filter(None, map(joined, texts))) or self.text.whole()
 
     def echo(self) -> Json:
         """The finished items in order, without a second copy of a call's arguments."""

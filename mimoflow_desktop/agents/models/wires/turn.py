@@ -65,6 +65,10 @@ class Turn(ABC):
     def as_stream(self, answer: Json) -> Iterator[Json]:
         """The events for an answer that came as one JSON value, as from a gateway that cannot stream."""
 
+    def answer(self) -> str:
+        """The text of the finished turn, which may be less than was shown on the way."""
+        return self.text.whole()
+
     def take_all(self, events: Iterable[Json]) -> None:
         try:
             for event in events:
@@ -81,7 +85,7 @@ class Turn(ABC):
 
     def reply(self, wire: str, used_ids: set[str]) -> Reply:
         calls = []
-        for call in self.calls:
+        for call in self.calls if self.stop != "refusal" else ():  # a filter may have cut them anywhere
             # Some servers give no id, or number their calls from zero on every turn.
             call_id = call.id if call.id and call.id not in used_ids else new_call_id()
             used_ids.add(call_id)
@@ -91,4 +95,4 @@ class Turn(ABC):
             calls.append(ToolCall(well_formed(call_id), well_formed(call.name), arguments))
         echo = self.echo()
         echo = {wire: decode(encode(echo))} if echo else None
-        return Reply(self.text.whole(), self.reasoning.whole(), calls, self.stop, echo=echo)
+        return Reply(self.answer(), self.reasoning.whole(), calls, self.stop, echo=echo)
