@@ -12,6 +12,7 @@ from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.settings.limits import Limits
 
 PLAIN = {"Content-Type": "text/plain"}
+PAGE = {"Content-Type": "text/html"}
 ROW = {"title": "Title", "url": "https://a.example/", "content": "Snippet"}
 FOUND = "Title\nhttps://a.example/\nSnippet"
 ANSWERS = {
@@ -129,6 +130,9 @@ def test_each_service_after_a_passing_fault(bench, site, use, service):
         ("brave", (429, {"Retry-After": "3600"}, ""), "429"),
         ("bocha", (200, {}, {"code": 500, "data": None}), "not working"),
         ("searxng", (200, {}, {"results": [], "unresponsive_engines": [["a", "timeout"]]}), "did not answer"),
+        ("searxng", (403, PAGE, "<!doctype html><title>403 Forbidden</title>"), "`search.formats`"),
+        ("searxng", (200, PAGE, "<!doctype html><title>cats</title>"), "`search.formats`"),
+        ("searxng", (404, PAGE, "<!doctype html>"), "404: a web page. Check tools.searxng_url"),
     ],
 )
 def test_a_lasting_fault_pauses_the_run(bench, use, service, reply, said):
@@ -136,6 +140,29 @@ def test_a_lasting_fault_pauses_the_run(bench, use, service, reply, said):
     with pytest.raises(NeedsPerson, match=said) as raised:
         bench.call("websearch", query="cats")
     assert raised.value.cause == "search" and "the-key" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("service", "empty"),
+    [
+        ("bocha", {"code": 200, "data": {"_type": "SearchResponse", "webPages": None}}),
+        ("bocha", {"code": 200, "data": {"webPages": {"value": None}}}),
+        ("brave", {"type": "search"}),
+        ("tavily", {"results": []}),
+        ("searxng", {"results": []}),
+        ("searxng", {"results": [], "unresponsive_engines": [["one of many", "CAPTCHA"]]}),
+    ],
+)
+def test_finding_nothing_is_no_outage(bench, use, service, empty):
+    use(service, (200, {}, empty), (200, {}, ANSWERS[service][1]))
+    assert (bench.call("websearch", query="zzz").text, bench.waits) == ("No results. Try other words.", [])
+
+
+@pytest.mark.parametrize("ending", ["/", "/search", "/search?q=<query>"])
+def test_searxng_s_address_as_people_paste_it(bench, site, use, ending):
+    use("searxng", (200, {}, {"results": [{"title": "A row with no address"}, ROW]}))
+    bench.configure(search="searxng", searxng_url=site.url + ending)
+    assert bench.call("websearch", query="cats").text == FOUND
 
 
 def test_ddgs_finding_nothing_is_told_from_ddgs_being_blocked(bench, use, monkeypatch):

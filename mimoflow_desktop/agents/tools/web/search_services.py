@@ -23,6 +23,7 @@ ADDRESSES = {
     "bocha": "https://api.bochaai.com",
 }
 KEY_OR_BALANCE = {401, 402, 403, 432, 433}  # the last two are Tavily's plan limits
+NOT_THE_ADDRESS = {301, 302, 307, 308, 401, 404}
 BAD_BRAVE_KEY = "SUBSCRIPTION_TOKEN_INVALID"
 ALWAYS_FOUND = "wikipedia"
 
@@ -41,13 +42,27 @@ class Down(Exception):
         self.retry_after = retry_after
 
 
+class MaybeBlocked(Down):
+    """Nothing was found, but perhaps only because the engines behind the service turned it away."""
+
+
 async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     """An empty list only when the service really found nothing."""
+    try:
+        return await _ask_once(query, settings, web)
+    except MaybeBlocked:
+        # A query that cannot miss tells an empty result from a block: it raises in turn.
+        await _ask_once(ALWAYS_FOUND, settings, web)
+        return []
+
+
+async def _ask_once(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     service = settings.search
     if service == "ddgs":
         return await asyncio.to_thread(_ddgs, query)
     if service == "searxng":
-        base, key = settings.searxng_url, ""
+        # People also paste the address of a page of results.
+        base, key = re.sub(r"(/search)?/?(\?.*)?$", "", settings.searxng_url), ""
     else:
         base = os.environ.get(variable(service, "BASE_URL")) or ADDRESSES[service]
         key = await asyncio.to_thread(lambda: find_key(service) or "")
@@ -60,16 +75,23 @@ async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
         response = await http.request(method, base.rstrip("/") + path, **options)
     except ToolFailed as error:
         raise Down(tr("{service} failed: {error}", service=service, error=error)) from None
+    is_page = response.media_type == "text/html"
+    if service == "searxng" and (response.status == 403 or (response.status == 200 and is_page)):
+        advice = tr(
+            "The SearXNG at tools.searxng_url does not give results as JSON. Add `json` to "
+            "`search.formats` in its settings.yml and restart it, or choose another service, then resume."
+        )
+        raise NeedsPerson("search", advice)
     said = response.body.decode(errors="replace")
-    gist = one_line(said.replace(key, "…") if key else said)
+    gist = tr("a web page") if is_page else one_line(said.replace(key, "…") if key else said)
     problem = tr(
         "{service} answered {status}: {answer}", service=service, status=response.status, answer=gist
     )
-    if response.status in KEY_OR_BALANCE or (key and BAD_BRAVE_KEY in said[:300]):
-        if key:
-            advice = tr("Check {variable} and its balance, then resume.", variable=variable(service))
-        else:
-            advice = tr("Let it answer in the json format, then resume.")
+    if key and (response.status in KEY_OR_BALANCE or BAD_BRAVE_KEY in said[:300]):
+        advice = tr("Check {variable} and its balance, then resume.", variable=variable(service))
+        raise NeedsPerson("search", f"{problem}. {advice}")
+    if service == "searxng" and response.status in NOT_THE_ADDRESS:
+        advice = tr("Check tools.searxng_url in the settings, then resume.")
         raise NeedsPerson("search", f"{problem}. {advice}")
     if response.status in (400, 413, 414, 422):
         raise ToolFailed(f"{service} answered {response.status}: {gist}. Try a shorter, plainer query.")
@@ -96,15 +118,17 @@ def _request(service: str, query: str, key: str) -> tuple[str, str, Json]:
 
 def _hits(service: str, answer: Json) -> list[Hit]:
     if service == "bocha":
-        rows = answer["data"]["webPages"]["value"]
+        # `data` is null after an error, and `webPages` when nothing was found.
+        rows = (answer["data"].get("webPages") or {}).get("value") or []
         return [_hit(row["name"], row["url"], row.get("summary") or row.get("snippet")) for row in rows]
     if service == "brave":
         rows = answer["web"]["results"] if "web" in answer or answer["type"] != "search" else []
         return [_hit(row["title"], row["url"], row.get("description")) for row in rows]
     if not answer["results"] and answer.get("unresponsive_engines"):
         engines = one_line(str(answer["unresponsive_engines"]))
-        raise Down(tr("SearXNG's engines did not answer: {engines}", engines=engines))
-    return [_hit(row["title"], row["url"], row.get("content")) for row in answer["results"]]
+        raise MaybeBlocked(tr("SearXNG's engines did not answer: {engines}", engines=engines))
+    rows = [row for row in answer["results"] if row.get("url")]
+    return [_hit(row.get("title") or "", row["url"], row.get("content")) for row in rows]
 
 
 def _hit(title: str, url: str, snippet: str | None) -> Hit:
@@ -116,17 +140,10 @@ def _ddgs(query: str) -> list[Hit]:
     import ddgs
     from ddgs.exceptions import DDGSException
 
-    def text(words: str) -> list[Hit]:
-        try:
-            rows = ddgs.DDGS().text(words, max_results=HITS)
-        except DDGSException as error:
-            if "No results found" in str(error):
-                return []
-            raise Down(tr("{service} failed: {error}", service="ddgs", error=one_line(str(error)))) from None
-        return [_hit(row["title"], row["href"], row.get("body")) for row in rows]
-
-    # ddgs also says "no results" when every engine turned it away. A query that cannot miss tells which.
-    hits = text(query)
-    if not hits and not text(ALWAYS_FOUND):
-        raise Down(tr("ddgs is rate limited or blocked"))
-    return hits
+    try:
+        rows = ddgs.DDGS().text(query, max_results=HITS)
+    except DDGSException as error:
+        if "No results found" in str(error):
+            raise MaybeBlocked(tr("ddgs is rate limited or blocked")) from None
+        raise Down(tr("{service} failed: {error}", service="ddgs", error=one_line(str(error)))) from None
+    return [_hit(row["title"], row["href"], row.get("body")) for row in rows]
