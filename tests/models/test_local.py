@@ -1,12 +1,14 @@
 import asyncio
+import hashlib
 import json
+import random
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from mimoflow_desktop.agents.models.base import Overflow
-from mimoflow_desktop.agents.models.local import files
+from mimoflow_desktop.agents.models.local import files, server
 from mimoflow_desktop.core.conversation import Briefing, Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from support.small_model import small_gguf
@@ -49,7 +51,7 @@ def test_a_download(client, hub):
     assert OFFER.name in client.run(client.models.choices())
 
 
-def test_a_failed_or_cancelled_download_leaves_nothing(client, hub, home):
+def test_a_failed_or_cancelled_download_gives_no_model(client, hub):
     async def cancelled():
         task = asyncio.create_task(files.download(OFFER, lambda *_: None))
         hub.pages[PAGE] = lambda _: (loop.call_soon_threadsafe(task.cancel), hub.over.wait(), [])[2]
@@ -63,7 +65,44 @@ def test_a_failed_or_cancelled_download_leaves_nothing(client, hub, home):
         client.run(files.download(OFFER, lambda *_: None))
     with pytest.raises(Refused, match="GB free"):
         client.run(files.download(files.Offer(OFFER.name, "vast", 10**18, OFFER.source), lambda *_: None))
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    assert files.at_hand(None) == []
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "a new version", "damage", "no ranges"])
+def test_an_interrupted_download_carries_on(client, hub, meanwhile):
+    weights, cut, starts = b"GGUF" + random.Random(0).randbytes(12 << 20), True, []
+    offer = files.Offer(OFFER.name, "tiny", len(weights), OFFER.source)
+
+    def serve(request):
+        headers = HEADERS | {"ETag": f'"{hashlib.sha256(weights).hexdigest()}"'}
+        starts.append(start := int(request.headers.get("Range", "bytes=0-")[6:-1]))
+        if cut and start:
+            return 404, {}
+        if cut:
+            return 200, weights[: 11 << 20], headers | {"Content-Length": len(weights)}
+        return (
+            (206, weights[start:], headers) if start and meanwhile != "no ranges" else (200, weights, headers)
+        )
+
+    def download():
+        client.run(files.download(offer, lambda *_: None))
+
+    hub.pages[PAGE] = serve
+    with pytest.raises(Refused, match="could not be downloaded"):
+        download()
+    (part,) = files.unfinished_folder().glob("*/*")
+    cut, kept = False, part.stat().st_size
+    assert kept > 0 and files.at_hand(None) == []
+    if meanwhile == "a new version":
+        weights = b"GGUF" + bytes(12 << 20)
+    if meanwhile == "damage":
+        part.write_bytes(bytes(kept))
+        with pytest.raises(Refused, match="checksum"):
+            download()
+    download()
+    assert starts[-1] == (kept if meanwhile in ("nothing", "no ranges") else 0)
+    assert files.require(OFFER.name, None).read_bytes() == weights
+    assert not list(files.unfinished_folder().glob("*/*"))
 
 
 def test_models_in_a_folder(client, tmp_path):
@@ -99,10 +138,25 @@ def test_a_real_model(client):
     picture = ToolResult("c", "A picture.", images=[Image("image/png", "cGl4")])
     assert client.ask(name, question, Reply(calls=[ToolCall("c", "read", "{}")]), picture).usage.output
 
-    (server,) = servers()
-    server.kill()
+    (process,) = servers()
+    process.kill()
     reply = client.ask(name, question, briefing=plain, constrain_to=schema)
     assert json.loads(reply.text) == {"city": "Paris"}
     assert [wait.why for wait in client.heard.waits].count("loading") == 2
     client.run(client.models.close())
     assert not servers()
+
+
+@pytest.mark.timeout(600)
+def test_an_idle_model_is_unloaded_and_comes_back(client, monkeypatch):
+    async def unloaded():
+        while servers():
+            await asyncio.sleep(0.02)
+
+    monkeypatch.setattr(server, "IDLE_SECONDS", 0.01)
+    name = f"local/{small_gguf()}"
+    client.configure(windows={name: 1024}, reply_tokens={name: 2})
+    for _ in range(2):
+        assert client.ask(name, Prompt("Hello"), briefing=Briefing("", [])).usage.output
+        client.run(asyncio.wait_for(unloaded(), 30))
+    assert [wait.why for wait in client.heard.waits].count("loading") == 2

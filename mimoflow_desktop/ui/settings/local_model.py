@@ -84,7 +84,8 @@ class LocalModels(QWidget):
             self.cause.say(str(error))
             return
         except asyncio.CancelledError:
-            self.outcome.say(tr("The download was cancelled, and nothing of it is kept."), "muted")
+            kept = tr("The download has stopped. Its part is kept in {folder}, to carry on from.")
+            self.outcome.say(kept.format(folder=files.unfinished_folder()), "muted")
             raise
         finally:
             self._task = None

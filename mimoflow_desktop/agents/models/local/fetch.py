@@ -1,11 +1,16 @@
 """The child process that downloads one file. It prints the bytes done so far, or why it failed."""
 
+import hashlib
+import re
+import shutil
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_url
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import tqdm
 
 REPORT_S = 0.1
@@ -23,11 +28,34 @@ class Progress(tqdm):
             print(int(self._done), flush=True)
 
 
+def fetch(url: str, scratch: Path) -> Path:
+    """Downloads into `scratch`, carrying on from the part that an earlier try left there.
+
+    `hf_hub_download` always starts afresh, so this calls the function beneath it.
+    """
+    about = get_hf_file_metadata(url)
+    # Named for the file's version, so that two versions are never joined.
+    part = scratch / hashlib.sha256(f"{about.etag} {about.size}".encode()).hexdigest()
+    if not part.exists():
+        shutil.rmtree(scratch)
+        scratch.mkdir()
+    with part.open("ab") as file:
+        headers, done = build_hf_headers(), file.tell()
+        http_get(url, file, resume_size=done, headers=headers, expected_size=about.size, tqdm_class=Progress)
+    if re.fullmatch("[0-9a-f]{64}", about.etag or ""):  # the hub tags a large file with its SHA-256
+        with part.open("rb") as file:
+            is_intact = hashlib.file_digest(file, "sha256").hexdigest() == about.etag
+        if not is_intact:
+            part.unlink()
+            raise OSError("it does not match its checksum, and was removed")
+    return part
+
+
 def main(repository: str, file: str, scratch: str, target: str) -> None:
     try:
-        fetched = hf_hub_download(repository, file, local_dir=scratch, tqdm_class=Progress)
+        fetched = fetch(hf_hub_url(repository, file), Path(scratch))
         Path(target).parent.mkdir(parents=True, exist_ok=True)
-        Path(fetched).replace(target)
+        fetched.replace(target)
     except Exception as error:
         print(" ".join(str(error.__cause__ or error).split())[:300].encode("ascii", "replace").decode())
         sys.exit(1)

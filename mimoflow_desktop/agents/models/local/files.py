@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from mimoflow_desktop.agents.models.providers import split_name
@@ -109,13 +110,18 @@ def at_hand(folder: str | None) -> list[str]:
 
 
 async def download(offer: Offer, progress: Callable[[int, int], None]) -> None:
-    """Calls `progress(bytes done, bytes in all)` on the loop. Cancelling leaves nothing. Raises Refused."""
+    """Calls `progress(bytes done, bytes in all)` on the loop. Raises Refused.
+
+    A download that fails, is cancelled or is killed keeps its part, and the next one carries on from there.
+    """
+    scratch = unfinished_folder() / digest(offer.source)
     try:
-        scratch = await asyncio.to_thread(_make_room, offer)
-        try:
+        await asyncio.to_thread(_make_room, offer, scratch)
+        with FileLock(f"{scratch}.lock", blocking=False):
             await _fetch(offer, scratch, progress)
-        finally:
             await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+    except Timeout:
+        raise Refused(tr("{title} is already being downloaded.", title=offer.title)) from None
     except OSError as error:
         raise Refused(
             tr(
@@ -144,11 +150,15 @@ async def _fetch(offer: Offer, scratch: Path, progress: Callable[[int, int], Non
             raise Refused(tr("{title} could not be downloaded: {reason}", title=offer.title, reason=reason))
 
 
-def _make_room(offer: Offer) -> Path:
-    scratch = _downloads() / ".unfinished" / digest(offer.source)
-    shutil.rmtree(scratch, ignore_errors=True)  # left by a crash
-    scratch.parent.mkdir(parents=True, exist_ok=True)
-    needed, free = offer.size / 1e9, shutil.disk_usage(_downloads()).free / 1e9
+def unfinished_folder() -> Path:
+    """Where the parts of unfinished downloads are kept."""
+    return _downloads() / ".unfinished"
+
+
+def _make_room(offer: Offer, scratch: Path) -> None:
+    scratch.mkdir(parents=True, exist_ok=True)
+    kept = sum(part.stat().st_size for part in scratch.iterdir())
+    needed, free = (offer.size - kept) / 1e9, shutil.disk_usage(_downloads()).free / 1e9
     if free < needed:
         raise Refused(
             tr(
@@ -159,7 +169,6 @@ def _make_room(offer: Offer) -> Path:
                 free=free,
             )
         )
-    return scratch
 
 
 def _downloads() -> Path:

@@ -1,9 +1,10 @@
-"""The local model's server: started on first need, one at a time, and again if it dies."""
+"""The local model's server: started on first need, one at a time, again if it dies, and ended when idle."""
 
 import asyncio
 import json
 import os
 import secrets
+import time
 from collections import deque
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -26,6 +27,7 @@ from mimoflow_desktop.core.values import one_line
 
 CONTEXT = 32_768
 STARTS_PER_REQUEST = 3
+IDLE_SECONDS = 600  # a loaded model holds gigabytes of memory
 
 
 class LocalServer:
@@ -34,6 +36,8 @@ class LocalServer:
         self._stack = AsyncExitStack()
         self._output: deque[str] = deque(maxlen=4)
         self._running: tuple[LocalModel, ServedModel, asyncio.Task[None]] | None = None
+        self._last_used = 0.0
+        self._idle_watch: asyncio.Task[None] | None = None
 
     async def reply(self, model: "LocalModel", request: Request, listener: Listener) -> Reply:
         async with AsyncExitStack() as stack:
@@ -42,6 +46,7 @@ class LocalServer:
                     await stack.enter_async_context(self._turns)
             else:
                 await stack.enter_async_context(self._turns)
+            stack.callback(self._note_use)
             for _ in range(STARTS_PER_REQUEST):
                 if not self._running or self._running[0] is not model or self._running[2].done():
                     with listener.waiting(Wait("loading", model.path.name)):
@@ -54,6 +59,24 @@ class LocalServer:
         )
 
     async def close(self) -> None:
+        if watch := self._idle_watch:
+            watch.cancel()
+            await asyncio.wait([watch])
+        await self._unload()
+
+    def _note_use(self) -> None:
+        self._last_used = time.monotonic()
+        if not self._idle_watch or self._idle_watch.done():
+            self._idle_watch = asyncio.create_task(self._unload_when_idle())
+
+    async def _unload_when_idle(self) -> None:
+        while self._running:
+            await asyncio.sleep(self._last_used + IDLE_SECONDS - time.monotonic())
+            async with self._turns:
+                if time.monotonic() - self._last_used >= IDLE_SECONDS:
+                    await self._unload()
+
+    async def _unload(self) -> None:
         self._running = None
         await self._stack.aclose()
 
@@ -70,11 +93,11 @@ class LocalServer:
         if replying.cancelled():
             return None
         if isinstance(replying.exception(), NeedsPerson):  # alive but of no use: resuming starts another
-            await self.close()
+            await self._unload()
         return replying.result()
 
     async def _start(self, model: "LocalModel") -> None:
-        await self.close()
+        await self._unload()
         self._output.clear()
         key = secrets.token_urlsafe(24)
         async with AsyncExitStack() as stack:
