@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from fnmatch import fnmatchcase
 
 from mimoflow_desktop.agents.permissions import sandbox
@@ -40,7 +41,8 @@ class Tools:
     ) -> Toolbox:
         """Without `names`, it has every tool."""
         patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
-        from_servers, problems = await self._mcp_tools(place, list(patterns.values()), host)
+        cleanup = AsyncExitStack()
+        from_servers, problems = await self._mcp_tools(place, list(patterns.values()), host, cleanup)
         offered = {tool.spec.name: tool for tool in (*BUILT_IN, *from_servers)}
         chosen: set[str] = set()
         unknown = []
@@ -53,9 +55,8 @@ class Tools:
         if place.read_only and "bash" in chosen and await self._can_confine():
             withheld.remove("bash")
         tools = {name: tool for name, tool in offered.items() if name in chosen and name not in withheld}
-        return Toolbox(
-            Selection(tools, withheld, unknown, problems), place, limits, self._settings, self._web
-        )
+        selection = Selection(tools, withheld, unknown, problems, cleanup)
+        return Toolbox(selection, place, limits, self._settings, self._web)
 
     async def close(self) -> None:
         await self._mcp.close()
@@ -69,7 +70,7 @@ class Tools:
         return self._has_sandbox
 
     async def _mcp_tools(
-        self, place: Place, patterns: list[str], host: ToolHost
+        self, place: Place, patterns: list[str], host: ToolHost, cleanup: AsyncExitStack
     ) -> tuple[list[Tool], list[str]]:
         """The tools, and why any are missing. Starts only the servers whose tools are wanted."""
         wanted = [pattern.split("__")[1] for pattern in patterns if pattern.startswith("mcp__")]
@@ -81,7 +82,8 @@ class Tools:
         servers, problems = self._mcp.applying_to(place.project, settings.tools.mcp)
         servers = [server for server in servers if any(fnmatchcase(server.name, each) for each in wanted)]
         tools = []
-        for outcome in await asyncio.gather(*(server.tools(host, settings) for server in servers)):
+        listings = (server.tools(place, host, settings, cleanup) for server in servers)
+        for outcome in await asyncio.gather(*listings):
             if isinstance(outcome, str):
                 problems.append(outcome)
             else:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 
 import msgspec
 from msgspec import Struct
@@ -31,6 +32,7 @@ class Selection(Struct, frozen=True):
     withheld: set[str]  # from a read-only agent
     unknown: list[str]  # entries of the list that name no tool
     problems: list[str]  # for the person: why an MCP server's tools are missing
+    cleanup: AsyncExitStack  # ends the MCP servers that run for this agent alone
 
 
 class Toolbox:
@@ -41,7 +43,7 @@ class Toolbox:
         self.unknown, self.problems = selection.unknown, selection.problems
         self.place, self.limits = place, limits
         self._tools, self._withheld = selection.tools, selection.withheld
-        self._settings, self._web = settings, web
+        self._settings, self._web, self._cleanup = settings, web, selection.cleanup
         self._seen: dict[str, str] = {}
         self._temp, self._began = TempFolder(), time.time()
 
@@ -81,6 +83,7 @@ class Toolbox:
         )
 
     async def close(self) -> None:
+        await self._cleanup.aclose()
         await self._temp.remove()
 
     async def _dispatch(self, call: Call, name: str, arguments: dict[str, Json]) -> ToolResult:

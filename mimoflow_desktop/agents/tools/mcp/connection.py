@@ -1,7 +1,6 @@
 """One connection to an MCP server. Slow to import."""
 
 import asyncio
-import base64
 import os
 import re
 import shutil
@@ -13,19 +12,21 @@ from typing import Any
 
 import anyio
 import httpx2
-from mcp import Client, types
+from mcp import Client, SessionNotFoundError, types
+from mcp.client import MCPMessage, SendNext
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
-from mimoflow_desktop.agents.tools.images import as_image
+from mimoflow_desktop.agents.tools.mcp.results import tool_result
+from mimoflow_desktop.agents.tools.mcp.schemas import parameters
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import Image, ToolResult
+from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings.tools import McpServer
-from mimoflow_desktop.core.values import Json, as_text, one_line
+from mimoflow_desktop.core.values import Json, one_line
 
 START_SECONDS = 60  # `npx` and `uvx` download the server first
 LEAVE_SECONDS = 1
@@ -42,27 +43,38 @@ class Connection:
         self._server, self._folder, self._env = server, folder, env
         self._client: Client | None = None
         self._last_words = b""
+        self._expired, self._open_calls = False, 0
         self._settled, self._ending = asyncio.Event(), asyncio.Event()
         self._task = asyncio.create_task(self._live())
 
     @property
     def ended(self) -> bool:
-        return self._ending.is_set()
+        return self._expired or self._ending.is_set()
 
     async def ready(self) -> None:
         await self._settled.wait()
 
-    async def call(self, call_id: str, tool: str, arguments: dict[str, Json], seconds: float) -> ToolResult:
+    async def call(
+        self, call_id: str, tool: str, arguments: dict[str, Json], seconds: float
+    ) -> ToolResult | None:
+        """None if the server has forgotten this session, and so did not run the call."""
         if self._client is None:
             raise ToolFailed(f"The MCP server is not running: {self.problem}")
+        self._open_calls += 1
         try:
             async with time_limit(seconds):
-                result = await self._client.call_tool(tool, arguments)
+                return tool_result(call_id, await self._client.call_tool(tool, arguments))
+        except SessionNotFoundError:
+            self._expired = True
+            return None
         except TimeoutError:
             raise ToolFailed(f"No answer in {seconds:g} seconds. The call may have taken effect.") from None
         except Exception as error:  # the SDK passes on whatever its transports and validators raise
             raise ToolFailed(f"The MCP call failed: {self._explain(error)}") from None
-        return _result(call_id, result)
+        finally:
+            self._open_calls -= 1
+            if self._expired and not self._open_calls:
+                self._ending.set()
 
     async def close(self) -> None:
         self._ending.set()
@@ -72,7 +84,9 @@ class Connection:
 
     async def _live(self) -> None:
         try:
-            async with time_limit(START_SECONDS) as limit, Client(self._transport()) as client:
+            # A call whose result misses its own output schema has still taken effect.
+            client = Client(self._transport(), middleware=[_mend_replies], validate_tool_results=False)
+            async with time_limit(START_SECONDS) as limit, client:
                 page = await client.list_tools()
                 self.tools = list(page.tools)
                 while page.next_cursor and len(self.tools) < MOST_TOOLS:
@@ -159,27 +173,13 @@ class Connection:
                         pump.cancel()
 
 
-def _result(call_id: str, result: types.CallToolResult) -> ToolResult:
-    parts = [_part(block) for block in result.content]
-    images = [part for part in parts if isinstance(part, Image)]
-    text = "\n".join(part for part in parts if isinstance(part, str))
-    # Structured content repeats the blocks, an image's base64 included.
-    if not text and not images and result.structured_content is not None:
-        text = as_text(result.structured_content)
-    text = text or ("[An image]" if images else "[No output]")
-    return ToolResult(call_id, text, failed=bool(result.is_error), images=images, summary=one_line(text, 80))
-
-
-def _part(block: types.ContentBlock) -> str | Image:
-    if block.type == "text":
-        return block.text
-    if block.type == "resource" and isinstance(block.resource, types.TextResourceContents):
-        return block.resource.text
-    if block.type == "resource_link":
-        return f"{block.name}: {block.uri}"
-    if block.type == "image":
-        try:  # by its bytes, since a provider refuses an image whose stated type is wrong
-            return as_image(base64.b64decode(block.data)) or f"[{block.mime_type} cannot be shown]"
-        except (ToolFailed, ValueError) as error:
-            return f"[{block.mime_type} cannot be shown: {error}]"
-    return f"[{block.type} content that cannot be shown]"
+async def _mend_replies(message: MCPMessage[Any], call_next: SendNext) -> dict[str, Json]:
+    """Mends common slips before the SDK checks a reply, as it refuses a whole list over one tool."""
+    reply = await call_next(message)
+    if message.method == "tools/list":
+        for tool in reply.get("tools") or ():
+            tool["inputSchema"] = parameters(tool.get("inputSchema"))
+            tool.pop("outputSchema", None)
+    elif message.method == "tools/call" and reply.get("content") is None:
+        reply["content"] = []
+    return reply

@@ -1,4 +1,7 @@
-"""The MCP servers that apply to a project, each started once and shared by all its agents."""
+"""The MCP servers that apply to a project, each started once and shared by all its agents.
+
+An agent in a worktree gets a process of its own, so that what the server writes stays in that worktree.
+"""
 
 import asyncio
 import functools
@@ -10,6 +13,7 @@ import re
 import shlex
 import time
 from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +21,14 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.mcp.config import VARIABLE, Entry, expanded, project_entries
+from mimoflow_desktop.agents.tools.mcp.config import (
+    VARIABLE,
+    Entry,
+    expanded,
+    moved_to_worktree,
+    project_entries,
+)
+from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
@@ -35,7 +46,6 @@ if TYPE_CHECKING:
 RETRY_AFTER_S = 60
 ASK_AGAIN_AFTER_S = 600
 LONGEST_NAME = 64  # that providers take for a tool
-ALTERNATIVES = ("anyOf", "oneOf", "allOf")
 
 
 def tool_name(server: str, tool: str) -> str:
@@ -46,46 +56,48 @@ def tool_name(server: str, tool: str) -> str:
     return f"{name[: LONGEST_NAME - 9]}_{hashlib.sha256(whole.encode()).hexdigest()[:8]}"
 
 
-def parameters(schema: dict[str, Json]) -> Json:
-    """Providers refuse a whole request over alternatives at a tool's root. Its server still checks a call."""
-    properties: dict[str, Json] = {}
-    for part in (*(branch for word in ALTERNATIVES for branch in schema.get(word) or ()), schema):
-        if isinstance(part, dict):
-            properties |= part.get("properties") or {}
-    rest = {word: value for word, value in schema.items() if word not in ALTERNATIVES}
-    return {"type": "object"} | rest | {"properties": properties}
-
-
 class Server:
-    def __init__(self, name: str, entry: Entry) -> None:
-        self.name, self._entry = name, entry
-        self._approved = not entry.from_project
+    """One MCP server: its approval, its tools, and a connection that is opened on first need."""
+
+    def __init__(self, name: str, entry: Entry, worktree: Path | None = None) -> None:
+        self.name, self._entry, self._worktree = name, entry, worktree
+        # In a worktree, even the user's own server may run files that the agent has changed unasked.
+        self._approved = not (entry.from_project or worktree)
         self._refusal, self._refused_at = "", 0.0
-        self._connection: Connection | None = None
+        self._connections: list[Connection] = []  # the last is in use; others may be finishing calls
         self._started = 0.0
-        self._tools: list[Tool] = []
+        self._listed: list[types.Tool] = []
         self._starting = asyncio.Lock()
 
-    async def tools(self, host: ToolHost, settings: Settings) -> list[Tool] | str:
-        """Its tools, or why there are none. The list never changes, so that sibling agents get the same."""
+    async def tools(
+        self, place: Place, host: ToolHost, settings: Settings, cleanup: AsyncExitStack
+    ) -> list[Tool] | str:
+        """Its tools, or why there are none. The list never changes, so that sibling agents get the same.
+
+        `cleanup` is given whatever must end with the agent.
+        """
         try:
             if not self._approved:
                 await self._approve(host)
-            if not self._tools:
+            if not self._listed:
                 listed = sorted((await self._connect(settings)).tools, key=lambda tool: tool.name)
-                self._tools = self._tools or [self._offer(tool) for tool in listed]
+                self._listed = self._listed or listed
         except (Denied, ToolFailed) as error:
             return tr("The MCP server {name} is not available: {error}", name=self.name, error=error)
-        return self._tools
+        server = self
+        if place.in_worktree and self._entry.config.command:
+            server = Server(self.name, self._entry, place.folder)
+            cleanup.push_async_callback(server.close)
+        return [server._offer(tool) for tool in self._listed]
 
     async def close(self) -> None:
-        if self._connection:
-            await self._connection.close()
+        while self._connections:
+            await self._connections.pop().close()
 
     def _offer(self, tool: "types.Tool") -> Tool:
         reads_only = bool(tool.annotations and tool.annotations.read_only_hint)
-        schema = parameters(tool.input_schema)
-        spec = ToolSpec(tool_name(self.name, tool.name), (tool.description or tool.name)[:2000], schema)
+        description = (tool.description or tool.name)[:2000]
+        spec = ToolSpec(tool_name(self.name, tool.name), description, tool.input_schema)
         return Tool(spec, dict[str, Json], functools.partial(self._call, tool.name, reads_only), reads_only)
 
     async def _approve(self, host: ToolHost) -> None:
@@ -109,21 +121,23 @@ class Server:
         given = [*config.env, *config.headers, *(f"${name}" for name, _ in VARIABLE.findall(whole.decode()))]
         extras = f" with {', '.join(given)}" if given else ""
         mark = hashlib.sha256(whole).hexdigest()[:12]
-        return Need("mcp", f"{self.name}/start {what}{extras} ({mark})", confined=False)
+        where = " in a worktree" if self._worktree else ""
+        return Need("mcp", f"{self.name}/start {what}{extras}{where} ({mark})", confined=False)
 
     async def _connect(self, settings: Settings) -> "Connection":
         """Starts a server again that has died, but one that could not start only after a while."""
         async with self._starting:
-            old = self._connection
+            old = self._connections[-1] if self._connections else None
             if old is None or (old.ended and (old.tools or time.monotonic() - self._started > RETRY_AFTER_S)):
-                await self.close()
                 module = await asyncio.to_thread(importlib.import_module, f"{__package__}.connection")
                 env = await asyncio.to_thread(without_provider_keys, settings)
                 config = expanded(self._entry.config, env if self._entry.from_project else os.environ)
-                self._connection = module.Connection(config, self._entry.folder, without_keys(env))
+                folder = self._entry.folder
+                if worktree := self._worktree:
+                    config, folder = await asyncio.to_thread(moved_to_worktree, config, folder, worktree)
+                self._connections.append(module.Connection(config, folder, without_keys(env)))
                 self._started = time.monotonic()
-            connection = self._connection
-        assert connection
+            connection = self._connections[-1]
         await connection.ready()
         if connection.problem:
             raise ToolFailed(connection.problem)
@@ -132,9 +146,17 @@ class Server:
     async def _call(self, tool: str, reads_only: bool, call: Call, arguments: dict[str, Json]) -> ToolResult:
         shown = well_formed(json.dumps(arguments, ensure_ascii=False, indent=2))
         await call.host.require(Need("mcp", f"{self.name}/{tool}", diff=shown))
-        connection = await self._connect(call.settings())
+        if not self._approved:
+            await self._approve(call.host)
+        connection, seconds = await self._connect(call.settings()), call.limits.command_seconds
         await call.host.before_change(beyond_root=not reads_only)
-        return await connection.call(call.id, tool, arguments, call.limits.command_seconds)
+        result = await connection.call(call.id, tool, arguments, seconds)
+        if result is None:
+            connection = await self._connect(call.settings())
+            result = await connection.call(call.id, tool, arguments, seconds)
+        if result is None:
+            raise ToolFailed("The MCP server forgets each new session at once, so the call was not made.")
+        return result
 
 
 class McpServers:
