@@ -1,6 +1,5 @@
 """`mimoflow worktrees`: Review from a shell."""
 
-import asyncio
 import functools
 import sys
 from collections.abc import Awaitable, Callable
@@ -19,6 +18,7 @@ from mimoflow_desktop.cli.common import (
     workspace_option,
 )
 from mimoflow_desktop.cli.running import attend
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome
 from mimoflow_desktop.runtime.record.view import RunView
@@ -31,6 +31,7 @@ from mimoflow_desktop.runtime.review.reconcile import reconcile
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.forecast import Conflict
+from mimoflow_desktop.worktrees.git import AT_TERMINAL
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.records import Mode
 from mimoflow_desktop.worktrees.retention import disk_use
@@ -51,6 +52,7 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 
     @functools.wraps(command)
     async def run(service: Service, **options: Any) -> int | None:
+        AT_TERMINAL.set(sys.stdin.isatty() or sys.stderr.isatty())
         await reconcile(service, options.get("workspace") or Path.cwd())
         try:
             return await command(Review(service), **options)
@@ -82,7 +84,7 @@ async def list_(review: Review, everything: bool, workspace: Path, as_json: bool
             for item in (found.items if everything else found.undecided)
         ]
 
-    listed = await asyncio.to_thread(read)
+    listed = await cancellable(read)
     if as_json:
         return say_json(listed)
     if not listed:
@@ -132,7 +134,7 @@ async def merge(
 @with_review
 async def undo(review: Review, workspace: Path) -> None:
     """Take back the last merge."""
-    back = await review.undo((await asyncio.to_thread(locate, workspace)).top)
+    back = await review.undo((await cancellable(locate, workspace)).top)
     warn("The merge is undone. Waiting again: " + " ".join(entry.worktree.id for entry in back))
 
 

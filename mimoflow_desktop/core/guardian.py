@@ -1,13 +1,16 @@
 """A tiny process that ends the app's children when the app dies, however it dies.
 
-It reads `+group` and `-group` lines. The system closes its input when the app is gone.
+It reads lines such as `+group 123` and `-group 123`. The system closes its input when the app is gone.
+A `group` is then killed, a `program` is stopped, and a `folder`, whose path is given in hex, is deleted.
 It imports as little as it can, because every run pays for its start.
 """
 
 import os
 import sys
+import time
 
-SIGKILL = 9
+SIGKILL, SIGTERM = 9, 15
+GRACE_S = 1.0
 
 
 def end_group(group: int) -> None:
@@ -20,12 +23,43 @@ def end_group(group: int) -> None:
             return
 
 
+def stop_programs(programs: list[int]) -> None:
+    """Asks them to end before killing them, so that git can remove its lock files."""
+    programs = [program for program in programs if _signal(program, SIGTERM)]
+    deadline = time.monotonic() + GRACE_S
+    while programs and time.monotonic() < deadline:
+        time.sleep(0.01)
+        programs = [program for program in programs if _signal(program, 0)]
+    for program in programs:
+        _signal(program, SIGKILL)
+
+
+def _signal(program: int, number: int) -> bool:
+    """Signals its group, or it alone if it leads none. False if it is gone."""
+    if sys.platform == "win32":
+        end_group(program)
+    else:
+        for send in (os.killpg, os.kill):
+            try:
+                send(program, number)
+            except (ProcessLookupError, PermissionError):
+                continue
+            return True
+    return False
+
+
 def main() -> None:
-    groups: set[int] = set()
+    watched: dict[str, set[str]] = {"group": set(), "program": set(), "folder": set()}
     for line in sys.stdin:
-        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
-    for group in groups:
-        end_group(group)
+        kind, name = line[1:].split()
+        (watched[kind].add if line[0] == "+" else watched[kind].discard)(name)
+    for group in watched["group"]:
+        end_group(int(group))
+    stop_programs([int(program) for program in watched["program"]])
+    for folder in watched["folder"]:
+        import shutil
+
+        shutil.rmtree(os.fsdecode(bytes.fromhex(folder)), ignore_errors=True)
 
 
 if __name__ == "__main__":

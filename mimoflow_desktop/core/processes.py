@@ -3,15 +3,21 @@
 import asyncio
 import functools
 import importlib.util
+import os
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from mimoflow_desktop.core import bundle, guardian
 from mimoflow_desktop.core.system import OWN_GROUP, PROGRAM_SUFFIX
+from mimoflow_desktop.core.threads import on_cancel
+
+_telling = threading.Lock()
 
 
 def python_child(module: str, *arguments: object, bare: bool = False) -> list[str]:
@@ -51,16 +57,60 @@ async def child_process(argv: Sequence[str], **options: Any) -> AsyncIterator[as
 @asynccontextmanager
 async def guarded(group: int) -> AsyncIterator[None]:
     """As `child_process`, for a process group that was started some other way."""
-    _tell_guardian(f"+{group}")
+    with _watched("group", str(group)):
+        try:
+            yield
+        finally:
+            guardian.end_group(group)
+
+
+def run_program(
+    argv: Sequence[str], folder: Path | str, stdin: bytes = b"", timeout: float | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Starts a program in a group of its own, and waits for it as `communicate` does. Blocks."""
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(argv, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, **OWN_GROUP)
+    return communicate(process, stdin, timeout)
+
+
+def communicate(
+    process: subprocess.Popen[bytes], stdin: bytes = b"", timeout: float | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Waits for a program. It is stopped if the app dies, its `cancellable` work is cancelled, or time is up.
+
+    If it ends by itself, what it left in the background stays, such as git's credential cache.
+    """
+    stop = functools.partial(guardian.stop_programs, [process.pid])
+    with _watched("program", str(process.pid)), on_cancel(lambda: threading.Thread(target=stop).start()):
+        try:
+            out, complaint = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            stop()
+            process.communicate()
+            raise
+    return subprocess.CompletedProcess(process.args, process.returncode, out, complaint)
+
+
+@contextmanager
+def scratch_folder(parent: Path | str | None = None) -> Iterator[Path]:
+    """A temporary folder that is deleted on the way out, or when the app dies."""
+    made = tempfile.TemporaryDirectory(prefix="mimoflow-", dir=parent)
+    with _watched("folder", os.fsencode(made.name).hex()), made:
+        yield Path(made.name)
+
+
+@contextmanager
+def _watched(kind: str, name: str) -> Iterator[None]:
+    """Has the guardian clear something away if the app dies meanwhile."""
+    _tell_guardian(f"+{kind} {name}")
     try:
         yield
     finally:
-        guardian.end_group(group)
-        _tell_guardian(f"-{group}")
+        _tell_guardian(f"-{kind} {name}")
 
 
 def _tell_guardian(line: str) -> None:
-    with suppress(BrokenPipeError):
+    with _telling, suppress(BrokenPipeError):  # two threads must not start a guardian each
         _guardian().write(f"{line}\n".encode())
 
 

@@ -1,14 +1,17 @@
-"""Running git, so that nothing an agent wrote is executed and no setting changes what is parsed."""
+"""Running git, so that nothing an agent wrote is executed and no setting changes what is parsed.
+
+Every call blocks, so async code makes it through `cancellable` or `to_the_end` of `core/threads.py`.
+"""
 
 import functools
 import os
 import shutil
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +21,9 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.system import GIT_OPTIONS
+from mimoflow_desktop.core.processes import communicate, scratch_folder
+from mimoflow_desktop.core.system import GIT_OPTIONS, OWN_GROUP
+from mimoflow_desktop.core.threads import uninterrupted
 
 if TYPE_CHECKING:
     import git as gitpython
@@ -42,6 +47,8 @@ _WHOLE_INDEX = (
 _NO_GUESSED_NAME = ("-c", "user.useConfigOnly=true")
 # Set when the app is started from a git hook or alias. GitPython hands on all of the environment.
 _INHERITED = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS")
+# Set by a command that a person typed. Their git then keeps the terminal, where it may ask for a passphrase.
+AT_TERMINAL = ContextVar("at_terminal", default=False)
 _thread_locks: dict[str, threading.Lock] = {}
 
 
@@ -72,20 +79,21 @@ class Git(Struct, frozen=True):
             env["GIT_INDEX_FILE"] = self.index
         if self.git_dir and self.index:
             command += _settings(_WHOLE_INDEX)
+        group = {} if self.as_user and AT_TERMINAL.get() else OWN_GROUP
         try:
             running = _runner()(self.folder).execute(
-                [*command, *args], istream=subprocess.PIPE, as_process=True, env=env
+                [*command, *args], istream=subprocess.PIPE, as_process=True, env=env, **group
             )
         except Exception:
             must_exist(self.folder)  # a merge or a discard may have taken it just now
             raise
         assert running.proc
-        out, complaint = running.proc.communicate(stdin)
+        done = communicate(running.proc, stdin)
         # Git only warns of a folder that it cannot read, and then reports no changes in it.
-        if running.proc.returncode not in ok or b"could not open directory" in complaint:
-            cause = (complaint or out).decode(errors="replace").strip()
+        if done.returncode not in ok or b"could not open directory" in done.stderr:
+            cause = (done.stderr or done.stdout).decode(errors="replace").strip()
             raise GitFailed(tr("git {command} failed: {cause}", command=args[0], cause=cause))
-        return bytes(out)
+        return done.stdout
 
     def line(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return os.fsdecode(self(*args, ok=ok)).removesuffix("\n")
@@ -122,7 +130,7 @@ class Git(Struct, frozen=True):
     def change_refs(self, *commands: str) -> None:
         """Runs `update-ref` commands as one transaction. A ref that points at another is not followed."""
         assert self.git_dir
-        with locked(self.git_dir, "refs"):
+        with uninterrupted(), locked(self.git_dir, "refs"):
             self("update-ref", "--no-deref", "--stdin", stdin=lines(commands))
 
     def hold(self, commit: str) -> None:
@@ -132,8 +140,8 @@ class Git(Struct, frozen=True):
 
     @contextmanager
     def scratch_index(self, copy_of: Path | None = None) -> Iterator["Git"]:
-        with tempfile.TemporaryDirectory(prefix="mimoflow-") as scratch:
-            index = Path(scratch, "index")
+        with scratch_folder() as scratch:
+            index = scratch / "index"
             if copy_of and copy_of.exists():
                 shutil.copy2(copy_of, index)  # git trusts an entry only if it is older than the index
             yield replace(self, index=str(index))

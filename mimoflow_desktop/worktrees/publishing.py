@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.conflicts import Conflicts, must_be_resolved
 from mimoflow_desktop.worktrees.lifecycle import sealed
@@ -47,21 +48,14 @@ def open_pull_request(worktree: Worktree, title: str, body: str) -> str:
     if branch := project_of(worktree).branch():
         command.append(f"--base={branch}")
     try:
-        done = subprocess.run(
-            command,
-            input=body,
-            cwd=worktree.repository,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=GH_TIMEOUT_S,
-        )
+        done = run_program(command, worktree.repository, body.encode(), GH_TIMEOUT_S)
     except subprocess.TimeoutExpired:
         text = tr("{branch} was pushed, but gh did not answer. Check the network.", branch=worktree.branch)
         raise Refused(text) from None
     if done.returncode:
         text = tr("{branch} was pushed, but gh failed: {cause}")
-        raise Refused(text.format(branch=worktree.branch, cause=done.stderr.strip()))
-    return done.stdout.strip()
+        raise Refused(text.format(branch=worktree.branch, cause=done.stderr.decode(errors="replace").strip()))
+    return done.stdout.decode(errors="replace").strip()
 
 
 def _remote(project: Project) -> str:

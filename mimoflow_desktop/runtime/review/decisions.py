@@ -10,7 +10,7 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.followups import ask_agent
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, State, amend, entries, must_be
@@ -64,7 +64,7 @@ class Review:
         async with self._claim(wanted.ids, KEPT) as found:
             files = {wanted.ids[0]: wanted.files} if wanted.files else None
             worktrees = [entry.worktree for entry in found]
-            combination = await to_the_end(lambda: merging.combine(worktrees, wanted.mode, files))
+            combination = await cancellable(merging.combine, worktrees, wanted.mode, files)
             checks = await merges.check_result(self._shared, wanted, found, combination.commit, progress)
             progress("")
             landed, remarks = await to_the_end(lambda: merges.land(self._store, wanted, found, combination))
@@ -173,18 +173,18 @@ class Review:
 
     async def patch(self, id: str) -> bytes:
         entry = await self.entry(id)
-        return await asyncio.to_thread(lambda: diff.patch(entry.worktree, change_of(entry)))
+        return await cancellable(lambda: diff.patch(entry.worktree, change_of(entry)))
 
     async def push(self, id: str) -> str:
         """Gives the remote's name."""
         async with self._claim([id], KEPT) as (entry,):
-            return await to_the_end(lambda: publishing.push(entry.worktree))
+            return await cancellable(publishing.push, entry.worktree)
 
     async def pull_request(self, id: str, title: str = "") -> str:
         """Gives its address."""
         async with self._claim([id], KEPT) as (entry,):
             title, body = title or default_message([entry]), prose(entry.summary) or entry.summary
-            return await to_the_end(lambda: publishing.open_pull_request(entry.worktree, title, body))
+            return await cancellable(publishing.open_pull_request, entry.worktree, title, body)
 
     @asynccontextmanager
     async def _claim(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Adjusted, RunOptions, Started
+from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.runtime.calls.run_worktree import prepare_to_seal
 from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
@@ -28,14 +29,14 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     With a `workspace`, worktrees of a repository that has moved there follow it.
     """
     await seal_abandoned(service)
-    await asyncio.to_thread(_compare, service.shared, workspace)
+    await cancellable(_compare, service.shared, workspace)
 
 
 async def seal_abandoned(service: Service) -> None:
     """Runs no git unless a run has died."""
     if working := await asyncio.to_thread(entries, service.shared.worktrees, ["working"]):
         await service.history.close_dead_runs()
-        await asyncio.to_thread(_seal_all, service.shared, working)
+        await to_the_end(lambda: _seal_all(service.shared, working))
 
 
 def options_of(shared: Shared, run_id: str) -> RunOptions:
