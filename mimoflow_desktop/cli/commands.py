@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from mimoflow_desktop.cli.streams import ignore_closed_output
 from mimoflow_desktop.core.startup import prepare_process
 
 COMMANDS = {
@@ -42,5 +43,6 @@ class _Imported(UserDict[str, Any]):
 def mimoflow(context: click.Context) -> None:
     """Run, review and resume multi-agent workflows. With no command, opens the window."""
     prepare_process()
+    ignore_closed_output()
     if not context.invoked_subcommand:
         context.invoke(mimoflow.commands["open"], target=None)
