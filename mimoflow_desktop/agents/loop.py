@@ -12,6 +12,7 @@ from msgspec import UNSET
 from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.structured import Output, Unfit
+from mimoflow_desktop.agents.tools.files.settling import OutcomeUnknown, settle
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.written_calls import is_written_call
@@ -149,8 +150,8 @@ class Agent:
                     await self.host.save(result)
 
     async def _use_tool(self, reply: Reply, call: ToolCall) -> ToolResult:
-        if ToolStarted(call.id) in self._since_reply():
-            return ToolResult(call.id, prompts.CALL_UNKNOWN, failed=True)
+        if earlier := await self._outcome_of_earlier_start(call):
+            return earlier
         cut_off = reply.stop == "length" and call is reply.calls[-1]
         try:
             arguments = arguments_of(call, cut_off)
@@ -167,6 +168,19 @@ class Agent:
             text = prompts.OUTPUT_INVALID.format(problems=unfit)
             return ToolResult(call.id, text, failed=True, summary=one_line(str(unfit).removeprefix("- ")))
         return ToolResult(call.id, "Accepted.")
+
+    async def _outcome_of_earlier_start(self, call: ToolCall) -> ToolResult | None:
+        """For a call that was running when the app stopped. None if it is still to be made."""
+        starts = (m for m in self._since_reply() if isinstance(m, ToolStarted) and m.call_id == call.id)
+        if not (started := next(starts, None)):
+            return None
+        try:
+            result = await asyncio.to_thread(settle, started, self.toolbox.place.root)
+        except OutcomeUnknown:
+            return ToolResult(call.id, prompts.CALL_UNKNOWN, failed=True)
+        if result:
+            self.toolbox.remember(result.seen)
+        return result
 
     def _is_output(self, call: ToolCall) -> bool:
         return self.output is not None and call.name == structured.TOOL

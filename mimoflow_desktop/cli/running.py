@@ -24,6 +24,7 @@ from mimoflow_desktop.cli.progress import print_events, showing
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
+from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
 from mimoflow_desktop.runtime.passes.launch import NoModel, Resumption, existing_folder
 from mimoflow_desktop.runtime.record.report import full_report
@@ -104,6 +105,7 @@ async def run(
 @click.argument("run_id", metavar="RUN")
 @click.option("--script", "path", type=click.Path(path_type=Path), help="An edited script to go on with.")
 @click.option("--retry-failed", is_flag=True, help="Run every failed agent again.")
+@click.option("--workspace", type=click.Path(path_type=Path), help="Where the project folder has moved to.")
 @click.option("--answer", help="The answer to the question that paused it, as text or JSON.")
 @run_options
 @with_service
@@ -112,6 +114,7 @@ async def resume(
     run_id: str,
     path: Path | None,
     retry_failed: bool,
+    workspace: Path | None,
     answer: str | None,
     events: bool,
     as_json: bool,
@@ -128,9 +131,9 @@ async def resume(
     await ensure_downloaded(service, options.model)
     if events:
         service.listeners.append(print_events)
-    await service.resume(
-        view.id, Resumption(script, options, retry_failed, answer=answer and well_formed(answer))
-    )
+    answer, here = answer and well_formed(answer), _working_folder()
+    how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, opened_in=here)
+    await service.resume(view.id, how)
     return await attend(service, view, events, as_json)
 
 
@@ -164,11 +167,20 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
         signal.signal(stop, lambda *_: asyncio.run_coroutine_threadsafe(service.cancel(view.id), loop))
     async with nullcontext() if events else showing(view):
         await service.wait(view.id)
+    for stop in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
+        signal.signal(stop, signal.SIG_IGN)
     if as_json:
         say_json(full_report(service.shared, view))
     elif view.ended and view.status == "completed" and view.ended.result is not None:
         say(as_text(view.ended.result, indent=2))
     if not events:
         warn(words.closing(view))
-    summary = view.summary()
-    return WITH_ERRORS if summary.status == "completed" and summary.problems else EXIT_CODES[summary.status]
+    return WITH_ERRORS if view.status == "completed" and view.problems else EXIT_CODES[view.status]
+
+
+def _working_folder() -> Path | None:
+    """None if it has been deleted."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None

@@ -86,10 +86,19 @@ class Reply(_Message, frozen=True, tag="Reply"):
     echo: Json = None  # what this model's wire wants back on later turns: signatures, reasoning items
 
 
+class FileChange(Struct, frozen=True):
+    """What a tool is about to do to a file, as digests of its content. None stands for no file."""
+
+    path: str  # from the agent's root, if it is inside
+    before: str | None
+    after: str | None
+
+
 class ToolStarted(_Message, frozen=True, tag="ToolStarted"):
     """Stored before a tool changes anything, so that a crash never makes it happen twice."""
 
     call_id: str
+    files: list[FileChange] = []  # all that it does, for a tool that only changes files
 
 
 class ToolResult(_Message, frozen=True, tag="ToolResult"):

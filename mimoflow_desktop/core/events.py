@@ -59,6 +59,7 @@ class Started(BaseEvent, tag="Started"):
     args: Json = UNSET
     head: str = ""  # the project's commit
     dry: bool = False
+    inode: str = ""  # of the workspace, by which it is recognised after a move
 
 
 class Adjusted(BaseEvent, tag="Adjusted"):
@@ -163,6 +164,7 @@ class Said(CallEvent, tag="Said"):
     repair: bool = False
     heard: bool = False  # it passes on the oldest `Told`
     refusal: str = ""
+    cut_short: bool = False  # it says that the app stopped during a tool call, whose outcome is unknown
     wrote: str = ""  # a file in the workspace
     body: Message | None = None
 
@@ -201,6 +203,7 @@ class Finished(CallEvent, tag="Finished"):
     tokens: int = 0
     failure: Failure | None = None
     nonzero: bool = False  # a command's exit code
+    cut_short: str = ""  # the command, if the app stopped during it, so that its outcome is unknown
     summary: str = ""
     wrote: str = ""
     worktree: Json = None  # `{branch, directory, changed}`, where the call left changed work

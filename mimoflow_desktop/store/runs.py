@@ -23,7 +23,7 @@ _read_summary = msgspec.json.Decoder(RunSummary).decode
 _new_run = insert(runs)
 _SAVE_RUN = _new_run.on_conflict_do_update(
     index_elements=[runs.c.id],
-    set_={name: _new_run.excluded[name] for name in ("updated", "status", "summary")},
+    set_={name: _new_run.excluded[name] for name in ("workspace", "updated", "status", "summary")},
 )
 _ADD_EVENTS = events.insert()
 

@@ -65,7 +65,7 @@ class Bench:
         if not self.allows(need):
             raise Denied(f"No rule grants {need.kind}.")
 
-    async def before_change(self, *, beyond_root=False):
+    async def before_change(self, *, beyond_root=False, files=()):
         self.changes.append(beyond_root)
         self.on_change()
 

@@ -1,10 +1,11 @@
 """What tools need of the run that they work for."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from mimoflow_desktop.agents.permissions.needs import Need
-from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.conversation import FileChange, Wait
 
 
 class ToolHost(Protocol):
@@ -16,8 +17,11 @@ class ToolHost(Protocol):
     async def require(self, need: Need) -> None:
         """Returns once the need is granted, by a rule or a person. Raises Denied."""
 
-    async def before_change(self, *, beyond_root: bool = False) -> None:
-        """Await it last thing before anything that may write or must not happen twice."""
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
+        """Await it last thing before anything that may write or must not happen twice.
+
+        A tool that does nothing but change `files` names them, so that its outcome is known after a crash.
+        """
 
     def output(self, piece: str) -> None:
         """A running command's output, for whoever is watching."""

@@ -136,6 +136,7 @@ class AgentCall:
             except StoreError:
                 raise
             except (Refused, Denied) as refused:
+                scene.require_workspace()  # a project that has just moved is no fault of this agent
                 raise AgentFailed("spawn-reject", str(refused)) from None
             for name in toolbox.unknown:
                 scene.note_once(tr("There is no tool named {name}, so agents go without it.", name=name))

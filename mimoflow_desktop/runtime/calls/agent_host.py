@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from mimoflow_desktop.agents.tools.toolbox import describe
 from mimoflow_desktop.core.conversation import (
     Briefing,
     Compacted,
+    FileChange,
     Message,
     Prompt,
     Reply,
@@ -55,6 +57,7 @@ class RecordedAgent:
             self.messages += (
                 await asyncio.to_thread(stored_attempt, scene.shared.runs, scene.run_id, record.id)
             )[1]
+            self._unanswered = _unanswered_calls(self.messages)
             return recorder.journal.briefings[record.briefing]
         earlier: list[Message] = []
         if self.site.inherits:
@@ -86,7 +89,10 @@ class RecordedAgent:
                 answered = self._unanswered.pop(message.call_id, None)
                 said.repair = message.failed and answered is not None and answered.name == TOOL
                 said.refusal = one_line(message.text, 400) if message.refused else ""
-                if message.diff and message.seen and not message.failed:
+                said.cut_short = message.text == prompts.CALL_UNKNOWN
+                last = self.messages[-1]
+                changed_files = message.diff or (isinstance(last, ToolStarted) and last.files)
+                if changed_files and message.seen and not message.failed:
                     said.wrote = shown_path(self._scene.workspace, Path(next(iter(message.seen))))
             case Prompt():
                 said.repair = message.origin == "repair"
@@ -127,6 +133,13 @@ class RecordedAgent:
 
     def checkpoint(self, *, spending: bool) -> None:
         self._scene.checkpoint(spending=spending)
+        self._require_worktree()
+
+    def _require_worktree(self) -> None:
+        """Without it, the agent would carry on in an empty folder, and succeed with its work gone."""
+        if self.site.worktree and not self.site.worktree.directory.is_dir():
+            text = tr("Its worktree folder {folder} vanished while it was at work.")
+            raise AgentFailed("actor-error", text.format(folder=self.site.worktree.directory))
 
     def next_note(self) -> str | None:
         return next(iter(self._job.record.notes), None)
@@ -140,6 +153,7 @@ class RecordedAgent:
             await permit_command(self._check, self.site.place, self._check_host)
 
     async def check(self) -> tuple[str, str] | None:
+        self._require_worktree()
         if not self._check:
             return None
         scene, host, seconds = self._scene, self._check_host, self._scene.limits.command_seconds
@@ -156,6 +170,17 @@ class RecordedAgent:
         if outcome.passed and failed_before and self.site.worktree and not self.site.place.read_only:
             await self.site.worktree.keep_earlier_leftovers()
         return None if outcome.passed else (self._check, outcome.output)
+
+
+def _unanswered_calls(messages: list[Message]) -> dict[str, ToolCall]:
+    """Those of the last reply that have no result yet, by id."""
+    calls: dict[str, ToolCall] = {}
+    for message in messages:
+        if isinstance(message, Reply):
+            calls = {call.id: call for call in message.calls}
+        elif isinstance(message, ToolResult):
+            calls.pop(message.call_id, None)
+    return calls
 
 
 def stored_attempt(
@@ -176,12 +201,12 @@ class _ToolHost(Host):
         super().__init__(agent.seat)
         self._agent, self._call = agent, call
 
-    async def before_change(self, *, beyond_root: bool = False) -> None:
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         site = self._agent.site
         private = site.own and not self.job.record.taken_up
         if beyond_root or not (private or site.place.read_only):
             self.scene.replay.before_change(self.job.record)
         if self._call:
-            await self._agent.save(ToolStarted(self._call.id))
+            await self._agent.save(ToolStarted(self._call.id, list(files)))
         else:
             await self.scene.recorder.commit()

@@ -2,7 +2,7 @@
 
 import asyncio
 import shlex
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 
 import msgspec
@@ -10,7 +10,7 @@ import msgspec
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.clock import Limit
-from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.events import Began
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
@@ -114,7 +114,7 @@ class Host:
         if verdict == "project":
             await scene.shared.remember_grant(scene.workspace, rules)
 
-    async def before_change(self, *, beyond_root: bool = False) -> None:
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
 
     def output(self, piece: str) -> None:
@@ -132,7 +132,7 @@ class ScriptHost(Host):
         super().__init__(Seat(scene, job))
         self._changes = changes
 
-    async def before_change(self, *, beyond_root: bool = False) -> None:
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         if self._changes:
             self.scene.replay.before_change(self.job.record)
         self.scene.recorder.add(Began(self.job.record.id))

@@ -57,6 +57,7 @@ class LiveCalls:
         except (Refused, Denied, OSError, ValueError) as error:
             if isinstance(error, StoreError) or is_shortage(error):
                 raise
+            self.scene.require_workspace()  # a project that has just moved is no fault of this call
             detail = well_formed(f"{job.call.kind}(): {error}")
             return Finished(job.record.id, failure=Failure("error", detail, throws=True))
 
@@ -71,7 +72,8 @@ class LiveCalls:
         scene, options = self.scene, read_options(job.options, ShellOptions)
         if job.record.began and not (options.repeatable or options.check):
             unknown = "The app stopped while this command was running, so its outcome is unknown."
-            return Finished(job.record.id, body={"code": None, "stdout": "", "stderr": unknown})
+            cut_short = {"code": None, "stdout": "", "stderr": unknown}
+            return Finished(job.record.id, body=cut_short, cut_short=one_line(job.call.args["command"]))
         seconds = options.timeout_ms / 1000 or scene.limits.command_seconds
         source = "timeoutMs" if options.timeout_ms else "limits.command_seconds"
         changes = not (options.read_only or options.check)  # as with an agent's `check`

@@ -40,6 +40,8 @@ class Resumption(Struct, frozen=True):
     retry_failed: bool = False
     picks: dict[int, Pick] = {}
     answer: str | None = None  # to the question that paused it
+    workspace: Path | None = None  # where the person says that the workspace has moved to
+    opened_in: Path | None = None  # the person's current folder, in which a moved workspace is looked for
 
 
 def wanted_rules(script: Script) -> list[str]:
@@ -70,6 +72,11 @@ def head_of(workspace: Path) -> str:
         return ""
 
 
+def inode_of(folder: Path) -> str:
+    """The number by which the file system knows a folder, whatever it is renamed to."""
+    return str(folder.stat().st_ino)
+
+
 def started_event(script: Script, workspace: Path, args: Json, options: RunOptions) -> Started:
     phases = [phase.title for phase in script.meta.phases]
     now = time.time()
@@ -84,6 +91,7 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
         getrandbits(32),
         phases,
         args,
+        inode=inode_of(workspace),
         time=now,
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, RunOptions
+from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, Logged, Reopened, RunOptions, Told
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, parse_json
 from mimoflow_desktop.runtime.passes.driver import Driver
@@ -20,6 +20,12 @@ from mimoflow_desktop.runtime.passes.launch import (
     head_of,
     reopen,
     started_event,
+)
+from mimoflow_desktop.runtime.passes.recovery import (
+    agents_that_lost_work,
+    current_workspace,
+    moved_path,
+    relocate_worktrees,
 )
 from mimoflow_desktop.runtime.passes.scene import Scene, Scope, Shared
 from mimoflow_desktop.runtime.passes.scripts import Frame
@@ -35,6 +41,7 @@ from mimoflow_desktop.store.locks import own_run
 
 # Whoever lists runs holds a dead run's lock for a moment.
 LOCK_PATIENCE_S = 1.5
+WORKSPACE_MOVED = "The project has moved from {old} to {new}. Use the new path, or relative ones."
 
 
 async def first_pass(
@@ -76,15 +83,21 @@ async def next_pass(
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)
     last, options = view.started, how.options or view.options
-    limits = shared.settings.limits.but(options.limits)
-    script = how.script or await asyncio.to_thread(read_script, last.source, last.path, limits)
-    workspace = await asyncio.to_thread(existing_folder, Path(last.workspace))
+    old, workspace = Path(last.workspace), await asyncio.to_thread(current_workspace, last, how)
+    if workspace != old:  # what the user allowed in this project is stored under its old path
+        allow = dict.fromkeys([*options.allow, *shared.settings.project(old).allow])
+        options = msgspec.structs.replace(options, allow=list(allow))
+    if history:
+        await asyncio.to_thread(relocate_worktrees, shared, run_id, options.follows, old, workspace)
+    limits, path = shared.settings.limits.but(options.limits), moved_path(last.path, old, workspace)
+    script = how.script or await asyncio.to_thread(read_script, last.source, path, limits)
     args = await asyncio.to_thread(prepare_args, script, last.args) if how.script else last.args
     if how.script and not options.model_chosen and shared.models.resolve(script.meta.model):
         options = msgspec.structs.replace(options, model="")
     root, options = await _root(shared, stack, script, workspace, options, dry=not history)
     journal = await asyncio.to_thread(_journal_of, events)
     gone = await asyncio.to_thread(entries, shared.worktrees, ["discarded"], run=run_id)
+    lost = await asyncio.to_thread(agents_that_lost_work, shared, view, journal)
 
     started = started_event(script, workspace, args, options)
     started.epoch_ms, started.seed = last.epoch_ms, last.seed
@@ -94,8 +107,22 @@ async def next_pass(
     if not view.ended:
         recorder.add(Ended("interrupted", time=view.updated))
     recorder.add(started)
+    for call in lost:
+        text = tr("{label} starts again, because its worktree folder vanished with its work in it.")
+        recorder.add(Logged(0, text.format(label=view.agents[call].label)))
+        recorder.add(Reopened(call))
+    if workspace != old:
+        _tell_of_move(recorder, old, workspace)
     reopen(recorder, how, how.retry_failed or again, [entry.worktree.id for entry in gone])
     return Driver(Scene(shared, recorder, started), root, how.answer)
+
+
+def _tell_of_move(recorder: Recorder, old: Path, workspace: Path) -> None:
+    """The system prompt of an agent that continues cannot change, and may name the old folder."""
+    recorder.add(Logged(0, tr("The workspace has moved from {old} to {new}.", old=old, new=workspace)))
+    for record in recorder.journal.records.values():
+        if record.briefing and not (record.finished or record.worktree):
+            recorder.add(Told(record.id, WORKSPACE_MOVED.format(old=old, new=workspace)))
 
 
 async def _root(

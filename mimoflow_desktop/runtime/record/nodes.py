@@ -34,6 +34,7 @@ class AgentNode:
     tools: int = 0
     repairs: int = 0
     refusals: tuple[str, ...] = ()
+    cut_short: tuple[str, ...] = ()  # its tool calls that were running when the app stopped
     tool: str = ""  # with `subject`, its latest tool call
     subject: str = ""
     wait: Wait | None = None

@@ -1,6 +1,7 @@
 """The one fold of a run's record, behind the window, the command line and every other view."""
 
 import datetime
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, TypeGuard
 
@@ -21,6 +22,8 @@ from mimoflow_desktop.runtime.record.nodes import (
     PhaseNode,
     WorkflowNode,
 )
+
+ALIKE_ERRORS = 5  # lines that the transcript gives to one cause, after which it only counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,7 @@ class RunView:
         self.agents: dict[int, AgentNode] = {}  # by call, also those of earlier passes
         self._earlier_seconds = self._day = self._day_end = 0.0
         self._day_usage = Usage()
+        self._cut_short: dict[int, str] = {}  # the scripts' commands whose outcome is unknown, by call
         self._begin(first)
 
     def _begin(self, started: ev.Started) -> None:
@@ -56,6 +60,7 @@ class RunView:
         self.root = self._add_workflow(0, None, started.name, started.phases)
         self.transcript: list[Line] = []
         self.reused = self.problems = 0
+        self._errors: Counter[str] = Counter()  # by cause
         self._asking: set[int] = set()
         self._subject = _subject(started.args)
 
@@ -105,10 +110,14 @@ class RunView:
             self._note_file(event.wrote)
             return self._said(self.agents[event.call], event)
         if type(event) is ev.Issued:
+            self._report_cut_short(event.call)
             return self._issued(event) if event.kind in ev.AGENT_KINDS else None
         if type(event) is ev.Finished:
             self._note_file(event.wrote)
             self._asking.discard(event.call)
+            if event.cut_short:
+                self._cut_short[event.call] = event.cut_short
+                self._report_cut_short(event.call)
             return self._finished(self.agents[event.call], event) if event.call in self.agents else None
         match event:
             case ev.CallEvent():
@@ -184,7 +193,9 @@ class RunView:
             agent.status, agent.model = "queued", event.model
             self._do(agent, "queued")
         for refusal in agent.refusals:
-            self._say("error", f"{agent.label}: {refusal}")
+            self._say("error", f"{agent.label}: {refusal}", cause=refusal)
+        for call in agent.cut_short:
+            self._report_cut_short_tool(agent, call)
         self._attach(agent)
         return agent
 
@@ -212,6 +223,7 @@ class RunView:
                 if not event.keep:
                     agent.attempt, agent.attempt_usage = agent.attempt + 1, Usage()
                     agent.turns = agent.tools = agent.repairs = 0
+                    agent.cut_short = ()
                     agent.refusals, agent.tool, agent.worktree, agent.changed = (), "", "", False
         return agent
 
@@ -226,13 +238,16 @@ class RunView:
         agent.turns += event.turn
         agent.tools += event.calls
         agent.repairs += event.repair
+        if event.cut_short:
+            agent.cut_short += (f"{agent.tool} {agent.subject}".strip(),)
+            self._report_cut_short_tool(agent, agent.cut_short[-1])
         if event.tool:
             agent.tool, agent.subject = event.tool, event.subject
         if event.usage:
             self._bill(agent, event.usage)
         if event.refusal:
             agent.refusals += (event.refusal,)
-            self._say("error", f"{agent.label}: {event.refusal}")
+            self._say("error", f"{agent.label}: {event.refusal}", cause=event.refusal)
         if agent.status == "running":
             self._do(agent, event.doing)
         return agent
@@ -241,6 +256,7 @@ class RunView:
         self._earlier_seconds = self.seconds(event.time)
         self.ended, self.pausing = event, False
         self._asking.clear()
+        self._sum_up_errors()
         nodes: list[AgentNode | WorkflowNode] = [*self.agents.values(), *self.workflows.values()]
         for node in nodes:
             if node.status in ("queued", "running"):
@@ -283,11 +299,34 @@ class RunView:
                     reason=agent.failure.reason,
                     detail=agent.failure.detail,
                 ),
+                cause=agent.failure.detail,
             )
 
-    def _say(self, kind: Literal["phase", "log", "error"], text: str) -> None:
+    def _report_cut_short(self, call: int) -> None:
+        if command := self._cut_short.get(call):
+            text = tr("The command `{command}` was running when the run stopped, so its outcome is unknown.")
+            self._say("error", text.format(command=command))
+
+    def _report_cut_short_tool(self, agent: AgentNode, call: str) -> None:
+        """No error, since the agent can find out what happened."""
+        text = tr("{label} was told that the outcome of `{call}` is unknown, as the run stopped during it.")
+        self._say("log", text.format(label=agent.label, call=call))
+
+    def _sum_up_errors(self) -> None:
+        for cause, count in self._errors.items():
+            if count > ALIKE_ERRORS:
+                text = tr("And {count:,} more of this: {cause}", count=count - ALIKE_ERRORS, cause=cause)
+                self.transcript.append(Line("error", text, self.updated))
+        self._errors.clear()
+
+    def _say(self, kind: Literal["phase", "log", "error"], text: str, cause: str = "") -> None:
+        """`cause` is what an error's text has in common with others like it. By default, all of it."""
+        if kind == "error":
+            self.problems += 1
+            self._errors[cause or text] += 1
+            if self._errors[cause or text] > ALIKE_ERRORS:
+                return
         self.transcript.append(Line(kind, text, self.updated))
-        self.problems += kind == "error"
 
     def _shown(self, agent: AgentNode) -> bool:
         """Whether this pass has issued it."""

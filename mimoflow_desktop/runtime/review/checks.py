@@ -1,14 +1,14 @@
 """Runs a check on a worktree or on a combined result, confined as the agent's own check was."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.commands import run_command
-from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
@@ -93,7 +93,7 @@ class _Host:
             text = tr("The run had no permission for {kind}: {subject}.")
             raise Denied(text.format(kind=need.kind, subject=need.subject))
 
-    async def before_change(self, *, beyond_root: bool = False) -> None:
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
 
     def output(self, piece: str) -> None:

@@ -9,9 +9,10 @@ from mimoflow_desktop.agents.tools.files.access import approve_change, for_writi
 from mimoflow_desktop.agents.tools.files.content import digest, in_lines, load
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
-from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.conversation import FileChange, ToolResult
 from mimoflow_desktop.core.paths import write_atomically, write_lock
 from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.values import well_formed
 
 NOT_UTF8 = "The file is not UTF-8, so this change would garble it. Keep to ASCII with edit, or use iconv."
 
@@ -24,7 +25,7 @@ async def change_file(
     name = subject_for(path, call.place)
     stale = ToolFailed(f"{given} has changed since you last saw it. Read it again, then redo your change.")
 
-    def propose() -> tuple[bytes | None, bytes, str]:
+    def propose() -> tuple[bytes | None, bytes, str, FileChange]:
         before = load(path, call)
         if before is not None and call.seen.get(str(path)) not in (None, digest(before)):
             raise stale
@@ -33,7 +34,8 @@ async def change_file(
         if before is not None and not os.access(path, os.W_OK):
             raise ToolFailed(f"{given} is a read-only file.")
         after = change(before)
-        return before, after, unified_diff(name, before and in_lines(before), in_lines(after))
+        intended = FileChange(well_formed(name), None if before is None else digest(before), digest(after))
+        return before, after, unified_diff(name, before and in_lines(before), in_lines(after)), intended
 
     def commit() -> None:
         # Approval takes time, in which another agent may write the file or put a link in its way.
@@ -42,8 +44,9 @@ async def change_file(
                 raise stale
             write_atomically(path, after)
 
-    before, after, diff = await asyncio.to_thread(propose)
-    await call.host.before_change(beyond_root=await approve_change(path, diff, call))
+    before, after, diff, intended = await asyncio.to_thread(propose)
+    beyond_root = await approve_change(path, diff, call)
+    await call.host.before_change(beyond_root=beyond_root, files=[intended])
     await to_the_end(commit)
     added, removed = diff.count("\n+") - 1, diff.count("\n-")
     text = f"{'Created' if before is None else 'Changed'} {given}."

@@ -78,7 +78,9 @@ class Control(QObject):
     async def _look_ahead(self) -> None:
         if self.resumable and not self.resuming:
             try:
-                self.preview = await self._service.preview(self.view.id, self.plan)
+                self.preview = await self._service.preview(
+                    self.view.id, replace(self.plan, opened_in=self.desk.project)
+                )
             except Refused as refused:
                 self.problem = str(refused)
             self.changed.emit()
@@ -105,7 +107,9 @@ class Control(QObject):
             await self._service.wait(self.view.id)
             if was_live and self.view.status in ("cancelled", "interrupted"):
                 return
-            await self._service.resume(self.view.id, replace(plan, picks=dict(self._picks)))
+            await self._service.resume(
+                self.view.id, replace(plan, picks=dict(self._picks), opened_in=self.desk.project)
+            )
         finally:
             self.resuming, self._picks = False, {}
             self.replan(self.plan)
