@@ -120,11 +120,17 @@ def _temporary_for(path: Path) -> Path:
 
 
 def erase(path: Path) -> None:
-    """Takes a file, link or folder away in one step, even if read-only, and follows no link."""
-    if not os.path.lexists(path):
+    """Takes a file, link or folder away in one step, even if read-only, and follows no link.
+
+    It also clears away what is left of an earlier call for the same path that was killed.
+    """
+    prefix = f".trash-{zlib.crc32(os.fsencode(path.name)):08x}-"
+    doomed = [*path.parent.glob(f"{prefix}*"), *filter(os.path.lexists, [path])]
+    if not doomed:
         return
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".trash-") as trash:
-        path.rename(Path(trash, "old"))
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=prefix) as trash:
+        for number, each in enumerate(doomed):
+            each.rename(Path(trash, str(number)))
         shutil.rmtree(trash, ignore_errors=True)
         # Left to itself, Python before 3.11.8 would unlock what a link in a read-only folder leads to.
         for parent, folders, _ in os.walk(trash):

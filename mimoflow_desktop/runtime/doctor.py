@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-import subprocess
+import tempfile
 from contextlib import closing
 from typing import Literal
 
@@ -17,7 +17,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, settings_path
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.store.database import Database
+from mimoflow_desktop.worktrees.git import Git
 
 OLDEST_GIT = (2, 39)
 
@@ -32,7 +34,7 @@ class Check(Struct, frozen=True):
 async def run_checks() -> list[Check]:
     """Asks each provider in use for its list of models, and sends nothing else."""
     first, settings = await asyncio.to_thread(_settings)
-    local = await asyncio.gather(*map(asyncio.to_thread, (_git, _sandbox, _store)))
+    local = await asyncio.gather(cancellable(_git), asyncio.to_thread(_sandbox), asyncio.to_thread(_store))
     if not settings:
         unchecked = Check(tr("Models"), "warning", tr("Not checked."), tr("Mend the settings first."))
         return [first, *local, unchecked]
@@ -63,8 +65,8 @@ def _git() -> Check:
     cure = tr("Worktrees need git {version} or later. Install it, or add it to PATH.")
     cure = cure.format(version=".".join(map(str, OLDEST_GIT)))
     try:
-        said = subprocess.run(["git", "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
-    except (OSError, subprocess.TimeoutExpired):
+        said = Git(tempfile.gettempdir()).line("version")
+    except (OSError, Refused):
         said = ""
     if not (version := re.search(r"(\d+)\.(\d+)", said)):
         return Check("Git", "failed", tr("git cannot be started."), cure)

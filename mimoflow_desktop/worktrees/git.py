@@ -84,8 +84,10 @@ class Git(Struct, frozen=True):
             running = _runner()(self.folder).execute(
                 [*command, *args], istream=subprocess.PIPE, as_process=True, env=env, **group
             )
-        except Exception:
+        except Exception as error:
             must_exist(self.folder)  # a merge or a discard may have taken it just now
+            if isinstance(error.__cause__, FileNotFoundError):
+                raise _no_git() from error
             raise
         assert running.proc
         done = communicate(running.proc, stdin)
@@ -181,5 +183,9 @@ def _runner() -> "type[gitpython.Git]":
     try:
         import git as gitpython
     except ImportError:
-        raise Refused(tr("Worktrees need git 2.39 or later. Install it, or add it to PATH.")) from None
+        raise _no_git() from None
     return gitpython.Git
+
+
+def _no_git() -> Refused:
+    return Refused(tr("Worktrees need git 2.39 or later. Install it, or add it to PATH."))

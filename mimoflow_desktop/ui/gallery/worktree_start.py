@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.ui.forms.inputs import Tick
 from mimoflow_desktop.ui.gallery.remembered import Remembered
 from mimoflow_desktop.ui.theme.tokens import font
@@ -71,7 +72,7 @@ class WorktreeStart(QFrame):
             self.command.setText(proposal)
             self.command.setCursorPosition(0)
         try:
-            state = await asyncio.to_thread(project_state, self._workspace)
+            state = await cancellable(project_state, self._workspace)
         except Refused as error:
             self.warning.say(str(error))
             return

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.decisions import Review
 from mimoflow_desktop.runtime.review.queue import Item, Queue
@@ -102,16 +103,16 @@ class Board(QObject):
             for item in found.waiting if thorough else ():
                 await self.let_read()
                 known = item.summary
-                await asyncio.to_thread(queue.notice_edits, item)
+                await cancellable(queue.notice_edits, item)
                 if item.summary is not known:
                     await self._forecast()
         except Refused as refused:
             self.failed.emit(str(refused))
 
     async def _read(self, project: Path, compared: bool = False) -> Queue:
-        found = await asyncio.to_thread(queue.read_queue, self.desk.service.shared, project, self.queue)
+        found = await cancellable(queue.read_queue, self.desk.service.shared, project, self.queue)
         if compared:
-            await asyncio.to_thread(queue.compare, found)
+            await cancellable(queue.compare, found)
         same_head = self.queue and self.queue.head == found.head
         alike = {
             new.id for new in found.items if (old := self.items.get(new.id)) and old.summary is new.summary
@@ -125,7 +126,7 @@ class Board(QObject):
     async def _forecast(self) -> None:
         known, ticked = self.queue, set(self.ticked)
         if known:
-            states = await asyncio.to_thread(queue.merge_states, known, ticked)
+            states = await cancellable(queue.merge_states, known, ticked)
             if known is self.queue and ticked == self.ticked:
                 self.states = states
                 self.changed.emit()

@@ -1,6 +1,5 @@
 """The viewer, fed with one worktree's files as they are needed, and its search field."""
 
-import asyncio
 from collections.abc import Iterable
 from functools import partial
 
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.queue import Item
@@ -114,14 +114,14 @@ class Changes(QWidget):
             if summary and not self._shown:  # at once; looking for hand edits takes longer
                 await self._list(item, summary.change)
             await self._board.let_read()
-            change = await asyncio.to_thread(queue.look, item)
+            change = await cancellable(queue.look, item)
             if item.summary is not summary:
                 self._board.forecast()
             if entry.state == "kept" and notes.seen != change:
                 notes.before, notes.seen = notes.seen, change
                 self._notebook.save_soon()
             if self.only_new and notes.before:
-                change = await asyncio.to_thread(queue.since, entry, notes.before, change)
+                change = await cancellable(queue.since, entry, notes.before, change)
             await self._list(item, change)
         except Refused as refused:
             self._clear()
@@ -134,8 +134,8 @@ class Changes(QWidget):
             if item.summary and item.summary.change == change and not blind:
                 files = item.summary.files
             else:
-                files = await asyncio.to_thread(changed_files, worktree, change, blind)
-            self._show(shown, await asyncio.to_thread(for_reading, worktree, files))
+                files = await cancellable(changed_files, worktree, change, blind)
+            self._show(shown, await cancellable(for_reading, worktree, files))
         self.show_comments_anew()
         self.changed.emit()
 
@@ -174,7 +174,7 @@ class Changes(QWidget):
                 for card in cards
             }
 
-        bodies = await asyncio.to_thread(read)
+        bodies = await cancellable(read)
         fresh = [card for card in bodies if not card.loaded]
         for card in fresh:
             card.fill(*bodies[card])

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.disk import size
@@ -64,7 +65,7 @@ class Detail(QWidget):
 
     async def _measure(self, item: Item) -> None:
         await asyncio.sleep(0.3)  # not for each one that is merely passed
-        used = await asyncio.to_thread(disk_use, item.entry.worktree)
+        used = await cancellable(disk_use, item.entry.worktree)
         self._disk = tr("{size} on disk", size=size(used)) if used else ""
         self._say()
 

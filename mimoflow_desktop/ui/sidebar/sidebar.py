@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
@@ -119,7 +120,7 @@ class Sidebar(QFrame):
 
     async def _load_project(self) -> None:
         folder = self._desk.project
-        repository, branch = await asyncio.to_thread(_checkout, folder)
+        repository, branch = await cancellable(_checkout, folder)
         if folder == self._desk.project:
             self._repository = repository
             self.project.say(self.project.name, branch)
