@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees import folder, staging
+from mimoflow_desktop.worktrees import folder, repository, sparse, staging, submodules
 from mimoflow_desktop.worktrees.folder import Filling
 from mimoflow_desktop.worktrees.git import EDITS, GITLINK, Git, lines
 from mimoflow_desktop.worktrees.records import Change, Worktree
@@ -42,18 +43,21 @@ def current(worktree: Worktree) -> Change:
 
 
 def read(worktree: Worktree) -> Content:
-    filling, git = folder.read_filling(worktree), worktree.git
-    written = filling.checkout.commit
-    tip, head, tree = git.resolve(
-        f"{worktree.ref}^{{commit}}", f"worktrees/{worktree.id}/HEAD^{{commit}}", f"{written}^{{tree}}"
-    )
-    last = head if head and git.is_ancestor(tip or written, head) else tip or written
+    """Commits made in it are copied to the user's repository, where nothing points at them yet."""
+    filling, git, directory = folder.read_filling(worktree), worktree.git, Path(worktree.directory)
+    checkout = submodules.with_cloned(filling.checkout, directory, Path(worktree.repository))
+    filling, written = replace(filling, checkout=checkout), checkout.commit
+    tip, tree = git.resolve(f"{worktree.ref}^{{commit}}", f"{written}^{{tree}}")
+    last = tip or written
+    for name in (worktree.ref, "HEAD"):
+        if (commit := repository.export(directory, name, git, last)) and git.is_ancestor(last, commit):
+            last = commit
     parent = last
     if last != written:
         if not git.is_ancestor(worktree.base, last) or _holds_foreign(git, filling, last):
             parent = written
         (tree,) = git.resolve(f"{parent}^{{tree}}")
-    found, index = _read_files(filling, worktree.git_dir, Path(worktree.directory), last)
+    found, index = _read_files(filling, worktree.git_dir, directory, last)
     return Content(tip, parent, None if found in (None, tree) else found, index)
 
 
@@ -87,17 +91,21 @@ def _read_files(filling: Filling, git_dir: str, directory: Path, last: str) -> t
     checkout, foreign = filling.checkout, set(filling.foreign)
     git = Git(str(directory), git_dir, checkout.index)
     edited, new = touched(filling, git)
+    for path in submodules.added(git, new):
+        new = [path, *(name for name in new if not name.startswith(f"{path}/"))]
     paths = edited | dict.fromkeys(new, True)
     if last != checkout.commit:  # its commits may hold files that are ignored, or were changed back since
         for path in staging.differences(git, checkout.commit, last):
             paths.setdefault(path, not _is_among(path, foreign) and _is_in(directory, path))
+    left_out = sparse.left_out(directory)
+    paths = {path: there for path, there in paths.items() if path not in left_out}
     links = {}
     for path, submodule in checkout.submodules.items():
-        if _is_in(directory, path) and not (directory / path).is_symlink():
+        if folder.is_filled(directory / path):
             commit = _submodule_commit(filling.within(path), directory / path)
             if commit != submodule.commit or path in paths:
                 links[path] = Version(GITLINK, commit)
-    if not paths and not links and last == checkout.commit:
+    if not (edited or paths or links) and last == checkout.commit:
         return None, Path(checkout.index).read_bytes()
     with git.scratch_index() as scratch:
         scratch("read-tree", last)
@@ -105,6 +113,7 @@ def _read_files(filling: Filling, git_dir: str, directory: Path, last: str) -> t
         staging.set_versions(scratch, links)
         if filling.rewritten:
             staging.set_versions(scratch, _before_setup(scratch, filling))
+        sparse.mark(scratch, left_out)
         return scratch.line("write-tree"), Path(str(scratch.index)).read_bytes()
 
 
@@ -119,14 +128,20 @@ def _before_setup(git: Git, filling: Filling) -> dict[str, Version]:
 
 
 def _submodule_commit(filling: Filling, directory: Path) -> str:
-    """Edits inside a submodule become a commit in the user's copy of it."""
+    """The commit that a submodule is at, with any edits on top. It is put in the user's copy."""
     inner = filling.checkout
-    tree, _ = _read_files(filling, inner.git_dir, directory, inner.commit)
     git = inner.git(directory)
-    if not tree or [tree] == git.resolve(f"{inner.commit}^{{tree}}"):
+    last = repository.export(directory, "HEAD", git, inner.commit) or inner.commit
+    tree, _ = _read_files(filling, inner.git_dir, directory, last)
+    if not tree:
         return inner.commit
-    commit = git.commit(tree, [inner.commit], "Changes made in a worktree", at=filling.at)
-    git.change_refs(f"update {EDITS}/{commit} {commit}")
+    commit = inner.commit if _holds_foreign(git, filling, last) else last
+    committed, pinned = git.resolve(f"{commit}^{{tree}}", f"{inner.commit}^{{tree}}")
+    if tree != committed:
+        message = "Changes made in a worktree"
+        commit = inner.commit if tree == pinned else git.commit(tree, [commit], message, at=filling.at)
+    if commit != inner.commit and git("rev-list", "-1", commit, "--not", "--remotes", "--"):
+        git.change_refs(f"update {EDITS}/{commit} {commit}")
     return commit
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -15,13 +16,12 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, write_atomically
+from mimoflow_desktop.worktrees import repository, sparse
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines, locked
 from mimoflow_desktop.worktrees.project import listed_includes, locate
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.staging import folders_of
 
-_UNFINISHED = ("index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-_UNFINISHED_FOLDERS = ("rebase-merge", "rebase-apply", "sequencer")
 Stamp = tuple[int, int]  # when a file was last written, and its size
 
 
@@ -35,6 +35,14 @@ class Checkout(Struct, frozen=True):
 
     def git(self, folder: Path | str) -> Git:
         return Git(str(folder), self.git_dir, self.index)
+
+    def index_at(self, folder: Path, commit: str) -> bytes:
+        """An index of another commit, which still knows the files that are unchanged or left out."""
+        if commit == self.commit:
+            return Path(self.index).read_bytes()
+        with self.git(folder).scratch_index(Path(self.index)) as git:
+            git("read-tree", "--reset", "-i", commit)
+            return Path(str(git.index)).read_bytes()
 
 
 class Filling(Struct, frozen=True):
@@ -97,7 +105,7 @@ def fill(worktree: Worktree, commit: str) -> None:
     delete(worktree)
     fresh = worktree.private / "fresh"
     fresh.mkdir(parents=True)
-    checkout = _check_out(worktree.git_dir, commit, fresh, Path(worktree.repository), worktree.private)
+    checkout = _check_out(worktree, worktree.git_dir, commit, fresh, Path(worktree.repository))
     (fresh / worktree.subfolder).mkdir(parents=True, exist_ok=True)
     write_filling(worktree, Filling(checkout, int(time.time()), _copy_includes(worktree, fresh)))
     fresh.rename(worktree.directory)
@@ -108,38 +116,61 @@ def move(worktree: Worktree, sealed: str, commit: str) -> bytes:
     """Turns the files of one commit into another's, and gives their index. Ignored files stay."""
     directory, original = Path(worktree.directory), Path(worktree.repository)
     filling = read_filling(worktree)
-    checkout = _check_out(worktree.git_dir, commit, directory, original, worktree.private, sealed)
+    checkout = _check_out(worktree, worktree.git_dir, commit, directory, original, sealed)
     write_filling(worktree, replace(filling, checkout=checkout, rewritten={}))
     erase(Path(filling.checkout.index).parent)
     return Path(checkout.index).read_bytes()
 
 
 def register(worktree: Worktree) -> None:
-    """Writes what `git worktree add` would, which can neither finish nor mend an earlier attempt."""
-    pointer = Path(worktree.directory, ".git")
-    if not (worktree.admin / "gitdir").exists():
-        with tempfile.TemporaryDirectory(dir=worktree.git_dir, prefix="mimoflow-") as scratch:
-            fresh = Path(scratch, "admin")
-            fresh.mkdir()
-            files = {"gitdir": str(pointer), "commondir": "../..", "HEAD": f"ref: {worktree.ref}"}
-            for name, line in files.items():
-                (fresh / name).write_bytes(lines([line]))
-            (fresh / "config.worktree").touch()
-            shutil.copy2(read_filling(worktree).checkout.index, fresh / "index")
-            with locked(worktree.git_dir, "refs"):
-                erase(worktree.admin)
-                worktree.admin.parent.mkdir(exist_ok=True)
-                fresh.rename(worktree.admin)
-    _put(pointer, lines([f"gitdir: {worktree.admin}"]))
+    """Gives it and its submodules repositories of their own, or shows those the user's latest refs."""
+    for path, checkout, branch in _checkouts(worktree):
+        directory, original = Path(worktree.directory, path), Path(worktree.repository, path)
+        if repository.exists(directory):
+            repository.refresh(directory, checkout.git_dir, branch)
+            continue
+        # A folder that is linked to the user's repository, as version 0.1 made them, keeps its commit.
+        head = repository.export(directory, "HEAD", checkout.git(directory), checkout.commit)
+        commit = head or (branch and worktree.git.resolve(branch)[0]) or checkout.commit
+        index = checkout.index_at(directory, commit)
+        repository.create(directory, checkout.git_dir, original, branch, commit, index)
+        if branch and (patterns := sparse.patterns_of(original)):
+            repository.put(directory, sparse.PATTERNS, patterns.read_bytes())
+    _reserve_branch(worktree)
 
 
-def settle(worktree: Worktree, index: bytes) -> None:
-    """Puts the worktree back on its branch, with this index and no merge or rebase under way."""
+def settle(worktree: Worktree, commit: str, index: bytes) -> None:
+    """Puts the worktree on its branch at this commit, with this index and the user's git settings."""
     register(worktree)
-    for name in _UNFINISHED + _UNFINISHED_FOLDERS:
-        erase(worktree.admin / name)
-    _put(worktree.admin / "HEAD", lines([f"ref: {worktree.ref}"]))
-    _put(worktree.admin / "index", index)
+    top = Path(worktree.directory)
+    commits = {top: commit}
+    for path, checkout, branch in _checkouts(worktree):
+        directory = top / path
+        repository.reset_settings(directory, checkout.git_dir, Path(worktree.repository, path))
+        if at := commits.get(directory):
+            repository.reset_head(
+                directory, branch, at, index if branch else checkout.index_at(directory, at)
+            )
+            if checkout.submodules:
+                pinned = gitlinks(checkout.git(directory), at)
+                commits |= {directory / inner: pinned[inner] for inner in pinned}
+
+
+def gitlinks(git: Git, commit: str) -> dict[str, str]:
+    """The commit at which this one has each of its submodules, by path."""
+    links = {}
+    has_any = Path(git.folder, ".gitmodules").exists()
+    for entry in git.fields("ls-tree", "-r", "-d", "-z", commit) if has_any else ():
+        meta, path = entry.split("\t", 1)
+        mode, _, pinned = meta.split()
+        if mode == GITLINK:
+            links[path] = pinned
+    return links
+
+
+def repositories(worktree: Worktree) -> list[Path]:
+    """The `.git` folders of its own: its top's first, then its submodules'."""
+    return [Path(worktree.directory, path, ".git") for path, _, _ in _checkouts(worktree)]
 
 
 def delete(worktree: Worktree) -> None:
@@ -149,36 +180,61 @@ def delete(worktree: Worktree) -> None:
         erase(worktree.admin)
 
 
-def _put(path: Path, content: bytes) -> None:
-    """Writes where an agent may have left a link."""
-    if not path.is_symlink() and path.is_file() and path.read_bytes() == content:
+def _reserve_branch(worktree: Worktree) -> None:
+    """Lists it among the user's worktrees, so that git lets nobody check out or delete its branch."""
+    is_linked = (worktree.admin / "index").exists()  # commands could write such an entry
+    if (worktree.admin / "gitdir").exists() and not is_linked:
         return
-    if path.is_dir():
-        erase(path)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as fresh:
-        fresh.write(content)
-    Path(fresh.name).replace(path)
+    with tempfile.TemporaryDirectory(dir=worktree.git_dir, prefix="mimoflow-") as scratch:
+        fresh = Path(scratch, "admin")
+        fresh.mkdir()
+        (fresh / "gitdir").write_bytes(lines([str(Path(worktree.directory, ".git"))]))
+        (fresh / "commondir").write_bytes(lines(["../.."]))
+        (fresh / "HEAD").write_bytes(lines([f"ref: {worktree.ref}"]))
+        with locked(worktree.git_dir, "refs"):
+            erase(worktree.admin)
+            worktree.admin.parent.mkdir(exist_ok=True)
+            fresh.rename(worktree.admin)
+
+
+def _checkouts(worktree: Worktree) -> Iterator[tuple[Path, Checkout, str | None]]:
+    """Its top and then the submodules that are still there: the path, and for the top the branch."""
+    pending: list[tuple[Path, Checkout, str | None]] = [
+        (Path(), read_filling(worktree).checkout, worktree.ref)
+    ]
+    while pending:
+        path, checkout, _ = found = pending.pop()
+        yield found
+        for name, inner in checkout.submodules.items():
+            if is_filled(Path(worktree.directory, path, name)):
+                pending.append((path / name, inner, None))
+
+
+def is_filled(path: Path) -> bool:
+    """Whether a submodule's folder has files, and is reached without going through a link."""
+    return path.is_dir() and path.resolve() == path and any(path.iterdir())
 
 
 def _check_out(
-    git_dir: str, commit: str, folder: Path, original: Path, private: Path, over: str | None = None
+    worktree: Worktree, git_dir: str, commit: str, folder: Path, original: Path, over: str | None = None
 ) -> Checkout:
-    """Submodules become plain files, read from the user's own copies, so no network is needed."""
-    index = Path(tempfile.mkdtemp(dir=private), "index")
+    """Submodules are read from the user's own copies, so no network is needed."""
+    index = Path(tempfile.mkdtemp(dir=worktree.private), "index")
     git = Git(str(folder), git_dir, str(index))
     if over:
         git("read-tree", over)
-    git("read-tree", "--reset", "-u", commit)
+    if git_dir == worktree.git_dir and (patterns := sparse.patterns_of(original)):
+        sparse.check_out(git, commit, worktree.base, patterns)
+    else:
+        git("read-tree", "--reset", "-u", commit)
     submodules = {}
-    for entry in git.fields("ls-files", "-z", "--stage") if (folder / ".gitmodules").exists() else ():
-        meta, path = entry.split("\t", 1)
-        mode, pinned, _ = meta.split()
-        if mode == GITLINK and (original / path / ".git").exists():
+    for path, pinned in gitlinks(git, commit).items():
+        if (original / path / ".git").exists() and (folder / path).exists():
             inner = locate(original / path)
             erase(folder / path)
             (folder / path).mkdir()
             if inner.git.resolve(pinned)[0]:
-                submodules[path] = _check_out(inner.git_dir, pinned, folder / path, original / path, private)
+                submodules[path] = _check_out(worktree, inner.git_dir, pinned, folder / path, original / path)
     return Checkout(git_dir, commit, str(index), submodules)
 
 

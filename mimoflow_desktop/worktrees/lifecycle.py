@@ -8,7 +8,7 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
-from mimoflow_desktop.worktrees import content, folder, staging
+from mimoflow_desktop.worktrees import content, folder, repository, staging
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.git import Git, must_exist
 from mimoflow_desktop.worktrees.messages import naming
@@ -59,12 +59,13 @@ def create(worktree: Worktree) -> list[str]:
 
 def remove_git_locks(worktree: Worktree) -> None:
     """Removes the locks on its index, HEAD and branch that a killed git left. Nobody may be working in it."""
-    for lock in (*worktree.admin.glob("*.lock"), Path(worktree.git_dir, f"{worktree.ref}.lock")):
-        erase(lock)
+    erase(Path(worktree.git_dir, f"{worktree.ref}.lock"))
+    if folder.exists(worktree) and repository.exists(Path(worktree.directory)):
+        repository.remove_locks(Path(worktree.directory))
 
 
 def seal(worktree: Worktree, message: str) -> bool:
-    """Commits its files to its branch. True if it holds work or commits that it did not start with.
+    """Commits its files to its branch. True if it holds work, commits or a stash that it did not start with.
 
     With an empty message, the commit names its files.
     """
@@ -77,15 +78,15 @@ def seal(worktree: Worktree, message: str) -> bool:
         commit = git.commit(found.tree, [commit], message)
     if commit != found.tip:
         log = Path(worktree.git_dir, "logs", worktree.ref)
-        if log.is_symlink():
+        if log.is_symlink():  # commands in a worktree of version 0.1 could write here
             log.unlink()
         Path(worktree.git_dir, f"{worktree.ref}.lock").unlink(missing_ok=True)  # left by a killed agent
         git.change_refs(f"update {worktree.ref} {commit} {found.tip or ''}".strip())
-    folder.settle(worktree, found.index)
+    folder.settle(worktree, commit, found.index)
     if commit != found.tip:
         with suppress(Refused):  # Review then counts, or says why it cannot
             summarise([(worktree, Change(worktree.base, commit))])
-    return commit != worktree.started
+    return commit != worktree.started or repository.has_work_aside(Path(worktree.directory), git)
 
 
 def sealed(worktree: Worktree) -> Change:
@@ -112,13 +113,8 @@ def remove(worktree: Worktree) -> None:
 
 
 def sandbox_paths(worktree: Worktree) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-    """What a commit in it must write in the git folder, and what must not change. All of them exist."""
+    """The `.git` folders that its commands may write, and what must not change in them."""
     must_exist(worktree.git_dir)
-    common, admin = Path(worktree.git_dir), worktree.admin
-    refs = Path(worktree.ref).parent
-    writable = (common / "objects", admin, common / refs, common / "logs" / refs)
-    alternates = common / "objects" / "info"
-    for path in (*writable, alternates):
-        path.mkdir(parents=True, exist_ok=True)  # packing refs removes their folders
-    pointers = (admin / name for name in ("commondir", "gitdir", "config.worktree"))
-    return writable, (Path(worktree.directory, ".git"), *pointers, alternates)
+    if not repository.exists(Path(worktree.directory)):
+        folder.register(worktree)
+    return tuple(folder.repositories(worktree)), ()

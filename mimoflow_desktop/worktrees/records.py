@@ -48,12 +48,12 @@ class Worktree(Struct, frozen=True):
 
     @property
     def admin(self) -> Path:
-        """Git's folder for it, which its agent can write."""
+        """Its entry among the worktrees of the user's repository."""
         return Path(self.git_dir, "worktrees", self.id)
 
     @property
     def private(self) -> Path:
-        """Our folder for it, which its agent cannot."""
+        """Our folder for it, which its agent cannot write."""
         return Path(f"{self.directory}.state")
 
     @property

@@ -9,6 +9,9 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.paths import TEMPORARY_FILES
 from mimoflow_desktop.worktrees.git import Git, lines
 
+# With these, git reads a file that a sparse index leaves out, if it is there after all.
+SPARSE = ("-c", "core.sparseCheckout=true", "-c", "index.sparse=false")
+
 
 class Version(NamedTuple):
     """Of a file in a tree. Where there is no such file, both are zeros."""
@@ -28,7 +31,9 @@ class Difference(NamedTuple):
 
 def edited(git: Git) -> dict[str, bool]:
     """The index's paths that may differ in the folder, each with whether it is still there."""
-    fields = git.fields("diff-files", "-z", "--name-status", "--ignore-submodules=dirty")
+    is_sparse = git.git_dir and Path(git.folder, ".git/info/sparse-checkout").exists()
+    options = SPARSE if is_sparse else ()
+    fields = git.fields(*options, "diff-files", "-z", "--name-status", "--ignore-submodules=dirty")
     return {path: status != "D" for status, path in zip(fields[::2], fields[1::2], strict=True)}
 
 

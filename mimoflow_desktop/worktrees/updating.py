@@ -27,6 +27,6 @@ def update(worktree: Worktree, keep_markers: bool = False) -> tuple[Worktree, li
         git.hold(change.tip)
         # Files first: after a crash, old files on a new branch would read as undoing the user's commits.
         if folder.exists(worktree):
-            folder.settle(worktree, folder.move(worktree, change.tip, commit))
+            folder.settle(worktree, commit, folder.move(worktree, change.tip, commit))
         git.change_refs(f"update {worktree.ref} {commit} {change.tip}")
     return replace(worktree, base=head, sources=()), conflicts

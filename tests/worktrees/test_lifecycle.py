@@ -64,7 +64,7 @@ def test_the_files_are_the_truth(repo, commands):
     agent.write({"a.txt": "new"})
     for command in commands:
         agent.git(*command.replace("BRANCH", worktree.branch).split())
-    (worktree.admin / "index.lock").touch()
+    (agent.path / ".git/index.lock").touch()
     assert seal(worktree, "Work")
     assert (repo.changed(worktree), repo.state()) == (["a.txt"], before)
     assert repo.git("merge-base", "main", worktree.branch) == worktree.base
@@ -83,7 +83,8 @@ def test_files_folders_and_links_change_places(repo):
     assert repo.changed(worktree) == ["a.txt", "a.txt/inner", "lib/b.txt", "src", "src/b.txt"]
 
 
-def test_nothing_an_agent_configured_is_run(repo, tmp_path):
+@pytest.mark.parametrize("redirected", [False, True])
+def test_nothing_an_agent_configured_is_run(repo, tmp_path, redirected):
     repo.git("config", "extensions.worktreeConfig", "true")
     repo.git("config", "core.hooksPath", "hooks")
     worktree = repo.worktree()
@@ -91,10 +92,13 @@ def test_nothing_an_agent_configured_is_run(repo, tmp_path):
     agent.git("init", "-q", "nested")
     probe = agent.script("hooks/reference-transaction", f"touch {tmp_path}/ran; cat")
     agent.write({".gitattributes": "* filter=probe", "nested/work.txt": "x"})
-    for config in (worktree.admin / "config.worktree", agent.path / "nested/.git/config"):
+    for config in (agent.path / ".git/config", agent.path / "nested/.git/config"):
         config.write_text(f'[core]\nfsmonitor = {probe}\n[filter "probe"]\nclean = {probe}\n')
-    agent.write({".git": "gitdir: nested/.git"})
+    if redirected:
+        shutil.rmtree(agent.path / ".git")
+        agent.write({".git": "gitdir: nested/.git"})
     assert seal(worktree, "Work")
+    assert not agent.git("status", "--porcelain", "a.txt")
     assert not (tmp_path / "ran").exists()
     assert repo.git("show", f"{worktree.branch}:nested/work.txt") == "x"
 
@@ -277,20 +281,18 @@ def test_setup_is_proposed_from_the_nearest_lock_files(repo):
     )
 
 
-def test_sandbox_paths_hold_all_that_a_commit_writes(repo):
+def test_git_in_a_worktree_writes_nothing_in_the_users_repository(repo):
     worktree = repo.worktree()
-    repo.git("pack-refs", "--all")
-    writable, frozen = sandbox_paths(worktree)
-    assert all(path.exists() for path in writable + frozen)
 
     def files():
         return {(path, path.read_bytes()) for path in (repo.path / ".git").rglob("*") if path.is_file()}
 
     before = files()
     repo.inside(worktree).commit({"x": "x"})
-    assert all(any(map(path.is_relative_to, writable)) and path not in frozen for path, _ in files() - before)
-    for name in ("config", "hooks", "refs/heads/main", "refs/stash", "packed-refs"):
-        assert not any(map((repo.path / ".git" / name).is_relative_to, writable))
+    repo.inside(worktree).git("gc", "-q", "--prune=now")
+    assert (files(), sandbox_paths(worktree)[0]) == (before, (Path(worktree.directory, ".git"),))
+    create(worktree)
+    assert seal(worktree, "") and repo.git("log", "-1", "--format=%s", worktree.branch) == "commit"
 
 
 def test_project_state(repo, new_repository, tmp_path):

@@ -280,7 +280,7 @@ def test_unusual_checkouts(repo, mode, command):
     repo.git(*command.split())
     repo.write({"draft": "d"})
     worktree = repo.worktree({"a.txt": repo.text(l3="new")}, uncommitted=True)
-    assert (repo.inside(worktree).read("src/b.txt"), repo.changed(worktree)) == ("b\n", ["a.txt"])
+    assert (repo.git("show", f"{worktree.branch}:src/b.txt"), repo.changed(worktree)) == ("b", ["a.txt"])
     merge([worktree], mode)
     assert repo.read("a.txt") == repo.text(l3="new")
     assert repo.git("diff", "--name-only", f"{worktree.base}^") == "a.txt"
