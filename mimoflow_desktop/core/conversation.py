@@ -128,6 +128,6 @@ WireMessage = Prompt | Reply | ToolResult
 class Wait(Struct, frozen=True, omit_defaults=True):
     """Why a call is not working just now. `until` is a Unix time, where one is known."""
 
-    why: Literal["queued", "rate-limited", "retrying", "loading", "approval", "question"]
+    why: Literal["queued", "rate-limited", "retrying", "loading", "preparing", "approval", "question"]
     detail: str = ""
     until: float | None = None

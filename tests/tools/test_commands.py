@@ -136,16 +136,15 @@ def test_git_works_but_its_hooks_and_config_are_frozen(bench, means):
     assert bench.git("log", "--format=%s") == "mine"
 
 
-def test_an_isolated_agent_commits_to_its_own_branch_only(bench, means, home, monkeypatch):
+def test_an_isolated_agent_commits_to_its_own_branch_only(bench, means, home):
     bench.git("commit", "-qm", "first", "--allow-empty")
     git, tree = bench.folder / ".git", home / "worktrees/w"
     bench.git("worktree", "add", "-qb", "mimoflow/w/work", tree)
     own = ("objects", "worktrees/w", "refs/heads/mimoflow/w", "logs/refs/heads/mimoflow/w")
     place = {"folder": tree, "root": tree, "in_worktree": True, "git_frozen": (tree / ".git",)}
     place["git_writable"] = tuple(git / name for name in own)
-    monkeypatch.setenv("VIRTUAL_ENV", "/inherited")
-    done = bench.sh("echo x > x && git add -A && git commit -qm mine && echo env=$VIRTUAL_ENV", **place)
-    assert done.stdout == "env=\n", done.stderr
+    done = bench.sh("echo x > x && git add -A && git commit -qm mine", **place)
+    assert done.code == 0, done.stderr
     for command in ("git update-ref refs/heads/main HEAD", "git config a.b c", f"touch '{bench.folder}/x'"):
         assert bench.sh(command, **place).code, command
     assert [bench.git("log", "-1", "--format=%s", ref) for ref in ("main", "mimoflow/w/work")] == [

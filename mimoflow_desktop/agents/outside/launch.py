@@ -14,7 +14,7 @@ from mimoflow_desktop.agents.outside.link import Asking, Link, Update, linked
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import confinement, environment
+from mimoflow_desktop.agents.tools.shell import confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.tool import Call
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings
@@ -34,6 +34,7 @@ async def launched(
 ) -> AsyncIterator[Link]:
     """Raises Denied or OSError."""
     place, argv, found = call.place, model.command, confinement.Survey()
+    await worktree_environment.prepare(place, call.host, sandboxed=sandboxed)
     temp = await asyncio.to_thread(call.temp.make)
     if sandboxed:
         found = await confinement.survey_for(place, call.host)
@@ -63,7 +64,7 @@ def _sandbox_wrapper(model: OutsideModel, place: Place, found: confinement.Surve
         hidden=[path for path in plan.hidden if not any(path.is_relative_to(own) for own in state)],
         visible=plan.visible + _needed_from_tmp(model),
     )
-    return sandbox.wrapper(plan)
+    return sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
 
 
 def _needed_from_tmp(model: OutsideModel) -> list[Path]:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from mimoflow_desktop.worktrees.records import Worktree
+
 
 class Place(Struct, frozen=True):
     """Where an agent or a script's command works."""
@@ -16,3 +18,4 @@ class Place(Struct, frozen=True):
     git_writable: tuple[Path, ...] = ()  # the parts of the git folder that a commit there writes
     git_frozen: tuple[Path, ...] = ()  # files inside those, or inside `root`, that must not change
     readable: tuple[Path, ...] = ()  # more folders it may read unasked: the run's worktrees
+    worktree: Worktree | None = None  # the one that it is in, whose commands get the user's environment

@@ -25,6 +25,8 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries
 if TYPE_CHECKING:
     from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
 
+KEPT_READY = 4  # the worktrees that were used last keep their packages, for a call that may follow
+
 
 @dataclass
 class Site:
@@ -46,6 +48,7 @@ class Isolation:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._worktrees: dict[str, RunWorktree] = {}
+        self._ready: list[RunWorktree] = []  # the one that was used last comes last
         self.folders: tuple[Path, ...] = ()
 
     async def load(self) -> None:
@@ -77,6 +80,7 @@ class Isolation:
                 if worktree.entry.worktree.id == self._scene.options.follows:
                     site.inherits = worktree.entry.author
                 yield site
+                await worktree.report_left_behind()
         finally:
             message = ""
             if site and job.record.is_agent and not read_only:
@@ -84,6 +88,7 @@ class Isolation:
             await worktree.seal(message, site.check if site else None)
             if own:
                 job.left = await worktree.result(job)
+            await self._rest(worktree)
         if own:  # or its result would be recorded without the worktree that could not be committed
             self._scene.require_workspace()
 
@@ -113,6 +118,16 @@ class Isolation:
                 await self.load()
         for worktree in self._worktrees.values():
             await worktree.seal(last=True)
+        for worktree in self._worktrees.values():
+            await worktree.rest(release=True)
+
+    async def _rest(self, worktree: RunWorktree) -> None:
+        """After a call. Disk use follows the number of agents at work, not the number of worktrees."""
+        used = [*(each for each in self._ready if each is not worktree), worktree]
+        self._ready = used[-KEPT_READY:]
+        await worktree.rest(release=False)
+        for earlier in used[:-KEPT_READY]:
+            await earlier.rest(release=True)
 
     async def _load(self) -> None:
         scene = self._scene

@@ -24,6 +24,7 @@ from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
+from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message
 from mimoflow_desktop.worktrees.project import locate, snapshot
@@ -159,8 +160,9 @@ class RunWorktree:
         workspace = self._scene.workspace
         root = self.directory if job.scope.folder == workspace else folder
         writable, frozen = await asyncio.to_thread(lifecycle.sandbox_paths, self.entry.worktree)
+        readable = (job.scope.folder, *readable)
         return Place(
-            workspace, folder, root, read_only, True, writable, frozen, (job.scope.folder, *readable)
+            workspace, folder, root, read_only, True, writable, frozen, readable, self.entry.worktree
         )
 
     def credit(self, job: Job, label: str, summary: str) -> str:
@@ -198,6 +200,18 @@ class RunWorktree:
                 text = tr("{label}: its worktree is kept, uncommitted, in {folder}. {cause}")
                 problem = text.format(label=entry.label, folder=self.directory, cause=refused)
                 self._scene.recorder.add(Logged(0, problem, error=True))
+
+    async def rest(self, *, release: bool) -> None:
+        """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""
+        worktree = self.entry.worktree
+        async with self._turn:
+            if not self._users:
+                with suppress(Refused, OSError):  # it only takes up more room
+                    await to_the_end(partial(copies.release if release else copies.unlink_data, worktree))
+
+    async def report_left_behind(self) -> None:
+        if note := await asyncio.to_thread(copies.left_behind, self.entry.worktree):
+            self._scene.note_once(note)
 
     async def mark_replaced(self) -> None:
         """Its work has gone into another worktree."""
@@ -237,7 +251,7 @@ class RunWorktree:
         async with seat.heavy_work(command):
             entry.uncommitted = "setup"
             await self._save()
-            with scene.waiting(seat.job, Wait("loading", command)):
+            with scene.waiting(seat.job, Wait("preparing", command)):
                 host, seconds = _SetupHost(seat), scene.limits.command_seconds
                 done = await run_command(
                     command, place, host, scene.shared.settings, seconds, one_stream=True

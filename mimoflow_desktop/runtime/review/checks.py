@@ -17,6 +17,7 @@ from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
+from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.trials import create_trial
 
@@ -40,7 +41,8 @@ class Checker:
         settings, top = self._shared.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
         writable, frozen = await asyncio.to_thread(lifecycle.sandbox_paths, worktree)
-        place = Place(project, top / worktree.subfolder, top, False, True, writable, frozen, (project,))
+        folder = top / worktree.subfolder
+        place = Place(project, folder, top, False, True, writable, frozen, (project,), worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
         host = _Host(lambda need: need.kind in granted or rules.allows(need))
         seconds = settings.limits.but(self._options.limits).command_seconds
@@ -55,9 +57,11 @@ class Checker:
     async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
         """In a folder that will be merged, where a report or a cache must not pass for work."""
         before = await asyncio.to_thread(byproducts.before_check, worktree)
+        had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
         try:
             outcome = await self.run(worktree, command)
         finally:
+            await to_the_end(lambda: (copies.unlink_data if had_packages else copies.release)(worktree))
             remark = await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True))
         outcome.output += remark
         return outcome

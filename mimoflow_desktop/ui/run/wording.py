@@ -138,6 +138,7 @@ def _waiting(wait: Wait, now: float) -> Phrase:
         "rate-limited": tr("Rate limited"),
         "retrying": tr("Retrying"),
         "loading": tr("Loading the model"),
+        "preparing": tr("Preparing its worktree"),
     }[wait.why]
     left = math.ceil((wait.until or now) - now)
     again = tr("trying again in {time}", time=duration(left)) if left > 0 else ""

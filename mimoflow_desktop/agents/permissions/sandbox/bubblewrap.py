@@ -44,6 +44,8 @@ def wrapper(plan: Plan) -> list[str]:
             covers.append(path)
         else:
             argv += ["--ro-bind", os.devnull, str(path)]
+    for link, target in plan.links.items():
+        argv += ["--symlink", str(target), str(link)]
     argv += [word for folder in covers for word in ("--remount-ro", str(folder))]
     return argv + ([] if plan.network else ["--unshare-net"])
 

@@ -17,6 +17,8 @@ class Plan(Struct, frozen=True):
     hidden: list[Path]
     visible: list[Path]  # read-only, though inside something hidden
     network: bool
+    # Links to show inside a hidden folder, each with its target. Only bubblewrap can.
+    links: dict[Path, Path] = {}
 
     def layers(self) -> list[tuple[Path, str]]:
         """Outermost first. Of two that name one path, the later in this table holds."""

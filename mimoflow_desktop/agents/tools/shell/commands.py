@@ -7,18 +7,20 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import confinement, environment
+from mimoflow_desktop.agents.tools.shell import confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.guardian import end_group
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import well_formed
+from mimoflow_desktop.worktrees.environment import copies
 
 LONGEST_COMMAND = 120_000  # bytes; Linux takes 128 kB in one argument
 KEPT_BYTES = 4 << 20  # of a stream's start, and again of its end
@@ -50,6 +52,7 @@ async def run_command(
     if "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise Denied(f"A command cannot hold a NUL character or more than {LONGEST_COMMAND:,} bytes.")
     sandboxed = await permit_command(command, place, host, outside_sandbox)
+    await worktree_environment.prepare(place, host, sandboxed=sandboxed)
     folder = temp or TempFolder()
     found = confinement.Survey()
     try:
@@ -61,12 +64,19 @@ async def run_command(
             argv, made = [environment.shell(), "-c", command], folder.make()
             if sandboxed:
                 plan = confinement.plan_for(place, found, made, added, network)
-                argv = [*sandbox.wrapper(plan), *argv]
+                argv = [*sandbox.wrapper(worktree_environment.replace_checkout(place, plan)), *argv]
             return argv, environment.for_command(place, made, settings, sandboxed=sandboxed)
 
         argv, env = await asyncio.to_thread(prepare)
         await host.before_change(beyond_root=not sandboxed or (bool(added) and not place.read_only))
-        return await _execute(argv, env, place.folder, host.output, timeout_seconds, one_stream)
+        done = await _execute(argv, env, place.folder, host.output, timeout_seconds, one_stream)
+        if (
+            done.code
+            and place.worktree
+            and (note := await asyncio.to_thread(copies.left_behind, place.worktree))
+        ):
+            return replace(done, stderr=f"{done.stderr}\n[{note}]\n")
+        return done
     finally:
         confinement.undo_redirects(found, place)
         if temp is None:

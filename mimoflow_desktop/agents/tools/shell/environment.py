@@ -8,6 +8,7 @@ from pathlib import Path
 from mimoflow_desktop.agents.models.providers import BUILT_IN
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.shell import worktree_environment
 from mimoflow_desktop.core.keys import variable, without_keys
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
@@ -31,15 +32,11 @@ def package_cache(place: Place) -> Path:
 
 
 def for_command(place: Place, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
-    env = without_provider_keys(settings)
+    env = worktree_environment.variables(place, without_provider_keys(settings), temp, sandboxed=sandboxed)
     if sandboxed:
         cache = package_cache(place)
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}
         env |= {name: str(cache / folder) for name, folder in CACHES.items()}
-    if place.in_worktree and (inherited := env.pop("VIRTUAL_ENV", "")):
-        # That environment may import the main checkout, and so pass tests that should fail.
-        kept = [folder for folder in os.get_exec_path(env) if not Path(folder).is_relative_to(inherited)]
-        env["PATH"] = os.pathsep.join(kept)
     if place.in_worktree:  # the user's signing key is out of reach; their merge is what gets signed
         unsigned = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'commit.gpgsign=false'".lstrip()
         env |= Git(str(place.project)).missing_identity() | {"GIT_CONFIG_PARAMETERS": unsigned}

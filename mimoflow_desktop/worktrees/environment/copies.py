@@ -1,0 +1,254 @@
+"""Bringing the checkout's ignored files to a worktree, and giving their space back. All of it blocks."""
+
+import hashlib
+import json
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import erase, write_atomically
+from mimoflow_desktop.core.values import clip, well_formed
+from mimoflow_desktop.worktrees import folder
+from mimoflow_desktop.worktrees.environment import copying, listing
+from mimoflow_desktop.worktrees.environment.listing import Contents, IsSecret
+from mimoflow_desktop.worktrees.environment.relocation import Relocation
+from mimoflow_desktop.worktrees.git import lines
+from mimoflow_desktop.worktrees.records import Worktree
+
+SPARE_BYTES = 1 << 30  # of the disk, which copying never takes
+RELEASED_BYTES = 4 << 20  # a smaller copy is not worth removing
+# What merely running the tests writes among packages.
+_INCIDENTAL = {*listing.CODE_CACHES, ".cache", ".vite", ".vite-temp"}
+
+
+class Copies(Struct):
+    """What a worktree has been given of the checkout's ignored files. Paths are from the top."""
+
+    complete: bool = False
+    # Each file or folder that was brought, with a fingerprint if it may be removed while that holds.
+    brought: dict[str, str] = {}
+    data: dict[str, list[str]] = {}  # the bulky files in each of those, which are linked and not copied
+    data_linked: bool = False  # whether the links are in place
+    too_large: list[str] = []
+
+
+def read(worktree: Worktree) -> Copies:
+    try:
+        return msgspec.convert(json.loads((worktree.private / "copies.json").read_bytes()), Copies)
+    except FileNotFoundError:
+        return Copies()
+
+
+def applies_to(worktree: Worktree) -> bool:
+    """False if the checkout is the home folder, whose ignored files are all that the user has."""
+    return not Path.home().resolve().is_relative_to(worktree.repository)
+
+
+def is_ready(worktree: Worktree, *, link_data: bool) -> bool:
+    """Whether `bring` has nothing to do."""
+    copies = read(worktree)
+    in_place = copies.complete and (not copies.data or copies.data_linked == link_data)
+    return in_place or not applies_to(worktree)
+
+
+def bring(
+    worktree: Worktree, is_secret: IsSecret, *, link_data: bool, stop: threading.Event | None = None
+) -> None:
+    """Copies what the worktree lacks, and replaces nothing in it. Raises Refused.
+
+    Ask for `link_data` only where a sandbox keeps the checkout from being written through a link.
+    Once `stop` is set it returns early, and the next call goes on.
+    """
+    try:
+        with _editing(worktree) as copies:
+            if not copies.complete:
+                _copy_missing(worktree, copies, is_secret, stop or threading.Event())
+            _set_links(worktree, copies, link_data)
+    except OSError as error:
+        text = tr("The ignored files of {folder} could not be copied to a worktree: {cause}")
+        raise Refused(text.format(folder=worktree.repository, cause=error)) from error
+
+
+def release(worktree: Worktree) -> None:
+    """Removes the links, and the large copies that are still as they came. `bring` gets them again."""
+    if not folder.exists(worktree) or not read(worktree).brought:
+        return
+    with _editing(worktree) as copies:
+        _set_links(worktree, copies, False)
+        top = Path(worktree.directory)
+        unchanged = [
+            path
+            for path, fingerprint in copies.brought.items()
+            if fingerprint and _is_plain_way(top / path) and fingerprint == _fingerprint(top / path)
+        ]
+        tracked = worktree.git.fields("ls-tree", "-z", "--name-only", worktree.ref, "--", *unchanged)
+        for path in set(unchanged) - set(tracked):
+            del copies.brought[path]
+            copies.complete = False
+            _save(worktree, copies)  # first, so that a crash cannot leave it missing for good
+            erase(top / path)
+
+
+def unlink_data(worktree: Worktree) -> None:
+    """Call it when no command is running there, so that nothing else can write through a link."""
+    if folder.exists(worktree) and read(worktree).data_linked:
+        with _editing(worktree) as copies:
+            _set_links(worktree, copies, False)
+
+
+def data_folders(worktree: Worktree) -> list[Path]:
+    """The parts of the checkout that the links lead to."""
+    return [Path(worktree.repository, os.path.commonpath(files)) for files in read(worktree).data.values()]
+
+
+def left_behind(worktree: Worktree) -> str:
+    """A sentence that names what the worktree lacks for its size, or nothing."""
+    copies = read(worktree)
+    missing = [*copies.too_large, *(() if copies.data_linked else copies.data)]
+    text = tr("These ignored files are too large to copy, and are not in the worktree: {paths}")
+    return text.format(paths=clip(well_formed(", ".join(missing)), 500)) if missing else ""
+
+
+@contextmanager
+def _editing(worktree: Worktree) -> Iterator[Copies]:
+    """One at a time, across threads and processes."""
+    with FileLock(worktree.private / "copies.flock"):
+        copies = read(worktree)
+        try:
+            yield copies
+        finally:
+            _save(worktree, copies)
+
+
+def _save(worktree: Worktree, copies: Copies) -> None:
+    # Unlike msgspec, the standard encoder takes file names that are not UTF-8.
+    write_atomically(worktree.private / "copies.json", json.dumps(msgspec.to_builtins(copies)).encode())
+
+
+def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop: threading.Event) -> None:
+    checkout, top, staging = Path(worktree.repository), Path(worktree.directory), worktree.private / "copying"
+    wanted: dict[str, Contents] = {}
+    copies.too_large = []
+    for path in listing.ignored_paths(checkout, folder.read_filling(worktree).checkout):
+        if path not in copies.brought and _is_plain_way(top / path):
+            if (found := listing.contents(checkout, path, is_secret)) is None:
+                copies.too_large.append(path)
+            elif found.copied or found.linked:
+                wanted[path] = found
+    if wanted:
+        _require_space(worktree, sum(found.size for found in wanted.values()))
+        _keep_out_of_work(worktree, wanted)
+        relocation, latest = Relocation(worktree.repository, worktree.directory), _before_its_code(worktree)
+        erase(staging)
+    try:
+        for path, found in wanted.items():
+            (staging / path).parent.mkdir(parents=True, exist_ok=True)
+            for file in found.copied:
+                if stop.is_set():
+                    return
+                copying.copy(file, staging, relocation, latest)
+            fingerprint = _fingerprint(staging / path) if found.size >= RELEASED_BYTES else ""
+            _move_in(staging / path, top / path)
+            copies.brought[path] = fingerprint
+            if found.linked:
+                copies.data[path], copies.data_linked = found.linked, False
+    finally:
+        erase(staging)
+    copies.complete = True
+
+
+def _require_space(worktree: Worktree, size: int) -> None:
+    free = shutil.disk_usage(worktree.directory).free
+    if size >= RELEASED_BYTES and size + SPARE_BYTES > free:
+        text = tr(
+            "The disk has {free} MB free, too little for another copy of the project's {size} MB of packages "
+            "and other ignored files. Make room, or run fewer agents at once."
+        )
+        raise Refused(text.format(free=f"{free >> 20:,}", size=f"{size >> 20:,}"))
+
+
+def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents]) -> None:
+    """Packages are never work. Nor is what only an uncommitted rule of the user's ignores."""
+    filling, top = folder.read_filling(worktree), Path(worktree.directory)
+    git = filling.checkout.git(top)
+    asked = {
+        f"./{path}" + "/" * Path(worktree.repository, path).is_dir(): path
+        for path in wanted
+        if not os.path.lexists(top / path)
+    }
+    command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", "--no-index")
+    ignored = set(os.fsdecode(git(*command, stdin=lines(asked, "\0"), ok=(0, 1))).split("\0"))
+    foreign = {
+        path
+        for name, path in asked.items()
+        if name not in ignored or any(file.in_packages for file in wanted[path].copied[:1])
+    }
+    if not foreign.issubset(filling.foreign):
+        folder.write_filling(worktree, replace(filling, foreign=sorted({*filling.foreign, *foreign})))
+
+
+def _before_its_code(worktree: Worktree) -> int:
+    """A time, in nanoseconds, before any of the worktree's tracked files was written."""
+    filling, top = folder.read_filling(worktree), Path(worktree.directory)
+    stamps = (folder.stamp(top / path) for path in filling.checkout.git(top).fields("ls-files", "-z"))
+    return min([filling.at * 10**9, *(stamp[0] for stamp in stamps if stamp)]) - 2 * 10**9
+
+
+def _move_in(staged: Path, target: Path) -> None:
+    """Whatever is already at the target stays."""
+    if not os.path.lexists(staged):
+        return
+    if not os.path.lexists(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        staged.rename(target)
+    elif all(path.is_dir() and not path.is_symlink() for path in (staged, target)):
+        for inner in list(staged.iterdir()):
+            _move_in(inner, target / inner.name)
+
+
+def _set_links(worktree: Worktree, copies: Copies, wanted: bool) -> None:
+    """Makes or removes the links to bulky data. A file that has taken a link's place stays."""
+    if not copies.data or copies.data_linked == wanted:
+        return
+    copies.data_linked = True  # until the last link is gone
+    _save(worktree, copies)
+    for path in (path for files in copies.data.values() for path in files):
+        link, original = Path(worktree.directory, path), Path(worktree.repository, path)
+        if not _is_plain_way(link):
+            continue
+        if wanted and not os.path.lexists(link):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(original)
+        elif not wanted and link.is_symlink() and link.readlink() == original:
+            link.unlink()
+    copies.data_linked = wanted
+
+
+def _is_plain_way(path: Path) -> bool:
+    """Whether all that exists above the path is real folders, and no link or file."""
+    nearest = next(parent for parent in path.parents if os.path.lexists(parent))
+    return nearest.is_dir() and nearest.resolve() == nearest
+
+
+def _fingerprint(path: Path) -> str:
+    """Changes when a file in it is added, removed or written, unless that file is a cache."""
+    found = [] if path.is_dir() else [("", folder.stamp(path))]
+    start = len(str(path))
+    for parent, folders, files in os.walk(path):
+        folders[:] = [name for name in folders if name not in _INCIDENTAL]
+        found += [(f"{parent[start:]}/{name}/", None) for name in folders]
+        for name in files:
+            with suppress(FileNotFoundError):
+                status = os.lstat(f"{parent}/{name}")
+                found.append((f"{parent[start:]}/{name}", (status.st_mtime_ns, status.st_size)))
+    return hashlib.sha256(ascii(sorted(found)).encode()).hexdigest()

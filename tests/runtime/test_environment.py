@@ -1,0 +1,238 @@
+"""A worktree gets the checkout's ignored files, and its commands see its own code."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.runtime.calls.isolation import KEPT_READY
+from mimoflow_desktop.worktrees.environment import copies, listing
+from support.scripts import MODEL
+
+SHOP_TEST = (
+    "import pkgutil, shop\n"
+    "for module in pkgutil.iter_modules(shop.__path__): __import__('shop.' + module.name)\n"
+)
+FINDER = """
+import importlib.util, sys
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, {!r}) if name == "shop" else None
+sys.meta_path.append(Finder)
+"""
+
+
+@pytest.fixture(params=["bubblewrap", "landlock", "none"])
+def means(request, monkeypatch):
+    if request.param == "bubblewrap" and sandbox.detect()[0] != "bubblewrap":
+        pytest.skip(sandbox.report())
+    if request.param == "landlock":
+        from mimoflow_desktop.agents.permissions.sandbox import landlock
+
+        if landlock.version() < 4:
+            pytest.skip("this kernel's Landlock is missing or too old")
+    monkeypatch.setattr(sandbox, "detect", lambda: (request.param, "of the test"))
+    return request.param
+
+
+@pytest.fixture
+def outside():
+    """Not under /tmp, which the sandbox replaces."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield Path(folder)
+
+
+def ignoring(project, *patterns):
+    project.write(".gitignore", "".join(f"{pattern}\n" for pattern in patterns))
+    project.commit()
+
+
+def install(project, venv, *, by_finder=False):
+    """An editable install with a generated file and a console script, as pip leaves them."""
+    project.write("src/shop/__init__.py", "import dependency\nfrom shop._version import VERSION\n")
+    ignoring(project, "_version.py", "__pycache__/")
+    project.write("src/shop/_version.py", "VERSION = 41\n")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (venv / ".gitignore").write_text("*")
+    (site,) = venv.glob("lib/python*/site-packages")
+    (site / "dependency.py").write_text("MINE = True\n")
+    (site / "shop.pth").write_text("import __editable__shop" if by_finder else str(project.path / "src"))
+    (site / "__editable__shop.py").write_text(FINDER.format(str(project.path / "src/shop/__init__.py")))
+    (venv / "bin/shop-test").write_text(f"#!{venv}/bin/python\n{SHOP_TEST}")
+    (venv / "bin/shop-test").chmod(0o755)
+    return site
+
+
+def run(flow, *commands, allow=("bash",)):
+    """Runs them in one new worktree. Gives its folder and their outcomes."""
+    body = f"""const cwd = await worktree(), done = []
+        for (const command of {json.dumps(commands)}) done.push(await sh(command, {{ cwd }}))
+        return [cwd.directory, done]"""
+    directory, done = flow.result(body, allow=list(allow))
+    return Path(directory), done
+
+
+def printed(flow, *commands, **how):
+    done = run(flow, *commands, **how)[1]
+    assert [each["stderr"] for each in done if each["code"]] == []
+    return done[-1]["stdout"].split()
+
+
+def assert_it_judges_the_worktree(flow, check):
+    breaking = ["echo 'not python (' > src/shop/new.py", "rm -r src/shop"]
+    _, done = run(flow, check, *(f"{step}; {check}" for step in breaking))
+    assert [each["code"] for each in done] == [0, 1, 1], done
+    assert "SyntaxError" in done[1]["stderr"]
+
+
+def work(project):
+    (branch,) = project.git("branch", "--list", "mimoflow/*", "--format=%(refname)").split()
+    return project.git("diff", "--name-only", "main", branch).split()
+
+
+def test_an_activated_environment_in_the_checkout_follows(flow, project, means, monkeypatch):
+    install(project, project.path / ".venv")
+    monkeypatch.setenv("PATH", f"{project.path}/.venv/bin:{os.defpath}")
+    monkeypatch.setenv("VIRTUAL_ENV", f"{project.path}/.venv")
+    assert_it_judges_the_worktree(flow, 'test "$VIRTUAL_ENV" = "$PWD/.venv" && shop-test')
+
+
+@pytest.mark.parametrize("by_finder", [False, True], ids=["pth", "finder"])
+def test_an_editable_install_elsewhere_imports_the_worktree(flow, project, means, outside, by_finder):
+    install(project, outside, by_finder=by_finder)
+    assert_it_judges_the_worktree(flow, f"{outside}/bin/shop-test")
+
+
+def test_a_linked_program_elsewhere_never_runs_the_checkout(flow, project, means, outside, monkeypatch):
+    """As `npm link` leaves."""
+    project.write("bin/tool", "#!/bin/sh\necho checkout\n").chmod(0o755)
+    project.commit()
+    (outside / "tool").symlink_to(project.path / "bin/tool")
+    monkeypatch.setenv("PATH", f"{outside}:{os.defpath}")
+    _, (done,) = run(flow, "sed -i s/checkout/worktree/ bin/tool && tool")
+    assert done["stdout"] == "worktree\n"
+
+
+def test_scripts_work_under_a_data_folder_with_a_space(project, model, tmp_path_factory, monkeypatch):
+    install(project, project.path / ".venv")
+    monkeypatch.setenv("MIMOFLOW_HOME", str(tmp_path_factory.mktemp("Application Support")))
+    body = "return (await sh('. .venv/bin/activate && shop-test', { cwd: await worktree() })).code"
+    assert project.json("run", project.workflow(body), "--model", MODEL, "--allow", "bash")["result"] == 0
+
+
+def test_links_lead_to_the_worktree_and_changes_stay_in_it(flow, project, means, outside):
+    project.write("packages/core/index.js", "checkout")
+    ignoring(project, "node_modules")
+    mine = project.write("node_modules/pad/index.js", "mine")
+    (outside / "index.js").write_text("elsewhere")
+    (project.path / "node_modules/near").symlink_to("../packages/core")
+    (project.path / "node_modules/whole").symlink_to(project.path / "packages/core")
+    (project.path / "node_modules/far").symlink_to(os.path.relpath(outside, project.path / "node_modules"))
+    change = "echo ours | tee packages/core/index.js node_modules/pad/index.js"
+    seen = printed(flow, change, "cat node_modules/{pad,near,whole,far}/index.js")
+    assert (seen, mine.read_text()) == (["ours", "ours", "ours", "elsewhere"], "mine")
+    assert work(project) == ["packages/core/index.js"]
+    assert printed(flow, "cat node_modules/pad/index.js") == ["mine"]
+
+
+def test_secrets_our_folders_and_other_worktrees_stay_behind(flow, project):
+    ignoring(project, ".env", "local/", ".claude/", ".worktrees/", "node_modules/", "__pycache__/")
+    names = ".env local/.env local/id_rsa local/配置 .claude/notes node_modules/a/test.key __pycache__/a.pyc"
+    for name in names.split():
+        project.write(name, "x")
+    os.mkfifo(project.path / "local/pipe")
+    project.git("worktree", "add", "-q", ".worktrees/other")
+    found = printed(flow, "find . -name .git -prune -o ! -type d -print")
+    assert sorted(found) == ["./.gitignore", "./a.txt", "./local/配置", "./node_modules/a/test.key"]
+
+
+def test_what_came_along_is_not_work_whatever_the_rules_become(flow, project):
+    ignoring(project, "node_modules/", "*.log")
+    project.write(".gitignore", "node_modules/\n*.log\nprivate/\n")  # not committed
+    for name in ("node_modules/a/index.js", "private/notes", "logs/a.log"):
+        project.write(name, "x")
+    printed(flow, "cat private/notes && echo '*.log' > .gitignore && touch logs/new.py")
+    assert work(project) == [".gitignore", "logs/new.py"]
+
+
+def test_only_a_command_brings_them_and_what_was_written_before_stays(flow, project):
+    ignoring(project, "gen/")
+    project.write("gen/a", "checkout ")
+    project.write("gen/b", "checkout ")
+    body = """const cwd = await worktree()
+        await agent(P('a', W('gen/a', 'agent '), {}), { cwd })
+        return [await exists(`${cwd.directory}/gen/b`), (await sh('cat gen/*', { cwd })).stdout]"""
+    assert flow.result(body, allow=["bash"]) == [False, "agent checkout "]
+
+
+def test_build_output_is_older_than_the_code_even_if_it_was_built_later(flow, project):
+    ignoring(project, "*.o")
+    built = project.write("a.o", "")
+    os.utime(built, (4e9, 4e9))
+    assert printed(flow, "test a.txt -nt a.o && echo stale") == ["stale"]
+
+
+def test_bulky_data_is_linked_where_a_sandbox_guards_it(flow, project, means, monkeypatch):
+    monkeypatch.setattr(listing, "BULK_BYTES", 4)
+    project.write("tests/a.txt", "")
+    ignoring(project, "data/")
+    data = project.write("tests/data/rows.csv", "1,2,3")
+    reading = "touch x; test -L tests/data/rows.csv && cat tests/data/rows.csv"
+    directory, (read, _) = run(flow, reading, "echo lost > tests/data/rows.csv")
+    assert data.read_text() == "1,2,3"
+    assert read["stdout"] == "1,2,3" if means != "none" else "tests/data" in read["stderr"]
+    assert not (directory / "tests/data/rows.csv").is_symlink()
+
+
+def test_what_is_too_large_stays_behind_and_is_named(flow, project, monkeypatch):
+    monkeypatch.setattr(listing, "MOST_BYTES", 4)
+    ignoring(project, "dumps/", "node_modules/")
+    project.write("dumps/all.sql", "12345")
+    project.write("node_modules/a.js", "12345")
+    view = flow.run(
+        "return await sh('cat node_modules/* dumps/*', { cwd: await worktree() })", allow=["bash"]
+    )
+    note = "are not in the worktree: dumps"
+    assert view.ended.result["stdout"] == "12345" and note in view.ended.result["stderr"]
+    assert any(line.text.endswith(note) for line in view.transcript)
+
+
+def test_a_nearly_full_disk_is_not_filled(flow, project, monkeypatch):
+    monkeypatch.setattr(copies, "RELEASED_BYTES", 1)
+    monkeypatch.setattr(copies, "SPARE_BYTES", shutil.disk_usage(project.path).total)
+    ignoring(project, "node_modules/")
+    project.write("node_modules/a.js", "x")
+    view = flow.run("await sh('true', { cwd: await worktree() })", allow=["bash"])
+    assert "too little for another copy" in view.ended.error
+
+
+def test_unchanged_copies_are_given_back_and_changed_ones_kept(flow, project, home, monkeypatch):
+    monkeypatch.setattr(copies, "RELEASED_BYTES", 1)
+    ignoring(project, "node_modules/")
+    project.write("node_modules/a.js", "x")
+    body = f"""const all = []
+        for (let n = 0; n < {KEPT_READY + 2}; n++) {{
+            all.push(await worktree())
+            await sh(n ? 'touch x; mkdir node_modules/.cache' : 'touch x node_modules/added.js', {{ cwd: all[n] }})
+        }}
+        const there = await Promise.all(all.map((each) => exists(`${{each.directory}}/node_modules`)))
+        return [there, (await sh('cat node_modules/a.js', {{ cwd: all[1] }})).stdout]"""
+    assert flow.result(body, allow=["bash"]) == [[True, False] + [True] * KEPT_READY, "x"]
+    (kept,) = home.glob("worktrees/*/node_modules")
+    assert (kept / "added.js").exists()
+
+
+def test_review_checks_with_the_packages_in_place_and_in_a_scratch_folder(project, model):
+    install(project, project.path / ".venv")
+    body = "await agent(P('a', W('src/shop/new.py', ''), {}), { isolation: 'worktree' })"
+    (worktree,) = project.json("run", project.workflow(body), "--model", MODEL)["worktrees"]
+    assert project.cli("worktrees", "check", worktree["id"], ".venv/bin/shop-test").returncode == 0
+    Path(worktree["directory"], "src/shop/new.py").write_text("not python (")
+    assert project.cli("worktrees", "free", worktree["id"]).returncode == 0
+    assert "SyntaxError" in project.cli("worktrees", "check", worktree["id"]).stdout
