@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.worktrees.conflicts import name_sides
 from mimoflow_desktop.worktrees.git import Git, lines
 from mimoflow_desktop.worktrees.records import Change
 
@@ -47,10 +48,25 @@ def carry(git: Git, onto: str, change: Change) -> tuple[str, list[str]]:
     if change.tip == change.base:
         return onto, []
     (merged,) = merge_each(git, [(onto, change)])
-    span = f"{change.base}..{change.tip}"
-    said = git("log", "--no-merges", "--reverse", "--no-show-signature", "--format=%B", span, "--")
-    message = said.decode(errors="replace")
+    tree, message = merged.tree, _messages(git, change.tip, f"^{change.base}")
+    subject = (_messages(git, change.tip, f"^{change.base}", f"^{onto}") or message).partition("\n")[0]
+    if merged.conflicts:
+        tree = name_sides(git, tree, merged.conflicts, _name_of(git, onto), f"incoming work: {subject}")
     if git.is_ancestor(change.base, onto):
-        subject = message.partition("\n")[0]
-        return git.commit(merged.tree, [onto, change.tip], f"Merge: {subject}"), merged.conflicts
-    return git.commit(merged.tree, [onto], message), merged.conflicts
+        return git.commit(tree, [onto, change.tip], f"Merge: {subject}"), merged.conflicts
+    return git.commit(tree, [onto], message), merged.conflicts
+
+
+def _messages(git: Git, *commits: str) -> str:
+    """Those of the commits that `git log` lists for these, oldest first and without merges."""
+    options = ("--no-merges", "--reverse", "--no-show-signature", "--format=%B")
+    return git("log", *options, *commits, "--").decode(errors="replace")
+
+
+def _name_of(git: Git, commit: str) -> str:
+    """The user's branch that is at the commit, or else what its latest change was."""
+    there = git.line("for-each-ref", f"--points-at={commit}", "--format=%(refname:short)", "refs/heads")
+    branches = [name for name in there.split() if not name.startswith("mimoflow/")]
+    if branches:
+        return f"branch {', '.join(branches)}"
+    return "existing work: " + _messages(git, "-1", commit).partition("\n")[0]
