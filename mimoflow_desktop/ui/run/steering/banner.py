@@ -68,7 +68,8 @@ class Banner(QFrame):
     def _show_preview(self, preview: Preview) -> None:
         view, retry_failed = self._control.view, self._control.plan.retry_failed
         self.forecast.say(outlook.forecast(view, preview, retry_failed))
-        self.warning.say(clip(outlook.warning(preview), outlook.LONGEST_CAUSE))
+        warning = outlook.warning(preview, self.cause.text())
+        self.warning.say(clip(warning, outlook.LONGEST_CAUSE))
         failures = outlook.fates_of_failures(view, preview)
         self._retry.setVisible(retry_failed or failures.total() > failures["again"])  # if it changes anything
         counts = Counter(preview.fates.values())

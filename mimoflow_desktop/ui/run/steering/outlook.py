@@ -82,7 +82,9 @@ def forecast(view: RunView, preview: Preview, retry_failed: bool) -> str:
     return " ".join([*said, tr("Resuming can make new model calls.")])
 
 
-def warning(preview: Preview) -> str:
+def warning(preview: Preview, shown_cause: str) -> str:
+    if preview.error and clip(preview.error, LONGEST_CAUSE) == shown_cause:
+        return tr("As it stands, a resume fails in the same way.")
     if preview.error:
         return tr("As it stands, the script fails before anything runs: {error}", error=preview.error)
     if preview.head_moved:
