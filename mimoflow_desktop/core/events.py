@@ -32,6 +32,8 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     from_uncommitted: bool = False  # worktrees start from the uncommitted changes, not from HEAD
     setup: str = ""  # an approved command that prepares each new worktree
     follows: str = ""  # the worktree whose agent this run takes up, for a reviewer
+    follows_tip: str = ""  # that worktree's last commit when the reviewer wrote
+    parent: str = ""  # the run in whose thread this follow-up stands
     tag: str = ""  # by which a program that started it finds it again
     wide: bool = False  # the user has agreed to a large fan-out
 
@@ -60,6 +62,7 @@ class Started(BaseEvent, tag="Started"):
     head: str = ""  # the project's commit
     dry: bool = False
     inode: str = ""  # of the workspace, by which it is recognised after a move
+    commands: list[str] = []  # the names of the arguments that are shell commands
 
 
 class Adjusted(BaseEvent, tag="Adjusted"):
@@ -251,6 +254,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     updated: float
     title: str = ""  # a name that the user gave it
     tag: str = ""
+    parent: str = ""
     subject: str = ""  # what it is about, from its arguments
     path: str = ""  # of its script
     phase: str = ""

@@ -82,11 +82,15 @@ class RunStore:
         prefix: str = "",
         search: str = "",
         tag: str = "",
+        parent: str | None = None,
         since: float | None = None,
         before: float | None = None,
         limit: int | None = None,
     ) -> list[RunSummary]:
-        """Newest first. `search` wants every word somewhere in the run; `since` is its last activity."""
+        """Newest first. `search` wants every word somewhere in the run; `since` is its last activity.
+
+        `parent` wants the follow-ups of that run, or if it is "", the runs that are not follow-ups.
+        """
         wanted: list[ColumnElement[bool]] = []
         if workspace is not None:
             wanted.append(runs.c.workspace == workspace)
@@ -97,6 +101,8 @@ class RunStore:
         wanted += map(_mentions, search.split())
         if tag:
             wanted.append(func.json_extract(runs.c.summary, "$.tag") == tag)
+        if parent is not None:
+            wanted.append(func.coalesce(func.json_extract(runs.c.summary, "$.parent"), "") == parent)
         if since is not None:
             wanted.append(runs.c.updated >= since)
         if before is not None:

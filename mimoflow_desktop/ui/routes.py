@@ -21,12 +21,16 @@ class ToGallery:
 
 @dataclass(frozen=True)
 class ToRun:
-    """With `call`, that agent's conversation is open. With `script`, a resume uses that edited script."""
+    """With `call`, that agent's conversation is open. With `script`, a resume uses that edited script.
+
+    With `thread`, it shows the end of the thread under its result.
+    """
 
     screen: ClassVar = "run.screen:RunScreen"
     run_id: str
     call: int | None = None
     script: Script | None = None
+    thread: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.worktrees.commit_style import DOCUMENT
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines
 from mimoflow_desktop.worktrees.records import Change, Worktree
 
@@ -37,6 +38,7 @@ GENERATED = (
     "*_pb2.py",
 )
 _GENERATED = re.compile("|".join(map(fnmatch.translate, GENERATED)), re.IGNORECASE)
+GENERATED_LABEL = b"<!-- @generated"
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@")
 
@@ -91,16 +93,33 @@ def changed_files(worktree: Worktree, change: Change, ignore_whitespace: bool = 
 
 
 def for_reading(worktree: Worktree, files: list[FileChange]) -> list[FileChange]:
-    """With generated files marked, and after each submodule the files that changed inside it."""
+    """Code, then documents, then generated files, which are marked. A submodule's files follow it."""
     files = list(_opened(worktree, files))
     paths = lines((file.path for file in files), "\0")
     marks = worktree.git.fields("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)[2::3]
-    return [
-        replace(
-            file, generated=_looks_generated(file.path) if mark == "unspecified" else mark in ("set", "true")
-        )
-        for file, mark in zip(files, marks, strict=True)
-    ]
+    labelled = _labelled_generated(worktree, files)
+
+    def generated(file: FileChange, mark: str) -> bool:
+        guess = file.path in labelled or _looks_generated(file.path)
+        return guess if mark == "unspecified" else mark in ("set", "true")
+
+    marked = [replace(file, generated=generated(file, mark)) for file, mark in zip(files, marks, strict=True)]
+    return sorted(marked, key=_reading_order)
+
+
+def _reading_order(file: FileChange) -> tuple[bool, bool]:
+    if file.kind == "submodule" or any(side and side.within for side in (file.old, file.new)):
+        return False, False
+    return file.generated, bool(DOCUMENT.search(file.path))
+
+
+def _labelled_generated(worktree: Worktree, files: list[FileChange]) -> set[str]:
+    """The Markdown files that start with the label. Code cannot have itself folded away like that."""
+    sides = [f.new for f in files if f.new and f.kind == "text" and not f.new.within and f.path.endswith(".md")]
+    if not sides:
+        return set()
+    blobs = io.BytesIO(worktree.git("cat-file", "--batch=%(objectsize)", stdin=lines(s.blob for s in sides)))
+    return {side.path for side in sides if blobs.read(int(blobs.readline()) + 1).startswith(GENERATED_LABEL)}
 
 
 def sizes(worktree: Worktree, file: FileChange) -> list[int]:

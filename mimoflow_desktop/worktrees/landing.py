@@ -100,7 +100,8 @@ def _merge(project: Project, combination: Combination, message: str) -> None:
 def _needs_own_commit(git: Git, tip: str, message: str) -> bool:
     """A fast-forward would drop the message, and sign nothing."""
     signs = git.line("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true"
-    return signs or message != git.line("log", "-1", "--no-show-signature", "--format=%s", tip, "--")
+    own = git.line("log", "-1", "--no-show-signature", "--format=%B", tip, "--").strip()
+    return signs or message not in (own, own.partition("\n")[0])
 
 
 def _squash(project: Project, combination: Combination, message: str) -> None:

@@ -1,12 +1,42 @@
-"""What the commits that we make say."""
+"""What our commits say. It comes from what agents have already said, so it costs no model call."""
 
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Collection
 from contextlib import suppress
 
 from mimoflow_desktop.core.values import clip, one_line, parse_json
+from mimoflow_desktop.worktrees.commit_style import style_of, untyped
+from mimoflow_desktop.worktrees.git import Git
 
 SUBJECT = 72
 BODY = 2000
+_VERBS = """accept add adjust allow avoid bump change clarify clean convert correct cover create delete
+deprecate disable document drop enable ensure export expose extend extract fix format guard handle implement
+improve inline introduce mend merge migrate modernise modernize move port prevent raise reduce refactor reject
+remove rename reorder repair replace resolve restore return revert rework simplify skip sort split stop
+support swap switch translate update upgrade use validate wrap"""
+_IMPERATIVES = {
+    form: verb
+    for verb in _VERBS.split()
+    for form in (
+        verb,
+        f"{verb}s",
+        f"{verb}es",
+        f"{verb}d",
+        f"{verb}ed",
+        f"{verb}{verb[-1]}ed",
+        f"{verb[:-1]}ied",
+    )
+} | {
+    "make": "make",
+    "made": "make",
+    "write": "write",
+    "wrote": "write",
+    "rewrite": "rewrite",
+    "rewrote": "rewrite",
+}
+_CHINESE_VERB = re.compile(r"已?((?:修复|添加|增加|新增|删除|移除|重构|替换|更新|修改|实现|支持|将|把).+)")
 
 
 def commit_message(label: str, result: str) -> str:
@@ -17,14 +47,40 @@ def commit_message(label: str, result: str) -> str:
     return f"{subject}\n\n{(rest if first == subject else said).strip()}".strip()
 
 
-def naming(paths: Sequence[str]) -> str:
-    """For work that nobody has described."""
-    names = ", ".join(path.rpartition("/")[2] for path in paths)
-    return one_line(f"Update {names}" if len(paths) <= 3 else f"Update {len(paths)} files", SUBJECT)
+def finished(git: Git, base: str, message: str, paths: Collection[str]) -> str:
+    """In the style of the project's log up to `base`. With no subject, it names the changed files."""
+    subject, _, body = message.partition("\n")
+    subject = style_of(git, base).applied_to(subject or naming(paths), paths)
+    return f"{subject}\n\n{body.strip()}".strip()
+
+
+def as_subject(text: str) -> str:
+    """A text's first sentence as a command, as in "Add retries", or "" if it describes no change."""
+    sentence = re.sub(r"^(I|We)('ve| have)? ", "", _first_sentence(text))
+    word, _, rest = sentence.partition(" ")
+    if (verb := _IMPERATIVES.get(word.lower())) and rest:
+        sentence = f"{verb.capitalize()} {rest}"
+    elif chinese := _CHINESE_VERB.match(sentence):
+        sentence = chinese[1]
+    elif " now " not in sentence and untyped(sentence) == sentence:
+        return ""
+    if len(sentence) <= SUBJECT:
+        return sentence
+    clause = re.match(rf"(.{{20,{SUBJECT}}})(?:[,;:] | \(| and | so | because | which |，)", sentence)
+    return clause[1].rstrip(",") if clause else one_line(sentence, SUBJECT)
+
+
+def written_message(result: str) -> str:
+    """The `commitMessage` of a structured result, if it has one."""
+    with suppress(ValueError):
+        match parse_json(result):
+            case {"commitMessage": str(message)}:
+                return clip(message.strip(), BODY)
+    return ""
 
 
 def prose(result: str) -> str:
-    """Of a structured result, only its `summary`."""
+    """An agent's result as text. Of a structured result, only its `summary`."""
     with suppress(ValueError):
         match parse_json(result):
             case {"summary": str(summary)}:
@@ -32,3 +88,16 @@ def prose(result: str) -> str:
             case _:
                 return ""
     return result.strip()
+
+
+def _first_sentence(text: str) -> str:
+    line = " ".join(text.strip().partition("\n")[0].lstrip("#-* ").replace("**", "").split())
+    return re.split(r"(?<!e\.g)(?<!i\.e)[.!](?: |$)|[。！]", line)[0].rstrip(":：")
+
+
+def naming(paths: Collection[str]) -> str:
+    names = {path.rpartition("/")[2] for path in paths}
+    if len(names) == len(paths) <= 3:
+        return one_line(f"Update {', '.join(sorted(names))}", SUBJECT)
+    folder = posixpath.commonpath(list(paths)) if paths else ""
+    return one_line(f"Update {len(paths)} files" + (f" in {folder}" if folder else ""), SUBJECT)

@@ -23,7 +23,7 @@ export const meta = {
       },
       verify: {
         type: "string",
-        format: "command",
+        format: "check",
         title: "Check command",
         description:
           "Must pass before any change. It runs on each change, then on all together. Without it nothing is tested.",
@@ -57,6 +57,7 @@ const tracked = await trackedFiles();
 const ground = await worktree(); // every change starts from this one
 const base = await git("rev-parse HEAD", ground);
 if (verify) await requirePassingCheck();
+const commitMessage = await commitMessageSchema();
 const named = await findFiles();
 if (!named.length) {
   return t("The search found no file that needs this change.", "搜索完成，没有文件需要此修改。");
@@ -92,9 +93,16 @@ async function requirePassingCheck() {
   const before = await check(ground);
   if (before.passed) return;
   throw new Error(
-    "The check fails in a fresh worktree, before any change. Mend it or the project's setup command, " +
-      `then start a new run.\n$ ${verify}\n${before.output}`,
+    "The check fails before any change is made. Correct the check command, or get it to pass in your " +
+      `project first.\n$ ${verify}\n${before.output}`,
   );
+}
+
+// The schema of a commit message, with the project's latest subjects to go by.
+async function commitMessageSchema() {
+  const recent = await git("log -8 --no-merges --no-show-signature --format=%s", ground);
+  const examples = recent.replace(/ \(#\d+\)$/gm, "");
+  return { ...TEXT, description: `A commit message for this change, in the style of these:\n${examples}` };
 }
 
 async function findFiles() {
@@ -227,7 +235,7 @@ async function migrate(file, change) {
       isolation: "worktree",
       base: ground,
       tools: ["read", "glob", "grep", "edit", "write"],
-      schema: { type: "object", properties: { summary: TEXT }, required: ["summary"] },
+      schema: { type: "object", properties: { summary: TEXT, commitMessage }, required: ["summary"] },
     },
   );
   if (!reply) return { file, trouble: t("its agent failed", "智能体失败") };

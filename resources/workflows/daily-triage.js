@@ -36,7 +36,7 @@ export const meta = {
       },
       verify: {
         type: "string",
-        format: "command",
+        format: "check",
         title: "Check command",
         description: "Every fix must pass it. Without it no fix counts as approved.",
       },
@@ -108,8 +108,8 @@ async function requirePassingCheck() {
   const before = await check(ground);
   if (before.passed) return;
   throw new Error(
-    "The check fails in a fresh worktree, before any change. Mend it or the project's setup command, " +
-      `or leave it out, then start a new run.\n$ ${verify}\n${before.output}`,
+    "The check fails before any change is made. Correct or clear the check command, or get it to pass " +
+      `in your project first.\n$ ${verify}\n${before.output}`,
   );
 }
 

@@ -146,8 +146,8 @@ async function measureBaseline() {
   await git(`reset --hard ${base}`, lab);
   if (!first.ran || !first.guarded) {
     throw new Error(
-      `The ${first.ran ? "guard" : "evaluation"} fails in a fresh worktree, before any change. ` +
-        `Mend it or the project's setup command, then start a new run.\n${first.tail}`,
+      `The ${first.ran ? "guard" : "evaluation"} fails before any change is made. ` +
+        `Correct that command, or get it to pass in your project first.\n${first.tail}`,
     );
   }
 

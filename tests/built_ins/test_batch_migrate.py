@@ -82,5 +82,5 @@ def test_failed_discovery_is_not_nothing_to_do(stage, actors):
 
 def test_a_check_that_cannot_pass_costs_nothing(stage, actors):
     view = stage.play(NAME, {"change": "Rename", "verify": "grep own a.txt"}, "failed")
-    assert "fresh worktree" in view.ended.error
+    assert "before any change" in view.ended.error
     assert actors.prompts == stage.in_review(view) == []

@@ -17,6 +17,7 @@ from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_finished
 from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
 from mimoflow_desktop.runtime.record.recorder import Recorder
+from mimoflow_desktop.script.arguments import COMMAND_FORMATS, properties_of_format
 from mimoflow_desktop.script.source import Script
 
 
@@ -92,6 +93,7 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
         phases,
         args,
         inode=inode_of(workspace),
+        commands=properties_of_format(script.meta.args, *COMMAND_FORMATS),
         time=now,
     )
 

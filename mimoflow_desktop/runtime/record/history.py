@@ -79,6 +79,7 @@ class History:
         statuses: Collection[Status] = (),
         search: str = "",
         tag: str = "",
+        parent: str | None = None,
         before: float | None = None,
         limit: int | None = None,
     ) -> list[RunSummary]:
@@ -91,6 +92,7 @@ class History:
             statuses=statuses,
             search=well_formed(search),
             tag=tag,
+            parent=parent,
             before=before,
             limit=limit,
         )
@@ -118,7 +120,14 @@ class History:
             self._announce(Change(view, [], [view.root]))
 
     async def delete(self, run_id: str) -> None:
-        """Its worktrees stay in Review."""
+        """Its follow-ups go with it. Its worktrees stay in Review."""
+        thread = await self.runs(parent=run_id)
+        if any(run.status == "running" for run in thread):
+            raise Refused(tr("A follow-up of this run is still running. Cancel it before deleting the run."))
+        for each in (run_id, *(run.id for run in thread)):
+            await self._delete(each)
+
+    async def _delete(self, run_id: str) -> None:
         if not (lock := await asyncio.to_thread(own_run, run_id, 1)):
             raise Refused(tr("This run is still running. Cancel it before deleting it."))
         try:

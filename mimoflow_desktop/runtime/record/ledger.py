@@ -18,6 +18,7 @@ from mimoflow_desktop.worktrees.records import Landing, Worktree
 # "replaced" went into another by a script's `worktree()`.
 State = Literal["working", "empty", "kept", "replaced", "merged", "discarded"]
 CHECK_OUTPUT_CHARS = 12_000
+EDITING_TOOLS = ("edit", "write", "bash")  # only an agent with one of these can be a worktree's author
 UNDECIDED: tuple[State, ...] = ("working", "kept")
 
 
@@ -50,8 +51,11 @@ class Entry(Struct, omit_defaults=True):
     by_script: bool = False
     set_up: bool = False
     summary: str = ""  # the result of the agent that last changed it; empty if that agent did not finish
-    author: tuple[str, int] | None = None  # the run and call of that agent
+    author: tuple[str, int] | None = None  # the run and call of the last agent in it that could edit
     check: CheckOutcome | None = None
+    request: str = ""  # what its run was asked to do
+    message: str = ""  # a commit message for all of its work, if an agent that read it gave one
+    asked_tip: str = ""  # its last commit when its agent last took up a reviewer's message
     conflicted: bool = False  # an update has left conflict markers in it, which may be resolved by now
     decided: float = 0  # when it was last merged, in whole or in part, or discarded
     tip: str = ""  # its last commit then

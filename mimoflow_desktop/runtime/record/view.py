@@ -62,7 +62,7 @@ class RunView:
         self.reused = self.problems = 0
         self._errors: Counter[str] = Counter()  # by cause
         self._asking: set[int] = set()
-        self._subject = _subject(started.args)
+        self._subject = _subject(started.args, started.commands)
 
     @property
     def status(self) -> ev.Status:
@@ -83,6 +83,7 @@ class RunView:
             updated=ended.time if ended else self.started.time,
             title=self.title,
             tag=self.options.tag,
+            parent=self.options.parent,
             subject=self._subject,
             path=self.started.path,
             phase=self.root.current.label if self.root.current else "",
@@ -371,8 +372,10 @@ def midnight(when: float) -> float:
     return datetime.datetime.combine(datetime.date.fromtimestamp(when), datetime.time.min).timestamp()
 
 
-def _subject(args: Json) -> str:
-    """The longest text among the arguments says best what a run is about."""
+def _subject(args: Json, commands: list[str]) -> str:
+    """The longest text among the arguments, other than a command, says best what a run is about."""
+    if commands and isinstance(args, dict):
+        args = {name: value for name, value in args.items() if name not in commands}
     values = args.values() if isinstance(args, dict) else [] if args in (UNSET, None) else [as_text(args)]
     return one_line(
         max((value for value in values if isinstance(value, str) and value != "."), key=len, default="")

@@ -17,7 +17,8 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, State, a
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import merges
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
-from mimoflow_desktop.runtime.review.merges import KEPT, Merge, Merged, default_message, last_merged
+from mimoflow_desktop.runtime.review.merge_message import default_message
+from mimoflow_desktop.runtime.review.merges import KEPT, Merge, Merged, last_merged
 from mimoflow_desktop.runtime.review.queue import change_of
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of
 from mimoflow_desktop.runtime.service import Service
@@ -183,7 +184,8 @@ class Review:
     async def pull_request(self, id: str, title: str = "") -> str:
         """Gives its address."""
         async with self._claim([id], KEPT) as (entry,):
-            title, body = title or default_message([entry]), prose(entry.summary) or entry.summary
+            title = title or (await asyncio.to_thread(default_message, [entry])).partition("\n")[0]
+            body = prose(entry.summary) or entry.summary
             return await cancellable(publishing.open_pull_request, entry.worktree, title, body)
 
     @asynccontextmanager

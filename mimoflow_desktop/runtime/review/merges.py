@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries, must_be
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
+from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import content, landing, retention
@@ -38,13 +38,6 @@ class Merged:
 
 def own_checks(found: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(entry.check.command for entry in found if entry.check))
-
-
-def default_message(found: Sequence[Entry]) -> str:
-    labels = [one_line(entry.label, 72) for entry in found]
-    if len(labels) == 1:
-        return labels[0]
-    return f"Merge {len(labels)} worktrees\n\n" + "\n".join(f"- {label}" for label in labels)
 
 
 def last_merged(found: Sequence[Entry]) -> list[Entry]:

@@ -50,6 +50,11 @@ class Item:
         return bool(self.summary and self.summary.change != self.sealed)
 
     @property
+    def left_unchanged(self) -> bool:
+        """Its agent was asked for changes, and made none."""
+        return bool(self.sealed and self.sealed.tip == self.entry.asked_tip)
+
+    @property
     def check(self) -> CheckState:
         if not (check := self.entry.check):
             return "none"
@@ -61,7 +66,7 @@ class Item:
     def sound(self) -> bool:
         """Finished, and with nothing known against it."""
         settled = self.entry.state == "kept" and not (self.unfinished or self.retried or self.markers)
-        return settled and bool(self.summary) and self.check in ("none", "passed")
+        return settled and bool(self.summary) and not self.left_unchanged and self.check in ("none", "passed")
 
 
 @dataclass

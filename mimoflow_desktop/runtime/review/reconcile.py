@@ -66,7 +66,7 @@ def _seal_all(shared: Shared, working: list[Entry]) -> None:
 def _seal(shared: Shared, entry: Entry) -> None:
     worktree = entry.worktree
     prepare_to_seal(shared.worktrees, entry)
-    kept = lifecycle.seal_or_remove(worktree, entry.label)
+    kept = lifecycle.seal_or_remove(worktree, "")
     amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty", summary="")
 
 

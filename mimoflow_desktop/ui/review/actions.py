@@ -25,14 +25,17 @@ P = ParamSpec("P")
 def flow(
     steps: Callable[Concatenate["Actions", P], Coroutine[Any, Any, None]],
 ) -> Callable[Concatenate["Actions", P], None]:
-    """Calling it starts it as a task. A refusal goes to the banner."""
+    """Calling it starts it as a task. A refusal goes to the banner, which stays with its project."""
 
     def start(do: "Actions", /, *args: P.args, **options: P.kwargs) -> None:
         async def run() -> None:
+            project = do.desk.project
             try:
                 await steps(do, *args, **options)
             except Refused as refused:
                 do.refuse(str(refused))
+            if do.desk.project != project:
+                do.banner.hide()
 
         do.desk.start(run())
 
@@ -131,7 +134,9 @@ class Actions:
 
     def _sent(self, views: list[RunView]) -> None:
         text = plural(len(views), tr("Sent to the agent."), tr("Sent to {n} agents."))
-        self.banner.say(text, "text", (tr("Watch"), lambda: self.desk.go(ToRun(views[0].id))))
+        parent = views[0].options.parent
+        route = ToRun(parent, thread=True) if parent else ToRun(views[0].id)
+        self.banner.say(text, "text", (tr("Watch"), lambda: self.desk.go(route)))
 
     async def _each(self, items: list[Item], doing: str, work: Callable[[Item], Awaitable[object]]) -> None:
         """One that is refused holds up no other."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.review.merges import default_message
+from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.disk import reveal, size, write_file
 from mimoflow_desktop.ui.review.actions import Actions, flow
@@ -100,9 +100,8 @@ async def push(do: Actions, item: Item) -> None:
 
 @flow
 async def pull_request(do: Actions, item: Item) -> None:
-    title = await ask_line(
-        do.screen, tr("Title of the pull request"), tr("Push and open"), default_message([item.entry])
-    )
+    subject = (await asyncio.to_thread(default_message, [item.entry])).partition("\n")[0]
+    title = await ask_line(do.screen, tr("Title of the pull request"), tr("Push and open"), subject)
     if title is not None:
         with do.board.busy([item], tr("Pushing…")):
             address = await do.review.pull_request(item.id, title)

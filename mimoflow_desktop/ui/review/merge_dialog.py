@@ -1,12 +1,14 @@
 """Asks how to merge: the kind of commit, which files, and whether to check first."""
 
+import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.merges import Merge, default_message, own_checks
+from mimoflow_desktop.runtime.review.merges import Merge, own_checks
+from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
@@ -24,14 +26,15 @@ async def ask_merge(
 ) -> Merge | None:
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.desk.memory
+    proposed = await asyncio.to_thread(default_message, found)
     modes: dict[Mode, QRadioButton] = {
         "merge": QRadioButton(tr("Merge, keeping the commits")),
         "squash": QRadioButton(tr("Squash into one commit")),
         "apply": QRadioButton(tr("Apply as uncommitted changes")),
     }
-    message = text_field(tr("Commit message"), default_message(found))
+    message = text_field(tr("Commit message"), proposed)
     message.setMinimumSize(FIELD_WIDTH, 64)
-    message.setMaximumHeight(88)
+    message.setMaximumHeight(112)
     modes["apply"].toggled.connect(message.setDisabled)
     start = next(
         (radio for mode, radio in modes.items() if mode == memory.value("merge_mode")), modes["merge"]

@@ -98,7 +98,9 @@ class Remarks(QWidget):
 
     def _say_news(self, item: Item) -> None:
         toggle = self._changes.toggle_only_new
-        if item.entry.state != "kept" or not self._do.notebook.of(item.id).before:
+        if item.entry.state == "kept" and item.left_unchanged:
+            self.news.say(tr("Its agent changed no file after your last message."), "warn")
+        elif item.entry.state != "kept" or not self._do.notebook.of(item.id).before:
             self.news.say()
         elif self._changes.only_new:
             text = tr("Showing only what changed since your last look.")

@@ -139,6 +139,7 @@ class ReviewScreen(QWidget):
     def _change_project(self) -> None:
         self.banner.hide()
         self.board.clear()
+        self._show()
         if self.isVisible():
             self._refresh()
 

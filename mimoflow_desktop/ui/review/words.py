@@ -38,6 +38,8 @@ def standing(board: Board, item: Item) -> list[Phrase]:
         item.check == "failed" and item.failure and item.failure.reason == "check-failed"
     ):
         phrases.insert(0, (_unfinished(item), "warn"))
+    if item.left_unchanged:
+        phrases.insert(0, (tr("Follow-up changed nothing"), "warn"))
     if item.retried:
         phrases.insert(0, (tr("Earlier attempt"), "warn"))
     if item.entry.landing:

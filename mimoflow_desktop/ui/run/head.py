@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.routes import ToEditor
+from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import Control
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, tip
@@ -39,6 +39,8 @@ class RunHead(Header):
         self._edit = button(tr("Edit script"), lambda: desk.go(ToEditor(run_id=control.view.id)))
         again = tr("Run it for real") if control.view.started.dry else tr("Run again")
         self._again = button(again, lambda: desk.start(run_again(desk, self, control.view.summary())))
+        if parent := control.view.options.parent:
+            self.buttons.addWidget(button(tr("Back to its run"), lambda: desk.go(ToRun(parent, thread=True))))
         for each in (self._result, self._limits, self._pause, self._edit, self._again, self._cancel):
             self.buttons.addWidget(each)
 
@@ -54,8 +56,8 @@ class RunHead(Header):
         self._pause.setVisible(live and not dry)
         self._pause.setEnabled(not view.pausing)
         self._cancel.setVisible(view.status in ("running", "paused", "interrupted"))
-        self._edit.setVisible(not live)
-        self._again.setVisible(not live)
+        for each in (self._edit, self._again):
+            each.setVisible(not live and not view.options.follows)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._write_subtitle()

@@ -19,6 +19,7 @@ from mimoflow_desktop.ui.run.head import RunHead, has_result
 from mimoflow_desktop.ui.run.shares import ShareBar, run_shares
 from mimoflow_desktop.ui.run.steering.banner import Banner
 from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.false_start import FalseStartBanner
 from mimoflow_desktop.ui.run.tabs.log import LogTab
 from mimoflow_desktop.ui.run.tabs.result.tab import ResultTab
 from mimoflow_desktop.ui.run.tabs.script import ScriptTab
@@ -41,6 +42,7 @@ class RunPage(QWidget):
         self.drawn_status = self.view.status
         self.head = RunHead(control, lambda: self.tabs.setCurrentIndex(RESULT))
         self.banner, self.progress = Banner(control, self._show_problems), ShareBar()
+        self.false_start = FalseStartBanner(control)
         self.tree, self.tabs = WorkflowTree(), QTabBar(expanding=False, usesScrollButtons=False)
         self._makers: list[tuple[str, Callable[[], QWidget]]] = [
             (tr("Tree"), lambda: self.tree),
@@ -59,7 +61,9 @@ class RunPage(QWidget):
         self.tabs.setAccessibleName(tr("Views of the run"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs = row(self.tabs, STRETCH)
-        top = column(self.progress, self.banner, tabs, gap=10, margins=(MARGIN, 0, MARGIN, 0))
+        top = column(
+            self.progress, self.false_start, self.banner, tabs, gap=10, margins=(MARGIN, 0, MARGIN, 0)
+        )
         self.setLayout(column(self.head, top, rule(), self._beside, gap=0, grow=self._beside))
         self._connect()
         self._bind_keys()
@@ -108,6 +112,9 @@ class RunPage(QWidget):
         self.control.replan(replace(self.control.plan, script=route.script))
         if route.script:
             self.tabs.setCurrentIndex(TREE)
+        if route.thread:
+            self.tabs.setCurrentIndex(RESULT)
+            self.tab.show_thread()
         if agent := self.view.agents.get(route.call or 0):
             self.tabs.setCurrentIndex(TREE)
             self.tree.reveal(agent)
@@ -124,7 +131,11 @@ class RunPage(QWidget):
         control.follow()
         self._follow_status()
         self.head.refresh(self.tabs.currentIndex() == RESULT)
-        self.banner.refresh()
+        self.false_start.refresh()
+        if self.false_start.isHidden():
+            self.banner.refresh()
+        else:
+            self.banner.hide()
         self.progress.setVisible(not control.resumable)
         self.progress.show_shares(run_shares(view), progress(view.root.counts))
         self.tree.cards.fates = control.preview.fates if control.preview else {}
@@ -191,7 +202,9 @@ class RunPage(QWidget):
         self.take_keys()
 
     def _resume(self) -> None:
-        if self.control.resumable:
+        if not self.false_start.isHidden():
+            self.false_start.mend.button.click()
+        elif self.control.resumable:
             self.banner.go.click()
 
     def _show_line(self, line: int) -> None:

@@ -61,7 +61,7 @@ async def _load(desk: Desk, palette: "Palette") -> None:
             about = one_line(shown_meta(each.script.meta, each.scope).description)
             launch = partial(desk.go, ToGallery(each.script))
             more.append(Choice("workflow", "muted", each.name, about, tr("Workflow"), launch))
-    for run in await desk.service.history.runs(desk.project, limit=RECENT_RUNS):
+    for run in await desk.service.history.runs(desk.project, parent="", limit=RECENT_RUNS):
         look, when = run_look(run), f"{day(run.created)} {clock(run.created)}"
         about = joined(look.name, run.subject)
         more.append(

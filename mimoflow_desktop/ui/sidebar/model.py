@@ -1,4 +1,7 @@
-"""The runs of the open project, a page at a time, under the unfinished runs of every project."""
+"""The runs of the open project, a page at a time, under the unfinished runs of every project.
+
+A finished follow-up stands in its run's thread instead, and is listed only if a search finds it.
+"""
 
 import difflib
 from pathlib import Path
@@ -85,7 +88,8 @@ class RunsModel(ListModel[Row]):
             # A search reads whole conversations, so a live run's every commit does not repeat it.
             if not search or self._searched != unfinished.keys():
                 self._searched = set(unfinished)
-                self._page = await history.runs(project, search=search, limit=self._limit)
+                parent = None if search else ""
+                self._page = await history.runs(project, search=search, parent=parent, limit=self._limit)
         except Refused as error:
             self._searched = None
             self.failed.emit(str(error))

@@ -1,22 +1,24 @@
-"""What the run gave: its answer, chart, tables and other data, and the files it wrote."""
+"""What the run gave: its answer, chart, tables and other data, the files it wrote, and the thread since."""
 
 import functools
 from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QRect, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QHideEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QWidget
 
-from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text
+from mimoflow_desktop.runtime.followups import FollowUp, read_thread
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.reader import Part, feed_of_parts, prose, show_file, show_text
+from mimoflow_desktop.ui.run.tabs.result.thread import FollowUpPart
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, RecordTable, ValueTree, columns_of
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
@@ -43,18 +45,65 @@ class ResultTab(States):
         super().__init__(feed)
         self._desk, self._view, self.feed = desk, view, feed
         self._drawn: object = None
+        self._result_parts: list[Part] = []
+        self._thread: list[FollowUp] = []
+        self._wants_thread = False  # in sight, once it has been read
+        self._reread = desk.coalesced(self._read_thread)
         self.takes_keys = feed
+        desk.store_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         view = self._view
-        if self._drawn == (now := (view.passes, view.status, len(view.files))):
+        if not self.isVisible():
             return
-        self._drawn = now
-        result = view.ended.result if view.ended and view.status == "completed" else None
-        if view.status == "completed":
-            title, detail = tr("No result"), tr("The script returned nothing.")
+        self._reread()
+        if self._drawn != (now := (view.passes, view.status, len(view.files))):
+            self._drawn, self._result_parts = now, self._all_parts()
+            self._show()
+
+    def show_thread(self) -> None:
+        """Scrolls to the latest follow-up, and stays at the end as it is answered."""
+        self._wants_thread = True
+        self._reread()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._desk.cancel(self._read_thread)
+
+    async def _read_thread(self) -> None:
+        thread = await read_thread(self._desk.service, self._view.id, self._thread)
+        if thread != self._thread or self._wants_thread:
+            self.feed.following |= self._wants_thread
+            self._thread, self._wants_thread = thread, False
+            self._show()
+
+    def _show(self) -> None:
+        parts = self._result_parts
+        if self._thread:
+            notice = [functools.partial(self._thread_notice, len(self._thread))] if parts else []
+            follow_ups = (FollowUpPart(self._desk, each) for each in self._thread)
+            parts = [*notice, *parts, _thread_heading, *follow_ups]
+        self.feed.show_items(parts)
+        if parts:
+            self.ready()
         else:
-            title, detail = tr("No result yet"), tr("It appears here when the run completes.")
+            self.empty(*self._why_no_result())
+
+    def _thread_notice(self, count: int) -> QWidget:
+        text = plural(
+            count, tr("1 follow-up came after this result."), tr("{n} follow-ups came after this result.")
+        )
+        return frame(
+            row(Label(text, "small", "muted"), button(tr("Show"), self.show_thread, "link"), STRETCH)
+        )
+
+    def _why_no_result(self) -> tuple[str, str]:
+        if self._view.status == "completed":
+            return tr("No result"), tr("The script returned nothing.")
+        return tr("No result yet"), tr("It appears here when the run completes.")
+
+    def _all_parts(self) -> list[Part]:
+        view, (title, detail) = self._view, self._why_no_result()
+        result = view.ended.result if view.ended and view.status == "completed" else None
         parts = list(self._parts(result))
         if parts:
             parts.append(functools.partial(_copier, result))
@@ -62,11 +111,7 @@ class ResultTab(States):
             parts.append(lambda: _titled(title, Label(detail, "body", "muted")))
         if view.files:
             parts.append(self._files)
-        self.feed.show_items(parts)
-        if parts:
-            self.ready()
-        else:
-            self.empty(title, detail)
+        return parts
 
     def _parts(self, result: Json) -> Iterator[Part]:
         if isinstance(result, dict) and result:
@@ -107,6 +152,10 @@ class ResultTab(States):
 
     def _show_file(self, name: str) -> None:
         self._desk.start(show_file(self.window(), name, Path(self._view.started.workspace, name)))
+
+
+def _thread_heading() -> QWidget:
+    return frame(column(rule(), Label(tr("Follow-ups"), "strong"), gap=12, margins=(0, GAP, 0, 0)))
 
 
 def _copier(result: Json) -> QWidget:
