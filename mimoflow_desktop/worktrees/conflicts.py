@@ -4,8 +4,8 @@ import re
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.git import Git
+from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.staging import Version, set_versions
 
 # Git labels a marker with a commit's id, and `name_sides` with a name and that id in brackets.

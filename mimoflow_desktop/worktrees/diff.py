@@ -115,7 +115,9 @@ def _reading_order(file: FileChange) -> tuple[bool, bool]:
 
 def _labelled_generated(worktree: Worktree, files: list[FileChange]) -> set[str]:
     """The Markdown files that start with the label. Code cannot have itself folded away like that."""
-    sides = [f.new for f in files if f.new and f.kind == "text" and not f.new.within and f.path.endswith(".md")]
+    sides = [
+        f.new for f in files if f.new and f.kind == "text" and not f.new.within and f.path.endswith(".md")
+    ]
     if not sides:
         return set()
     blobs = io.BytesIO(worktree.git("cat-file", "--batch=%(objectsize)", stdin=lines(s.blob for s in sides)))

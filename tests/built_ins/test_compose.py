@@ -113,7 +113,9 @@ def test_a_named_feature_is_amended_in_turn_and_debugged(stage, actors, project)
 def test_the_check_must_hold_with_the_report_in_place(stage):
     view = stage.play(NAME, ARGS | {"verify": "test ! -e docs/compose/reports", "skip_report": False})
     assert (view.ended.result["readyToMerge"], view.ended.result["merge"]["committed"]) == (False, False)
-    assert stage.changes(*stage.in_review(view))["docs/compose/reports/add-export.md"].startswith(LABEL + "**Not")
+    assert stage.changes(*stage.in_review(view))["docs/compose/reports/add-export.md"].startswith(
+        LABEL + "**Not"
+    )
 
 
 def test_a_cycle_is_named(stage, actors):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.merges import Merge, own_checks
 from mimoflow_desktop.runtime.review.merge_message import default_message
+from mimoflow_desktop.runtime.review.merges import Merge, own_checks
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import words
 from mimoflow_desktop.ui.review.board import Board
