@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+from mimoflow_desktop import __version__
 from mimoflow_desktop.cli.streams import ignore_closed_output
-from mimoflow_desktop.core.startup import prepare_process
+from mimoflow_desktop.core.log import start_log
+from mimoflow_desktop.core.system import lift_limits
 
 COMMANDS = {
     "open": "window:open_window",
@@ -38,11 +40,12 @@ class _Imported(UserDict[str, Any]):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="mimoflow-desktop")
+@click.version_option(__version__)
 @click.pass_context
 def mimoflow(context: click.Context) -> None:
     """Run, review and resume multi-agent workflows. With no command, opens the window."""
-    prepare_process()
+    start_log(context.invoked_subcommand or "open")
+    lift_limits()
     ignore_closed_output()
     if not context.invoked_subcommand:
         context.invoke(mimoflow.commands["open"], target=None)

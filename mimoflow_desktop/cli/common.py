@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import json
+import logging
 import re
 import sys
 from collections.abc import Awaitable, Callable, Iterator
@@ -37,6 +38,7 @@ def refusals_exit() -> Iterator[None]:
     try:
         yield
     except Refused as refused:
+        logging.getLogger(__name__).info("The command was refused", exc_info=refused)
         warn(str(refused))
         sys.exit(REFUSED)
     except KeyboardInterrupt:

@@ -222,7 +222,8 @@ class Service:
                 if (now := await asyncio.to_thread(self.shared.database.generation)) != seen:
                     seen, any_running = now, True
                     for view in list(self.history.views.values()):
-                        await self.history.catch_up(view)
+                        with suppress(Refused):  # one unreadable run must not hide the others
+                            await self.history.catch_up(view)
                     for listener in self.store_listeners:
                         _safely(listener)
 

@@ -17,7 +17,7 @@ import psutil
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from mimoflow_desktop.core.startup import prepare_process
+from mimoflow_desktop.core.system import lift_limits
 from mimoflow_desktop.runtime.record.ledger import Entry, save_entry
 from mimoflow_desktop.ui.app import open_window
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
@@ -132,7 +132,7 @@ async def main(application, root):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MIMOFLOW_HOME"] = str(Path(scratch, "home"))
-        prepare_process()
+        lift_limits()
         application = QApplication([])
         with qasync.QEventLoop(application) as loop:
             loop.run_until_complete(main(application, Path(scratch).resolve()))

@@ -1,7 +1,9 @@
 """A model behind an HTTP server: one turn, through whatever weather."""
 
 import asyncio
+import logging
 import random
+import re
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -30,6 +32,7 @@ from mimoflow_desktop.core.slots import Slots
 if TYPE_CHECKING:
     from mimoflow_desktop.agents.models.connection import Connection
 
+logger = logging.getLogger(__name__)
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.5, 20.0
 # How often a request may fail again after others have succeeded, before it is held to blame.
 STRIKES = {"passing": 4, "rate-limit": 20}
@@ -113,6 +116,8 @@ class ServedModel:
                     raise
                 except Fault as caught:
                     fault = caught
+                    status = re.findall(r"HTTP \d+", str(fault))[-1:] or [type(fault.__context__).__name__]
+                    logger.warning("A request to %s failed: %s (%s)", self.name, fault.kind, *status)
                     # However many requests share the failures, tries grow sparser as an outage lasts.
                     least = min(LONGEST_DELAY_S, limiter.outage_seconds / 2)
                     delay = max(least, fault.retry_after or _backoff(failures))

@@ -11,6 +11,7 @@ from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import (
     Abandoned,
     Ended,
+    Event,
     Finished,
     Logged,
     Reopened,
@@ -23,7 +24,6 @@ from mimoflow_desktop.runtime.calls.dry import DryCalls
 from mimoflow_desktop.runtime.calls.live import LiveCalls
 from mimoflow_desktop.runtime.passes.scene import Job, Scene
 from mimoflow_desktop.runtime.passes.scripts import Frame, Scripts
-from mimoflow_desktop.runtime.record.view import Change
 from mimoflow_desktop.script.execution.protocol import Returned
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ class Driver:
         self._tasks: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
         self._ending: asyncio.Future[Ended] = asyncio.get_running_loop().create_future()
-        scene.recorder.listeners.insert(0, self._stored)
+        scene.recorder.on_stored = self._stored
         scene.recorder.broken.add_done_callback(lambda broken: self._fail(broken.result()))
 
     @property
@@ -169,8 +169,8 @@ class Driver:
             if self.scene.pausing and job.record.is_agent and not job.record.finished:
                 self.scene.recorder.add(Abandoned(job.record.id))
 
-    def _stored(self, change: Change) -> None:
-        for event in change.events:
+    def _stored(self, events: list[Event]) -> None:
+        for event in events:
             if isinstance(event, Finished):
                 self.scene.replay.offer(event)
                 self._wake.set()
@@ -194,9 +194,9 @@ class Driver:
 
 
 def _blamed(error: BaseException) -> str:
+    logger.error("A run was stopped", exc_info=error)
     if isinstance(error, Refused):
         return str(error)
     if is_shortage(error):
         return tr("The system stopped the run; its finished work is saved. {error}", error=error)
-    logger.error("A run failed inside MiMoFlow", exc_info=error)
     return tr("A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}", error=error)

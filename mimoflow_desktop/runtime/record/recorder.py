@@ -8,6 +8,7 @@ from typing import TypeVar
 from mimoflow_desktop.core.events import Event, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.journal import Journal
+from mimoflow_desktop.runtime.record.log import log_events
 from mimoflow_desktop.runtime.record.view import Change, RunView, fold
 from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.runs import RunStore
@@ -22,6 +23,7 @@ class Recorder:
     def __init__(self, view: RunView, journal: Journal, store: RunStore | None) -> None:
         self.view, self.journal, self._store = view, journal, store
         self.listeners: list[Callable[[Change], None]] = []
+        self.on_stored: Callable[[list[Event]], None] = lambda _: None  # for the driver, before any view
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self.patience_s = 0.0  # how long a full or locked store is waited for
@@ -87,6 +89,7 @@ class Recorder:
             self._summary = self.view.summary()
             try:
                 await self._write(self._summary, batch)
+                self.on_stored(batch)
                 self._announce(fold(self.view, batch))
             except Exception as error:
                 self.broken.set_result(error)
@@ -99,5 +102,6 @@ class Recorder:
         if store := self._store:
             loop = asyncio.get_running_loop()
             await self.patiently(lambda: loop.run_in_executor(store.committer, store.append, summary, batch))
+            log_events(summary.id, batch)
         else:
             self.kept += batch

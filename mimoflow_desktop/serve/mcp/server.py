@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-from importlib.metadata import version
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
@@ -10,6 +9,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from mimoflow_desktop import __version__
 from mimoflow_desktop.script.lookup import list_workflows
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.mcp.description import INSTRUCTIONS, PARAMETERS, describe
@@ -46,7 +46,7 @@ async def serve_stdio(gateway: Gateway) -> None:
 
     server = Server(
         "mimoflow",
-        version=version("mimoflow-desktop"),
+        version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

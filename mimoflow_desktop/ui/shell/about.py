@@ -7,9 +7,10 @@ from PySide6.QtCore import qVersion
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QWidget
 
+from mimoflow_desktop import __version__
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.log import log_path
 from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.core.startup import log_path
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row, text_box
 from mimoflow_desktop.ui.widgets.dialogs import present
@@ -21,9 +22,7 @@ LOG_TAIL = 100_000
 async def show_about(parent: QWidget) -> None:
     picture = QLabel()
     picture.setPixmap(icon("mimoflow").pixmap(56))
-    versions = joined(
-        await asyncio.to_thread(_version), f"Python {platform.python_version()}", f"Qt {qVersion()}"
-    )
+    versions = joined(__version__, f"Python {platform.python_version()}", f"Qt {qVersion()}")
     name = column(Label("MiMoFlow Desktop", "title"), Label(versions, "small", "muted", wrap=True), gap=0)
     name.setContentsMargins(0, 6, 0, 6)
     await present(
@@ -41,12 +40,6 @@ async def show_log(parent: QWidget) -> None:
     text.setMinimumSize(800, 440)
     text.moveCursor(QTextCursor.MoveOperation.End)
     await present(parent, tr("Log"), Label(str(log_path()), "small", "muted", wrap=True), text)
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("mimoflow-desktop")
 
 
 def _log() -> str:
