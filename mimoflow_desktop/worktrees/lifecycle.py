@@ -11,7 +11,7 @@ from mimoflow_desktop.core.paths import erase, home
 from mimoflow_desktop.worktrees import content, folder, repository, staging
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.git import Git, must_exist
-from mimoflow_desktop.worktrees.messages import naming
+from mimoflow_desktop.worktrees.messages import finished
 from mimoflow_desktop.worktrees.project import Project
 from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.summary import summarise
@@ -67,14 +67,14 @@ def remove_git_locks(worktree: Worktree) -> None:
 def seal(worktree: Worktree, message: str) -> bool:
     """Commits its files to its branch. True if it holds work, commits or a stash that it did not start with.
 
-    With an empty message, the commit names its files.
+    The message is put in the project's style. If it has no subject, the commit names its files.
     """
     if not folder.exists(worktree):
         return worktree.git.resolve(worktree.ref)[0] not in (None, worktree.started)
     git, found = worktree.git, content.read(worktree)
     commit = found.parent
     if found.tree:
-        message = message or naming(list(staging.differences(git, commit, found.tree)))
+        message = finished(git, worktree.base, message, staging.differences(git, commit, found.tree))
         commit = git.commit(found.tree, [commit], message)
     if commit != found.tip:
         log = Path(worktree.git_dir, "logs", worktree.ref)

@@ -40,17 +40,24 @@ _CHINESE_VERB = re.compile(r"已?((?:修复|添加|增加|新增|删除|移除|�
 
 
 def commit_message(label: str, result: str) -> str:
-    """Without a label, the first line of the agent's result is the subject. It may come out empty."""
+    """For an agent's work: its own `commitMessage`, or else its summary under a subject.
+
+    The subject is the summary's first sentence or the label, whichever describes a change. If neither
+    does, the first line is left empty for `finished` to fill.
+    """
+    if written := written_message(result):
+        return written
     said = clip(prose(result), BODY)
-    first, _, rest = said.partition("\n")
-    subject = one_line(label or first.lstrip("# "), SUBJECT)
-    return f"{subject}\n\n{(rest if first == subject else said).strip()}".strip()
+    subject = as_subject(said)
+    if subject and len(said) <= SUBJECT and said.rstrip(".。") == _first_sentence(said):
+        return subject
+    return f"{subject or as_subject(label)}\n\n{said}".rstrip()
 
 
 def finished(git: Git, base: str, message: str, paths: Collection[str]) -> str:
     """In the style of the project's log up to `base`. With no subject, it names the changed files."""
     subject, _, body = message.partition("\n")
-    subject = style_of(git, base).applied_to(subject or naming(paths), paths)
+    subject = style_of(git, base).applied_to(subject or _naming(paths), paths)
     return f"{subject}\n\n{body.strip()}".strip()
 
 
@@ -95,7 +102,7 @@ def _first_sentence(text: str) -> str:
     return re.split(r"(?<!e\.g)(?<!i\.e)[.!](?: |$)|[。！]", line)[0].rstrip(":：")
 
 
-def naming(paths: Collection[str]) -> str:
+def _naming(paths: Collection[str]) -> str:
     names = {path.rpartition("/")[2] for path in paths}
     if len(names) == len(paths) <= 3:
         return one_line(f"Update {', '.join(sorted(names))}", SUBJECT)

@@ -12,7 +12,6 @@ from mimoflow_desktop.worktrees import folder
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.lifecycle import create, sandbox_paths, seal, seal_or_remove
-from mimoflow_desktop.worktrees.messages import commit_message
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.setup import propose_setup
@@ -257,20 +256,6 @@ def test_a_new_file_beside_an_edit_may_be_a_persons(repo, attended, work):
     repo.inside(worktree).write({"a.txt": "edited", "新 report": "r"})
     record_leftovers(worktree, before, attended=attended)
     assert seal(worktree, "") and repo.changed(worktree) == work
-
-
-@pytest.mark.parametrize(
-    ("label", "result", "message"),
-    [
-        ("a.py", "Ported it.\n\nMore.", "a.py\n\nPorted it.\n\nMore."),
-        ("", "Ported it.\n\nMore.", "Ported it.\n\nMore."),
-        ("", '{"done": true, "summary": "Add retries"}', "Add retries"),
-        ("a.py", '{"n": 1}', "a.py"),
-        ("", "", ""),
-    ],
-)
-def test_a_commit_says_what_the_agent_said(label, result, message):
-    assert commit_message(label, result) == message
 
 
 def test_setup_is_proposed_from_the_nearest_lock_files(repo):

@@ -34,6 +34,7 @@ from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.calls.isolation import Isolation
 from mimoflow_desktop.runtime.calls.options import AgentOptions, read_options
 from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS
 from mimoflow_desktop.store.database import StoreError
 
 RETRIED = ("spawn-reject", "timeout", "actor-error")
@@ -125,6 +126,7 @@ class AgentCall:
                 site = await stack.enter_async_context(self._isolation.site(seat, options, kind.read_only))
                 names = kind.tools if options.tools is None else options.tools
                 toolbox = await scene.shared.tools.toolbox(site.place, names, scene.limits, Host(seat))
+                site.can_edit = not site.place.read_only and any(map(toolbox.has, EDITING_TOOLS))
                 stack.push_async_callback(toolbox.close)
                 host = RecordedAgent(seat, site, options.check)
                 await host.approve_check()

@@ -30,12 +30,13 @@ KEPT_READY = 4  # the worktrees that were used last keep their packages, for a c
 
 @dataclass
 class Site:
-    """An agent fills in `summary` and `check`, for Review."""
+    """An agent fills in `can_edit`, `summary` and `check`, for Review."""
 
     place: Place
     worktree: RunWorktree | None = None
     own: bool = False  # in a new worktree, where nothing it writes can make another result stale
     inherits: tuple[str, int] | None = None  # the run and call whose conversation it takes up
+    can_edit: bool = False
     summary: str = ""
     check: CheckOutcome | None = None
 
@@ -83,9 +84,11 @@ class Isolation:
                 await worktree.report_left_behind()
         finally:
             message = ""
-            if site and job.record.is_agent and not read_only:
-                message = worktree.credit(job, job.label if own else "", site.summary)
+            if site and job.record.is_agent:
+                message = worktree.credit(job, site.summary, can_edit=site.can_edit, read_only=read_only)
             await worktree.seal(message, site.check if site else None)
+            if site and site.summary:
+                await worktree.report_if_unchanged()
             if own:
                 job.left = await worktree.result(job)
             await self._rest(worktree)

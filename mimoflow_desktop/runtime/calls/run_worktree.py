@@ -16,7 +16,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Logged, Placed
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import to_the_end
-from mimoflow_desktop.core.values import Json, clip
+from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.passes.scene import Job, Scene
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, amend, entries, save_entry
@@ -26,7 +26,7 @@ from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.folder import Stamp
-from mimoflow_desktop.worktrees.messages import commit_message
+from mimoflow_desktop.worktrees.messages import commit_message, written_message
 from mimoflow_desktop.worktrees.project import locate, snapshot
 
 
@@ -165,10 +165,30 @@ class RunWorktree:
             workspace, folder, root, read_only, True, writable, frozen, readable, self.entry.worktree
         )
 
-    def credit(self, job: Job, label: str, summary: str) -> str:
-        """Notes the agent that has worked in it, and gives the message for its commit."""
-        self.entry.summary, self.entry.author = summary, (self._scene.run_id, job.record.id)
-        return commit_message(label, summary)
+    def credit(self, job: Job, result: str, *, can_edit: bool, read_only: bool) -> str:
+        """Notes what an agent in it said, and gives the message for that agent's commit.
+
+        Only one that can edit becomes its author, to whom a reviewer's comments go.
+        """
+        entry, scene = self.entry, self._scene
+        if not read_only:
+            entry.summary = result
+        if not can_edit:
+            if message := written_message(result):  # it has read the change, so it describes the whole
+                entry.message = message
+                entry.label = one_line(message.partition("\n")[0]) if entry.by_script else entry.label
+            return ""
+        entry.author, entry.asked_tip = (scene.run_id, job.record.id), scene.options.follows_tip
+        if scene.options.follows:
+            return commit_message("", result)
+        entry.request = scene.recorder.view.summary().subject
+        return commit_message(job.label, result)
+
+    async def report_if_unchanged(self) -> None:
+        """After a follow-up's agent has finished and its work is sealed."""
+        before = self._scene.options.follows_tip
+        if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
+            self._scene.recorder.add(Logged(0, tr("The agent changed no file."), error=True))
 
     async def seal(self, message: str = "", check: CheckOutcome | None = None, *, last: bool = False) -> None:
         """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
@@ -247,7 +267,7 @@ class RunWorktree:
         scene, command, entry = self._scene, self._scene.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
         if seat.job.record.briefing or entry.author or entry.uncommitted == "work":
-            await to_the_end(lambda: lifecycle.seal(entry.worktree, entry.label))
+            await to_the_end(lambda: lifecycle.seal(entry.worktree, ""))
         async with seat.heavy_work(command):
             entry.uncommitted = "setup"
             await self._save()
