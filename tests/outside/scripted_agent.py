@@ -7,6 +7,9 @@ A turn lasts until a step with `say` or `error`. The other steps:
     unasked    Python source to evaluate with no leave; the value or the error is reported as a call
     hang       never go on
 
+`report` holds fields for a borrowed call's report, and with `gives_up` the agent cancels such a call and
+makes it again. With `quits`, it ends its turn if a call of its own is refused.
+
 A step with `cost` first reports that running total, and 110 more tokens. Every `say` reports the tokens.
 In `say`, {heard} stands for all that it has been told, tool results included.
 """
@@ -88,7 +91,9 @@ class ScriptedAgent:
             if "hang" in step:
                 await self.hang()
             play = self.own if "own" in step else self.borrow if "tool" in step else self.unasked
-            session["heard"].append(await play(uuid.uuid4().hex, step))
+            session["heard"].append(await play(step.get("id", uuid.uuid4().hex), step))
+            if step.get("quits") and session["heard"][-1].endswith("rejected"):
+                return schema.PromptResponse(stop_reason="cancelled")
 
     async def hang(self):
         self.sessions[self.id]["hangs"] = True
@@ -145,7 +150,10 @@ class ScriptedAgent:
         return text
 
     async def borrow(self, id, step):
-        await self.tell(starts(id, f"mcp__{self.entry.name}__{step['tool']}", kind="other"))
+        report = {"title": f"mcp__{self.entry.name}__{step['tool']}", "kind": "other"} | step.get(
+            "report", {}
+        )
+        await self.tell(starts(id, **report))
         assert await self.allowed(id)
         if not self.server:
             env = {each.name: each.value for each in self.entry.env}
@@ -156,14 +164,25 @@ class ScriptedAgent:
             me = {"name": "scripted", "version": "1"}
             await self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=me)
             self.server.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
+        if step.get("gives_up"):
+            self.send(
+                id="first", method="tools/call", params={"name": step["tool"], "arguments": step["input"]}
+            )
+            await self.ask("ping")
+            self.send(method="notifications/cancelled", params={"requestId": "first"})
+            await self.ask("ping")
         result = await self.ask("tools/call", name=step["tool"], arguments=step["input"])
         await self.tell(ends(id, "completed"))
         return result["content"][0]["text"]
 
+    def send(self, **message):
+        self.server.stdin.write(f"{json.dumps({'jsonrpc': '2.0'} | message)}\n".encode())
+
     async def ask(self, method, **params):
-        request = {"jsonrpc": "2.0", "id": uuid.uuid4().hex, "method": method, "params": params}
-        self.server.stdin.write(f"{json.dumps(request)}\n".encode())
-        return json.loads(await self.server.stdout.readline())["result"]
+        self.send(id=(id := uuid.uuid4().hex), method=method, params=params)
+        while (reply := json.loads(await self.server.stdout.readline())).get("id") != id:
+            pass
+        return reply["result"]
 
 
 if __name__ == "__main__":

@@ -12,12 +12,14 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.outside.link import Asking, Link, Update, linked
 from mimoflow_desktop.agents.outside.model import OutsideModel
+from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.tool import Call
-from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.paths import home, up_to_repository
 from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.values import Json
 
 RELAY = Path(__file__).resolve().with_name("relay.py")
 XDG = {
@@ -30,9 +32,9 @@ XDG = {
 
 @asynccontextmanager
 async def launched(
-    model: OutsideModel, call: Call, sandboxed: bool, tell: Callable[[Update | Asking], None]
+    model: OutsideModel, call: Call, server: Json, sandboxed: bool, tell: Callable[[Update | Asking], None]
 ) -> AsyncIterator[Link]:
-    """Raises Denied or OSError."""
+    """`server` lends it our tools. Raises Denied, OSError or ValueError."""
     place, argv, found = call.place, model.command, confinement.Survey()
     await worktree_environment.prepare(place, call.host, sandboxed=sandboxed)
     temp = await asyncio.to_thread(call.temp.make)
@@ -40,6 +42,7 @@ async def launched(
         found = await confinement.survey_for(place, call.host)
         argv = [*await asyncio.to_thread(_sandbox_wrapper, model, place, found, temp), *argv]
     env = await asyncio.to_thread(_variables, model, place, temp, call.settings())
+    env |= await asyncio.to_thread(prepare, model.row, server, place.project)
     try:
         async with linked(model.row, argv, env, _start_folder(model, place, temp), tell) as link:
             yield link
@@ -56,12 +59,14 @@ def _sandbox_wrapper(model: OutsideModel, place: Place, found: confinement.Surve
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
     plan = confinement.plan_for(place, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
+    named = (folder / name for folder in up_to_repository(place.folder) for name in model.row.hidden)
+    hidden = [*plan.hidden, *(path.resolve() for path in named if path.exists())]
     plan = replace(
         plan,
         folder=_start_folder(model, place, temp),
         writable=plan.writable + state,
         frozen=plan.frozen + _paths(model.row.frozen),
-        hidden=[path for path in plan.hidden if not any(path.is_relative_to(own) for own in state)],
+        hidden=[path for path in hidden if not any(path.is_relative_to(own) for own in state)],
         visible=plan.visible + _needed_from_tmp(model),
     )
     return sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
@@ -90,7 +95,7 @@ def _variables(model: OutsideModel, place: Place, temp: Path, settings: Settings
     env = {name: env[name] for name in env.keys() - environment.CACHES if not name.endswith("_BASE_URL")}
     env |= {name: os.environ[name] for name in (*XDG, *model.row.pass_env) if name in os.environ}
     env |= {"PWD": str(_start_folder(model, place, temp)), "npm_config_cache": str(_cache(model))}
-    return env | model.row.env
+    return env
 
 
 def _cache(model: OutsideModel) -> Path:

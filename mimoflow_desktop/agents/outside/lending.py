@@ -64,6 +64,8 @@ async def lending(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> As
 
 
 def _server(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> Server[Any]:
+    abandoned: list[Borrowed] = []  # calls that the agent has stopped waiting for
+
     async def list_tools(
         _context: ServerRequestContext, _params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
@@ -74,9 +76,18 @@ def _server(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> Server[A
         _context: ServerRequestContext, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         arguments = json.dumps(params.arguments or {}, ensure_ascii=False)
-        borrowed = Borrowed(ToolCall(new_call_id(), params.name, arguments), asyncio.Future())
-        tell(borrowed)
-        result = await asyncio.shield(borrowed.answer)
+        # Gemini gives up on a call after ten minutes. If it asks again meanwhile, the call still runs once.
+        unanswered = (each for each in abandoned if not each.answer.done())
+        same = (
+            each for each in unanswered if (each.call.name, each.call.arguments) == (params.name, arguments)
+        )
+        if not (borrowed := next(same, None)):
+            tell(borrowed := Borrowed(ToolCall(new_call_id(), params.name, arguments), asyncio.Future()))
+        try:
+            result = await asyncio.shield(borrowed.answer)
+        except asyncio.CancelledError:
+            abandoned.append(borrowed)
+            raise
         images = [types.ImageContent(data=each.base64, mime_type=each.media_type) for each in result.images]
         return types.CallToolResult(
             content=[types.TextContent(text=result.text), *images], is_error=result.failed

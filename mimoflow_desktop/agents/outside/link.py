@@ -21,6 +21,8 @@ from mimoflow_desktop.core.values import Json, one_line, well_formed
 
 LEAVING_S = 1.0  # to store its conversation before it is killed
 STDERR_BYTES = 400
+OLDEST_NODE = 22  # that the adapters run on
+CRASHED_NODE = re.compile(r"Node\.js v(\d+)[\d.]*$")
 # Few agents use the protocol's own codes for these.
 LOGGED_OUT = re.compile(r"\b401\b|authenticat|unauthori[sz]ed|not logged in|/login|api key", re.I)
 USED_UP = re.compile(
@@ -95,6 +97,11 @@ class Link:
         except ConnectionError:
             await asyncio.wait([self._reading], timeout=LEAVING_S)
             said = one_line(self._stderr.decode(errors="replace"), STDERR_BYTES)
+            if (node := CRASHED_NODE.search(said)) and int(node[1]) < OLDEST_NODE:
+                advice = tr(
+                    "Install Node.js {version} or later, and put it first on PATH.", version=OLDEST_NODE
+                )
+                said = f"{advice} {said}"
             message = tr("{name} ended before it answered. {said}", name=self._row.name, said=said)
             raise ModelFailed(message.strip()) from None
         except RequestError as error:

@@ -28,8 +28,8 @@ TOOLS = {
     "fetch": ("webfetch", "websearch"),
 }
 PATH_KEYS = ("path", "filepath", "move_path")
-# How agents title a call of a borrowed tool.
-BORROWED_TITLE = re.compile(rf"(mcp[_.]+)?{SERVER}[_./]+[\w-]+|[\w-]+ \({SERVER} MCP Server\)")
+# How agents name a borrowed tool.
+BORROWED_NAME = re.compile(rf"(mcp[_.]+)?{SERVER}[_./]+[\w-]+|[\w-]+ \({SERVER} MCP Server\)")
 
 
 class OwnCall:
@@ -37,6 +37,7 @@ class OwnCall:
 
     def __init__(self, title: str) -> None:
         self.id, self.title = new_call_id(), title
+        self.is_borrowed = False  # a call of one of our tools, which the loop approves and runs
         self.asked = self.stored = self.settled = False
         self._fields: dict[str, Json] = {}
         self._diffs: list[Json] = []
@@ -49,6 +50,20 @@ class OwnCall:
             self._fields["kind"] = known_kind
         if diffs := [each for each in fields.get("content") or [] if each["type"] == "diff"]:
             self._diffs = diffs
+        self.is_borrowed = self.is_borrowed or self._names_our_server()
+
+    def _names_our_server(self) -> bool:
+        match self._fields:
+            case {"_meta": {"gemini-cli": {"mcp": {"server_name": server}}}}:
+                return bool(server == SERVER)
+            case {"toolCallId": str(id), "kind": "other"} if id.startswith(f"mcp_{SERVER}_"):
+                return True  # Gemini, where it does not ask: it titles the call with its arguments
+            case {"_meta": {"is_mcp_tool_call": True}, "rawInput": {"server": server}}:  # Codex
+                return bool(server == SERVER)
+            case {"name": str(name)}:
+                return bool(BORROWED_NAME.fullmatch(name))
+        # The model chooses the title of a command, a fetch or an edit, so there a title proves nothing.
+        return not self.tool and bool(BORROWED_NAME.fullmatch(self.title))
 
     @property
     def like_ours(self) -> tuple[str, ...]:
@@ -68,13 +83,6 @@ class OwnCall:
     def command(self) -> str:
         command: str | list[str] = self.input.get("command") or self._fields.get("title", "")
         return shlex.join(command) if isinstance(command, list) else command
-
-    @property
-    def is_borrowed(self) -> bool:
-        """The model chooses the title of a call of its own, so a title alone proves nothing."""
-        # Codex reports every MCP call as one that executes.
-        as_mcp = self.tool == "bash" and self.title.startswith("mcp") and "command" not in self.input
-        return bool(BORROWED_TITLE.fullmatch(self.title)) and (as_mcp or not self.tool)
 
     @property
     def edited_unasked(self) -> bool:

@@ -19,7 +19,7 @@ PATIENCE_MS = 24 * 3600 * 1000
 
 
 class Row(Struct, frozen=True):
-    """`docs/outside-agents.md` explains each field."""
+    """How to start one outside agent. `docs/outside-agents.md` explains the fields that users can set."""
 
     id: str
     command: tuple[str, ...] = ()
@@ -28,6 +28,7 @@ class Row(Struct, frozen=True):
     login: str = ""
     state: tuple[str, ...] = ()
     frozen: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()  # names that it must not find in its working folder or above it
     env: dict[str, str] = {}
     pass_env: tuple[str, ...] = ()
     meta: dict[str, Json] = {}
@@ -72,7 +73,7 @@ BUILT_IN = (
     Row(
         "claude",
         ("claude-agent-acp",),
-        package="@agentclientprotocol/claude-agent-acp",
+        package="@agentclientprotocol/claude-agent-acp@0.117.1",
         adapts="claude",
         login="claude auth login",
         state=("~/.claude/", "~/.claude.json", "$CLAUDE_CONFIG_DIR/"),
@@ -97,19 +98,24 @@ BUILT_IN = (
     Row(
         "codex",
         ("codex-acp",),
-        package="@agentclientprotocol/codex-acp",
+        package="@agentclientprotocol/codex-acp@2.14.1",
         adapts="codex",
         login="codex login",
         state=("~/.codex/", "$CODEX_HOME/"),
         frozen=("~/.codex/config.toml", "$CODEX_HOME/config.toml"),
         env={"INITIAL_AGENT_MODE": "read-only"},
+        own_tools=("write", "edit"),
     ),
     Row(
         "gemini",
-        ("gemini", "--acp"),
+        ("gemini", "--acp", "--allowed-mcp-server-names", SERVER),
         login="gemini",
         state=("~/.gemini/",),
         frozen=("~/.gemini/settings.json",),
+        # It connects to no MCP server, ours included, in a folder that it does not trust. Trust would also
+        # let the project's own files run hooks and send the login elsewhere, so it does not see those.
+        env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+        hidden=(".gemini", ".env"),
     ),
     _like_opencode("opencode", "opencode"),
     _like_opencode("mimo", "mimocode"),

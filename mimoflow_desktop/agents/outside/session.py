@@ -60,6 +60,7 @@ class Session:
         self._turn: asyncio.Task[Json] | None = None
         self._borrowed: Borrowed | None = None  # the call that the loop is running
         self._accepted: ToolCall | None = None  # a result that fits, held until the turn ends
+        self._explained = ""  # the id of the last call whose refusal the agent was told of
 
     async def reply(self, request: Request, listener: Listener) -> Reply:
         seconds = request.stall_seconds * STALLS
@@ -114,8 +115,9 @@ class Session:
         call = self._toolbox.call("", self._host.for_tool(None))
         try:
             server = await stack.enter_async_context(lending(specs, tell))
-            link = self._link = await stack.enter_async_context(launched(model, call, self._sandboxed, tell))
-        except (Denied, OSError) as error:
+            process = launched(model, call, server, self._sandboxed, tell)
+            link = self._link = await stack.enter_async_context(process)
+        except (Denied, OSError, ValueError) as error:
             raise ModelFailed(tr("{name} could not start: {error}", name=self.name, error=error)) from None
         with self._reading_its_messages():
             reloaded = await link.open(call.place.folder, server, reloadable(self._host.messages, self.name))
@@ -191,7 +193,8 @@ class Session:
             return False
         return True
 
-    async def _end_turn(self) -> Reply:
+    async def _end_turn(self) -> Reply | None:
+        """None if another turn has begun in its place."""
         assert self._turn
         for own in self._own_calls.running():
             await self._own_calls.settle(own)
@@ -209,9 +212,24 @@ class Session:
             return self._replies.with_call(accepted, usage)
         if stop not in STOPS:
             self._host.restart(usage)
+            if stop == "cancelled" and self._explain_refusal():
+                return None
             message = tr("{name} stopped before it had finished ({reason}).", name=self.name, reason=stop)
             raise ModelFailed(message)
         return self._replies.answer(STOPS[stop], usage)
+
+    def _explain_refusal(self) -> bool:
+        """Codex ends its turn at a refused call. Tells it why, in a new turn, if that is what happened."""
+        last = self._host.messages[-1]
+        if (
+            not (self._link and isinstance(last, ToolResult) and last.refused)
+            or last.call_id == self._explained
+        ):
+            return False
+        self._explained = last.call_id
+        self._checkpoint()
+        self._begin_turn(self._link, words.REFUSED.format(reason=last.text))
+        return True
 
     async def _drop_turn(self) -> None:
         """Gives up a turn that will not end well. What it has reported counts, and the rest is unknown."""

@@ -9,6 +9,7 @@ ENTRY_CHARACTERS, HISTORY_CHARACTERS = 4_000, 40_000
 BORROWED = f"Prefer the tools of the MCP server `{SERVER}` to your own of the same purpose."
 ACCEPTED = "Accepted. End your turn now, with no more calls."
 CARRY_ON = "You were interrupted. Check what is done before you repeat anything, and carry on."
+REFUSED = "Your last call was refused: {reason}\nCarry on without it."
 RETOLD = "This work was begun in a conversation that could not be loaded. What happened there:"
 
 

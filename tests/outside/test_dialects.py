@@ -1,0 +1,98 @@
+"""The ways of the real agents, played by the scripted one."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from mimoflow_desktop.agents.outside import rows
+from mimoflow_desktop.core.settings import save_setting
+from support.runner import errors
+
+
+def reported_as(tool, server="mimoflow"):
+    """How each agent reports a call of an MCP tool."""
+    return {
+        "claude": {"report": {"title": f"{server}: {tool}", "name": f"mcp__{server}__{tool}"}},
+        "codex": {
+            "report": {
+                "title": f"{server}: {tool}",
+                "kind": "execute",
+                "raw_input": {"server": server, "tool": tool},
+                "field_meta": {"is_mcp_tool_call": True},
+            }
+        },
+        "gemini asking": {
+            "report": {"title": "ls", "field_meta": {"gemini-cli": {"mcp": {"server_name": server}}}}
+        },
+        "gemini": {"id": f"mcp_{server}_{tool}__1", "report": {"title": "ls"}},
+    }
+
+
+@pytest.mark.parametrize("agent", reported_as(""))
+def test_a_borrowed_call_is_known_for_one_and_counted_once(flow, agent):
+    command = {"tool": "bash", "input": {"command": "true"}} | reported_as("bash")[agent]
+    result = {"tool": "structured_output", "input": {"n": 7}} | reported_as("structured_output")[agent]
+    steps = f"...{json.dumps([command, result])}, {{say: ''}}"
+    view = flow.run(f"return agent(P('a', {steps}), {{schema: N}})", allow=["bash"])
+    assert (view.ended.result, view.agents[1].tools, errors(view)) == ({"n": 7}, 1, [])
+
+
+@pytest.mark.parametrize("agent", reported_as(""))
+def test_another_server_s_call_is_not_taken_for_a_borrowed_one(flow, agent):
+    step = {"tool": "bash", "input": {"command": "true"}} | reported_as("bash", "other")[agent]
+    view = flow.run(f"return agent(P('a', {json.dumps(step)}))")
+    assert "Refused" in errors(view)[0]
+
+
+def test_a_call_that_it_gives_up_on_and_repeats_runs_once(flow, project):
+    step = "{...B('sleep 1; echo ran >> log; echo finished'), gives_up: true}"
+    view = flow.run(f"return agent(P('a', {step}, HEARD))", allow=["bash"])
+    assert (project.read("log"), view.ended.result.splitlines()[-1]) == ("ran\n", "finished")
+
+
+def test_one_that_ends_its_turn_at_a_refusal_is_told_why_and_goes_on(flow):
+    view = flow.run("return agent(P('a', {...E('x'), quits: true}, HEARD), {readOnly: true})")
+    assert "refused: This agent is read-only" in view.ended.result
+
+
+def test_a_crash_on_an_old_node_says_what_to_install(flow):
+    flow.configure(command=["sh", "-c", r"printf 'SyntaxError\n\nNode.js v20.20.2\n' >&2"])
+    assert "Install Node.js 22" in flow.run("return agent('a')").agents[1].failure.detail
+
+
+def test_npx_fetches_only_the_versions_that_were_tried():
+    manual = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
+    tried = dict(re.findall(r"\| `acp/(\w+)` .*\| Adapter ([\d.]+) \|", manual))
+    assert {row.id: row.package.rpartition("@")[2] for row in rows.BUILT_IN if row.package} == tried
+
+
+def found_by(flow, agent, source):
+    """The value of a Python expression in a read-only process that is started as that agent."""
+    command = [sys.executable, "-c", f"import glob, json, os, sys; sys.exit('=' + json.dumps({source}))"]
+    flow.service.shared.settings = save_setting(("models", "outside", agent, "command"), command)
+    view = flow.run("return agent('a', {readOnly: true})", model=f"acp/{agent}", allow=["all"])
+    return json.loads(view.agents[1].failure.detail.partition("=")[2])
+
+
+def test_codex_is_told_to_wait_for_our_tools(flow):
+    server = "json.loads(os.environ['CODEX_CONFIG'])['mcp_servers.mimoflow']"
+    found = found_by(flow, "codex", f"[{server}['tool_timeout_sec'], list({server}['env'])]")
+    assert found == [24 * 3600, ["MIMOFLOW_RELAY"]]
+
+
+def test_gemini_gets_trust_and_its_key_but_not_the_project_s_settings(flow, project, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "key")
+    project.write(".gemini/settings.json", "{}")
+    source = "[*map(os.getenv, ['GEMINI_CLI_TRUST_WORKSPACE', 'GEMINI_API_KEY']), glob.glob('.gemini/*')]"
+    assert found_by(flow, "gemini", source) == ["true", "key", []]
+    (Path.home() / ".gemini/settings.json").write_text('{"selectedType": "oauth-personal"}')
+    assert found_by(flow, "gemini", source) == ["true", None, []]
+
+
+def test_mimo_finds_the_marks_that_it_could_not_make_read_only(flow):
+    source = "[open('.git/mimocode-project-id').read(), open('.git/info/exclude').read().count('mimocode')]"
+    first = found_by(flow, "mimo", source)
+    assert found_by(flow, "mimo", source) == first == [first[0], 1]
