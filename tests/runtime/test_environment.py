@@ -214,8 +214,10 @@ def test_a_nearly_full_disk_is_not_filled(flow, project, monkeypatch):
 
 def test_unchanged_copies_are_given_back_and_changed_ones_kept(flow, project, home, monkeypatch):
     monkeypatch.setattr(copies, "RELEASED_BYTES", 1)
+    project.write("lib/a.js", "")
     ignoring(project, "node_modules/")
     project.write("node_modules/a.js", "x")
+    (project.path / "node_modules/self").symlink_to("../lib")
     body = f"""const all = []
         for (let n = 0; n < {KEPT_READY + 2}; n++) {{
             all.push(await worktree())

@@ -6,7 +6,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -242,13 +242,17 @@ def _is_plain_way(path: Path) -> bool:
 
 def _fingerprint(path: Path) -> str:
     """Changes when a file in it is added, removed or written, unless that file is a cache."""
-    found = [] if path.is_dir() else [("", folder.stamp(path))]
-    start = len(str(path))
-    for parent, folders, files in os.walk(path):
-        folders[:] = [name for name in folders if name not in _INCIDENTAL]
-        found += [(f"{parent[start:]}/{name}/", None) for name in folders]
-        for name in files:
-            with suppress(FileNotFoundError):
-                status = os.lstat(f"{parent}/{name}")
-                found.append((f"{parent[start:]}/{name}", (status.st_mtime_ns, status.st_size)))
+    found = _stamps(str(path), "") if path.is_dir() and not path.is_symlink() else [("", folder.stamp(path))]
     return hashlib.sha256(ascii(sorted(found)).encode()).hexdigest()
+
+
+def _stamps(path: str, prefix: str) -> list[tuple[str, folder.Stamp | None]]:
+    found: list[tuple[str, folder.Stamp | None]] = []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                status = entry.stat(follow_symlinks=False)
+                found.append((prefix + entry.name, (status.st_mtime_ns, status.st_size)))
+            elif entry.name not in _INCIDENTAL:
+                found += _stamps(entry.path, f"{prefix}{entry.name}/")
+    return found
