@@ -17,10 +17,10 @@ from mimoflow_desktop.core.system import ripgrep
 
 # These import their own modules by name.
 WHOLE = (
-    "mimoflow_desktop", "acp", "aiohttp", "anyio", "dateparser", "dateutil", "ddgs", "filelock",
+    "mimoflow_desktop", "acp", "aiohttp", "anyio", "chardet", "dateparser", "dateutil", "ddgs", "filelock",
     "git", "huggingface_hub", "lazy_importer", "rich",
 )
-WITH_DATA = ("mimoflow_desktop", "trafilatura", "tree_sitter_bash", "tree_sitter_javascript")
+WITH_DATA = ("mimoflow_desktop", "chardet", "pptx", "trafilatura", "tree_sitter_bash", "tree_sitter_javascript")
 # Python's and llama.cpp's. Qt gets the user's own, which match their graphics drivers and fonts.
 LINUX_LIBRARIES = ("ssl", "crypto", "sqlite3", "ffi", "bz2", "lzma", "uuid", "expat", "mpdec", "gomp")
 UNUSED_QT = re.compile(r"Qt6?(Quick|Qml|Pdf|EglFS)|virtualkeyboard|qpdf|egl(fs|device)|qvnc|qlinuxfb", re.I)

@@ -1,0 +1,1 @@
+"""The parsers. Only the child process imports them, each when it meets that format."""

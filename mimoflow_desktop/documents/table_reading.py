@@ -1,0 +1,140 @@
+"""Reads a table from a CSV file or a workbook, as people really save them."""
+
+import asyncio
+import csv
+import io
+import itertools
+import re
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.documents.model import MOST_CELLS, Cell, Sheet, Table, cell_text, is_document
+from mimoflow_desktop.documents.reading import check_size, read_sheets, refusal
+from mimoflow_desktop.documents.text import decode_text
+
+SEPARATORS = "\t;,|"
+SAMPLE_ROWS = 100
+NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+
+
+class SeveralSheets(Refused):
+    """The caller must choose one of `sheets`."""
+
+    def __init__(self, name: str, sheets: list[str]) -> None:
+        text = tr("{name} has several sheets: {sheets}. Choose one.", name=name, sheets=", ".join(sheets))
+        super().__init__(text)
+        self.sheets = sheets
+
+
+async def read_table(content: bytes, name: str, *, sheet: str = "", header_row: int = 0) -> Table:
+    """A CSV file's cells are text, as typed. A workbook's are text, numbers and booleans.
+
+    Empty rows and columns are left out. `header_row` counts from 1, and without it the header is looked for.
+    """
+    rows: Sequence[Sequence[Cell]]
+    if is_document(content):
+        rows = _chosen(await read_sheets(content, name), name, sheet).rows
+    else:
+        rows = await asyncio.to_thread(_csv_rows, content, name)
+    return await asyncio.to_thread(_table, rows, name, header_row)
+
+
+def _chosen(sheets: list[Sheet], name: str, wanted: str) -> Sheet:
+    if not sheets:
+        raise Refused(tr("{name} holds no table.", name=name))
+    if wanted:
+        for sheet in sheets:
+            if sheet.name.strip().casefold() == wanted.strip().casefold():
+                return sheet
+        text = tr("{name} has no table on a sheet called {wanted}. It has: {sheets}.")
+        raise Refused(text.format(name=name, wanted=wanted, sheets=", ".join(each.name for each in sheets)))
+    shown = [sheet for sheet in sheets if not sheet.hidden] or sheets
+    if len(shown) > 1:
+        raise SeveralSheets(name, [sheet.name for sheet in shown])
+    return shown[0]
+
+
+def _csv_rows(content: bytes, name: str) -> list[list[str]]:
+    check_size(content, name)
+    if (text := decode_text(content)) is None:
+        raise refusal("not-a-document", name)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    file = io.StringIO(text, newline="")
+    reader = csv.reader(file, delimiter=_separator(file), strict=True)
+    rows, cells, line = [], 0, 1
+    try:
+        for row in reader:
+            rows.append(row)
+            cells, line = cells + len(row) + (not row), reader.line_num + 1
+            if cells > MOST_CELLS:
+                raise refusal("cells", name)
+    except csv.Error:
+        message = tr("{name} has a stray or unclosed quotation mark in the row at line {line}.")
+        raise Refused(message.format(name=name, line=line)) from None
+    return rows
+
+
+def _separator(file: io.StringIO) -> str:
+    """The one that splits the most rows into the same number of cells. It leaves the file at its start."""
+
+    def agreeing_rows(separator: str) -> tuple[int, int]:
+        rows = filter(None, csv.reader(file, delimiter=separator))
+        widths = [len(row) for row in itertools.islice(rows, SAMPLE_ROWS)]
+        file.seek(0)
+        split = Counter(width for width in widths if width > 1)
+        if not split or (widths[0] == 1 and widths[-1] == 1 and split.total() * 2 <= len(widths)):
+            return 0, 0  # one column of prose, with a comma here and there
+        return max((count, width) for width, count in split.items())
+
+    best, separator = max(((agreeing_rows(each), each) for each in SEPARATORS), key=lambda pair: pair[0])
+    return separator if best[0] else "\0"
+
+
+def _table(rows: Sequence[Sequence[Cell]], name: str, header_row: int) -> Table:
+    filled = [(number, row) for number, row in enumerate(rows, 1) if any(map(_is_filled, row))]
+    start = header_row or (_header_row(filled[:SAMPLE_ROWS], name) if filled else 0)
+    above = [" ".join(map(cell_text, filter(_is_filled, row))) for number, row in filled if number < start]
+    body = [row for number, row in filled if number >= start]
+    if not body:
+        raise Refused(tr("{name} holds no table.", name=name))
+    width = max(map(len, body))
+    if width * len(body) > MOST_CELLS:
+        raise refusal("cells", name)
+    used = [at for at in range(width) if any(at < len(row) and _is_filled(row[at]) for row in body)]
+    header, *records = ([row[at] if at < len(row) else "" for at in used] for row in body)
+    return Table(_unique_names(header), records, above)
+
+
+def _is_filled(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
+
+
+def _header_row(rows: list[tuple[int, Sequence[Cell]]], name: str) -> int:
+    """The first row that reaches as far right as most do, or fills over half of their columns."""
+    places = [[at for at, cell in enumerate(row) if _is_filled(cell)] for _, row in rows]
+    left = min(each[0] for each in places)
+    reaches = [each[-1] + 1 - left for each in places]
+    usual = max(statistics.multimode(reaches))
+    if usual == 1 and len(rows) > 1 and reaches[1] > 1:
+        usual = 2  # a title, then a header over columns that are still to be filled in
+    at = next(at for at, each in enumerate(places) if reaches[at] >= usual or len(each) * 2 > usual)
+    number, header = rows[at]
+    if at and rows[at - 1][0] == number - 1 and NUMBER.fullmatch(cell_text(header[places[at][0]])):
+        message = tr("In {name}, the header could be row {one} or row {other}. Say which, or name each column.")
+        raise Refused(message.format(name=name, one=number - 1, other=number))
+    return number
+
+
+def _unique_names(header: list[Cell]) -> list[str]:
+    """An empty name becomes `Column 3`, and a repeated one `name (2)`."""
+    typed = [cell_text(cell).strip() or f"Column {number}" for number, cell in enumerate(header, 1)]
+    taken, uses, names = set(typed), Counter[str](), []
+    for name in typed:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
+            uses[name] += 1
+        names.append(f"{name} ({uses[name]})" if uses[name] > 1 else name)
+    return names
