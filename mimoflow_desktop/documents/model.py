@@ -26,7 +26,9 @@ class Unreadable(Exception):
 
 def is_document(content: bytes) -> bool:
     """Whether it begins as a PDF or an Office file does. Names and media types are too often wrong."""
-    return content.startswith((ZIP, OLD_OFFICE)) or content[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(PDF)
+    return content.startswith((ZIP, OLD_OFFICE)) or content[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(
+        PDF
+    )
 
 
 class Page(Struct, frozen=True):

@@ -41,7 +41,9 @@ async def read_sheets(content: bytes, name: str) -> list[Sheet]:
 
 def check_size(content: bytes, name: str) -> None:
     if len(content) > model.MOST_FILE_MB << 20:
-        raise Refused(tr("{name} is over {n} MB, the most that can be read.", name=name, n=model.MOST_FILE_MB))
+        raise Refused(
+            tr("{name} is over {n} MB, the most that can be read.", name=name, n=model.MOST_FILE_MB)
+        )
 
 
 def refusal(problem: Problem, name: str) -> Refused:

@@ -85,12 +85,18 @@ def _separator(file: io.StringIO) -> str:
         widths = [len(row) for row in itertools.islice(rows, SAMPLE_ROWS)]
         file.seek(0)
         split = Counter(width for width in widths if width > 1)
-        if not split or (widths[0] == 1 and widths[-1] == 1 and split.total() * 2 <= len(widths)):
-            return 0, 0  # one column of prose, with a comma here and there
+        if not split or _is_one_column(widths):
+            return 0, 0
         return max((count, width) for width, count in split.items())
 
     best, separator = max(((agreeing_rows(each), each) for each in SEPARATORS), key=lambda pair: pair[0])
     return separator if best[0] else "\0"
+
+
+def _is_one_column(widths: list[int]) -> bool:
+    """Whether rows of these widths are prose with a comma here and there, rather than a title and a table."""
+    below_title = list(itertools.dropwhile(lambda width: width == 1, widths))
+    return widths[0] == 1 and (len(below_title) < 2 or below_title.count(1) * 3 > len(below_title))
 
 
 def _table(rows: Sequence[Sequence[Cell]], name: str, header_row: int) -> Table:
@@ -118,12 +124,13 @@ def _header_row(rows: list[tuple[int, Sequence[Cell]]], name: str) -> int:
     left = min(each[0] for each in places)
     reaches = [each[-1] + 1 - left for each in places]
     usual = max(statistics.multimode(reaches))
-    if usual == 1 and len(rows) > 1 and reaches[1] > 1:
+    apart = (at for at in range(1, min(len(rows), 6)) if at == 1 or rows[at][0] > rows[at - 1][0] + 1)
+    if usual == 1 and any(reaches[at] > 1 for at in apart):
         usual = 2  # a title, then a header over columns that are still to be filled in
     at = next(at for at, each in enumerate(places) if reaches[at] >= usual or len(each) * 2 > usual)
     number, header = rows[at]
     if at and rows[at - 1][0] == number - 1 and NUMBER.fullmatch(cell_text(header[places[at][0]])):
-        message = tr("In {name}, the header could be row {one} or row {other}. Say which, or name each column.")
+        message = tr("In {name}, the header could be row {one} or row {other}. Choose one.")
         raise Refused(message.format(name=name, one=number - 1, other=number))
     return number
 

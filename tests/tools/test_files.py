@@ -165,7 +165,7 @@ def test_a_file_in_another_encoding_is_never_garbled(bench):
     path = bench.file("old.c", "// 注释\nint a;\n".encode("gbk"))
     shown = bench.call("read", path="old.c").text
     assert "not UTF-8" in shown
-    assert bench.call("write", path="old.c", content=shown).failed
+    assert bench.call("write", path="old.c", content="// 别的\nint a;\n").failed
     assert bench.call("edit", path="old.c", old_string="int a", new_string="int 甲").failed
     bench.call("edit", path="old.c", old_string="int a", new_string="int b")
     assert path.read_bytes().decode("gbk") == "// 注释\nint b;\n"

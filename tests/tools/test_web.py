@@ -87,7 +87,7 @@ def test_pages_text_and_errors(bench, site):
     assert fetch("/long").endswith("offset=29000.]") and fetch("/long", offset=29_000) == "rest"
     assert fetch("/mislabelled") == fetch("/marked") == "正文"
     assert "over 10 MB" in fetch("/huge")
-    assert "application/pdf" in fetch("/paper")
+    assert "is damaged" in fetch("/paper")
     assert "404" in fetch("/none")
 
 

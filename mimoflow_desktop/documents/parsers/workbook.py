@@ -13,7 +13,7 @@ def sheets(content: bytes) -> list[Sheet]:
     """Those that hold anything."""
     book, found, cells = _open(content), [], 0
     for about in book.sheets_metadata:
-        sheet = book.get_sheet_by_name(about.name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
         if not sheet.end:
             continue
         cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)

@@ -61,7 +61,7 @@ async def _edit(call: Call, given: Edit) -> ToolResult:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
         if is_binary(before):
-            raise ToolFailed(f"{given.path} is binary, or text in UTF-16, so it cannot be edited.")
+            raise ToolFailed(f"{given.path} is binary, so it cannot be edited.")
         if not given.new_string.isascii() and not is_utf8(before):
             raise ToolFailed(NOT_UTF8)
         return edited(before, well_formed(given.old_string), well_formed(given.new_string), given.replace_all)

@@ -1,18 +1,23 @@
 """The `read` tool."""
 
+import asyncio
 import io
 from codecs import BOM_UTF8
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mimoflow_desktop.agents.tools.files.access import with_readable
 from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_binary, is_utf8, load
+from mimoflow_desktop.agents.tools.files.encoding import other_encoding, to_utf8
 from mimoflow_desktop.agents.tools.images import image_result
+from mimoflow_desktop.agents.tools.scans import with_scans
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.documents import Document, is_document, read_document
 
 PAGE_LINES = 2000
 
@@ -21,13 +26,20 @@ class Read(Struct):
     path: str
     offset: int = 1
     limit: int = PAGE_LINES
+    page: int = 1
 
 
 async def _read(call: Call, given: Read) -> ToolResult:
-    return await with_readable(given.path, call, lambda path: _show(path, given, call))
+    shown = await with_readable(given.path, call, lambda path: _show(path, given, call))
+    if isinstance(shown, ToolResult):
+        return shown
+    document = await read_document(shown, given.path)
+    result = await asyncio.to_thread(_show_document, document, given, call)
+    return await with_scans(result, document, shown, given.path)
 
 
-def _show(path: Path, given: Read, call: Call) -> ToolResult:
+def _show(path: Path, given: Read, call: Call) -> ToolResult | bytes:
+    """The result, or the content of a document that is still to be parsed."""
     if path.is_dir():
         return _listing(path, call)
     content = load(path, call)
@@ -36,15 +48,29 @@ def _show(path: Path, given: Read, call: Call) -> ToolResult:
         raise ToolFailed(f"{given.path} does not exist. Use glob to find files.")
     if image := image_result(call, content):
         return image
-    if is_binary(content):
-        raise ToolFailed(
-            f"{given.path} is binary, or text in UTF-16. Only UTF-8 text and images can be read."
-        )
-    text, count = _numbered(in_lines(content).removeprefix(BOM_UTF8), given)
-    if "\ufffd" in text and not is_utf8(content):
+    if is_document(content):
+        return content
+    encoding = other_encoding(content)
+    utf8 = to_utf8(content, encoding)
+    if is_binary(utf8):
+        raise ToolFailed(f"{given.path} is binary. Only text, documents and images can be read.")
+    text, count = _numbered(in_lines(utf8).removeprefix(BOM_UTF8), given)
+    if encoding:
+        text += f"\n[The file is not UTF-8. It was read as {encoding}.]"
+    elif "\ufffd" in text and not is_utf8(content):
         text += "\n[The file is not UTF-8, so some characters show wrongly. Use iconv to read them.]"
     summary = plural(count, tr("1 line"), tr("{n} lines"))
     return ToolResult(call.id, text, summary=summary, seen={str(path): digest(content)})
+
+
+def _show_document(document: Document, given: Read, call: Call) -> ToolResult:
+    whole, pages = document.text, len(document.pages)
+    if given.page > max(pages, 1):
+        raise ToolFailed(f"{given.path} ends at page {pages}.")
+    first = whole.count("\n", 0, document.start_of(given.page)) + 1
+    text, count = _numbered(whole.encode(), replace(given, offset=max(first, given.offset)))
+    summary = plural(count, tr("1 line"), tr("{n} lines"))
+    return ToolResult(call.id, text if whole else "[The document has no text.]", summary=summary)
 
 
 def _listing(folder: Path, call: Call) -> ToolResult:
@@ -85,12 +111,14 @@ def _page(content: bytes, first: int, limit: int) -> list[str]:
 READ = Tool(
     spec(
         "read",
-        "Read a text file, an image or a folder's listing. Lines come as number, tab, text, "
-        "up to 2000 at a time. Ask for several files in one turn when you can.",
+        "Read a text, PDF, Word, PowerPoint or Excel file, an image or a folder's listing. "
+        "Lines come as number, tab, text, up to 2000 at a time. "
+        "Ask for several files in one turn when you can.",
         required=1,
         path="string: Relative to the working folder, or absolute",
         offset="integer: First line, from 1",
         limit="integer: Number of lines",
+        page="integer: Page, slide or sheet to start at",
     ),
     Read,
     _read,

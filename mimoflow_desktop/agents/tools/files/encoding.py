@@ -1,0 +1,44 @@
+"""Tools work in UTF-8. A file in another encoding is converted for them, and back."""
+
+import codecs
+
+from mimoflow_desktop.agents.tools.files.content import is_binary, is_utf8
+from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.documents import encoding_of
+
+BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
+
+
+def other_encoding(content: bytes) -> str | None:
+    """The encoding of text that is not UTF-8. None for UTF-8, and for what is not text."""
+    if is_utf8(content) and not is_binary(content):
+        return None
+    encoding = encoding_of(content)
+    name = codecs.lookup(encoding).name if encoding else "ascii"
+    return None if name in ("ascii", "utf-8", "utf-8-sig") else name
+
+
+def to_utf8(content: bytes, encoding: str | None) -> bytes:
+    return content.decode(encoding, "replace").encode() if encoding else content
+
+
+def from_utf8(changed: bytes, original: bytes, encoding: str | None) -> bytes:
+    """`changed` in the encoding of `original`. Raises ToolFailed if anything might be garbled.
+
+    A legacy encoding is a guess, so only ASCII and the characters already in the file are safe to write.
+    """
+    if not encoding:
+        return changed
+    # Python writes these two as little-endian, whatever it read.
+    if encoding in ("utf-16", "utf-32"):
+        encoding = next((name for mark, name in BIG_ENDIAN.items() if original.startswith(mark)), encoding)
+    old, new = original.decode(encoding, "replace"), changed.decode()
+    if old.startswith("\ufeff") and not new.startswith("\ufeff"):
+        new = f"\ufeff{new}"
+    is_known = encoding.startswith("utf") or all(each.isascii() for each in set(new) - set(old))
+    if not is_known or old.encode(encoding, "replace") != original:
+        raise ToolFailed(
+            f"The file is not UTF-8 (it seems to be {encoding}), so this change might garble it. "
+            "Keep to ASCII and the characters that it has, or convert it with iconv first."
+        )
+    return new.encode(encoding)
