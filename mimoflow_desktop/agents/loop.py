@@ -103,6 +103,7 @@ class Agent:
 
     async def _take_turn(self) -> None:
         stop_if_stuck(self.messages, self.limits)
+        await self._warn_if_repeating()
         if context.is_full(context.in_context(self.messages), self.model.window):
             await self._compact()
         try:
@@ -114,6 +115,13 @@ class Agent:
             await self._compact()
             reply = await self._ask(self.briefing, context.in_context(self.messages), constraint)
         await self.host.save(reply)
+
+    async def _warn_if_repeating(self) -> None:
+        """Warns before each of the last two turns that `stop_if_stuck` leaves it."""
+        most = self.limits.identical_calls
+        times = _repeats(self.messages, most)
+        if times >= max(most - 2, 2) and isinstance(self.messages[-1], ToolResult):
+            await self.host.save(Prompt(prompts.REPEATING.format(times=times, most=most), "continue"))
 
     async def _ask(self, briefing: Briefing, sent: list[WireMessage], constraint: Json = None) -> Reply:
         self.host.checkpoint(spending=True)
@@ -290,8 +298,7 @@ def stop_if_stuck(messages: list[Message], limits: Limits) -> None:
             tr("It had no result after {turns} turns (limits.turns).", turns=limits.turns),
         )
     most = limits.identical_calls
-    last = [tuple((call.name, call.arguments) for call in reply.calls) for reply in replies[-most:]]
-    if len(last) == most and len(set(last)) == 1 and last[0]:
+    if _repeats(messages, most) == most:
         tool = replies[-1].calls[0].name
         detail = tr(
             "It made the same {tool} call {most} times in a row (limits.identical_calls).",
@@ -299,6 +306,13 @@ def stop_if_stuck(messages: list[Message], limits: Limits) -> None:
             most=most,
         )
         raise AgentFailed("no-deliverable", detail)
+
+
+def _repeats(messages: list[Message], most: int) -> int:
+    """How many of the last replies, up to `most`, made the very same calls."""
+    replies = [m for m in _since(messages, "task", "person") if isinstance(m, Reply)][-most:]
+    calls = [[(call.name, call.arguments) for call in reply.calls] for reply in reversed(replies)]
+    return len(list(takewhile(lambda each: each and each == calls[0], calls)))
 
 
 def arguments_of(call: ToolCall, cut_off: bool = False) -> dict[str, Json]:

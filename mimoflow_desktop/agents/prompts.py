@@ -38,6 +38,10 @@ CALL_UNKNOWN = (
     "The app stopped while this call was running, so its outcome is unknown. "
     "Check what it did before you repeat it."
 )
+REPEATING = (
+    "You have made the same call {times} times in a row, and will be stopped at {most}. Try another way, "
+    "or give your final answer and say what is left undone. To wait for something, loop in one command."
+)
 OUTPUT_INVALID = "Not accepted:\n{problems}\nCall structured_output again with the whole corrected result."
 OUTPUT_EARLY = "Not accepted, because another call in this turn failed. Deal with that, then call this again."
 CHECK_FAILED = (
