@@ -15,6 +15,7 @@ OPENING = 200  # lines
 ALIGNED_EDITS = 500  # in a file with more, lines pair up in order
 ALIGNED_PAIRS = 400
 HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+FILE_HEADER = re.compile(r"^--- (?:a/(.*)|/dev/null)\n\+\+\+ (?:b/(.*)|/dev/null)\n", re.M)
 Edit = tuple[int, int, int, int]  # where it starts and ends in the old lines, then in the new
 
 
@@ -44,6 +45,12 @@ def opening(path: str, old: Sequence[str], new: Sequence[str]) -> FileText | Non
     while text.pairs[-1].kind != "changed":  # what follows is not known to be unchanged
         text.pairs.pop()
     return text
+
+
+def split_by_file(unified: str) -> list[tuple[str, str]]:
+    """Each file's path and hunks, from the diff of a call that may have changed several."""
+    _, *parts = FILE_HEADER.split(unified)
+    return [(new or old, hunks) for old, new, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True)]
 
 
 def parse_unified(unified: str, path: str) -> FileText:

@@ -13,6 +13,7 @@ from mimoflow_desktop.core.conversation import ToolCall
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text, clip, one_line
 from mimoflow_desktop.ui.diff.inline import InlineDiff
+from mimoflow_desktop.ui.diff.pairing import split_by_file
 from mimoflow_desktop.ui.run.agent.entries import Entry
 from mimoflow_desktop.ui.run.agent.picture import thumbnail
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
@@ -22,6 +23,7 @@ from mimoflow_desktop.ui.words import Look, joined, node_look
 
 FOLDED_CHARS, LONGEST, LIVE_LINES = 500, 100_000, 10
 PADDING = 12
+MOST_DIFFS = 10
 
 
 class _Fold(QAbstractButton):
@@ -99,6 +101,19 @@ def _call_in_words(call: ToolCall) -> tuple[str, str, str]:
     return name, subject, as_text(given, 2)
 
 
+def _diffs(unified: str, subject: str) -> list[QWidget]:
+    """A call's change. If it is to several files, each stands under its path."""
+    files = split_by_file(unified)
+    if len(files) < 2:
+        return [InlineDiff(unified, subject)]
+    widgets: list[QWidget] = []
+    for at, (path, hunks) in enumerate(files):
+        heading = Label(path, "small", "muted")
+        heading.setContentsMargins(PADDING, 6, PADDING, 4)
+        widgets += [heading, InlineDiff(hunks, path)] if hunks and at < MOST_DIFFS else [heading]
+    return widgets
+
+
 def _tool(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     name, subject, arguments = _call_in_words(entry.call) if entry.call else (entry.title, "", "")
     if answer := entry.answer:
@@ -110,7 +125,7 @@ def _tool(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     fold.clicked.connect(lambda: toggle())
     parts = column(fold, gap=0)
     if answer and answer.diff:
-        parts.addWidget(InlineDiff(answer.diff, subject))
+        parts.addLayout(column(*_diffs(answer.diff, subject), gap=0))
     shown = [code_html(clip(arguments, LONGEST), "json")] if unfolded and arguments else []
     if answer and (unfolded or look.tone == "bad"):
         shown.append(code_html(clip(answer.text, LONGEST if unfolded else FOLDED_CHARS)))
