@@ -69,6 +69,8 @@ def with_service(command: Callable[..., Awaitable[int | None]]) -> Command:
         from mimoflow_desktop.runtime.service import open_service
 
         async with open_service() as service:
+            service.tell = warn
+            await service.recover()
             return await command(service, **options)
 
     return on_loop(run)

@@ -1,6 +1,8 @@
 """`mimoflow worktrees`: Review from a shell."""
 
+import asyncio
 import functools
+import signal
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 import click
 
 from mimoflow_desktop.cli.common import (
+    CANCELLED,
     json_option,
     say,
     say_json,
@@ -18,6 +21,7 @@ from mimoflow_desktop.cli.common import (
     workspace_option,
 )
 from mimoflow_desktop.cli.running import attend
+from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome
@@ -48,14 +52,21 @@ def worktrees() -> None:
 
 
 def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., None]:
-    """A conflict or a failed check is exit code 1."""
+    """A conflict or a failed check is exit code 1. A signal cancels the command, which then clears up."""
 
     @functools.wraps(command)
     async def run(service: Service, **options: Any) -> int | None:
         AT_TERMINAL.set(sys.stdin.isatty() or sys.stderr.isatty())
-        await reconcile(service, options.get("workspace") or Path.cwd())
+        task = asyncio.current_task()
+        assert task
+        for number in LOOP_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         try:
+            await reconcile(service, options.get("workspace") or Path.cwd())
             return await command(Review(service), **options)
+        except asyncio.CancelledError:
+            return CANCELLED
         except Conflicts as conflicts:
             warn(f"{conflicts}\n`mimoflow worktrees resolve {conflicts.worktree}` has its agent do it.")
         except CheckFailed as failed:

@@ -120,17 +120,26 @@ def _temporary_for(path: Path) -> Path:
 
 
 def erase(path: Path) -> None:
-    """Takes a file, link or folder away in one step, even if read-only, and follows no link.
+    """Takes a file, link or folder away in one step, even if read-only, and follows no link."""
+    clear_trash(path)
+    if os.path.lexists(path):
+        _erase(path, _trash_prefix(path))
 
-    It also clears away what is left of an earlier call for the same path that was killed.
-    """
-    prefix = f".trash-{zlib.crc32(os.fsencode(path.name)):08x}-"
-    doomed = [*path.parent.glob(f"{prefix}*"), *filter(os.path.lexists, [path])]
-    if not doomed:
-        return
+
+def clear_trash(path: Path) -> None:
+    """Removes what `erase` leaves beside the path if its process is killed."""
+    prefix = _trash_prefix(path)
+    for trash in list(path.parent.glob(f"{prefix}*")):
+        _erase(trash, prefix)
+
+
+def _trash_prefix(path: Path) -> str:
+    return f".trash-{zlib.crc32(os.fsencode(path.name)):08x}-"
+
+
+def _erase(path: Path, prefix: str) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=prefix) as trash:
-        for number, each in enumerate(doomed):
-            each.rename(Path(trash, str(number)))
+        path.rename(Path(trash, "old"))
         shutil.rmtree(trash, ignore_errors=True)
         # Left to itself, Python before 3.11.8 would unlock what a link in a read-only folder leads to.
         for parent, folders, _ in os.walk(trash):

@@ -42,7 +42,7 @@ async def cancellable(work: Callable[P, T], /, *args: P.args, **options: P.kwarg
     """Runs `work` on a thread. Cancelling ends the program that it is running, and waits for the thread."""
     cancellation, context = _Cancellation(), contextvars.copy_context()
     context.run(_cancellation.set, cancellation)
-    submitted = _pool.submit(context.run, work, *args, **options)
+    submitted = _pool.submit(lambda: context.run(work, *args, **options))
     running = asyncio.wrap_future(submitted)
     try:
         await asyncio.wait([running])

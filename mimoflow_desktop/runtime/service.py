@@ -17,6 +17,7 @@ from mimoflow_desktop.core.events import Ended, RunOptions, Status
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
+from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Inbox
 from mimoflow_desktop.runtime.passes.driver import Driver
@@ -28,6 +29,7 @@ from mimoflow_desktop.runtime.passes.steering import Steering
 from mimoflow_desktop.runtime.record.history import History
 from mimoflow_desktop.runtime.record.view import Change, RunView
 from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.store import intents
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.runs import OwnerRequest
 
@@ -68,6 +70,8 @@ class Service:
         self.listeners: list[Callable[[Change], None]] = []  # for live runs, and views that someone holds
         # Told that anyone has committed anything, twice a second at most.
         self.store_listeners: list[Callable[[], None]] = []
+        # Shows the user a notice that belongs to no run. A front end sets it.
+        self.tell: Callable[[str], object] = logger.warning
         self._live: dict[str, _Live] = {}
         self._chores: set[asyncio.Task[None]] = set()
         if shared.inbox:
@@ -92,6 +96,18 @@ class Service:
 
     async def set(self, keys: Sequence[str], value: object) -> None:
         self.shared.settings = await asyncio.to_thread(save_setting, keys, value)
+
+    async def recover(self) -> None:
+        """Finishes or takes back each merge, or other decision on worktrees, whose process died."""
+
+        def settle() -> list[str]:
+            from mimoflow_desktop.runtime.review import settling
+
+            return settling.recover(self.shared.worktrees)
+
+        if await asyncio.to_thread(intents.names):
+            for notice in await to_the_end(settle):
+                self.tell(notice)
 
     async def start(
         self,

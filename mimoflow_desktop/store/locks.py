@@ -19,3 +19,8 @@ def own_run(run_id: str, patience: float = 0) -> BaseFileLock | None:
             tr("The run cannot be locked at {path}: {reason}.", path=lock.lock_file, reason=error.strerror)
         ) from error
     return lock
+
+
+def own_worktree(id: str) -> BaseFileLock | None:
+    """The same for a worktree, which is held while a person's decision on it is carried out."""
+    return own_run(f"worktree-{id}")

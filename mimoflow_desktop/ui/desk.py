@@ -37,6 +37,7 @@ class Desk(QObject):
         self.project: Path | None = None
         self.route: Route | None = None
         self._tasks: dict[Hashable, asyncio.Task[Any]] = {}
+        service.tell = lambda notice: self.told.emit(notice, True)
         service.listeners.append(self.run_changed.emit)
         service.store_listeners.append(self.store_changed.emit)
         self.inbox.listeners.append(self.inbox_changed.emit)

@@ -1,23 +1,51 @@
-"""Bringing a combination into the user's checkout, and taking it out again."""
+"""Bringing a combination into the user's checkout, and taking it out again.
+
+Both back up the files that change, write the new ones, and last move the branch. Until the branch has
+moved, `settle` takes everything back.
+"""
 
 import os
+import secrets
+import time
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees import staging
+from mimoflow_desktop.worktrees import committing, staging
+from mimoflow_desktop.worktrees.backup import Backup, Outcome, spared_remarks
 from mimoflow_desktop.worktrees.git import EDITS, GITLINK, Git, GitFailed, lines, locked
 from mimoflow_desktop.worktrees.merging import Combination
-from mimoflow_desktop.worktrees.project import Project, locate
+from mimoflow_desktop.worktrees.project import Project, locate, snapshot
 from mimoflow_desktop.worktrees.records import Landing
 
+STALE_LOCK_S = 3
 
-def land(combination: Combination, message: str) -> Landing:
+
+class Move(Struct, frozen=True):
+    """A merge, or the undoing of one, that is changing the checkout. It holds all that `settle` needs."""
+
+    landing: Landing  # its `after` is `new` until the merge has a commit of its own
+    head: str  # where the checkout was
+    old: str  # the files go from this commit's
+    new: str  # to this one's
+    undoing: bool = False
+    merged: str = ""  # what it writes to MERGE_HEAD
+    made: bool = False  # it is known to have got through
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+
+Record = Callable[[Move], object]  # stores a move before each step that a kill must not lose track of
+
+
+def land(combination: Combination, message: str, record: Record = lambda move: None) -> Landing:
     """Commits follow the user's hooks, signing and `merge.ff`. A failure leaves the checkout as it was."""
     project, before, after = locate(combination.repository), combination.onto, combination.commit
+    mode = combination.mode
     with locked(project.git_dir, "checkout"):
         project.must_be_at_rest()
         if (project.branch(), project.head()) != (combination.branch, combination.head):
@@ -25,38 +53,50 @@ def land(combination: Combination, message: str) -> Landing:
         changed = staging.differences(project.git, before, after)
         if not changed:
             raise Refused(tr("Your checkout already has these changes."))
-        if combination.mode == "apply":
+        if mode == "apply":
             if submodules := [path for path, (_, new) in changed.items() if new.mode == GITLINK]:
                 text = tr("Changes to the submodule {path} need a commit. Merge or squash instead.")
                 raise Refused(text.format(path=submodules[0]))
-            _switch_files(project, before, after)
+            _files_must_be_free(project, before, after)
         else:
             advice = tr("Commit or stash them first, or apply the work as uncommitted changes.")
             _must_be_free(project.git, before, after, advice)
-            try:
-                (_merge if combination.mode == "merge" else _squash)(project, combination, message)
-            except GitFailed as error:
-                _roll_back(project, before, set(changed))
-                raise Refused(tr("Nothing was changed, because {cause}", cause=error)) from error
-            after = project.head()
-        project.shared.hold(after)
-    return Landing(project.top, combination.mode, combination.branch, before, after)
+        if mode == "merge" and (staged := _staged(project.git, before)):
+            text = tr(
+                "Git cannot merge while changes are staged: {files}. Commit or stash them first, or squash."
+            )
+            raise Refused(text.format(files=", ".join(staged)))
+        planned = Landing(project.top, mode, combination.branch, before, after)
+        merged = committing.merged_commit(combination) if mode == "merge" else ""
+        move = Move(planned, combination.head, before, after, merged=merged)
+        landed = _make(project, move, record, lambda: committing.make_commit(project, combination, message))
+        if mode != "apply":
+            committing.announce(project, combination)
+    return landed
 
 
-def undo(landing: Landing) -> None:
-    """Refuses if that would lose a later commit or edit."""
+def undo(landing: Landing, record: Record = lambda move: None) -> None:
+    """Refuses if that would lose a later commit or edit. A failure leaves the checkout as it was."""
     project = locate(landing.repository)
     with locked(project.git_dir, "checkout"):
         project.must_be_at_rest()
+        head = project.head()
         if landing.mode == "apply":
-            _switch_files(project, landing.after, landing.before)
-            return
-        if (project.branch(), project.head()) != (landing.branch, landing.after):
+            _files_must_be_free(project, landing.after, landing.before)
+        elif (project.branch(), head) != (landing.branch, landing.after):
             raise Refused(tr("Your checkout has moved on since the merge. Take it back with `git revert`."))
-        _must_be_free(project.git, landing.after, landing.before, tr("Commit or stash them first."))
-        project.git("read-tree", "-m", "-u", landing.after, landing.before)
-        project.git("update-ref", "-m", "Undo a merge", "HEAD", landing.before, landing.after)
-        follow_submodules(project.top, landing.after, landing.before)
+        else:
+            _must_be_free(project.git, landing.after, landing.before, tr("Commit or stash them first."))
+        _make(project, Move(landing, head, landing.after, landing.before, undoing=True), record)
+
+
+def settle(move: Move, died: bool = False) -> Outcome:
+    """Leaves a move wholly made or wholly taken back. `died` means that its process did."""
+    project = locate(move.landing.repository)
+    with locked(project.git_dir, "checkout"):
+        if died and _backup(project, move).exists:
+            _clear_stale_lock(project, move)
+        return _settle(project, move)
 
 
 def follow_submodules(top: str, old: str, new: str) -> list[str]:
@@ -82,56 +122,129 @@ def follow_submodules(top: str, old: str, new: str) -> list[str]:
     return remarks
 
 
-def _merge(project: Project, combination: Combination, message: str) -> None:
-    if staged := _staged(project.git, combination.head):
-        text = tr(
-            "Git cannot merge while changes are staged: {files}. Commit or stash them first, or squash."
-        )
-        raise Refused(text.format(files=", ".join(staged)))
-    options = ["--no-edit", "--commit", "--no-squash", "--no-autostash", "--no-overwrite-ignore"]
-    git, commit = project.git, combination.tip or combination.commit
-    if git.line("config", "merge.ff", ok=(0, 1)) == "only":
-        commit = combination.commit
-    elif not combination.tip or _needs_own_commit(git, commit, message):
-        options.append("--no-ff")  # a commit that we assembled has met none of the user's hooks
-    replace(git, as_user=True)("merge", *options, "-m", message, commit, env=git.missing_identity())
+def _make(project: Project, move: Move, record: Record, commit: Callable[[], str] | None = None) -> Landing:
+    record(move)
+    try:
+        _write_files(project, move)
+        if move.landing.mode == "apply":
+            project.shared.hold(move.landing.after)
+        else:
+            if commit:
+                move = replace(move, landing=replace(move.landing, after=commit()))
+                project.shared.hold(move.landing.after)
+                record(move)
+            _move_branch(project, move)
+        record(replace(move, made=True))
+    except (Refused, OSError) as error:
+        made, remarks = _settle(project, move, refused=isinstance(error, committing.CommitRefused))
+        if not made:
+            problem = tr("Nothing was changed, because {cause}", cause=error)
+            raise Refused("\n".join([problem, *remarks])) from error
+    else:
+        _settle(project, replace(move, made=True))
+    return move.landing
 
 
-def _needs_own_commit(git: Git, tip: str, message: str) -> bool:
-    """A fast-forward would drop the message, and sign nothing."""
-    signs = git.line("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true"
-    own = git.line("log", "-1", "--no-show-signature", "--format=%B", tip, "--").strip()
-    return signs or message not in (own, own.partition("\n")[0])
+def _write_files(project: Project, move: Move) -> None:
+    """The user's index follows, unless the work is applied as uncommitted changes."""
+
+    def write(git: Git) -> None:
+        _refresh(git)  # linking a file makes it look changed
+        git("read-tree", "-m", "-u", move.old, move.new)
+
+    backup = _backup(project, move)
+    backup.make(staging.differences(project.git, move.old, move.new))
+    if move.landing.mode == "apply":
+        with project.git.scratch_index(project.index) as git:
+            git("read-tree", "--reset", "-i", move.old)
+            write(git)
+    else:
+        write(project.git)
+    backup.note_written()
 
 
-def _squash(project: Project, combination: Combination, message: str) -> None:
-    project.git("read-tree", "-m", "-u", combination.onto, combination.commit)
-    with project.git.scratch_index(project.index) as git:  # leaves out whatever else the user has staged
-        git("read-tree", "--reset", "-i", combination.commit)
-        replace(git, as_user=True)("commit", "-m", message, env=git.missing_identity())
-    if paths := staging.differences(project.git, combination.commit, "HEAD"):  # a hook changed the commit
-        project.git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=lines(paths, "\0"))
+def _move_branch(project: Project, move: Move) -> None:
+    reason, target = ("undo", move.new) if move.undoing else (move.landing.mode, move.landing.after)
+    replace(project.git, as_user=True)("update-ref", "-m", f"mimoflow: {reason}", "HEAD", target, move.head)
 
 
-def _roll_back(project: Project, head: str, ours: set[str]) -> None:
-    """Touches only our own paths, which held no uncommitted work."""
-    project.git("merge", "--quit")
-    if paths := ours.intersection(_staged(project.git, head)):
-        options = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-        project.git("restore", f"--source={head}", *options, stdin=lines(paths, "\0"))
+def _settle(project: Project, move: Move, refused: bool = False) -> Outcome:
+    backup, made, remarks = _backup(project, move), _is_made(project, move), []
+    if backup.exists:
+        committing.forget_merge(project, move.merged)
+        if not made:
+            remarks = _take_back(project, move, refused)
+        elif not move.undoing:  # a hook may have changed the commit
+            _restage(project.git, move.new, staging.differences(project.git, move.new, move.landing.after))
+    backup.drop()
+    return Outcome(made, remarks)
 
 
-def _switch_files(project: Project, old: str, new: str) -> None:
-    """Changes files alone, not the user's index."""
+def _is_made(project: Project, move: Move) -> bool:
+    landing = move.landing
+    if move.made or landing.mode == "apply":
+        return move.made
+    (tip,) = project.git.resolve(f"refs/heads/{landing.branch}" if landing.branch else "HEAD")
+    return tip is not None and project.git.is_ancestor(landing.after, tip) != move.undoing
+
+
+def _take_back(project: Project, move: Move, refused: bool) -> list[str]:
+    """Spares the files that have been edited or committed since.
+
+    Just after the commit was `refused`, an edit is most likely a hook's. It is taken back too, but saved.
+    """
+    git, backup, head = project.git, _backup(project, move), project.head()
+    committed = staging.differences(git, move.head, head)
+    changes = staging.differences(git, move.old, move.new)
+    changes = {path: change for path, change in changes.items() if path not in committed}
+    saved = ""
+    if refused:
+        with suppress(Refused, OSError):
+            saved = snapshot(project, head)
+    edited = backup.put_back(changes, force=bool(saved))
+    if move.landing.mode != "apply":
+        _restage(git, move.new, changes)
+    if saved and edited:
+        text = tr("What was edited in {files} while the hooks ran is kept in commit {commit}.")
+        return [text.format(files=", ".join(edited), commit=saved[:12])]
+    return spared_remarks(edited)
+
+
+def _restage(git: Git, written: str, paths: Collection[str]) -> None:
+    """Where the index still holds those paths as in `written`, gives it HEAD's versions."""
+    if paths and (stale := set(_staged(git, "HEAD")).intersection(paths) - set(_staged(git, written))):
+        git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=lines(stale, "\0"))
+
+
+def _backup(project: Project, move: Move) -> Backup:
+    return Backup(project.git, Path(project.own_dir, f"mimoflow-backup-{move.id}"))
+
+
+def _clear_stale_lock(project: Project, move: Move) -> None:
+    """Removes the index's lock if our git died with it: it is empty, newer than the backup, and stays."""
+    lock = Path(f"{project.index}.lock")
+    with suppress(FileNotFoundError):
+        seen = lock.stat()
+        if not seen.st_size and seen.st_mtime >= _backup(project, move).made_at:
+            time.sleep(STALE_LOCK_S)
+            if lock.stat() == seen:
+                lock.unlink()
+
+
+def _files_must_be_free(project: Project, old: str, new: str) -> None:
+    """As `_must_be_free`, whatever the user's index holds."""
     with project.git.scratch_index(project.index) as git:
         git("read-tree", "--reset", "-i", old)
         _must_be_free(git, old, new, tr("Move those edits out of the way first."))
-        git("read-tree", "-m", "-u", old, new)
+
+
+def _refresh(git: Git) -> None:
+    git("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
 
 
 def _must_be_free(git: Git, old: str, new: str, advice: str) -> None:
     """Unlike git's own check, this one counts ignored files as work."""
-    git("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
+    _refresh(git)
     dirty = {*staging.edited(git), *_staged(git, old)}
     before = {path: was for path, (was, _) in staging.differences(git, old, new).items()}
     tracked = {path for path, was in before.items() if was.exists}

@@ -42,13 +42,13 @@ def discard(worktree: Worktree) -> None:
 
 
 def restore(worktree: Worktree) -> None:
+    """Brings back the branch of a discarded worktree. `create` brings back its folder."""
     git, kept = worktree.git, _discards(worktree)
     if not git.resolve(worktree.ref)[0]:
         if not kept:
             text = tr("Worktree {id} cannot be restored: discarded work is kept for {days} days.")
             raise Refused(text.format(id=worktree.id, days=KEPT_DAYS))
         git.change_refs(f"create {worktree.ref} {kept[-1]}", *(f"delete {ref}" for ref in kept))
-    lifecycle.create(worktree)
 
 
 def expire(git_dir: str, keep: Collection[str] = (), now: float | None = None) -> list[str]:

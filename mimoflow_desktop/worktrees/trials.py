@@ -1,28 +1,27 @@
 """Scratch worktrees, in which a commit is checked."""
 
-import secrets
-import time
-
-from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.worktrees import lifecycle
-from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.project import project_of
 from mimoflow_desktop.worktrees.records import Worktree
 
-_PREFIX = "trial-"
-
 
 def create_trial(like: Worktree, commit: str) -> Worktree:
-    """Of the same project, holding the commit. Afterwards, `lifecycle.remove` it."""
-    worktree = lifecycle.plan(project_of(like), f"{_PREFIX}{int(time.time())}-{secrets.token_hex(3)}", commit)
-    lifecycle.create(worktree)
-    return worktree
+    """Of the same project, holding the commit. Afterwards, `lifecycle.remove` it.
+
+    It is named after `like`, so that it can be found after a kill. The caller holds the lock of `like`.
+    """
+    remove_trial(like)
+    trial = _plan(like, commit)
+    lifecycle.create(trial)
+    return trial
 
 
-def remove_stale_trials(like: Worktree, now: float | None = None) -> None:
-    """Clears those of the same project that a crash left."""
-    for directory in (home() / "worktrees").glob(f"{_PREFIX}*-??????"):
-        if int(directory.name.split("-")[1]) < (now or time.time()) - DAY_S:
-            stale = lifecycle.plan(project_of(like), directory.name, like.base)
-            if stale.admin.exists():
-                lifecycle.remove(stale)
+def remove_trial(like: Worktree) -> None:
+    """Removes whatever is left of its trial."""
+    trial = _plan(like, like.base)
+    if trial.git.resolve(trial.ref)[0]:  # the branch is made first and removed last
+        lifecycle.remove(trial)
+
+
+def _plan(like: Worktree, commit: str) -> Worktree:
+    return lifecycle.plan(project_of(like), f"trial-{like.id}", commit)

@@ -32,6 +32,7 @@ def test_discard_is_undone_for_thirty_days(repo):
     assert expire(worktree.git_dir, now=time.time() + 29 * DAY) == []
     repo.git("gc", "-q", "--prune=now")
     restore(worktree)
+    create(worktree)
     assert (repo.changed(worktree), repo.inside(worktree).read("by hand")) == (["by hand", "x"], "h")
     discard(worktree)
     assert expire(worktree.git_dir, [worktree.base], now=time.time() + 32 * DAY) == [worktree.id]

@@ -1,7 +1,5 @@
 import shutil
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +12,7 @@ from mimoflow_desktop.worktrees.landing import follow_submodules, land, undo
 from mimoflow_desktop.worktrees.lifecycle import remove, seal
 from mimoflow_desktop.worktrees.merging import combine
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
-from mimoflow_desktop.worktrees.trials import create_trial, remove_stale_trials
+from mimoflow_desktop.worktrees.trials import create_trial
 from mimoflow_desktop.worktrees.updating import update
 
 every_mode = pytest.mark.parametrize("mode", ["merge", "squash", "apply"])
@@ -189,6 +187,7 @@ def test_submodules(repo, new_repository):
     assert "push" in follow_submodules(landing.repository, landing.before, landing.after)[0]
     assert (repo.read("vendor/lib/lib.py"), repo.git("status", "--porcelain")) == ("2\n", "")
     undo(landing)
+    follow_submodules(landing.repository, landing.after, landing.before)
     assert (repo.read("vendor/lib/lib.py"), repo.git("status", "--porcelain")) == ("1\n", "")
 
     repo.write({"vendor/lib/lib.py": "mine\n"})
@@ -260,15 +259,6 @@ def test_update_with_markers_for_an_agent(repo):
     agent.write({"a.txt": repo.text(l3="both")})
     merge([worktree])
     assert (repo.changed(worktree), repo.read("a.txt")) == (["a.txt"], repo.text(l3="both"))
-
-
-def test_trials_left_by_a_crash_are_cleared(repo):
-    worktree = repo.worktree({"x": "x"})
-    scratch = create_trial(worktree, worktree.base)
-    remove_stale_trials(worktree)
-    assert Path(scratch.directory).exists()
-    remove_stale_trials(worktree, now=time.time() + 2 * 86_400)
-    assert not Path(scratch.directory).exists() and "trial" not in repo.git("branch")
 
 
 @every_mode

@@ -2,9 +2,8 @@
 
 import asyncio
 import functools
-import time
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
@@ -15,14 +14,15 @@ from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.followups import ask_agent
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, State, amend, entries, must_be
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.review import merges
+from mimoflow_desktop.runtime.review import intents, merges, settling
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
+from mimoflow_desktop.runtime.review.intents import Discarding, Handling, Restoring, Undoing, Updating
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.merges import KEPT, Merge, Merged, last_merged
 from mimoflow_desktop.runtime.review.queue import change_of
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.store.locks import own_run
+from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.worktrees import (
     diff,
     folder,
@@ -56,19 +56,20 @@ class Review:
     async def merge(self, wanted: Merge, progress: Progress = str) -> Merged:
         """Raises Conflicts or CheckFailed, and then the checkout is as it was.
 
-        `progress` is last told "", and from then on cancelling no longer stops the merge.
+        `progress` is last told "". Cancelling takes the merge back, unless the branch has moved by then.
         """
         if wanted.files is not None and not wanted.files:
             raise Refused(tr("No file is chosen, so there is nothing to merge."))
         if wanted.files and len(wanted.ids) > 1:
             raise Refused(tr("Files can be chosen from one worktree at a time."))
-        async with self._claim(wanted.ids, KEPT) as found:
+        async with self._deciding(wanted.ids, KEPT) as found:
             files = {wanted.ids[0]: wanted.files} if wanted.files else None
             worktrees = [entry.worktree for entry in found]
             combination = await cancellable(merging.combine, worktrees, wanted.mode, files)
             checks = await merges.check_result(self._shared, wanted, found, combination.commit, progress)
             progress("")
-            landed, remarks = await to_the_end(lambda: merges.land(self._store, wanted, found, combination))
+            landed = await cancellable(merges.land, self._store, wanted, found, combination)
+            remarks = await self._finish(found)
         return Merged(landed, checks, remarks)
 
     async def undo(self, repository: str, expected: Landing | None = None) -> list[Entry]:
@@ -77,43 +78,35 @@ class Review:
             raise Refused(tr("There is no merge to undo."))
         if expected and expected != last[0].landing:
             raise Refused(tr("That is no longer the last merge."))
-        async with self._claim([entry.worktree.id for entry in last], ["merged", "kept"]) as found:
+        ids = [entry.worktree.id for entry in last]
+        async with self._deciding(ids, ["merged", "kept"]) as found:
             if not (landed := found[0].landing):
                 raise Refused(tr("That merge has been undone already."))
-
-            def undo() -> None:
-                landing.undo(landed)
-                for entry in found:
-                    amend(self._store, entry.worktree.id, [entry.state], landing=None)
-                for entry in found:
-                    if entry.state == "merged":
-                        self._restore(entry)
-
-            await to_the_end(undo)
+            await cancellable(landing.undo, landed, lambda move: intents.record(Undoing(ids, move)))
+            troubles = await self._finish(found)
+        _refuse(troubles, tr("The merge is undone."))
         return found
 
     async def discard(self, ids: Sequence[str]) -> None:
-        def discard(entry: Entry) -> None:
-            tip, id = change_of(entry).tip, entry.worktree.id
-            # The ledger goes first, so that a live run does not open it meanwhile.
-            amend(self._store, id, RETAINED, state="discarded", decided=time.time(), tip=tip, landing=None)
-            try:
-                retention.discard(entry.worktree)
-            except (Refused, OSError):
-                amend(self._store, id, ["discarded"], state=entry.state)
-                raise
+        def intend() -> None:
+            tips = {entry.worktree.id: change_of(entry).tip for entry in found}
+            intents.record(Discarding(list(tips), tips))
 
-        async with self._claim(ids, RETAINED) as found:
-            await _each(discard, found)
+        async with self._deciding(ids, RETAINED) as found:
+            await cancellable(intend)
+            troubles = await self._finish(found)
+        _refuse(troubles)
 
     async def restore(self, ids: Sequence[str]) -> None:
         """A merged one can come back too, as when its merge was reverted by hand."""
-        async with self._claim(ids, ["discarded", "merged"]) as found:
-            await _each(self._restore, found)
+        async with self._deciding(ids, ["discarded", "merged"]) as found:
+            await to_the_end(lambda: intents.record(Restoring([entry.worktree.id for entry in found])))
+            troubles = await self._finish(found)
+        _refuse(troubles)
 
     async def check(self, id: str, command: str = "", progress: Progress = str) -> CheckOutcome:
         """Runs its own check, or `command`, which then becomes its own."""
-        async with self._claim([id], KEPT) as (entry,):
+        async with self._deciding([id], KEPT) as (entry,):
             if not (command := command or (entry.check.command if entry.check else "")):
                 raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
             worktree, options = entry.worktree, await self._options(entry)
@@ -130,8 +123,8 @@ class Review:
 
     async def update(self, id: str, progress: Progress = str) -> CheckOutcome | None:
         """Brings in the user's branch, and checks it again. Raises Conflicts."""
-        async with self._claim([id], KEPT) as (entry,):
-            await to_the_end(lambda: self._update(entry, keep_markers=False))
+        async with self._deciding([id], KEPT) as (entry,):
+            await self._update(entry, keep_markers=False)
         return await self.check(id, progress=progress) if entry.check else None
 
     async def ask(self, id: str, text: str) -> RunView:
@@ -146,9 +139,9 @@ class Review:
 
     async def resolve(self, id: str) -> RunView:
         """Brings in the user's branch, conflicts and all, and has its agent resolve them."""
-        async with self._claim([id], KEPT) as (entry,):
+        async with self._deciding([id], KEPT) as (entry,):
             try:
-                files = await to_the_end(lambda: self._update(entry, keep_markers=True))
+                files = await self._update(entry, keep_markers=True)
             except Conflicts as earlier:
                 files = earlier.files
         if not files:
@@ -163,14 +156,15 @@ class Review:
         """Its folder, written again if it was freed."""
         entry = await self.entry(id)
         if not folder.exists(entry.worktree):
-            async with self._claim([id], RETAINED):
+            async with self._deciding([id], RETAINED):
                 await asyncio.to_thread(amend, self._store, id, RETAINED, set_up=False)
                 await to_the_end(lambda: lifecycle.create(entry.worktree))
         return Path(entry.worktree.directory)
 
     async def free(self, ids: Sequence[str]) -> None:
-        async with self._claim(ids, RETAINED) as found:
-            await _each(lambda entry: retention.free(entry.worktree), found)
+        async with self._deciding(ids, RETAINED) as found:
+            for entry in found:
+                await to_the_end(functools.partial(retention.free, entry.worktree))
 
     async def patch(self, id: str) -> bytes:
         entry = await self.entry(id)
@@ -189,15 +183,48 @@ class Review:
             return await cancellable(publishing.open_pull_request, entry.worktree, title, body)
 
     @asynccontextmanager
+    async def _deciding(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:
+        """As `_claim`, under an intent, so that nothing is left half done however it ends."""
+
+        def begin() -> None:
+            with suppress(OSError):  # a full disk must not prevent freeing a folder
+                intents.record(Handling([entry.worktree.id for entry in found]))
+
+        def wind_up(failed: bool) -> list[str]:
+            intent = intents.recorded(ids[0])
+            return settling.wind_up(self._store, intent, failed=failed) if intent else []
+
+        async with self._claim(ids, states) as found:
+            try:
+                await to_the_end(begin)
+                yield found
+            except BaseException as error:
+                for notice in await to_the_end(functools.partial(wind_up, isinstance(error, Exception))):
+                    self.service.tell(notice)
+                raise
+            await to_the_end(lambda: intents.forget(ids[0]))
+
+    async def _finish(self, found: Sequence[Entry]) -> list[str]:
+        """Does the rest of what the decision on these worktrees has recorded, and gives any troubles."""
+
+        def finish() -> list[str]:
+            intent = intents.recorded(found[0].worktree.id)
+            assert intent
+            return settling.settle(self._store, intent).remarks
+
+        return await to_the_end(finish)
+
+    @asynccontextmanager
     async def _claim(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:
         """One decision on a worktree at a time, in all processes together."""
+        await self.service.recover()
         followed = {view.options.follows for view in self.service.live}
 
         def claim(held: ExitStack) -> list[Entry]:
             found = []
             for id in dict.fromkeys(ids):
                 self._entry(id)  # before it names a lock
-                if id in followed or not (lock := own_run(f"worktree-{id}")):
+                if id in followed or not (lock := own_worktree(id)):
                     text = tr(
                         "Worktree {id} is busy with a check, a merge or its agent. Try again after that."
                     )
@@ -205,18 +232,16 @@ class Review:
                 held.callback(lock.release)
                 found.append(self._entry(id))
                 must_be(found[-1], states)
+            if half_done := [id for intent in intents.pending() for id in intent.ids if id in ids]:
+                text = tr("An earlier decision on worktree {id} is half done. Mend what holds it up first.")
+                raise Refused(text.format(id=half_done[0]))
             return found
 
         with ExitStack() as held:
             try:
                 yield await to_the_end(lambda: claim(held))
             except OSError as error:
-                text = (
-                    tr("{path} cannot be changed: {cause}.")
-                    if error.filename
-                    else tr("A file cannot be changed: {cause}.")
-                )
-                raise Refused(text.format(path=error.filename, cause=error.strerror)) from error
+                raise Refused(settling.explain(error)) from error
 
     def _entry(self, id: str) -> Entry:
         if not (found := entries(self._store, id=id)):
@@ -226,16 +251,15 @@ class Review:
     async def _options(self, entry: Entry) -> RunOptions:
         return await asyncio.to_thread(options_of, self._shared, entry.run_id)
 
-    def _restore(self, entry: Entry) -> None:
-        retention.restore(entry.worktree)
-        amend(self._store, entry.worktree.id, [entry.state], state="kept", set_up=False, landing=None)
+    async def _update(self, entry: Entry, keep_markers: bool) -> list[str]:
+        def record(update: updating.Update) -> None:
+            intents.record(Updating([entry.worktree.id], update))
 
-    def _update(self, entry: Entry, keep_markers: bool) -> list[str]:
-        worktree, conflicts = updating.update(entry.worktree, keep_markers)
-        amend(self._store, worktree.id, KEPT, worktree=worktree, conflicted=bool(conflicts))
+        _, conflicts = await cancellable(updating.update, entry.worktree, keep_markers, record)
+        await self._finish([entry])
         return conflicts
 
 
-async def _each(work: Callable[[Entry], None], found: Sequence[Entry]) -> None:
-    for entry in found:
-        await to_the_end(functools.partial(work, entry))
+def _refuse(troubles: Sequence[str], *heading: str) -> None:
+    if troubles:
+        raise Refused(" ".join([*heading, *troubles]))

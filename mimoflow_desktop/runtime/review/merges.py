@@ -1,19 +1,18 @@
-"""A merge as the ledger sees it: what was asked for, its checks, and clearing away afterwards."""
+"""A merge as the ledger sees it: what was asked for, its checks, and its landing."""
 
 import asyncio
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.record.ledger import Entry, State, entries, must_be
+from mimoflow_desktop.runtime.review import intents
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
+from mimoflow_desktop.runtime.review.intents import Merging
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
-from mimoflow_desktop.worktrees import content, landing, retention
+from mimoflow_desktop.worktrees import landing
 from mimoflow_desktop.worktrees.merging import Combination
 from mimoflow_desktop.worktrees.records import Landing, Mode
 
@@ -66,31 +65,13 @@ async def check_result(
     return commands
 
 
-def land(
-    store: WorktreeStore, wanted: Merge, found: Sequence[Entry], combination: Combination
-) -> tuple[Landing, list[str]]:
-    """Changes the checkout. Once that has happened, trouble is only a remark. Blocks."""
-    for id in combination.tips:
+def land(store: WorktreeStore, wanted: Merge, found: Sequence[Entry], combination: Combination) -> Landing:
+    """Changes the checkout, under an intent whose settling clears the worktrees away. Blocks."""
+    tips = combination.tips
+    for id in tips:
         must_be(entries(store, id=id)[0], KEPT)
-    landed = landing.land(combination, wanted.message or default_message(found))
-    now, remarks = time.time(), []
-    for id, tip in combination.tips.items():
-        amend(store, id, ["kept", "working"], landing=landed, decided=now, tip=tip)
-    try:
-        remarks += landing.follow_submodules(landed.repository, landed.before, landed.after)
-    except Refused as trouble:
-        remarks.append(str(trouble))
-    if not wanted.files:
-        for entry in found:
-            try:
-                _clear_away(store, entry, combination.tips[entry.worktree.id])
-            except (Refused, OSError) as trouble:
-                remarks.append(tr("{label} is not cleared away. {cause}", label=entry.label, cause=trouble))
-    return landed, remarks
-
-
-def _clear_away(store: WorktreeStore, entry: Entry, merged_tip: str) -> None:
-    if content.current(entry.worktree).tip != merged_tip:
-        raise Refused(tr("It was edited while the merge was under way, so it stays in the queue."))
-    amend(store, entry.worktree.id, KEPT, state="merged")
-    retention.discard(entry.worktree)
+    return landing.land(
+        combination,
+        wanted.message or default_message(found),
+        lambda move: intents.record(Merging(list(tips), tips, not wanted.files, move)),
+    )

@@ -17,17 +17,17 @@ from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.worktrees import lifecycle, reconciling, retention
 from mimoflow_desktop.worktrees.project import locate
-from mimoflow_desktop.worktrees.trials import remove_stale_trials
 
 logger = logging.getLogger(__name__)
 RETAINED: tuple[State, ...] = ("kept", "replaced")
 
 
 async def reconcile(service: Service, workspace: Path | None = None) -> None:
-    """Commits what dead runs left, drops what is gone, and lets old discards expire.
+    """Settles what dead processes left, drops what is gone, and lets old discards expire.
 
     With a `workspace`, worktrees of a repository that has moved there follow it.
     """
+    await service.recover()
     await seal_abandoned(service)
     await cancellable(_compare, service.shared, workspace)
 
@@ -84,10 +84,9 @@ def _compare(shared: Shared, workspace: Path | None) -> None:
                 amend(store, worktree.id, RETAINED, state=state, decided=time.time(), landing=None)
     bases = {entry.worktree.base for entry in known if standings[entry.worktree.id] != "gone"}
     alive = (entry.worktree for entry in known if standings[entry.worktree.id] not in ("moved", "gone"))
-    for git_dir, worktree in {worktree.git_dir: worktree for worktree in alive}.items():
+    for git_dir in {worktree.git_dir for worktree in alive}:
         with suppress(Refused):  # tried again next time
             retention.expire(git_dir, keep=bases)
-            remove_stale_trials(worktree)
 
 
 def _has_moved_to(entry: Entry, workspace: Path) -> bool:

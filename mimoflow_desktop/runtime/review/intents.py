@@ -1,0 +1,70 @@
+"""What a decision on worktrees has set out to do. This is a stored format. All of it blocks.
+
+An intent is recorded before anything is touched, under the locks of its worktrees, and forgotten once
+`settling.py` has finished it or taken it back. One whose locks are free was left by a process that died.
+"""
+
+import logging
+
+import msgspec
+from msgspec import Struct
+
+from mimoflow_desktop.store import intents as files
+from mimoflow_desktop.worktrees.landing import Move
+from mimoflow_desktop.worktrees.updating import Update
+
+logger = logging.getLogger(__name__)
+
+
+class Handling(Struct, frozen=True, tag="handling"):
+    """Every decision begins as this: it may leave scratch folders, but has changed nothing else."""
+
+    ids: list[str]
+
+
+class Merging(Handling, frozen=True, tag="merging"):
+    tips: dict[str, str]  # by id, the commit of each worktree that is merged
+    whole: bool  # not just chosen files, so the worktrees are cleared away afterwards
+    move: Move
+
+
+class Undoing(Handling, frozen=True, tag="undoing"):
+    move: Move
+
+
+class Updating(Handling, frozen=True, tag="updating"):
+    update: Update
+
+
+class Discarding(Handling, frozen=True, tag="discarding"):
+    tips: dict[str, str]  # by id, the work that the user chose to discard
+
+
+class Restoring(Handling, frozen=True, tag="restoring"):
+    pass
+
+
+Intent = Handling | Merging | Undoing | Updating | Discarding | Restoring
+
+
+def record(intent: Intent) -> None:
+    """Replaces the earlier intent of the same decision."""
+    files.save(intent.ids[0], msgspec.json.encode(intent))
+
+
+def recorded(first_id: str) -> Intent | None:
+    try:
+        data = files.load(first_id)
+        intent: Intent | None = None if data is None else msgspec.json.decode(data, type=Intent)
+    except msgspec.DecodeError as error:
+        logger.warning("The intent for worktree %s cannot be read: %s", first_id, error)
+        return None
+    return intent
+
+
+def forget(first_id: str) -> None:
+    files.remove(first_id)
+
+
+def pending() -> list[Intent]:
+    return [intent for name in files.names() if (intent := recorded(name))]

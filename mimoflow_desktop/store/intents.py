@@ -1,0 +1,32 @@
+"""One file for each decision on worktrees that is under way. All of it blocks.
+
+Unlike a row, a file can be removed on a full disk, and looked for without reading anything else.
+"""
+
+from pathlib import Path
+
+from mimoflow_desktop.core.paths import clear_killed_write, home, write_atomically
+
+
+def save(name: str, data: bytes) -> None:
+    write_atomically(_path(name), data)
+
+
+def load(name: str) -> bytes | None:
+    try:
+        return _path(name).read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def remove(name: str) -> None:
+    clear_killed_write(_path(name))
+    _path(name).unlink(missing_ok=True)
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in (home() / "intents").glob("*.json"))
+
+
+def _path(name: str) -> Path:
+    return home() / "intents" / f"{name}.json"

@@ -1,0 +1,92 @@
+"""Making the commit of a merge or a squash as git would, with the user's hooks and signing.
+
+`git merge` is not used: when it cannot write a file, it resets the whole checkout and tries to apply the
+uncommitted work again, which on a full disk destroys that work. Nor is `git commit`, which would move the
+branch before the commit's id can be recorded.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.worktrees.git import Git, GitFailed, lines
+from mimoflow_desktop.worktrees.merging import Combination
+from mimoflow_desktop.worktrees.project import Project
+
+
+class CommitRefused(Refused):
+    """A hook, or signing, has turned the commit down."""
+
+
+def make_commit(project: Project, combination: Combination, message: str) -> str:
+    """The commit that the branch is to move to. The checkout already holds the combination's files."""
+    merging = combination.mode == "merge"
+    if merging and (existing := _fast_forward(project.git, combination, message)):
+        return existing
+    parents = ["-p", combination.head, *(["-p", merged_commit(combination)] if merging else [])]
+    with project.git.scratch_index(project.index) as git:  # leaves out whatever else the user has staged
+        git("read-tree", "--reset", "-i", combination.commit)
+        if merging:  # by which hooks know a merge
+            Path(project.own_dir, "MERGE_HEAD").write_bytes(lines([merged_commit(combination)]))
+        draft = Path(project.own_dir, "COMMIT_EDITMSG")
+        draft.write_bytes(lines([message]))
+        identity, signing = git.missing_identity(), ["-S"] if _signs(git) else []
+        try:
+            _hook(git, "pre-merge-commit" if merging else "pre-commit", env=identity)
+            _hook(git, "prepare-commit-msg", str(draft), "merge" if merging else "message", env=identity)
+            _hook(git, "commit-msg", str(draft), env=identity)
+            if not (text := git("stripspace", stdin=draft.read_bytes())):
+                raise CommitRefused(tr("the commit message is empty."))
+            user, tree = replace(git, as_user=True), git.line("write-tree")
+            return user("commit-tree", *signing, *parents, tree, stdin=text, env=identity).decode().strip()
+        except GitFailed as error:
+            raise CommitRefused(str(error)) from error
+
+
+def merged_commit(combination: Combination) -> str:
+    """The second parent of its merge commit."""
+    return combination.tip or combination.commit
+
+
+def forget_merge(project: Project, merged: str) -> None:
+    """Removes the MERGE_HEAD that `make_commit` wrote, and no other."""
+    with suppress(FileNotFoundError):
+        path = Path(project.own_dir, "MERGE_HEAD")
+        if merged and lines([merged]).startswith(path.read_bytes()):
+            path.unlink()
+
+
+def announce(project: Project, combination: Combination) -> None:
+    """Runs the hook that follows a merge or a commit. As in git, its failure changes nothing."""
+    with suppress(GitFailed):
+        if combination.mode == "merge":
+            project.git("update-ref", "--no-deref", "ORIG_HEAD", combination.head)
+            _hook(project.git, "post-merge", "0")
+        else:
+            _hook(project.git, "post-commit")
+
+
+def _fast_forward(git: Git, combination: Combination, message: str) -> str | None:
+    """The commit to move to, where no new one is called for."""
+    tip, setting = combination.tip, git.line("config", "--type=bool-or-str", "merge.ff", ok=(0, 1))
+    if setting == "only":
+        return combination.commit
+    options = git.line("config", f"branch.{combination.branch}.mergeOptions", ok=(0, 1)).split()
+    # A commit that we assembled has met none of the user's hooks.
+    if not tip or setting == "false" or "--no-ff" in options or not git.is_ancestor(combination.head, tip):
+        return None
+    # A fast-forward would drop the message, and sign nothing.
+    own = git.line("log", "-1", "--no-show-signature", "--format=%B", tip, "--").strip()
+    return tip if message in (own, own.partition("\n")[0]) and not _signs(git) else None
+
+
+def _signs(git: Git) -> bool:
+    return git.line("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true"
+
+
+def _hook(git: Git, name: str, *arguments: str, env: dict[str, str] | None = None) -> None:
+    command = ("hook", "run", "--ignore-missing", name, "--", *arguments)
+    replace(git, as_user=True)(*command, env={"GIT_EDITOR": ":"} | (env or {}))
