@@ -1,7 +1,10 @@
 import json
 
+import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
+from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.cli.doctor import doctor
 from mimoflow_desktop.core.settings import save_setting
 
@@ -44,3 +47,20 @@ def test_a_missing_key_and_a_wrong_address_say_what_to_set(model, monkeypatch):
     found = checks(1)
     assert "MIMO_API_KEY" in found["Default model"]["found"]
     assert "LAB_BASE_URL" in found["lab"]["found"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "found"),
+    [
+        (lambda real, plan: real(replace(plan, hidden=[])), "should. A command can read hidden files."),
+        (lambda real, plan: real(replace(plan, writable=[plan.folder])), "should. `mktemp` fails."),
+        (lambda real, plan: ["/bin/sh", "-c", "echo unbound variable >&2; exit 65"], "unbound variable"),
+    ],
+)
+def test_the_sandbox_is_tried_as_commands_get_it(monkeypatch, spoil, found):
+    if sandbox.detect()[0] != "bubblewrap":
+        pytest.skip(sandbox.report())
+    assert checks(0)["Sandbox"]["state"] == "ok"
+    real = sandbox.wrapper
+    monkeypatch.setattr(sandbox, "wrapper", lambda plan: spoil(real, plan))
+    assert checks(1)["Sandbox"]["found"].endswith(found)

@@ -112,6 +112,7 @@ class ToolResult(_Message, frozen=True, tag="ToolResult"):
     summary: str = ""
     diff: str = ""
     seen: dict[str, str] = {}  # path to digest, for each file whose content the agent now knows
+    obstacle: str = ""  # a permission whose lack seems to have made a command fail
 
 
 class Compacted(_Message, frozen=True, tag="Compacted"):

@@ -17,6 +17,9 @@ from mimoflow_desktop.core import bundle, guardian
 from mimoflow_desktop.core.system import OWN_GROUP, PROGRAM_SUFFIX
 from mimoflow_desktop.core.threads import on_cancel
 
+if sys.platform == "win32":
+    from mimoflow_desktop.core import windows_jobs
+
 _telling = threading.Lock()
 
 
@@ -42,9 +45,9 @@ async def child_process(argv: Sequence[str], **options: Any) -> AsyncIterator[as
 
     `options` go to `asyncio.create_subprocess_exec`.
     """
-    process = await asyncio.create_subprocess_exec(argv[0], *argv[1:], **OWN_GROUP, **options)
+    process = await asyncio.create_subprocess_exec(argv[0], *argv[1:], **_new_group(), **options)
     try:
-        async with guarded(process.pid):
+        with _held_group(process.pid):
             yield process
     finally:
         # wait() also waits for the pipes, which a process that left the group may hold open.
@@ -54,14 +57,31 @@ async def child_process(argv: Sequence[str], **options: Any) -> AsyncIterator[as
         await process.wait()
 
 
-@asynccontextmanager
-async def guarded(group: int) -> AsyncIterator[None]:
-    """As `child_process`, for a process group that was started some other way."""
-    with _watched("group", str(group)):
+def end_group(pid: int) -> None:
+    """Ends a `child_process` and all that it has started, even if it has itself exited."""
+    if sys.platform == "win32":
+        windows_jobs.end(pid)
+    else:
+        guardian.end_group(pid)
+
+
+def _new_group() -> dict[str, Any]:
+    if sys.platform == "win32":  # or it could start children before it is in its job
+        return {"creationflags": OWN_GROUP["creationflags"] | windows_jobs.SUSPENDED}
+    return OWN_GROUP
+
+
+@contextmanager
+def _held_group(pid: int) -> Iterator[None]:
+    if sys.platform == "win32":
+        held = windows_jobs.job_for(pid)
+    else:
+        held = _watched("group", str(pid))
+    with held:
         try:
             yield
         finally:
-            guardian.end_group(group)
+            end_group(pid)
 
 
 def run_program(

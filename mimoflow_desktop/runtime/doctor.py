@@ -13,6 +13,7 @@ from mimoflow_desktop.agents.models.catalog import Models
 from mimoflow_desktop.agents.models.providers import Provider, providers, split_name
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.rules import Rules
+from mimoflow_desktop.agents.permissions.sandbox import probe
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
@@ -76,6 +77,11 @@ def _git() -> Check:
 
 
 def _sandbox() -> Check:
+    means, _ = sandbox.detect()
+    if means != "none" and (faults := probe.faults()):
+        found = tr("{means} does not work as it should. {faults}", means=means, faults=" ".join(faults))
+        cure = tr("Please report this. A rule such as 'external:pytest *' runs a command without it.")
+        return Check(tr("Sandbox"), "failed", found, cure)
     if sandbox.confines_fully():
         return Check(tr("Sandbox"), "ok", sandbox.report())
     return Check(tr("Sandbox"), "warning", sandbox.report(), sandbox.advice())

@@ -142,11 +142,11 @@ def register(worktree: Worktree) -> None:
 def settle(worktree: Worktree, commit: str, index: bytes) -> None:
     """Puts the worktree on its branch at this commit, with this index and the user's git settings."""
     register(worktree)
+    reset_settings(worktree)
     top = Path(worktree.directory)
     commits = {top: commit}
     for path, checkout, branch in _checkouts(worktree):
         directory = top / path
-        repository.reset_settings(directory, checkout.git_dir, Path(worktree.repository, path))
         if at := commits.get(directory):
             repository.reset_head(
                 directory, branch, at, index if branch else checkout.index_at(directory, at)
@@ -154,6 +154,13 @@ def settle(worktree: Worktree, commit: str, index: bytes) -> None:
             if checkout.submodules:
                 pinned = gitlinks(checkout.git(directory), at)
                 commits |= {directory / inner: pinned[inner] for inner in pinned}
+
+
+def reset_settings(worktree: Worktree) -> None:
+    """Gives its repositories the user's git settings and hooks again."""
+    for path, checkout, _ in _checkouts(worktree):
+        if repository.exists(directory := Path(worktree.directory, path)):
+            repository.reset_settings(directory, checkout.git_dir, Path(worktree.repository, path))
 
 
 def gitlinks(git: Git, commit: str) -> dict[str, str]:
@@ -166,11 +173,6 @@ def gitlinks(git: Git, commit: str) -> dict[str, str]:
         if mode == GITLINK:
             links[path] = pinned
     return links
-
-
-def repositories(worktree: Worktree) -> list[Path]:
-    """The `.git` folders of its own: its top's first, then its submodules'."""
-    return [Path(worktree.directory, path, ".git") for path, _, _ in _checkouts(worktree)]
 
 
 def delete(worktree: Worktree) -> None:

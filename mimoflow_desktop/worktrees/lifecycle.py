@@ -10,7 +10,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
 from mimoflow_desktop.worktrees import content, folder, repository, staging
 from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.git import Git, must_exist
+from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.messages import finished
 from mimoflow_desktop.worktrees.project import Project
 from mimoflow_desktop.worktrees.records import Change, Worktree
@@ -110,11 +110,3 @@ def remove(worktree: Worktree) -> None:
         raise Refused(text.format(branch=worktree.branch, folder=worktree.repository))
     folder.delete(worktree)
     worktree.git.change_refs(f"delete {worktree.ref}")
-
-
-def sandbox_paths(worktree: Worktree) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-    """The `.git` folders that its commands may write, and what must not change in them."""
-    must_exist(worktree.git_dir)
-    if not repository.exists(Path(worktree.directory)):
-        folder.register(worktree)
-    return tuple(folder.repositories(worktree)), ()

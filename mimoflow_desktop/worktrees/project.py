@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import up_to_repository
+from mimoflow_desktop.core.paths import TOOL_FOLDERS, up_to_repository
+from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.worktrees import staging
 from mimoflow_desktop.worktrees.git import Git, must_exist
 from mimoflow_desktop.worktrees.records import Worktree
 
 INCLUDE_FILE = ".worktreeinclude"
+NAMED_FILES = 5
 _UNDER_WAY = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -104,6 +106,24 @@ def project_state(workspace: Path) -> ProjectState | None:
         None if head == "(initial)" else head,
         len(fields) > len(header),
     )
+
+
+def left_out(project: Project) -> str:
+    """Tells of the uncommitted work that a worktree made from HEAD lacks. Empty if there is none."""
+    options = ("--porcelain", "--untracked-files=normal", "--no-renames")
+    included = set(listed_includes(project.top, project.subfolder))
+    paths = [
+        entry[3:]
+        for entry in project.git.fields("status", "-z", *options)
+        if entry[3:] not in included and set(entry[3:].split("/")).isdisjoint(TOOL_FOLDERS)
+    ]
+    if not paths:
+        return ""
+    text = tr(
+        "Worktrees start from your last commit, without your uncommitted changes to {files}. "
+        "To include them, commit them or start the run from them (--from-uncommitted)."
+    )
+    return text.format(files=well_formed(", ".join(paths[:NAMED_FILES])) + ", …" * (len(paths) > NAMED_FILES))
 
 
 def snapshot(project: Project, head: str) -> str:

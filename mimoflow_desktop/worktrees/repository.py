@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from mimoflow_desktop.core.paths import erase
+from mimoflow_desktop.core.processes import scratch_folder
 from mimoflow_desktop.worktrees.git import Git, lines
 
 _COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace")
@@ -34,9 +35,8 @@ def exists(folder: Path) -> bool:
 
 def create(folder: Path, git_dir: str, original: Path, branch: str | None, commit: str, index: bytes) -> None:
     """Makes it whole or not at all, in place of any `.git` that is there. `original` is the user's folder."""
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".mimoflow-") as scratch:
-        fresh = Path(scratch)
-        for name in ("objects", "refs/heads", "refs/tags"):
+    with scratch_folder(folder.parent) as fresh:
+        for name in ("info", "objects", "refs/heads", "refs/tags"):
             (fresh / ".git" / name).mkdir(parents=True)
         for name in _COPIED_FILES:
             _copy(Path(git_dir, name), fresh / ".git" / name)

@@ -16,6 +16,8 @@ from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.settings.tools import ToolSettings
+from mimoflow_desktop.worktrees import lifecycle
+from mimoflow_desktop.worktrees.project import locate
 
 
 class Bench:
@@ -45,6 +47,17 @@ class Bench:
 
     def place(self, **changes):
         return Place(**{"project": self.folder, "folder": self.folder, "root": self.folder} | changes)
+
+    def worktree(self, subfolder=""):
+        """Commits the files, and gives the `place` of a command in a new worktree of them."""
+        self.git("add", "-A")
+        self.git("commit", "-qm", "first")
+        project = locate(self.folder)
+        worktree = lifecycle.plan(project, "w", project.head())
+        lifecycle.create(worktree)
+        top = Path(worktree.directory)
+        root = top / subfolder
+        return {"folder": root, "root": root, "in_worktree": True, "readable": (top,), "worktree": worktree}
 
     def box(self, names=None, **place):
         self.boxes.append(self.wait(self.tools.toolbox(self.place(**place), names, self.limits, self)))

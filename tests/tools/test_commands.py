@@ -1,4 +1,5 @@
 import asyncio
+import os
 import re
 import shlex
 import socket
@@ -14,6 +15,7 @@ from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.sandbox import landlock, seatbelt
 from mimoflow_desktop.agents.tools.shell.commands import KEPT_BYTES, run_command
+from mimoflow_desktop.worktrees import lifecycle
 from support.project import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's sandboxes")
@@ -136,22 +138,26 @@ def test_git_works_but_its_hooks_and_config_are_frozen(bench, means):
     assert bench.git("log", "--format=%s") == "mine"
 
 
-def test_an_isolated_agent_commits_to_its_own_branch_only(bench, means, home):
-    bench.git("commit", "-qm", "first", "--allow-empty")
-    git, tree = bench.folder / ".git", home / "worktrees/w"
-    bench.git("worktree", "add", "-qb", "mimoflow/w/work", tree)
-    own = ("objects", "worktrees/w", "refs/heads/mimoflow/w", "logs/refs/heads/mimoflow/w")
-    place = {"folder": tree, "root": tree, "in_worktree": True, "git_frozen": (tree / ".git",)}
-    place["git_writable"] = tuple(git / name for name in own)
-    done = bench.sh("echo x > x && git add -A && git commit -qm mine", **place)
+@pytest.mark.parametrize("subfolder", ["", "src"])
+def test_an_isolated_agent_commits_to_its_own_repository_only(bench, means, subfolder):
+    bench.file("src/b.txt")
+    place = bench.worktree(subfolder)
+    done = bench.sh("echo x > x && git add -A && git commit -qm mine && git branch -f main", **place)
     assert done.code == 0, done.stderr
-    for command in ("git update-ref refs/heads/main HEAD", "git config a.b c", f"touch '{bench.folder}/x'"):
-        assert bench.sh(command, **place).code, command
-    assert [bench.git("log", "-1", "--format=%s", ref) for ref in ("main", "mimoflow/w/work")] == [
-        "first",
-        "mine",
-    ]
-    assert means == "landlock" or bench.sh("echo > .git", **place).code
+    for command in ("update-ref refs/heads/main HEAD", "config a.b c", "hash-object -w x"):
+        assert bench.sh(f"git --git-dir='{bench.folder}/.git' {command}", **place).code, command
+    lifecycle.seal(place["worktree"], "")
+    refs = ("main", place["worktree"].branch)
+    assert [bench.git("log", "-1", "--format=%s", ref) for ref in refs] == ["first", "mine"]
+
+
+def test_a_hook_written_in_the_sandbox_never_runs_outside_it(bench, means, outside):
+    place = bench.worktree()
+    hook = ".git/hooks/post-commit"
+    assert not bench.sh(f"echo 'touch {outside}/ran' > {hook} && chmod +x {hook}", **place).code
+    bench.allow("bash", "external:git commit *")
+    assert not bench.sh("git commit -qm mine --allow-empty", **place).code
+    assert not (outside / "ran").exists()
 
 
 @only_bubblewrap
@@ -264,8 +270,18 @@ def test_without_bubblewrap_landlock_is_chosen(monkeypatch):
 def test_the_macos_profile_takes_paths_as_parameters():
     root = Path('/a "b")')
     argv = seatbelt.wrapper(sandbox.Plan(root, root, [root], [root / "hooks"], [], [], network=False))
-    assert argv[1:3] == [f"-DP0={root}", f"-DP1={root}/hooks"]
+    assert argv[1:4] == ["-DT0=/tmp", f"-DP0={root}", f"-DP1={root}/hooks"]
     assert argv[-1].endswith('(deny file-write* (subpath (param "P1")))') and str(root) not in argv[-1]
+
+
+def test_the_macos_profile_opens_the_temp_folders_but_not_a_read_only_workspace_there(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(os, "confstr", {65537: f"{tmp_path}/T/"}.get)
+    work = tmp_path / "T/work"
+    *parameters, _, profile = seatbelt.wrapper(sandbox.Plan(work, work, [], [], [], [work], network=False))
+    assert parameters[1:] == ["-DT0=/tmp", f"-DT1={tmp_path}/T", f"-DP0={work}"]
+    opened = profile.index('(allow file-write* (subpath (param "T1")))')
+    assert opened < profile.index("mimoflow-") < profile.index('(deny file-write* (subpath (param "P0")))')
 
 
 def test_a_command_that_cannot_start_says_why(bench, monkeypatch):

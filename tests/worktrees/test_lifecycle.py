@@ -11,7 +11,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees import folder
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.lifecycle import create, sandbox_paths, seal, seal_or_remove
+from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.setup import propose_setup
@@ -275,7 +275,7 @@ def test_git_in_a_worktree_writes_nothing_in_the_users_repository(repo):
     before = files()
     repo.inside(worktree).commit({"x": "x"})
     repo.inside(worktree).git("gc", "-q", "--prune=now")
-    assert (files(), sandbox_paths(worktree)[0]) == (before, (Path(worktree.directory, ".git"),))
+    assert files() == before
     create(worktree)
     assert seal(worktree, "") and repo.git("log", "-1", "--format=%s", worktree.branch) == "commit"
 

@@ -8,7 +8,7 @@ import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees.content import current
-from mimoflow_desktop.worktrees.lifecycle import create, sandbox_paths, seal, seal_or_remove
+from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
 from mimoflow_desktop.worktrees.retention import free
 from mimoflow_desktop.worktrees.updating import update
 
@@ -108,7 +108,7 @@ def test_sealing_writes_through_no_link_in_its_repository(repo, new_repository, 
     assert {path: path.read_bytes() for path in other.path.rglob("*") if path.is_file()} == before
 
 
-@pytest.mark.parametrize("first", [create, current, sandbox_paths])
+@pytest.mark.parametrize("first", [create, current])
 def test_a_linked_worktree_of_version_0_1_keeps_its_work(repo, first):
     worktree = repo.worktree()
     agent = repo.inside(worktree)

@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import confinement, environment, worktree_environment
+from mimoflow_desktop.agents.tools.shell import caches, confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.tool import Call
 from mimoflow_desktop.core.paths import home, up_to_repository
 from mimoflow_desktop.core.settings import Settings
@@ -92,7 +92,7 @@ def _installation(program: Path) -> Path:
 def _variables(model: OutsideModel, place: Place, temp: Path, settings: Settings) -> dict[str, str]:
     """No key, which would change who is billed, and no address, which would be sent its login. Blocks."""
     env = environment.for_command(place, temp, settings, sandboxed=True)
-    env = {name: env[name] for name in env.keys() - environment.CACHES if not name.endswith("_BASE_URL")}
+    env = {name: env[name] for name in env.keys() - caches.FOLDERS if not name.endswith("_BASE_URL")}
     env |= {name: os.environ[name] for name in (*XDG, *model.row.pass_env) if name in os.environ}
     env |= {"PWD": str(_start_folder(model, place, temp)), "npm_config_cache": str(_cache(model))}
     return env

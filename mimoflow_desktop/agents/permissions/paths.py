@@ -83,6 +83,15 @@ def user_git_config() -> list[Path]:
     return [Path(os.path.realpath(path)) for path in (named, folder, "/etc/gitconfig")]
 
 
+def git_folders(checkout: Path) -> list[Path]:
+    """A checkout's own git folder, then the one it shares, if it is a linked worktree."""
+    git = checkout / ".git"
+    if not git.is_file():
+        return [git]
+    own = checkout / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+    return [own, own.parent.parent] if own.parent.name == "worktrees" else [own]
+
+
 def credential_stores() -> list[Path]:
     """Those that exist, with links resolved."""
     user = Path.home()

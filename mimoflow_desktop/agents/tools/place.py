@@ -15,7 +15,5 @@ class Place(Struct, frozen=True):
     root: Path  # what it may change: the workspace, a narrowed one, or a worktree
     read_only: bool = False
     in_worktree: bool = False  # `root` is one of the run's worktrees, where edits need no approval
-    git_writable: tuple[Path, ...] = ()  # the parts of the git folder that a commit there writes
-    git_frozen: tuple[Path, ...] = ()  # files inside those, or inside `root`, that must not change
     readable: tuple[Path, ...] = ()  # more folders it may read unasked: the run's worktrees
     worktree: Worktree | None = None  # the one that it is in, whose commands get the user's environment

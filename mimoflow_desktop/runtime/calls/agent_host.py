@@ -48,6 +48,7 @@ class RecordedAgent:
         self._check, self._check_host = check, Host(seat)
         self._draft = self._job.draft = Draft()
         self._unanswered: dict[str, ToolCall] = {}
+        self._obstacles: set[str] = set()  # its card names each once
 
     async def open(self, briefing: Briefing, task: Prompt) -> Briefing:
         """Starts the conversation, or takes up the stored one with the very briefing it had."""
@@ -89,6 +90,9 @@ class RecordedAgent:
                 answered = self._unanswered.pop(message.call_id, None)
                 said.repair = message.failed and answered is not None and answered.name == TOOL
                 said.refusal = one_line(message.text, 400) if message.refused else ""
+                if message.obstacle and message.obstacle not in self._obstacles:
+                    said.refusal = message.obstacle
+                    self._obstacles.add(message.obstacle)
                 said.cut_short = message.text == prompts.CALL_UNKNOWN
                 last = self.messages[-1]
                 changed_files = message.diff or (isinstance(last, ToolStarted) and last.files)

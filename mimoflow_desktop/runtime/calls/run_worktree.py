@@ -27,7 +27,7 @@ from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message, written_message
-from mimoflow_desktop.worktrees.project import locate, snapshot
+from mimoflow_desktop.worktrees.project import left_out, locate, snapshot
 
 
 class RunWorktree:
@@ -51,6 +51,11 @@ class RunWorktree:
             await source.seal()
         within = job.scope.folder
         project = await scene.once(("project", within), lambda: asyncio.to_thread(locate, within))
+
+        if not scene.options.from_uncommitted and (
+            note := await scene.once(("uncommitted", within), lambda: asyncio.to_thread(left_out, project))
+        ):
+            scene.note_once(note)
 
         def plan() -> Entry:
             start = project.head()
@@ -159,11 +164,8 @@ class RunWorktree:
     async def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
         workspace = self._scene.workspace
         root = self.directory if job.scope.folder == workspace else folder
-        writable, frozen = await asyncio.to_thread(lifecycle.sandbox_paths, self.entry.worktree)
         readable = (job.scope.folder, *readable)
-        return Place(
-            workspace, folder, root, read_only, True, writable, frozen, readable, self.entry.worktree
-        )
+        return Place(workspace, folder, root, read_only, True, readable, self.entry.worktree)
 
     def credit(self, job: Job, result: str, *, can_edit: bool, read_only: bool) -> str:
         """Notes what an agent in it said, and gives the message for that agent's commit.

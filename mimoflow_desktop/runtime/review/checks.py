@@ -40,9 +40,8 @@ class Checker:
     async def run(self, worktree: Worktree, command: str, *, network: bool = False) -> CheckOutcome:
         settings, top = self._shared.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
-        writable, frozen = await asyncio.to_thread(lifecycle.sandbox_paths, worktree)
         folder = top / worktree.subfolder
-        place = Place(project, folder, top, False, True, writable, frozen, (project,), worktree)
+        place = Place(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
         host = _Host(lambda need: need.kind in granted or rules.allows(need))
         seconds = settings.limits.but(self._options.limits).command_seconds

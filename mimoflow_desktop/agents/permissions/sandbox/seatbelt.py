@@ -1,8 +1,13 @@
 """A plan as a profile for `sandbox-exec`, on macOS."""
 
-from mimoflow_desktop.agents.permissions.sandbox.plan import Plan
+import os
+import sys
+from pathlib import Path
+
+from mimoflow_desktop.agents.permissions.sandbox.plan import TMP, Plan
 
 PROGRAM = "/usr/bin/sandbox-exec"
+USER_TEMP_DIR = 65537  # _CS_DARWIN_USER_TEMP_DIR, for which Python has no name
 
 
 def wrapper(plan: Plan) -> list[str]:
@@ -17,15 +22,26 @@ def wrapper(plan: Plan) -> list[str]:
     ]
     if plan.network:
         rules.append('(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))')
+    parameters = []
+    for at, folder in enumerate(temp_folders()):
+        parameters.append(f"-DT{at}={folder}")
+        rules.append(f'(allow file-write* (subpath (param "T{at}")))')
+    # Among them are other agents' folders, our own scratch files, and launchd's sockets.
+    rules.append(r'(deny file-write* (regex #"/(T|tmp)/(mimoflow-|com\.apple\.launchd\.)"))')
     templates = {
-        "read": "(allow file-read-data (subpath {0}))",
+        "read": "(allow file-read-data (subpath {0}))(deny file-write* (subpath {0}))",
         "write": "(allow file-read-data file-write* network-outbound (subpath {0}))"
         "(deny file-write-unlink (literal {0}))",
         "freeze": "(deny file-write* (subpath {0}))",
         "hide": "(deny file-read-data file-write* (subpath {0}))",
     }
-    parameters = []
     for at, (path, how) in enumerate(plan.layers()):
         parameters.append(f"-DP{at}={path}")
         rules.append(templates[how].format(f'(param "P{at}")'))
     return [PROGRAM, *parameters, "-p", "\n".join(rules)]
+
+
+def temp_folders() -> list[Path]:
+    """The shared ones. macOS's `mktemp` and Apple's tools use the user's, whatever $TMPDIR says."""
+    users = os.confstr(USER_TEMP_DIR) if sys.platform == "darwin" else None
+    return [Path(folder).resolve() for folder in (TMP, users) if folder]

@@ -43,7 +43,8 @@ async def _bash(call: Call, given: Bash) -> ToolResult:
         ending = f"[Exit code {done.code}]" if done.code or not output else ""
     if done.code and call.place.read_only:
         ending += " [You are read-only: commands can write only in $TMPDIR.]"
-    return ToolResult(call.id, f"{output}\n{ending}".strip("\n"), failed=done.code != 0, summary=summary)
+    text = f"{output}\n{ending}".strip("\n")
+    return ToolResult(call.id, text, failed=done.code != 0, summary=summary, obstacle=done.obstacle)
 
 
 BASH = Tool(

@@ -11,13 +11,19 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
+from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import confinement, environment, worktree_environment
+from mimoflow_desktop.agents.tools.shell import (
+    confinement,
+    environment,
+    obstacles,
+    worktree_environment,
+    worktree_git,
+)
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.guardian import end_group
-from mimoflow_desktop.core.processes import child_process
+from mimoflow_desktop.core.processes import child_process, end_group
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.worktrees.environment import copies
@@ -27,6 +33,7 @@ KEPT_BYTES = 4 << 20  # of a stream's start, and again of its end
 EXIT_POLL_S = 0.2
 TIMED_OUT, NOT_STARTED = 124, 126  # as a shell reports them
 WHOLE_NETWORK = Need("web", "*")
+NO_SANDBOX = Need("external", "*", confined=False, is_command=True)  # only plain `external` grants it
 
 
 class Completed(Struct, frozen=True):
@@ -34,6 +41,7 @@ class Completed(Struct, frozen=True):
     stdout: str
     stderr: str
     timed_out: bool = False
+    obstacle: str = ""  # what of the sandbox seems to have made it fail; `stderr` ends with it too
 
 
 async def run_command(
@@ -59,24 +67,33 @@ async def run_command(
         if sandboxed:
             found = await confinement.survey_for(place, host)
         added, network = settings.tools.writable, host.allows(WHOLE_NETWORK)
+        leaves_sandbox = not sandboxed and sandbox.detect()[0] != "none" and not host.allows(NO_SANDBOX)
 
         def prepare() -> tuple[list[str], dict[str, str]]:
-            argv, made = [environment.shell(), "-c", command], folder.make()
+            made, wrapper = folder.make(), []
+            env = environment.for_command(place, made, settings, sandboxed=sandboxed)
             if sandboxed:
                 plan = confinement.plan_for(place, found, made, added, network)
-                argv = [*sandbox.wrapper(worktree_environment.replace_checkout(place, plan)), *argv]
-            return argv, environment.for_command(place, made, settings, sandboxed=sandboxed)
+                wrapper = sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
+                worktree_git.pass_over(place, found.secrets, wrapper, env)
+            elif leaves_sandbox:
+                worktree_git.reset_settings(place)
+            return [*wrapper, environment.shell(), "-c", command], env
 
         argv, env = await asyncio.to_thread(prepare)
         await host.before_change(beyond_root=not sandboxed or (bool(added) and not place.read_only))
         done = await _execute(argv, env, place.folder, host.output, timeout_seconds, one_stream)
-        if (
-            done.code
-            and place.worktree
-            and (note := await asyncio.to_thread(copies.left_behind, place.worktree))
-        ):
-            return replace(done, stderr=f"{done.stderr}\n[{note}]\n")
-        return done
+
+        def finish() -> Completed:
+            obstacle = ""
+            if sandboxed:
+                confinement.note_written(found, place, command)
+                obstacle = _obstacle(command, done, place, found, network)
+            left_behind = copies.left_behind(place.worktree) if done.code and place.worktree else ""
+            notes = "".join(f"\n[{note}]\n" for note in (left_behind, obstacle) if note)
+            return replace(done, stderr=done.stderr + notes, obstacle=obstacle)
+
+        return await asyncio.to_thread(finish)
     finally:
         confinement.undo_redirects(found, place)
         if temp is None:
@@ -94,6 +111,14 @@ async def permit_command(command: str, place: Place, host: ToolHost, outside_san
     if outside:
         await host.require(leave)
     return means != "none" and not outside
+
+
+def _obstacle(command: str, done: Completed, place: Place, found: confinement.Survey, network: bool) -> str:
+    if not obstacles.may_have_failed(command, done.code):
+        return ""
+    included = worktree_git.included(place) if done.code and found.secrets else set()
+    hidden = {subject_for(path, place): path in included for path in found.secrets}
+    return obstacles.explain(done.stdout + done.stderr, network=network, hidden=hidden)
 
 
 class _Capture:

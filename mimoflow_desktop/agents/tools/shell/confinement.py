@@ -1,15 +1,16 @@
 """What a command in a given place may touch. All but `survey_for` blocks."""
 
 import asyncio
-import hashlib
 import os
+import re
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from mimoflow_desktop.agents.permissions import paths
 from mimoflow_desktop.agents.permissions.needs import Denied, Need
@@ -18,11 +19,13 @@ from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell.environment import package_cache
+from mimoflow_desktop.agents.tools.shell import secret_files, worktree_git
+from mimoflow_desktop.agents.tools.shell.caches import package_cache
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
 
 SURVEY_ENTRIES = 50_000
+CLOCK_TICK_S = 0.02  # files get their times from a coarser clock
 NOT_SURVEYED = {
     ".git",
     "node_modules",
@@ -36,28 +39,55 @@ NOT_SURVEYED = {
 
 
 class Survey(Struct):
-    secrets: list[Path] = []
+    """What was found on the disk before a command."""
+
+    secrets: list[Path] = []  # files and credential stores that are hidden from it
+    granted: list[Path] = []  # those, or parts of those, that a rule lets it see
     repositories: list[Path] = []  # each `.git`, be it a folder or a pointer
+    at: float = field(default_factory=time.time)
 
 
 async def survey_for(place: Place, host: ToolHost) -> Survey:
-    """Without the secrets that a rule lets it see."""
-    found = await asyncio.to_thread(survey, place)
-    found.secrets = [
-        path for path in found.secrets if not host.allows(Need("external", subject_for(path, place)))
+    found, in_stores = await asyncio.to_thread(_survey, place)
+    found.granted = [
+        path
+        for path in (*found.secrets, *in_stores)
+        if host.allows(Need("external", subject_for(path, place)))
     ]
+    found.secrets = [path for path in found.secrets if path not in found.granted]
     return found
 
 
-def survey(place: Place) -> Survey:
-    found = Survey()
+def _survey(place: Place) -> tuple[Survey, list[Path]]:
+    """With what is directly inside the credential stores, since a rule may name just that."""
+    found, stores = Survey(), paths.credential_stores()
     for entry in islice(_entries([place.root, _top(place), *place.readable]), SURVEY_ENTRIES):
         if entry.name == ".git":
             found.repositories.append(Path(entry.path))
-        elif paths.SECRET_NAME.fullmatch(entry.name) and Path(entry).is_file():
+        elif _looks_secret(entry) and secret_files.is_hidden(Path(entry)):
             found.secrets.append(Path(entry.path))
-    found.secrets = [path for path in found.secrets if paths.is_secret(path) and not _committed(path)]
-    return found
+    found.secrets += stores
+    return found, [path for store in stores for path in store.glob("*") if not path.is_symlink()]
+
+
+def note_written(found: Survey, place: Place, command: str) -> None:
+    """After a sandboxed command: the secret-looking files that it wrote stay in sight of the next ones.
+
+    In the checkout the user may have written one meanwhile, so there the command must have named it.
+    """
+    named = {word for word in re.findall(r"[\w.-]+", command) if paths.SECRET_NAME.fullmatch(word)}
+    if place.read_only or not (named or place.worktree):
+        return
+    with suppress(OSError):
+        secret_files.note_written(
+            Path(entry)
+            for entry in islice(_entries([place.root]), SURVEY_ENTRIES)
+            if (place.worktree or entry.name in named)
+            and _looks_secret(entry)
+            and not entry.is_symlink()
+            and entry.stat().st_mtime >= found.at - CLOCK_TICK_S
+            and Path(entry) not in (*found.secrets, *found.granted)
+        )
 
 
 def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
@@ -66,23 +96,28 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
         raise Denied(refusal.format(folder=place.root))
     cache = package_cache(place)
     cache.mkdir(parents=True, exist_ok=True)
-    private = [path for path in (home(), *paths.credential_stores()) if path != place.root]
+    stores = [store for store in paths.credential_stores() if store not in found.granted]
+    private = [path for path in (home(), *stores) if path != place.root]
     writable = [temp, cache]
-    frozen = [*place.git_frozen, *paths.user_git_config(), place.project / ".mcp.json"]
+    frozen = [*paths.user_git_config(), place.project / ".mcp.json"]
     if not place.read_only:
         folders = (Path(folder).expanduser() for folder in added)
         writable += [place.root, *_real(path for path in folders if not path.is_relative_to(place.root))]
-        writable += [path for path in place.git_writable if path.exists() and not path.is_symlink()]
+        writable += worktree_git.folders(place)
         # A folder that the plan names by itself cannot be moved aside, with what it shields, and replaced.
         shielded = _real([*private, *paths.user_git_config()])
         writable += {way for path in shielded for way in path.parents if is_within(way, writable)}
         for git in found.repositories:
+            if place.worktree and is_within(git, writable):
+                continue  # see `worktree_git`
             if git.is_dir() and not git.is_symlink() and git.is_relative_to(place.root):
                 writable.append(git)
                 frozen += _git_settings(git)
             else:
                 frozen.append(git)
-    visible = _real([Path.home(), _top(place), *place.readable, place.root, home() / "skills"])
+    visible = _real(
+        [Path.home(), _top(place), *place.readable, place.root, home() / "skills", *found.granted]
+    )
     visible += [path for path in _real(_needed_from_tmp(place)) if not is_within(path, private)]
     return Plan(
         folder=place.folder,
@@ -91,8 +126,8 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
         frozen=[
             path for path in _real(frozen) if is_within(path, writable) and not _shut(path, private, writable)
         ],
-        hidden=private + _real(found.secrets),
-        visible=[path for path in visible if not is_within(path, writable)],
+        hidden=private + [path for path in _real(found.secrets) if path not in (*private, place.root)],
+        visible=[path for path in visible if not is_within(path, writable) or is_within(path, stores)],
         network=network,
     )
 
@@ -126,7 +161,7 @@ def _top(place: Place) -> Path:
 
 def _needed_from_tmp(place: Place) -> list[Path]:
     """A command has a /tmp of its own, and would miss the git folders and programs in the real one."""
-    gits = [folder for folder in _git_folders(_top(place)) if (folder / "HEAD").is_file()]
+    gits = [folder for folder in paths.git_folders(_top(place)) if (folder / "HEAD").is_file()]
     programs = [Path(folder.removesuffix("/bin")) for folder in os.get_exec_path()]
     return gits + [folder for folder in programs if TMP in folder.parents and TMP in folder.resolve().parents]
 
@@ -134,15 +169,6 @@ def _needed_from_tmp(place: Place) -> list[Path]:
 def _shut(path: Path, hidden: list[Path], writable: list[Path]) -> bool:
     """Whether the nearest folder above it that the plan names is a hidden one."""
     return next((above for above in path.parents if above in hidden or above in writable), None) in hidden
-
-
-def _git_folders(checkout: Path) -> list[Path]:
-    """A checkout's own git folder, then the one it shares, if it is a linked worktree."""
-    git = checkout / ".git"
-    if not git.is_file():
-        return [git]
-    own = checkout / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-    return [own, own.parent.parent] if own.parent.name == "worktrees" else [own]
 
 
 def _git_settings(git: Path) -> list[Path]:
@@ -153,15 +179,8 @@ def _git_settings(git: Path) -> list[Path]:
     return [folder / name for folder in (git, *modules) for name in names]
 
 
-def _committed(path: Path) -> bool:
-    """Whether git holds this very content. Hiding it would then keep nothing, and break `git add`."""
-    try:
-        index = (_git_folders(up_to_repository(path.parent)[-1])[0] / "index").read_bytes()
-        with path.open("rb") as file:
-            content = file.read(1 << 20)
-    except (OSError, ValueError):
-        return False
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).digest() in index
+def _looks_secret(entry: os.DirEntry[str]) -> bool:
+    return bool(paths.SECRET_NAME.fullmatch(entry.name)) and Path(entry).is_file()
 
 
 def _real(candidates: Iterable[Path]) -> list[Path]:

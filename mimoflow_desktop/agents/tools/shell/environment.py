@@ -1,42 +1,30 @@
 """The shell that runs commands, and the environment that child programs get. Everything here blocks."""
 
 import functools
-import hashlib
 import os
 from pathlib import Path
 
 from mimoflow_desktop.agents.models.providers import BUILT_IN
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import worktree_environment
+from mimoflow_desktop.agents.tools.shell import caches, worktree_environment
 from mimoflow_desktop.core.keys import variable, without_keys
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.system import find_shell
 from mimoflow_desktop.worktrees.git import Git
 
-CACHES = {
-    "XDG_CACHE_HOME": "", "PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "npm_config_cache": "npm",
-    "YARN_CACHE_FOLDER": "yarn", "BUN_INSTALL_CACHE_DIR": "bun", "CARGO_HOME": "cargo",
-    "GOCACHE": "go-build", "GOMODCACHE": "go-mod", "GRADLE_USER_HOME": "gradle",
-}  # fmt: skip
 # No terminal is attached, so a program that waited for a person would wait until its time is up.
 UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "PAGER": "cat", "NO_COLOR": "1"}
 DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")
 OTHER_KEY_OWNERS = ("tavily", "brave", "bocha", "mimoflow")
 
 
-def package_cache(place: Place) -> Path:
-    return home() / "caches" / hashlib.sha256(os.fsencode(place.project)).hexdigest()[:16]
-
-
 def for_command(place: Place, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
     env = worktree_environment.variables(place, without_provider_keys(settings), temp, sandboxed=sandboxed)
     if sandboxed:
-        cache = package_cache(place)
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}
-        env |= {name: str(cache / folder) for name, folder in CACHES.items()}
+        env |= caches.variables(place)
     if place.in_worktree:  # the user's signing key is out of reach; their merge is what gets signed
         unsigned = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'commit.gpgsign=false'".lstrip()
         env |= Git(str(place.project)).missing_identity() | {"GIT_CONFIG_PARAMETERS": unsigned}

@@ -1,0 +1,104 @@
+"""The package cache that sandboxed commands get for each project. Everything here blocks.
+
+The user's own caches are read-only in the sandbox, since other projects run what they hold. What is
+already downloaded there is lent to the project's cache by links, so that it is found without the network.
+"""
+
+import functools
+import hashlib
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.core.paths import home, up_to_repository
+
+FOLDERS = {
+    "XDG_CACHE_HOME": "", "PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "npm_config_cache": "npm",
+    "YARN_CACHE_FOLDER": "yarn", "BUN_INSTALL_CACHE_DIR": "bun", "PNPM_HOME": "pnpm-home",
+    "GOCACHE": "go-build", "GOMODCACHE": "go-mod", "GRADLE_USER_HOME": "gradle", "CARGO_HOME": "cargo",
+}  # fmt: skip
+# What is lent from each of the user's folders.
+DOWNLOADS = (
+    "ms-playwright/*-*", "Cypress/*", "electron/*", "selenium/*/*/*", "prisma/*/*", "node-gyp/*",
+    "node/corepack/v1/*/*", "node/corepack/lastKnownGood.json", "pypoetry/virtualenvs/*-py*",
+    "pre-commit/db.db", "huggingface/hub/*--*", "torch/hub/checkpoints/*",
+)  # fmt: skip
+CARGO_CONFIG = ("config", "config.toml")
+CRATES = (
+    "registry/cache/*/*.crate", "registry/index/*/config.json", "registry/index/*/.cache/[12]/*",
+    "registry/index/*/.cache/*/*/*", "git/db/*", "git/checkouts/*/*",
+)  # fmt: skip
+GO_MODULES = tuple(f"cache/download/**/@v/*.{kind}" for kind in ("zip", "ziphash", "mod", "info"))
+GRADLE = ("gradle.properties", "init.gradle*", "init.d", "wrapper/dists/*/*/*[!k]", "wrapper/dists/*/*/*.ok")
+PNPM = (".tools/*/*",)
+COPIED = {"db.db", "lastKnownGood.json"}  # small files that their tools write to
+LEND_AGAIN_S = 60
+
+
+def package_cache(place: Place) -> Path:
+    return home() / "caches" / hashlib.sha256(os.fsencode(place.project)).hexdigest()[:16]
+
+
+def variables(place: Place) -> dict[str, str]:
+    """Those that point tools at the project's cache, to which it lends the user's downloads."""
+    cache, cargo = package_cache(place), _users("CARGO_HOME", ".cargo")
+    # Cargo also reads the `.cargo` of each folder above, and would take the same config twice.
+    finds_config = cargo.name == ".cargo" and place.folder.is_relative_to(cargo.parent.resolve())
+    env = {name: str(cache / folder) for name, folder in FOLDERS.items()}
+    if not finds_config:
+        env["CARGO_HOME"] += "-with-config"
+        _lend(cargo, Path(env["CARGO_HOME"]), CARGO_CONFIG)
+    _lend_downloads(place.project, cache, Path(env["CARGO_HOME"]), int(time.time()) // LEND_AGAIN_S)
+    if (gradle := _users("GRADLE_USER_HOME", ".gradle") / "caches").is_dir():
+        env["GRADLE_RO_DEP_CACHE"] = str(gradle)
+    return env | (_pnpm(place, cache) if shutil.which("pnpm") else {})
+
+
+def _pnpm(place: Place, cache: Path) -> dict[str, str]:
+    """Left to itself it would put a store among the work. Hard links would let worktrees share edits."""
+    settings = {"store_dir": str(cache / "pnpm-store"), "package_import_method": "clone-or-copy"}
+    if place.in_worktree:  # its copy of `node_modules` came from another store
+        settings["confirm_modules_purge"] = "false"
+    return {f"{tool}_config_{name}": value for tool in ("npm", "pnpm") for name, value in settings.items()}
+
+
+@functools.lru_cache(16)
+def _lend_downloads(project: Path, cache: Path, cargo_home: Path, _period: int) -> None:
+    _lend(_users("XDG_CACHE_HOME", ".cache"), cache, DOWNLOADS)
+    _lend(_users("GRADLE_USER_HOME", ".gradle"), cache / FOLDERS["GRADLE_USER_HOME"], GRADLE)
+    _lend(_users("PNPM_HOME", ".local/share/pnpm"), cache / FOLDERS["PNPM_HOME"], PNPM)
+    if _has(project, "Cargo.toml"):
+        _lend(_users("CARGO_HOME", ".cargo"), cargo_home, CRATES)
+    if _has(project, "go.mod"):
+        modules = _users("GOMODCACHE", str(_users("GOPATH", "go") / "pkg/mod"))
+        _lend(modules, cache / FOLDERS["GOMODCACHE"], GO_MODULES)
+
+
+def _lend(users: Path, ours: Path, patterns: tuple[str, ...]) -> None:
+    """Adds what is missing, but not below a link, which a command may have pointed anywhere."""
+    for source in (path for pattern in patterns for path in users.glob(pattern)):
+        target = ours / source.relative_to(users)
+        with suppress(OSError):  # the tool then downloads it again
+            if target.exists() or target.parent.resolve() != target.parent:
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            if source.name in COPIED:
+                shutil.copyfile(source, target)
+            else:
+                target.symlink_to(source)
+
+
+def _users(variable: str, usual: str) -> Path:
+    """Where the user's tool keeps its files."""
+    return Path.home() / (os.environ.get(variable, "").partition(os.pathsep)[0] or usual)
+
+
+def _has(project: Path, manifest: str) -> bool:
+    """Thousands of packages are lent only to a project in their language."""
+    chain = up_to_repository(project)
+    below = (path for depth in ("*", "*/*") for path in project.glob(f"{depth}/{manifest}"))
+    return any((folder / manifest).exists() for folder in chain) or any(below)
