@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.runtime.calls.isolation import KEPT_READY
-from mimoflow_desktop.worktrees.environment import copies, listing
+from mimoflow_desktop.worktrees.environment import copying, listing
 from support.scripts import MODEL
 
 SHOP_TEST = (
@@ -204,16 +205,15 @@ def test_what_is_too_large_stays_behind_and_is_named(flow, project, monkeypatch)
 
 
 def test_a_nearly_full_disk_is_not_filled(flow, project, monkeypatch):
-    monkeypatch.setattr(copies, "RELEASED_BYTES", 1)
-    monkeypatch.setattr(copies, "SPARE_BYTES", shutil.disk_usage(project.path).total)
+    nearly_full = shutil.disk_usage(project.path)._replace(free=1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
     ignoring(project, "node_modules/")
     project.write("node_modules/a.js", "x")
     view = flow.run("await sh('true', { cwd: await worktree() })", allow=["bash"])
     assert "too little for another copy" in view.ended.error
 
 
-def test_unchanged_copies_are_given_back_and_changed_ones_kept(flow, project, home, monkeypatch):
-    monkeypatch.setattr(copies, "RELEASED_BYTES", 1)
+def test_unchanged_copies_are_given_back_and_changed_ones_kept(flow, project, home):
     project.write("lib/a.js", "")
     ignoring(project, "node_modules/")
     project.write("node_modules/a.js", "x")
@@ -238,3 +238,30 @@ def test_review_checks_with_the_packages_in_place_and_in_a_scratch_folder(projec
     Path(worktree["directory"], "src/shop/new.py").write_text("not python (")
     assert project.cli("worktrees", "free", worktree["id"]).returncode == 0
     assert "SyntaxError" in project.cli("worktrees", "check", worktree["id"]).stdout
+
+
+def test_a_later_check_gets_what_was_installed_meanwhile_and_so_does_a_person(flow, project):
+    ignoring(project, "node_modules/", "generated")
+    project.write("generated", "old")
+    directory, _ = run(flow, "touch x")
+    project.write("generated", "new")
+    project.write("node_modules/a.js", "")
+    check = project.cli("worktrees", "check", directory.name, "grep new generated node_modules/a.js")
+    assert check.returncode == 0, check.stdout
+    assert not (directory / "node_modules").exists()
+    project.cli("worktrees", "path", directory.name)
+    assert (directory / "node_modules/a.js").exists()
+
+
+def test_a_pause_stops_the_copying_and_resume_finishes_it(flow, project, monkeypatch):
+    ignoring(project, "node_modules/")
+    for n in range(200):
+        project.write(f"node_modules/{n}.js", "")
+    copied = []
+    with monkeypatch.context() as patch:
+        patch.setattr(copying, "clone", lambda source, target: (copied.append(source), time.sleep(0.05)))
+        view = flow.start("return sh('ls node_modules | wc -l', { cwd: await worktree() })", allow=["bash"])
+        flow.until(lambda: copied)
+        flow.wait(flow.service.pause(view.id))
+        assert flow.finish(view).status == "paused" and len(copied) < 200
+    assert flow.resume(view).ended.result["stdout"].strip() == "200"

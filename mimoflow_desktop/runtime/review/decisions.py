@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
+from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
@@ -34,6 +35,7 @@ from mimoflow_desktop.worktrees import (
     updating,
 )
 from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.messages import prose
 from mimoflow_desktop.worktrees.records import Landing
 
@@ -153,12 +155,14 @@ class Review:
         return await self.ask(id, RESOLVE.format(files="\n".join(f"- {file}" for file in files)))
 
     async def folder(self, id: str) -> Path:
-        """Its folder, written again if it was freed."""
+        """Its folder for a person to work in: written again if it was freed, and with their packages."""
         entry = await self.entry(id)
         if not folder.exists(entry.worktree):
             async with self._deciding([id], RETAINED):
                 await asyncio.to_thread(amend, self._store, id, RETAINED, set_up=False)
                 await to_the_end(lambda: lifecycle.create(entry.worktree))
+        with suppress(Refused):  # its code is worth opening even without them
+            await to_the_end(lambda: copies.bring(entry.worktree, is_secret, link_data=None))
         return Path(entry.worktree.directory)
 
     async def free(self, ids: Sequence[str]) -> None:

@@ -25,8 +25,7 @@ from mimoflow_desktop.worktrees.environment.relocation import Relocation
 from mimoflow_desktop.worktrees.git import lines
 from mimoflow_desktop.worktrees.records import Worktree
 
-SPARE_BYTES = 1 << 30  # of the disk, which copying never takes
-RELEASED_BYTES = 4 << 20  # a smaller copy is not worth removing
+SPARE_BYTES = 1 << 30  # a copy must leave this much of the disk free, or its own size if that is less
 # What merely running the tests writes among packages.
 _INCIDENTAL = {*listing.CODE_CACHES, ".cache", ".vite", ".vite-temp"}
 
@@ -35,8 +34,7 @@ class Copies(Struct):
     """What a worktree has been given of the checkout's ignored files. Paths are from the top."""
 
     complete: bool = False
-    # Each file or folder that was brought, with a fingerprint if it may be removed while that holds.
-    brought: dict[str, str] = {}
+    brought: dict[str, str] = {}  # each file or folder, with its fingerprint as it came
     data: dict[str, list[str]] = {}  # the bulky files in each of those, which are linked and not copied
     data_linked: bool = False  # whether the links are in place
     too_large: list[str] = []
@@ -44,7 +42,7 @@ class Copies(Struct):
 
 def read(worktree: Worktree) -> Copies:
     try:
-        return msgspec.convert(json.loads((worktree.private / "copies.json").read_bytes()), Copies)
+        return msgspec.convert(json.loads(_path(worktree).read_bytes()), Copies)
     except FileNotFoundError:
         return Copies()
 
@@ -62,40 +60,42 @@ def is_ready(worktree: Worktree, *, link_data: bool) -> bool:
 
 
 def bring(
-    worktree: Worktree, is_secret: IsSecret, *, link_data: bool, stop: threading.Event | None = None
+    worktree: Worktree, is_secret: IsSecret, *, link_data: bool | None, stop: threading.Event | None = None
 ) -> None:
     """Copies what the worktree lacks, and replaces nothing in it. Raises Refused.
 
-    Ask for `link_data` only where a sandbox keeps the checkout from being written through a link.
-    Once `stop` is set it returns early, and the next call goes on.
+    Ask for `link_data` only where a sandbox keeps the checkout from being written through a link; None
+    leaves the links as they are. Once `stop` is set it returns early, and the next call goes on.
     """
     try:
         with _editing(worktree) as copies:
-            if not copies.complete:
+            if not copies.complete and applies_to(worktree):
                 _copy_missing(worktree, copies, is_secret, stop or threading.Event())
-            _set_links(worktree, copies, link_data)
+            if link_data is not None:
+                _set_links(worktree, copies, link_data)
     except OSError as error:
         text = tr("The ignored files of {folder} could not be copied to a worktree: {cause}")
         raise Refused(text.format(folder=worktree.repository, cause=error)) from error
 
 
 def release(worktree: Worktree) -> None:
-    """Removes the links, and the large copies that are still as they came. `bring` gets them again."""
-    if not folder.exists(worktree) or not read(worktree).brought:
+    """Removes the links, and the copies that are still as they came. `bring` gets them afresh."""
+    if not folder.exists(worktree) or not _path(worktree).exists():
         return
+    top = Path(worktree.directory)
     with _editing(worktree) as copies:
         _set_links(worktree, copies, False)
-        top = Path(worktree.directory)
-        unchanged = [
+        unchanged = {
             path
             for path, fingerprint in copies.brought.items()
-            if fingerprint and _is_plain_way(top / path) and fingerprint == _fingerprint(top / path)
-        ]
-        tracked = worktree.git.fields("ls-tree", "-z", "--name-only", worktree.ref, "--", *unchanged)
-        for path in set(unchanged) - set(tracked):
-            del copies.brought[path]
-            copies.complete = False
-            _save(worktree, copies)  # first, so that a crash cannot leave it missing for good
+            if _is_plain_way(top / path) and fingerprint == _fingerprint(top / path)
+        }
+        unchanged -= set(worktree.git.fields("ls-tree", "-r", "-t", "-z", "--name-only", worktree.ref))
+        copies.complete = False
+        copies.brought = {path: each for path, each in copies.brought.items() if path not in unchanged}
+        copies.data = {path: files for path, files in copies.data.items() if path not in unchanged}
+        _save(worktree, copies)  # first, so that a crash cannot leave anything missing for good
+        for path in unchanged:
             erase(top / path)
 
 
@@ -130,9 +130,13 @@ def _editing(worktree: Worktree) -> Iterator[Copies]:
             _save(worktree, copies)
 
 
+def _path(worktree: Worktree) -> Path:
+    return worktree.private / "copies.json"
+
+
 def _save(worktree: Worktree, copies: Copies) -> None:
     # Unlike msgspec, the standard encoder takes file names that are not UTF-8.
-    write_atomically(worktree.private / "copies.json", json.dumps(msgspec.to_builtins(copies)).encode())
+    write_atomically(_path(worktree), json.dumps(msgspec.to_builtins(copies)).encode())
 
 
 def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop: threading.Event) -> None:
@@ -145,11 +149,13 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
                 copies.too_large.append(path)
             elif found.copied or found.linked:
                 wanted[path] = found
-    if wanted:
-        _require_space(worktree, sum(found.size for found in wanted.values()))
-        _keep_out_of_work(worktree, wanted)
-        relocation, latest = Relocation(worktree.repository, worktree.directory), _before_its_code(worktree)
-        erase(staging)
+    if not wanted:
+        copies.complete = True
+        return
+    _require_space(worktree, sum(found.size for found in wanted.values()))
+    _keep_out_of_work(worktree, wanted)
+    relocation, latest = Relocation(worktree.repository, worktree.directory), _before_its_code(worktree)
+    erase(staging)  # what a crash left
     try:
         for path, found in wanted.items():
             (staging / path).parent.mkdir(parents=True, exist_ok=True)
@@ -157,7 +163,7 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
                 if stop.is_set():
                     return
                 copying.copy(file, staging, relocation, latest)
-            fingerprint = _fingerprint(staging / path) if found.size >= RELEASED_BYTES else ""
+            fingerprint = _fingerprint(staging / path)
             _move_in(staging / path, top / path)
             copies.brought[path] = fingerprint
             if found.linked:
@@ -169,7 +175,7 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
 
 def _require_space(worktree: Worktree, size: int) -> None:
     free = shutil.disk_usage(worktree.directory).free
-    if size >= RELEASED_BYTES and size + SPARE_BYTES > free:
+    if size + min(size, SPARE_BYTES) > free:
         text = tr(
             "The disk has {free} MB free, too little for another copy of the project's {size} MB of packages "
             "and other ignored files. Make room, or run fewer agents at once."

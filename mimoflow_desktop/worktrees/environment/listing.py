@@ -98,6 +98,10 @@ def _outermost(paths: list[str]) -> list[str]:
     return [*sorted(environments), *(path for path in paths if path.rpartition("/")[0] not in environments)]
 
 
+def _is_worktree(git: Path) -> bool:
+    return git.is_file() and b"/worktrees/" in git.read_bytes()
+
+
 def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[File]:
     """Passes over our data folder, other worktrees, sockets, and whatever is gone or unreadable."""
     whole, name = f"{top}/{path}", path.rpartition("/")[2]
@@ -107,7 +111,7 @@ def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[Fil
             yield file
         elif file.is_folder and os.path.normpath(whole) != own_data:
             names = os.listdir(whole)  # noqa: PTH208
-            if ".git" in names and Path(whole, ".git").is_file():
+            if ".git" in names and _is_worktree(Path(whole, ".git")):
                 return
             in_packages |= name in PACKAGE_FOLDERS or any(mark in names for mark in ENVIRONMENT_MARKS)
             yield File(path, file.status, in_packages)
