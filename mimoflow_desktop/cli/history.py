@@ -61,20 +61,48 @@ async def show(service: Service, run_id: str, as_json: bool) -> None:
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A file, not stdout.")
+@click.option("--result", "only_result", is_flag=True, help="As HTML or JSON, only the result.")
 @json_option
 @with_service
-async def export(service: Service, run_id: str, output: Path | None, as_json: bool) -> None:
-    """Write a run, with its conversations, as one HTML page or as JSON."""
+async def export(
+    service: Service, run_id: str, output: Path | None, only_result: bool, as_json: bool
+) -> None:
+    """Write a run's result as .md, .pdf, .csv or .xlsx, or the whole run as HTML or JSON."""
     from mimoflow_desktop.runtime.record.export import export_run
 
-    as_json = as_json or (output is not None and output.suffix.lower() == ".json")
-    text = await export_run(service, await service.history.find(run_id), "json" if as_json else "html")
+    run_id = await service.history.find(run_id)
+    ending = ".json" if as_json else output.suffix.lower() if output else ".html"
+    if ending in (".md", ".pdf", ".csv", ".xlsx"):
+        content = await _result_file(service, run_id, ending)
+    elif only_result:
+        content = await _result_file(service, run_id, ".json" if ending == ".json" else ".html")
+    else:
+        content = (await export_run(service, run_id, "json" if ending == ".json" else "html")).encode()
     if not output:
-        return say(text)
+        return say(content.decode())
     try:
-        return write_atomically(output, text.encode())
+        return write_atomically(output, content)
     except OSError as error:
         raise Refused(f"{output} cannot be written: {error.strerror}.") from None
+
+
+async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
+    from mimoflow_desktop.runtime.record.result import read_result
+    from mimoflow_desktop.runtime.record.result_files import html_of, result_file
+
+    view = await service.history.view(run_id)
+    if not view.ended or view.status != "completed" or view.ended.result is None:
+        raise Refused(f"The run has no result ({view.status}). Export it as .html or .json instead.")
+    if view.problems:
+        warn("The run completed with errors, so its result may be incomplete.")
+    result, title = read_result(view.ended.result), view.title or view.started.name
+    if ending != ".pdf":
+        return result_file(result, ending, title)
+    try:
+        from mimoflow_desktop.ui.pdf import pdf_of
+    except ImportError as error:
+        raise Refused(f"PDF needs Qt's libraries, as the window does: {error}") from None
+    return pdf_of(html_of(result), title)
 
 
 def _tree(nodes: list[Json]) -> str:

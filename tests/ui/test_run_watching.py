@@ -1,4 +1,3 @@
-import json
 from collections import deque
 
 import pytest
@@ -15,7 +14,8 @@ from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun
 from mimoflow_desktop.ui.run.agent.entries import stored_entries, with_draft
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
-from mimoflow_desktop.ui.run.tabs.result.values import RecordTable, ValueTree
+from mimoflow_desktop.ui.run.tabs.result.table import RecordTable
+from mimoflow_desktop.ui.run.tabs.result.values import ValueTree
 from mimoflow_desktop.ui.widgets.markdown import pieces
 from support.run_page import Watcher, said, watch
 from support.scripts import MODEL, script, source
@@ -147,15 +147,15 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
     assert run.tab("Result").title.text() == "No result yet"
     run.tab("Tree")
     model.open("g")
-    result = run.ends()
+    run.ends()
     assert run.reads("Yes").toPlainText() == "Yes"
     assert "not kept" in user.visible(ChartView)[0].accessibleDescription()
+    assert not user.visible(ValueTree)
+    user.click("Details")
     table, tree = user.visible(RecordTable)[0].model(), user.visible(ValueTree)[0].model()
     assert [table.index(row, 0).data() for row in range(2)] == ["<i>a</i>", "null"]
     assert tree.index(0, 0, tree.index(0, 0)).data() == "deep"
     run.press(Key.Key_End, run.page.tab.feed)
-    user.click("Copy the result")
-    assert json.loads(QApplication.clipboard().text()) == result
     files = run.field("Files it wrote", QTableView)
     user.click_row(files, files.model().index(0, 0))
     user.until(lambda: [text for text in user.visible(QPlainTextEdit) if text.toPlainText() == "written"])

@@ -48,7 +48,7 @@ class RunPage(QWidget):
             (tr("Tree"), lambda: self.tree),
             (tr("Timeline"), self._timeline),
             (tr("Log"), lambda: LogTab(self.view)),
-            (tr("Result"), lambda: ResultTab(self._desk, self.view)),
+            (tr("Result"), self._result),
             (tr("Worktrees"), lambda: WorktreesTab(self._desk, self.view)),
             (tr("Script"), lambda: ScriptTab(self._desk, self.view)),
         ]
@@ -143,7 +143,7 @@ class RunPage(QWidget):
         self.tree.cards.offers_retry = control.steerable and not control.resumable
         self._stack.setCurrentWidget(self.tab)
         self.tab.refresh()
-        self._beside.refresh_panel(wanted=self.tabs.currentIndex() in (TREE, TIMELINE))
+        self._beside.refresh_panel(wanted=self.tabs.currentIndex() in (TREE, TIMELINE, RESULT))
         if view.ended:
             self._timer.stop()
         else:
@@ -187,6 +187,11 @@ class RunPage(QWidget):
         timeline.bars.moved.connect(self._follow_reader)
         return timeline
 
+    def _result(self) -> QWidget:
+        result = ResultTab(self._desk, self.view)
+        result.views.agent_opened.connect(self._beside.open_agent)
+        return result
+
     def _follow_reader(self, node: Node) -> None:
         if self.panel and isinstance(node, AgentNode):
             self._beside.open_agent(node)
@@ -224,6 +229,8 @@ class RunPage(QWidget):
             self.panel.conversation.open_search()
         elif isinstance(self.tab, WorkflowTree | LogTab):
             self.tab.search.setFocus()
+        elif isinstance(self.tab, ResultTab):
+            self.tab.focus_filter()
 
     def _escape(self) -> None:
         if self.panel and self.panel.isVisible():

@@ -23,7 +23,7 @@ class Feed(QAbstractScrollArea, Generic[T]):
         self.items: Sequence[T] = []
         self.widgets: dict[int, QWidget] = {}
         self.following = False
-        self._make, self._margin, self._widest = make, margin, widest
+        self._make, self._margin, self.widest = make, margin, widest
         self._heights: list[int] = []
         self._arranging = self._ringed = False
         self.setAccessibleName(name)
@@ -95,7 +95,7 @@ class Feed(QAbstractScrollArea, Generic[T]):
             self._arranging = False
 
     def _place(self, anchor: int, y: int) -> None:
-        room, width = self.viewport().height(), min(self._widest, self.width() - 2 * self._margin)
+        room, width = self.viewport().height(), min(self.widest, self.width() - 2 * self._margin)
         first, top = self._first_in_sight(anchor, y, width)
         at, y = first, top
         while at < len(self.items) and y < room:

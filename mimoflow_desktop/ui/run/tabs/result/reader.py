@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
+from mimoflow_desktop.documents import MOST_FILE_MB, decode_text, is_document, read_document
 from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import Label, button, text_box
@@ -30,11 +31,11 @@ def feed_of_parts(name: str) -> Feed[Part]:
 
 
 async def show_text(window: QWidget, title: str, text: str) -> None:
-    await _show(window, title, text, text_box(title, clip(text, MOST_READ)))
+    await show_body(window, title, text, text_box(title, clip(text, MOST_READ)))
 
 
 async def show_file(window: QWidget, title: str, path: Path) -> None:
-    text = await asyncio.to_thread(_start_of, path)
+    text = await _start_of(path)
     body: QWidget
     if path.suffix.lower() == ".md":
         body = feed = feed_of_parts(title)
@@ -42,19 +43,31 @@ async def show_file(window: QWidget, title: str, path: Path) -> None:
     else:
         body = text_box(title, text)
     folder = button(tr("Open its folder"), lambda: reveal(path.parent))
-    await _show(window, title, text, body, folder)
+    await show_body(window, title, text, body, folder)
 
 
-async def _show(window: QWidget, title: str, text: str, body: QWidget, *buttons: QWidget) -> None:
+async def show_body(window: QWidget, title: str, text: str, body: QWidget, *buttons: QWidget) -> None:
     body.setMinimumSize(window.size() * 0.6)
     copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(text))
     await present(window, title, Label(title, "heading"), body, beside_close=[copy, *buttons])
 
 
-def _start_of(path: Path) -> str:
+async def _start_of(path: Path) -> str:
+    content = await asyncio.to_thread(_content, path)
+    if is_document(content):
+        text = (await read_document(content, path.name)).text
+    else:
+        text = await asyncio.to_thread(decode_text, content) or ""
+    if content and not text:
+        return tr("[The file has no text to show.]")
+    return text[:MOST_READ] + "\n\n" + tr("[The file goes on.]") if len(text) > MOST_READ else text
+
+
+def _content(path: Path) -> bytes:
+    """All of a document, and enough of anything else."""
     try:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            text = file.read(MOST_READ)
-            return text + "\n\n" + tr("[The file goes on.]") if file.read(1) else text
+        with path.open("rb") as file:
+            start = file.read(4 * MOST_READ)
+            return start + file.read(MOST_FILE_MB << 20) if is_document(start) else start
     except OSError as error:
         raise Refused(tr("{path} could not be read: {why}", path=path, why=error.strerror)) from None

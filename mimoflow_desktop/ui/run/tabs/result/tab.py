@@ -1,33 +1,32 @@
 """What the run gave: its answer, chart, tables and other data, the files it wrote, and the thread since."""
 
 import functools
-from collections.abc import Iterator
-from pathlib import Path
+import sys
 
-from PySide6.QtCore import QModelIndex, QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QHideEvent, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
+from mimoflow_desktop.runtime.record.result import Result, read_result
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
-from mimoflow_desktop.ui.run.tabs.result.reader import Part, feed_of_parts, prose, show_file, show_text
+from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
+from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
+from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
+from mimoflow_desktop.ui.run.tabs.result.table import TablePanel
 from mimoflow_desktop.ui.run.tabs.result.thread import FollowUpPart
-from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, RecordTable, ValueTree, columns_of
-from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS
+from mimoflow_desktop.ui.run.tabs.result.views import ResultViews, titled
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import States
 
 FILE_ROW = 26
-
-
-def _titled(title: str, body: QWidget) -> QWidget:
-    return frame(column(Label(title, "strong"), body, gap=4, margins=(0, GAP, 0, 0)))
 
 
 class _Files(RowList[str]):
@@ -41,8 +40,10 @@ class _Files(RowList[str]):
 
 class ResultTab(States):
     def __init__(self, desk: Desk, view: RunView) -> None:
-        feed = feed_of_parts(tr("Result"))
-        super().__init__(feed)
+        feed, actions = PageFeed(tr("Result")), QWidget()
+        layout = column(actions, feed, gap=0, grow=feed)
+        super().__init__(frame(layout))
+        self._column, self._actions, self.views = layout, actions, ResultViews(desk, view, feed)
         self._desk, self._view, self.feed = desk, view, feed
         self._drawn: object = None
         self._result_parts: list[Part] = []
@@ -103,42 +104,25 @@ class ResultTab(States):
 
     def _all_parts(self) -> list[Part]:
         view, (title, detail) = self._view, self._why_no_result()
-        result = view.ended.result if view.ended and view.status == "completed" else None
-        parts = list(self._parts(result))
-        if parts:
-            parts.append(functools.partial(_copier, result))
-        elif view.files:
-            parts.append(lambda: _titled(title, Label(detail, "body", "muted")))
-        if view.files:
-            parts.append(self._files)
-        return parts
+        result = read_result(view.ended.result if view.ended and view.status == "completed" else None)
+        self.feed.widest = sys.maxsize if result.kind == "table" else WIDEST
+        self._offer_actions(result)
+        parts = self.views.parts(result, is_last=lambda: not (view.files or self._thread))
+        if view.files and not parts:
+            parts.append(lambda: titled(title, Label(detail, "body", "muted")))
+        return [*parts, self._files] if view.files else parts
 
-    def _parts(self, result: Json) -> Iterator[Part]:
-        if isinstance(result, dict) and result:
-            rest = dict(result)
-            for name in ("answer", "summary"):
-                if isinstance(rest.get(name), str):
-                    yield from prose(rest.pop(name))
-            if chart := read_chart(rest.get("chart")):
-                del rest["chart"]
-                yield functools.partial(ChartView, chart)
-            for name in [name for name, value in rest.items() if columns_of(value)]:
-                yield functools.partial(self._data, name, rest.pop(name))
-            if rest:
-                yield functools.partial(self._data, tr("Details"), rest)
-        elif isinstance(result, list) and result:
-            yield functools.partial(self._data, tr("Result"), result)
-        elif result is not None:
-            yield from prose(as_text(result))
+    def _offer_actions(self, result: Result) -> None:
+        """Above the page, where they stay as it scrolls. A table has them beside its filter."""
+        self._actions.deleteLater()
+        self._actions.hide()
+        buttons = copy_and_save(self._desk, self._view, result) if result.kind in ("report", "data") else ()
+        self._actions = frame(row(*buttons, STRETCH, margins=(MARGIN, 12 if buttons else 0, MARGIN, 0)))
+        self._column.insertWidget(0, self._actions)
 
-    def _data(self, title: str, value: Json) -> QWidget:
-        view: QAbstractItemView = RecordTable(title, value) if columns_of(value) else ValueTree(title, value)
-
-        def show_whole(index: QModelIndex) -> None:
-            self._desk.start(show_text(self.window(), title, index.data(Qt.ItemDataRole.UserRole)))
-
-        view.activated.connect(show_whole)
-        return _titled(title, view)
+    def focus_filter(self) -> None:
+        if panel := next((each for each in self.feed.findChildren(TablePanel) if each.isVisible()), None):
+            panel.search.setFocus()
 
     def _files(self) -> QWidget:
         dry = self._view.started.dry
@@ -147,11 +131,8 @@ class ResultTab(States):
         files.show_rows(self._view.files)
         files.setFixedHeight(FILE_ROW * min(len(files.rows), MOST_ROWS))
         if not dry:
-            files.opened.connect(self._show_file)
-        return _titled(title, files)
-
-    def _show_file(self, name: str) -> None:
-        self._desk.start(show_file(self.window(), name, Path(self._view.started.workspace, name)))
+            files.opened.connect(self.views.show_file)
+        return titled(title, files)
 
 
 def _thread_heading() -> QWidget:

@@ -1,10 +1,10 @@
-"""JSON as a table of records or as a tree. Neither reads more of it than is in sight."""
+"""JSON as a tree, which reads no more of it than is in sight."""
 
 import functools
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView, QTreeView
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
@@ -13,15 +13,7 @@ from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
 
 Role = Qt.ItemDataRole
-ROW, MOST_ROWS, WIDEST_COLUMN, MOST_COLUMNS = 30, 14, 360, 40
-
-
-def columns_of(value: Json) -> list[str]:
-    """Those of a list of records, in which a failed agent may have left a null. Otherwise none."""
-    if not isinstance(value, list) or not all(each is None or isinstance(each, dict) for each in value):
-        return []
-    names = list(dict.fromkeys(name for record in value if record for name in record))
-    return names if len(names) <= MOST_COLUMNS else []
+MOST_ROWS = 14
 
 
 def _cell(value: Json, role: int) -> str | None:
@@ -30,28 +22,6 @@ def _cell(value: Json, role: int) -> str | None:
     if role == Role.ToolTipRole:
         return tip(clip(as_text(value, 2), LONGEST_TIP))
     return as_text(value, 2) if role == Role.UserRole else None
-
-
-class _Records(QAbstractTableModel):
-    def __init__(self, records: list[dict[str, Json] | None]) -> None:
-        super().__init__()
-        self._records, self._columns = records, columns_of(records)
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self._records)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self._columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return self._columns[section] if across and role == Role.DisplayRole else None
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        record, name = self._records[index.row()], self._columns[index.column()]
-        if record is None:
-            return colours().of("bad") if role == Role.ForegroundRole else _cell(None, role)
-        return _cell(record.get(name, ""), role)
 
 
 class _Branch:
@@ -104,32 +74,9 @@ class _Branches(QAbstractItemModel):
         return _cell(branch.value, role)
 
 
-class RecordTable(QTableView):
-    """An index's UserRole holds its whole text, here and in the tree."""
-
-    def __init__(self, name: str, records: list[dict[str, Json] | None]) -> None:
-        super().__init__()
-        self._records = _Records(records)
-        self.setAccessibleName(name)
-        self.setModel(self._records)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(ROW)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
-        header.setResizeContentsPrecision(MOST_ROWS)
-        for column in range(header.count()):
-            wanted = max(header.sectionSizeHint(column), self.sizeHintForColumn(column)) + 24
-            self.setColumnWidth(column, min(WIDEST_COLUMN, wanted))
-        header.setStretchLastSection(True)
-        self.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
-
-
 class ValueTree(QTreeView):
+    """An index's UserRole holds its whole text."""
+
     def __init__(self, name: str, value: dict[str, Json] | list[Json]) -> None:
         super().__init__()
         self._branches = _Branches(value)

@@ -1,0 +1,36 @@
+"""A run's result as a file. PDF needs Qt, so `ui/pdf.py` makes that from the HTML here."""
+
+from html import escape
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import resource
+from mimoflow_desktop.core.values import as_text
+from mimoflow_desktop.documents import write_csv, write_xlsx
+from mimoflow_desktop.runtime.record.export import MARKDOWN, PAGE
+from mimoflow_desktop.runtime.record.result import Result, columns_of, markdown_of, table_of
+
+
+def html_of(result: Result) -> str:
+    """A fragment that loads nothing."""
+    return str(MARKDOWN.render(markdown_of(result)))
+
+
+def result_file(result: Result, ending: str, title: str) -> bytes:
+    """`ending` is `.md`, `.html`, `.json`, `.csv` or `.xlsx`."""
+    match ending:
+        case ".md":
+            return f"{markdown_of(result).rstrip()}\n".encode()
+        case ".html":
+            style = resource("export.css").read_text("utf-8")
+            return PAGE.format(title=escape(title), style=style, body=html_of(result)).encode()
+        case ".json":
+            return as_text(result.value, 2).encode()
+    fields = result.value if isinstance(result.value, dict) else {"": result.value}
+    tables = {name: value for name, value in fields.items() if columns_of(value)}
+    if not tables:
+        raise Refused(tr("The result is not a table. Save it as .md, .pdf or .json."))
+    if len(tables) > 1:
+        text = tr("The result has several tables: {names}. Save each from the Result tab, or all as .json.")
+        raise Refused(text.format(names=", ".join(tables)))
+    return {".csv": write_csv, ".xlsx": write_xlsx}[ending](table_of(*tables.values()))

@@ -1,0 +1,96 @@
+"""Copy and Save as…, for a whole result or one of its tables."""
+
+import asyncio
+import functools
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication, QWidget
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import as_text
+from mimoflow_desktop.documents import Table, delimited
+from mimoflow_desktop.runtime.record.result import Result, markdown_of, table_of
+from mimoflow_desktop.runtime.record.result_files import html_of, result_file
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.disk import write_file
+from mimoflow_desktop.ui.pdf import pdf_of
+from mimoflow_desktop.ui.widgets.basics import button
+from mimoflow_desktop.ui.widgets.dialogs import pick_file
+from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
+
+
+def formats_of(result: Result) -> dict[str, str]:
+    """The endings that are offered, with their names."""
+    return {
+        "report": {".md": "Markdown", ".html": tr("Web page"), ".pdf": "PDF"},
+        "table": {".xlsx": tr("Excel workbook"), ".csv": "CSV"},
+    }.get(result.kind, {}) | {".json": "JSON"}
+
+
+def copy_and_save(desk: Desk, view: RunView, result: Result) -> tuple[QWidget, QWidget]:
+    """The two buttons."""
+
+    def save_as(ending: str) -> None:
+        desk.start(_save(desk, save.window(), view, result, ending))
+
+    def offer_formats() -> None:
+        menu = passing_menu(save)
+        for ending, name in formats_of(result).items():
+            action(menu, f"{name} ({ending})", functools.partial(save_as, ending))
+        drop_down(menu, save)
+
+    save = button(tr("Save as…"), offer_formats)
+    return button(tr("Copy"), lambda: desk.start(_copy(desk, result))), save
+
+
+def copy_cells(table: Table) -> None:
+    """A selection, without its header."""
+    first, *rest = table.rows
+    QApplication.clipboard().setText(delimited(Table(first, rest), "\t").removesuffix("\r\n"))
+
+
+async def _copy(desk: Desk, result: Result) -> None:
+    plain, rich = await asyncio.to_thread(_for_clipboard, result)
+    data = QMimeData()
+    data.setText(plain)
+    if rich:
+        data.setHtml(f'<meta charset="utf-8">{rich}')
+    QApplication.clipboard().setMimeData(data)
+    desk.told.emit(tr("Copied"), False)
+
+
+def _for_clipboard(result: Result) -> tuple[str, str]:
+    """Plain text, and rich text if there is any."""
+    if result.kind == "report":
+        return markdown_of(result), html_of(result)
+    if result.kind == "table":
+        return delimited(table_of(*result.tables.values()), "\t"), ""
+    return as_text(result.value, 2), ""
+
+
+async def _save(desk: Desk, parent: QWidget, view: RunView, result: Result, ending: str) -> None:
+    formats, title = formats_of(result), view.title or view.started.name
+    stem = re.sub(r"[^\w-]+", "-", title)[:60]
+    suggested = Path.home() / f"{stem}-{view.id}{ending}"
+    path = await pick_file(
+        parent, tr("Save the result"), suggested, f"{formats[ending]} (*{ending})", save=True
+    )
+    if not path:
+        return
+    if path.suffix.lower() in formats:
+        ending = path.suffix.lower()
+    elif await asyncio.to_thread((path := path.with_name(path.name + ending)).exists):
+        # The dialog asked about overwriting only the name as it was typed.
+        raise Refused(tr("{path} exists. To replace it, choose it by its whole name.", path=path))
+
+    def write() -> None:
+        write_file(
+            path, pdf_of(html_of(result), title) if ending == ".pdf" else result_file(result, ending, title)
+        )
+
+    await asyncio.to_thread(write)
+    desk.told.emit(tr("Saved to {path}", path=path), False)

@@ -1,0 +1,197 @@
+"""A list of like objects as a table that sorts and filters. It draws only the rows in sight."""
+
+import functools
+import re
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QTableView, QWidget
+
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.values import Json, clip, one_line
+from mimoflow_desktop.documents import Table, cell_text
+from mimoflow_desktop.runtime.record.result import Records, columns_of
+from mimoflow_desktop.ui.run.tabs.result.saving import copy_cells
+from mimoflow_desktop.ui.theme.tokens import colours
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, line_field, row, tip
+from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
+
+Role = Qt.ItemDataRole
+ROW, WIDEST_COLUMN, MEASURED_ROWS = 30, 360, 30
+NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?")
+
+
+def _sort_key(value: Json) -> tuple[int, float, str]:
+    """Numbers by size, also where they are written as text, and then the rest by letter."""
+    if isinstance(value, int | float) or (isinstance(value, str) and NUMBER.fullmatch(value)):
+        return 0, float(value), ""
+    return 1, 0, cell_text(value).casefold()
+
+
+class RecordModel(QAbstractTableModel):
+    def __init__(self, records: Records) -> None:
+        super().__init__()
+        self.records, self.columns = records, columns_of(records)
+        self.shown = self._order = list(range(len(records)))  # indexes into `records`
+        self._words: list[str] = []
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.shown)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return self.columns[section] if role == Role.DisplayRole and across else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in SHOWN_ROLES:
+            return None
+        record = self.record(index.row())
+        if role == Role.ForegroundRole:
+            return colours().of("bad") if record is None else None
+        text = "null" if record is None else cell_text(record.get(self.columns[index.column()]))
+        return one_line(text[:1000], 300) if role == Role.DisplayRole else tip(clip(text, LONGEST_TIP))
+
+    def record(self, row: int) -> dict[str, Json] | None:
+        return self.records[self.shown[row]]
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """Empty cells come last either way. Column -1 is the script's own order."""
+        self._order = list(range(len(self.records)))
+        if column >= 0:
+            cells = [(record or {}).get(self.columns[column]) for record in self.records]
+            filled = [at for at in self._order if cells[at] not in (None, "")]
+            filled.sort(key=lambda at: _sort_key(cells[at]), reverse=order == Qt.SortOrder.DescendingOrder)
+            self._order = filled + [at for at in self._order if cells[at] in (None, "")]
+        self._update()
+
+    def filter(self, text: str) -> None:
+        """Keeps the rows that hold every word."""
+        self._words = text.casefold().split()
+        self._update()
+
+    @functools.cached_property
+    def _texts(self) -> list[str]:
+        rows = (map(each.get, self.columns) if each else ["null"] for each in self.records)
+        return ["\n".join(map(cell_text, cells)).casefold() for cells in rows]
+
+    def _update(self) -> None:
+        self.beginResetModel()
+        self.shown = self._order
+        for word in self._words:
+            self.shown = [at for at in self.shown if word in self._texts[at]]
+        self.endResetModel()
+
+
+SHOWN_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole)))
+
+
+class RecordTable(QTableView):
+    """Space shows a row whole, S sorts by the column that the keys are in, and Ctrl+C copies cells."""
+
+    row_wanted = Signal()
+    agent_wanted = Signal()
+
+    def __init__(self, name: str, records: Records) -> None:
+        super().__init__()
+        self.records = RecordModel(records)
+        self.setAccessibleName(name)
+        self.setModel(self.records)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(MEASURED_ROWS)
+        for at in range(header.count()):
+            wanted = max(header.sectionSizeHint(at), self.sizeHintForColumn(at)) + 24
+            self.setColumnWidth(at, min(WIDEST_COLUMN, wanted))
+        header.setStretchLastSection(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+        self.doubleClicked.connect(self.agent_wanted)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy_selection()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.agent_wanted.emit()
+        elif event.key() == Qt.Key.Key_Space:
+            self.row_wanted.emit()
+        elif event.text().lower() == "s":
+            self._sort_by_current_column()
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row at each letter. The filter does that job."""
+
+    def _sort_by_current_column(self) -> None:
+        header, at = self.horizontalHeader(), max(self.currentIndex().column(), 0)
+        up, down = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+        is_up = header.sortIndicatorSection() == at and header.sortIndicatorOrder() == up
+        self.sortByColumn(at, down if is_up else up)
+        self.setCurrentIndex(self.records.index(0, at))
+
+    def _copy_selection(self) -> None:
+        if not self.selectionModel().hasSelection():
+            return
+        area = self.selectionModel().selection().first()
+        names = self.records.columns[area.left() : area.right() + 1]
+        records = (self.records.record(at) or {} for at in range(area.top(), area.bottom() + 1))
+        copy_cells(Table(names, [[record.get(name) for name in names] for record in records]))
+
+
+class TablePanel(QWidget):
+    """A table under its filter, with buttons for the chosen row. Its signals carry that row's object."""
+
+    row_wanted = Signal(object)
+    agent_wanted = Signal(object)
+
+    def __init__(self, name: str, records: Records, *more_buttons: QWidget) -> None:
+        super().__init__()
+        self.table, self.search = RecordTable(name, records), line_field(tr("Filter rows"))
+        self._count = Label("", "small", "muted")
+        self._row_buttons = (
+            button(tr("Show the row"), self._want_row, "quiet"),
+            button(tr("Its agent"), self._want_agent, "quiet"),
+        )
+        self.search.setClearButtonEnabled(True)
+        self.search.setMaximumWidth(260)
+        self.search.textChanged.connect(self.table.records.filter)
+        self.search.returnPressed.connect(self.table.setFocus)
+        self.table.row_wanted.connect(self._want_row)
+        self.table.agent_wanted.connect(self._want_agent)
+        self.table.records.modelReset.connect(self._refresh)
+        self.table.selectionModel().currentChanged.connect(self._refresh)
+        bar = row(self.search, self._count, STRETCH, *self._row_buttons, *more_buttons)
+        self.setLayout(column(bar, self.table, grow=self.table))
+        self._refresh()
+
+    def _chosen(self) -> dict[str, Json] | None:
+        index = self.table.currentIndex()
+        return self.table.records.record(index.row()) if index.isValid() else None
+
+    def _want_row(self) -> None:
+        if record := self._chosen():
+            self.row_wanted.emit(record)
+
+    def _want_agent(self) -> None:
+        if record := self._chosen():
+            self.agent_wanted.emit(record)
+
+    def _refresh(self) -> None:
+        shown, total = len(self.table.records.shown), len(self.table.records.records)
+        whole = plural(total, tr("1 row"), tr("{n} rows"))
+        self._count.say(whole if shown == total else tr("{n} of {rows}", n=f"{shown:,}", rows=whole))
+        for each in self._row_buttons:
+            each.setEnabled(bool(self._chosen()))

@@ -1,0 +1,141 @@
+"""The parts that show each kind of result."""
+
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import Json, clip
+from mimoflow_desktop.documents import cell_text
+from mimoflow_desktop.runtime.record.result import Records, Result, columns_of, read_result
+from mimoflow_desktop.runtime.record.row_agents import agent_of_row
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
+from mimoflow_desktop.ui.run.tabs.result.links import Linker
+from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed, Passage, WholePage
+from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ, Part, show_body, show_file, show_text
+from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
+from mimoflow_desktop.ui.run.tabs.result.table import ROW, TablePanel
+from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
+from mimoflow_desktop.ui.theme.icons import icon
+from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.markdown import markdown_html, pieces, plain_html
+
+SPARE = 44  # under a table that has the page, for the start of what follows
+
+
+def titled(title: str, body: QWidget) -> QWidget:
+    return frame(column(Label(title, "strong"), body, gap=4, margins=(0, GAP, 0, 0)))
+
+
+class ResultViews(QObject):
+    agent_opened = Signal(object)
+
+    def __init__(self, desk: Desk, view: RunView, feed: PageFeed) -> None:
+        super().__init__(feed)
+        self._desk, self._view, self._feed = desk, view, feed
+        self._folder = Path(view.started.workspace)
+
+    def parts(self, result: Result, is_last: Callable[[], bool]) -> list[Part]:
+        """`is_last` tells whether the page has nothing else."""
+        details = result.details
+        if chart := read_chart(result.chart):
+            details = {name: value for name, value in details.items() if name != "chart"}
+        charts: list[Part] = [functools.partial(ChartView, chart)] if chart else []
+        folded: list[Part] = [functools.partial(self._folded, details)] if details else []
+        match result.kind:
+            case "nothing":
+                return []
+            case "table":
+                return [lambda: self._whole_table(result, 0 if is_last() and not folded else SPARE), *folded]
+            case "report":
+                tables = (functools.partial(self._short_table, *each) for each in result.tables.items())
+                return [*self._prose(result.prose), *charts, *tables, *folded]
+            case "data":
+                return [*charts, *([functools.partial(self._tree, details)] if details else [])]
+
+    def show_file(self, name: str) -> None:
+        self._desk.start(show_file(self._feed.window(), name, self._folder / name))
+
+    def _prose(self, markdown: str) -> Iterator[Part]:
+        linker = Linker(markdown, self._folder)
+        for piece in pieces(markdown):
+            yield functools.partial(self._passage, linker, markdown_html, piece)
+
+    def _passage(self, linker: Linker, render: Callable[[str], str], text: str) -> QWidget:
+        passage = Passage(linker.linked(render(clip(text, MOST_READ))))
+        passage.file_wanted.connect(self.show_file)
+        return passage
+
+    def _panel(self, name: str, records: Records, result: Result) -> TablePanel:
+        panel = TablePanel(name or tr("Result"), records, *copy_and_save(self._desk, self._view, result))
+        panel.row_wanted.connect(lambda record: self._desk.start(self._show_row(record)))
+        panel.agent_wanted.connect(lambda record: self._desk.start(self._open_agent(record), replacing=self))
+        return panel
+
+    def _whole_table(self, result: Result, spare: int) -> QWidget:
+        ((name, records),) = result.tables.items()
+        panel = self._panel(name, records, result)
+        return WholePage(
+            self._feed, column(*(part() for part in self._prose(result.prose)), panel, grow=panel), spare
+        )
+
+    def _short_table(self, name: str, records: Records) -> QWidget:
+        panel = self._panel(name, records, read_result(records))
+        panel.table.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
+        return titled(name, panel)
+
+    def _tree(self, value: Json) -> QWidget:
+        def show_whole(index: QModelIndex) -> None:
+            self._desk.start(
+                show_text(self._feed.window(), tr("Details"), index.data(Qt.ItemDataRole.UserRole))
+            )
+
+        tree = ValueTree(tr("Details"), value)
+        tree.activated.connect(show_whole)
+        return tree
+
+    def _folded(self, details: dict[str, Json]) -> QWidget:
+        """Its content is made when it is first unfolded."""
+        inside = frame(layout := column())
+
+        def toggle() -> None:
+            if not layout.count():
+                tables = {name: value for name, value in details.items() if columns_of(value)}
+                for name, records in tables.items():
+                    layout.addWidget(self._short_table(name, records))
+                if rest := {name: value for name, value in details.items() if name not in tables}:
+                    layout.addWidget(self._tree(rest))
+            inside.setVisible(inside.isHidden())
+            head.setIcon(icon("chevron-right" if inside.isHidden() else "chevron-down"))
+            part.adjustSize()
+            self._feed.show_items(self._feed.items)
+            self._feed.bring_into_sight(part, part.rect())
+
+        head = button(tr("Details"), toggle, "quiet")
+        head.setIcon(icon("chevron-right"))
+        part = frame(column(row(head, STRETCH), inside))
+        inside.hide()
+        return part
+
+    async def _open_agent(self, record: dict[str, Json]) -> None:
+        if agent := await agent_of_row(self._desk.service, self._view, record):
+            self.agent_opened.emit(agent)
+        else:
+            self._desk.told.emit(tr("This row cannot be traced to one agent."), False)
+
+    async def _show_row(self, record: dict[str, Json]) -> None:
+        linker, feed = Linker("", self._folder), PageFeed(tr("Row"))
+        cells = {name: cell_text(record[name]) for name in columns_of([record])}
+
+        def field(name: str) -> QWidget:
+            return titled(name, self._passage(linker, plain_html, cells[name]))
+
+        feed.show_items([functools.partial(field, name) for name in cells])
+        text = "\n".join(f"{name}: {cell}" for name, cell in cells.items())
+        await show_body(self._feed.window(), tr("Row"), text, feed)
