@@ -1,11 +1,13 @@
 """Keeping what setup and checks leave in a worktree out of its work."""
 
+import json
 from collections.abc import Container
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import clip, well_formed
 from mimoflow_desktop.worktrees import content, folder, staging
 from mimoflow_desktop.worktrees.folder import Checkout, Filling, Stamp
@@ -13,6 +15,7 @@ from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.records import Worktree
 
 Stamps = dict[str, Stamp | None]  # by path; None for a deleted file
+RUNNING_CHECK = "running-check.json"
 
 
 def record_setup(worktree: Worktree) -> None:
@@ -68,6 +71,24 @@ def record_leftovers(
         "{files}. Commit {commit} has a copy."
     )
     return "\n" + text.format(files=clip(well_formed(", ".join(made)), 1000), commit=copy[:12])
+
+
+def note_running_check(worktree: Worktree, before: Stamps) -> None:
+    """Stores `before` on disk, so that a check's leftovers can be told from work even after a crash."""
+    write_atomically(worktree.private / RUNNING_CHECK, json.dumps(before).encode())
+
+
+def forget_running_check(worktree: Worktree) -> None:
+    (worktree.private / RUNNING_CHECK).unlink(missing_ok=True)
+
+
+def record_killed_check(worktree: Worktree) -> None:
+    """Records the leftovers of a check that was running when the app died, if there was one."""
+    note = worktree.private / RUNNING_CHECK
+    if note.exists() and folder.exists(worktree):
+        before = {path: stamp and tuple(stamp) for path, stamp in json.loads(note.read_bytes()).items()}
+        record_leftovers(worktree, before, attended=True)  # a person may have been in the folder since
+    forget_running_check(worktree)
 
 
 def leftovers(worktree: Worktree) -> dict[str, Stamp]:

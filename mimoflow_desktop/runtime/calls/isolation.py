@@ -110,7 +110,7 @@ class Isolation:
         if not (worktree := self._holding(path)):
             return
         if job.call.kind == "writeFile":
-            worktree.written.add(path)
+            await worktree.before_write(path)
         if not worktree.is_open:
             await worktree.open(Seat(self._scene, job), self.folders)
 

@@ -34,13 +34,15 @@ class RunWorktree:
     def __init__(self, scene: Scene, entry: Entry) -> None:
         self._scene, self._store, self.entry = scene, scene.shared.worktrees, entry
         self.directory = Path(entry.worktree.directory)
-        self.written: set[Path] = set()  # by the script's own `writeFile`
+        self._written: set[Path] = set()  # by the script's own `writeFile`
         self._turn = asyncio.Lock()
         self._users = self._writers = 0  # the calls that are in it now
         self._writers_ever = 0
         self._leftovers = ""  # what to say of those of the latest check
         self._earlier_leftovers: dict[str, Stamp] = {}  # as the latest check found them
+        self._check_noted = False  # on disk, in case the app dies during it
         self._left_by_crash = entry.state == "working"
+        self._used_earlier = entry.by_script and entry.created < scene.started.time
         self._loss_reported = False
 
     @classmethod
@@ -118,13 +120,31 @@ class RunWorktree:
             if alone:
                 before = await asyncio.to_thread(byproducts.before_check, worktree)
         try:
+            async with self._turn:
+                if before is not None and self._writers_ever == writers_before:
+                    self._check_noted = True
+                    with suppress(OSError):
+                        await to_the_end(partial(byproducts.note_running_check, worktree, before))
             yield
         finally:
             async with self._turn:  # a call that comes from now on waits in `open`
                 if before is not None and self._writers_ever == writers_before:
-                    record = partial(byproducts.record_leftovers, worktree, before, self.written)
+                    record = partial(byproducts.record_leftovers, worktree, before, self._written)
                     with suppress(Refused):
                         self._leftovers = await to_the_end(record)
+                await self._forget_check()
+
+    async def before_write(self, path: Path) -> None:
+        """What the script writes is work, even if a check is running."""
+        self._written.add(path)
+        async with self._turn:
+            await self._forget_check()
+
+    async def _forget_check(self) -> None:
+        """From now on, new files are not put down to a check if the app dies."""
+        if self._check_noted:
+            self._check_noted = False
+            await to_the_end(partial(byproducts.forget_running_check, self.entry.worktree))
 
     async def keep_earlier_leftovers(self) -> None:
         """After a check that failed has passed: it may need what it made then, such as a snapshot."""
@@ -142,6 +162,7 @@ class RunWorktree:
             self._refresh()
             if self._left_by_crash:
                 lifecycle.remove_git_locks(entry.worktree)
+                byproducts.record_killed_check(entry.worktree)
                 self._left_by_crash = False
             if entry.uncommitted == "setup":
                 folder.delete(entry.worktree)
@@ -153,6 +174,18 @@ class RunWorktree:
 
         async with self._turn:
             self._report_lost_work()
+            if self._writers > 1:
+                await self._forget_check()
+            if (
+                entry.state == "empty"
+                and (seat.job.record.briefing or self._used_earlier)
+                and not entry.lost_work
+            ):
+                text = tr(
+                    "A worktree with no changes was removed when the run stopped, and has been made again. "
+                    "Files that git ignores, such as build output, were not kept."
+                )
+                self._scene.note_once(text)
             conflicts = await self._scene.recorder.patiently(lambda: to_the_end(create))
             if self._scene.options.setup and not entry.set_up:
                 await self._set_up(seat, await self.place(seat.job, self.workspace, False, readable))
@@ -291,7 +324,8 @@ class RunWorktree:
 
 
 def prepare_to_seal(store: WorktreeStore, entry: Entry) -> None:
-    """Throws away an unfinished setup, and notes that the folder may be removed from now on. Blocks."""
+    """Sets aside what an unfinished setup or check left, and notes that the folder may be removed. Blocks."""
+    byproducts.record_killed_check(entry.worktree)
     if entry.uncommitted == "setup":
         folder.delete(entry.worktree)
     if entry.uncommitted and not entry.lost_work:
