@@ -4,8 +4,8 @@ import asyncio
 import functools
 import itertools
 import time
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -164,8 +164,11 @@ class History:
         return self.views.setdefault(run_id, loaded)
 
     async def catch_up(self, view: RunView) -> None:
-        if not view.owned and (events := await asyncio.to_thread(self._store.read, view.id, after=view.seq)):
-            self._announce(fold(view, events))
+        """Shows what other processes have stored since. A run that this process owns feeds its own view."""
+        events = [] if view.owned else await asyncio.to_thread(self._store.read, view.id, after=view.seq)
+        if events and not view.owned:  # it may have been resumed here meanwhile
+            with _damage_reported(view):
+                self._announce(fold(view, events))
 
     async def conversation(self, view: RunView, call: int, known: Conversation | None = None) -> Conversation:
         """An agent's conversation. With `known`, only what that one lacks is read, into it."""
@@ -224,11 +227,16 @@ def view_of(run_id: str, events: Iterable[Event]) -> RunView:
     if not isinstance(first := next(rest, None), Started):
         raise _no_run(run_id)
     view = RunView(run_id, first)
-    try:
+    with _damage_reported(view):
         for event in itertools.chain([first], rest):
             view.apply(event)
-    except LookupError as error:
-        raise StoreError(
-            tr("Run {run} has a damaged record, at its event {seq}.", run=run_id, seq=view.seq)
-        ) from error
     return view
+
+
+@contextmanager
+def _damage_reported(view: RunView) -> Iterator[None]:
+    try:
+        yield
+    except LookupError as error:
+        text = tr("Run {run} has a damaged record, at its event {seq}.", run=view.id, seq=view.seq)
+        raise StoreError(text) from error
