@@ -129,17 +129,21 @@ def test_the_users_cargo_config_applies_once(bench, monkeypatch, isolated):
 
 
 @needs("pnpm")
-def test_pnpm_installs_and_leaves_no_store_among_the_work(bench, site, monkeypatch):
+@pytest.mark.parametrize("installed", [True, False])
+def test_pnpm_adds_a_package_and_leaves_the_users_store_alone(bench, site, monkeypatch, installed):
     monkeypatch.setenv("npm_config_update_notifier", "false")
     monkeypatch.setenv("npm_config_registry", site.url)
-    bench.file("package/package.json", '{"name": "dep", "version": "1.0.0"}')
     bench.file("package.json", '{"name": "app", "dependencies": {"dep": "file:dep.tgz"}}')
     bench.file(".gitignore", "node_modules\n")
-    subprocess.run(
-        "tar czf dep.tgz package && pnpm install --offline", shell=True, cwd=bench.folder, check=True
-    )
-    done = bench.sh("pnpm add --offline ./package >&2 && git status --short", **bench.worktree())
+    for name in ("dep", "new"):
+        bench.file("package/package.json", f'{{"name": "{name}", "version": "1.0.0"}}')
+        subprocess.run(["tar", "czf", f"{name}.tgz", "package"], cwd=bench.folder, check=True)
+    install = ["pnpm", "install", "--offline"] + ([] if installed else ["--lockfile-only"])
+    subprocess.run(install, cwd=bench.folder, check=True)
+    before = sorted(Path.home().glob(".local/share/pnpm/**/*"))
+    done = bench.sh("pnpm add --offline ./new.tgz >&2 && git status --short", **bench.worktree())
     assert done.stdout.split() == ["M", "package.json", "M", "pnpm-lock.yaml"], done.stderr
+    assert sorted(Path.home().glob(".local/share/pnpm/**/*")) == before
 
 
 @pytest.mark.parametrize(

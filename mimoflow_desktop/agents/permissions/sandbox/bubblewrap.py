@@ -23,7 +23,7 @@ def base() -> list[str]:
 
 def wrapper(plan: Plan) -> list[str]:
     layers = [(path, how) for path, how in plan.layers() if path not in (TMP, Path("/"))]
-    shown = [path for path, how in layers if how != "hide"]
+    shown = [path for path, how in layers if how != "hide"] + list(plan.substitutes)
     # The command owns its /tmp, and must not be able to swap the way to a mount there for a link.
     ways = {TMP / path.parts[2] for path in shown if path.is_relative_to(TMP)} - set(shown)
     shared_tmp = TMP in (*plan.writable, *plan.visible)
@@ -44,6 +44,8 @@ def wrapper(plan: Plan) -> list[str]:
             covers.append(path)
         else:
             argv += ["--ro-bind", os.devnull, str(path)]
+    for covered, substitute in plan.substitutes.items():
+        argv += ["--bind", str(substitute), str(covered)]
     for link, target in plan.links.items():
         argv += ["--symlink", str(target), str(link)]
     argv += [word for folder in covers for word in ("--remount-ro", str(folder))]

@@ -7,11 +7,13 @@ already downloaded there is lent to the project's cache by links, so that it is 
 import functools
 import hashlib
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.core.paths import home, up_to_repository
 
@@ -57,12 +59,29 @@ def variables(place: Place) -> dict[str, str]:
     return env | (_pnpm(place, cache) if shutil.which("pnpm") else {})
 
 
+def substitutes(place: Place, writable: list[Path]) -> dict[Path, Path]:
+    """pnpm insists on the store that `node_modules` came from, so the project's is shown at that path."""
+    store = _recorded_pnpm_store(place)
+    if not store or not store.is_dir() or is_within(store.resolve(), [*writable, home(), place.project]):
+        return {}
+    ours = package_cache(place).with_suffix(".pnpm")  # where no command can swap it for a link
+    ours.mkdir(exist_ok=True)
+    return {store.resolve(): ours}
+
+
 def _pnpm(place: Place, cache: Path) -> dict[str, str]:
     """Left to itself it would put a store among the work. Hard links would let worktrees share edits."""
-    settings = {"store_dir": str(cache / "pnpm-store"), "package_import_method": "clone-or-copy"}
-    if place.in_worktree:  # its copy of `node_modules` came from another store
-        settings["confirm_modules_purge"] = "false"
+    store = _recorded_pnpm_store(place) or cache / "pnpm-store"
+    settings = {"store_dir": str(store), "package_import_method": "clone-or-copy"}
     return {f"{tool}_config_{name}": value for tool in ("npm", "pnpm") for name, value in settings.items()}
+
+
+def _recorded_pnpm_store(place: Place) -> Path | None:
+    for folder in up_to_repository(place.folder):
+        if (record := folder / "node_modules/.modules.yaml").is_file():
+            found = re.search(rb"""^\s*"?storeDir"?: ["']?(/[^\0\n]*?)["']?,?$""", record.read_bytes(), re.M)
+            return Path(os.fsdecode(found[1])) if found else None
+    return None
 
 
 @functools.lru_cache(16)

@@ -19,8 +19,7 @@ from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.shell import secret_files, worktree_git
-from mimoflow_desktop.agents.tools.shell.caches import package_cache
+from mimoflow_desktop.agents.tools.shell import caches, secret_files, worktree_git
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
 
@@ -94,7 +93,7 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
     if place.root.resolve() != place.root:
         refusal = tr("{folder} has become a link to another folder, so no command runs there.")
         raise Denied(refusal.format(folder=place.root))
-    cache = package_cache(place)
+    cache = caches.package_cache(place)
     cache.mkdir(parents=True, exist_ok=True)
     stores = [store for store in paths.credential_stores() if store not in found.granted]
     private = [path for path in (home(), *stores) if path != place.root]
@@ -129,6 +128,7 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
         hidden=private + [path for path in _real(found.secrets) if path not in (*private, place.root)],
         visible=[path for path in visible if not is_within(path, writable) or is_within(path, stores)],
         network=network,
+        substitutes=caches.substitutes(place, writable),
     )
 
 
