@@ -16,7 +16,7 @@ from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, Entry, amend, entries
@@ -84,7 +84,7 @@ async def ask_agent(service: Service, entry: Entry, text: str) -> RunView:
         agent_options |= {name: written[name] for name in INHERITED if name in written}
     else:
         await asyncio.to_thread(amend, store, worktree.id, ["kept"], author=None)
-        (summary,) = await asyncio.to_thread(summarise, [(worktree, change)])
+        (summary,) = await cancellable(summarise, [(worktree, change)])
         background = _background(origin, sorted(summary.paths))
 
     check, allow = agent_options.pop("check", ""), options.allow

@@ -1,7 +1,6 @@
 """What is settled before a pass starts. Whatever is wrong is refused here, with nothing spent."""
 
 import shlex
-import subprocess
 import time
 from pathlib import Path
 from random import getrandbits
@@ -13,6 +12,7 @@ from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Reopened, RunOptions, Started, Told
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.calls.agent import agent_finished
 from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
@@ -65,10 +65,13 @@ def existing_folder(folder: Path) -> Path:
 
 
 def head_of(workspace: Path) -> str:
-    """The project's commit, or "" where it has none. Blocks."""
+    """The project's commit, or "" where it has none. Blocks.
+
+    It does without `Git`, because importing GitPython would add a tenth of a second to every run's start.
+    """
     try:
-        command = ["git", "rev-parse", "--quiet", "--verify", "HEAD"]
-        return subprocess.run(command, cwd=workspace, capture_output=True, text=True).stdout.strip()
+        done = run_program(["git", "rev-parse", "--quiet", "--verify", "HEAD"], workspace)
+        return done.stdout.decode().strip()
     except OSError:
         return ""
 

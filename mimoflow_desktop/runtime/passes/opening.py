@@ -11,6 +11,7 @@ import msgspec
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, Logged, Reopened, RunOptions, Told
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, parse_json
 from mimoflow_desktop.runtime.passes.driver import Driver
 from mimoflow_desktop.runtime.passes.launch import (
@@ -58,7 +59,7 @@ async def first_pass(
     options = msgspec.structs.replace(options, model_chosen=bool(options.model))
     root, options = await _root(shared, stack, script, workspace, options, dry)
     started = started_event(script, workspace, args, options)
-    started.head, started.dry = await asyncio.to_thread(head_of, workspace), dry
+    started.head, started.dry = await cancellable(head_of, workspace), dry
     view = RunView(secrets.token_hex(5), started)
     if not dry:
         await _own(stack, view.id)
@@ -83,12 +84,12 @@ async def next_pass(
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)
     last, options = view.started, how.options or view.options
-    old, workspace = Path(last.workspace), await asyncio.to_thread(current_workspace, last, how)
+    old, workspace = Path(last.workspace), await cancellable(current_workspace, last, how)
     if workspace != old:  # what the user allowed in this project is stored under its old path
         allow = dict.fromkeys([*options.allow, *shared.settings.project(old).allow])
         options = msgspec.structs.replace(options, allow=list(allow))
     if history:
-        await asyncio.to_thread(relocate_worktrees, shared, run_id, options.follows, old, workspace)
+        await cancellable(relocate_worktrees, shared, run_id, options.follows, old, workspace)
     limits, path = shared.settings.limits.but(options.limits), moved_path(last.path, old, workspace)
     script = how.script or await asyncio.to_thread(read_script, last.source, path, limits)
     args = await asyncio.to_thread(prepare_args, script, last.args) if how.script else last.args
@@ -101,7 +102,7 @@ async def next_pass(
 
     started = started_event(script, workspace, args, options)
     started.epoch_ms, started.seed = last.epoch_ms, last.seed
-    started.head = await asyncio.to_thread(head_of, workspace)
+    started.head = await cancellable(head_of, workspace)
     again = view.status == "completed" and script.source == last.source and not how.picks
     recorder = Recorder(view, journal, shared.runs if history else None)
     if not view.ended:

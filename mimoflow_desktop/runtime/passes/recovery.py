@@ -3,7 +3,6 @@
 All of it blocks.
 """
 
-import subprocess
 from pathlib import Path
 
 from mimoflow_desktop.agents.outside.rows import is_outside
@@ -18,6 +17,7 @@ from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.journal import Journal, Record
 from mimoflow_desktop.runtime.record.ledger import amend, entries
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.worktrees.git import Git, GitFailed
 
 
 def current_workspace(last: Started, how: Resumption) -> Path:
@@ -81,4 +81,7 @@ def agents_that_lost_work(shared: Shared, view: RunView, journal: Journal) -> li
 
 
 def _has_commit(folder: Path, commit: str) -> bool:
-    return not subprocess.run(["git", "cat-file", "-e", commit], cwd=folder, capture_output=True).returncode
+    try:
+        return Git(str(folder)).resolve(commit) != [None]
+    except GitFailed:  # it is in no repository
+        return False

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections.abc import Awaitable
 from pathlib import Path
 
 from PySide6.QtCore import QProcess, QUrl
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.disk import reveal, size, write_file
@@ -93,26 +95,36 @@ async def push(do: Actions, item: Item) -> None:
     branch = item.entry.worktree.branch
     text = tr("{branch} is sent to this repository's remote, with any of your commits that it builds on.")
     if await confirm(do.screen, tr("Push this worktree?"), text.format(branch=branch), tr("Push")):
-        with do.board.busy([item], tr("Pushing…")):
-            remote = await do.review.push(item.id)
+        remote = await _pushing(do, item, do.review.push(item.id))
         do.banner.say(tr("Pushed {branch} to {remote}.", branch=branch, remote=remote))
 
 
 @flow
 async def pull_request(do: Actions, item: Item) -> None:
-    subject = (await asyncio.to_thread(default_message, [item.entry])).partition("\n")[0]
+    subject = (await cancellable(default_message, [item.entry])).partition("\n")[0]
     title = await ask_line(do.screen, tr("Title of the pull request"), tr("Push and open"), subject)
     if title is not None:
-        with do.board.busy([item], tr("Pushing…")):
-            address = await do.review.pull_request(item.id, title)
+        address = await _pushing(do, item, do.review.pull_request(item.id, title))
         text = tr("Opened {address}", address=address)
         do.banner.say(text, "text", (tr("Show"), lambda: QDesktopServices.openUrl(QUrl(address))))
+
+
+async def _pushing(do: Actions, item: Item, work: Awaitable[str]) -> str:
+    """Waits for a push, which the banner offers to cancel."""
+    pushing = asyncio.ensure_future(work)
+    do.banner.say(tr("Pushing…"), "text", (tr("Cancel"), pushing.cancel))
+    try:
+        with do.board.busy([item], tr("Pushing…")):
+            return await pushing
+    except asyncio.CancelledError:
+        do.banner.say(tr("The push was stopped. The remote may already have the branch."))
+        raise
 
 
 @flow
 async def free(do: Actions, items: list[Item]) -> None:
     items = [item for item in items if item.entry.state in ("kept", "replaced")]
-    used = size(await asyncio.to_thread(lambda: sum(disk_use(item.entry.worktree) for item in items)))
+    used = size(await cancellable(lambda: sum(disk_use(item.entry.worktree) for item in items)))
     text = tr(
         "The work stays on its branches. Files that git ignores, such as installed packages, are deleted."
     )

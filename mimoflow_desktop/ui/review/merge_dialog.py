@@ -1,11 +1,11 @@
 """Asks how to merge: the kind of commit, which files, and whether to check first."""
 
-import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.merges import Merge, own_checks
@@ -26,7 +26,7 @@ async def ask_merge(
 ) -> Merge | None:
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.desk.memory
-    proposed = await asyncio.to_thread(default_message, found)
+    proposed = await cancellable(default_message, found)
     modes: dict[Mode, QRadioButton] = {
         "merge": QRadioButton(tr("Merge, keeping the commits")),
         "squash": QRadioButton(tr("Squash into one commit")),

@@ -3,6 +3,7 @@
 import asyncio
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
@@ -26,7 +27,7 @@ async def merge(do: Actions, items: list[Item]) -> None:
     if do.asking.locked():  # a double click
         return
     async with do.asking:
-        wanted = await ask_merge(do.screen, do.board, items, await asyncio.to_thread(_choosable, items))
+        wanted = await ask_merge(do.screen, do.board, items, await cancellable(_choosable, items))
     if not wanted:
         return
     try:
