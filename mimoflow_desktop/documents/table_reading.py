@@ -63,7 +63,10 @@ def _csv_rows(content: bytes, name: str) -> list[list[str]]:
         raise refusal("not-a-document", name)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     file = io.StringIO(text, newline="")
-    reader = csv.reader(file, delimiter=_separator(file), strict=True)
+    separator = _separator(file)
+    first = next((line for line in text[:10_000].splitlines() if separator in line), "")
+    is_spaced = 0 < first.count(separator) == first.count(f"{separator} ")
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=is_spaced, strict=True)
     rows, cells, line = [], 0, 1
     try:
         for row in reader:

@@ -85,6 +85,7 @@ def test_utf8_is_never_taken_for_something_else(text):
         ("a,b\n1\n1,2,3\n4,5\n", ["a", "b", "Column 3"], [["1", "", ""], ["1", "2", "3"], ["4", "5", ""]]),
         ("review\nGood, but slow\nBad\n", ["review"], [["Good, but slow"], ["Bad"]]),
         ("review\nBad\nFine\nGood, but slow\n", ["review"], [["Bad"], ["Fine"], ["Good, but slow"]]),
+        ('a, b\n1, "x, y"\n', ["a", "b"], [["1", "x, y"]]),
         ("a,b\r1,2\r", ["a", "b"], [["1", "2"]]),
         ("a,b\n", ["a", "b"], []),
     ],

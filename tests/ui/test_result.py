@@ -56,7 +56,7 @@ def test_a_table_has_the_page_and_sorts_filters_copies_and_saves(user, tmp_path)
 def test_a_row_leads_to_its_agent_though_the_answers_are_alike(user):
     run, table = shown_table(
         user,
-        """const ask = async (file) => ({ file, verdict: await agent(`Judge ${file} ` + P(file[0], { text: "fine" }), { label: file[0] }) });
+        """const ask = async (file) => ({ file, verdict: await agent(`Judge ${file} ` + P(file[0], { say: "fine" }), { label: file[0] }) });
         return [...await Promise.all(["a.txt", "b.txt"].map(ask)), { file: "c.txt", verdict: "mine" }]""",
     )
     table.setCurrentIndex(table.model().index(2, 0))

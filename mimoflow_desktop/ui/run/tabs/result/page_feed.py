@@ -37,7 +37,7 @@ class Passage(MarkdownView):
         feed = self.parentWidget()
         while feed and not isinstance(feed, PageFeed):
             feed = feed.parentWidget()
-        if feed and self.hasFocus():
+        if isinstance(feed, PageFeed) and self.hasFocus():
             feed.bring_into_sight(self, self.cursorRect())
         return moved
 

@@ -57,7 +57,7 @@ async def _start_of(path: Path) -> str:
     if is_document(content):
         text = (await read_document(content, path.name)).text
     else:
-        text = await asyncio.to_thread(decode_text, content) or ""
+        text = await asyncio.to_thread(lambda: decode_text(content) or "")
     if content and not text:
         return tr("[The file has no text to show.]")
     return text[:MOST_READ] + "\n\n" + tr("[The file goes on.]") if len(text) > MOST_READ else text
