@@ -21,7 +21,8 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
     user.desk.go(ToReview())
     settle(user)
     user.screen.do.ask(user.screen.queue.items, "Make it two")
-    user.click("Send")
+    user.until(lambda: user.button("Send"))
+    user.press("Ctrl+Return")
     user.sees("Its agent changed no file")
     assert "Follow-up changed nothing" in listed(user)[0]
     user.click("Watch")

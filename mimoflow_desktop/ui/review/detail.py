@@ -23,7 +23,7 @@ from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_openi
 from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use
 
-NARROW = 840
+NARROW = 1100  # below this width, the buttons go under the title
 
 
 class Detail(QWidget):

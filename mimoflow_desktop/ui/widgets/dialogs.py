@@ -5,6 +5,7 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
@@ -49,13 +50,19 @@ async def choose(
     choices: Sequence[tuple[str, ButtonLook]],
     body: QWidget | None = None,
 ) -> int | None:
-    """The index of the button pressed, or None for Cancel and Escape. Enter presses the primary one."""
+    """The index of the button pressed, or None for Cancel and Escape.
+
+    Enter presses the primary one, as does Ctrl+Enter, which also works in a field of several lines.
+    """
     dialog = new_dialog(parent, title)
     buttons = row(STRETCH, button(tr("Cancel") if choices else tr("Close"), dialog.reject))
     for code, (name, look) in enumerate(choices, 1):
         choice = button(name, functools.partial(dialog.done, code), look)
         buttons.addWidget(choice)
         choice.setDefault(look == "primary")
+        if look == "primary":
+            for keys in ("Ctrl+Return", "Ctrl+Enter"):
+                QShortcut(QKeySequence(keys), dialog, choice.click).setAutoRepeat(False)
     parts: list[Part] = [Label(title, "heading", wrap=True)]
     if text:
         parts.append(Label(text, "body", "muted", wrap=True))

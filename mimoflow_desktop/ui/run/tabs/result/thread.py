@@ -26,8 +26,8 @@ class FollowUpPart:
 
     def __call__(self) -> QWidget:
         follow_up, run = self.follow_up, self.follow_up.run
-        sender = tr("You, to {agent}", agent=one_line(follow_up.recipient, 80) or tr("the agent"))
-        heading = Label(joined(sender, f"{day(run.created)} {clock(run.created)}"), "small", "muted")
+        sent = f"{day(run.created)} {clock(run.created)}"
+        heading = Label(joined(tr("You"), sent, one_line(follow_up.recipient, 80)), "small", "muted")
         message = passage(plain_html(clip(follow_up.message, LONGEST_MESSAGE)))
         reply = column(gap=4, margins=(12, 0, 12, GAP))
         if follow_up.answer:
