@@ -36,6 +36,10 @@ _IMPERATIVES = {
     "rewrite": "rewrite",
     "rewrote": "rewrite",
 }
+_TELLS_OF_CHANGE = re.compile(
+    r" now |^(?!Check|Complet|Confirm|Examin|Fail|Finish|Inspect|Look|Need|Review|Search|Test|Tri|Verifi)"
+    r"[A-Z]\w+ed "
+)
 _CHINESE_VERB = re.compile(r"已?((?:修复|添加|增加|新增|删除|移除|重构|替换|更新|修改|实现|支持|将|把).+)")
 
 
@@ -69,8 +73,18 @@ def as_subject(text: str) -> str:
         sentence = f"{verb.capitalize()} {rest}"
     elif chinese := _CHINESE_VERB.match(sentence):
         sentence = chinese[1]
-    elif " now " not in sentence and untyped(sentence) == sentence:
+    elif not _TELLS_OF_CHANGE.search(sentence) and untyped(sentence) == sentence:
         return ""
+    return _shortened(sentence)
+
+
+def request_as_subject(request: str) -> str:
+    """A person's instruction is a command already, whatever its verb. A word or a path is not one."""
+    sentence = _first_sentence(request)
+    return as_subject(sentence) or (_shortened(sentence) if len(sentence.split()) > 2 else "")
+
+
+def _shortened(sentence: str) -> str:
     if len(sentence) <= SUBJECT:
         return sentence
     clause = re.match(rf"(.{{20,{SUBJECT}}})(?:[,;:] | \(| and | so | because | which |，)", sentence)
@@ -103,6 +117,8 @@ def _first_sentence(text: str) -> str:
 
 
 def _naming(paths: Collection[str]) -> str:
+    if len(paths) == 1 and len(whole := f"Update {min(paths)}") <= SUBJECT:
+        return whole
     names = {path.rpartition("/")[2] for path in paths}
     if len(names) == len(paths) <= 3:
         return one_line(f"Update {', '.join(sorted(names))}", SUBJECT)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mimoflow_desktop.runtime.record.ledger import Entry
 from mimoflow_desktop.worktrees.commit_style import DOCUMENT, untyped
-from mimoflow_desktop.worktrees.messages import as_subject, finished
+from mimoflow_desktop.worktrees.messages import finished, request_as_subject
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
 
 LOOSE_END = re.compile(r"( (?:a|an|and|for|from|in|of|on|the|to|with))+$")
@@ -46,7 +46,7 @@ def _common_subject(found: Sequence[Entry], subjects: Sequence[str]) -> str:
     if len(subjects) <= 1:
         return "".join(subjects)
     requests = {entry.request for entry in found}
-    if len(requests) == 1 and (asked := as_subject(requests.pop())):
+    if len(requests) == 1 and (asked := request_as_subject(requests.pop())):
         return asked
     shared = []
     for words in zip(*(untyped(subject).split() for subject in subjects), strict=False):

@@ -15,6 +15,7 @@ from mimoflow_desktop.ui.review.dialogs import few, show_text
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
+from mimoflow_desktop.worktrees.commit_style import DOCUMENT
 from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.records import Landing
 
@@ -57,11 +58,12 @@ async def confirm_undo(do: Actions) -> None:
 
 
 def _choosable(items: list[Item]) -> list[str]:
-    """Notices any hand edits, and gives the files of a single worktree. Blocks."""
+    """Notices any hand edits, and gives the files of a single worktree, code first. Blocks."""
     for item in items:
         queue.look(item)
     summary = items[0].summary
-    return [file.path for file in summary.files] if summary and len(items) == 1 else []
+    paths = [file.path for file in summary.files] if summary and len(items) == 1 else []
+    return sorted(paths, key=lambda path: bool(DOCUMENT.search(path)))
 
 
 async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
