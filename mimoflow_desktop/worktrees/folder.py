@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, write_atomically
+from mimoflow_desktop.core.processes import scratch_folder
 from mimoflow_desktop.worktrees import repository, sparse
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines, locked
 from mimoflow_desktop.worktrees.project import listed_includes, locate
@@ -187,8 +188,8 @@ def _reserve_branch(worktree: Worktree) -> None:
     is_linked = (worktree.admin / "index").exists()  # commands could write such an entry
     if (worktree.admin / "gitdir").exists() and not is_linked:
         return
-    with tempfile.TemporaryDirectory(dir=worktree.git_dir, prefix="mimoflow-") as scratch:
-        fresh = Path(scratch, "admin")
+    with scratch_folder(worktree.git_dir) as scratch:
+        fresh = scratch / "admin"
         fresh.mkdir()
         (fresh / "gitdir").write_bytes(lines([str(Path(worktree.directory, ".git"))]))
         (fresh / "commondir").write_bytes(lines(["../.."]))

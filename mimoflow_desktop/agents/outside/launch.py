@@ -19,6 +19,7 @@ from mimoflow_desktop.agents.tools.shell import caches, confinement, environment
 from mimoflow_desktop.agents.tools.tool import Call
 from mimoflow_desktop.core.paths import home, up_to_repository
 from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json
 
 RELAY = Path(__file__).resolve().with_name("relay.py")
@@ -41,8 +42,8 @@ async def launched(
     if sandboxed:
         found = await confinement.survey_for(place, call.host)
         argv = [*await asyncio.to_thread(_sandbox_wrapper, model, place, found, temp), *argv]
-    env = await asyncio.to_thread(_variables, model, place, temp, call.settings())
-    env |= await asyncio.to_thread(prepare, model.row, server, place.project)
+    env = await cancellable(_variables, model, place, temp, call.settings())
+    env |= await cancellable(prepare, model.row, server, place.project)
     try:
         async with linked(model.row, argv, env, _start_folder(model, place, temp), tell) as link:
             yield link

@@ -12,7 +12,7 @@ from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
@@ -55,7 +55,7 @@ class Checker:
 
     async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
         """In a folder that will be merged, where a report or a cache must not pass for work."""
-        before = await asyncio.to_thread(byproducts.before_check, worktree)
+        before = await cancellable(byproducts.before_check, worktree)
         had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
         try:
             outcome = await self.run(worktree, command)

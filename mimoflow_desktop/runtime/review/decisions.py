@@ -182,7 +182,7 @@ class Review:
     async def pull_request(self, id: str, title: str = "") -> str:
         """Gives its address."""
         async with self._claim([id], KEPT) as (entry,):
-            title = title or (await asyncio.to_thread(default_message, [entry])).partition("\n")[0]
+            title = title or (await cancellable(default_message, [entry])).partition("\n")[0]
             body = prose(entry.summary) or entry.summary
             return await cancellable(publishing.open_pull_request, entry.worktree, title, body)
 
