@@ -11,6 +11,6 @@ def encoding_of(content: bytes) -> str | None:
 
 
 def decode_text(content: bytes) -> str | None:
-    """None for what is not text."""
-    encoding = encoding_of(content)
-    return content.decode(encoding, "replace") if encoding else None
+    """None for what is binary."""
+    text = content.decode(encoding_of(content) or "utf-8", "replace")
+    return None if "\0" in text[:8192] else text

@@ -86,6 +86,7 @@ def test_utf8_is_never_taken_for_something_else(text):
         ("review\nGood, but slow\nBad\n", ["review"], [["Good, but slow"], ["Bad"]]),
         ("review\nBad\nFine\nGood, but slow\n", ["review"], [["Bad"], ["Fine"], ["Good, but slow"]]),
         ('a, b\n1, "x, y"\n', ["a", "b"], [["1", "x, y"]]),
+        ("a,b\n\x1b[32mé\x1b[0m,\x01\n", ["a", "b"], [["\x1b[32mé\x1b[0m", "\x01"]]),
         ("a,b\r1,2\r", ["a", "b"], [["1", "2"]]),
         ("a,b\n", ["a", "b"], []),
     ],
