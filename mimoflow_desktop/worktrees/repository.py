@@ -141,7 +141,7 @@ def put(folder: Path, name: str, content: bytes) -> None:
         return
     if path.is_dir():
         erase(path)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as fresh:
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as fresh:  # never a ref
         fresh.write(content)
     Path(fresh.name).replace(path)
 
@@ -160,8 +160,8 @@ def _export_large_files(folder: Path, user: Git) -> None:
             if hashlib.file_digest(file, "sha256").hexdigest() != path.name:
                 continue
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=store) as scratch:
-            shutil.copyfile(path, Path(scratch, path.name)).replace(target)
+        with scratch_folder(store) as scratch:
+            shutil.copyfile(path, scratch / path.name).replace(target)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -56,7 +56,7 @@ class Steps:
         self._log.write_text("")
         env = os.environ | {
             "PATH": f"{self.folder}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": str(self.folder),
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(self.folder), os.environ.get("PYTHONPATH")])),
             "STEPS_LOG": str(self._log),
             "STEPS_AT": str(at),
             "STEPS_SIGNAL": signal,
