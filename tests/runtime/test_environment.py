@@ -1,5 +1,7 @@
 """A worktree gets the checkout's ignored files, and its commands see its own code."""
 
+import base64
+import hashlib
 import json
 import os
 import shutil
@@ -265,3 +267,27 @@ def test_a_pause_stops_the_copying_and_resume_finishes_it(flow, project, monkeyp
         flow.wait(flow.service.pause(view.id))
         assert flow.finish(view).status == "paused" and len(copied) < 200
     assert flow.resume(view).ended.result["stdout"].strip() == "200"
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_uv_runs_the_copied_environment_offline_unless_the_project_must_be_rebuilt(flow, project):
+    if sandbox.detect()[0] != "bubblewrap":
+        pytest.skip(sandbox.report())
+    manifest = "[project]\nname = 'shop'\nversion = '1'\ndependencies = ['dependency']\n"
+    project.write("pyproject.toml", manifest)
+    install(project, project.path / ".venv")
+    check = "uv run --offline shop-test"
+    _, done = run(flow, check, "printf '[tool.uv]\\ncache-keys = []' >> pyproject.toml", check)
+    assert [each["code"] == 0 for each in done] == [True, True, False], done
+
+
+def test_poetry_is_shown_its_environment_of_the_checkout_but_not_to_install(
+    flow, project, outside, monkeypatch
+):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(project.path)).digest()).decode()
+    install(project, outside / f"virtualenvs/shop-{digest[:8]}-py3.11")
+    monkeypatch.setenv("POETRY_CACHE_DIR", str(outside))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    assert_it_judges_the_worktree(flow, "$VIRTUAL_ENV/bin/shop-test")
+    monkeypatch.setenv("VIRTUAL_ENV", str(outside))
+    assert printed(flow, "echo poetry install $VIRTUAL_ENV") == ["poetry", "install"]

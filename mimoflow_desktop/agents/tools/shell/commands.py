@@ -18,6 +18,7 @@ from mimoflow_desktop.agents.tools.shell import (
     confinement,
     environment,
     obstacles,
+    python_tools,
     worktree_environment,
     worktree_git,
 )
@@ -72,6 +73,7 @@ async def run_command(
         def prepare() -> tuple[list[str], dict[str, str]]:
             made, wrapper = folder.make(), []
             env = environment.for_command(place, made, settings, sandboxed=sandboxed)
+            env = python_tools.adjusted(env, command, place, network=network or not sandboxed)
             if sandboxed:
                 plan = confinement.plan_for(place, found, made, added, network)
                 wrapper = sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
