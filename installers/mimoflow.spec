@@ -20,7 +20,10 @@ WHOLE = (
     "mimoflow_desktop", "acp", "aiohttp", "anyio", "chardet", "dateparser", "dateutil", "ddgs", "filelock",
     "git", "huggingface_hub", "lazy_importer", "rich",
 )
-WITH_DATA = ("mimoflow_desktop", "chardet", "pptx", "trafilatura", "tree_sitter_bash", "tree_sitter_javascript")
+WITH_DATA = (
+    "mimoflow_desktop", "chardet", "pptx", "trafilatura",
+    "tree_sitter_bash", "tree_sitter_javascript", "tree_sitter_typescript",
+)
 # Python's and llama.cpp's. Qt gets the user's own, which match their graphics drivers and fonts.
 LINUX_LIBRARIES = ("ssl", "crypto", "sqlite3", "ffi", "bz2", "lzma", "uuid", "expat", "mpdec", "gomp")
 UNUSED_QT = re.compile(r"Qt6?(Quick|Qml|Pdf|EglFS)|virtualkeyboard|qpdf|egl(fs|device)|qvnc|qlinuxfb", re.I)

@@ -169,6 +169,7 @@ class Said(CallEvent, tag="Said"):
     refusal: str = ""
     cut_short: bool = False  # it says that the app stopped during a tool call, whose outcome is unknown
     wrote: str = ""  # a file in the workspace
+    also_wrote: list[str] = []  # the others, for a call that writes several
     body: Message | None = None
 
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from fnmatch import fnmatchcase
 
 from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.agents.tools.builtin.apply_patch import APPLY_PATCH, prefers_patches
 from mimoflow_desktop.agents.tools.builtin.bash import BASH
 from mimoflow_desktop.agents.tools.builtin.edit import EDIT
 from mimoflow_desktop.agents.tools.builtin.glob import GLOB
@@ -37,9 +38,9 @@ class Tools:
         self._has_sandbox: bool | None = None
 
     async def toolbox(
-        self, place: Place, names: Sequence[str] | None, limits: Limits, host: ToolHost
+        self, place: Place, names: Sequence[str] | None, limits: Limits, host: ToolHost, model: str = ""
     ) -> Toolbox:
-        """Without `names`, it has every tool."""
+        """Without `names`, it has every tool. `model` is the name of the model that will use them."""
         patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
         cleanup = AsyncExitStack()
         from_servers, problems = await self._mcp_tools(place, list(patterns.values()), host, cleanup)
@@ -55,7 +56,13 @@ class Tools:
         if place.read_only and "bash" in chosen and await self._can_confine():
             withheld.remove("bash")
         tools = {name: tool for name, tool in offered.items() if name in chosen and name not in withheld}
-        selection = Selection(tools, withheld, unknown, problems, cleanup)
+        specs = [tool.spec for tool in tools.values()]
+        if "edit" in tools and "write" in tools:
+            # Any model may call it, since a conversation keeps its tools when it resumes on another model.
+            tools[APPLY_PATCH.spec.name] = APPLY_PATCH
+            if prefers_patches(model):
+                specs[specs.index(EDIT.spec)] = APPLY_PATCH.spec
+        selection = Selection(tools, specs, withheld, unknown, problems, cleanup)
         return Toolbox(selection, place, limits, self._settings, self._web)
 
     async def close(self) -> None:

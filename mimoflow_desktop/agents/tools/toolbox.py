@@ -10,13 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.tools.files.patch import HEADER
 from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.spellings import SPELLINGS, respelled, tool_named
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Call, Tool, ToolFailed
 from mimoflow_desktop.agents.tools.web.client import Web
-from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
@@ -29,6 +30,7 @@ class Selection(Struct, frozen=True):
     """What an agent's list of tools comes to."""
 
     tools: dict[str, Tool]
+    specs: list[ToolSpec]  # those that the model is told of
     withheld: set[str]  # from a read-only agent
     unknown: list[str]  # entries of the list that name no tool
     problems: list[str]  # for the person: why an MCP server's tools are missing
@@ -39,7 +41,7 @@ class Toolbox:
     def __init__(
         self, selection: Selection, place: Place, limits: Limits, settings: Callable[[], Settings], web: Web
     ) -> None:
-        self.specs = [tool.spec for tool in selection.tools.values()]
+        self.specs = selection.specs
         self.unknown, self.problems = selection.unknown, selection.problems
         self.place, self.limits = place, limits
         self._tools, self._withheld = selection.tools, selection.withheld
@@ -71,7 +73,8 @@ class Toolbox:
         self._seen.update(seen)
 
     async def run(self, call_id: str, name: str, arguments: dict[str, Json], host: ToolHost) -> ToolResult:
-        work = self._dispatch(self.call(call_id, host), tool_named(name) or name, arguments)
+        meant = name if name in self._tools else tool_named(name) or name
+        work = self._dispatch(self.call(call_id, host), meant, arguments)
         result = await outcome_of(call_id, name, work)
         self.remember(result.seen)
         return msgspec.structs.replace(
@@ -92,9 +95,8 @@ class Toolbox:
         if name.startswith("mcp__") and name not in self._tools and self.problems:
             raise Denied(" ".join(self.problems))
         if not (tool := self._tools.get(name)):
-            raise ToolFailed(
-                f"You have no tool named {name!r}. You have: {', '.join(self._tools) or 'none'}."
-            )
+            offered = ", ".join(spec.name for spec in self.specs)
+            raise ToolFailed(f"You have no tool named {name!r}. You have: {offered or 'none'}.")
         if name in SPELLINGS:
             arguments = respelled(arguments)
         try:
@@ -134,7 +136,9 @@ async def outcome_of(call_id: str, name: str, work: Awaitable[ToolResult]) -> To
 
 def describe(name: str, arguments: dict[str, Json]) -> str:
     """A call's subject on one line: its command, pattern, URL or path."""
-    if tool_named(name):
+    if name == "apply_patch":
+        subject: Json = ", ".join(path for _, path in HEADER.findall(as_text(arguments.get("input", ""))))
+    elif tool_named(name):
         given = respelled(arguments)
         keys = ("command", "pattern", "url", "query", "path", "name")
         subject = next((given[key] for key in keys if key in given), "")

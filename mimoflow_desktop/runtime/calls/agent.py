@@ -125,7 +125,9 @@ class AgentCall:
             try:
                 site = await stack.enter_async_context(self._isolation.site(seat, options, kind.read_only))
                 names = kind.tools if options.tools is None else options.tools
-                toolbox = await scene.shared.tools.toolbox(site.place, names, scene.limits, Host(seat))
+                toolbox = await scene.shared.tools.toolbox(
+                    site.place, names, scene.limits, Host(seat), model.name
+                )
                 site.can_edit = not site.place.read_only and any(map(toolbox.has, EDITING_TOOLS))
                 stack.push_async_callback(toolbox.close)
                 host = RecordedAgent(seat, site, options.check)

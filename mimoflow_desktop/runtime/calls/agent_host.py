@@ -96,8 +96,9 @@ class RecordedAgent:
                 said.cut_short = message.text == prompts.CALL_UNKNOWN
                 last = self.messages[-1]
                 changed_files = message.diff or (isinstance(last, ToolStarted) and last.files)
-                if changed_files and message.seen and not message.failed:
-                    said.wrote = shown_path(self._scene.workspace, Path(next(iter(message.seen))))
+                if changed_files and message.seen:
+                    written = (shown_path(self._scene.workspace, Path(path)) for path in message.seen)
+                    said.wrote, *said.also_wrote = written
             case Prompt():
                 said.repair = message.origin == "repair"
                 said.heard = message.origin == "person" and bool(self._job.record.notes)

@@ -109,6 +109,8 @@ class RunView:
         # The commonest come first, by exact type: class patterns slow a large run's fold.
         if type(event) is ev.Said:
             self._note_file(event.wrote)
+            for path in event.also_wrote:
+                self._note_file(path)
             return self._said(self.agents[event.call], event)
         if type(event) is ev.Issued:
             self._report_cut_short(event.call)

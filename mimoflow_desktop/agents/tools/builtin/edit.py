@@ -4,8 +4,9 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, change_file
-from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines, is_binary, is_utf8
+from mimoflow_desktop.agents.tools.files.changing import Step, change_files, editable
+from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines
+from mimoflow_desktop.agents.tools.files.near_miss import near_miss
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
@@ -29,10 +30,7 @@ def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
     wanted = re.compile(rb"\r?\n".join(map(re.escape, LINE_END.split(old.encode()))))
     first = wanted.search(content)
     if not first:
-        raise ToolFailed(
-            "old_string is not in the file. Read the file again and copy the text exactly, "
-            "with its indentation and without line numbers."
-        )
+        raise ToolFailed(f"old_string is not in the file. {near_miss(content, old)}")
     # Occurrences may overlap, but one that starts at CRLF does not occur again at its LF.
     past_start = first.start() + (2 if first[0].startswith(b"\r\n") else 1)
     if not everywhere and (second := wanted.search(content, past_start)):
@@ -60,13 +58,12 @@ async def _edit(call: Call, given: Edit) -> ToolResult:
     def change(before: bytes | None) -> bytes:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
-        if is_binary(before):
-            raise ToolFailed(f"{given.path} is binary, so it cannot be edited.")
-        if not given.new_string.isascii() and not is_utf8(before):
-            raise ToolFailed(NOT_UTF8)
-        return edited(before, well_formed(given.old_string), well_formed(given.new_string), given.replace_all)
+        content = editable(given.path, before, given.new_string)
+        return edited(
+            content, well_formed(given.old_string), well_formed(given.new_string), given.replace_all
+        )
 
-    return await change_file(call, given.path, change)
+    return await change_files(call, [Step(given.path, change)])
 
 
 EDIT = Tool(

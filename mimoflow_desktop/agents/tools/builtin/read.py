@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents.tools.files.access import with_readable
 from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_binary, is_utf8, load
 from mimoflow_desktop.agents.tools.files.encoding import other_encoding, to_utf8
+from mimoflow_desktop.agents.tools.files.notebook import HOW_TO_EDIT, cells_as_text
 from mimoflow_desktop.agents.tools.images import image_result
 from mimoflow_desktop.agents.tools.scans import with_scans
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
@@ -50,12 +51,14 @@ def _show(path: Path, given: Read, call: Call) -> ToolResult | bytes:
         return image
     if is_document(content):
         return content
-    encoding = other_encoding(content)
-    utf8 = to_utf8(content, encoding)
+    cells, encoding = cells_as_text(path, content), other_encoding(content)
+    utf8 = cells or to_utf8(content, encoding)
     if is_binary(utf8):
         raise ToolFailed(f"{given.path} is binary. Only text, documents and images can be read.")
     text, count = _numbered(in_lines(utf8).removeprefix(BOM_UTF8), given)
-    if encoding:
+    if cells:
+        text += f"\n{HOW_TO_EDIT}"
+    elif encoding:
         text += f"\n[The file is not UTF-8. It was read as {encoding}.]"
     elif "\ufffd" in text and not is_utf8(content):
         text += "\n[The file is not UTF-8, so some characters show wrongly. Use iconv to read them.]"

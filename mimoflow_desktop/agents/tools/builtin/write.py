@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, change_file
+from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, Step, change_files
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, is_utf8
 from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
@@ -29,9 +29,8 @@ def rewritten(before: bytes, text: str) -> bytes:
 
 
 async def _write(call: Call, given: Write) -> ToolResult:
-    return await change_file(
-        call, given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True
-    )
+    step = Step(given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True)
+    return await change_files(call, [step])
 
 
 WRITE = Tool(

@@ -7,13 +7,15 @@ CONTEXT = 3
 COMPARED_LINES = 3000  # difflib is quadratic: a longer change shows as all out, then all in
 
 
-def unified_diff(name: str, before: bytes | None, after: bytes) -> str:
-    old, new = _lines(before or b""), _lines(after)
+def unified_diff(name: str, before: bytes | None, after: bytes | None) -> str:
+    """None stands for no file."""
+    old, new = _lines(before or b""), _lines(after or b"")
     # Only the middle is compared, with enough of the shared start and end for context.
     start = max(_shared_start(old, new) - CONTEXT, 0)
     end = max(_shared_start(old[start:][::-1], new[start:][::-1]) - 2 * CONTEXT, 0)
     source = "/dev/null" if before is None else f"a/{name}"
-    text = [f"--- {source}\n+++ b/{name}\n"]
+    target = "/dev/null" if after is None else f"b/{name}"
+    text = [f"--- {source}\n+++ {target}\n"]
     for line in _hunks(old[start : len(old) - end], new[start : len(new) - end]):
         if line.startswith("@@"):
             text.append(re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + start), line))

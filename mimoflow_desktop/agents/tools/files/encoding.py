@@ -1,12 +1,14 @@
 """Tools work in UTF-8. A file in another encoding is converted for them, and back."""
 
 import codecs
+from collections import Counter
 
 from mimoflow_desktop.agents.tools.files.content import is_binary, is_utf8
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.documents import encoding_of
 
 BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
+DOUBLE_BYTE = ("cp932", "gb18030", "cp950")  # in these, a character's second byte may look like ASCII
 
 
 def other_encoding(content: bytes) -> str | None:
@@ -42,3 +44,20 @@ def from_utf8(changed: bytes, original: bytes, encoding: str | None) -> bytes:
             "Keep to ASCII and the characters that it has, or convert it with iconv first."
         )
     return new.encode(encoding)
+
+
+def check_whole_characters(before: bytes, after: bytes, encoding: str | None) -> None:
+    """Raises ToolFailed if an edit may have hit half of a character, in a file that was read byte by byte.
+
+    A short file in Shift-JIS, GBK or Big5 is easily taken for one in a European encoding.
+    """
+    if len(before.decode(encoding, "replace")) < len(before) if encoding else is_utf8(before):
+        return
+    for possible in DOUBLE_BYTE:
+        old, new = (Counter(content.decode(possible, "replace")) for content in (before, after))
+        lost, gained = "".join(old - new), "".join(new - old)
+        if "\ufffd" not in old and not lost.isascii() and not gained.isascii():
+            raise ToolFailed(
+                f"The file is not UTF-8. If it is {possible}, this change would split a character. "
+                "Match more of the text around each place, or convert the file with iconv first."
+            )

@@ -12,7 +12,7 @@ class OutcomeUnknown(Exception):
 
 
 def settle(started: ToolStarted, root: Path) -> ToolResult | None:
-    """The call's result if it took effect, or None if it did not. Raises OutcomeUnknown. Blocks."""
+    """The call's result if any of it took effect, and else None. Raises OutcomeUnknown. Blocks."""
     changes = started.files
     try:
         for change in changes:
@@ -20,12 +20,27 @@ def settle(started: ToolStarted, root: Path) -> ToolResult | None:
         found = [_digest_of(root / change.path) for change in changes]
     except OSError:
         raise OutcomeUnknown from None
-    if changes and found == [change.after for change in changes]:
-        seen = {str(root / change.path): change.after for change in changes if change.after}
-        return ToolResult(started.call_id, " ".join(map(_described, changes)), seen=seen)
-    if changes and found == [change.before for change in changes]:
+    states = list(zip(changes, found, strict=True))
+    if not changes or any(now not in (change.before, change.after) for change, now in states):
+        raise OutcomeUnknown
+    made = [change for change, now in states if now == change.after]
+    seen = {str(root / change.path): change.after for change in made if change.after}
+    if made == changes:
+        return ToolResult(started.call_id, described(changes), seen=seen)
+    if all(now == change.before for change, now in states):
         return None
-    raise OutcomeUnknown
+    text = f"The app stopped during this call. {described_in_part(changes, made)}"
+    return ToolResult(started.call_id, text, failed=True, seen=seen)
+
+
+def described(changes: list[FileChange]) -> str:
+    """Changes that were made, for the model."""
+    return " ".join(map(_described, changes))
+
+
+def described_in_part(changes: list[FileChange], made: list[FileChange]) -> str:
+    left = ", ".join(change.path for change in changes if change not in made)
+    return f"Only part of the change was made. {described(made)} Still as before: {left}."
 
 
 def _digest_of(path: Path) -> str | None:

@@ -28,7 +28,7 @@ def _mended(schema: Json) -> Json:
         return [_mended(each) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    mended = {}
+    mended: dict[str, Json] = {}
     for word, value in schema.items():
         if word in SCHEMAS_BY_NAME:
             if isinstance(value, dict):
