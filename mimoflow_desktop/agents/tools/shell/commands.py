@@ -26,6 +26,7 @@ from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process, end_group
 from mimoflow_desktop.core.settings import Settings
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.worktrees.environment import copies
 
@@ -82,7 +83,7 @@ async def run_command(
                 worktree_git.reset_settings(place)
             return [*wrapper, environment.shell(), "-c", command], env
 
-        argv, env = await asyncio.to_thread(prepare)
+        argv, env = await cancellable(prepare)
         await host.before_change(beyond_root=not sandboxed or (bool(added) and not place.read_only))
         done = await _execute(argv, env, place.folder, host.output, timeout_seconds, one_stream)
 
