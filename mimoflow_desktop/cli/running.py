@@ -167,8 +167,8 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
         signal.signal(stop, lambda *_: asyncio.run_coroutine_threadsafe(service.cancel(view.id), loop))
     async with nullcontext() if events else showing(view):
         await service.wait(view.id)
-    for stop in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
-        signal.signal(stop, signal.SIG_IGN)
+    for late in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
+        signal.signal(late, signal.SIG_IGN)
     if as_json:
         say_json(full_report(service.shared, view))
     elif view.ended and view.status == "completed" and view.ended.result is not None:

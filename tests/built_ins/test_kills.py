@@ -31,6 +31,7 @@ KILLS_EACH = math.ceil(int(os.environ.get("KILLS", 16)) / len(JOBS))
 KILLS_IN_A_RUN = 4
 SIGNALS = (signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
 WIDTH = 3
+REVIEWED = ("label", "state", "summary", "unfinished", "retried", "files", "check", "mergesCleanly")
 # The events that mark progress. The others are stored again by each resume.
 PROGRESS = "kind IN ('Began', 'Placed', 'Said', 'Finished')"
 # Dates, the names of folders that follow them, ids of commits and worktrees, and durations.
@@ -104,15 +105,18 @@ class Trial:
         done = self.project.cli(*self.command(), "--json")
         assert done.stdout, done.stderr
         report, git = json.loads(done.stdout), self.project.git
+        folders = sorted(plain(path.name) for path in self.home.glob("worktrees/*"))
         files = (path for path in self.project.path.rglob("*") if path.is_file() and ".git" not in path.parts)
+        waiting = self.project.json("worktrees", "list")
         return report, {
             "exit": done.returncode,
             "errors": [line["text"] for line in report["transcript"] if line["kind"] == "error"],
             "result": plain([report["result"], report["error"]]),
             "files": sorted(plain([str(path), path.read_text()]) for path in files),
             "worktrees": sorted(plain(git("diff", "main", each["branch"])) for each in report["worktrees"]),
+            "review": sorted(plain([each[field] for field in REVIEWED]) for each in waiting),
             "branches": len(git("branch").splitlines()),
-            "folders": sorted(plain(path.name) for path in self.home.glob("worktrees/*")),
+            "folders": folders,
             "replies": report["usage"]["outputTokens"],
             "requests": sorted(self.requests()),
         }

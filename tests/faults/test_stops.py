@@ -107,10 +107,17 @@ def test_only_an_agent_whose_work_vanished_with_its_folder_starts_again(project,
     assert report["transcript"][0]["text"].startswith("agent 0 starts again")
 
 
-def test_a_scripts_worktree_that_vanished_is_reported_and_its_agent_starts_again(project, model, home):
-    body = """const cwd = await worktree();
-    await agent(P('done', W('done.txt', 'x'), {}), {cwd});
-    await agent(P('a', W('x.txt', 'x'), {gate: 'g'}), {cwd})"""
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "const cwd = await worktree(); await agent(P('done', W('done.txt', 'x'), {}), {cwd});",
+        "const cwd = await agent(P('done', W('done.txt', 'x'), {}), {isolation: 'worktree', schema: N});",
+    ],
+)
+def test_a_shared_worktree_that_vanished_is_reported_and_its_agent_starts_again(
+    project, model, home, opening
+):
+    body = opening + "await agent(P('a', W('x.txt', 'x'), {gate: 'g'}), {cwd})"
     run_id = kill_at(project, body, lambda: turns(model, "a") == [0, 1])
     model.open("g")
     shutil.rmtree(home / "worktrees")

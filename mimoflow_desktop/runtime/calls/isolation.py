@@ -20,7 +20,7 @@ from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.calls.hosts import Seat
 from mimoflow_desktop.runtime.calls.options import AgentOptions, CommandOptions
 from mimoflow_desktop.runtime.passes.scene import Job, Scene
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries_of_run
 
 if TYPE_CHECKING:
     from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
@@ -134,8 +134,8 @@ class Isolation:
 
     async def _load(self) -> None:
         scene = self._scene
-        which = {"id": scene.options.follows} if scene.options.follows else {"run": scene.run_id}
-        for entry in await asyncio.to_thread(entries, scene.shared.worktrees, (), **which):
+        store, follows = scene.shared.worktrees, scene.options.follows
+        for entry in await asyncio.to_thread(entries_of_run, store, scene.run_id, follows):
             if entry.state not in ("merged", "discarded"):
                 from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
 

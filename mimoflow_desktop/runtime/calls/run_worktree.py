@@ -279,8 +279,10 @@ class RunWorktree:
             await self._scene.recorder.patiently(lambda: to_the_end(mark))
 
     def _report_lost_work(self) -> None:
-        """For a script's worktree. The loss of an agent's own is reported with that agent."""
-        if self.entry.by_script and self.entry.lost_work and not self._loss_reported:
+        """Unless the loss is that of its own agent, which fails or starts again, saying why."""
+        maker = self._scene.recorder.journal.records.get(self.entry.call)
+        handed_on = maker and maker.worktree == self.entry.worktree.id and maker.finished and not maker.failed
+        if (self.entry.by_script or handed_on) and self.entry.lost_work and not self._loss_reported:
             self._loss_reported = True
             text = tr("The worktree folder {folder} vanished. Whatever was not yet committed in it is lost.")
             self._scene.recorder.add(Logged(0, text.format(folder=self.directory), error=True))

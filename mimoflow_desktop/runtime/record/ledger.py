@@ -85,6 +85,11 @@ def entries(store: WorktreeStore, states: Collection[State] = (), **equal: str) 
     return [msgspec.json.decode(data, type=Entry) for data in store.find(states, **equal)]
 
 
+def entries_of_run(store: WorktreeStore, run_id: str, follows: str) -> list[Entry]:
+    """Those that a run works in: its own or, for a reviewer's follow-up, the one that it `follows`."""
+    return entries(store, id=follows) if follows else entries(store, run=run_id)
+
+
 def amend(store: WorktreeStore, id: str, only_from: Collection[State], **changes: Any) -> Entry:
     """Changes some fields, and keeps whatever another process has stored in the rest."""
     while True:
