@@ -49,8 +49,11 @@ def read(worktree: Worktree) -> Content:
     filling, written = replace(filling, checkout=checkout), checkout.commit
     tip, tree = git.resolve(f"{worktree.ref}^{{commit}}", f"{written}^{{tree}}")
     last = tip or written
-    for name in (worktree.ref, "HEAD"):
-        if (commit := repository.export(directory, name, git, last)) and git.is_ancestor(last, commit):
+    # Its own branch may go back, as after a reset or an amend, unless the user's copy has moved meanwhile.
+    may_go_back = last == (filling.settled or written)
+    for name, anywhere in ((worktree.ref, may_go_back), ("HEAD", False)):
+        commit = repository.export(directory, name, git, last)
+        if commit and (anywhere or git.is_ancestor(last, commit)):
             last = commit
     parent = last
     if last != written:

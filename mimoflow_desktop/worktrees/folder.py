@@ -55,6 +55,7 @@ class Filling(Struct, frozen=True):
     # Tracked files that setup changed: the blob it left, and the mode and blob from before.
     rewritten: dict[str, tuple[str, str, str]] = {}
     leftovers: dict[str, Stamp] = {}  # files that a check made, as it left them
+    settled: str = ""  # the commit at which we last left its branch, if that was after the filling
 
     def within(self, submodule: str) -> "Filling":
         prefix = f"{submodule}/"
@@ -155,6 +156,8 @@ def settle(worktree: Worktree, commit: str, index: bytes) -> None:
             if checkout.submodules:
                 pinned = gitlinks(checkout.git(directory), at)
                 commits |= {directory / inner: pinned[inner] for inner in pinned}
+    if (filling := read_filling(worktree)).settled != commit:
+        write_filling(worktree, replace(filling, settled=commit))
 
 
 def reset_settings(worktree: Worktree) -> None:

@@ -30,6 +30,13 @@ def test_changed_is_kept_and_unchanged_vanishes(repo, home):
     assert msgspec.json.decode(msgspec.json.encode(changed), type=Worktree) == changed
 
 
+def test_a_worktree_that_is_reset_to_its_base_vanishes(repo):
+    worktree = repo.worktree({"x": "x"})
+    assert seal(worktree, "")
+    repo.inside(worktree).git("reset", "-q", "--hard", worktree.base)
+    assert not seal_or_remove(worktree, "")
+
+
 def test_unsealed_work_is_never_removed(repo):
     worktree = repo.worktree()
     repo.inside(worktree).write({"src/b.txt": "c\n"})  # the same size, within the same second
