@@ -18,6 +18,7 @@ from mimoflow_desktop.core.values import one_line
 Scope = Literal["project", "user", "built-in"]
 TOOL_FOLDERS = (".mimoflow", ".mimocode", ".claude", ".octo")
 TEMPORARY_FILES = ".mimoflow-" + "[0-9a-f]" * 8  # of `write_atomically`, as a glob
+TRASH_FOLDERS = ".trash-" + "[0-9a-f]" * 8 + "-*"  # of `erase`, as a glob
 WRITE_LOCKS = 64
 
 

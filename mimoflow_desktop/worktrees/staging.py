@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.core.paths import TEMPORARY_FILES
+from mimoflow_desktop.core.paths import TEMPORARY_FILES, TRASH_FOLDERS
 from mimoflow_desktop.worktrees.git import Git, lines
 
 # With these, git reads a file that a sparse index leaves out, if it is there after all.
@@ -38,8 +38,9 @@ def edited(git: Git) -> dict[str, bool]:
 
 
 def untracked(git: Git) -> list[str]:
-    """Leaves out what is ignored or half written. A nested repository is one entry, ending in a slash."""
-    return git.fields("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={TEMPORARY_FILES}")
+    """Leaves out what is ignored, half written or half erased. A nested repository ends in a slash."""
+    ours = (f"--exclude={pattern}" for pattern in (TEMPORARY_FILES, TRASH_FOLDERS))
+    return git.fields("ls-files", "-z", "--others", "--exclude-standard", *ours)
 
 
 def untracked_files(git: Git) -> list[str]:

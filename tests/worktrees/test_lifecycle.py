@@ -8,7 +8,8 @@ import msgspec
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.worktrees import folder
+from mimoflow_desktop.core.paths import erase
+from mimoflow_desktop.worktrees import folder, staging
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
@@ -35,6 +36,19 @@ def test_a_worktree_that_is_reset_to_its_base_vanishes(repo):
     assert seal(worktree, "")
     repo.inside(worktree).git("reset", "-q", "--hard", worktree.base)
     assert not seal_or_remove(worktree, "")
+
+
+def test_packages_that_are_being_erased_are_not_work(repo, monkeypatch):
+    worktree, seen = repo.worktree(), []
+    repo.inside(worktree).write({"packages/.gitignore": "/a\n", "packages/a": "x"})
+    remove = shutil.rmtree
+    monkeypatch.setattr(shutil, "rmtree", lambda *a, **k: (seen.append(look()), remove(*a, **k)))
+
+    def look():
+        return staging.untracked(Git(worktree.directory))
+
+    erase(Path(worktree.directory, "packages"))
+    assert seen[0] == []
 
 
 def test_unsealed_work_is_never_removed(repo):
