@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mimoflow_desktop.core import keys
 from support.model_server import ModelServer
 from support.project import Project
 
@@ -20,6 +21,9 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")) or name.startswith("XDG_"):
             monkeypatch.delenv(name)
+    for name in ("AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION", "AZURE_OPENAI_ENDPOINT", "GOOGLE_CLOUD_PROJECT"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(keys, "_in_memory", {})
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("MIMOFLOW_HOME", str(user / "mimoflow"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

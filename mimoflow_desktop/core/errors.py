@@ -3,7 +3,9 @@
 import errno
 from typing import Literal
 
-PauseCause = Literal["person", "bad-key", "login", "quota", "outage", "search", "spending-cap", "question"]
+PauseCause = Literal[
+    "person", "bad-key", "forbidden", "login", "quota", "outage", "search", "spending-cap", "question"
+]
 
 
 class Refused(Exception):

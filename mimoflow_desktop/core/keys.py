@@ -1,8 +1,9 @@
-"""Keys live in the environment or the OS keyring, and nowhere else."""
+"""Keys live in the environment, the OS keyring or, without one, this process's memory. Never in a file."""
 
 import os
 import re
 from collections.abc import Mapping
+from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -17,6 +18,9 @@ _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
 # Git refuses to run when one of its numbered settings is missing.
 _HARMLESS_NAME = re.compile(r"GIT_CONFIG_KEY_\d+")
 
+KeySource = Literal["environment", "keyring", "memory", ""]
+
+_in_memory: dict[str, str] = {}  # the keys that no keyring would take
 saves = 0  # lets whoever remembers a key notice that one was saved since
 
 
@@ -30,34 +34,39 @@ def find_key(name: str) -> str | None:
     return os.environ.get(variable(name), "").strip() or saved_key(name)
 
 
+def key_source(name: str, environment_variable: str = "") -> KeySource:
+    """Where the key in force for a provider or service comes from. Blocks."""
+    if os.environ.get(environment_variable or variable(name), "").strip():
+        return "environment"
+    return "memory" if _account(name) in _in_memory else "keyring" if saved_key(name) else ""
+
+
 def saved_key(name: str) -> str | None:
-    """The keyring's key alone. Blocks."""
+    """The key that was entered in the window. Blocks."""
+    if key := _in_memory.get(_account(name)):
+        return key
     import keyring
 
     try:
-        return (keyring.get_password(SERVICE, name.strip().lower()) or "").strip() or None
+        return (keyring.get_password(SERVICE, _account(name)) or "").strip() or None
     except Exception:  # each backend has errors of its own for a missing or locked store
         return None
 
 
-def save_key(name: str, key: str) -> None:
-    """Blocks."""
+def save_key(name: str, key: str) -> KeySource:
+    """Gives where the key went: with the keyring missing or locked, it lasts until the app closes. Blocks."""
     import keyring
 
     global saves
     key = checked_key(name, key)
     try:
-        keyring.set_password(SERVICE, name.strip().lower(), key)
-    except Exception as error:
-        raise Refused(
-            tr(
-                "The key was not saved: this system's keyring is missing or locked ({error}). Set "
-                "{variable} in the environment instead, or unlock the keyring and try again.",
-                error=type(error).__name__,
-                variable=variable(name),
-            )
-        ) from None
+        keyring.set_password(SERVICE, _account(name), key)
+    except Exception:
+        _in_memory[_account(name)] = key
+    else:
+        _in_memory.pop(_account(name), None)
     saves += 1
+    return "memory" if _account(name) in _in_memory else "keyring"
 
 
 def delete_key(name: str) -> None:
@@ -66,10 +75,15 @@ def delete_key(name: str) -> None:
 
     global saves
     try:
-        keyring.delete_password(SERVICE, name.strip().lower())
+        if not _in_memory.pop(_account(name), None):
+            keyring.delete_password(SERVICE, _account(name))
     except keyring.errors.KeyringError:
         raise Refused(tr("The key was not removed. Unlock the system's keyring and try again.")) from None
     saves += 1
+
+
+def _account(name: str) -> str:
+    return name.strip().lower()
 
 
 def checked_key(name: str, key: str) -> str:

@@ -1,16 +1,32 @@
-"""The system's proxy and certificates, for aiohttp. Both block."""
+"""The system's proxy and certificates, for aiohttp. Import it off the loop."""
 
 import ipaddress
 import ssl
 import sys
 import urllib.request
-from urllib.parse import quote, unquote_to_bytes, urlsplit
+from typing import Any
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
+
+import aiohttp
+import aiohttp_socks
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 
+NETWORK_ERRORS = (
+    aiohttp.ClientError,
+    aiohttp_socks.ProxyError,
+    aiohttp_socks.ProxyConnectionError,
+    aiohttp_socks.ProxyTimeoutError,
+    EOFError,  # a SOCKS proxy hung up
+    OSError,
+)
+_SOCKS4, _SOCKS5 = aiohttp_socks.ProxyType.SOCKS4, aiohttp_socks.ProxyType.SOCKS5
+_SOCKS = {"socks": _SOCKS5, "socks5": _SOCKS5, "socks5h": _SOCKS5, "socks4": _SOCKS4, "socks4a": _SOCKS4}
+
 
 def proxy_for(address: str) -> str | None:
+    """The URL of the proxy that requests to `address` go through. Blocks. Raises Refused."""
     parts = urlsplit(address)
     if _is_loopback(parts.hostname or ""):
         return None
@@ -18,23 +34,52 @@ def proxy_for(address: str) -> str | None:
     proxy = (proxies.get(parts.scheme) or proxies.get("all") or "").strip()
     if not proxy or urllib.request.proxy_bypass(parts.netloc):
         return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    if not proxy.lower().startswith(("http://", "https://")):
-        name = f"{parts.scheme.upper()}_PROXY"
-        raise Refused(tr("A SOCKS proxy cannot be used. Set {name} to an http:// proxy.", name=name))
-    scheme, _, rest = proxy.partition("://")
+    scheme, _, rest = (proxy if "://" in proxy else f"http://{proxy}").partition("://")
     login, at, host = rest.rpartition("@")
+    scheme, is_socks = scheme.lower(), scheme.lower() in _SOCKS
+    if not ((is_socks or scheme in ("http", "https")) and _is_host(host)):
+        name = f"{parts.scheme.upper() if proxies.get(parts.scheme) else 'ALL'}_PROXY"
+        raise Refused(tr("{name} must be like http://host:port or socks5://host:port.", name=name))
     # aiohttp sends a login as Latin-1, and quotes one that it cannot read in its error.
-    return f"{scheme}://{quote(unquote_to_bytes(login).decode('latin-1'), safe=':')}{at}{host}"
+    login = unquote(login) if is_socks else unquote_to_bytes(login).decode("latin-1")
+    if is_socks and not login.isascii():
+        raise Refused(tr("The name and password of a SOCKS proxy must be ASCII."))
+    return f"{scheme}://{quote(login, safe=':')}{at}{host}"
+
+
+def route(proxy: str | None, **options: Any) -> dict[str, Any]:
+    """The arguments that make an aiohttp session go through `proxy`. `options` are for its connector."""
+    parts = urlsplit(proxy or "")
+    if parts.scheme not in _SOCKS:
+        return {"connector": aiohttp.TCPConnector(**options), "proxy": proxy}
+    connector = aiohttp_socks.ProxyConnector(
+        proxy_type=_SOCKS[parts.scheme],
+        host=parts.hostname or "",
+        port=parts.port or 1080,
+        username=parts.username and unquote(parts.username),
+        password=parts.password and unquote(parts.password),
+        rdns=parts.scheme != "socks4",  # where a proxy is needed, local DNS often gives false answers
+        **options,
+    )
+    return {"connector": connector}
 
 
 def system_trust() -> ssl.SSLContext | bool:
+    """Blocks."""
     # aiohttp has read these already; truststore would read them again for each connection, on the loop.
     if sys.platform == "linux" and ssl.get_default_verify_paths().cafile:
         return True
     import truststore
 
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _is_host(text: str) -> bool:
+    try:
+        parts = urlsplit(f"//{text}")
+        return bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def _is_loopback(host: str) -> bool:

@@ -8,9 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.models import discovery
 from mimoflow_desktop.agents.models.catalog import Models
-from mimoflow_desktop.agents.models.providers import Provider, providers, split_name
+from mimoflow_desktop.agents.models.provider_rows import Provider
+from mimoflow_desktop.agents.models.providers import providers, split_name
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.permissions.sandbox import probe
@@ -129,13 +129,18 @@ async def _providers(settings: Settings) -> list[Check]:
     models = settings.models
     wanted = [split_name(name) for name in (models.default, *models.groups.values()) if name]
     used = {provider for provider, _ in wanted} | {name.strip().lower() for name in models.providers}
-    used |= {found.provider.id for found in await asyncio.to_thread(discovery.with_keys, models)}
+    discovery = Models(lambda: settings).discovery
+    used |= {row.id for row in await discovery.connected() if row.needs_key}
 
     async def check(provider: Provider) -> Check:
         try:
-            listed = await discovery.listed_models(provider)
+            answer = await discovery.models_of(provider.id)
         except Refused as error:
             return Check(provider.title, "failed", str(error))
+        if not answer.confirmed:
+            found = tr("It gives no list of models, so its key is untried. Test a model under Models.")
+            return Check(provider.title, "warning", found)
+        listed = [model.short_name for model in answer.models]
         if absent := [model for owner, model in wanted if owner == provider.id and model not in listed]:
             found = tr("It answers, but does not list {model}.", model=absent[0])
             cure = tr("Unless that is an alias, choose one of the models that Test lists in Settings.")

@@ -12,7 +12,7 @@ from keyring.backend import KeyringBackend
 from mimoflow_desktop.agents.models import served
 from mimoflow_desktop.agents.models.base import Request
 from mimoflow_desktop.agents.models.catalog import Models
-from mimoflow_desktop.agents.models.providers import BUILT_IN
+from mimoflow_desktop.agents.models.provider_rows import BUILT_IN
 from mimoflow_desktop.core.conversation import Briefing, Prompt, ToolSpec, WireMessage
 from mimoflow_desktop.core.keys import variable
 from mimoflow_desktop.core.settings import Settings

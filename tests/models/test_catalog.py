@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from mimoflow_desktop.agents.models.base import ModelFailed, Overflow
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.keys import find_key, save_key, without_keys
+from mimoflow_desktop.core.keys import delete_key, find_key, key_source, save_key, without_keys
 
 CHAT = "openai-compatible/m"
 
@@ -150,8 +151,10 @@ def test_ollama_never_gets_more_than_it_holds(client, stage):
 
 
 def test_choices(client, stage, monkeypatch, tmp_path):
-    for name in ("ANTHROPIC", "OPENAI", "DEEPSEEK", "GEMINI", "OPENROUTER"):
-        monkeypatch.delenv(f"{name}_API_KEY")
+    for name in [
+        name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL")) and "MIMO" not in name
+    ]:
+        monkeypatch.delenv(name)
     (tmp_path / "a.gguf").write_bytes(b"GGUF")
     client.configure(
         default="lite",
@@ -168,9 +171,13 @@ def test_choices(client, stage, monkeypatch, tmp_path):
     assert (client.open("mimo/a").seats.size, stage.everything) == (3, [])
 
 
-def test_without_a_keyring_nothing_is_saved(home):
-    with pytest.raises(Refused, match="Set MY_LAB_API_KEY"):
-        save_key("my-lab", "abc")
+def test_without_a_keyring_a_key_is_kept_in_memory_alone(client, stage, home):
+    client.configure(providers={"my-lab": {"address": stage.url}})
+    assert save_key("My-Lab", "abc") == key_source("my-lab") == "memory"
+    client.ask("my-lab/m")
+    assert stage.requests[0].headers["authorization"] == "Bearer abc"
+    assert "abc" not in os.environ.values()
+    delete_key("my-lab")
     assert find_key("my-lab") is None
     assert not home.exists()
 

@@ -5,9 +5,8 @@ import time
 
 import pytest
 
-from mimoflow_desktop.agents.models import connection, discovery, limiter
+from mimoflow_desktop.agents.models import connection, limiter
 from mimoflow_desktop.agents.models.base import ModelFailed, Overflow
-from mimoflow_desktop.agents.models.providers import providers
 from mimoflow_desktop.core.conversation import (
     Briefing,
     Image,
@@ -117,11 +116,15 @@ def test_a_400_fails_at_once_and_does_not_quote_the_key(client, stage):
 def test_a_refused_list_of_models_quotes_no_part_of_a_key(client, stage):
     stage.pages["/v1/models"] = error(401, "Incorrect key sk-abcd****wxyz at http://me:word@proxy")
     with pytest.raises(Refused, match=r"Incorrect key \[key\] at http://\[key\]@proxy"):
-        client.run(discovery.listed_models(providers(client.settings.models)["openai"]))
+        client.run(client.models.discovery.models_of("openai"))
 
 
 def test_extras_that_a_model_refuses_are_left_out(client, stage):
-    complaints = ["reasoning_effort is unsupported", "image input is unsupported", "unknown response_format"]
+    complaints = [
+        *["reasoning_effort is unsupported"] * 3,
+        "image input is unsupported",
+        "unknown response_format",
+    ]
     stage.answers = [*(error(400, complaint) for complaint in complaints), stage.ok]
     seen = ToolResult("c", "a picture", images=[Image("image/png", "cGl4")])
     history = Prompt("Go."), Reply(calls=[ToolCall("c", "read", "{}")]), seen

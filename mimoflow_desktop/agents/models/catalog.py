@@ -1,29 +1,30 @@
 """Every model the user can name, and the connections behind them. One serves all runs in a process."""
 
 import asyncio
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from mimoflow_desktop.agents.models import prices
+from mimoflow_desktop.agents.models import model_test, prices
 from mimoflow_desktop.agents.models.credentials import Credentials
+from mimoflow_desktop.agents.models.discovery import Discovery
 from mimoflow_desktop.agents.models.limiter import Limiter
+from mimoflow_desktop.agents.models.listing import setting_for
 from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.agents.models.local.server import LocalModel, LocalServer
-from mimoflow_desktop.agents.models.providers import address_of, providers, split_name
+from mimoflow_desktop.agents.models.providers import address_of, headers_of, providers, split_name
 from mimoflow_desktop.agents.models.served import ServedModel, connect
 from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.agents.outside.model import OutsideModel, installed, installed_command
 from mimoflow_desktop.agents.outside.rows import rows as outside_rows
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.model_info import Finding, ModelInfo
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 
 if TYPE_CHECKING:
     from mimoflow_desktop.agents.models.connection import Connection
 
-T = TypeVar("T")
 GROUP_OF = {"haiku": "lite", "sonnet": "standard", "opus": "ultra", "fable": "ultra"}
 
 
@@ -31,6 +32,7 @@ class Models:
     def __init__(self, settings: Callable[[], Settings]) -> None:
         self._settings = settings
         self._credentials = Credentials()
+        self.discovery = Discovery(settings, self._credentials)
         self._local = LocalServer()
         self._opening = asyncio.Lock()
         self._seats: dict[str, Slots] = {}
@@ -55,17 +57,28 @@ class Models:
             return False
 
     async def choices(self) -> list[str]:
-        """Models worth offering in a menu, the default first."""
+        """The default model, the groups' and each provider's suggested ones. Nothing is sent."""
         settings = self._settings().models
         names = [settings.default, *settings.groups.values()]
-        for provider in providers(settings).values():
-            if provider.models:
-                with suppress(Refused):
-                    await self._credentials.key(provider)
-                    names += [f"{provider.id}/{model}" for model in provider.models]
+        for provider in await self.discovery.connected():
+            names += [f"{provider.id}/{model}" for model in provider.models]
         names += await asyncio.to_thread(files.at_hand, settings.local_folder)
         names += await asyncio.to_thread(installed, self._settings())
         return list(dict.fromkeys(filter(None, map(self.resolve, names))))
+
+    async def menu(self, *, ask: bool = False) -> list[ModelInfo]:
+        """The `choices`, then every model of each connected provider. With `ask`, their lists are fetched."""
+        return await self.discovery.menu(await self.choices(), ask=ask)
+
+    async def test(self, name: str) -> list[Finding]:
+        """Sends the model one tiny request, which is paid for, and says what works."""
+        try:
+            model = await self.open(name)
+        except Refused as error:
+            return [Finding("failed", str(error))]
+        if isinstance(model, OutsideModel):
+            return [Finding("warning", tr("It is installed. An outside agent can be tried only in a run."))]
+        return await model_test.findings(model, self._settings().limits)
 
     async def close(self) -> None:
         models, links = self._models, self._links
@@ -98,8 +111,8 @@ class Models:
             return OutsideModel(row, command, self._seats_of(name, row.seats))
         provider_id, model = split_name(name)
         provider = rows[provider_id]
-        target = Target(provider, model, _entry(settings.reply_tokens, name))
-        price, context = _entry(settings.prices, name), _entry(settings.windows, name)
+        target = Target(provider, model, setting_for(settings.reply_tokens, name))
+        price, context = setting_for(settings.prices, name), setting_for(settings.windows, name)
         seats = self._seats_of(provider.id, provider.seats) if provider.seats else None
         if provider.id == "local":
             path = await asyncio.to_thread(files.require, name, settings.local_folder)
@@ -110,7 +123,8 @@ class Models:
             return self._models[recipe]
 
         address = address_of(provider)
-        link = (provider.wire, address, await self._credentials.key(provider))
+        key = await self._credentials.key(provider)
+        link = (provider.wire, address, key, provider.key_header, headers_of(provider))
         recipe = (target, price, context, link)
         if recipe not in self._models:
             async with self._opening:
@@ -126,7 +140,3 @@ class Models:
         seats = self._seats.setdefault(owner, Slots(size))
         seats.resize(size)
         return seats
-
-
-def _entry(table: Mapping[str, T], name: str) -> T | None:
-    return next((value for key, value in table.items() if key.strip().lower() == name.lower()), None)

@@ -7,12 +7,15 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import aiohttp
+from multidict import CIMultiDict
 
+from mimoflow_desktop.agents.models.credentials import KeyCommand
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.wires.events import EventReader, decode, encode
 from mimoflow_desktop.agents.models.wires.turn import Turn
+from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.network import proxy_for, system_trust
+from mimoflow_desktop.core.network import NETWORK_ERRORS, proxy_for, route, system_trust
 from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.values import Json
 
@@ -25,21 +28,27 @@ FULL_READ = 64 * 1024  # after so large a read, more is waiting
 
 
 class Connection:
-    def __init__(self, wire: WireName, address: str, key: str | None) -> None:
-        """Blocks, to read the system's proxy and certificates."""
-        self.address, self.key = address, key
+    def __init__(
+        self,
+        wire: WireName,
+        address: str,
+        key: str | KeyCommand | None,
+        key_header: str = "",
+        headers: tuple[tuple[str, str], ...] = (),
+    ) -> None:
+        """Blocks, to read the system's proxy and certificates. `headers` are the user's, and come last."""
+        self.address, self._wire, self._own_headers = address, wire, headers
+        self.key_command = key if isinstance(key, KeyCommand) else None
+        self._key = key if isinstance(key, str) else None
+        self._key_header = key_header or ("X-Api-Key" if wire == "messages" else "Authorization")
+        # What an error must not quote: every key that was sent, and what may be one in a header.
+        self.secrets = {word for _, value in headers for word in value.split()} | {self._key or ""}
         self._proxy, self._tls = proxy_for(address), system_trust()
-        self._headers = {"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"}
-        if wire == "messages":
-            self._headers |= {"anthropic-version": "2023-06-01", "X-Api-Key": key or "none"}
-        else:
-            self._headers["Authorization"] = f"Bearer {key or 'none'}"
 
     @functools.cached_property
     def _session(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=self._tls, limit=0, keepalive_timeout=30),
-            proxy=self._proxy,
+            **route(self._proxy, ssl=self._tls, limit=0, keepalive_timeout=30),
             cookie_jar=aiohttp.DummyCookieJar(),
             max_field_size=LONGEST_HEADER,
             # A read timeout would arm a timer for every chunk; the caller watches for silence instead.
@@ -59,6 +68,8 @@ class Connection:
     async def fetch(self, path: str, body: Json = None) -> Json:
         """A GET, or with a body a POST. `path` may be a whole address. Raises Fault."""
         async with self._answer(path if "://" in path else self.address + path, body) as response:
+            if response.content_type == "text/html":
+                raise Fault("passing", tr("it answered with a web page, not as a model's API"), status=200)
             return decode(await response.read())
 
     async def close(self) -> None:
@@ -66,19 +77,46 @@ class Connection:
 
     @asynccontextmanager
     async def _answer(self, url: str, body: Json) -> AsyncIterator[aiohttp.ClientResponse]:
-        method, data = ("GET", None) if body is None else ("POST", encode(body))
         try:
-            # The key goes with each request: a session's own headers would go to the proxy as well.
-            request = self._session.request(
-                method, url, data=data, headers=self._headers, allow_redirects=False
-            )
-            async with request as response:
-                if response.status >= 300:
-                    raise await _refusal(response)
+            async with await self._accepted(url, None if body is None else encode(body)) as response:
                 yield response
-        except (aiohttp.ClientError, OSError) as error:
+        except NETWORK_ERRORS as error:
             cause = str(error) or type(error).__name__
             raise Fault("passing", tr("the connection failed: {cause}", cause=cause)) from None
+
+    async def _accepted(self, url: str, data: bytes | None) -> aiohttp.ClientResponse:
+        """A token from a command may have expired, so a refused one is renewed and tried once more."""
+        key = await self._current_key()
+        try:
+            return await self._send(url, data, key)
+        except Fault as fault:
+            if fault.kind != "bad-key" or (renewed := await self._current_key(refused=key)) == key:
+                raise
+        return await self._send(url, data, renewed)
+
+    async def _current_key(self, refused: str | None = None) -> str:
+        if not self.key_command:
+            return self._key or "none"
+        try:
+            key = await self.key_command.key(refused)
+        except Refused as error:
+            raise Fault("bad-key", str(error)) from None
+        self.secrets.add(key)
+        return key
+
+    async def _send(self, url: str, data: bytes | None, key: str) -> aiohttp.ClientResponse:
+        # The key goes with each request: a session's own headers would go to the proxy as well.
+        headers = CIMultiDict({"Content-Type": "application/json", "User-Agent": "mimoflow-desktop"})
+        if self._wire == "messages":
+            headers["anthropic-version"] = "2023-06-01"
+        headers[self._key_header] = f"Bearer {key}" if self._key_header.lower() == "authorization" else key
+        headers.update(self._own_headers)
+        method = "GET" if data is None else "POST"
+        response = await self._session.request(method, url, data=data, headers=headers, allow_redirects=False)
+        if response.status < 300:
+            return response
+        async with response:
+            raise await _refusal(response)
 
 
 async def _refusal(response: aiohttp.ClientResponse) -> Fault:

@@ -1,46 +1,77 @@
 """Few models say beforehand what they take, so a refused request goes again without what was refused."""
 
 import re
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.models.base import Request
+from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.core.conversation import ToolResult, WireMessage
 from mimoflow_desktop.core.values import Json
 
-# Gemini takes a subset of JSON Schema. Results are checked here, against the whole schema.
+# Gemini and Kimi take a subset of JSON Schema. Results are checked here, against the whole schema.
 _UNKNOWN_KEYWORD = re.compile(r"""Unknown name "([^"]+)" at 'tools""")
+_WANTS_TYPES = re.compile(
+    r"type is not defined|specify the schema type|must have a 'type'|missing items|items: missing field"
+    r"|only allowed for string type"
+)
+_TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+_HOLDS_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
+_HOLDS_SCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
 
 
-def without_refused_part(request: Request, complaint: str) -> Request | None:
-    """None if the complaint names nothing that the request can do without."""
-    briefing, words = request.briefing, complaint.lower()
+def without_refused_part(request: Request, target: Target, complaint: str) -> tuple[Request, Target] | None:
+    """None if the complaint names nothing that the request can do without.
+
+    What holds for all of a model's requests is noted in the target.
+    """
+    words, plainer = complaint.lower(), request
+    if re.search("stream_options|include_usage", words) and not target.refuses_stream_options:
+        return request, replace(target, refuses_stream_options=True)
     if keywords := set(_UNKNOWN_KEYWORD.findall(complaint)):
-        tools = [replace(tool, parameters=_without(keywords, tool.parameters)) for tool in briefing.tools]
-        plainer = replace(request, briefing=replace(briefing, tools=tools))
-    elif request.effort and re.search("effort|thinking|reasoning", words):
-        plainer = replace(request, effort=None)
+        plainer = _with_schemas(request, lambda one: {key: one[key] for key in one if key not in keywords})
+    elif _WANTS_TYPES.search(words):
+        plainer = _with_schemas(request, _typed)
+    elif (effort := target.effort(request.effort)) and re.search("effort|thinking|reasoning", words):
+        return request, replace(target, refused_efforts=target.refused_efforts | {effort})
     elif request.constrain_to is not None and re.search("response_format|schema|grammar", words):
-        plainer = replace(request, constrain_to=None, briefing=replace(briefing, tools=[]))
+        plainer = replace(request, constrain_to=None, briefing=replace(request.briefing, tools=[]))
     elif re.search("image|vision|multimodal", words):
         plainer = replace(request, messages=list(map(_without_images, request.messages)))
-    else:
-        return None
-    return plainer if plainer != request else None
+    return (plainer, target) if plainer != request else None
 
 
-def _without(keywords: set[str], schema: Json) -> Json:
-    if isinstance(schema, list):
-        return [_without(keywords, each) for each in schema]
-    if not isinstance(schema, dict):
+def _with_schemas(request: Request, change: Callable[[Json], Json]) -> Request:
+    """The request with `change` applied to each of its schemas, and to each schema inside those."""
+
+    def changed(schema: Json) -> Json:
+        if isinstance(schema, list):
+            return list(map(changed, schema))
+        if not isinstance(schema, dict):
+            return schema
+        schema = dict(change(schema))
+        for key, value in schema.items():
+            if key in _HOLDS_NAMED_SCHEMAS and isinstance(value, dict):
+                schema[key] = {name: changed(each) for name, each in value.items()}
+            elif key in _HOLDS_SCHEMAS:
+                schema[key] = changed(value)
         return schema
-    kept = {key: value for key, value in schema.items() if key not in keywords}
-    for key, value in kept.items():
-        if key == "properties" and isinstance(value, dict):  # whose keys are names, not keywords
-            kept[key] = {name: _without(keywords, each) for name, each in value.items()}
-        else:
-            kept[key] = _without(keywords, value)
-    return kept
+
+    tools = [replace(tool, parameters=changed(tool.parameters)) for tool in request.briefing.tools]
+    briefing = replace(request.briefing, tools=tools)
+    return replace(request, briefing=briefing, constrain_to=changed(request.constrain_to))
+
+
+def _typed(schema: Json) -> Json:
+    """Spells out the type that a schema implies. Where it implies none, the model is asked for text."""
+    if not schema.keys() & {"type", "$ref", "anyOf", "oneOf", "allOf"}:
+        values = schema.get("enum") or [schema.get("const")]
+        kinds = {_TYPE_OF[type(value)] for value in values if value is not None}
+        kinds = {"number"} if kinds == {"integer", "number"} else kinds
+        implied = "object" if "properties" in schema else "array" if "items" in schema else "string"
+        schema = schema | {"type": kinds.pop() if len(kinds) == 1 else implied}
+    return {"items": {}} | schema if schema.get("type") == "array" else schema
 
 
 def _without_images(message: WireMessage) -> WireMessage:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from mimoflow_desktop.agents.models.base import Estimate
-from mimoflow_desktop.agents.models.providers import Provider
+from mimoflow_desktop.agents.models.ollama import is_in_cloud
+from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.settings.models import Price
 
@@ -15,13 +16,22 @@ def look_up(provider: Provider, model: str, own: Price | None) -> tuple[Tariff |
     """The model's tariff, and its context size where the price list has that. Blocks, to load the list."""
     tariff: Tariff | None = None
     context = None
-    if provider.billing == "free":
+    own = own or dict(provider.prices).get(model.lower())
+    if provider.billing == "free" and not is_in_cloud(model):
         own = own or Price(0, 0)
     elif provider.billing == "reported":
         tariff = _as_reported
     elif provider.billing == "listed" and model.lower().startswith(provider.listed_models):
-        tariff, context = _listed(provider.listed_as, model)
+        tariff, context = _listed(provider.listed_as, model.removeprefix("models/").removeprefix("google/"))
     return (_at(own) if own else tariff), context
+
+
+def per_million(tariff: Tariff | None) -> Price | None:
+    """The price of fresh input and of output, to show. None where only a reply would tell."""
+    read, written = (
+        tariff and tariff(usage) for usage in (Usage(1000, cost=None), Usage(0, 1000, cost=None))
+    )
+    return None if read is None or written is None else Price(read * 1000, written * 1000)
 
 
 def estimator(tariff: Tariff | None) -> Callable[[int, int], Estimate]:

@@ -6,17 +6,20 @@ import random
 import re
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.context import request_tokens
-from mimoflow_desktop.agents.models import windows
+from mimoflow_desktop.agents.models import ollama, windows
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Overflow, Request
+from mimoflow_desktop.agents.models.credentials import KeyCommand, variable_in_use
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.plainer import without_refused_part
 from mimoflow_desktop.agents.models.prices import Tariff, estimator
+from mimoflow_desktop.agents.models.providers import SHARED_KEY
 from mimoflow_desktop.agents.models.warmup import Warmup
 from mimoflow_desktop.agents.models.wires import WIRES
 from mimoflow_desktop.agents.models.wires.history import Target
@@ -24,7 +27,6 @@ from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Reply, Usage, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
-from mimoflow_desktop.core.keys import variable
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.slots import Slots
@@ -38,11 +40,17 @@ FIRST_DELAY_S, LONGEST_DELAY_S = 0.5, 20.0
 STRIKES = {"passing": 4, "rate-limit": 20}
 
 
-def connect(wire: WireName, address: str, key: str | None) -> "Connection":
+def connect(
+    wire: WireName,
+    address: str,
+    key: str | KeyCommand | None,
+    key_header: str = "",
+    headers: tuple[tuple[str, str], ...] = (),
+) -> "Connection":
     """Blocks: the HTTP libraries are slow to import."""
     from mimoflow_desktop.agents.models.connection import Connection
 
-    return Connection(wire, address, key)
+    return Connection(wire, address, key, key_header, headers)
 
 
 class ServedModel:
@@ -99,7 +107,7 @@ class ServedModel:
     async def _persist(self, request: Request, listener: Listener, begun: Callable[[], None] | None) -> Reply:
         limiter = self._limiter
         failures = strikes = 0
-        successes = limiter.successes
+        successes, target = limiter.successes, self._target
         longest_reply = self._target.reply_tokens or self._provider.reply_room
         estimate = self._estimate(request_tokens(request.briefing, request.messages), longest_reply)
         while True:
@@ -109,7 +117,7 @@ class ServedModel:
                 started = time.monotonic()
                 try:
                     listener.checkpoint(spending=True)  # the cap may have been reached during the wait
-                    await self._try(request, listener, turn, begun)
+                    await self._try(request, target, listener, turn, begun)
                 except asyncio.CancelledError:
                     if turn.usage:  # a timeout, skip or cancel does not make it free
                         listener.restart(self._priced(turn.usage))
@@ -125,6 +133,7 @@ class ServedModel:
                         limiter.refused(delay)
                 else:
                     limiter.succeeded()
+                    self._learn(target)
                     reply = self._finished(turn, request, time.monotonic() - started)
                     reserved.settle(reply.usage)
                     return reply
@@ -133,8 +142,8 @@ class ServedModel:
 
             if turn.begun:
                 listener.restart(self._priced(turn.usage) if turn.usage else None)
-            if fault.kind == "rejected" and (plainer := without_refused_part(request, str(fault))):
-                request = plainer
+            if fault.kind == "rejected" and (plainer := without_refused_part(request, target, str(fault))):
+                request, target = plainer
                 continue
             if fault.kind not in STRIKES:
                 raise self._verdict(fault)
@@ -153,11 +162,29 @@ class ServedModel:
                 )
             await self._wait_out(fault, delay, request, listener)
 
+    def _learn(self, accepted: Target) -> None:
+        """Later requests leave out at once what this one had to leave out to succeed."""
+        self._target = replace(
+            accepted,
+            refused_efforts=accepted.refused_efforts | self._target.refused_efforts,
+            refuses_stream_options=accepted.refuses_stream_options or self._target.refuses_stream_options,
+        )
+
     async def _try(
-        self, request: Request, listener: Listener, turn: Turn, begun: Callable[[], None] | None
+        self,
+        request: Request,
+        target: Target,
+        listener: Listener,
+        turn: Turn,
+        begun: Callable[[], None] | None,
     ) -> None:
         try:
-            async with time_limit(request.stall_seconds) as silence:
+            async with (
+                time_limit(request.stall_seconds) as silence,
+                ollama.watched(self._connection, request.stall_seconds / 4, silence.restart)
+                if self._provider.works_in_silence
+                else nullcontext(),
+            ):
                 if self._provider.truncates:
                     await self._check_fit(request, listener)
                     silence.restart()
@@ -167,8 +194,7 @@ class ServedModel:
                     if begun:
                         begun()
 
-                body = self._wire.body(request, self._target)
-                await self._connection.stream(self._wire.path, body, turn, heard)
+                await self._connection.stream(self._wire.path, self._wire.body(request, target), turn, heard)
             fault = Fault("passing", tr("the stream was cut"))
         except TimeoutError:
             fault = Fault("passing", tr("it was silent for {seconds:g} s", seconds=request.stall_seconds))
@@ -178,7 +204,7 @@ class ServedModel:
             raise fault
 
     async def _check_fit(self, request: Request, listener: Listener) -> None:
-        context = await windows.ollama_context(self._connection, self._target.model, listener)
+        context = await ollama.loaded_context(self._connection, self._target.model, listener)
         if context:
             self._context = context
             if (tokens := windows.generous_count(request)) > context:
@@ -228,8 +254,10 @@ class ServedModel:
             self._asking = asyncio.create_task(self._ask_context())
         earlier = (message for message in request.messages if isinstance(message, Reply) and turn.calls)
         reply = turn.reply(self._provider.wire, {call.id for message in earlier for call in message.calls})
-        free = self._provider.billing == "free"
-        usage = self._priced(turn.usage) if turn.usage else Usage(cost=0.0 if free else None)
+        # Some gateways give no counts, or zeros. Unless tokens are free, the cost is then unknown.
+        free = self._tariff and self._tariff(Usage(1, 1, cost=None)) == 0
+        counted = turn.usage if turn.usage and (turn.usage.tokens or turn.usage.cost) else None
+        usage = self._priced(counted) if counted else Usage(cost=0.0 if free else None)
         return replace(reply, usage=usage, model=self.name, seconds=seconds)
 
     async def _ask_context(self) -> None:
@@ -242,7 +270,10 @@ class ServedModel:
     def _verdict(self, fault: Fault) -> Exception:
         told, provider = self._told(fault), self._provider
         if fault.kind == "bad-key":
-            name = variable("openai" if provider.id == "openai-compatible" else provider.id)
+            if self._connection.key_command:
+                text = tr("{title} has no working key: {told}. Mend its key command or log in, then resume.")
+                return NeedsPerson("bad-key", text.format(title=provider.title, told=told))
+            name = SHARED_KEY if provider.id == "openai-compatible" else variable_in_use(provider)
             text = tr(
                 "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume.",
                 title=provider.title,
@@ -250,6 +281,18 @@ class ServedModel:
                 name=name,
             )
             return NeedsPerson("bad-key", text)
+        if fault.kind == "forbidden":
+            text = tr(
+                "{title} denies access: {told}. Check that it serves your region and account, and any "
+                "proxy, then resume; or resume on another model.",
+                title=provider.title,
+                told=told,
+            )
+            return NeedsPerson("forbidden", text)
+        if fault.kind == "blocked":
+            return ModelFailed(
+                tr("{title} blocked the request under its policy: {told}", title=provider.title, told=told)
+            )
         if fault.kind == "quota":
             text = tr(
                 "{title} has no quota left for this key: {told}. Add credit or wait for the quota, "
@@ -264,7 +307,7 @@ class ServedModel:
         return ModelFailed(tr("{name} refused the request: {told}", name=self.name, told=told))
 
     def _told(self, fault: Fault) -> str:
-        return fault.told(self._connection.key)
+        return fault.told(self._connection.secrets)
 
 
 def _backoff(failures: int) -> float:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 WireName = Literal["chat", "responses", "messages"]
+# The built-in providers of which a user may well have another.
+Dialect = Literal["ollama", "lmstudio", "azure-openai", "bedrock", "vertex"]
 Count = Annotated[int, Meta(ge=1)]
 Dollars = Annotated[float, Meta(ge=0)]
 
@@ -24,7 +26,11 @@ class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
     address: str | None = None
     title: str | None = None
     wire: WireName | None = None
+    like: Dialect | None = None
     needs_key: bool | None = None
+    key_header: Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")] | None = None
+    key_command: tuple[str, ...] | None = None
+    headers: dict[str, str] | None = None
     models: tuple[str, ...] | None = None
     seats: Count | None = None
     constrains: bool | None = None

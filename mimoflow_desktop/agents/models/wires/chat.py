@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
-from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.events import DONE
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, data_url, exchanges
 from mimoflow_desktop.agents.models.wires.think_tags import ThinkTags
@@ -33,18 +32,15 @@ def body(request: Request, target: Target) -> Json:
     provider, briefing = target.provider, request.briefing
     messages: list[Json] = [{"role": "system", "content": briefing.system}] if briefing.system else []
     for turn in exchanges(request.messages, target):
-        messages += [_said(turn, target)] if isinstance(turn, Said) else _told(turn)
+        messages += [_said(turn, target)] if isinstance(turn, Said) else _told(turn, target)
     if target.marks_cache:
         for message in messages[0], messages[-1]:
             if isinstance(message["content"], str):
                 message["content"] = [{"type": "text", "text": message["content"]}]
             message["content"][-1] |= CACHE_MARK
-    body: Json = {
-        "model": target.model,
-        "messages": messages,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
+    body: Json = {"model": target.model, "messages": messages, "stream": True}
+    if not target.refuses_stream_options:
+        body["stream_options"] = {"include_usage": True}
     if request.constrain_to is not None:
         schema = {"name": "result", "schema": request.constrain_to}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -52,11 +48,12 @@ def body(request: Request, target: Target) -> Json:
         body["tools"] = [{"type": "function", "function": tool} for tool in briefing.tools]
     if target.reply_tokens:
         body[provider.limit_field] = target.reply_tokens
-    if effort := nearest_effort(provider, request.effort):
+    if effort := target.effort(request.effort):
         body[provider.effort_field] = {
             "reasoning_effort": effort,
             "reasoning": {"effort": effort},
             "thinking": {"type": "disabled" if effort == "none" else "enabled"},
+            "enable_thinking": effort != "none",
         }[provider.effort_field]
     if provider.id == "local":
         body["return_progress"] = True  # reading a long prompt on a CPU would otherwise look like a stall
@@ -75,14 +72,14 @@ def _said(turn: Said, target: Target) -> Json:
             | echo.get("calls", {}).get(str(at), {})
             for at, call in enumerate(turn.calls)
         ]
-        if target.provider.id == "gemini" and not echo:
+        if target.provider.listed_as == "google" and not echo:
             # Google's documented stand-in, for a call whose signature is gone or was never there.
             signature = {"google": {"thought_signature": "skip_thought_signature_validator"}}
             message["tool_calls"][0]["extra_content"] = signature
     return message
 
 
-def _told(turn: Told) -> list[Json]:
+def _told(turn: Told, target: Target) -> list[Json]:
     messages: list[Json] = [
         {"role": "tool", "tool_call_id": result.call_id, "content": result.text} for result in turn.results
     ]
@@ -93,6 +90,8 @@ def _told(turn: Told) -> list[Json]:
         for result in turn.results
         for image in result.images
     ]
+    if messages and (images or text) and target.is_mistral:  # it refuses a user's message after a tool's
+        messages.append({"role": "assistant", "content": "I have the results."})
     if images:
         caption = {"type": "text", "text": text or "These are the images from the tool results above."}
         messages.append({"role": "user", "content": [*images, caption]})
@@ -129,7 +128,7 @@ class ChatTurn(Turn):
         if usage := event.get("usage"):
             self.usage = _usage(usage)
         self._ends_with_usage = bool(usage)
-        if event.get("error"):
+        if event.get("error") or (event.get("base_resp") or {}).get("status_code"):
             self.closed = False
             raise fault_from(event)
         for choice in event.get("choices") or ():

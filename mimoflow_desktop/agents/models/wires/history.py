@@ -6,20 +6,26 @@ import re
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.models.providers import Provider
+from mimoflow_desktop.agents.models.provider_rows import EFFORTS, Provider
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult, WireMessage
 from mimoflow_desktop.core.values import Json
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_MISTRAL_ID = re.compile(r"[A-Za-z0-9]{9}")
+_ANY_ID = re.compile(r".+", re.S)
 _PORTABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 _OBJECT = msgspec.json.Decoder(dict)
 
 
 class Target(Struct, frozen=True):
+    """The model that a request is for, with what it is known to take."""
+
     provider: Provider
     model: str
     reply_tokens: int | None = None
+    refused_efforts: frozenset[str] = frozenset()
+    refuses_stream_options: bool = False
 
     @property
     def name(self) -> str:
@@ -30,6 +36,24 @@ class Target(Struct, frozen=True):
         """Anthropic's models cache only what the request marks."""
         routed = self.provider.id == "openrouter" and self.model.lstrip("~").startswith("anthropic/")
         return routed or self.provider.wire == "messages"
+
+    @property
+    def is_mistral(self) -> bool:
+        """Whoever serves them, Mistral's models have strict rules for call ids and the order of roles."""
+        return bool(re.search("(mi|mini|magi|code|dev)stral", self.name.lower()))
+
+    def effort(self, asked: str | None) -> str | None:
+        """The provider's level nearest to the one asked for or, if the model refused that, the next down.
+
+        Thinking is never turned off unasked, and a model that cannot turn it off gets its lowest level.
+        """
+        asked, levels = (asked or "").strip().lower(), self.provider.efforts
+        if asked not in EFFORTS or not levels:
+            return None
+        nearest = min(reversed(levels), key=lambda level: abs(EFFORTS.index(level) - EFFORTS.index(asked)))
+        lower = [level for level in reversed(levels[: levels.index(nearest)]) if level != "none"]
+        fallback = lower or levels[levels.index(nearest) + 1 :][:1]
+        return next((level for level in (nearest, *fallback) if level not in self.refused_efforts), None)
 
 
 class Said(Struct):
@@ -56,7 +80,7 @@ def exchanges(messages: list[WireMessage], target: Target) -> list[Said | Told]:
     for message in messages:
         if isinstance(message, Reply):
             own = message.model == target.name
-            calls = [_sendable(call, own, used_ids) for call in message.calls]
+            calls = [_sendable(call, _id_form(target, own), used_ids) for call in message.calls]
             echo = message.echo.get(target.provider.wire) if own and isinstance(message.echo, dict) else None
             text = message.text if message.text.strip() else "" if calls else "(no reply)"
             told = Told([ToolResult(call.id, "This call was not run.", failed=True) for call in calls])
@@ -77,10 +101,16 @@ def exchanges(messages: list[WireMessage], target: Target) -> list[Said | Told]:
     return turns
 
 
-def _sendable(call: ToolCall, own: bool, used_ids: set[str]) -> ToolCall:
+def _id_form(target: Target, own: bool) -> re.Pattern[str]:
+    """The call ids that the target takes. A model always takes back its own, short of Mistral's rule."""
+    return _MISTRAL_ID if target.is_mistral else _ANY_ID if own else _PORTABLE_ID
+
+
+def _sendable(call: ToolCall, id_form: re.Pattern[str], used_ids: set[str]) -> ToolCall:
     call_id = call.id
-    if call_id in used_ids or not ((own and call_id) or _PORTABLE_ID.fullmatch(call_id)):
-        call_id = f"call_{digest(f'{len(used_ids)} {call_id}')}"
+    if call_id in used_ids or not id_form.fullmatch(call_id):
+        fresh = digest(f"{len(used_ids)} {call_id}")
+        call_id = fresh[:9] if id_form is _MISTRAL_ID else f"call_{fresh}"
     used_ids.add(call_id)
     name = call.name if _PORTABLE_NAME.fullmatch(call.name) else "unknown_tool"
     try:

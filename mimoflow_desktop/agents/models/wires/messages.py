@@ -7,7 +7,6 @@ import msgspec
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
-from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, exchanges
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, ToolResult, Usage
@@ -46,7 +45,7 @@ def body(request: Request, target: Target) -> Json:
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in briefing.tools
         ]
-    if effort := nearest_effort(target.provider, request.effort):
+    if effort := target.effort(request.effort):
         if not BEFORE_ADAPTIVE_THINKING.search(target.model):
             body["thinking"] = {"type": "adaptive"}
             body.setdefault("output_config", {})["effort"] = "low" if effort == "none" else effort

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
-from mimoflow_desktop.agents.models.providers import nearest_effort
 from mimoflow_desktop.agents.models.wires.history import Said, Target, Told, data_url, digest, exchanges
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import ToolResult, Usage
@@ -47,7 +46,7 @@ def body(request: Request, target: Target) -> Json:
         body["max_output_tokens"] = target.reply_tokens
     if version >= REASONING_FROM:
         body["include"] = ["reasoning.encrypted_content"]
-        if effort := nearest_effort(target.provider, request.effort):
+        if effort := target.effort(request.effort):
             body["reasoning"] = {"effort": effort}
     return body
 

@@ -4,7 +4,7 @@ import functools
 import os
 from pathlib import Path
 
-from mimoflow_desktop.agents.models.providers import BUILT_IN
+from mimoflow_desktop.agents.models.provider_rows import BUILT_IN
 from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import caches, worktree_environment
@@ -34,7 +34,8 @@ def for_command(place: Place, temp: Path, settings: Settings, *, sandboxed: bool
 def without_provider_keys(settings: Settings) -> dict[str, str]:
     """The user's environment, with other credentials kept."""
     owners = (*(provider.id for provider in BUILT_IN), *settings.models.providers, *OTHER_KEY_OWNERS)
-    prefixes = tuple(variable(owner, "") for owner in owners)
+    vendors = (provider.key_variable for provider in BUILT_IN if provider.key_variable)
+    prefixes = (*(variable(owner, "") for owner in owners), *vendors)
     env = {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
     return env | without_keys({name: value for name, value in os.environ.items() if name not in env})
 

@@ -14,7 +14,7 @@ from yarl import URL
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.agents.tools.web.addresses import is_public
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.network import proxy_for, system_trust
+from mimoflow_desktop.core.network import NETWORK_ERRORS, proxy_for, route, system_trust
 
 SECONDS = 30
 MOST_BYTES = 10 << 20
@@ -49,7 +49,7 @@ class _PublicOnly(aiohttp.ThreadedResolver):
 class HttpClient:
     def __init__(self) -> None:
         self._tls = system_trust()
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        self._sessions: dict[tuple[str | None, bool], aiohttp.ClientSession] = {}
 
     @staticmethod
     def address(text: str, base: str = "") -> str:
@@ -76,11 +76,11 @@ class HttpClient:
     async def request(self, method: str, url: str, *, public_only: bool = False, **options: Any) -> Response:
         """Follows no redirect, keeps no cookie and reads no `.netrc`."""
         proxy = await asyncio.to_thread(proxy_for, url)
-        session = self._session(public_only and not proxy)
+        session = self._session(proxy, public_only and not proxy)
         try:
             async with (
                 time_limit(SECONDS),
-                session.request(method, url, proxy=proxy, allow_redirects=False, **options) as reply,
+                session.request(method, url, allow_redirects=False, **options) as reply,
             ):
                 body = bytearray()
                 async for piece in reply.content.iter_any():
@@ -94,7 +94,7 @@ class HttpClient:
                 return Response(reply.status, reply.content_type, charset, bytes(body), location, retry_after)
         except TimeoutError:
             raise Unreachable(f"{URL(url).host} did not answer within {SECONDS} seconds.") from None
-        except aiohttp.ClientError as error:
+        except NETWORK_ERRORS as error:
             cause = re.sub(r"(?<=://)[^/\s]+@", "", str(error))  # without a proxy's password
             raise Unreachable(f"{URL(url).host} could not be reached: {cause}") from None
 
@@ -102,17 +102,15 @@ class HttpClient:
         while self._sessions:
             await self._sessions.popitem()[1].close()
 
-    def _session(self, public_only: bool) -> aiohttp.ClientSession:
-        if public_only not in self._sessions:
-            self._sessions[public_only] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(
-                    ssl=self._tls, resolver=_PublicOnly() if public_only else None
-                ),
+    def _session(self, proxy: str | None, public_only: bool) -> aiohttp.ClientSession:
+        if (proxy, public_only) not in self._sessions:
+            self._sessions[proxy, public_only] = aiohttp.ClientSession(
+                **route(proxy, ssl=self._tls, resolver=_PublicOnly() if public_only else None),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"User-Agent": USER_AGENT},
                 timeout=aiohttp.ClientTimeout(),
             )
-        return self._sessions[public_only]
+        return self._sessions[proxy, public_only]
 
 
 def _known(charset: str) -> str | None:
