@@ -26,6 +26,8 @@ def agents_of(run: RunSummary) -> str:
 
 
 def spending(usage: Usage) -> str:
+    if usage == Usage():  # nothing shows yet whether the model has a price
+        return count(0, "token")
     if usage.cost is None:
         cost = "price unknown"
     elif 0 < usage.cost < 0.005:

@@ -54,7 +54,9 @@ def money(cost: float | None) -> str:
 
 
 def spending(usage: Usage) -> str:
-    return joined(tr("{count} tokens", count=compact(usage.tokens)), money(usage.cost))
+    """Before the first reply nothing shows whether the model has a price, so no cost is given."""
+    cost = money(usage.cost) if usage.tokens or usage.cost != 0 else ""
+    return joined(tr("{count} tokens", count=compact(usage.tokens)), cost)
 
 
 def clock(when: float) -> str:

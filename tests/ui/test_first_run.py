@@ -11,6 +11,7 @@ from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import load_settings
 from support.forms import choose_workflow, click_row, click_run, control, enter, rows, use_keyring
+from support.stage import Stage
 
 
 @pytest.fixture
@@ -29,20 +30,63 @@ def set_up(launch, project, model, monkeypatch):
 def test_three_clicks_from_a_running_server_to_a_run(set_up):
     click_row(set_up, "Models found", "scripted · LM Studio")
     found = rows(set_up.screen.launcher.setup.found.view)
-    assert "scripted · Ollama" in found and found[0].endswith("ANTHROPIC_API_KEY")
+    assert "scripted · Ollama" in found and found[0].endswith("Anthropic")
     assert click_run(set_up).ended.result == "ok"
     assert load_settings().models.default == "lmstudio/scripted"
 
 
-def test_a_key_goes_to_the_keyring_or_says_why_not(set_up, monkeypatch, home, qtbot):
-    qtbot.keyClicks(control(set_up, "Provider"), "X")
-    enter(set_up, "Key", " sk-typed-by-hand ", finish=True)
-    set_up.sees("Set MIMO_API_KEY in the environment instead")
+@pytest.fixture
+def server():
+    """A server of the user's own, which nothing names yet."""
+    with Stage.serving() as stage:
+        stage.pages["/v1/models"] = 200, {"data": [{"id": "coder", "max_model_len": 32_000}]}
+        yield stage
+
+
+def test_from_an_empty_data_folder_to_a_run_on_one_s_own_server(set_up, server, qtbot):
+    qtbot.keyClicks(set_up.window.focusWidget(), f"127.0.0.1:{server.server_port}")
+    assert not server.everything
+    set_up.click("Connect")
+    click_row(set_up, "Its models", "coder · price unknown · 32k context")
+    assert click_run(set_up).ended.result == "ok"
+    assert load_settings().models.default == f"localhost-{server.server_port}/coder"
+
+
+def test_a_server_that_wants_a_key_is_given_it_until_the_app_closes(set_up, server, home):
+    listed = 200, {"data": [{"id": f"size-{n}"} for n in range(30)]}
+    server.pages["/v1/models"] = lambda seen: (
+        listed if "sesame" in str(seen.headers) else (401, {"error": "no"})
+    )
+    enter(set_up, "Address or key", server.url, finish=True)
+    enter(set_up, "Its key", "wrong", finish=True)
+    set_up.sees("refused the key")
+    assert not load_settings().models.providers
+    enter(set_up, "Its key", "open-sesame", finish=True)
+    set_up.sees("lasts only until MiMoFlow closes")
+    enter(set_up, "Search its models, or type a name", "SIZE 27", finish=True)
+    set_up.press("Return")
+    assert click_run(set_up).options.model.endswith("/size-27")
+    assert server.requests[0].headers["authorization"] == "Bearer open-sesame"
+    assert not [path for path in home.glob("*.*") if b"sesame" in path.read_bytes()]
+
+
+def test_a_key_goes_nowhere_until_its_provider_is_known(set_up, monkeypatch, server, qtbot):
     use_keyring(monkeypatch)
-    set_up.click("Save and use")
-    assert click_run(set_up).options.model == "mimo/mimo-v2.6-pro"
-    assert keyring.get_password("mimoflow", "mimo") == "sk-typed-by-hand"
-    assert not [path for path in home.glob("*.*") if b"sk-typed" in path.read_bytes()]
+    monkeypatch.setenv("MIMO_BASE_URL", f"{server.url}/v1")
+    enter(set_up, "Address or key", " sk-typed-by-hand-0123456789 ", finish=True)
+    set_up.sees("Choose whose key this is")
+    assert "sk-" not in control(set_up, "Address or key").displayText() and not server.everything
+    qtbot.keyClicks(control(set_up, "Provider"), "Xi")
+    set_up.click("Connect")
+    click_row(set_up, "Its models", "coder")
+    assert click_run(set_up).options.model == "mimo/coder"
+    assert keyring.get_password("mimoflow", "mimo") == "sk-typed-by-hand-0123456789"
+
+
+def test_a_key_that_names_its_provider_needs_no_choice(set_up, monkeypatch, server):
+    monkeypatch.setenv("GROQ_BASE_URL", f"{server.url}/v1")
+    enter(set_up, "Address or key", "gsk_0123456789", finish=True)
+    set_up.sees("Groq is connected, with 1 model")
 
 
 def test_a_download_waits_for_a_click_shows_progress_and_can_be_cancelled(set_up, monkeypatch, home, qtbot):
@@ -61,7 +105,7 @@ def test_a_download_waits_for_a_click_shows_progress_and_can_be_cancelled(set_up
     set_up.click(local.download.text())
     set_up.until(lambda: local.progress.value() == 500)
     set_up.click("Cancel download")
-    set_up.sees("was cancelled")
+    set_up.sees("The download has stopped")
     assert load_settings().models.default is None
     finish.set()
     qtbot.keyClick(local.download, Qt.Key.Key_Space)

@@ -47,7 +47,7 @@ def test_from_no_model_to_a_run_whose_tree_has_the_keys(launch, project, model, 
     user.press("Ctrl+Return")
     user.sees("Found here")
     user.until(lambda: any("Ollama" in str(row) for row in user.screen.launcher.setup.found.view.rows))
-    user.press("Tab", "Tab", "End", "Return")
+    user.press("Tab", "Tab", "Tab", "End", "Return")
     tab_to(user, "Run")
     user.press("Return")
     user.until(lambda: isinstance(user.desk.route, ToRun) and user.screen.page)

@@ -166,3 +166,19 @@ def test_providers_open_on_the_one_in_use(user):
     user.wait(user.desk.set(("models", "default"), "deepseek/deepseek-flash"))
     user.desk.go(ToSettings("providers"))
     user.sees("DEEPSEEK_API_KEY")
+
+
+def test_a_provider_s_headers_and_key_command(user, model):
+    open_tab(user, "Providers")
+    user.click("Add a provider")
+    typed = {"Name": "lab", "Address": model.url, "Key command": "vault read 'lab key'"}
+    for name, text in (typed | {"Headers": "X-Api-Key: hunter2"}).items():
+        enter(user, name, text)
+    user.click("Save")
+    user.sees("X-Api-Key looks like a secret")
+    enter(user, "Headers", "X-Team: search")
+    user.click("Save")
+    lab = user.until(lambda: load_settings().models.providers.get("lab"))
+    assert (lab.key_command, lab.headers) == (("vault", "read", "lab key"), {"X-Team": "search"})
+    click_row(user, "Providers", "lab")
+    user.sees("Its key comes from a command")

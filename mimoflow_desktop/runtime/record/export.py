@@ -58,6 +58,8 @@ def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]
     troubled = report["status"] == "completed" and report["problems"]
     status, usage = tr("Completed with errors") if troubled else _named(report["status"]), report["usage"]
     cost = tr("price unknown") if usage["costUSD"] is None else f"${usage['costUSD']:.2f}"
+    if usage["costUSD"] is not None and 0 < usage["costUSD"] < 0.005:
+        cost = "&lt;$0.01"
     look = "stopped" if troubled else report["status"]
     yield f"<h1>{escape(report['title'] or report['name'])} <small class={look}>{status}</small></h1>"
     agents = tr("{succeeded} agents done, {failed} failed").format_map(report)

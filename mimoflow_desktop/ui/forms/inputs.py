@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
 
@@ -50,46 +50,6 @@ class Menu(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
-
-
-class ModelMenu(Menu):
-    """Offers models, and takes any other name that is typed."""
-
-    chosen = Signal()
-
-    def __init__(self, hint: str) -> None:
-        super().__init__()
-        self.name = ""
-        self.setEditable(True)
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.setCompleter(None)  # type: ignore[arg-type]
-        line = self.lineEdit()
-        assert line
-        line.setPlaceholderText(hint)
-        line.editingFinished.connect(self.settle)
-        self.activated.connect(self.settle)
-
-    def offer(self, names: list[str]) -> None:
-        if names != [self.itemText(at) for at in range(self.count())]:
-            text = self.currentText()
-            self.clear()
-            self.addItems(names)
-            self._show(text)
-
-    def set_name(self, name: str) -> None:
-        if name != self.name:
-            self.name = name
-            self._show(name)
-
-    def settle(self) -> None:
-        """Takes what has been typed so far as the choice."""
-        if (name := self.currentText().strip()) != self.name:
-            self.name = name
-            self.chosen.emit()
-
-    def _show(self, text: str) -> None:
-        self.setCurrentIndex(self.findText(text))
-        self.setEditText(text)
 
 
 def _breakable(text: str) -> str:

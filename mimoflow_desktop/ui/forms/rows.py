@@ -13,6 +13,8 @@ from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box
 from mimoflow_desktop.ui.widgets.rows import PaintedList
 from mimoflow_desktop.ui.words import joined
 
+TWO_LINES = 44  # the height of a row whose detail is beneath its title
+
 
 class Row(NamedTuple):
     title: str
@@ -21,9 +23,16 @@ class Row(NamedTuple):
     tone: Tone = "muted"
 
 
+def draw_two_lines(painter: QPainter, room: QRect, item: Row) -> None:
+    """Its title, with its detail beneath."""
+    upper = QRect(room.left(), room.top() + 4, room.width(), room.height() // 2 - 3)
+    Line(painter, upper).text(item.title)
+    Line(painter, upper.translated(0, upper.height() - 1)).text(item.detail, "small", item.tone)
+
+
 class _List(PaintedList[Row]):
-    def __init__(self, name: str, verb: str) -> None:
-        super().__init__(name, CONTROL_HEIGHT)
+    def __init__(self, name: str, verb: str, height: int) -> None:
+        super().__init__(name, height)
         self._verb = verb
 
     def describe(self, item: Row) -> str:
@@ -35,8 +44,11 @@ class _List(PaintedList[Row]):
         draw_box(painter, rect, fill, theme.accent if state.focused else None, CONTROL_RADIUS)
         line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))
         line.text(self._verb, "body", "accent", right=True)
-        line.text(item.title)
-        line.text(item.detail, "small", item.tone)
+        if rect.height() < TWO_LINES:
+            line.text(item.title)
+            line.text(item.detail, "small", item.tone)
+        else:
+            draw_two_lines(painter, line.room, item)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._verb or event.key() not in (*ENTER, Qt.Key.Key_Space):
@@ -51,9 +63,9 @@ class ShortList(QFrame):
     used = Signal(object)  # a row's value
     moved = Signal()
 
-    def __init__(self, name: str, verb: str = "", most: int = 8) -> None:
+    def __init__(self, name: str, verb: str = "", most: int = 8, row_height: int = CONTROL_HEIGHT) -> None:
         super().__init__()
-        self.view, self._most = _List(name, verb), most
+        self.view, self._most, self._row_height = _List(name, verb, row_height), most, row_height
         self.view.selectionModel().selectionChanged.connect(self.moved)
         if verb:
             self.view.setSelectionMode(QListView.SelectionMode.NoSelection)
@@ -74,7 +86,7 @@ class ShortList(QFrame):
             kept = self.current
             self.view.set_rows(list(rows))
             self.select(kept)
-            self.setFixedHeight(CONTROL_HEIGHT * min(len(rows), self._most) + 10)
+            self.setFixedHeight(self._row_height * min(len(rows), self._most) + 10)
             self.setVisible(bool(rows))
             self.moved.emit()
 

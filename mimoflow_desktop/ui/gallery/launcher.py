@@ -111,7 +111,7 @@ class Launcher(QStackedWidget):
             self.addWidget(self.setup)
         self.setup.look(self.page.spending.menu.name if self.page else "")
         self.setCurrentWidget(self.setup)
-        self.setup.back.setFocus()
+        self.setup.setFocus()
 
     def _set_up_ruby(self, script: Script) -> None:
         self._clear()
@@ -126,6 +126,8 @@ class Launcher(QStackedWidget):
         if self.page:
             self.page.spending.pick(name)
         self._back()
+        if self.page:
+            self.page.focus_first()
 
     def _back(self) -> None:
         if self.currentWidget() is self.setup:

@@ -11,9 +11,11 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
-from mimoflow_desktop.ui.forms.inputs import ModelMenu
 from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_tokens
+from mimoflow_desktop.ui.settings.model_test import model_test_link
+from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import button, column
 from mimoflow_desktop.ui.words import joined
 
@@ -29,8 +31,11 @@ class Spending(QWidget):
         self._picked: str = earlier.get("model", "")  # by the user, over the script's model and the default
         self._caps: dict[str, str] = dict(earlier.get("caps", {}))  # as typed, for each limit
         self._limit = ""
-        self.menu, self.cap = ModelMenu(tr("None is set up yet")), QLineEdit()
+        self.menu, self.cap = ModelMenu(desk, tr("None is set up yet")), QLineEdit()
         self.model_field, self.cap_field = Labelled(tr("Model"), self.menu), Labelled(tr("Stop at"), self.cap)
+        self._test = model_test_link(desk, self.menu)
+        self.model_field.head.addWidget(self._test)
+        self.model_field.head.addSpacing(GAP)
         self.model_field.head.addWidget(button(tr("More models…"), set_up, "link"))
         self.setLayout(column(self.model_field, self.cap_field, gap=FIELD_GAP))
         self.cap.setEnabled(False)  # until the model's price, and so the unit, is known
@@ -53,7 +58,8 @@ class Spending(QWidget):
 
     def refresh(self) -> None:
         self.menu.set_name(self._picked or self._usual)
-        self.cap_field.setVisible(bool(self.menu.name))
+        for part in self.cap_field, self._test:
+            part.setVisible(bool(self.menu.name))
         self.changed.emit()
         self._desk.start(self._prepare(), replacing=self)
 
@@ -86,7 +92,7 @@ class Spending(QWidget):
 
     async def _prepare(self) -> None:
         await self._open()
-        self.menu.offer(await self._desk.service.models.choices())
+        await self.menu.load()
 
     async def _open(self) -> bool:
         """Ahead of the click, this opens the model and finds its price."""

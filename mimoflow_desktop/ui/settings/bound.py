@@ -9,8 +9,9 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
-from mimoflow_desktop.ui.forms.inputs import Menu, ModelMenu
+from mimoflow_desktop.ui.forms.inputs import Menu
 from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 
 DEFAULTS = Settings()
 Keys = tuple[str, ...]  # of a setting in the file
@@ -85,7 +86,7 @@ class BoundMenu(Bound):
 
 class BoundModel(Bound):
     def __init__(self, desk: Desk, keys: Keys, title: str, hint: str, help: str = "") -> None:
-        self.menu = ModelMenu(hint)
+        self.menu = ModelMenu(desk, hint)
         super().__init__(desk, keys, title, self.menu, help)
         self.menu.chosen.connect(lambda: self.save(self._read))
 

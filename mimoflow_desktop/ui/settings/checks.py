@@ -26,11 +26,15 @@ class ChecksPage(Page):
         refill(self._results, map(_card, await run_checks()))
 
 
-def _card(check: Check) -> QWidget:
+def state_chip(state: str) -> Label:
     looks: dict[str, tuple[str, Tone]] = {
         "ok": (tr("OK"), "good"),
         "warning": (tr("Warning"), "warn"),
         "failed": (tr("Failed"), "bad"),
     }
-    head = row(Label(check.name, "strong"), STRETCH, chip(*looks[check.state]))
+    return chip(*looks[state])
+
+
+def _card(check: Check) -> QWidget:
+    head = row(Label(check.name, "strong"), STRETCH, state_chip(check.state))
     return frame(column(head, Note(check.found), Note(check.cure, "text"), gap=4, margins=12), "card")

@@ -1,5 +1,6 @@
 """A table of the settings file whose entries the user adds, edits and removes."""
 
+import shlex
 from collections.abc import Callable
 
 import msgspec
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
@@ -125,3 +127,34 @@ class Entries(QWidget):
     async def _remove(self, name: str) -> None:
         if await confirm(self, tr("Remove {name}?", name=name), "", tr("Remove"), danger=True):
             await self.desk.set((*self._keys, name), None)
+
+
+def read_command(command: str) -> list[str]:
+    """A typed command as its words. Raises Refused."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""  # Windows paths stay whole
+    try:
+        return list(words)
+    except ValueError:
+        raise Refused(tr("The command has a quotation mark that is not closed.")) from None
+
+
+def read_pairs(lines: list[str], mark: str) -> dict[str, str]:
+    """Typed variables or headers, none of which may hold a secret. Raises Refused."""
+    pairs = {}
+    for line in lines:
+        name, found, value = (part.strip() for part in line.partition(mark))
+        if not (name and found):
+            raise Refused(tr("Write each line as a name, then “{mark}”, then its value.", mark=mark))
+        if is_secret(name, value):
+            text = tr(
+                "{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it."
+            )
+            raise Refused(text.format(name=name))
+        pairs[name] = value
+    return pairs
+
+
+def is_secret(name: str, value: str) -> bool:
+    as_variable = name.upper().replace("-", "_").replace("AUTHORIZATION", "AUTH")
+    return "${" not in value and not without_keys({as_variable: value})

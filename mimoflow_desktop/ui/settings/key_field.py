@@ -1,21 +1,33 @@
-"""Takes a key into the OS keyring. A saved key is never shown again."""
+"""Takes a key into the OS keyring or, without one, into memory. A saved key is never shown again."""
 
 import asyncio
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mimoflow_desktop.agents.models.discovery import key_source
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import Note, button, column, row
 
 
-class KeyField(QWidget):
-    saved = Signal(str)  # the provider or service
+def where_key_is(source: str, variable: str) -> tuple[str, Tone]:
+    """A sentence on the key in force, and its tone."""
+    text = {
+        "environment": tr("{variable} is set, and is used before any key saved here."),
+        "keyring": tr("A key is saved in the system's keyring."),
+        "memory": tr(
+            "The system's keyring is missing or locked, so this key lasts only until MiMoFlow closes. "
+            "To keep it, set {variable}."
+        ),
+        "command": tr("Its key comes from a command, unless you save one here or set {variable}."),
+        "": tr("It is kept in the system's keyring, never in a file. {variable} works too."),
+    }[source]
+    return text.format(variable=variable), "warn" if source == "memory" else "muted"
 
+
+class KeyField(QWidget):
     def __init__(self, desk: Desk, verb: str) -> None:
         super().__init__()
         self._desk, self._name = desk, ""
@@ -38,14 +50,14 @@ class KeyField(QWidget):
         self._desk.start(self._save(self._name), replacing=self)
 
     async def _describe(self) -> None:
-        source = await asyncio.to_thread(key_source, self._name)
-        text = {
-            "environment": tr("{variable} is set, and is used before any key saved here."),
-            "keyring": tr("A key is saved in the system's keyring."),
-            "": tr("It is kept in the system's keyring, never in a file. {variable} works too."),
-        }[source]
-        self.note.say(text.format(variable=keys.variable(self._name)), "muted")
-        self._remove.setVisible(source == "keyring")
+        providers = await self._desk.service.models.discovery.providers()
+        source: str
+        if provider := next((each for each in providers if each.id == self._name), None):
+            source, variable = provider.key_source, provider.key_variable
+        else:  # a search service
+            source, variable = await asyncio.to_thread(keys.key_source, self._name), keys.variable(self._name)
+        self.note.say(*where_key_is(source, variable))
+        self._remove.setVisible(source in ("keyring", "memory"))
 
     async def _save(self, name: str) -> None:
         try:
@@ -56,7 +68,6 @@ class KeyField(QWidget):
         self.control.clear()
         await self._describe()
         self._desk.settings_changed.emit()
-        self.saved.emit(name)
 
     async def _forget(self) -> None:
         await asyncio.to_thread(keys.delete_key, self._name)

@@ -8,6 +8,7 @@ from mimoflow_desktop.ui.forms.typed import read_dollars
 from mimoflow_desktop.ui.settings.bound import BoundModel
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.local_model import LocalModels
+from mimoflow_desktop.ui.settings.model_test import model_test_link
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import row
 
@@ -16,7 +17,7 @@ class Prices(Entries):
     def __init__(self, desk: Desk) -> None:
         same = tr("The input price, if left empty.")
         fields = {
-            "name": {"type": "string", "title": tr("Model"), "examples": ["mimo/mimo-v2.6-pro"]},
+            "name": {"type": "string", "title": tr("Model"), "examples": ["lab/coder"]},
             "input": {"type": "string", "title": tr("Input"), "examples": ["$0.40"]},
             "output": {"type": "string", "title": tr("Output"), "examples": ["$0.80"]},
             "cached": {"type": "string", "title": tr("Cached input"), "description": same},
@@ -49,6 +50,8 @@ class ModelsPage(Page):
             for group, title in names.items()
         ]
         self._menus, self._local = [default, *groups], LocalModels(desk)
+        for bound in self._menus:
+            bound.head.addWidget(model_test_link(desk, bound.menu))
         self._local.chosen.connect(lambda name: desk.start(desk.set(("models", "default"), name)))
         self.lay_out(
             default,
@@ -66,7 +69,6 @@ class ModelsPage(Page):
         )
 
     async def refresh(self) -> None:
-        choices = await self._desk.service.models.choices()
         for bound in self._menus:
-            bound.menu.offer(choices)
+            await bound.menu.load()
         await self._local.look()

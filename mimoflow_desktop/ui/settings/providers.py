@@ -1,17 +1,17 @@
 """Each provider's key, a test of it, and the user's own providers."""
 
-import asyncio
 import re
+import shlex
 
-from mimoflow_desktop.agents.models.discovery import key_source, listed_models
-from mimoflow_desktop.agents.models.providers import BUILT_IN, Provider, address_of, providers, split_name
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.model_info import ProviderInfo
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled
-from mimoflow_desktop.ui.forms.rows import Row, ShortList
-from mimoflow_desktop.ui.settings.entries import Entries
+from mimoflow_desktop.ui.forms.model_menu import model_detail
+from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, ShortList
+from mimoflow_desktop.ui.settings.entries import Entries, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
@@ -33,6 +33,20 @@ class OwnProviders(Entries):
                 "oneOf": [{"const": wire, "title": title} for wire, title in wires.items()],
             },
             "needs_key": {"title": tr("Needs a key"), "oneOf": needs},
+            "key_command": {
+                "type": "string",
+                "title": tr("Key command"),
+                "format": "command",
+                "description": tr(
+                    "A command that prints its key or token. It runs again when that is refused."
+                ),
+            },
+            "headers": {
+                "type": "array",
+                "items": {"type": "string"},
+                "title": tr("Headers"),
+                "description": tr("As X-Team: search, or X-Token: ${MY_TOKEN}."),
+            },
             "models": {"type": "array", "items": {"type": "string"}, "title": tr("Models to offer")},
         }
         super().__init__(
@@ -42,24 +56,32 @@ class OwnProviders(Entries):
     def describe(self, entry: Json) -> str:
         return str(entry.address or "")
 
+    def to_form(self, values: dict[str, Json]) -> dict[str, Json]:
+        headers = [f"{name}: {value}" for name, value in (values["headers"] or {}).items()]
+        return values | {
+            "key_command": shlex.join(values["key_command"] or ()) or None,
+            "headers": headers or None,
+        }
+
     def from_form(self, name: str, values: dict[str, Json]) -> tuple[str, dict[str, Json]]:
         name = name.lower()
         if not re.fullmatch(r"[\w.-]+", name):
             raise Refused(tr("A provider's name is one word, such as lab or my-gpu."))
-        if values["address"] or name not in {each.id for each in BUILT_IN}:
-            address_of(Provider(name, name, values["address"] or ""))
-        return name, values
+        self.desk.service.models.discovery.check_address(name, values["address"] or "")
+        command, headers = read_command(values["key_command"] or ""), read_pairs(values["headers"] or [], ":")
+        return name, values | {"key_command": command or None, "headers": headers or None}
 
 
 class ProvidersPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._shown = desk, ""
+        self._providers: dict[str, ProviderInfo] = {}
         self.list = ShortList(tr("Providers"), most=10)
         self.list.setFixedWidth(LIST_WIDTH)
         self.title, self.address, self.outcome = Label("", "heading"), Note(), Note()
         self.key = KeyField(desk, tr("Save key"))
-        self.models = ShortList(tr("Listed models"), tr("Make default"), most=6)
+        self.models = ShortList(tr("Listed models"), tr("Make default"), most=5, row_height=TWO_LINES)
         test = button(tr("Test"), lambda: desk.start(self._test(), replacing=self))
         detail = column(
             column(self.title, self.address, gap=2),
@@ -75,29 +97,26 @@ class ProvidersPage(Page):
         self.list.moved.connect(self._show)
         self.models.used.connect(lambda name: desk.start(self._make_default(name)))
 
-    @property
-    def _providers(self) -> dict[str, Provider]:
-        return providers(self._desk.service.settings.models)
-
     async def refresh(self) -> None:
-        rows = [each for each in self._providers.values() if each.id != "local"]
-        sources = await asyncio.to_thread(lambda: [key_source(each.id) for each in rows])
-        words = {"environment": tr("Key from environment"), "keyring": tr("Key saved"), "": ""}
+        self._providers = {each.id: each for each in await self._desk.service.models.discovery.providers()}
+        words = {
+            "environment": tr("Key from environment"),
+            "keyring": tr("Key saved"),
+            "memory": tr("Key until you quit"),
+        }
         self.list.set_rows(
-            [Row(each.title, words[at], each.id) for each, at in zip(rows, sources, strict=True)]
+            [Row(each.title, words.get(each.key_source, ""), each.id) for each in self._providers.values()]
         )
-        in_use, _ = split_name(self._desk.service.settings.models.default or "")
-        first = next((each for each in rows if each.id == in_use), rows[0])
-        self.list.select(self.list.current or first.id)
+        in_use = self._desk.default_model.partition("/")[0]
+        self.list.select(
+            self.list.current or (in_use if in_use in self._providers else next(iter(self._providers)))
+        )
         self._show()
 
     def _show(self) -> None:
         if not (provider := self._providers.get(self.list.current)):
             return
-        try:
-            self.address.say(address_of(provider))
-        except Refused as error:
-            self.address.say(str(error))
+        self.address.say(provider.address)
         if provider.id != self._shown:
             self._shown = provider.id
             self._desk.cancel(self)  # the test of the last one
@@ -107,19 +126,23 @@ class ProvidersPage(Page):
             self.models.set_rows([])
 
     async def _test(self) -> None:
-        provider = self._providers[self._shown]
         self.outcome.say(tr("Asking for its models…"), "muted")
         self.models.set_rows([])
         try:
-            listed = await listed_models(provider)
+            found = await self._desk.service.models.discovery.models_of(self._shown)
         except Refused as error:
             self.outcome.say(str(error), "bad")
             return
-        said = plural(
-            len(listed), tr("It answers, and lists 1 model."), tr("It answers, and lists {n} models.")
-        )
-        self.outcome.say(said, "good" if listed else "warn")
-        self.models.set_rows([Row(model, "", f"{provider.id}/{model}") for model in listed])
+        if found.confirmed:
+            said = plural(
+                len(found.models),
+                tr("It answers, and lists 1 model."),
+                tr("It answers, and lists {n} models."),
+            )
+        else:
+            said = tr("It gives no list of models, so its key is untried. Test a model under Models.")
+        self.outcome.say(said, "good" if found.confirmed and found.models else "warn")
+        self.models.set_rows([Row(each.short_name, model_detail(each), each.name) for each in found.models])
 
     async def _make_default(self, name: str) -> None:
         await self._desk.set(("models", "default"), name)

@@ -3,13 +3,12 @@
 import shlex
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu
-from mimoflow_desktop.ui.settings.entries import Entries
+from mimoflow_desktop.ui.settings.entries import Entries, is_secret, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.words import joined
@@ -50,40 +49,11 @@ class Servers(Entries):
         if typed.lower().startswith(("http://", "https://")):
             entry["url"] = typed
         else:
-            entry["command"], *entry["args"] = _words(typed)
-        if _is_secret("address", typed):
+            entry["command"], *entry["args"] = read_command(typed)
+        if is_secret("address", typed):
             raise Refused(tr("This address has a secret in it. Write ${MY_VARIABLE} in its place."))
-        entry |= {key: _pairs(values[key] or [], mark) for key, mark in PAIRS.items()}
+        entry |= {key: read_pairs(values[key] or [], mark) for key, mark in PAIRS.items()}
         return name, {key: value or None for key, value in (values | entry).items()}
-
-
-def _words(command: str) -> list[str]:
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters, words.escape = True, "", ""  # Windows paths stay whole
-    try:
-        return list(words)
-    except ValueError:
-        raise Refused(tr("The command has a quotation mark that is not closed.")) from None
-
-
-def _pairs(lines: list[str], mark: str) -> dict[str, str]:
-    pairs = {}
-    for line in lines:
-        name, found, value = (part.strip() for part in line.partition(mark))
-        if not (name and found):
-            raise Refused(tr("Write each line as a name, then “{mark}”, then its value.", mark=mark))
-        if _is_secret(name, value):
-            text = tr(
-                "{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it."
-            )
-            raise Refused(text.format(name=name))
-        pairs[name] = value
-    return pairs
-
-
-def _is_secret(name: str, value: str) -> bool:
-    as_variable = name.upper().replace("-", "_").replace("AUTHORIZATION", "AUTH")
-    return "${" not in value and not without_keys({as_variable: value})
 
 
 class ToolsPage(Page):

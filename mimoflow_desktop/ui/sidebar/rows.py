@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -69,7 +70,7 @@ def detail(run: RunSummary) -> str:
     if run.status == "completed":
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         tokens = tr("{count} tokens", count=compact(run.usage.tokens))
-        cost = tokens if run.usage.cost is None else money(run.usage.cost)
+        cost = tokens if run.usage.cost is None or run.usage == Usage() else money(run.usage.cost)
         return joined(failed or errors, agent_count(run.agents), cost)
     if run.status == "running" and not run.asking and not run.pausing:
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
@@ -87,6 +88,7 @@ def _pause_cause(run: RunSummary) -> str:
         "spending-cap": tr("At its spending cap"),
         "login": tr("Not logged in"),
         "bad-key": tr("Key refused"),
+        "forbidden": tr("Access denied"),
         "quota": tr("Out of quota"),
         "outage": tr("Provider not answering"),
         "search": tr("Search not working"),

@@ -145,7 +145,8 @@ class Sidebar(QFrame):
             spent = words.format(count=compact(today.tokens))
         self.totals.setText(joined(agents, spent))
         note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")
-        self.totals.setToolTip(tip(note.format(spending=spending(today))))
+        known = spending(today) if today.cost else tr("{count} tokens", count=compact(today.tokens))
+        self.totals.setToolTip(tip(note.format(spending=known)))
 
 
 def _checkout(folder: Path | None) -> tuple[str, str]:

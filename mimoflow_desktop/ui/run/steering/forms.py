@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
@@ -12,6 +12,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.inbox import typed_answer
 from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, text_field
 from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
@@ -44,11 +45,11 @@ async def _ask(
         desk.cancel(dialog)
 
 
-async def _model_field(desk: Desk, model: str) -> QComboBox:
-    field = QComboBox(editable=True)
+async def _model_field(desk: Desk, model: str) -> ModelMenu:
+    field = ModelMenu(desk)
     field.setAccessibleName(tr("Model"))
-    field.addItems(await desk.service.models.choices())
-    field.setCurrentText(model)
+    field.set_name(model)
+    await field.load()
     return field
 
 

@@ -31,6 +31,7 @@ def headline(view: RunView) -> str:
         "spending-cap": tr("This run paused at its spending cap."),
         "login": tr("An outside agent is not logged in. Log in to it, then resume."),
         "bad-key": tr("This run needs a working key. Its work so far is saved."),
+        "forbidden": tr("The provider denies access. Mend that, or resume on another model."),
         "quota": tr("The provider's quota has run out. Add credit, or resume on another model."),
         "outage": tr("The provider is not answering. Resume when it is back, or on another model."),
         "search": tr("Web search is not working. Mend it in the settings, then resume."),
