@@ -47,7 +47,7 @@ def end(pid: int) -> None:
 
 def _new_job(pid: int) -> int:
     """No process may break away from it: Git Bash would have each of its children do so."""
-    job: int = win32job.CreateJobObject(None, "")
+    job: int = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value, assignment]
     limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
     limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
     win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)

@@ -25,7 +25,7 @@ def plan(project: Project, id: str, start: str, sources: Sequence[Worktree] = ()
         raise ValueError(f"{id!r} cannot name a folder and a branch")
     if Path(project.git_dir, "reftable").exists():
         text = tr(
-            "{folder} keeps its branches in a reftable, where an agent cannot be limited to its own. "
+            "{folder} keeps its branches in a reftable, which worktrees do not support. "
             "Convert it with `git refs migrate --ref-format=files`."
         )
         raise Refused(text.format(folder=project.top))
@@ -86,7 +86,12 @@ def seal(worktree: Worktree, message: str) -> bool:
     if commit != found.tip:
         with suppress(Refused):  # Review then counts, or says why it cannot
             summarise([(worktree, Change(worktree.base, commit))])
-    return commit != worktree.started or repository.has_work_aside(Path(worktree.directory), git)
+    return commit != worktree.started or has_work_aside(worktree)
+
+
+def has_work_aside(worktree: Worktree) -> bool:
+    """Whether its folder holds a stash or another branch, whose work a merge does not take."""
+    return folder.exists(worktree) and repository.has_work_aside(Path(worktree.directory), worktree.git)
 
 
 def sealed(worktree: Worktree) -> Change:

@@ -26,6 +26,12 @@ def test_a_hook_installer_in_the_setup_leaves_the_users_repository_alone(flow, p
     assert project.read(".git/config") == before and not (project.path / ".git/hooks/pre-commit").exists()
 
 
+def test_a_forgotten_stash_is_kept_and_named(flow):
+    view = flow.run(AGENT % "B('echo paid > a.txt; git stash')", allow=["bash"])
+    assert any("left work in a stash" in line.text for line in view.transcript)
+    assert view.agents[1].changed
+
+
 def test_no_network_is_told_to_the_model_and_once_on_the_card(flow, model):
     if sandbox.detect()[0] != "bubblewrap":
         pytest.skip(sandbox.report())

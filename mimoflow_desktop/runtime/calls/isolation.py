@@ -77,7 +77,7 @@ class Isolation:
                 await worktree.open(seat, self.folders)
                 if own or folder == worktree.directory:
                     folder = worktree.workspace
-                site = Site(await worktree.place(job, folder, read_only, self.folders), worktree, own)
+                site = Site(worktree.place(job, folder, read_only, self.folders), worktree, own)
                 if worktree.entry.worktree.id == self._scene.options.follows:
                     site.inherits = worktree.entry.author
                 yield site

@@ -188,13 +188,13 @@ class RunWorktree:
                 self._scene.note_once(text)
             conflicts = await self._scene.recorder.patiently(lambda: to_the_end(create))
             if self._scene.options.setup and not entry.set_up:
-                await self._set_up(seat, await self.place(seat.job, self.workspace, False, readable))
+                await self._set_up(seat, self.place(seat.job, self.workspace, False, readable))
             if entry.uncommitted != "work":
                 entry.uncommitted = "work"
                 await self._save()
         return conflicts
 
-    async def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
+    def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
         workspace = self._scene.workspace
         root = self.directory if job.scope.folder == workspace else folder
         readable = (job.scope.folder, *readable)
@@ -249,6 +249,9 @@ class RunWorktree:
                 return
             try:
                 await to_the_end(seal)
+                if await asyncio.to_thread(lifecycle.has_work_aside, worktree):
+                    text = tr("{label} left work in a stash or on another branch, in {folder}.")
+                    self._scene.note_once(text.format(label=entry.label, folder=self.directory))
             except StoreError:
                 await self._save()
             except Refused as refused:

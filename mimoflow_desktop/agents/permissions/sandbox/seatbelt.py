@@ -43,5 +43,7 @@ def wrapper(plan: Plan) -> list[str]:
 
 def temp_folders() -> list[Path]:
     """The shared ones. macOS's `mktemp` and Apple's tools use the user's, whatever $TMPDIR says."""
-    users = os.confstr(USER_TEMP_DIR) if sys.platform == "darwin" else None
-    return [Path(folder).resolve() for folder in (TMP, users) if folder]
+    folders = [TMP]
+    if sys.platform == "darwin" and (users := os.confstr(USER_TEMP_DIR)):
+        folders.append(Path(users))
+    return [folder.resolve() for folder in folders]

@@ -56,7 +56,7 @@ def variables(place: Place) -> dict[str, str]:
     _lend_downloads(place.project, cache, Path(env["CARGO_HOME"]), int(time.time()) // LEND_AGAIN_S)
     if (gradle := _users("GRADLE_USER_HOME", ".gradle") / "caches").is_dir():
         env["GRADLE_RO_DEP_CACHE"] = str(gradle)
-    return env | (_pnpm(place, cache) if shutil.which("pnpm") else {})
+    return env | (_pnpm(place, cache) if _may_use_pnpm(place) else {})
 
 
 def substitutes(place: Place, writable: list[Path]) -> dict[Path, Path]:
@@ -67,6 +67,13 @@ def substitutes(place: Place, writable: list[Path]) -> dict[Path, Path]:
     ours = package_cache(place).with_suffix(".pnpm")  # where no command can swap it for a link
     ours.mkdir(exist_ok=True)
     return {store.resolve(): ours}
+
+
+def _may_use_pnpm(place: Place) -> bool:
+    """npm would warn of pnpm's settings at every command."""
+    names = ("pnpm-lock.yaml", "package-lock.json")
+    locks = (name for folder in up_to_repository(place.folder) for name in names if (folder / name).exists())
+    return next(locks, "") != "package-lock.json" and bool(shutil.which("pnpm"))
 
 
 def _pnpm(place: Place, cache: Path) -> dict[str, str]:
@@ -89,7 +96,7 @@ def _lend_downloads(project: Path, cache: Path, cargo_home: Path, _period: int) 
     _lend(_users("XDG_CACHE_HOME", ".cache"), cache, DOWNLOADS)
     _lend(_users("GRADLE_USER_HOME", ".gradle"), cache / FOLDERS["GRADLE_USER_HOME"], GRADLE)
     _lend(_users("PNPM_HOME", ".local/share/pnpm"), cache / FOLDERS["PNPM_HOME"], PNPM)
-    if _has(project, "Cargo.toml"):
+    if _has(project, "Cargo.toml"):  # there may be thousands
         _lend(_users("CARGO_HOME", ".cargo"), cargo_home, CRATES)
     if _has(project, "go.mod"):
         modules = _users("GOMODCACHE", str(_users("GOPATH", "go") / "pkg/mod"))
@@ -116,8 +123,7 @@ def _users(variable: str, usual: str) -> Path:
     return Path.home() / (os.environ.get(variable, "").partition(os.pathsep)[0] or usual)
 
 
-def _has(project: Path, manifest: str) -> bool:
-    """Thousands of packages are lent only to a project in their language."""
-    chain = up_to_repository(project)
-    below = (path for depth in ("*", "*/*") for path in project.glob(f"{depth}/{manifest}"))
-    return any((folder / manifest).exists() for folder in chain) or any(below)
+def _has(project: Path, name: str) -> bool:
+    """Whether such a file lies in the project, above it, or in one of its parts such as `packages/web`."""
+    parts = (path for depth in ("*", "*/*") for path in project.glob(f"{depth}/{name}"))
+    return any((folder / name).exists() for folder in up_to_repository(project)) or any(parts)
