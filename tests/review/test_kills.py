@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from mimoflow_desktop.cli.worktrees import worktrees
-from support.project import until
+from support.project import Project, until
 from support.scripts import MODEL
 from support.steps import Steps
 
@@ -204,3 +204,21 @@ def test_a_worktree_edited_after_its_discard_was_killed_stays(scene):
     assert "A is not discarded. It was edited" in listed.stderr
     assert [each["label"] for each in json.loads(listed.stdout)] == ["A"]
     assert (scene.folder / "a.txt").read_text() == "second thoughts"
+
+
+def test_an_update_killed_in_a_submodule_is_taken_back(scene, tmp_path):
+    project, library = scene.project, Project(tmp_path / "library")
+    library.write("inner.txt", "inner\n")
+    library.commit()
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    project.git("commit", "-qm", "Add a library")
+    scene.do(*scene.words("update A"))
+    (scene.folder / "lib/a.txt").write_text("edited in the submodule")
+    project.commit()
+    project.write(".git/modules/lib/info/attributes", "* filter=steps\n")
+    project.git("-C", "lib", "config", "filter.steps.smudge", f"{scene.steps.command('library')} %f; cat")
+    before = scene.outcome()
+    scene.kill("update A", "library inner.txt")
+    assert not (scene.folder / "lib/inner.txt").exists()
+    found = scene.outcome()
+    assert (found["queue"], found["worktrees"]) == (before["queue"], before["worktrees"])

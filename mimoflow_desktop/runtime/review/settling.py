@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
 from mimoflow_desktop.runtime.review import intents
@@ -177,6 +178,9 @@ def _tidy(entry: Entry) -> None:
         return
     if folder.exists(entry.worktree):
         folder.register(entry.worktree)
+        for repository in folder.repositories(entry.worktree):
+            for trash in list(repository.glob(".trash-*")):
+                erase(trash)
     else:
         folder.delete(entry.worktree)
 
