@@ -1,5 +1,6 @@
 """Few models say beforehand what they take, so a refused request goes again without what was refused."""
 
+import logging
 import re
 from collections.abc import Callable
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.models.base import Request
 from mimoflow_desktop.agents.models.wires.history import Target
-from mimoflow_desktop.core.conversation import ToolResult, WireMessage
+from mimoflow_desktop.core.conversation import ToolResult, ToolSpec, WireMessage
 from mimoflow_desktop.core.values import Json
 
 # Gemini and Kimi take a subset of JSON Schema. Results are checked here, against the whole schema.
@@ -16,6 +17,7 @@ _WANTS_TYPES = re.compile(
     r"type is not defined|specify the schema type|must have a 'type'|missing items|items: missing field"
     r"|only allowed for string type"
 )
+_TOOL_PLACE = re.compile(r"(?:declarations|tools)[.\[](\d+)(?!\]?\.function_?declarations)", re.I)
 _TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _HOLDS_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 _HOLDS_SCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
@@ -33,13 +35,29 @@ def without_refused_part(request: Request, target: Target, complaint: str) -> tu
         plainer = _with_schemas(request, lambda one: {key: one[key] for key in one if key not in keywords})
     elif _WANTS_TYPES.search(words):
         plainer = _with_schemas(request, _typed)
-    elif (effort := target.effort(request.effort)) and re.search("effort|thinking|reasoning", words):
+    if plainer == request and (tool := _refused_mcp_tool(request, complaint)):
+        logging.getLogger(__name__).warning("%s refused the tool %s", target.name, tool.name)
+        tools = [each for each in request.briefing.tools if each is not tool]
+        plainer = replace(request, briefing=replace(request.briefing, tools=tools))
+    if plainer != request:
+        return plainer, target
+    if (effort := target.effort(request.effort)) and re.search("effort|thinking|reasoning", words):
         return request, replace(target, refused_efforts=target.refused_efforts | {effort})
-    elif request.constrain_to is not None and re.search("response_format|schema|grammar", words):
+    if request.constrain_to is not None and re.search("response_format|schema|grammar", words):
         plainer = replace(request, constrain_to=None, briefing=replace(request.briefing, tools=[]))
     elif re.search("image|vision|multimodal", words):
         plainer = replace(request, messages=list(map(_without_images, request.messages)))
     return (plainer, target) if plainer != request else None
+
+
+def _refused_mcp_tool(request: Request, complaint: str) -> ToolSpec | None:
+    """The MCP tool whose schema the complaint is about. Providers give its name or its place in the list."""
+    if not re.search("schema|parameters", complaint, re.I):
+        return None
+    tools, names = request.briefing.tools, re.findall(r"[\w-]+", complaint)
+    named = [tool for tool in tools if tool.name.startswith("mcp__") and tool.name in names]
+    placed = [tools[int(at)] for at in _TOOL_PLACE.findall(complaint) if int(at) < len(tools)]
+    return next((tool for tool in named or placed if tool.name.startswith("mcp__")), None)
 
 
 def _with_schemas(request: Request, change: Callable[[Json], Json]) -> Request:
