@@ -75,6 +75,7 @@ def test_an_edit_that_breaks_the_syntax_is_made_and_the_model_is_told(bench, edi
 
 def test_dialects_and_depth_raise_no_false_alarm(bench, edit):
     sound = {"tsconfig.json": "{ // why\n}", "chart.yaml": "{{- if .On }}\na: 1", "deep.json": "[" * 9999}
+    sound["jsconfig.json"] = '{"compilerOptions": {},}'
     for name, text in sound.items():
         assert bench.call("write", path=name, content=text).text == f"Created {name}."
     assert "Line 2" in bench.call("write", path="new.py", content="def f():\nreturn").text

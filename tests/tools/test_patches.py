@@ -63,6 +63,7 @@ def test_one_patch_changes_adds_deletes_and_moves(bench):
         ("*** Delete File: link.txt", "is a link"),
         ("*** Update File: kept.txt\n-return 0\n+return 1", "starts on line 2"),
         ("*** Update File: kept.txt\n-    return 0\n+    return 1", "lines 2 and 6"),
+        ("*** Update File: kept.txt\n@@ def\n-    return 0", "lines 2 and 6"),
         ("*** Update File: kept.txt\n@@ def three():\n+x", "after @@ is not in the file"),
         ("*** Update File: kept.txt\n def one():", "changes nothing"),
         ("*** Update File: kept.txt\nunmarked", "Line 9 of the patch"),

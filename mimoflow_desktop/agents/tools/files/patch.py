@@ -130,10 +130,12 @@ def patched(content: bytes, hunks: list[Hunk]) -> bytes:
 def _position(hunk: Hunk, texts: list[str], start: int, content: bytes) -> int:
     """The index of the hunk's first line, from `start` on. It never guesses between two places."""
     old = [line[1:] for line in hunk.lines if line[0] != "+"]
-    anchor_at = _anchor_position(hunk.anchors, texts, start)
+    anchor_at, is_certain = _anchor_position(hunk.anchors, texts, start)
     if not old:
-        if hunk.anchors and anchor_at is None:
-            raise ToolFailed(f"The line after @@ is not in the file. {near_miss(content, hunk.anchors[-1])}")
+        if hunk.anchors and not is_certain:
+            raise ToolFailed(
+                f"The line after @@ is not in the file just once: {hunk.anchors[-1]!r}. Add context."
+            )
         return len(texts) if anchor_at is None or hunk.at_end else anchor_at + 1
     last = len(texts) - len(old)
     first = max(start if anchor_at is None else anchor_at, last if hunk.at_end else 0)
@@ -143,7 +145,7 @@ def _position(hunk: Hunk, texts: list[str], start: int, content: bytes) -> int:
         likely = (at for at in range(first, last + 1) if form(texts[at]) == opening)
         places = (at for at in likely if all(form(texts[at + n]) == line for n, line in enumerate(wanted)))
         if (place := next(places, None)) is not None:
-            if anchor_at is None and (other := next(places, None)) is not None:
+            if not is_certain and (other := next(places, None)) is not None:
                 raise ToolFailed(
                     f"A hunk fits more than once, as on lines {place + 1} and {other + 1}. "
                     "Give it more context, or name its function after @@."
@@ -153,14 +155,14 @@ def _position(hunk: Hunk, texts: list[str], start: int, content: bytes) -> int:
     raise ToolFailed(f"The hunk at {one_line(old[0])!r} does not fit, or is out of order. {advice}")
 
 
-def _anchor_position(anchors: list[str], texts: list[str], start: int) -> int | None:
-    """Where the last anchor is, each after the one before. None if there is none, or one is not found."""
-    found = None
+def _anchor_position(anchors: list[str], texts: list[str], start: int) -> tuple[int | None, bool]:
+    """Where the last anchor is, each after the one before, and whether any of them occurs just once."""
+    found, is_certain = None, False
     for anchor in anchors:
         starting = [at for at in range(start, len(texts)) if texts[at].lstrip().startswith(anchor)]
-        whole = [at for at in starting if texts[at].strip() == anchor]
-        if not whole and len(starting) != 1:
-            return None
-        found = (whole or starting)[0]
-        start = found + 1
-    return found
+        places = [at for at in starting if texts[at].strip() == anchor] or starting
+        if not places:
+            return None, False
+        found, start = places[0], places[0] + 1
+        is_certain = is_certain or len(places) == 1
+    return found, is_certain

@@ -44,8 +44,8 @@ def _json(content: bytes) -> str:
     try:
         json.loads(content.strip() or "null")
     except ValueError as error:
-        has_comments = re.search(rb"(^|\s)(//|/\*)", content)  # as tsconfig.json may
-        return "" if has_comments else str(error)
+        is_lenient = re.search(rb'(^|\s)(//|/\*)|"compilerOptions"', content)  # comments, trailing commas
+        return "" if is_lenient else str(error)
     return ""
 
 
