@@ -14,6 +14,7 @@ FORMULA = re.compile(r"\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*([eE][-+]?\d+)?%?)?")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_EXACT = 1_048_576, 16_384, 32_767, 10**15
 WIDEST_COLUMN, SAMPLE_ROWS = 60, 200
+LINE_POINTS, HIGHEST_ROW = 15, 409
 
 
 def write_csv(table: Table) -> bytes:
@@ -46,9 +47,12 @@ def write_xlsx(table: Table) -> bytes:
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         for at, name in enumerate(table.columns):
             texts = [name, *(cell_text(row[at]) for row in table.rows[:SAMPLE_ROWS])]
-            sheet.set_column(at, at, min(max(map(_width, texts)) + 4, WIDEST_COLUMN), wrapped)
+            sheet.set_column(at, at, min(max(map(_width, texts)) + 4, WIDEST_COLUMN))
             _write_cell(sheet, 0, at, name, bold)
         for number, row in enumerate(table.rows, 1):
+            # LibreOffice does not fit a row to its wrapped text, and so would show only the first line.
+            if (lines := max((_lines(cell_text(value)) for value in row), default=1)) > 1:
+                sheet.set_row(number, min(lines * LINE_POINTS, HIGHEST_ROW))
             for at, value in enumerate(row):
                 _write_cell(sheet, number, at, value, wrapped)
         sheet.freeze_panes(1, 0)
@@ -57,8 +61,13 @@ def write_xlsx(table: Table) -> bytes:
 
 
 def _width(text: str) -> int:
-    """In digits, of which a Chinese character takes two."""
-    return sum(2 if character > "\u2e7f" else 1 for character in text[:WIDEST_COLUMN])
+    """About how many digits wide it is, of which a Chinese character takes two."""
+    return len(text) if text.isascii() else (len(text) + len(text.encode())) // 2
+
+
+def _lines(text: str) -> int:
+    """About how many it takes in the widest column."""
+    return sum(_width(line) // WIDEST_COLUMN + 1 for line in text.split("\n"))
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Json, style: Any) -> None:

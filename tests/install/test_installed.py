@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import support.project
+from support.documents import docx, pdf, pptx, xlsx
 from support.project import until
 from support.scripts import MODEL
 
@@ -85,3 +86,16 @@ def test_the_window_opens(project, home):
     window = project.spawn("open", ".", stderr=subprocess.PIPE)
     until(lambda: (home / "window.ini").exists() or window.poll() is not None)
     assert window.poll() is None, window.stderr.read()
+
+
+def test_documents_are_read_and_results_exported(project, model, tmp_path):
+    files = {"a.pdf": pdf("mark1"), "b.docx": docx("mark2"), "c.pptx": pptx("mark3", "")}
+    files |= {"d.xlsx": xlsx(A=[["mark4"]]), "e.txt": "mark5".encode("utf-16")}
+    for name, content in files.items():
+        (project.path / name).write_bytes(content)
+    body = f"for (const path of {list(files)}) await agent(P(path, {{tool: 'read', input: {{path}}}}, {{}}))"
+    run = project.json("run", project.workflow(f"{body}; return [{{a: 1}}]"), "--model", MODEL)
+    assert not [n for n in range(1, 6) if f"mark{n}" not in json.dumps(model.log)]
+    for name, start in (("out.pdf", b"%PDF"), ("out.xlsx", b"PK")):
+        project.cli("export", run["runID"], "-o", tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
