@@ -134,3 +134,14 @@ def test_git_can_ask_at_the_terminal_as_for_a_passphrase(project, waiting):
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert (done.returncode, project.git("log", "-1", "--format=%s")) == (0, "Typed\n")
+
+
+def test_a_run_is_cancelled_without_waiting_for_its_checkout(project, model, home, tmp_path):
+    project.write(".git/info/attributes", "a.txt filter=slow\n")
+    project.git("config", "filter.slow.smudge", f"touch '{tmp_path}/began'; sleep 300")
+    process = project.start("return agent(P('a', W('b.txt', 'b'), {}), {isolation: 'worktree'})")
+    until((tmp_path / "began").exists)
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(30), list(home.glob("worktrees/*"))) == (130, [])
+    project.git("config", "--unset", "filter.slow.smudge")
+    assert project.json("resume", project.json("runs")[0]["runID"])["worktrees"]

@@ -15,7 +15,7 @@ from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import Logged, Placed
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.threads import to_the_end
+from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.calls.hosts import Host, Seat
 from mimoflow_desktop.runtime.passes.scene import Job, Scene
@@ -52,10 +52,10 @@ class RunWorktree:
             await asyncio.to_thread(source._refresh)
             await source.seal()
         within = job.scope.folder
-        project = await scene.once(("project", within), lambda: asyncio.to_thread(locate, within))
+        project = await scene.once(("project", within), lambda: cancellable(locate, within))
 
         if not scene.options.from_uncommitted and (
-            note := await scene.once(("uncommitted", within), lambda: asyncio.to_thread(left_out, project))
+            note := await scene.once(("uncommitted", within), lambda: cancellable(left_out, project))
         ):
             scene.note_once(note)
 
@@ -68,7 +68,7 @@ class RunWorktree:
             by_script = not job.record.is_agent
             return Entry(worktree, scene.run_id, job.record.id, job.label, time.time(), "empty", by_script)
 
-        entry = await asyncio.to_thread(plan)
+        entry = await cancellable(plan)
         scene.recorder.add(Placed(job.record.id, entry.worktree.id))
         await scene.recorder.commit()
         return cls(scene, entry)
@@ -118,7 +118,7 @@ class RunWorktree:
         with suppress(Refused):  # sealing it will say what is wrong
             self._earlier_leftovers = await asyncio.to_thread(byproducts.leftovers, worktree)
             if alone:
-                before = await asyncio.to_thread(byproducts.before_check, worktree)
+                before = await cancellable(byproducts.before_check, worktree)
         try:
             async with self._turn:
                 if before is not None and self._writers_ever == writers_before:
@@ -186,7 +186,7 @@ class RunWorktree:
                     "Files that git ignores, such as build output, were not kept."
                 )
                 self._scene.note_once(text)
-            conflicts = await self._scene.recorder.patiently(lambda: to_the_end(create))
+            conflicts = await self._scene.recorder.patiently(lambda: cancellable(create))
             if self._scene.options.setup and not entry.set_up:
                 await self._set_up(seat, self.place(seat.job, self.workspace, False, readable))
             if entry.uncommitted != "work":
@@ -249,7 +249,7 @@ class RunWorktree:
                 return
             try:
                 await to_the_end(seal)
-                if await asyncio.to_thread(lifecycle.has_work_aside, worktree):
+                if await cancellable(lifecycle.has_work_aside, worktree):
                     text = tr("{label} left work in a stash or on another branch, in {folder}.")
                     self._scene.note_once(text.format(label=entry.label, folder=self.directory))
             except StoreError:

@@ -4,6 +4,7 @@ Every decision ends here: when it goes well, when it fails or is cancelled, and 
 process died. So each step looks at what is there, and can be killed and repeated.
 """
 
+import logging
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
@@ -24,6 +25,8 @@ from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import content, folder, landing, lifecycle, retention, staging, updating
 from mimoflow_desktop.worktrees.backup import Outcome
 from mimoflow_desktop.worktrees.trials import remove_trial
+
+logger = logging.getLogger(__name__)
 
 
 def recover(store: WorktreeStore) -> list[str]:
@@ -57,7 +60,8 @@ def wind_up(store: WorktreeStore, intent: Intent, died: bool = False, failed: bo
         for entry in _entries(store, intent.ids):
             _tidy(entry)
         intents.forget(intent.ids[0])
-    except (Refused, OSError) as trouble:
+    except Exception as trouble:  # whatever it is, it must not keep every command from starting
+        logger.warning("A decision on worktree %s is not settled", intent.ids[0], exc_info=trouble)
         text = tr("{what} was interrupted, and is still half done. It is tried again next time. {cause}")
         return [text.format(what=what, cause=trouble)] if what else []
     if not what or (failed and not outcome.made and not outcome.remarks):
@@ -178,9 +182,8 @@ def _tidy(entry: Entry) -> None:
         return
     if folder.exists(entry.worktree):
         folder.register(entry.worktree)
-        for repository in folder.repositories(entry.worktree):
-            for trash in list(repository.glob(".trash-*")):
-                erase(trash)
+        for trash in list(Path(entry.worktree.directory).glob(".git/.trash-*")):
+            erase(trash)
     else:
         folder.delete(entry.worktree)
 
