@@ -142,9 +142,8 @@ def register(worktree: Worktree) -> None:
 
 
 def settle(worktree: Worktree, commit: str, index: bytes) -> None:
-    """Puts the worktree on its branch at this commit, with this index and the user's git settings."""
+    """Puts the worktree on its branch at this commit, with this index and no merge or rebase under way."""
     register(worktree)
-    reset_settings(worktree)
     top = Path(worktree.directory)
     commits = {top: commit}
     for path, checkout, branch in _checkouts(worktree):

@@ -71,6 +71,7 @@ def seal(worktree: Worktree, message: str) -> bool:
     """
     if not folder.exists(worktree):
         return worktree.git.resolve(worktree.ref)[0] not in (None, worktree.started)
+    folder.reset_settings(worktree)  # first, since a person will open a folder that cannot be saved
     git, found = worktree.git, content.read(worktree)
     commit = found.parent
     if found.tree:

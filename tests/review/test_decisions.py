@@ -84,6 +84,12 @@ def test_a_check_cannot_write_outside_its_worktree(bench, project):
     assert not (project.path / "out").exists()
 
 
+def test_a_hook_that_a_check_installs_is_gone_before_a_person_opens_the_folder(bench):
+    (id,) = bench.run(("W('b.txt', 'b'), {}", ""))
+    assert bench.wait(bench.review.check(id, "touch .git/hooks/pre-commit")).passed
+    assert not Path(bench.entry(id).worktree.directory, ".git/hooks/pre-commit").exists()
+
+
 def test_files_that_a_check_leaves_are_not_work_until_they_are_edited(bench, project):
     (id,) = bench.run(("W('b.txt', 'b'), {}", ""))
     assert "report.xml" in bench.wait(bench.review.check(id, "echo $$ | tee report.xml > notes")).output

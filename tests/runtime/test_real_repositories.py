@@ -38,4 +38,4 @@ def test_no_network_is_told_to_the_model_and_once_on_the_card(flow, model):
     step = f"B({json.dumps(f'git ls-remote {model.url}')})"
     view = flow.run(AGENT % f"{step}, {step}", allow=["bash"])
     (refusal,) = view.agents[1].refusals
-    assert refusal.startswith("No network") and refusal in flow.messages(view)[-2].text
+    assert "lack of network" in refusal and refusal in flow.messages(view)[-2].text

@@ -18,6 +18,7 @@ from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.environment import copies
+from mimoflow_desktop.worktrees.folder import reset_settings
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.trials import create_trial
 
@@ -60,6 +61,7 @@ class Checker:
         try:
             outcome = await self.run(worktree, command)
         finally:
+            await to_the_end(lambda: reset_settings(worktree))
             await to_the_end(lambda: (copies.unlink_data if had_packages else copies.release)(worktree))
             remark = await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True))
         outcome.output += remark

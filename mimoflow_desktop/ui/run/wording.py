@@ -126,7 +126,8 @@ def activity(node: Card, now: float) -> Phrase:
         return Phrase(turns if node.turns else tr("Stopped before its first reply"))
     if node.status == "queued":
         return Phrase(tr("Queued"))
-    return Phrase(tr("Running {tool}", tool=tool) if node.doing == "tool" else tr("Thinking…"))
+    doing = tr("Running {tool}", tool=tool) if node.doing == "tool" else tr("Thinking…")
+    return Phrase(joined(doing, node.refusals[-1]), "warn") if node.refusals else Phrase(doing)
 
 
 def _waiting(wait: Wait, now: float) -> Phrase:

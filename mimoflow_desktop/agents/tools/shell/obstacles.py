@@ -35,7 +35,7 @@ def explain(output: str, *, network: bool, hidden: dict[str, bool]) -> str:
     """
     output = output[-READ_CHARS:]
     if not network and NO_NETWORK.search(output):
-        return tr("No network: a command seems to have failed without it. --allow web would grant it.")
+        return tr("A command seems to have failed for lack of network. Allow the web (--allow web).")
     refusals = "\n".join(line for line in output.splitlines() if REFUSED.search(line))
     for subject, wanted in hidden.items():
         if wanted or re.search(rf"(?<![\w.-]){re.escape(subject.rpartition('/')[2])}(?![\w.-])", refusals):
