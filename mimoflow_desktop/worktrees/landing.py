@@ -109,17 +109,39 @@ def follow_submodules(top: str, old: str, new: str) -> list[str]:
         if now.mode != GITLINK or not Path(top, path, ".git").exists():
             continue
         git, commit = Git(str(Path(top, path))), now.blob
-        with suppress(GitFailed):  # it would overwrite uncommitted work
-            if git.resolve("HEAD") == [was.blob]:
-                git("checkout", "-q", "--detach", "--no-overwrite-ignore", commit, "--")
+        with suppress(Refused):  # it would overwrite uncommitted work
+            _check_out_submodule(locate(git.folder), was.blob, commit)
+        if git.resolve("HEAD") == [commit]:
+            with suppress(GitFailed):  # the submodule is new, or lacks its old commit
                 remarks += follow_submodules(git.folder, was.blob, commit)
-        if git.resolve("HEAD") != [commit]:
+        else:
             text = tr("The submodule {path} was left as it was. Bring it to {commit} yourself.")
             remarks.append(text.format(path=path, commit=commit[:12]))
         if git.resolve(f"{EDITS}/{commit}")[0]:
             text = tr("Only your copy of {path} has its commit {commit}: push that too.")
             remarks.append(text.format(path=path, commit=commit[:12]))
     return remarks
+
+
+def _check_out_submodule(submodule: Project, old: str, new: str) -> None:
+    """Does nothing unless it is at `old`. What a failure or a killed call has left half done is put back."""
+    git, backup = submodule.git, Backup(submodule.git, Path(submodule.own_dir, "mimoflow-backup"))
+
+    def clear_up() -> None:
+        if backup.exists and git.resolve("HEAD") == [old]:
+            changes = staging.differences(git, old, new)
+            backup.put_back(changes)
+            _restage(git, new, changes)
+        backup.drop()
+
+    clear_up()
+    if git.resolve("HEAD") == [old]:
+        _must_be_free(git, old, new, "")
+        try:
+            backup.make(staging.differences(git, old, new))
+            git("checkout", "-q", "--detach", new, "--")
+        finally:
+            clear_up()
 
 
 def _make(project: Project, move: Move, record: Record, commit: Callable[[], str] | None = None) -> Landing:

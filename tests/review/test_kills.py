@@ -206,14 +206,15 @@ def test_a_worktree_edited_after_its_discard_was_killed_stays(scene):
     assert (scene.folder / "a.txt").read_text() == "second thoughts"
 
 
-def test_an_update_killed_in_a_submodule_is_taken_back(scene, tmp_path):
+def test_an_update_and_a_merge_that_are_killed_in_a_submodule(scene, tmp_path):
     project, library = scene.project, Project(tmp_path / "library")
     library.write("inner.txt", "inner\n")
     library.commit()
     project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
     project.git("commit", "-qm", "Add a library")
     scene.do(*scene.words("update A"))
-    (scene.folder / "lib/a.txt").write_text("edited in the submodule")
+    for name in ("a.txt", "inner.txt"):
+        (scene.folder / "lib" / name).write_text("edited")
     project.commit()
     project.write(".git/modules/lib/info/attributes", "* filter=steps\n")
     project.git("-C", "lib", "config", "filter.steps.smudge", f"{scene.steps.command('library')} %f; cat")
@@ -222,3 +223,7 @@ def test_an_update_killed_in_a_submodule_is_taken_back(scene, tmp_path):
     assert not (scene.folder / "lib/inner.txt").exists()
     found = scene.outcome()
     assert (found["queue"], found["worktrees"]) == (before["queue"], before["worktrees"])
+
+    scene.kill("merge A", "library inner.txt")
+    assert not (project.path / "lib/inner.txt").exists()
+    assert (scene.outcome()["status"], project.read("lib/inner.txt")) == ("", "edited")

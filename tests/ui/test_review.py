@@ -346,3 +346,15 @@ def test_empty_and_error_states(launch, user, tmp_path):
     user.desk.open_project(tmp_path / "plain")
     user.desk.go(ToReview())
     user.sees("is not in a git repository")
+
+
+def test_a_merge_that_was_killed_is_taken_back_and_the_window_says_so(user, project):
+    (item,) = review(user, agent("one", "W('b.txt', 'b')", "{}")).queue.items
+    project.write(".git/hooks/commit-msg", "#!/bin/sh\ntouch .git/began; sleep 300\n").chmod(0o755)
+    merging = project.spawn("worktrees", "merge", item.id, "--squash")
+    user.until((project.path / ".git/began").exists)
+    merging.kill()
+    merging.wait()
+    user.screen.board.refresh(thorough=True)
+    user.sees("Merging “one” was interrupted, and has been taken back.")
+    assert project.git("status", "--porcelain") == ""

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
@@ -84,6 +86,7 @@ class Review:
         async with self._deciding(ids, ["merged", "kept"]) as found:
             if not (landed := found[0].landing):
                 raise Refused(tr("That merge has been undone already."))
+            landed = replace(landed, repository=repository)  # it may have moved since
             await cancellable(landing.undo, landed, lambda move: intents.record(Undoing(ids, move)))
             troubles = await self._finish(found)
         _refuse(troubles, tr("The merge is undone."))

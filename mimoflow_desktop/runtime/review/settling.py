@@ -52,13 +52,14 @@ def wind_up(store: WorktreeStore, intent: Intent, died: bool = False, failed: bo
     if not (found := _entries(store, intent.ids)):
         intents.forget(intent.ids[0])
         return []
-    if not Path(found[0].worktree.git_dir).is_dir():  # settled once its repository is found again
-        return []
     what = _title(intent, one_line(", ".join(entry.label for entry in found), 80))
+    if what and not Path(found[0].worktree.git_dir).is_dir():  # settled once its repository is found again
+        return []
     try:
         outcome = settle(store, intent, died)
         for entry in _entries(store, intent.ids):
-            _tidy(entry)
+            with suppress(Refused, OSError):  # a scratch folder holds up no decision
+                _tidy(entry)
         intents.forget(intent.ids[0])
     except Exception as trouble:  # whatever it is, it must not keep every command from starting
         logger.warning("A decision on worktree %s is not settled", intent.ids[0], exc_info=trouble)
@@ -208,10 +209,10 @@ def _entries(store: WorktreeStore, ids: Iterable[str]) -> list[Entry]:
 def _title(intent: Intent, labels: str) -> str:
     """Empty for one that has changed nothing."""
     titles: dict[type[Intent], str] = {
-        Merging: tr("Merging {labels}"),
-        Undoing: tr("Undoing the merge of {labels}"),
-        Updating: tr("Updating {labels}"),
-        Discarding: tr("Discarding {labels}"),
-        Restoring: tr("Restoring {labels}"),
+        Merging: tr("Merging “{labels}”"),
+        Undoing: tr("Undoing the merge of “{labels}”"),
+        Updating: tr("Updating “{labels}”"),
+        Discarding: tr("Discarding “{labels}”"),
+        Restoring: tr("Restoring “{labels}”"),
     }
     return titles.get(type(intent), "").format(labels=labels)
