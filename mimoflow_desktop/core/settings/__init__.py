@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.core.settings.models import ModelSettings, WireName
+from mimoflow_desktop.core.settings.models import Dialect, ModelSettings, WireName
 from mimoflow_desktop.core.settings.tools import ToolSettings
 
 
@@ -108,7 +108,7 @@ def _told(error: Exception) -> str:
     if unknown := re.fullmatch(r"Object contains unknown field (.*)", told):
         return tr("There is no setting {name}", name=unknown[1])
     if found := re.fullmatch(r"Invalid enum value .*[`.](\w+)`", told):
-        types = Settings.__annotations__ | ToolSettings.__annotations__ | {"wire": WireName}
+        types = Settings.__annotations__ | ToolSettings.__annotations__ | {"wire": WireName, "like": Dialect}
         if choices := ", ".join(get_args(types.get(found[1]))):
             return tr("{told}. Write one of: {choices}", told=told, choices=choices)
     return told

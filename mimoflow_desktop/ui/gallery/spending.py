@@ -14,7 +14,7 @@ from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_tokens
-from mimoflow_desktop.ui.settings.model_test import model_test_link
+from mimoflow_desktop.ui.settings.model_test import add_test_link
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import button, column
 from mimoflow_desktop.ui.words import joined
@@ -33,8 +33,7 @@ class Spending(QWidget):
         self._limit = ""
         self.menu, self.cap = ModelMenu(desk, tr("None is set up yet")), QLineEdit()
         self.model_field, self.cap_field = Labelled(tr("Model"), self.menu), Labelled(tr("Stop at"), self.cap)
-        self._test = model_test_link(desk, self.menu)
-        self.model_field.head.addWidget(self._test)
+        add_test_link(desk, self.menu, self.model_field.head)
         self.model_field.head.addSpacing(GAP)
         self.model_field.head.addWidget(button(tr("More models…"), set_up, "link"))
         self.setLayout(column(self.model_field, self.cap_field, gap=FIELD_GAP))
@@ -58,8 +57,7 @@ class Spending(QWidget):
 
     def refresh(self) -> None:
         self.menu.set_name(self._picked or self._usual)
-        for part in self.cap_field, self._test:
-            part.setVisible(bool(self.menu.name))
+        self.cap_field.setVisible(bool(self.menu.name))
         self.changed.emit()
         self._desk.start(self._prepare(), replacing=self)
 

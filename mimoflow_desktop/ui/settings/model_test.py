@@ -1,9 +1,8 @@
 """The dialog that tests a model. It says what it will send before it sends it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
-from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import Finding
 from mimoflow_desktop.ui.desk import Desk
@@ -17,15 +16,15 @@ from mimoflow_desktop.ui.widgets.dialogs import NARROWEST, new_dialog, shown
 CHIP_WIDTH = 60
 
 
-def model_test_link(desk: Desk, menu: ModelMenu) -> QPushButton:
-    """A link that tests the model in `menu`."""
-    return button(tr("Test…"), lambda: desk.start(_test(desk, menu, menu.currentText().strip())), "link")
+def add_test_link(desk: Desk, menu: ModelMenu, head: QLayout) -> None:
+    """Adds to `head` a link that tests the model in `menu`, and is hidden while there is none."""
+    link = button(tr("Test…"), lambda: desk.start(_test(desk, menu, menu.currentText().strip())), "link")
+    head.addWidget(link)
+    link.setVisible(bool(menu.currentText()))
+    menu.editTextChanged.connect(lambda text: link.setVisible(bool(text.strip())))
 
 
 async def _test(desk: Desk, parent: QWidget, name: str) -> None:
-    if not name:
-        raise Refused(tr("Choose a model to test."))
-
     async def send() -> None:
         close.setFocus()
         go.setEnabled(False)

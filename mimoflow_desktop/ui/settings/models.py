@@ -8,7 +8,7 @@ from mimoflow_desktop.ui.forms.typed import read_dollars
 from mimoflow_desktop.ui.settings.bound import BoundModel
 from mimoflow_desktop.ui.settings.entries import Entries
 from mimoflow_desktop.ui.settings.local_model import LocalModels
-from mimoflow_desktop.ui.settings.model_test import model_test_link
+from mimoflow_desktop.ui.settings.model_test import add_test_link
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.widgets.basics import row
 
@@ -51,7 +51,7 @@ class ModelsPage(Page):
         ]
         self._menus, self._local = [default, *groups], LocalModels(desk)
         for bound in self._menus:
-            bound.head.addWidget(model_test_link(desk, bound.menu))
+            add_test_link(desk, bound.menu, bound.head)
         self._local.chosen.connect(lambda name: desk.start(desk.set(("models", "default"), name)))
         self.lay_out(
             default,
