@@ -131,8 +131,8 @@ async def resume(
     await ensure_downloaded(service, options.model)
     if events:
         service.listeners.append(print_events)
-    answer, here = answer and well_formed(answer), _working_folder()
-    how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, opened_in=here)
+    answer, here = answer and well_formed(answer), _working_folders()
+    how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, known_folders=here)
     await service.resume(view.id, how)
     return await attend(service, view, events, as_json)
 
@@ -178,9 +178,9 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
     return WITH_ERRORS if view.status == "completed" and view.problems else EXIT_CODES[view.status]
 
 
-def _working_folder() -> Path | None:
-    """None if it has been deleted."""
+def _working_folders() -> list[Path]:
+    """The current folder, unless it has been deleted."""
     try:
-        return Path.cwd()
+        return [Path.cwd()]
     except FileNotFoundError:
-        return None
+        return []

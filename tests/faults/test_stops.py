@@ -229,4 +229,4 @@ def test_a_run_is_not_resumed_in_another_project(flow, project, tmp_path):
     with pytest.raises(Refused, match="is not this run's project"):
         flow.resume(view, workspace=other)
     with pytest.raises(Refused, match="does not exist"):
-        flow.wait(flow.service.preview(view.id, Resumption(opened_in=other)))
+        flow.wait(flow.service.preview(view.id, Resumption(known_folders=[other])))

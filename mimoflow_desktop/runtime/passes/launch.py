@@ -42,7 +42,9 @@ class Resumption(Struct, frozen=True):
     picks: dict[int, Pick] = {}
     answer: str | None = None  # to the question that paused it
     workspace: Path | None = None  # where the person says that the workspace has moved to
-    opened_in: Path | None = None  # the person's current folder, in which a moved workspace is looked for
+    known_folders: list[
+        Path
+    ] = []  # where the person works. A moved workspace is looked for in and above them
 
 
 def wanted_rules(script: Script) -> list[str]:

@@ -15,7 +15,7 @@ from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
 from mimoflow_desktop.runtime.passes.launch import Resumption, existing_folder, inode_of
 from mimoflow_desktop.runtime.passes.scene import Shared
 from mimoflow_desktop.runtime.record.journal import Journal, Record
-from mimoflow_desktop.runtime.record.ledger import amend, entries
+from mimoflow_desktop.runtime.record.ledger import amend, entries_of_run
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.worktrees.git import Git, GitFailed
 
@@ -33,12 +33,12 @@ def current_workspace(last: Started, how: Resumption) -> Path:
     if old.exists():
         return existing_folder(old)
     # A renamed folder keeps its inode. A new folder may be given a deleted one's, so git must agree.
-    for folder in (how.opened_in, *how.opened_in.parents) if how.opened_in and last.head else ():
-        if inode_of(folder) == last.inode and _has_commit(folder, last.head):
+    for folder in (folder for known in how.known_folders for folder in (known, *known.parents)):
+        if last.head and inode_of(folder) == last.inode and _has_commit(folder, last.head):
             return existing_folder(folder)
     text = tr(
-        "The workspace {folder} does not exist. Put it back, or name its new place with "
-        "`mimoflow resume --workspace`."
+        "The workspace {folder} does not exist. Put it back, or open it at its new place. "
+        "If it went to another disk, name that place with `mimoflow resume --workspace`."
     )
     raise Refused(text.format(folder=old))
 
@@ -50,7 +50,7 @@ def moved_path(path: str, old: Path, new: Path) -> str:
 
 def relocate_worktrees(shared: Shared, run_id: str, follows: str, old: Path, new: Path) -> None:
     """Points the run's worktrees at their repository, where it is no longer at the place that they name."""
-    for entry in entries(shared.worktrees, **{"id": follows} if follows else {"run": run_id}):
+    for entry in entries_of_run(shared.worktrees, run_id, follows):
         worktree = entry.worktree
         if Path(worktree.git_dir).is_dir() or entry.state in ("merged", "discarded"):
             continue
@@ -63,8 +63,8 @@ def relocate_worktrees(shared: Shared, run_id: str, follows: str, old: Path, new
 
 def agents_that_lost_work(shared: Shared, view: RunView, journal: Journal) -> list[int]:
     """The unfinished agents that may have changed files in a worktree folder that has since vanished."""
-    which = {"id": view.options.follows} if view.options.follows else {"run": view.id}
-    lost = [entry.worktree.id for entry in entries(shared.worktrees, **which) if entry.lost_work]
+    known = entries_of_run(shared.worktrees, view.id, view.options.follows)
+    lost = [entry.worktree.id for entry in known if entry.lost_work]
 
     def worked_there(agent: Record) -> bool:
         (issued, *_) = shared.runs.read(view.id, bodies=[Issued], call=agent.id)

@@ -79,7 +79,7 @@ class Control(QObject):
         if self.resumable and not self.resuming:
             try:
                 self.preview = await self._service.preview(
-                    self.view.id, replace(self.plan, opened_in=self.desk.project)
+                    self.view.id, replace(self.plan, known_folders=self.desk.recent_projects())
                 )
             except Refused as refused:
                 self.problem = str(refused)
@@ -107,9 +107,11 @@ class Control(QObject):
             await self._service.wait(self.view.id)
             if was_live and self.view.status in ("cancelled", "interrupted"):
                 return
-            await self._service.resume(
-                self.view.id, replace(plan, picks=dict(self._picks), opened_in=self.desk.project)
-            )
+            how = replace(plan, picks=dict(self._picks), known_folders=self.desk.recent_projects())
+            workspace = self.view.started.workspace
+            await self._service.resume(self.view.id, how)
+            if self.view.started.workspace != workspace:  # it has moved
+                self.desk.open_project_of(self.view.started.workspace)
         finally:
             self.resuming, self._picks = False, {}
             self.replan(self.plan)
