@@ -9,10 +9,14 @@ from mimoflow_desktop.core.paths import clear_killed_write, home, write_atomical
 
 
 def save(name: str, data: bytes) -> None:
-    write_atomically(_path(name), data)
+    path = _path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.touch()  # or nothing would lead to the temporary file of a first write that was killed
+    write_atomically(path, data)
 
 
 def load(name: str) -> bytes | None:
+    """Empty if the first `save` did not get through."""
     try:
         return _path(name).read_bytes()
     except FileNotFoundError:

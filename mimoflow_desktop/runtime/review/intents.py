@@ -53,9 +53,10 @@ def record(intent: Intent) -> None:
 
 
 def recorded(first_id: str) -> Intent | None:
+    if (data := files.load(first_id)) is None:
+        return None
     try:
-        data = files.load(first_id)
-        intent: Intent | None = None if data is None else msgspec.json.decode(data, type=Intent)
+        intent: Intent = msgspec.json.decode(data, type=Intent) if data else Handling([first_id])
     except msgspec.DecodeError as error:
         logger.warning("The intent for worktree %s cannot be read: %s", first_id, error)
         return None
