@@ -157,9 +157,10 @@ def test_a_killed_action_is_either_done_or_can_be_done_again(scene, action):
         killed, taken = scene.kill(command, at, signal)
         story = f"SIG{signal} at step {at}, {taken[at - 1 : at]}: {killed.stderr}"
         print(story)
+        assert killed.returncode in (-9, 130), story
         if turn % 3 == 2:  # the clearing up is killed too
             scene.kill("list", chance.randint(1, 40))
-        if (found := scene.outcome()) == before and killed.returncode:
+        if (found := scene.outcome()) == before:
             scene.do(*scene.words(command))
             found = scene.outcome()
         assert found == after, story

@@ -26,7 +26,7 @@ code=$?
 step "after $name"
 exit $code
 """
-IN_THE_APP = """import os, subprocess, sys
+IN_THE_APP = """import os, signal, subprocess, sys
 
 def audit(event, arguments):
     if event in ("os.rename", "os.link", "shutil.rmtree") and "__pycache__" not in str(arguments[0]):
@@ -35,6 +35,8 @@ def audit(event, arguments):
 if "STEPS_APP" not in os.environ:
     os.environ["STEPS_APP"] = str(os.getpid())
     sys.addaudithook(audit)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # both are ignored if the tests run in the background
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 """
 
 
