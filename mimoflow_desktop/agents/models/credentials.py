@@ -41,7 +41,7 @@ class KeyCommand:
         shown = shlex.join(self._argv[:1])  # its arguments may hold a secret
         name = str(Path(self._argv[0]).expanduser())
         # A bare name is sought on PATH, where on Windows it may end in `.cmd`.
-        argv = [await asyncio.to_thread(lambda: shutil.which(name)) or name, *self._argv[1:]]
+        argv = [await asyncio.to_thread(lambda: shutil.which(name) or name), *self._argv[1:]]
         try:
             async with (
                 time_limit(COMMAND_S),
