@@ -7,18 +7,18 @@ import pytest
 from mimoflow_desktop.store import database
 from mimoflow_desktop.store.database import Database, StoreError
 
-SECOND = """
+NEXT = """
 from alembic import op
 from sqlalchemy import Column, Text
 
-revision, down_revision = "0002", "0001"
+revision, down_revision = "0003", "0002"
 
 def upgrade():
     with op.batch_alter_table("runs", recreate="always") as runs:
         runs.add_column(Column("colour", Text))
     op.execute({then!r})
 """
-FIRST_CONTENT = ("0001", 1, False)
+OLD_CONTENT = ("0002", 1, False)
 
 
 @pytest.fixture
@@ -36,9 +36,9 @@ def store(home):
 def next_version(tmp_path, monkeypatch):
     def install(then="SELECT 1"):
         folder = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
-        (folder / "versions/0002_second.py").write_text(SECOND.format(then=then))
+        (folder / "versions/0003_next.py").write_text(NEXT.format(then=then))
         monkeypatch.setattr(database, "MIGRATIONS", folder)
-        monkeypatch.setattr(database, "VERSION", "0002")
+        monkeypatch.setattr(database, "VERSION", "0003")
 
     return install
 
@@ -64,32 +64,32 @@ def test_a_migration_keeps_every_event_and_a_backup_with_what_was_still_in_the_l
         other.execute("INSERT INTO events VALUES ('r', 2, 'Logged', NULL, '{}', NULL)")
         with closing(Database(home)) as opened, opened.reading() as connection:
             assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
-    assert content(store) == ("0002", 2, True)
-    assert content(home / "store-0001.backup.sqlite") == ("0001", 2, False)
+    assert content(store) == ("0003", 2, True)
+    assert content(home / "store-0002.backup.sqlite") == ("0002", 2, False)
 
 
 def test_a_migration_that_fails_changes_nothing(home, store, next_version):
     next_version(then="SELECT * FROM nowhere")
     with pytest.raises(StoreError, match="nowhere"):
         Database(home)
-    assert content(store) == content(home / "store-0001.backup.sqlite") == FIRST_CONTENT
+    assert content(store) == content(home / "store-0002.backup.sqlite") == OLD_CONTENT
 
 
 def test_without_a_backup_there_is_no_migration(home, store, next_version):
     next_version()
-    (home / "store-0001.backup.sqlite").mkdir()
+    (home / "store-0002.backup.sqlite").mkdir()
     with pytest.raises(StoreError, match="Is a directory"):
         Database(home)
-    assert content(store) == FIRST_CONTENT
+    assert content(store) == OLD_CONTENT
 
 
 def test_a_damaged_store_is_not_migrated_and_spoils_no_backup(home, store, next_version):
     next_version()
-    backup = shutil.copy(store, home / "store-0001.backup.sqlite")
+    backup = shutil.copy(store, home / "store-0002.backup.sqlite")
     store.write_bytes(damaged := store.read_bytes()[:-4096] + b"?" * 4096)
     with pytest.raises(StoreError, match="is damaged"):
         Database(home)
-    assert (store.read_bytes(), content(backup)) == (damaged, FIRST_CONTENT)
+    assert (store.read_bytes(), content(backup)) == (damaged, OLD_CONTENT)
 
 
 @pytest.mark.parametrize(
