@@ -1,6 +1,7 @@
 """JSON values, as scripts and models exchange them."""
 
 import json
+import re
 from typing import Any, TypeAlias
 
 Json: TypeAlias = Any
@@ -39,6 +40,11 @@ def parse_json(text: str) -> Json:
         if not (level := [item for items in nested for item in items]):
             return value
     raise ValueError(TOO_DEEP)
+
+
+def without_colours(output: str) -> str:
+    """A program's output without the escape codes that it meant for a terminal."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
 
 
 def clip(text: str, size: int) -> str:

@@ -7,6 +7,8 @@ from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from support.forms import choose_workflow, click_run, control, enter
 from support.scripts import MODEL
 
+RED = r"printf '3 tests are \033[31mred\033[0m'; false"
+
 
 def labels_with(user, text):
     return [label.text() for label in user.visible(QLabel, user.screen) if text in label.text()]
@@ -17,7 +19,7 @@ def test_a_check_that_fails_at_the_start_is_said_once_and_leads_back_to_the_form
     user = launch(project.path)
     choose_workflow(user, "batch-migrate")
     enter(user, "Change", "Use const")
-    enter(user, "Check command", "echo 3 tests are red; false")
+    enter(user, "Check command", RED)
     click_run(user)
     user.sees("Nothing was spent")
     user.until(lambda: user.screen.page.control.preview)
@@ -27,7 +29,7 @@ def test_a_check_that_fails_at_the_start_is_said_once_and_leads_back_to_the_form
     assert not model.log
     user.press("Ctrl+Return")
     user.until(lambda: user.button("Run"))
-    assert control(user, "Check command").text() == "echo 3 tests are red; false"
+    assert control(user, "Check command").text() == RED
 
 
 def test_a_setup_command_that_fails_for_every_agent_leads_back_to_the_form(user):

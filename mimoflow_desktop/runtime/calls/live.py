@@ -14,7 +14,7 @@ from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import Failure, Finished
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
+from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed, without_colours
 from mimoflow_desktop.runtime.calls.admission import Admission
 from mimoflow_desktop.runtime.calls.agent import AgentCall
 from mimoflow_desktop.runtime.calls.files import FileCall, Files, shown_path
@@ -93,7 +93,8 @@ class LiveCalls:
                     site.check = check_outcome(command, done, seconds, source)
         finally:
             self.scene.commands.release()
-        value = {"code": done.code, "stdout": done.stdout, "stderr": stderr}
+        shown = without_colours if options.check else str  # a check's output is for people and agents
+        value = {"code": done.code, "stdout": shown(done.stdout), "stderr": shown(stderr)}
         return Finished(job.record.id, body=value, nonzero=done.code != 0)
 
     async def web(self, job: Job) -> Finished:

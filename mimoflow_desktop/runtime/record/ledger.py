@@ -10,7 +10,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.tools.shell.commands import Completed
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import clip
+from mimoflow_desktop.core.values import clip, without_colours
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees.records import Landing, Worktree
 
@@ -37,7 +37,7 @@ def check_outcome(
         if done.timed_out
         else tr("Exit code {code}.", code=done.code)
     )
-    output = clip((done.stdout + done.stderr).strip(), CHECK_OUTPUT_CHARS)
+    output = clip(without_colours(done.stdout + done.stderr).strip(), CHECK_OUTPUT_CHARS)
     return CheckOutcome(command, done.code == 0, f"{output}\n{ending}")
 
 

@@ -78,9 +78,13 @@ def detail(run: RunSummary) -> str:
 
 
 def _without_file(error: str) -> str:
-    if place := PLACED.match(error):
-        return tr("Line {line}: {error}", line=place[1], error=error[place.end() :])
-    return error
+    """A bug keeps its line. What a script throws on purpose, as a plain `Error`, needs none."""
+    if not (place := PLACED.match(error)):
+        return error
+    text = error[place.end() :]
+    if text.startswith("Error: "):
+        return text.removeprefix("Error: ")
+    return tr("Line {line}: {error}", line=place[1], error=text)
 
 
 def _pause_cause(run: RunSummary) -> str:

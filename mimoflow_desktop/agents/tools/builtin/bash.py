@@ -1,16 +1,14 @@
 """The `bash` tool."""
 
-import re
-
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.values import without_colours
 
 USUAL_SECONDS = 120
-COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Bash(Struct):
@@ -32,7 +30,7 @@ async def _bash(call: Call, given: Bash) -> ToolResult:
         outside_sandbox=given.outside_sandbox,
         one_stream=True,
     )
-    output = COLOUR.sub("", done.stdout + done.stderr).rstrip()
+    output = without_colours(done.stdout + done.stderr).rstrip()
     if done.timed_out:
         summary = tr("stopped after {seconds} s", seconds=f"{seconds:g}")
         ending = (

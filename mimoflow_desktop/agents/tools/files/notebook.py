@@ -15,10 +15,9 @@ import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.tool import ToolFailed
-from mimoflow_desktop.core.values import Json, clip, well_formed
+from mimoflow_desktop.core.values import Json, clip, well_formed, without_colours
 
 HEADING = re.compile(r"^\[(?:cell(?: (\d{1,9}))?: (code|markdown|raw)|output)\]\n", re.M)
-COLOURS = re.compile(r"\x1b\[[\d;]*m")
 OUTPUT_CHARACTERS = 2000
 HOW_TO_EDIT = (
     "[A notebook. Edit it as the text above. A line such as [cell: code] or [cell: markdown] begins a new "
@@ -65,7 +64,7 @@ def _output_text(output: _Output) -> str:
     plain = output.data.get("text/plain", "")
     texts = [output.text, plain if isinstance(plain, str) else list(map(str, plain or ())), *output.traceback]
     left_out = [f"[{kind} is left out]" for kind in output.data if kind != "text/plain"]
-    return COLOURS.sub("", "\n".join(filter(None, [*("".join(text).rstrip() for text in texts), *left_out])))
+    return without_colours("\n".join(filter(None, [*("".join(text).rstrip() for text in texts), *left_out])))
 
 
 def with_cells(content: bytes, shown: bytes, text: bytes) -> bytes:

@@ -3,10 +3,11 @@
 import re
 
 from msgspec.structs import replace
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import clip
+from mimoflow_desktop.core.values import clip, without_colours
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.steering.control import Control
@@ -61,7 +62,7 @@ class FalseStartBanner(QFrame):
 
     def _explain(self, why: str) -> None:
         desk, view = self._control.desk, self._control.view
-        cause, _, output = ORIGIN.sub("", why).partition("\n")
+        cause, _, output = ORIGIN.sub("", without_colours(why)).partition("\n")
         if SCRIPT_BUG.match(cause):
             cause = why.partition("\n")[0]
             self.mend.make((tr("Edit script"), lambda: desk.go(ToEditor(run_id=view.id))))
@@ -72,3 +73,4 @@ class FalseStartBanner(QFrame):
         self.cause.say(clip(cause, LONGEST_CAUSE))
         self.output.setPlainText(output.strip())
         self.output.setVisible(bool(output.strip()))
+        self.output.moveCursor(QTextCursor.MoveOperation.End)  # test runners sum up at the end
