@@ -168,6 +168,20 @@ def test_what_a_killed_check_left_is_no_work(project, model, home, reviewed_firs
     assert work_in(project, project.json("resume", run_id)) == ["x.txt"]
 
 
+@pytest.mark.parametrize(
+    ("caught", "summary"),
+    [
+        ("sh('touch began; sleep 30', {cwd})", "One"),
+        ("agent(P('b', W('began', ''), {gate: 'g'}), {cwd})", ""),
+    ],
+)
+def test_a_summary_outlives_a_crash_unless_another_agent_had_begun(project, model, home, caught, summary):
+    body = f"const cwd = await worktree(); await agent(P('a', W('x', 'x'), {{say: 'One'}}), {{cwd}}); await {caught}"
+    kill_at(project, body, lambda: list(home.glob("worktrees/*/began")), "--allow", "bash")
+    (listed,) = project.json("worktrees", "list")
+    assert (listed["summary"], listed["unfinished"]) == (summary, not summary)
+
+
 def test_a_worktree_that_is_made_again_says_that_its_ignored_files_are_gone(flow, project, model):
     project.write(".gitignore", "built\n")
     project.commit()

@@ -211,6 +211,8 @@ class _ToolHost(Host):
         private = site.own and not self.job.record.taken_up
         if beyond_root or not (private or site.place.read_only):
             self.scene.replay.before_change(self.job.record)
+        if site.worktree and site.can_edit:
+            await site.worktree.before_agent_changes(self.job)
         if self._call:
             await self._agent.save(ToolStarted(self._call.id, list(files)))
         else:

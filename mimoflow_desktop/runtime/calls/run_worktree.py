@@ -200,6 +200,13 @@ class RunWorktree:
         readable = (job.scope.folder, *readable)
         return Place(workspace, folder, root, read_only, True, readable, self.entry.worktree)
 
+    async def before_agent_changes(self, job: Job) -> None:
+        """Makes the agent its author now, so that after a crash Review shows the work as unfinished."""
+        entry, author = self.entry, (self._scene.run_id, job.record.id)
+        if entry.summary or (entry.author or (entry.run_id, entry.call)) != author:
+            entry.summary, entry.author = "", author
+            await self._save()
+
     def credit(self, job: Job, result: str, *, can_edit: bool, read_only: bool) -> str:
         """Notes what an agent in it said, and gives the message for that agent's commit.
 

@@ -67,7 +67,7 @@ def _seal(shared: Shared, entry: Entry) -> None:
     worktree = entry.worktree
     prepare_to_seal(shared.worktrees, entry)
     kept = lifecycle.seal_or_remove(worktree, "")
-    amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty", summary="")
+    amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
 
 
 def _compare(shared: Shared, workspace: Path | None) -> None:
