@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-from contextlib import AsyncExitStack
 from pathlib import Path
 
 import pytest
@@ -17,49 +16,11 @@ from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.decisions import Review
 from mimoflow_desktop.runtime.review.merges import Merge
 from mimoflow_desktop.runtime.review.reconcile import reconcile
-from mimoflow_desktop.runtime.service import open_service
 from support.project import until
+from support.review import committed
 from support.scripts import MODEL, script, turns
-
-
-class Bench:
-    def __init__(self, wait, service, project):
-        self.wait, self.service, self.project, self.review = wait, service, project, Review(service)
-
-    def run(self, *agents, **options):
-        """Each agent is its steps and its check. Gives the ids of the worktrees."""
-        body = "".join(
-            f"await agent(P('a{n}', {steps}), {json.dumps({'isolation': 'worktree'} | ({'check': check} if check else {}))});"
-            for n, (steps, check) in enumerate(agents)
-        )
-        chosen = RunOptions(MODEL, allow=["bash"], **options)
-        self.view = self.finish(self.service.start(script(body), self.project.path, options=chosen))
-        return [item.id for item in self.items()]
-
-    def finish(self, starting):
-        view = self.wait(starting)
-        self.wait(self.service.wait(view.id))
-        return view
-
-    def items(self):
-        return queue.read_queue(self.service.shared, self.project.path).items
-
-    def entry(self, id):
-        return self.wait(self.review.entry(id))
-
-    def checkout(self):
-        return self.project.git("rev-parse", "HEAD"), self.project.git("status", "--porcelain")
-
-
-@pytest.fixture
-def bench(project, model):
-    stack = AsyncExitStack()
-    with asyncio.Runner() as runner:
-        yield Bench(runner.run, runner.run(stack.enter_async_context(open_service())), project)
-        runner.run(stack.aclose())
 
 
 def test_a_check_that_fails_only_on_the_combination_changes_nothing(bench, project):
@@ -102,10 +63,6 @@ def test_files_that_a_check_leaves_are_not_work_until_they_are_edited(bench, pro
     Path(item.entry.worktree.directory, "notes").write_text("mine")
     bench.wait(bench.review.merge(Merge([id])))
     assert project.git("ls-files").split() == ["a.txt", "b.txt", "later", "notes"]
-
-
-def committed(bench, id):
-    return bench.project.git("diff", "--name-only", f"...{bench.entry(id).worktree.branch}").split()
 
 
 def test_what_a_check_leaves_during_a_run_is_not_the_agents_work(bench):

@@ -1,18 +1,16 @@
 """Who gets a reviewer's message, what is said of the outcome, and what the merge then says."""
 
-# ruff: noqa: F811
-
 import json
 from pathlib import Path
 
 import pytest
-from review.test_decisions import bench, committed  # noqa: F401
 
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.runtime.followups import read_thread
 from mimoflow_desktop.runtime.record.ledger import amend
 from mimoflow_desktop.runtime.review.merges import Merge
+from support.review import committed
 from support.runner import errors
 from support.scripts import MODEL, script, turns
 
