@@ -85,11 +85,15 @@ def _held_group(pid: int) -> Iterator[None]:
 
 
 def run_program(
-    argv: Sequence[str], folder: Path | str, stdin: bytes = b"", timeout: float | None = None
+    argv: Sequence[str],
+    folder: Path | str,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    env: dict[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """Starts a program in a group of its own, and waits for it as `communicate` does. Blocks."""
     pipe = subprocess.PIPE
-    process = subprocess.Popen(argv, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, **OWN_GROUP)
+    process = subprocess.Popen(argv, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, **OWN_GROUP)
     return communicate(process, stdin, timeout)
 
 

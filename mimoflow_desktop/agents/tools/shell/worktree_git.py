@@ -12,6 +12,7 @@ from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.worktrees import folder, repository
 
 # A tracked file is marked as unchanged, and any other is ignored.
@@ -54,7 +55,7 @@ def pass_over(place: Place, hidden: list[Path], wrapper: list[str], env: dict[st
     if files and place.worktree and not place.read_only:
         with suppress(OSError, subprocess.TimeoutExpired):
             argv = [*wrapper, "/bin/sh", "-c", _PASS_OVER, "sh", *files]
-            subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PASS_OVER_S)
+            run_program(argv, place.folder, timeout=_PASS_OVER_S, env=env)
 
 
 def included(place: Place) -> set[Path]:
