@@ -49,7 +49,8 @@ class RunWorktree:
     async def plan(cls, scene: Scene, job: Job, sources: Sequence["RunWorktree"]) -> "RunWorktree":
         """The call's own. It is in the run's record before it is on disk."""
         for source in sources:
-            await asyncio.to_thread(source._refresh)
+            async with source._turn:  # or it could undo the state that `open` has just set
+                await to_the_end(source._refresh)
             await source.seal()
         within = job.scope.folder
         project = await scene.once(("project", within), lambda: cancellable(locate, within))
