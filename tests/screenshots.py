@@ -99,7 +99,7 @@ def test_screenshots(launch, project, model, monkeypatch):  # noqa: F811
 
     model.open("later")
     run.ends()
-    user.wait(user.desk.set(("theme",), "light"))
-    user.desk.go(ToReview())
+    user.wait(user.app.set(("theme",), "light"))
+    user.app.go(ToReview())
     user.until(lambda: user.screen.board.queue and user.screen.board.settled)
     save("review")

@@ -12,8 +12,8 @@ from msgspec import UNSET
 from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.structured import Output, Unfit
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.settling import OutcomeUnknown, settle
-from mimoflow_desktop.agents.tools.host import ToolHost
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.written_calls import is_written_call
 from mimoflow_desktop.core.conversation import (
@@ -52,7 +52,7 @@ class AgentHost(Listener, Protocol):
     def checkpoint(self, *, spending: bool) -> None:
         """A turn boundary. Raises NeedsPerson if the run is to pause."""
 
-    def for_tool(self, call: ToolCall | None) -> ToolHost:
+    def for_tool(self, call: ToolCall | None) -> ToolContext:
         """None stands for an outside agent's whole process."""
 
     def next_note(self) -> str | None:

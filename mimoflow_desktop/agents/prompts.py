@@ -5,7 +5,7 @@ import platform
 from collections.abc import Sequence
 
 from mimoflow_desktop.agents.definitions import Skill
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 
 OPENING = """\
 You are one agent in an automated workflow. A program gave you the task, and it or another agent \
@@ -64,7 +64,7 @@ USE_SKILL = "Carry out this skill.\n\n<skill>\n{skill}\n</skill>\n\nParameters: 
 
 
 def system_prompt(
-    *, role: str, place: Place, shell: str, instructions: str, skills: Sequence[Skill], structured: bool
+    *, role: str, place: WorkDir, shell: str, instructions: str, skills: Sequence[Skill], structured: bool
 ) -> str:
     """The same for sibling agents, so that providers can cache it. Hence no worktree's path."""
     where = (

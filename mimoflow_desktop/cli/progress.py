@@ -12,18 +12,18 @@ from mimoflow_desktop.cli.common import harmless, warn
 from mimoflow_desktop.cli.words import agents_of, spending
 from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.runtime.record.report import notices
-from mimoflow_desktop.runtime.record.view import Change, Line, RunView
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
 
 PREFIXES = {"phase": "== ", "log": "   ", "error": "!! "}
 SHOWN_AGENTS = 8
 FRAME_S = 0.2
 
 
-def transcript_line(line: Line) -> str:
+def transcript_line(line: TranscriptLine) -> str:
     return PREFIXES[line.kind] + line.text
 
 
-def print_events(change: Change) -> None:
+def print_events(change: RunUpdate) -> None:
     for notice in notices(change):
         print(json.dumps(notice), file=sys.stderr, flush=True)
 

@@ -26,7 +26,7 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
-from mimoflow_desktop.runtime.passes.launch import NoModel, Resumption, existing_folder
+from mimoflow_desktop.runtime.engine.launch import NoModel, Resumption, existing_folder
 from mimoflow_desktop.runtime.record.report import full_report
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service

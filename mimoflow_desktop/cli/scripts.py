@@ -17,7 +17,7 @@ from mimoflow_desktop.cli.common import (
 )
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.authoring import known_names
-from mimoflow_desktop.runtime.passes.launch import existing_folder
+from mimoflow_desktop.runtime.engine.launch import existing_folder
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.lint import Problem, check_source
 from mimoflow_desktop.script.errors import ScriptError

@@ -1,6 +1,6 @@
 """The record of a run: events that are appended and never changed. This is a stored format.
 
-A run is one or more passes, each from `Started` to `Ended`. An event's `body` is the bulky part
+A run is one or more passes, each from `PassStarted` to `PassEnded`. An event's `body` is the bulky part
 that only some readers need; the store leaves it out unless asked. Tags and field names are
 stored, so they never change, though a class may be renamed.
 """
@@ -49,7 +49,7 @@ class BaseEvent(Struct, tag_field="event", omit_defaults=True, kw_only=True):
     time: float = 0.0
 
 
-class Started(BaseEvent, tag="Started"):
+class PassStarted(BaseEvent, tag="Started"):
     name: str
     source: str
     path: str
@@ -65,31 +65,31 @@ class Started(BaseEvent, tag="Started"):
     commands: list[str] = []  # the names of the arguments that are shell commands
 
 
-class Adjusted(BaseEvent, tag="Adjusted"):
+class OptionsChanged(BaseEvent, tag="Adjusted"):
     options: RunOptions
 
 
-class Pausing(BaseEvent, tag="Pausing"):
+class PauseRequested(BaseEvent, tag="Pausing"):
     """The run will pause once its requests and tools in flight have ended."""
 
     why: str
 
 
-class Ended(BaseEvent, tag="Ended"):
+class PassEnded(BaseEvent, tag="Ended"):
     status: Status
     result: Json = None
     error: str | None = None
     cause: PauseCause | None = None
 
 
-class Entered(BaseEvent, tag="Entered"):
+class PhaseEntered(BaseEvent, tag="Entered"):
     """`script` numbers the workflows of a pass, here and below. The root is 0."""
 
     script: int
     phase: str
 
 
-class Logged(BaseEvent, tag="Logged"):
+class LineLogged(BaseEvent, tag="Logged"):
     script: int
     text: str
     error: bool = False
@@ -109,7 +109,7 @@ class ChildEnded(BaseEvent, tag="ChildEnded"):
     error: str | None = None
 
 
-class Retired(BaseEvent, tag="Retired"):
+class CallsRetired(BaseEvent, tag="Retired"):
     calls: list[int]
 
 
@@ -117,7 +117,7 @@ class CallEvent(BaseEvent):
     call: int
 
 
-class Issued(CallEvent, tag="Issued"):
+class CallIssued(CallEvent, tag="Issued"):
     """A script made this call: for the first time, or again in a later pass."""
 
     kind: str
@@ -132,7 +132,7 @@ class Issued(CallEvent, tag="Issued"):
     body: Json = None  # its arguments, the first time
 
 
-class Reopened(CallEvent, tag="Reopened"):
+class CallReopened(CallEvent, tag="Reopened"):
     """The call runs again: afresh, or with `keep` from where its conversation stands."""
 
     keep: bool = False
@@ -140,22 +140,22 @@ class Reopened(CallEvent, tag="Reopened"):
     model: str = ""
 
 
-class Began(CallEvent, tag="Began"):
+class CallStarted(CallEvent, tag="Began"):
     """An agent got its turn to work, or a script's command is about to start."""
 
     model: str = ""
 
 
-class Waited(CallEvent, tag="Waited"):
+class WaitChanged(CallEvent, tag="Waited"):
     wait: Wait | None = None
 
 
-class Briefed(CallEvent, tag="Briefed"):
+class AgentBriefed(CallEvent, tag="Briefed"):
     digest: str
     body: Briefing | None = None  # the first time this digest appears in the run
 
 
-class Said(CallEvent, tag="Said"):
+class MessageRecorded(CallEvent, tag="Said"):
     """One message of an agent's conversation, with what its card shows of it."""
 
     doing: Literal["model", "tool"] = "model"  # what the agent does next
@@ -165,7 +165,7 @@ class Said(CallEvent, tag="Said"):
     tool: str = ""
     subject: str = ""
     repair: bool = False
-    heard: bool = False  # it passes on the oldest `Told`
+    heard: bool = False  # it passes on the oldest `UserMessageQueued`
     refusal: str = ""
     cut_short: bool = False  # it says that the app stopped during a tool call, whose outcome is unknown
     wrote: str = ""  # a file in the workspace
@@ -173,35 +173,35 @@ class Said(CallEvent, tag="Said"):
     body: Message | None = None
 
 
-class Told(CallEvent, tag="Told"):
+class UserMessageQueued(CallEvent, tag="Told"):
     """A person's message, which the agent reads at its next turn."""
 
     text: str
 
 
-class Billed(CallEvent, tag="Billed"):
+class UsageBilled(CallEvent, tag="Billed"):
     """A stream that was paid for but could not be used."""
 
     usage: Usage
 
 
-class Placed(CallEvent, tag="Placed"):
+class WorktreeAssigned(CallEvent, tag="Placed"):
     """The call has a new worktree of its own."""
 
     worktree: str
 
 
-class Marked(CallEvent, tag="Marked"):
+class ChangeStarted(CallEvent, tag="Marked"):
     """The call is about to change files, which makes the records in `retired` stale."""
 
     retired: list[int] = []
 
 
-class Abandoned(CallEvent, tag="Abandoned"):
+class CallAbandoned(CallEvent, tag="Abandoned"):
     """It stopped unfinished: its script no longer waits for it, or the run is pausing."""
 
 
-class Finished(CallEvent, tag="Finished"):
+class CallFinished(CallEvent, tag="Finished"):
     at_ms: int = 0
     seed: int = 0
     tokens: int = 0
@@ -215,27 +215,27 @@ class Finished(CallEvent, tag="Finished"):
 
 
 Event = (
-    Started
-    | Adjusted
-    | Pausing
-    | Ended
-    | Entered
-    | Logged
+    PassStarted
+    | OptionsChanged
+    | PauseRequested
+    | PassEnded
+    | PhaseEntered
+    | LineLogged
     | ChildStarted
     | ChildEnded
-    | Retired
-    | Issued
-    | Reopened
-    | Began
-    | Waited
-    | Briefed
-    | Said
-    | Told
-    | Billed
-    | Placed
-    | Marked
-    | Abandoned
-    | Finished
+    | CallsRetired
+    | CallIssued
+    | CallReopened
+    | CallStarted
+    | WaitChanged
+    | AgentBriefed
+    | MessageRecorded
+    | UserMessageQueued
+    | UsageBilled
+    | WorktreeAssigned
+    | ChangeStarted
+    | CallAbandoned
+    | CallFinished
 )
 
 

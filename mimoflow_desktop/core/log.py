@@ -52,7 +52,7 @@ class _Discreet(logging.Formatter):
         return super().formatMessage(record)
 
     def formatException(self, info: Any) -> str:
-        error, parts = info[1], []
+        error, parts = info[1], list[str]()
         while error and len(parts) < 10:
             reason = getattr(error, "strerror", None) or getattr(error, "sqlite_errorname", "")
             parts.append(

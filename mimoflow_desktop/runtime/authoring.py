@@ -16,12 +16,12 @@ from mimoflow_desktop.agents.definitions import BUILT_IN
 from mimoflow_desktop.agents.models.catalog import GROUP_OF
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import AGENT_KINDS, Finished, Issued, RunOptions
+from mimoflow_desktop.core.events import AGENT_KINDS, CallFinished, CallIssued, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.inference import inferred_args
@@ -127,9 +127,9 @@ def uncertain_calls(service: Service, view: RunView) -> set[int]:
     sites = {syntax.line_of(call.start_byte): call for call in syntax.calls(*AGENT_KINDS)}
     made_up, answered, uncertain = set(), False, set()
     for event in service.history.unsaved[view]:
-        if isinstance(event, Finished):
+        if isinstance(event, CallFinished):
             answered |= event.call in made_up
-        elif isinstance(event, Issued) and event.kind in MADE_UP:
+        elif isinstance(event, CallIssued) and event.kind in MADE_UP:
             made_up.add(event.call)
             site = None if event.script else sites.get(event.line)
             if answered and (not site or any(outer.type in BRANCHES for outer in ancestors(site))):

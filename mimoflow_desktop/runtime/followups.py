@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
-from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
-from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, Entry, amend, entries
-from mimoflow_desktop.runtime.record.view import Line, RunView
+from mimoflow_desktop.runtime.primitives.agent_host import stored_attempt
+from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, WorktreeEntry, amend, entries
+from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.worktrees import lifecycle
@@ -60,10 +60,10 @@ class FollowUp(NamedTuple):
     recipient: str
     message: str
     answer: str
-    remarks: tuple[Line, ...]  # such as how its check went, or that it changed nothing
+    remarks: tuple[TranscriptLine, ...]  # such as how its check went, or that it changed nothing
 
 
-async def ask_agent(service: Service, entry: Entry, text: str) -> RunView:
+async def ask_agent(service: Service, entry: WorktreeEntry, text: str) -> RunView:
     """The agent that last edited the worktree continues its conversation, and the check runs again.
 
     If there is no such agent, or its run was deleted, a new one takes the worktree.
@@ -92,7 +92,9 @@ async def ask_agent(service: Service, entry: Entry, text: str) -> RunView:
     must_pass = bool(check or (entry.check and entry.check.passed))
     if entry.check:  # it has been run here before, so the user has approved it
         check = entry.check.command
-        allow = list(dict.fromkeys(allow + await asyncio.to_thread(rules_for, Need("bash", check))))
+        allow = list(
+            dict.fromkeys(allow + await asyncio.to_thread(rules_for, PermissionRequest("bash", check)))
+        )
     source = _source(agent_options | ({"check": check} if must_pass else {}), background, check)
     script = await asyncio.to_thread(read_script, source, "", service.settings.limits)
     options = replace(options, allow=allow, budget_tokens=None, tag="")
@@ -117,7 +119,7 @@ def _follow_up(run: RunSummary, view: RunView) -> FollowUp:
     answer = "" if result is None else prose(as_text(result)) or as_text(result)
     recipient = next((agent.label for agent in view.agents.values()), "")
     remarks = tuple(
-        Line(line.kind, SCRIPT_POSITION.sub("", line.text), line.time) for line in view.transcript
+        TranscriptLine(line.kind, SCRIPT_POSITION.sub("", line.text), line.time) for line in view.transcript
     )
     return FollowUp(run, view.options.follows, recipient, view.started.args["message"], answer, remarks)
 
@@ -127,7 +129,7 @@ async def _stored_view(service: Service, run_id: str) -> RunView | None:
     return await service.history.view(run_id) if stored else None
 
 
-async def _editor(service: Service, entry: Entry) -> tuple[RunView, int] | None:
+async def _editor(service: Service, entry: WorktreeEntry) -> tuple[RunView, int] | None:
     """The run and call of the worktree's agent, if its conversation is stored and it has tools to edit."""
     if not entry.author or not (view := await _stored_view(service, entry.author[0])):
         return None

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import UNSET
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import problems
@@ -31,7 +31,7 @@ class _Item:
 class Approval(_Item):
     """Answered with a `Verdict`. "run" and "project" grant `rules`."""
 
-    need: Need
+    need: PermissionRequest
     rules: list[str]
     granted: Callable[[], bool]  # whether a rule has come to cover it
 

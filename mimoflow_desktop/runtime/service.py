@@ -13,21 +13,21 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
-from mimoflow_desktop.core.events import Ended, RunOptions, Status
+from mimoflow_desktop.core.events import PassEnded, RunOptions, Status
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.engine.driver import Driver
+from mimoflow_desktop.runtime.engine.launch import Resumption
+from mimoflow_desktop.runtime.engine.opening import first_pass, next_pass
+from mimoflow_desktop.runtime.engine.preview import Preview, preview
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.engine.steering import Steering
 from mimoflow_desktop.runtime.inbox import Inbox
-from mimoflow_desktop.runtime.passes.driver import Driver
-from mimoflow_desktop.runtime.passes.launch import Resumption
-from mimoflow_desktop.runtime.passes.opening import first_pass, next_pass
-from mimoflow_desktop.runtime.passes.preview import Preview, preview
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.passes.steering import Steering
 from mimoflow_desktop.runtime.record.history import History
-from mimoflow_desktop.runtime.record.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
 from mimoflow_desktop.store.database import Database
@@ -67,7 +67,7 @@ class Service:
     def __init__(self, shared: Shared) -> None:
         self.shared, self.inbox, self.models = shared, shared.inbox, shared.models
         self.history = History(shared.runs, self._announce)
-        self.listeners: list[Callable[[Change], None]] = []  # for live runs, and views that someone holds
+        self.listeners: list[Callable[[RunUpdate], None]] = []  # for live runs, and views that someone holds
         # Told that anyone has committed anything, twice a second at most.
         self.store_listeners: list[Callable[[], None]] = []
         # Shows the user a notice that belongs to no run. A front end sets it.
@@ -201,7 +201,9 @@ class Service:
             # The store cannot take this, so it is shown without being stored.
             logger.error("A run's end could not be stored", exc_info=error)
             if not view.ended:
-                self._announce(Change(view, [], [view.end_unsaved(Ended("interrupted", error=str(error)))]))
+                self._announce(
+                    RunUpdate(view, [], [view.end_unsaved(PassEnded("interrupted", error=str(error)))])
+                )
         finally:
             requests.cancel()
             await stack.aclose()
@@ -243,7 +245,7 @@ class Service:
                     for listener in self.store_listeners:
                         _safely(listener)
 
-    def _announce(self, change: Change) -> None:
+    def _announce(self, change: RunUpdate) -> None:
         for listener in list(self.listeners):
             _safely(listener, change)
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.report import brief_reports
 from mimoflow_desktop.runtime.record.view import RunView
 

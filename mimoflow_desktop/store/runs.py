@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Text, case, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from mimoflow_desktop.core.events import Ended, Event, RunSummary, Said, Status, tag_of
+from mimoflow_desktop.core.events import Event, MessageRecorded, PassEnded, RunSummary, Status, tag_of
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.tables import events, runs
@@ -120,11 +120,11 @@ class RunStore:
     def results(self, run_ids: Sequence[str]) -> dict[str, Json]:
         """What each run's last pass to end returned."""
         wanted = func.json_each(_text(run_ids)).table_valued("value").c.value
-        ends = select(events.c.data).where(events.c.run == wanted, events.c.kind == tag_of(Ended))
+        ends = select(events.c.data).where(events.c.run == wanted, events.c.kind == tag_of(PassEnded))
         last = ends.order_by(events.c.seq.desc()).limit(1).scalar_subquery()
         with self._database.reading() as connection:
             rows = connection.execute(select(wanted, last))
-            return {run: msgspec.json.decode(data, type=Ended).result for run, data in rows if data}
+            return {run: msgspec.json.decode(data, type=PassEnded).result for run, data in rows if data}
 
     def request(self, run_id: str, what: OwnerRequest | None) -> None:
         with self._database.writing() as connection:
@@ -155,7 +155,9 @@ def _mentions(word: str) -> ColumnElement[bool]:
 
     said = holds(events.c.body, "$.text", "$.summary")
     noted = holds(events.c.data, "$.name", "$.args", "$.result", "$.error", "$.text", "$.label", "$.subject")
-    found = exists().where(events.c.run == runs.c.id, noted | ((events.c.kind == tag_of(Said)) & said))
+    found = exists().where(
+        events.c.run == runs.c.id, noted | ((events.c.kind == tag_of(MessageRecorded)) & said)
+    )
     return runs.c.id.startswith(word, autoescape=True) | runs.c.title.contains(word, autoescape=True) | found
 
 

@@ -39,27 +39,27 @@ async def open_window(
     application: QApplication, folder: Path | None, run_id: str | None
 ) -> AsyncIterator[Window]:
     from mimoflow_desktop.runtime.service import open_service
-    from mimoflow_desktop.ui.desk import Desk
+    from mimoflow_desktop.ui.app_context import AppContext
     from mimoflow_desktop.ui.routes import ToGallery, ToRun
     from mimoflow_desktop.ui.theme.style import apply_theme
     from mimoflow_desktop.ui.window import Window
 
     sys.setswitchinterval(THREAD_TURN_S)
     async with open_service(attended=True) as service:
-        desk = Desk(service)
+        app = AppContext(service)
 
         def dress() -> None:
             apply_theme(application, service.settings.theme)
 
         dress()
-        desk.settings_changed.connect(dress)
-        application.styleHints().colorSchemeChanged.connect(desk.settings_changed)
-        desk.open_project(folder or desk.last_project())
-        window = Window(desk)
-        desk.go(ToRun(run_id) if run_id else ToGallery())
+        app.settings_changed.connect(dress)
+        application.styleHints().colorSchemeChanged.connect(app.settings_changed)
+        app.open_project(folder or app.last_project())
+        window = Window(app)
+        app.go(ToRun(run_id) if run_id else ToGallery())
         window.show()
         try:
             yield window
         finally:
             window.put_away()
-            await desk.close()
+            await app.close()

@@ -1,4 +1,4 @@
-"""The places in the window. A screen is a widget made as `Screen(desk)`, with a method `open(route)`."""
+"""The places in the window. A screen is a widget made as `Screen(app)`, with a method `open(route)`."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.panel import InboxPanel
 from mimoflow_desktop.ui.routes import Route
 from mimoflow_desktop.ui.shell.menus import add_menus
@@ -29,10 +29,10 @@ LOWEST_STAGE = 100  # the screen gives way to an open inbox
 class Window(QMainWindow):
     closed = Signal()  # the person has agreed to quit
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self.desk = desk
-        self.sidebar, self.screens, self.inbox = Sidebar(desk), QStackedWidget(), InboxPanel(desk)
+        self.app = app
+        self.sidebar, self.screens, self.inbox = Sidebar(app), QStackedWidget(), InboxPanel(app)
         self._made: dict[str, Any] = {}
         self._broken = States(QWidget())
         self._quitting: asyncio.Task[None] | None = None
@@ -47,14 +47,14 @@ class Window(QMainWindow):
         self.setMinimumSize(900, 560)
         room = self.screen().availableSize()
         self.resize(min(1440, room.width()), min(900, room.height() - TITLE_BAR))
-        if isinstance(geometry := desk.memory.value("geometry"), QByteArray):
+        if isinstance(geometry := app.memory.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._retitle()
         self.screens.setFocus()
-        desk.went.connect(self._show)
-        desk.project_changed.connect(self._retitle)
-        desk.inbox_changed.connect(self._retitle)
-        desk.told.connect(self.messages.tell, Qt.ConnectionType.QueuedConnection)  # it may come mid-paint
+        app.went.connect(self._show)
+        app.project_changed.connect(self._retitle)
+        app.inbox_changed.connect(self._retitle)
+        app.told.connect(self.messages.tell, Qt.ConnectionType.QueuedConnection)  # it may come mid-paint
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -62,13 +62,13 @@ class Window(QMainWindow):
         self.activateWindow()
 
     def put_away(self) -> None:
-        self.desk.memory.setValue("geometry", self.saveGeometry())
+        self.app.memory.setValue("geometry", self.saveGeometry())
         self.hide()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
         if not self._quitting or self._quitting.done():
-            self._quitting = self.desk.start(self._quit())
+            self._quitting = self.app.start(self._quit())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _folder_in(event.mimeData()):
@@ -76,24 +76,24 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if folder := _folder_in(event.mimeData()):
-            self.desk.switch_project(folder)
+            self.app.switch_project(folder)
 
     def _show(self, route: Route) -> None:
         """A screen is imported and made when it is first wanted."""
         try:
             if route.screen not in self._made:
-                self._made[route.screen] = pkgutil.resolve_name(f"{__package__}.{route.screen}")(self.desk)
+                self._made[route.screen] = pkgutil.resolve_name(f"{__package__}.{route.screen}")(self.app)
                 self.screens.addWidget(self._made[route.screen])
             self.screens.setCurrentWidget(self._made[route.screen])
             self._made[route.screen].open(route)
         except Exception as error:
             logger.error("A screen could not be opened", exc_info=error)
             cause = tr("No run is affected. {error}", error=repr(error))
-            self._broken.error(tr("This screen could not be opened"), cause, lambda: self.desk.go(route))
+            self._broken.error(tr("This screen could not be opened"), cause, lambda: self.app.go(route))
             self.screens.setCurrentWidget(self._broken)
 
     def _retitle(self) -> None:
-        project, waiting = self.desk.project, len(self.desk.inbox.items)
+        project, waiting = self.app.project, len(self.app.inbox.items)
         title = f"{project.name} – MiMoFlow" if project else "MiMoFlow"
         if waiting:
             title = f"({waiting}) {title}"
@@ -103,7 +103,7 @@ class Window(QMainWindow):
         for screen in list(self._made.values()):
             if hasattr(screen, "may_leave") and not await screen.may_leave():
                 return
-        if await settle_runs(self.desk, self):
+        if await settle_runs(self.app, self):
             self.closed.emit()
 
 

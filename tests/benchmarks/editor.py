@@ -88,7 +88,7 @@ async def main(application, folder):
     path = folder / "long.js"
     path.write_text(META + "".join(STEP.format(n=n) for n in range(500)), "utf-8")
     async with open_window(application, folder, None) as window:
-        window.desk.go(ToEditor(path, line=4001))
+        window.app.go(ToEditor(path, line=4001))
         editor = window.screens.currentWidget()
         await until(lambda: editor.dry.view)
         report("A keystroke paints, typing fast", *await keystrokes(editor.text, 0.05))

@@ -160,12 +160,12 @@ async def take_orders(window):
     from mimoflow_desktop.script.lookup import find_workflow
     from mimoflow_desktop.ui.routes import ToRun
 
-    service = window.desk.service
+    service = window.app.service
     while line := await asyncio.to_thread(sys.stdin.readline):
         order = json.loads(line)
         script = find_workflow(order["name"], Path(order["workspace"]), service.settings.limits)
         view = await service.start(script, Path(order["workspace"]), order["args"], RunOptions(allow=["all"]))
-        window.desk.go(ToRun(view.id))
+        window.app.go(ToRun(view.id))
         await service.wait(view.id)
         print(view.status, flush=True)
 

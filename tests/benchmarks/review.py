@@ -18,7 +18,7 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.system import lift_limits
-from mimoflow_desktop.runtime.record.ledger import Entry, save_entry
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, save_entry
 from mimoflow_desktop.ui.app import open_window
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.worktrees import lifecycle
@@ -48,7 +48,9 @@ def make(folder, store, files, lines, block, worktrees):
         for name in names[n::worktrees]:
             Path(worktree.directory, name).write_text(code(lines, f"client_{n}", block))
         lifecycle.seal(worktree, "Change the client")
-        save_entry(store, Entry(worktree, folder.name, n, names[n], time.time(), "kept", summary="Done."))
+        save_entry(
+            store, WorktreeEntry(worktree, folder.name, n, names[n], time.time(), "kept", summary="Done.")
+        )
 
 
 def cpu():
@@ -80,11 +82,11 @@ async def scroll(view, step):
 
 
 async def measure(window, folder, title, of_queue):
-    window.desk.go(ToGallery())
-    window.desk.open_project(folder)
+    window.app.go(ToGallery())
+    window.app.open_project(folder)
     await asyncio.sleep(1)
     began, used = time.perf_counter(), cpu()
-    window.desk.go(ToReview())
+    window.app.go(ToReview())
     screen = window.screens.currentWidget()
     view, cards = screen.queue if of_queue else screen.viewer, lambda: screen.viewer.page.cards
 
@@ -117,7 +119,7 @@ async def main(application, root):
     ]
     async with open_window(application, None, None) as window:
         for name, _, *sizes in cases:
-            await asyncio.to_thread(make, root / name, window.desk.service.shared.worktrees, *sizes)
+            await asyncio.to_thread(make, root / name, window.app.service.shared.worktrees, *sizes)
         gc.freeze()
         for name, title, *_, worktrees in cases:
             await measure(window, root / name, title, worktrees > 1)

@@ -43,16 +43,16 @@ def held(service):
 
 async def soak(total, window):
     from mimoflow_desktop.core.events import RunOptions
-    from mimoflow_desktop.runtime.passes.launch import Resumption
+    from mimoflow_desktop.runtime.engine.launch import Resumption
     from mimoflow_desktop.ui.routes import ToGallery, ToReview, ToRun
     from support.scripts import script
 
-    desk, service = window.desk, window.desk.service
+    app, service = window.app, window.app.service
     began, samples = time.monotonic(), 0
     print("".join(f"{name:>13}" for name in COLUMNS), flush=True)
     for count, body in enumerate(itertools.cycle(BODIES), 1):
-        view = await service.start(script(body), desk.project, options=RunOptions(MODEL, allow=["all"]))
-        desk.go(ToRun(view.id, 1))
+        view = await service.start(script(body), app.project, options=RunOptions(MODEL, allow=["all"]))
+        app.go(ToRun(view.id, 1))
         if "9000" in body:
             await until(lambda: view.root.counts["running"])  # noqa: B023
             await asyncio.sleep(0.5)
@@ -65,7 +65,7 @@ async def soak(total, window):
         await asyncio.sleep(REST_S)
         if count % len(BODIES) == 0:
             for route in (ToReview(), ToGallery()):
-                desk.go(route)
+                app.go(route)
                 await asyncio.sleep(REST_S)
             if (minutes := (time.monotonic() - began) / 60) >= total * samples / SAMPLES:
                 print("".join(f"{each:13,.0f}" for each in (minutes, count, *held(service))), flush=True)

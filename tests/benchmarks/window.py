@@ -35,23 +35,25 @@ def fill_store(workspace, small_runs=997, large_runs=True):
     store = RunStore(database)
 
     def agent(call, tool_turns):
-        yield ev.Issued(
+        yield ev.CallIssued(
             call, "agent", str(call), 0, f"Phase {call // 1000}", f"src/file_{call}.py", 2, MODEL, ["schema"]
         )
-        yield ev.Began(call, MODEL)
-        yield ev.Said(call, body=Prompt("Audit this file."))
+        yield ev.CallStarted(call, MODEL)
+        yield ev.MessageRecorded(call, body=Prompt("Audit this file."))
         for turn in range(tool_turns):
             read = ToolCall(str(turn), "read", f'{{"path": "src/file_{turn}.py"}}')
             reply = Reply(f"Turn {turn}. {REPLY}", calls=[read], usage=usage)
-            yield ev.Said(call, "tool", usage, turn=True, calls=1, body=reply)
-            yield ev.Said(call, body=ToolResult(read.id, "a line of code\n" * 80, summary="80 lines"))
-        yield ev.Said(call, usage=usage, turn=True, body=Reply(REPLY, usage=usage))
-        yield ev.Finished(call, summary="Nothing is amiss in this file.", body=REPLY)
+            yield ev.MessageRecorded(call, "tool", usage, turn=True, calls=1, body=reply)
+            yield ev.MessageRecorded(
+                call, body=ToolResult(read.id, "a line of code\n" * 80, summary="80 lines")
+            )
+        yield ev.MessageRecorded(call, usage=usage, turn=True, body=Reply(REPLY, usage=usage))
+        yield ev.CallFinished(call, summary="Nothing is amiss in this file.", body=REPLY)
 
     def save(run_id, agents, tool_turns=0, age=0):
-        events = [ev.Started("bench", SOURCE, "", str(workspace), ev.RunOptions(MODEL), 0, 0)]
+        events = [ev.PassStarted("bench", SOURCE, "", str(workspace), ev.RunOptions(MODEL), 0, 0)]
         events += [event for call in range(1, agents + 1) for event in agent(call, tool_turns)]
-        events.append(ev.Ended("completed"))
+        events.append(ev.PassEnded("completed"))
         began = time.time() - age - len(events) / 100
         for seq, event in enumerate(events, 1):
             event.seq, event.time = seq, began + seq / 100
@@ -79,7 +81,7 @@ async def open_run(window, run_id, call=None, name=""):
         return drawn and page
 
     began, worked = time.perf_counter(), time.process_time()
-    window.desk.go(ToRun(run_id, call))
+    window.app.go(ToRun(run_id, call))
     page = await until(ready)
     window.repaint()
     if name:
@@ -150,14 +152,14 @@ async def streams(window):
     from mimoflow_desktop.core.events import RunOptions
     from mimoflow_desktop.script.source import read_script
 
-    service, ticks = window.desk.service, []
+    service, ticks = window.app.service, []
     await asyncio.sleep(2)
     step = {"say": REPLY * 30, "chunks": 500, "gap": 0.02}
     prompt = json.dumps(f" @@{json.dumps({'id': 'a', 'steps': [step]})}@@")
     body = f"await parallel(Array.from({{ length: {STREAMS} }}, (_, n) => () => agent(n + {prompt})))"
     script = read_script(SOURCE + body, "", service.settings.limits)
     options = RunOptions(MODEL, limits={"concurrency": STREAMS}, wide=True)
-    view = await service.start(script, window.desk.project, options=options)
+    view = await service.start(script, window.app.project, options=options)
     await until(lambda: view.root.counts["running"] == STREAMS)
     await open_run(window, view.id, 1)
     await until(lambda: (draft := service.steering(view.id).draft(STREAMS)) and draft.text)
@@ -191,15 +193,15 @@ async def click(window):
         address = os.environ["OPENAI_BASE_URL"].removesuffix("/v1") + "/_log"
         return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address))[-1]
 
-    desk, delays = window.desk, []
-    await desk.set(("models", "default"), MODEL)
+    app, delays = window.app, []
+    await app.set(("models", "default"), MODEL)
     for _ in range(5):
-        desk.go(ToGallery(read_script(SOURCE + "return agent('hi')", "", desk.service.settings.limits)))
+        app.go(ToGallery(read_script(SOURCE + "return agent('hi')", "", app.service.settings.limits)))
         await asyncio.sleep(3)
         button, began = await until(run_button), time.time()
         button.click()
         await asyncio.sleep(1)  # polling would slow what is measured
-        await until(lambda: hasattr(desk.route, "run_id") and not desk.working)
+        await until(lambda: hasattr(app.route, "run_id") and not app.working)
         delays.append((await asyncio.to_thread(last_request))["start"] - began)
     assert min(delays) > 0
     report("Click to first request: the first time", delays[0] * 1000, "ms", most=100)
@@ -210,14 +212,14 @@ async def waves(window):
     from mimoflow_desktop.core.events import RunOptions
     from mimoflow_desktop.script.source import read_script
 
-    service = window.desk.service
+    service = window.app.service
     await service.models.open(MODEL)
     await asyncio.sleep(2)
     prompt = """n + ' @@{"id": "a", "steps": [{"delay": 1}]}@@'"""
     body = f"await parallel(Array.from({{ length: 256 }}, (_, n) => () => agent({prompt})))"
     script, began = read_script(SOURCE + body, "", service.settings.limits), time.perf_counter()
     options = RunOptions(MODEL, limits={"concurrency": 64}, wide=True)
-    view = await service.start(script, window.desk.project, options=options)
+    view = await service.start(script, window.app.project, options=options)
     await open_run(window, view.id)
     await service.wait(view.id)
     assert view.root.counts["completed"] == 256

@@ -1,7 +1,7 @@
 import pytest
 from built_ins.stage import CRASH, gives, in_turn, writes
 
-from mimoflow_desktop.runtime.calls import agent
+from mimoflow_desktop.runtime.primitives import agent
 
 NAME = "research-experiment"
 ARGS = {"goal": "Less", "metric": "loss", "evalCmd": "sh tools/eval.sh", "editable": "*.txt， *.sh"}

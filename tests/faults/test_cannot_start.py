@@ -42,7 +42,7 @@ def test_the_window_names_a_newer_and_a_damaged_store_and_opens_once_it_is_moved
     moved = path.rename(home / "damaged")
     user.click("Try again")
     window = user.until(
-        lambda: next((w for w in qapp.topLevelWidgets() if w.isVisible() and hasattr(w, "desk")), None)
+        lambda: next((w for w in qapp.topLevelWidgets() if w.isVisible() and hasattr(w, "app")), None)
     )
     window.close()
     user.wait(using)

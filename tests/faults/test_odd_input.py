@@ -2,7 +2,7 @@
 
 import pytest
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules, rules_for
 from mimoflow_desktop.script.errors import ScriptError
 from support.scripts import script
@@ -33,22 +33,32 @@ def test_meta_that_would_be_misread_is_refused(literal, message):
 @pytest.mark.parametrize("kind", ["bash", "external"])
 @pytest.mark.parametrize("command", ["ls &&\u3000pwd", "ls; \u3000", "\u3000", "~/bin/deploy now"])
 def test_the_rules_suggested_for_an_odd_command_grant_it(kind, command):
-    need = Need(kind, command, is_command=True)
+    need = PermissionRequest(kind, command, is_command=True)
     rules = Rules(rules_for(need))
-    assert rules.allows(need) and not rules.allows(Need(kind, "rm x", is_command=True))
+    assert rules.allows(need) and not rules.allows(PermissionRequest(kind, "rm x", is_command=True))
 
 
 def test_a_wide_space_makes_another_program():
-    assert not Rules(["bash:ls"]).allows(Need("bash", "\u3000ls"))
+    assert not Rules(["bash:ls"]).allows(PermissionRequest("bash", "\u3000ls"))
 
 
 @pytest.mark.parametrize(
     ("ours", "wanted", "need", "granted"),
     [
-        ("external:*", "external:gh issue list", Need("external", "gh issue list", is_command=True), False),
-        ("external:gh *", "external:gh issue *", Need("external", "gh issue", is_command=True), True),
-        ("web:a.test/docs", "web:a.test/docs/x", Need("web", "https://a.test/docs/x"), False),
-        ("web:*.a.test", "web:www.a.test", Need("web", "https://www.a.test/x"), True),
+        (
+            "external:*",
+            "external:gh issue list",
+            PermissionRequest("external", "gh issue list", is_command=True),
+            False,
+        ),
+        (
+            "external:gh *",
+            "external:gh issue *",
+            PermissionRequest("external", "gh issue", is_command=True),
+            True,
+        ),
+        ("web:a.test/docs", "web:a.test/docs/x", PermissionRequest("web", "https://a.test/docs/x"), False),
+        ("web:*.a.test", "web:www.a.test", PermissionRequest("web", "https://www.a.test/x"), True),
     ],
 )
 def test_a_rule_covers_a_declared_one_only_if_it_grants_its_needs(ours, wanted, need, granted):

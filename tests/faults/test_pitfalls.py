@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from mimoflow_desktop.core.events import Briefed
-from mimoflow_desktop.runtime.passes.launch import Pick
+from mimoflow_desktop.core.events import AgentBriefed
+from mimoflow_desktop.runtime.engine.launch import Pick
 from mimoflow_desktop.ui.review.loading import card_for
 from mimoflow_desktop.worktrees.diff import FileChange
 from support.runner import reasons
@@ -76,7 +76,9 @@ def test_the_users_stash_is_out_of_an_isolated_agents_reach(flow, project, model
 def test_the_model_is_told_which_shell_it_has(flow):
     view = flow.run("return agent('x')")
     (briefed,) = [
-        e for e in flow.service.shared.runs.read(view.id, bodies=[Briefed]) if isinstance(e, Briefed)
+        e
+        for e in flow.service.shared.runs.read(view.id, bodies=[AgentBriefed])
+        if isinstance(e, AgentBriefed)
     ]
     assert re.search(r"System: \w+, (Git )?[bB]ash\.", briefed.body.system)
 

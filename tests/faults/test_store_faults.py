@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.runtime.passes import driver
+from mimoflow_desktop.runtime.engine import driver
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.store.database import StoreError
 from support.project import COMMAND, until

@@ -3,8 +3,8 @@
 import pytest
 from outside.conftest import STEPS
 
-from mimoflow_desktop.core.events import Ended
-from mimoflow_desktop.runtime.passes.launch import Resumption
+from mimoflow_desktop.core.events import PassEnded
+from mimoflow_desktop.runtime.engine.launch import Resumption
 from mimoflow_desktop.runtime.record.history import view_of
 
 BODY = "return agent(P('a', B('echo once >> log'), {hang: 1}, HEARD))"
@@ -59,6 +59,6 @@ def test_a_crash_leaves_its_cost_unknown(flow):
     flow.wait(flow.service.cancel(view.id))
     assert view_of(view.id, events).usage.cost == 0
     assert (
-        view_of(view.id, [*events, Ended("interrupted", seq=view.seq + 99, time=view.updated)]).usage.cost
+        view_of(view.id, [*events, PassEnded("interrupted", seq=view.seq + 99, time=view.updated)]).usage.cost
         is None
     )

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from mimoflow_desktop.cli.worktrees import worktrees
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
@@ -111,7 +111,7 @@ def test_a_run_without_worktrees_loads_no_code_for_them(project, model, monkeypa
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = project.cli("run", project.workflow("await agent(P('a', {}))"), "--model", MODEL)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "mimoflow_desktop.runtime.calls.isolation" in loaded
+    assert done.returncode == 0 and "mimoflow_desktop.runtime.primitives.isolation" in loaded
     assert not loaded & {"git", "mimoflow_desktop.worktrees.lifecycle", "mimoflow_desktop.worktrees.diff"}
 
 

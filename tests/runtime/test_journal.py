@@ -7,7 +7,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimoflow_desktop.core.events import Began, Marked, Said
+from mimoflow_desktop.core.events import CallStarted, ChangeStarted, MessageRecorded
 from mimoflow_desktop.runtime.record.journal import call_key
 from support.simulation import Par, Pass, Seq, World, mapped, scripts, sites, steps
 
@@ -61,7 +61,8 @@ def test_unedited_work_returns_to_its_site_before_anything_runs_and_is_never_rep
         records = [record for record in world.journal().records.values() if record.last_issued > record.since]
         kept = [r for r in records if r.kind in ("agent", "sh", "writeFile") and not r.failed]
         turns = {
-            r.id: sum(isinstance(e, Said) and e.call == r.id for e in world.events[r.since :]) for r in kept
+            r.id: sum(isinstance(e, MessageRecorded) and e.call == r.id for e in world.events[r.since :])
+            for r in kept
         }
         this = Pass(world, script, crash_after=fuse)
         if this.before_live is not None:
@@ -79,8 +80,8 @@ def test_no_call_keeps_work_from_before_a_write_that_its_script_had_seen(script,
         if not this.done:
             continue
         records = this.journal.records
-        began = {event.call: event.seq for event in world.events if isinstance(event, Began)}
-        wrote = {e.call: e.seq for e in world.events if isinstance(e, Said) and e.subject == "0"}
+        began = {event.call: event.seq for event in world.events if isinstance(event, CallStarted)}
+        wrote = {e.call: e.seq for e in world.events if isinstance(e, MessageRecorded) and e.subject == "0"}
         for call, (_, _, seen) in this.claims.items():
             assert all(began[call] > wrote[write] for write in seen), records[call]
 
@@ -127,7 +128,7 @@ def test_rewording_steps_and_restoring_them_leaves_the_files_of_a_clean_run(part
         Pass(world, reworded, crash_after=chance.choice([None, chance.randrange(40)]))
     Pass(world, script)
     assert world.files == clean
-    assert bool(clean) == any(isinstance(event, Marked) for event in world.events)
+    assert bool(clean) == any(isinstance(event, ChangeStarted) for event in world.events)
 
 
 def test_labels_timeouts_and_retry_are_not_part_of_a_key():

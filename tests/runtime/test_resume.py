@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
 from mimoflow_desktop.runtime.followups import ask_agent
-from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries, save_entry
 from support.runner import reasons
 from support.scripts import script, source, turns

@@ -45,9 +45,9 @@ def choose_workflow(user, name):
 def click_run(user, text="Run"):
     """Gives the view of the run that the window then shows."""
     user.click(text)
-    run_id = user.until(lambda: getattr(user.desk.route, "run_id", None))
-    view = user.desk.service.history.views[run_id]
-    user.wait(user.desk.service.wait(run_id))
+    run_id = user.until(lambda: getattr(user.app.route, "run_id", None))
+    view = user.app.service.history.views[run_id]
+    user.wait(user.app.service.wait(run_id))
     return view
 
 

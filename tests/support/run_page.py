@@ -18,7 +18,7 @@ def said(view):
 class Watcher:
     def __init__(self, user, run_id, **route):
         self.user, self.qtbot = user, user.qtbot
-        user.desk.go(ToRun(run_id, **route))
+        user.app.go(ToRun(run_id, **route))
         self.page = user.until(lambda: user.screen.page)
         self.view, self.cards = self.page.view, self.page.tree.cards
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from hypothesis import strategies as st
 
 from mimoflow_desktop.core.conversation import Usage
-from mimoflow_desktop.core.events import Began, Failure, Finished, Issued, Placed, Reopened, Said
+from mimoflow_desktop.core.events import (
+    CallFinished,
+    CallIssued,
+    CallReopened,
+    CallStarted,
+    Failure,
+    MessageRecorded,
+    WorktreeAssigned,
+)
 from mimoflow_desktop.runtime.record.journal import Journal, Replay, call_key
 
 TURNS = 2
@@ -93,7 +101,7 @@ class Pass:
         self.before_live, self.work, self.done = None, Counter(), False
         try:
             for call in self.journal.to_reopen(picked, retry_failed, discarded):
-                self.emit(Reopened(call))
+                self.emit(CallReopened(call))
             self.replay = Replay(self.journal, self.emit, 0, 7)
             self.play(script)
         except Crash:
@@ -111,7 +119,7 @@ class Pass:
     def commit(self):
         fresh, self.stored = self.world.events[self.stored :], len(self.world.events)
         for event in fresh:
-            if isinstance(event, Finished):
+            if isinstance(event, CallFinished):
                 self.replay.offer(event)
 
     def play(self, script):
@@ -155,7 +163,7 @@ class Pass:
             step.text + "!" * step.writes + (str((self.moment, self.finish_order)) if step.curious else "")
         )
         key = call_key(step.kind, ".", {"prompt": prompt, "options": dict(step.options)})
-        record = self.replay.issue(Issued(0, step.kind, key))
+        record = self.replay.issue(CallIssued(0, step.kind, key))
         self.claims[record.id] = (site, step, list(self.received))
 
         def settled(finished):
@@ -173,22 +181,22 @@ class Pass:
         world, step = self.world, self.claims[record.id][1]
         mine = [e for e in world.events[record.since :] if getattr(e, "call", None) == record.id]
         if not record.began:
-            self.emit(Began(record.id))
+            self.emit(CallStarted(record.id))
         if "isolation" in dict(step.options) and not record.worktree:
-            self.emit(Placed(record.id, f"worktree-{len(world.events)}"))
-        for turn in range(sum(isinstance(event, Said) for event in mine), TURNS):
+            self.emit(WorktreeAssigned(record.id, f"worktree-{len(world.events)}"))
+        for turn in range(sum(isinstance(event, MessageRecorded) for event in mine), TURNS):
             yield
             self.work[record.id] += 1
             if step.writes and turn == 0:
                 self.replay.before_change(record)
                 self.commit()
                 world.files["last"] = world.files[step.text[0]] = step.text
-            self.emit(Said(record.id, usage=Usage(output=3), turn=True, subject=str(turn)))
+            self.emit(MessageRecorded(record.id, usage=Usage(output=3), turn=True, subject=str(turn)))
         yield
         world.clock += 1
         failed = step.kind != "timer" and world.random.random() < world.fail_rate
         failure = Failure("actor-error", "scripted") if failed else None
         seed = world.random.getrandbits(32)
         self.emit(
-            Finished(record.id, world.clock, seed, record.tokens, failure, body=(step.text, step.options))
+            CallFinished(record.id, world.clock, seed, record.tokens, failure, body=(step.text, step.options))
         )

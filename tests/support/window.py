@@ -15,8 +15,8 @@ class User:
         self.qtbot, self.window = qtbot, None
 
     @property
-    def desk(self):
-        return self.window.desk
+    def app(self):
+        return self.window.app
 
     @property
     def screen(self):
@@ -72,4 +72,4 @@ class User:
     def start(self, body, name="test", meta="", **options):
         """Starts a run in the open project without the launch form, and gives its view."""
         chosen = RunOptions(**{"model": MODEL} | options)
-        return self.wait(self.desk.service.start(script(body, name, meta), self.desk.project, options=chosen))
+        return self.wait(self.app.service.start(script(body, name, meta), self.app.project, options=chosen))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.tools.catalog import Tools
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.settings.tools import ToolSettings
@@ -46,7 +46,7 @@ class Bench:
         return subprocess.check_output(["git", *map(str, words)], cwd=self.folder, text=True).strip()
 
     def place(self, **changes):
-        return Place(**{"project": self.folder, "folder": self.folder, "root": self.folder} | changes)
+        return WorkDir(**{"project": self.folder, "folder": self.folder, "root": self.folder} | changes)
 
     def worktree(self, subfolder=""):
         """Commits the files, and gives the `place` of a command in a new worktree of them."""

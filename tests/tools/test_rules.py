@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import KINDS, Rules, declared_rules, rules_for
 from mimoflow_desktop.core.errors import Refused
 
@@ -19,7 +19,7 @@ from mimoflow_desktop.core.errors import Refused
     ],
 )  # fmt: skip
 def test_a_pattern_covers_plain_commands(command):
-    assert Rules(["bash:echo *"]).allows(Need("bash", command))
+    assert Rules(["bash:echo *"]).allows(PermissionRequest("bash", command))
 
 
 @pytest.mark.parametrize(
@@ -34,8 +34,8 @@ def test_a_pattern_covers_plain_commands(command):
     ids=lambda command: command[:30],
 )  # fmt: skip
 def test_a_pattern_covers_nothing_that_hides_another_effect(command):
-    assert not Rules(["bash:echo *"]).allows(Need("bash", command))
-    assert Rules(["bash"]).allows(Need("bash", command))
+    assert not Rules(["bash:echo *"]).allows(PermissionRequest("bash", command))
+    assert Rules(["bash"]).allows(PermissionRequest("bash", command))
 
 
 PIECES = [*" \n\t\\'\"`$(){}#;&|<>!=a", "\\\n", "$(", "${", " other ", "other", "echo ", "; echo ", " a"]
@@ -45,7 +45,7 @@ PIECES = [*" \n\t\\'\"`$(){}#;&|<>!=a", "\\\n", "$(", "${", " other ", "other", 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 @example("a # ; other")
 def test_bash_runs_only_what_the_rule_names(tmp_path_factory, tail):
-    if Rules(["bash:echo *"]).allows(Need("bash", f"echo {tail}")):
+    if Rules(["bash:echo *"]).allows(PermissionRequest("bash", f"echo {tail}")):
         folder = tmp_path_factory.mktemp("bash")
         argv = [shutil.which("bash"), "-c", f"echo {tail}"]
         done = subprocess.run(argv, cwd=folder, env={"PATH": str(folder)}, capture_output=True, text=True)
@@ -54,8 +54,8 @@ def test_bash_runs_only_what_the_rule_names(tmp_path_factory, tail):
 
 
 subjects = st.lists(st.sampled_from([*PIECES, *"*?[]/~:项", "https://", "search "]), max_size=7).map("".join)
-needs = st.builds(Need, st.sampled_from(KINDS), subjects) | st.builds(
-    Need, st.just("external"), subjects, is_command=st.just(True)
+needs = st.builds(PermissionRequest, st.sampled_from(KINDS), subjects) | st.builds(
+    PermissionRequest, st.just("external"), subjects, is_command=st.just(True)
 )
 
 
@@ -76,39 +76,45 @@ patterns = st.text("ab/ *?", min_size=1, max_size=3).filter(str.strip)
 def test_a_rule_that_covers_another_grants_all_it_does(kind, ours, theirs, tried):
     wide, narrow = Rules([f"{kind}:{ours}"]), Rules([f"{kind}:{theirs}"])
     if wide.covers(f"{kind}:{theirs}"):
-        for need in (Need(kind, theirs.replace("*", word).replace("?", word[0])) for word in tried):
+        for need in (
+            PermissionRequest(kind, theirs.replace("*", word).replace("?", word[0])) for word in tried
+        ):
             assert wide.allows(need) or not narrow.allows(need)
 
 
 @pytest.mark.parametrize(
     ("need", "rules", "beyond"),
     [
-        (Need("bash", "ls *.py | wc -l"), ["bash:ls [*].py", "bash:wc -l"], "ls secret.py"),
-        (Need("bash", "make > log"), ["bash:make > log"], "make > other"),
-        (Need("edit", "app/[id].tsx"), ["edit:app/[[]id].tsx"], "app/i.tsx"),
-        (Need("web", "https://a.example/x?y"), ["web:https://a.example/*"], "https://a.example.test/"),
-        (Need("web", "search cats"), ["web:search *"], "https://search/"),
+        (PermissionRequest("bash", "ls *.py | wc -l"), ["bash:ls [*].py", "bash:wc -l"], "ls secret.py"),
+        (PermissionRequest("bash", "make > log"), ["bash:make > log"], "make > other"),
+        (PermissionRequest("edit", "app/[id].tsx"), ["edit:app/[[]id].tsx"], "app/i.tsx"),
+        (
+            PermissionRequest("web", "https://a.example/x?y"),
+            ["web:https://a.example/*"],
+            "https://a.example.test/",
+        ),
+        (PermissionRequest("web", "search cats"), ["web:search *"], "https://search/"),
     ],
 )
 def test_suggested_rules_are_narrow(need, rules, beyond):
     assert rules_for(need) == rules
-    assert not Rules(rules).allows(Need(need.kind, beyond))
+    assert not Rules(rules).allows(PermissionRequest(need.kind, beyond))
 
 
 @pytest.mark.parametrize(
     ("rule", "need", "granted"),
     [
-        ("all", Need("mcp", "a/b"), True),
-        ("all", Need("external", "/etc/hosts"), False),
-        ("edit:src/**/*.py", Need("edit", "src/a.py"), True),
-        ("edit:docs", Need("edit", "docs/a/b.md"), True),
-        ("edit:docs", Need("edit", "docs2/a.md"), False),
-        ("web:*.a.example", Need("web", "https://www.a.example/x"), True),
-        ("web:https://*.a.example/*", Need("web", "https://b.example/.a.example/x"), False),
-        ("web:a.example", Need("web", "*"), False),
-        ("external:/data/*", Need("external", "/data/run.sh", is_command=True), False),
-        ("external:/*", Need("external", "http://localhost/"), False),
-        ("external:gh issue *", Need("external", "gh issue list", is_command=True), True),
+        ("all", PermissionRequest("mcp", "a/b"), True),
+        ("all", PermissionRequest("external", "/etc/hosts"), False),
+        ("edit:src/**/*.py", PermissionRequest("edit", "src/a.py"), True),
+        ("edit:docs", PermissionRequest("edit", "docs/a/b.md"), True),
+        ("edit:docs", PermissionRequest("edit", "docs2/a.md"), False),
+        ("web:*.a.example", PermissionRequest("web", "https://www.a.example/x"), True),
+        ("web:https://*.a.example/*", PermissionRequest("web", "https://b.example/.a.example/x"), False),
+        ("web:a.example", PermissionRequest("web", "*"), False),
+        ("external:/data/*", PermissionRequest("external", "/data/run.sh", is_command=True), False),
+        ("external:/*", PermissionRequest("external", "http://localhost/"), False),
+        ("external:gh issue *", PermissionRequest("external", "gh issue list", is_command=True), True),
     ],
 )
 def test_what_a_rule_grants(rule, need, granted):

@@ -43,7 +43,7 @@ def launch(qapp, qtbot, qt_loop, caplog):
     def launch(folder=None, run_id=None):
         close()
         user.window = user.wait(stack.enter_async_context(open_window(qapp, folder, run_id)))
-        if not user.desk.memory.contains("geometry"):  # the offscreen platform's screen is small
+        if not user.app.memory.contains("geometry"):  # the offscreen platform's screen is small
             user.window.resize(1440, 900)
         return user
 

@@ -31,7 +31,7 @@ def painted_tones(watcher, label):
 @pytest.mark.usefixtures("model")
 def test_each_card_paints_and_speaks_its_own_status(user):
     watcher = watch(user, AGENTS)
-    user.until(lambda: user.desk.service.inbox.items)
+    user.until(lambda: user.app.service.inbox.items)
     user.until(lambda: watcher.view.root.counts["completed"] == watcher.view.root.counts["failed"] == 1)
     expected = {
         "first": ("Done", {"good"}),
@@ -43,7 +43,7 @@ def test_each_card_paints_and_speaks_its_own_status(user):
         assert said(watcher.cards)[watcher.row(label)].startswith(f"{label} · {status}")
         assert painted_tones(watcher, label) == tones
 
-    user.wait(user.desk.service.cancel(watcher.view.id))
+    user.wait(user.app.service.cancel(watcher.view.id))
     watcher.ends("cancelled")
     watcher.tab("Tree")
     assert said(watcher.cards)[watcher.row("fourth")].startswith("fourth · Unfinished")

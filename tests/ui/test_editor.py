@@ -18,7 +18,7 @@ Key = Qt.Key
 
 
 def edit(user, **route):
-    user.desk.go(ToEditor(**route))
+    user.app.go(ToEditor(**route))
     return opened(user)
 
 
@@ -50,15 +50,15 @@ def cards(user, editor, *labels):
 
 
 def finished(user):
-    user.until(lambda: isinstance(user.desk.route, ToRun))
-    view = user.wait(user.desk.service.history.view(user.desk.route.run_id))
-    user.until(lambda: view.ended and not user.desk.working)
+    user.until(lambda: isinstance(user.app.route, ToRun))
+    view = user.wait(user.app.service.history.view(user.app.route.run_id))
+    user.until(lambda: view.ended and not user.app.working)
     return view
 
 
 @pytest.fixture
 def user(user):
-    user.wait(user.desk.set(("models", "default"), MODEL))
+    user.wait(user.app.set(("models", "default"), MODEL))
     return user
 
 
@@ -147,12 +147,12 @@ def test_an_endless_loop_is_cut_short_and_typing_goes_on(user, loop):
     typist.replace_all(f"{META}{loop}")
     user.sees("Look for an endless loop")
     started = []
-    user.desk.run_changed.connect(lambda change: started.append(change.view.started.source))
+    user.app.run_changed.connect(lambda change: started.append(change.view.started.source))
     typist.type(" // more")
     user.until(lambda: editor.text.source in started)
     typist.replace_all(f"{META}return agent('a')")
     cards(user, editor, "a")
-    user.until(lambda: not user.desk.service.live)
+    user.until(lambda: not user.app.service.live)
 
 
 @pytest.mark.parametrize("name", ["fan-out", "pipeline", "loop"])
@@ -206,7 +206,7 @@ def test_unsaved_text_is_on_disk_while_typing_and_comes_back(user, launch, proje
 
 def test_a_file_that_cannot_be_read_says_why(user, project):
     (project.path / "old.js").write_bytes("// 中文".encode("gbk"))
-    user.desk.go(ToEditor(project.path / "old.js"))
+    user.app.go(ToEditor(project.path / "old.js"))
     user.sees("not UTF-8")
 
 
@@ -246,15 +246,15 @@ def answers(*scripts):
 
 def test_a_described_job_is_corrected_until_it_lints_and_rehearses(user, project, model):
     good = f'{META}await writeFile("made.txt", "x");\nreturn agent("Go", {{ label: "Go" }});\n'
-    user.desk.go(ToEditor(job=answers(f"{META}paralel([])", f"{META}null.x", good)))
+    user.app.go(ToEditor(job=answers(f"{META}paralel([])", f"{META}null.x", good)))
     editor, _ = opened(user)
     user.sees("Read it before you press Run")
     assert editor.text.source == good
     assert turns(model, "author") == [0, 1, 2] and len(model.log) == 3
-    (run,) = user.wait(user.desk.service.history.runs())
-    view = user.wait(user.desk.service.history.view(run.id))
+    (run,) = user.wait(user.app.service.history.runs())
+    view = user.wait(user.app.service.history.view(run.id))
     (agent,) = view.agents.values()
-    told = str(user.wait(user.desk.service.history.conversation(view, agent.call)).attempts[-1].messages)
+    told = str(user.wait(user.app.service.history.conversation(view, agent.call)).attempts[-1].messages)
     assert "Did you mean “parallel”?" in told and "In a dry run: <inline>:2" in told and "`stallMs`" in told
     assert "read-only" in agent.marks and run.usage.tokens
     cards(user, editor, "Go")
@@ -296,7 +296,7 @@ def test_a_request_that_fails_says_why_and_can_be_tried_again(user):
 def test_a_run_whose_file_has_changed_opens_as_it_ran(user, project):
     path = project.workflow("log(1)\nnull.x")
     view = user.wait(
-        user.desk.service.start(load_script(path, user.desk.service.settings.limits), project.path)
+        user.app.service.start(load_script(path, user.app.service.settings.limits), project.path)
     )
     user.until(lambda: view.ended)
     project.workflow("return 1")
@@ -321,9 +321,9 @@ def test_a_change_to_ruby_is_asked_for_in_ruby(user, project, model, monkeypatch
 
 
 def test_with_no_project_the_dry_run_reads_where_the_run_would(user):
-    user.desk.switch_project(None)
+    user.app.switch_project(None)
     editor, _ = edit(user)
-    assert user.until(lambda: editor.dry.view).started.workspace == str(user.desk.workspace.resolve())
+    assert user.until(lambda: editor.dry.view).started.workspace == str(user.app.workspace.resolve())
 
 
 def test_a_dry_run_that_starts_no_agent_says_why(user):
@@ -337,8 +337,8 @@ def test_stop_ends_the_run_that_writes(user, model):
     user.until(lambda: model.log)
     user.click("Stop")
     user.sees("You stopped it.")
-    user.until(lambda: not user.desk.working)
-    assert [run.status for run in user.wait(user.desk.service.history.runs())] == ["cancelled"]
+    user.until(lambda: not user.app.working)
+    assert [run.status for run in user.wait(user.app.service.history.runs())] == ["cancelled"]
 
 
 def test_a_problem_is_reached_and_fixed_by_keys(user, project):

@@ -34,14 +34,14 @@ def test_a_check_that_fails_at_the_start_is_said_once_and_leads_back_to_the_form
 
 def test_a_setup_command_that_fails_for_every_agent_leads_back_to_the_form(user):
     view = user.start("await agent('Go', {isolation: 'worktree'})", setup="exit 3")
-    user.desk.go(ToRun(view.id))
+    user.app.go(ToRun(view.id))
     user.sees("The setup command `exit 3` exited with 3")
     assert user.button("Back to the form")
 
 
 def test_a_bug_in_the_script_leads_to_the_editor(user):
     view = user.start("null.length")
-    user.desk.go(ToRun(view.id))
+    user.app.go(ToRun(view.id))
     user.sees("Nothing was spent")
     user.click("Edit script", user.screen.page.false_start)
-    assert user.desk.route == ToEditor(run_id=view.id)
+    assert user.app.route == ToEditor(run_id=view.id)

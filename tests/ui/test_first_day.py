@@ -29,7 +29,7 @@ def first_half(launch):
     user = launch(Path(os.environ["PROJECT"]))
     choose_workflow(user, "parallel-understand")
     user.click("Run")
-    run = Watcher(user, user.until(lambda: getattr(user.desk.route, "run_id", None)))
+    run = Watcher(user, user.until(lambda: getattr(user.app.route, "run_id", None)))
     run.row("quick", "Done")
     run.open("slow")
     user.until(
@@ -71,12 +71,12 @@ def test_click_run_watch_kill_resume_and_read(launch, project, actors, home):
     assert app.returncode == -signal.SIGKILL, app.stdout
 
     user = launch()
-    assert user.desk.project == project.path
+    assert user.app.project == project.path
     (runs,) = user.until(lambda: user.visible(QListView, user.window.sidebar))
     at = user.until(lambda: [at for at, text in enumerate(said(runs)) if "Interrupted" in text])[0]
     user.click_row(runs, runs.model().index(at, 0))
     user.sees("2 results are reused. 1 agent continues where it stopped.")
-    run, asked = Watcher(user, user.desk.route.run_id), len(actors.log)
+    run, asked = Watcher(user, user.app.route.run_id), len(actors.log)
     actors.open("later")
     user.click("Resume")
     assert run.ends(passes=2).startswith("# The map")

@@ -138,7 +138,7 @@ def test_a_folder_of_gguf_files(set_up, tmp_path):
 
 
 def test_an_installed_outside_agent_is_offered(set_up):
-    set_up.wait(set_up.desk.set(("models", "outside", "mine", "command"), [sys.executable]))
+    set_up.wait(set_up.app.set(("models", "outside", "mine", "command"), [sys.executable]))
     set_up.click("Look again")
     click_row(set_up, "Models found", "acp/mine")
     set_up.until(lambda: set_up.button("Run"))

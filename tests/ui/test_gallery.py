@@ -89,7 +89,7 @@ def test_worktrees_ask_where_to_start_and_for_the_setup_command(open_gallery, pr
     user.sees("You have uncommitted changes")
     options = click_run(user).options
     assert (options.setup, options.from_uncommitted) == ("", False)
-    user.desk.go(ToGallery())
+    user.app.go(ToGallery())
     user.click("My uncommitted changes")
     user.click("Run a setup command in each worktree")
     assert control(user, "Setup command").text() == "npm ci"
@@ -124,7 +124,7 @@ def test_the_check_is_proposed_and_a_correction_holds_for_the_whole_project(open
     view = click_run(user)
     assert (view.ended.result, view.options.allow) == ({"tests": "go test ./..."}, ["bash:go test ./..."])
     for typed, args in (("make test", {"tests": "make test"}), ("", {})):
-        user.desk.go(ToGallery())
+        user.app.go(ToGallery())
         choose_workflow(user, "other")
         enter(user, "Tests", typed)
         assert choose_workflow(user, "test").form.value() == args
@@ -159,15 +159,15 @@ def test_cards_follow_the_folders_and_the_keyboard(open_gallery, project, home, 
     broken = project.write(".mimoflow/workflows/broken.js", "\nreturn (")
     (home / "workflows").mkdir()
     (home / "workflows/mine.js").write_text(source("return 1", "mine"))
-    user.desk.go(ToGallery())
+    user.app.go(ToGallery())
     cards = user.screen.cards
     user.until(lambda: rows(cards)[-5:] == ["This project", "alpha", "broken", "Yours", "mine"])
     qtbot.keyClick(cards, Qt.Key.Key_End)
     user.until(lambda: user.screen.launcher.page.script.meta.name == "mine")
 
     routes = []
-    user.desk.went.disconnect()
-    user.desk.went.connect(routes.append)
+    user.app.went.disconnect()
+    user.app.went.connect(routes.append)
     click_row(user, "Workflows", "broken")
     user.sees("broken.js:2:")
     user.click("View script")
@@ -178,7 +178,7 @@ def test_cards_follow_the_folders_and_the_keyboard(open_gallery, project, home, 
 
 def test_a_script_from_elsewhere_opens_with_its_arguments(open_gallery):
     user = open_gallery()
-    user.desk.go(ToGallery(script("return args", "unsaved", ARGS), {"change": "中文"}))
+    user.app.go(ToGallery(script("return args", "unsaved", ARGS), {"change": "中文"}))
     user.until(lambda: control(user, "Change").text() == "中文")
     assert click_run(user).ended.result == {"change": "中文"}
 
@@ -188,11 +188,11 @@ def test_without_a_project_only_what_needs_none_runs(open_gallery, project, home
     (home / "workflows").mkdir()
     (home / "workflows/ask.js").write_text(source("await writeFile('a.md', 'x')", "ask", "project: false"))
     (home / "workflows/code.js").write_text(source("return 1", "code", ARGS))
-    user.desk.switch_project(None)
+    user.app.switch_project(None)
     choose_workflow(user, "ask")
     click_run(user)
     assert (home.parent / "Documents/MiMoFlow/a.md").read_text() == "x"
-    user.desk.switch_project(None)
+    user.app.switch_project(None)
     choose_workflow(user, "code")
     enter(user, "Change", "carried over")
     assert not user.button("Run")
@@ -212,8 +212,8 @@ def test_a_long_form_keeps_its_grants_in_sight_and_runs_by_keys(open_gallery, pr
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
     qtbot.keyClicks(user.window.focusWidget(), "second")
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
-    run_id = user.until(lambda: getattr(user.desk.route, "run_id", None))
-    assert user.desk.service.history.views[run_id].started.args == {"f1": "second"}
+    run_id = user.until(lambda: getattr(user.app.route, "run_id", None))
+    assert user.app.service.history.views[run_id].started.args == {"f1": "second"}
 
 
 def test_a_form_that_is_about_to_be_replaced_starts_nothing(open_gallery, project):
@@ -221,7 +221,7 @@ def test_a_form_that_is_about_to_be_replaced_starts_nothing(open_gallery, projec
     user = open_gallery()
     choose_workflow(user, "test")
     user.until(lambda: user.button("Run"))
-    user.desk.go(ToGallery(script("return 'new'")))
+    user.app.go(ToGallery(script("return 'new'")))
     assert not user.button("Run") and not user.button("Dry run")
     assert click_run(user).ended.result == "new"
 
@@ -239,21 +239,21 @@ def test_describing_a_job_names_the_model_before_it_spends_and_spends_once(open_
     user.sees(f"Press Enter, and {MODEL} writes")
     save_setting(("models", "groups", "lite"), "anthropic/scripted")
     save_setting(("models", "default"), "lite")
-    user.desk.go(ToGallery())
+    user.app.go(ToGallery())
     user.sees("Press Enter, and anthropic/scripted writes")
     field = control(user, "Describe a job")
     enter(user, "Describe a job", "check auth", finish=True)
     user.until(lambda: model.log)
-    (run,) = user.wait(user.desk.service.history.runs())
-    assert user.wait(user.desk.service.history.view(run.id)).options.model == "anthropic/scripted"
+    (run,) = user.wait(user.app.service.history.runs())
+    assert user.wait(user.app.service.history.view(run.id)).options.model == "anthropic/scripted"
     assert field.text() == ""
 
 
 def test_a_secret_inside_a_list_is_not_remembered(open_gallery, project, home):
     user = open_gallery()
     args = {"servers": [{"host": "db", "apiKey": "hunter2"}]}
-    user.desk.go(ToGallery(script("return args.servers", "unsaved"), args))
+    user.app.go(ToGallery(script("return args.servers", "unsaved"), args))
     assert click_run(user).started.args == args
-    user.desk.memory.sync()
+    user.app.memory.sync()
     kept = (home / "window.ini").read_text()
     assert "host" in kept and "hunter2" not in kept

@@ -22,7 +22,7 @@ def test_a_request_takes_no_keys_while_others_carry_on(user, project):
     assert user.window.focusWidget() is user.window.sidebar.search
     user.press("Ctrl+I", "Return", "Space")
     assert texts(user) == ["touch made", "bash:touch made"]
-    assert not user.desk.inbox.items[0].answered.done()
+    assert not user.app.inbox.items[0].answered.done()
     user.press("Tab", "Space")
     assert user.until(lambda: view.ended).result == ["A", "B"]
     assert (project.path / "made").exists()
@@ -74,8 +74,8 @@ def test_leaving_the_sandbox_is_said_and_the_run_is_a_click_away(user):
     user.click("Answer…")
     user.sees("This runs outside the sandbox")
     user.click("Open the run test")
-    assert user.desk.route == ToRun(view.id, *view.agents)
-    user.wait(user.desk.service.cancel(view.id))
+    assert user.app.route == ToRun(view.id, *view.agents)
+    user.wait(user.app.service.cancel(view.id))
     user.until(user.window.inbox.isHidden)
 
 
@@ -83,14 +83,14 @@ def test_questions_keep_their_drafts_and_refuse_what_does_not_fit(user):
     view = user.start("""return parallel([
         () => ask('How **many**?', {schema: N, default: {n: 3}}), () => ask('Name?', {default: 'Ada'})])""")
     user.sees("1 of 2", user.window.inbox)
-    user.desk.go(ToRun(view.id))
+    user.app.go(ToRun(view.id))
     user.click("Answer…", user.window.inbox)
     assert texts(user) == ["How many?"]
     (field,) = user.visible(QLineEdit, user.window.inbox)
     assert field.text() == "3"
     user.qtbot.keyClicks(field, "x")
     user.click("Send answer")
-    assert len(user.desk.inbox.items) == 2 and user.window.focusWidget() is field
+    assert len(user.app.inbox.items) == 2 and user.window.focusWidget() is field
     user.press("Backspace", "End", "4", "Esc")
     assert not texts(user)
     user.press("Ctrl+I")

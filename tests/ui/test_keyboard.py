@@ -50,7 +50,7 @@ def test_from_no_model_to_a_run_whose_tree_has_the_keys(launch, project, model, 
     user.press("Tab", "Tab", "Tab", "End", "Return")
     tab_to(user, "Run")
     user.press("Return")
-    user.until(lambda: isinstance(user.desk.route, ToRun) and user.screen.page)
+    user.until(lambda: isinstance(user.app.route, ToRun) and user.screen.page)
     has_keys(user, user.screen.page.tree.cards)
 
 
@@ -58,11 +58,11 @@ def test_the_next_request_has_the_keys_and_a_second_enter_answers_nothing(user):
     user.start("return parallel(['x', 'y'].map(n => () => agent(P(n, B('touch ' + n), {say: n}))))")
     user.sees("1 of 2", user.window.inbox)
     user.press("Ctrl+I", "Tab", "Return")
-    user.until(lambda: user.button("Allow once") and len(user.desk.inbox.items) == 1)
+    user.until(lambda: user.button("Allow once") and len(user.app.inbox.items) == 1)
     card = user.window.focusWidget()
     assert card.accessibleName().endswith("wants to run a command") and shows_its_keys(user, card)
     user.press("Return")
-    assert not user.desk.inbox.items[0].answered.done()
+    assert not user.app.inbox.items[0].answered.done()
     user.press("Tab")
     assert user.window.focusWidget() is user.button("Allow once")
 
@@ -102,8 +102,8 @@ def test_an_empty_tab_leaves_the_keys_on_its_name(user):
 
 def test_deciding_by_keys(user, project):
     view = user.start("for (const n of 'abc') await agent(P(n, W(n, n), {}), {isolation: 'worktree'})")
-    user.wait(user.desk.service.wait(view.id))
-    user.desk.go(ToReview())
+    user.wait(user.app.service.wait(view.id))
+    user.app.go(ToReview())
     screen = user.screen
     user.until(lambda: user.button("Merge…") and screen.viewer.page.cards)
     user.press("Return", "J")
@@ -138,8 +138,8 @@ def test_deciding_by_keys(user, project):
 
 def test_each_of_two_comments_answers_its_own_keys(user):
     view = user.start("await agent(P('a', W('a', 'one\\ntwo\\n'), {}), {isolation: 'worktree'})")
-    user.wait(user.desk.service.wait(view.id))
-    user.desk.go(ToReview())
+    user.wait(user.app.service.wait(view.id))
+    user.app.go(ToReview())
     user.until(lambda: any(card.loaded for card in user.screen.viewer.page.cards))
     user.press("N", "C", "A", "Esc", "Down", "C", "B", "Ctrl+Return")
     user.sees("Sent to the agent.")

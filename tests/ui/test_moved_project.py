@@ -15,4 +15,4 @@ def test_a_run_resumes_once_its_moved_project_has_been_opened(launch, project, m
     user.until(lambda: user.button("Resume"))
     user.click("Resume")
     assert (run.ends(passes=2), turns(model, "a")) == ("alpha\n", [0])
-    user.until(lambda: user.desk.project == project.path)
+    user.until(lambda: user.app.project == project.path)

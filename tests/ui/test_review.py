@@ -21,8 +21,8 @@ def agent(label, *steps, **options):
 
 def review(user, *agents):
     view = user.start(f"await parallel([{', '.join(agents)}])", allow=["bash"])
-    user.wait(user.desk.service.wait(view.id))
-    user.desk.go(ToReview())
+    user.wait(user.app.service.wait(view.id))
+    user.app.go(ToReview())
     settle(user)
     return user.screen
 
@@ -89,8 +89,8 @@ def test_review_comment_merge_undo_discard_and_restore(user, project, model):
     user.click("Send to the agent")
     user.sees("Added retries.")
     assert turns(model, "one") == [0, 1, 2, 3]
-    (asked,) = [run for run in user.wait(user.desk.service.history.runs()) if run.name == "follow-up"]
-    message = user.wait(user.desk.service.history.view(asked.id)).started.args["message"]
+    (asked,) = [run for run in user.wait(user.app.service.history.runs()) if run.name == "follow-up"]
+    message = user.wait(user.app.service.history.view(asked.id)).started.args["message"]
     assert message == "新 file.py, line 1:\n> timeout = 10\nMake it retry, just 3 times"
     assert project.git("show", f"{branch}:新 file.py") == "timeout = 10\nretries = 3\n"
     assert not user.visible(QPlainTextEdit, viewer)
@@ -162,11 +162,11 @@ def test_a_retried_agents_first_worktree_says_so_and_the_second_shows_its_summar
     view = user.start(
         f"await agent(P('a', {steps}), {{label: 'a', isolation: 'worktree', schema: {{type: 'object'}}}})"
     )
-    service = user.desk.service
+    service = user.app.service
     user.wait(service.wait(view.id))
     user.wait(service.resume(view.id))
     user.wait(service.wait(view.id))
-    user.desk.go(ToReview())
+    user.app.go(ToReview())
     first = "a · Earlier attempt · Unfinished: its agent failed · Merges cleanly · No check"
     user.until(lambda: listed(user) == [first, "a · Merges cleanly · No check"])
     user.press("J")
@@ -191,9 +191,9 @@ def test_the_same_change_reads_as_one_and_an_idle_screen_starts_nothing(user, pr
 
     started, begin, heard = [], subprocess.Popen.__init__, []
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *a, **k: started.append(a[1]) or begin(*a, **k))
-    user.desk.store_changed.connect(lambda: heard.append(1))
+    user.app.store_changed.connect(lambda: heard.append(1))
     for count in (1, 2):  # even while others write to the store
-        with user.desk.service.shared.database.writing() as connection:
+        with user.app.service.shared.database.writing() as connection:
             connection.exec_driver_sql("UPDATE runs SET created = created + 1")
         user.until(lambda count=count: len(heard) >= count and screen.board.settled)
     assert not started
@@ -204,7 +204,7 @@ def test_the_same_change_reads_as_one_and_an_idle_screen_starts_nothing(user, pr
 def test_hand_edits_show_void_the_check_and_merge_by_chosen_file(user, project):
     screen = review(user, agent("one", "W('b.txt', 'b')", "{}", check="! test -e c.txt"))
     Path(screen.queue.items[0].entry.worktree.directory, "c.txt").write_text("by hand\n")
-    user.desk.go(ToReview())
+    user.app.go(ToReview())
     assert changes(card(user, "c.txt")) == ["+by hand"]
     row(user, "one · Changed since its check · Merges cleanly")
     user.click("Run check")
@@ -228,7 +228,7 @@ def test_unsent_comments_and_viewed_marks_outlast_the_window(launch, user, proje
         user.qtbot.keyClick(screen.window().focusWidget(), key)
     assert screen.files.currentIndex().row() == 1
     user.qtbot.keyClicks(screen.window().focusWidget(), "not merged, just kept")
-    launch(project.path).desk.go(ToReview())
+    launch(project.path).app.go(ToReview())
     assert user.until(lambda: user.visible(QPlainTextEdit))[0].toPlainText() == "not merged, just kept"
     assert [each.viewed for each in user.screen.viewer.page.cards] == [True, False]
 
@@ -258,8 +258,8 @@ def test_a_long_change_shows_its_opening_while_git_compares(user, project, monke
     monkeypatch.setattr(diff, "_hunks", lambda *args: allowed.wait(60) and compare(*args))
     work = agent("one", "B('sed -i s/0$/0x/ long.txt')", "{}")
     view = user.start(f"await parallel([{work}])", allow=["bash"])
-    user.wait(user.desk.service.wait(view.id))
-    user.desk.go(ToReview())
+    user.wait(user.app.service.wait(view.id))
+    user.app.go(ToReview())
     (long,) = user.until(lambda: [each for each in user.screen.viewer.page.cards if each.rows])
     first = changes(long)
     assert first[:2] == ["-0", "+0x"] and not long.loaded
@@ -340,11 +340,11 @@ def test_opening_pushing_and_freeing(user, project, tmp_path):
 
 
 def test_empty_and_error_states(launch, user, tmp_path):
-    user.desk.go(ToReview())
+    user.app.go(ToReview())
     user.sees("Nothing waits for review")
     (tmp_path / "plain").mkdir()
-    user.desk.open_project(tmp_path / "plain")
-    user.desk.go(ToReview())
+    user.app.open_project(tmp_path / "plain")
+    user.app.go(ToReview())
     user.sees("is not in a git repository")
 
 

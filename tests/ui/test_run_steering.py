@@ -69,7 +69,7 @@ def test_no_single_click_gives_up_paid_work_or_resumes_a_cancelled_run(user, mod
         user.click(verb)
         user.sees("Give up this agent's work?")
         user.click("Cancel")
-    user.wait(user.desk.service.cancel(run.view.id))
+    user.wait(user.app.service.cancel(run.view.id))
     run.ends("cancelled")
     run.open("bad", "runs again")
     user.click("Retry")
@@ -212,7 +212,7 @@ def test_after_a_kill_the_preview_is_what_resume_then_does(launch, project, mode
     process = project.start(body)
     user = launch(project.path)
     user.until(lambda: turns(model, "half") == [0, 1])
-    run_id = user.wait(user.desk.service.history.runs())[0].id
+    run_id = user.wait(user.app.service.history.runs())[0].id
     run = Watcher(user, run_id)
     run.row("bad", "Failed")
     user.sees("running in another process")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QPlainTextEdit, QTa
 from mimoflow_desktop.core.conversation import Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.paths import resource
-from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.engine.scene import Draft
 from mimoflow_desktop.runtime.record.history import Attempt
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.diff.inline import InlineDiff
@@ -28,8 +28,8 @@ CHILD = 'export const meta = { name: "child", description: "c" }; return agent("
 def routes(user):
     """Where the run screen sends people, without opening those screens."""
     seen = []
-    user.desk.went.disconnect(user.window._show)
-    user.desk.went.connect(
+    user.app.went.disconnect(user.window._show)
+    user.app.went.connect(
         lambda route: user.window._show(route) if isinstance(route, ToRun) else seen.append(route)
     )
     return seen
@@ -211,8 +211,8 @@ def test_tab_goes_once_round_the_whole_page(user, tab, reached):
 def test_worktrees_are_listed_after_a_quick_change_of_tabs(user):
     run = watch(user, "await agent(P('a', W('b.txt', 'b'), {}), { label: 'a', isolation: 'worktree' })")
     run.ends()
-    user.wait(user.desk.service.wait(run.view.id))
-    user.desk.service.store_listeners.clear()  # a later commit would make it read again
+    user.wait(user.app.service.wait(run.view.id))
+    user.app.service.store_listeners.clear()  # a later commit would make it read again
     for name in ("Worktrees", "Log", "Worktrees"):
         tab = run.tab(name)
     assert "a · undecided" in user.until(lambda: said(tab.list))[0]
@@ -220,13 +220,13 @@ def test_worktrees_are_listed_after_a_quick_change_of_tabs(user):
 
 @pytest.mark.parametrize("built_in", [True, False])
 def test_only_a_built_in_has_its_phases_translated(user, qapp, built_in):
-    folder = resource("workflows") if built_in else user.desk.project
+    folder = resource("workflows") if built_in else user.app.project
     body = source('phase("Survey"); await agent(P("a", { gate: "g" }))')
-    chosen = read_script(body, str(folder / "parallel-understand.js"), user.desk.service.settings.limits)
+    chosen = read_script(body, str(folder / "parallel-understand.js"), user.app.service.settings.limits)
     chinese, title = QTranslator(user.window), "概览" if built_in else "Survey"
     assert chinese.load(str(resource("translations", "zh_CN.qm")))
     qapp.installTranslator(chinese)
-    view = user.wait(user.desk.service.start(chosen, user.desk.project, options=RunOptions(MODEL)))
+    view = user.wait(user.app.service.start(chosen, user.app.project, options=RunOptions(MODEL)))
     run = Watcher(user, view.id)
     run.row("Survey", title)
     user.until(lambda: any(title in row for row in said(user.window.sidebar.list)))
@@ -238,13 +238,13 @@ def test_only_a_built_in_has_its_phases_translated(user, qapp, built_in):
 
 def test_a_dry_run_is_labelled_and_offers_no_resume(user):
     dry = script('await agent("hi", { label: "a" }); throw new Error("oops")')
-    view = user.wait(user.desk.service.start(dry, user.desk.project, dry=True))
+    view = user.wait(user.app.service.start(dry, user.app.project, dry=True))
     run = Watcher(user, view.id)
     run.ends("failed")
     user.sees("Dry run"), user.sees("oops")
     run.open("a", "Placeholder")
     assert not any(map(user.button, ("Resume", "Retry the failures", "Run again from here")))
-    user.desk.go(ToRun("missing"))
+    user.app.go(ToRun("missing"))
     user.sees("There is no run 'missing'")
 
 

@@ -11,7 +11,7 @@ from support.forms import click_row, control, enter, rows, use_keyring
 
 
 def open_tab(user, name):
-    user.desk.go(ToSettings())
+    user.app.go(ToSettings())
     tabs = user.screen.tabs
     at = [tabs.tabText(at) for at in range(tabs.count())].index(name)
     user.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(at).center())
@@ -163,8 +163,8 @@ def test_an_entry_is_added_and_put_away_by_keys(user):
 
 
 def test_providers_open_on_the_one_in_use(user):
-    user.wait(user.desk.set(("models", "default"), "deepseek/deepseek-flash"))
-    user.desk.go(ToSettings("providers"))
+    user.wait(user.app.set(("models", "default"), "deepseek/deepseek-flash"))
+    user.app.go(ToSettings("providers"))
     user.sees("DEEPSEEK_API_KEY")
 
 

@@ -61,8 +61,8 @@ def faults(caplog):
 
 def test_errors_stay_and_can_be_copied_while_news_passes(user, monkeypatch):
     monkeypatch.setattr(messages, "PASSING_MS", 50)
-    user.desk.told.emit("long " * 200, True)
-    user.desk.told.emit("Saved", False)
+    user.app.told.emit("long " * 200, True)
+    user.app.told.emit("Saved", False)
     user.until(lambda: list(user.window.messages._cards) == ["long " * 200] and user.button("Copy"))
     user.click("Copy", user.window.messages)
     assert QGuiApplication.clipboard().text() == "long " * 200
@@ -72,7 +72,7 @@ def test_errors_stay_and_can_be_copied_while_news_passes(user, monkeypatch):
 
 def test_faults_in_views_are_reported_and_stop_no_run(user, model, caplog, monkeypatch):
     view = user.start(HELD)
-    with faults_reported(user.desk), monkeypatch.context() as patch:
+    with faults_reported(user.app), monkeypatch.context() as patch:
         QTimer.singleShot(0, lambda: 1 / 0)
         user.sees("ZeroDivisionError")
         asyncio.get_event_loop().call_soon({}.pop, "key")
@@ -100,14 +100,14 @@ def test_a_screen_that_cannot_open_can_be_tried_again(user, caplog, monkeypatch)
 
 
 def test_keys_menus_and_buttons_lead_to_each_place(user):
-    user.desk.went.disconnect(user.window._show)
+    user.app.went.disconnect(user.window._show)
     places = {"Ctrl+Shift+R": ToReview, "Ctrl+,": ToSettings, "Ctrl+N": ToEditor, "Ctrl+Shift+L": ToGallery}
     for keys, place in places.items():
         user.press(keys)
-        assert user.desk.route == place()
+        assert user.app.route == place()
     for name, place in (("Review", ToReview), ("Workflows", ToGallery)):
         user.click(name, user.window.sidebar)
-        assert user.desk.route == place()
+        assert user.app.route == place()
     QGuiApplication.clipboard().setText("pasted")
     user.press("Ctrl+Shift+F", "F10")
     user.pick("Edit")
@@ -125,7 +125,7 @@ def test_recent_projects_are_listed_afresh_each_time(user):
         user.until(lambda: QApplication.activePopupWidget().title() == "Open recent")
         assert len(QApplication.activePopupWidget().actions()) == 2
         user.pick("No project")
-        assert not user.desk.project
+        assert not user.app.project
 
 
 def test_the_palette_finds_commands_workflows_and_runs(user, project, home):
@@ -141,9 +141,9 @@ def test_the_palette_finds_commands_workflows_and_runs(user, project, home):
         user.press("Return")
 
     choose("NOTES release-")
-    assert user.until(lambda: user.desk.route.script).meta.name == "release-notes"
+    assert user.until(lambda: user.app.route.script).meta.name == "release-notes"
     choose("nightly")
-    user.until(lambda: user.desk.route == ToRun(view.id))
+    user.until(lambda: user.app.route == ToRun(view.id))
     choose("show log")
     dialog = user.until(lambda: user.button("Close") and QApplication.activeModalWidget())
     assert dialog.findChild(QPlainTextEdit).toPlainText() == "a logged line"
@@ -201,7 +201,7 @@ def test_a_closed_run_is_freed(user, monkeypatch, open_during_an_import):
     monkeypatch.setattr(garbage, "sys", SimpleNamespace(modules={}))  # no later import freezes it
     first = watch(user, "return 1")
     first.ends()
-    run_id, views, litter = first.view.id, user.desk.service.history.views, []
+    run_id, views, litter = first.view.id, user.app.service.history.views, []
     gc.collect()  # which makes it old
     if open_during_an_import:
         gc.freeze()
@@ -227,7 +227,7 @@ def test_notifications_come_only_while_looking_elsewhere(user, program, tmp_path
     Notifier(user.window)
     user.press("Esc")
     watched = user.start("return 1", "watched")
-    user.wait(user.desk.service.wait(watched.id))
+    user.wait(user.app.service.wait(watched.id))
     monkeypatch.setattr(QApplication, "activeWindow", lambda: None)
     user.start("await ask('<b>Go?', {default: 'y'}); throw new Error('no')")
     user.until(sent.read_text)
@@ -243,7 +243,7 @@ def test_notifications_come_only_while_looking_elsewhere(user, program, tmp_path
 def test_the_machine_stays_awake_for_as_long_as_a_run(user, model, program, tmp_path):
     (held := tmp_path / "held").touch()
     program("systemd-inhibit", f"echo $$ >> '{held}'; shift 3; exec \"$@\"")
-    keep_awake(user.desk)
+    keep_awake(user.app)
     user.start(HELD)
     inhibitor = int(user.until(held.read_text))
     user.until(lambda: model.log)
@@ -311,7 +311,7 @@ def test_a_settings_mistake_is_shown_until_it_is_mended(qapp, qtbot, qt_loop, ho
     (home / "settings.toml").write_text("theme = 'light'")
     user.click("Try again")
     window = user.until(
-        lambda: next((w for w in qapp.topLevelWidgets() if w.isVisible() and hasattr(w, "desk")), None)
+        lambda: next((w for w in qapp.topLevelWidgets() if w.isVisible() and hasattr(w, "app")), None)
     )
     window.close()
     user.wait(using)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from mimoflow_desktop.core.events import Ended, RunOptions, RunSummary, Started
+from mimoflow_desktop.core.events import PassEnded, PassStarted, RunOptions, RunSummary
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.runs import RunStore
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
@@ -21,9 +21,9 @@ def store(home, workspace, *runs):
         for name, status, age in runs:
             when = time.time() - age
             head = RunSummary(f"{name}.", name, str(workspace), status, when, when)
-            started = Started(name, source("return 1", name), "", str(workspace), RunOptions(), 0, 0)
+            started = PassStarted(name, source("return 1", name), "", str(workspace), RunOptions(), 0, 0)
             started.args, started.seq, started.time = {"topic": name}, 1, when
-            RunStore(database).append(head, [started, Ended(status, seq=2, time=when)])
+            RunStore(database).append(head, [started, PassEnded(status, seq=2, time=when)])
             RunStore(database).append(head, [])
 
 
@@ -56,7 +56,7 @@ def test_runs_move_between_groups_and_keep_the_keys(launch, home, project, model
     assert "Completed with errors · 1 failed" in row(user, "live").data(Qt.ItemDataRole.AccessibleTextRole)
     assert user.window.sidebar.list.currentIndex().data() == "live"
     user.press("Down", "Return")
-    assert user.desk.route == ToRun("old.")
+    assert user.app.route == ToRun("old.")
 
 
 def test_history_is_read_a_page_at_a_time(launch, home, project):
@@ -91,7 +91,7 @@ def test_only_unfinished_runs_of_other_projects_show_and_they_lead_there(launch,
 
 def test_search_reads_conversations(user):
     user.start("return agent(P('a', {say: '数据库分片'}))", "one")
-    user.desk.go(ToRun(user.start("return 2", "two").id))
+    user.app.go(ToRun(user.start("return 2", "two").id))
     user.until(lambda: listed(user) == ["Today", "two", "one"])
     user.press("Ctrl+Shift+F")
     user.window.focusWidget().insert("分片")
@@ -106,7 +106,7 @@ def test_a_search_typed_while_the_list_loads_is_not_lost(launch, home, project, 
     store(home, project.path, ("one", "completed", 0), ("two", "completed", 0))
     user = launch(project.path)
     row(user, "two")
-    history, runs = user.desk.service.history, user.window.sidebar.list.runs
+    history, runs = user.app.service.history, user.window.sidebar.list.runs
     read = history.runs
     user.qtbot.wait(300)  # for the reloads that follow the window's opening
 
@@ -139,8 +139,8 @@ def test_rename_export_and_run_again(launch, home, project, tmp_path):
     assert json.loads((tmp_path / "JSON").read_text())["runID"] == "old."
     assert (tmp_path / "HTML").read_text().startswith("<!doctype html>")
     from_menu(user, "<b>mine", "Run again…")
-    user.until(lambda: user.desk.route.script)
-    assert (user.desk.route.script.meta.name, user.desk.route.args) == ("old", {"topic": "old"})
+    user.until(lambda: user.app.route.script)
+    assert (user.app.route.script.meta.name, user.app.route.args) == ("old", {"topic": "old"})
 
 
 def test_delete_asks_first_and_tells_of_undecided_worktrees(user, model):
@@ -154,10 +154,10 @@ def test_delete_asks_first_and_tells_of_undecided_worktrees(user, model):
     user.sees("1 of its worktrees is still undecided")
     user.press("Return")
     user.until(lambda: not QApplication.activeModalWidget())
-    assert user.wait(user.desk.service.history.find(view.id))
+    assert user.wait(user.app.service.history.find(view.id))
     from_menu(user, "test", "Delete…")
     user.click("Delete")
-    user.until(lambda: not listed(user) and user.desk.route == ToGallery())
+    user.until(lambda: not listed(user) and user.app.route == ToGallery())
     assert user.button("Review · 1 waiting")
 
 
@@ -170,16 +170,16 @@ def test_projects_by_menu_and_by_drop_are_remembered(launch, project, tmp_path):
     how = (Qt.DropAction.CopyAction, dragged, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(user.window, kind(QPointF(600, 300), *how))
-    assert launch().desk.project == other
+    assert launch().app.project == other
     user.click("a & b")
     user.pick(str(project.path))
     user.click("my project 项目 · main")
     user.pick("No project")
-    assert launch().desk.project is None
+    assert launch().app.project is None
     user.press("Ctrl+O")
     user.until(QApplication.activeModalWidget).findChild(QLineEdit, "fileNameEdit").setText(str(other))
     user.press("Return")
-    user.until(lambda: user.desk.project == other)
+    user.until(lambda: user.app.project == other)
 
 
 def test_a_store_that_cannot_be_read_says_so(user, home):

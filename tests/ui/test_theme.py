@@ -23,7 +23,7 @@ def test_every_tone_meets_wcag_aa_on_every_surface(theme):
 def test_the_theme_changes_while_a_run_goes_on(user, model):
     view = user.start("return agent(P('a', {gate: 'g', say: 'A'}))")
     assert tokens.colours() is tokens.LIGHT
-    user.wait(user.desk.set(("theme",), "dark"))
+    user.wait(user.app.set(("theme",), "dark"))
     assert user.window.grab().toImage().pixelColor(300, 2).lightness() < 60
     model.open("g")
     assert user.until(lambda: view.ended).result == "A"

@@ -17,8 +17,8 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
     view = user.start(
         f"return agent(P('a', {steps}), {{isolation: 'worktree', label: 'one'}}).then(() => 'Original')"
     )
-    user.wait(user.desk.service.wait(view.id))
-    user.desk.go(ToReview())
+    user.wait(user.app.service.wait(view.id))
+    user.app.go(ToReview())
     settle(user)
     user.screen.do.ask(user.screen.queue.items, "Make it two")
     user.until(lambda: user.button("Send"))
@@ -33,7 +33,7 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
     user.until(lambda: rows() == [view.id])
     user.click("Conversation")
     user.click("Back to its run")
-    assert user.desk.route == ToRun(view.id, thread=True)
+    assert user.app.route == ToRun(view.id, thread=True)
 
 
 def test_code_comes_first_and_only_a_document_can_label_itself_generated(user):
@@ -48,16 +48,16 @@ def test_code_comes_first_and_only_a_document_can_label_itself_generated(user):
 def test_the_offer_to_undo_stays_with_its_project(user, tmp_path):
     other = Project(tmp_path / "other")
     screen = review(user, agent("one", "W('b.txt', 'b')", "{}"), agent("two", "W('c.txt', 'c')", "{}"))
-    project = user.desk.project
+    project = user.app.project
     for wait_for_it in (True, False):
         user.click("Merge…")
         user.click("Merge")
         user.sees("Merged 1 worktree" if wait_for_it else "Merging…")
-        user.desk.switch_project(other.path)
+        user.app.switch_project(other.path)
         user.until(lambda: not screen.board.doing)
-        user.desk.go(ToReview())
+        user.app.go(ToReview())
         settle(user)
         assert not user.button("Undo") and not user.button("Undo last merge…")
-        user.desk.switch_project(project)
-        user.desk.go(ToReview())
+        user.app.switch_project(project)
+        user.app.go(ToReview())
         settle(user)

@@ -9,34 +9,36 @@ from typing import Literal
 from mimoflow_desktop.agents.outside.own_call import OwnCall
 from mimoflow_desktop.agents.outside.rows import Row
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.needs import Denied, Kind, Need
+from mimoflow_desktop.agents.permissions.requests import Denied, Kind, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.access import approve_change, for_reading, for_writing, subject_for
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text, one_line
 
 Writes = Literal["nothing", "in-root", "beyond-root"]
 
 
-async def approve_start(row: Row, toolbox: Toolbox, host: ToolHost) -> bool:
+async def approve_start(row: Row, toolbox: Toolbox, host: ToolContext) -> bool:
     """Raises Denied. Returns whether the agent is to run in a sandbox."""
     sandboxed = await asyncio.to_thread(sandbox.confines_fully)
     if not sandboxed:
         if toolbox.place.read_only:
             message = tr("{name} cannot be kept read-only: this system has no full sandbox.", name=row.name)
             raise Denied(message)
-        await host.require(Need("external", shlex.join(row.command), confined=False, is_command=True))
+        await host.require(
+            PermissionRequest("external", shlex.join(row.command), confined=False, is_command=True)
+        )
     if not row.asks:
         _require_everything(row, toolbox, host)
         await host.before_change(beyond_root=not sandboxed)
     return sandboxed
 
 
-def _require_everything(row: Row, toolbox: Toolbox, host: ToolHost) -> None:
+def _require_everything(row: Row, toolbox: Toolbox, host: ToolContext) -> None:
     place = toolbox.place
     if not (toolbox.has("bash") and (place.read_only or toolbox.has("write") or toolbox.has("edit"))):
         message = tr(
@@ -45,7 +47,7 @@ def _require_everything(row: Row, toolbox: Toolbox, host: ToolHost) -> None:
         )
         raise Denied(message.format(name=row.name))
     kinds: list[Kind] = ["bash", "web"] if place.read_only or place.in_worktree else ["edit", "bash", "web"]
-    if lacking := [kind for kind in kinds if not host.allows(Need(kind, "*"))]:
+    if lacking := [kind for kind in kinds if not host.allows(PermissionRequest(kind, "*"))]:
         message = tr(
             "{name} may edit files, run commands and use the network without asking, "
             "so it starts only where that is granted. {flags} would grant it."
@@ -53,7 +55,7 @@ def _require_everything(row: Row, toolbox: Toolbox, host: ToolHost) -> None:
         raise Denied(message.format(name=row.name, flags=" ".join(f"--allow {kind}" for kind in lacking)))
 
 
-async def approve_call(own: OwnCall, row: Row, toolbox: Toolbox, host: ToolHost) -> Writes:
+async def approve_call(own: OwnCall, row: Row, toolbox: Toolbox, host: ToolContext) -> Writes:
     """Raises Denied. Returns what the call may write."""
     _require_tool(own, row, toolbox)
     place, call = toolbox.place, toolbox.call(own.id, host)
@@ -69,15 +71,17 @@ async def approve_call(own: OwnCall, row: Row, toolbox: Toolbox, host: ToolHost)
             return "beyond-root" if any(beyond_root) else "in-root"
         case "webfetch":
             target = own.input.get("url") or f"{SEARCH}{own.input.get('query', '')}"
-            await host.require(Need("web", as_text(target)))
+            await host.require(PermissionRequest("web", as_text(target)))
             return "nothing"
         case "bash":
             # It shares the agent's own sandbox, which has the network and the agent's login.
-            await host.require(Need("bash", own.command, confined=False))
+            await host.require(PermissionRequest("bash", own.command, confined=False))
             await host.require(WHOLE_NETWORK)
             return "in-root"
         case _:
-            await host.require(Need("mcp", f"{row.id}/{own.title}", as_text(own.input, indent=2)))
+            await host.require(
+                PermissionRequest("mcp", f"{row.id}/{own.title}", as_text(own.input, indent=2))
+            )
             return "beyond-root"
 
 
@@ -91,10 +95,10 @@ def _require_tool(own: OwnCall, row: Row, toolbox: Toolbox) -> None:
         raise Denied(message.format(name=row.name, title=one_line(own.title)))
 
 
-def ungranted_edits(own: OwnCall, place: Place, host: ToolHost) -> list[str]:
+def ungranted_edits(own: OwnCall, place: WorkDir, host: ToolContext) -> list[str]:
     """The files of the workspace that the call names, and that no rule lets it change. Blocks."""
     if place.in_worktree:
         return []
     paths = (Path(os.path.realpath(place.folder / path)) for path in own.paths())
     inside = (subject_for(path, place) for path in paths if path.is_relative_to(place.root))
-    return [path for path in inside if not host.allows(Need("edit", path))]
+    return [path for path in inside if not host.allows(PermissionRequest("edit", path))]

@@ -14,9 +14,9 @@ from mimoflow_desktop.agents.outside.link import Asking, Link, Update, linked
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import caches, confinement, environment, worktree_environment
-from mimoflow_desktop.agents.tools.tool import Call
+from mimoflow_desktop.agents.tools.tool import Invocation
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import home, up_to_repository
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.threads import cancellable
@@ -33,7 +33,11 @@ XDG = {
 
 @asynccontextmanager
 async def launched(
-    model: OutsideModel, call: Call, server: Json, sandboxed: bool, tell: Callable[[Update | Asking], None]
+    model: OutsideModel,
+    call: Invocation,
+    server: Json,
+    sandboxed: bool,
+    tell: Callable[[Update | Asking], None],
 ) -> AsyncIterator[Link]:
     """`server` lends it our tools. Raises Denied, OSError or ValueError."""
     place, argv, found = call.place, model.command, confinement.Survey()
@@ -51,12 +55,12 @@ async def launched(
         confinement.undo_redirects(found, place)
 
 
-def _start_folder(model: OutsideModel, place: Place, temp: Path) -> Path:
+def _start_folder(model: OutsideModel, place: WorkDir, temp: Path) -> Path:
     """In the project, `npx` would run whatever its `node_modules` or `.npmrc` offers under that name."""
     return temp if Path(model.command[0]).stem.lower() == "npx" else place.folder
 
 
-def _sandbox_wrapper(model: OutsideModel, place: Place, found: confinement.Survey, temp: Path) -> list[str]:
+def _sandbox_wrapper(model: OutsideModel, place: WorkDir, found: confinement.Survey, temp: Path) -> list[str]:
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
     plan = confinement.plan_for(place, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
@@ -90,7 +94,7 @@ def _installation(program: Path) -> Path:
     return program if folder == sandbox.TMP else folder
 
 
-def _variables(model: OutsideModel, place: Place, temp: Path, settings: Settings) -> dict[str, str]:
+def _variables(model: OutsideModel, place: WorkDir, temp: Path, settings: Settings) -> dict[str, str]:
     """No key, which would change who is billed, and no address, which would be sent its login. Blocks."""
     env = environment.for_command(place, temp, settings, sandboxed=True)
     env = {name: env[name] for name in env.keys() - caches.FOLDERS if not name.endswith("_BASE_URL")}

@@ -9,10 +9,10 @@ from mimoflow_desktop.agents.outside.rows import FILE_TOOLS, SERVER
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.files.content import digest
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.spellings import respelled
 from mimoflow_desktop.agents.tools.tool import RESULT_CHARACTERS
 from mimoflow_desktop.agents.tools.toolbox import DIFF_CHARACTERS
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolCall, ToolResult, new_call_id
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
@@ -107,7 +107,7 @@ class OwnCall:
         named = (part.get(key) for part in parts for key in PATH_KEYS)
         return list(dict.fromkeys(path for path in named if path and isinstance(path, str)))
 
-    def globbed_folders(self, place: Place) -> list[str]:
+    def globbed_folders(self, place: WorkDir) -> list[str]:
         """Where a glob's pattern leads, which may be absolute or climb out."""
         pattern = self.input.get("pattern")
         if not isinstance(pattern, str) or self.title.lower().startswith("grep"):
@@ -121,12 +121,12 @@ class OwnCall:
             shown = shown | {"path": paths[0]}
         return ToolCall(self.id, self.tool or one_line(self.title, 64), json.dumps(shown, ensure_ascii=False))
 
-    def preview_change(self, place: Place) -> str:
+    def preview_change(self, place: WorkDir) -> str:
         """The diff of an edit that is still to come, which its result then keeps. Blocks."""
         self._previewed_change = self._diff(place, upcoming=True)
         return self._previewed_change
 
-    def result(self, place: Place) -> ToolResult:
+    def result(self, place: WorkDir) -> ToolResult:
         """Blocks."""
         blocks = (each.get("content") or {} for each in self._fields.get("content", []))
         text = "\n".join(block["text"] for block in blocks if block.get("text"))
@@ -138,7 +138,7 @@ class OwnCall:
         seen = {str(path): digest(path.read_bytes()) for path in written if path.is_file()}
         return ToolResult(self.id, text, diff=self._previewed_change or self._diff(place), seen=seen)
 
-    def _diff(self, place: Place, *, upcoming: bool = False) -> str:
+    def _diff(self, place: WorkDir, *, upcoming: bool = False) -> str:
         diffs = []
         for each in self._diffs:
             path = place.folder / each["path"]

@@ -21,7 +21,7 @@ from mimoflow_desktop.agents.outside.meter import UNKNOWN
 from mimoflow_desktop.agents.outside.model import OutsideModel, reloadable
 from mimoflow_desktop.agents.outside.own_calls import OwnCalls
 from mimoflow_desktop.agents.outside.replies import Replies
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit

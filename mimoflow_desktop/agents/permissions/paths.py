@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.core.paths import home
 
 # Relative to the user's home folder.

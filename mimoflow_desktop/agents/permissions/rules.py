@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import get_args
 
-from mimoflow_desktop.agents.permissions.needs import Kind, Need
+from mimoflow_desktop.agents.permissions.requests import Kind, PermissionRequest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 
@@ -39,7 +39,7 @@ class Rules:
         else:
             self._whole.update(kinds)
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         return need.kind in self._whole or _grant(self._patterns[need.kind], need)
 
     def covers(self, rule: str) -> bool:
@@ -59,7 +59,7 @@ class Rules:
         return all(_grant(ours, need) for need in _needs_like(kind, pattern))
 
 
-def rules_for(need: Need) -> list[str]:
+def rules_for(need: PermissionRequest) -> list[str]:
     """The narrowest sensible rules that grant the need."""
     subject = need.subject
     if not subject.strip(BLANK):
@@ -121,16 +121,16 @@ def _expanded(kind: Kind, pattern: str) -> str:
     return glob_escape(Path.home().as_posix()) + pattern[1:] if in_home else pattern
 
 
-def _needs_like(kind: Kind, pattern: str) -> list[Need]:
+def _needs_like(kind: Kind, pattern: str) -> list[PermissionRequest]:
     """Needs that stand for all that a pattern grants, with its wildcards taken as text."""
     is_program = kind == "external" and bool(re.match(r"[\w.-]+( |\Z)", pattern))
     subjects = [ESCAPED.sub(r"\1", form) for form in _forms(pattern, kind == "bash" or is_program)]
     if kind == "web" and "://" not in pattern and not pattern.startswith(SEARCH):
         subjects += [f"{scheme}://{subject}" for scheme in ("http", "https") for subject in subjects]
-    return [Need(kind, subject, is_command=is_program) for subject in subjects]
+    return [PermissionRequest(kind, subject, is_command=is_program) for subject in subjects]
 
 
-def _grant(patterns: set[str], need: Need) -> bool:
+def _grant(patterns: set[str], need: PermissionRequest) -> bool:
     if not patterns:
         return False
     if _is_command(need):
@@ -151,7 +151,7 @@ def _forms(pattern: str, is_command: bool) -> set[str]:
     return {pattern, pattern.replace("**/", ""), pattern.rstrip("/") + "/*"}
 
 
-def _grant_command(patterns: set[str], need: Need) -> bool:
+def _grant_command(patterns: set[str], need: PermissionRequest) -> bool:
     if glob_escape(need.subject.strip(BLANK)) in patterns:
         return True
     if need.kind == "external":  # `/data/*` is about files: to leave the sandbox, name the program
@@ -173,11 +173,11 @@ def _matches_address(site: re.Match[str], pattern: str) -> bool:
     )
 
 
-def _is_command(need: Need) -> bool:
+def _is_command(need: PermissionRequest) -> bool:
     return need.kind == "bash" or need.is_command
 
 
-def _site(need: Need) -> re.Match[str] | None:
+def _site(need: PermissionRequest) -> re.Match[str] | None:
     is_address = need.kind in ("web", "external") and re.match(r"https?://[^/]", need.subject)
     return ADDRESS.fullmatch(need.subject) if is_address else None
 

@@ -16,14 +16,14 @@ from mimoflow_desktop.agents.tools.builtin.skill import SKILL
 from mimoflow_desktop.agents.tools.builtin.webfetch import WEBFETCH
 from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
 from mimoflow_desktop.agents.tools.builtin.write import WRITE
-from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.mcp.servers import McpServers
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.spellings import covers, pattern_of
 from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
 from mimoflow_desktop.agents.tools.tool import Tool
 from mimoflow_desktop.agents.tools.toolbox import Selection, Toolbox
 from mimoflow_desktop.agents.tools.web.client import Web
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 
@@ -38,7 +38,7 @@ class Tools:
         self._has_sandbox: bool | None = None
 
     async def toolbox(
-        self, place: Place, names: Sequence[str] | None, limits: Limits, host: ToolHost, model: str = ""
+        self, place: WorkDir, names: Sequence[str] | None, limits: Limits, host: ToolContext, model: str = ""
     ) -> Toolbox:
         """Without `names`, it has every tool. `model` is the name of the model that will use them."""
         patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
@@ -77,7 +77,7 @@ class Tools:
         return self._has_sandbox
 
     async def _mcp_tools(
-        self, place: Place, patterns: list[str], host: ToolHost, cleanup: AsyncExitStack
+        self, place: WorkDir, patterns: list[str], host: ToolContext, cleanup: AsyncExitStack
     ) -> tuple[list[Tool], list[str]]:
         """The tools, and why any are missing. Starts only the servers whose tools are wanted."""
         wanted = [pattern.split("__")[1] for pattern in patterns if pattern.startswith("mcp__")]

@@ -3,7 +3,7 @@
 import base64
 import re
 
-from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES, Call, ToolFailed
+from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES, Invocation, ToolFailed
 from mimoflow_desktop.core.conversation import Image, ToolResult
 
 IMAGE = re.compile(
@@ -20,7 +20,7 @@ def as_image(content: bytes) -> Image | None:
     return Image(f"image/{found.lastgroup}", base64.b64encode(content).decode())
 
 
-def image_result(call: Call, content: bytes) -> ToolResult | None:
+def image_result(call: Invocation, content: bytes) -> ToolResult | None:
     if not (image := as_image(content)):
         return None
     text = f"[{image.media_type}, {len(content):,} bytes]"

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.web.client import Web
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
@@ -23,10 +23,10 @@ class ToolFailed(Exception):
     """The message tells the model what went wrong, and what to try."""
 
 
-class Call(Struct, frozen=True):
+class Invocation(Struct, frozen=True):
     id: str
-    host: ToolHost
-    place: Place
+    host: ToolContext
+    place: WorkDir
     limits: Limits
     settings: Callable[[], Settings]  # they may change while a call waits
     seen: dict[str, str]  # the digest of each file as the agent last saw it
@@ -38,7 +38,7 @@ class Call(Struct, frozen=True):
 class Tool(Struct, frozen=True):
     spec: ToolSpec
     arguments: Any  # the type that `run` takes them as
-    run: Callable[[Call, Any], Awaitable[ToolResult]]
+    run: Callable[[Invocation, Any], Awaitable[ToolResult]]
     reads_only: bool = True
 
 

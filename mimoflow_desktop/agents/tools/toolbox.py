@@ -9,14 +9,20 @@ from contextlib import AsyncExitStack
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.patch import HEADER
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.spellings import SPELLINGS, respelled, tool_named
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Call, Tool, ToolFailed
+from mimoflow_desktop.agents.tools.tool import (
+    PAGE_CHARACTERS,
+    RESULT_CHARACTERS,
+    Invocation,
+    Tool,
+    ToolFailed,
+)
 from mimoflow_desktop.agents.tools.web.client import Web
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.settings import Settings
@@ -39,7 +45,7 @@ class Selection(Struct, frozen=True):
 
 class Toolbox:
     def __init__(
-        self, selection: Selection, place: Place, limits: Limits, settings: Callable[[], Settings], web: Web
+        self, selection: Selection, place: WorkDir, limits: Limits, settings: Callable[[], Settings], web: Web
     ) -> None:
         self.specs = selection.specs
         self.unknown, self.problems = selection.unknown, selection.problems
@@ -52,8 +58,8 @@ class Toolbox:
     def has(self, name: str) -> bool:
         return name in self._tools
 
-    def call(self, call_id: str, host: ToolHost) -> Call:
-        return Call(
+    def call(self, call_id: str, host: ToolContext) -> Invocation:
+        return Invocation(
             id=call_id,
             host=host,
             place=self.place,
@@ -72,7 +78,7 @@ class Toolbox:
     def remember(self, seen: dict[str, str]) -> None:
         self._seen.update(seen)
 
-    async def run(self, call_id: str, name: str, arguments: dict[str, Json], host: ToolHost) -> ToolResult:
+    async def run(self, call_id: str, name: str, arguments: dict[str, Json], host: ToolContext) -> ToolResult:
         meant = name if name in self._tools else tool_named(name) or name
         work = self._dispatch(self.call(call_id, host), meant, arguments)
         result = await outcome_of(call_id, name, work)
@@ -89,7 +95,7 @@ class Toolbox:
         await self._cleanup.aclose()
         await self._temp.remove()
 
-    async def _dispatch(self, call: Call, name: str, arguments: dict[str, Json]) -> ToolResult:
+    async def _dispatch(self, call: Invocation, name: str, arguments: dict[str, Json]) -> ToolResult:
         if name in self._withheld:
             raise Denied(f"This agent is read-only, so it cannot use {name}. Report the change instead.")
         if name.startswith("mcp__") and name not in self._tools and self.problems:

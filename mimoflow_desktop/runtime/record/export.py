@@ -10,11 +10,11 @@ import msgspec
 from markdown_it import MarkdownIt
 
 from mimoflow_desktop.core.conversation import Compacted, Message, Prompt, Reply, ToolResult
-from mimoflow_desktop.core.events import CallEvent, Finished, Said
+from mimoflow_desktop.core.events import CallEvent, CallFinished, MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.passes.scene import Shared
+from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation, view_of
 from mimoflow_desktop.runtime.record.report import full_report
 from mimoflow_desktop.runtime.service import Service
@@ -37,7 +37,7 @@ async def export_run(service: Service, run_id: str, kind: Literal["html", "json"
 
 
 def _export(shared: Shared, run_id: str, title: str, kind: str) -> str:
-    events = shared.runs.read(run_id, bodies=[Said, Finished])
+    events = shared.runs.read(run_id, bodies=[MessageRecorded, CallFinished])
     view = view_of(run_id, events)
     conversations = {call: Conversation(call) for call in view.agents}
     for event in events:

@@ -16,20 +16,20 @@ from mimoflow_desktop.core.conversation import Message, Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
     CallEvent,
-    Ended,
+    CallFinished,
+    CallIssued,
+    CallReopened,
     Event,
     Failure,
-    Finished,
-    Issued,
-    Reopened,
+    MessageRecorded,
+    PassEnded,
+    PassStarted,
     RunSummary,
-    Said,
-    Started,
     Status,
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line, well_formed
-from mimoflow_desktop.runtime.record.view import Change, RunView, fold, midnight
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, fold, midnight
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.runs import RunStore
@@ -55,18 +55,18 @@ class Conversation:
             return
         self.seq, attempt = event.seq, self.attempts[-1]
         match event:
-            case Said(body=message) if message:
+            case MessageRecorded(body=message) if message:
                 attempt.messages.append(message)
-            case Finished():
+            case CallFinished():
                 attempt.finished, attempt.value, attempt.failure = True, event.body, event.failure
-            case Reopened(keep=True):
+            case CallReopened(keep=True):
                 attempt.finished, attempt.value, attempt.failure = False, None, None
-            case Reopened():
+            case CallReopened():
                 self.attempts.append(Attempt())
 
 
 class History:
-    def __init__(self, store: RunStore, announce: Callable[[Change], None]) -> None:
+    def __init__(self, store: RunStore, announce: Callable[[RunUpdate], None]) -> None:
         self._store, self._announce = store, announce
         self.views: WeakValueDictionary[str, RunView] = WeakValueDictionary()
         self.unsaved: WeakKeyDictionary[RunView, list[Event]] = WeakKeyDictionary()  # dry runs
@@ -117,7 +117,7 @@ class History:
         await asyncio.to_thread(self._store.rename, run_id, title)
         if view := self.views.get(run_id):
             view.title = title
-            self._announce(Change(view, [], [view.root]))
+            self._announce(RunUpdate(view, [], [view.root]))
 
     async def delete(self, run_id: str) -> None:
         """Its follow-ups go with it. Its worktrees stay in Review."""
@@ -160,7 +160,7 @@ class History:
         for run in await asyncio.to_thread(self._store.summaries, prefix=run_id):
             loaded.title = run.title
         if run_id in self._unclosed and not loaded.ended:
-            loaded.end_unsaved(Ended("interrupted"))
+            loaded.end_unsaved(PassEnded("interrupted"))
         return self.views.setdefault(run_id, loaded)
 
     async def catch_up(self, view: RunView) -> None:
@@ -174,7 +174,11 @@ class History:
         """An agent's conversation. With `known`, only what that one lacks is read, into it."""
         conversation = known or Conversation(call)
         events = self.unsaved.get(view) or await asyncio.to_thread(
-            self._store.read, view.id, bodies=[Said, Finished], after=conversation.seq, call=call
+            self._store.read,
+            view.id,
+            bodies=[MessageRecorded, CallFinished],
+            after=conversation.seq,
+            call=call,
         )
         for event in events:
             conversation.apply(event)
@@ -183,9 +187,9 @@ class History:
     async def call_args(self, view: RunView, call: int) -> dict[str, Json]:
         """A call's arguments as written, without an agent's prompt."""
         events = self.unsaved.get(view) or await asyncio.to_thread(
-            self._store.read, view.id, bodies=[Issued], call=call
+            self._store.read, view.id, bodies=[CallIssued], call=call
         )
-        return next((e.body for e in events if isinstance(e, Issued) and e.call == call and e.body), {})
+        return next((e.body for e in events if isinstance(e, CallIssued) and e.call == call and e.body), {})
 
     async def close_dead_runs(self) -> bool:
         """A `running` run whose lock is free was interrupted. Says whether any is still running."""
@@ -209,7 +213,7 @@ class History:
         try:
             view = view_of(run_id, self._store.stream(run_id))
             if view.status in only_from:
-                ended = Ended(status, seq=view.seq + 1, time=view.updated)
+                ended = PassEnded(status, seq=view.seq + 1, time=view.updated)
                 view.apply(ended)
                 self._store.append(view.summary(), [ended])
             self._store.append(view.summary(), [])
@@ -224,7 +228,7 @@ def _no_run(run_id: str) -> Refused:
 
 def view_of(run_id: str, events: Iterable[Event]) -> RunView:
     rest = iter(events)
-    if not isinstance(first := next(rest, None), Started):
+    if not isinstance(first := next(rest, None), PassStarted):
         raise _no_run(run_id)
     view = RunView(run_id, first)
     with _damage_reported(view):

@@ -15,19 +15,19 @@ import msgspec
 from mimoflow_desktop.core.conversation import Briefing
 from mimoflow_desktop.core.events import (
     AGENT_KINDS,
-    Began,
-    Billed,
-    Briefed,
+    AgentBriefed,
     CallEvent,
+    CallFinished,
+    CallIssued,
+    CallReopened,
+    CallsRetired,
+    CallStarted,
+    ChangeStarted,
     Event,
-    Finished,
-    Issued,
-    Marked,
-    Placed,
-    Reopened,
-    Retired,
-    Said,
-    Told,
+    MessageRecorded,
+    UsageBilled,
+    UserMessageQueued,
+    WorktreeAssigned,
 )
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.execution.protocol import Moment
@@ -44,7 +44,7 @@ def call_key(kind: str, folder: str, args: dict[str, Json]) -> str:
 
 
 @dataclass(slots=True, eq=False)
-class Record:
+class CallRecord:
     """One call, over all passes. Positions are those of the run's events."""
 
     id: int
@@ -64,7 +64,7 @@ class Record:
     briefing: str = ""
     worktree: str = ""
     taken_up: bool = False  # after it had finished, so others may have used its worktree
-    finished: Finished | None = None
+    finished: CallFinished | None = None
 
     @property
     def is_agent(self) -> bool:
@@ -83,41 +83,41 @@ class Journal:
     """Every record of a run, folded from its events."""
 
     def __init__(self) -> None:
-        self.records: dict[int, Record] = {}
+        self.records: dict[int, CallRecord] = {}
         self.briefings: dict[str, Briefing] = {}
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, Issued) and event.call not in self.records:
-            self.records[event.call] = Record(event.call, event.kind, event.key, event.seq, event.seq)
-        elif isinstance(event, Retired):
+        if isinstance(event, CallIssued) and event.call not in self.records:
+            self.records[event.call] = CallRecord(event.call, event.kind, event.key, event.seq, event.seq)
+        elif isinstance(event, CallsRetired):
             self._retire(event.calls, event.seq)
         elif isinstance(event, CallEvent):
             self._update(self.records[event.call], event)
 
-    def _update(self, record: Record, event: CallEvent) -> None:
+    def _update(self, record: CallRecord, event: CallEvent) -> None:
         match event:
-            case Issued():
+            case CallIssued():
                 record.last_issued = event.seq
-            case Began():
+            case CallStarted():
                 record.began = True
-            case Said(usage=usage) | Billed(usage=usage) if usage:
+            case MessageRecorded(usage=usage) | UsageBilled(usage=usage) if usage:
                 record.tokens += usage.output
-            case Told():
+            case UserMessageQueued():
                 record.notes.append(event.text)
-            case Said(heard=True):
+            case MessageRecorded(heard=True):
                 del record.notes[0]
-            case Briefed():
+            case AgentBriefed():
                 record.briefing = event.digest
                 if event.body:
                     self.briefings[event.digest] = event.body
-            case Placed():
+            case WorktreeAssigned():
                 record.worktree = event.worktree
-            case Marked():
+            case ChangeStarted():
                 record.marked = True
                 self._retire(event.retired, event.seq)
-            case Finished():
+            case CallFinished():
                 record.finished = event
-            case Reopened():
+            case CallReopened():
                 record.finished, record.model = None, event.model or record.model
                 record.retries, record.taken_up = record.retries + 1 if event.retry else 0, event.keep
                 if not event.keep:
@@ -153,23 +153,23 @@ class Replay:
 
     def __init__(self, journal: Journal, emit: Callable[[Event], None], epoch_ms: int, seed: int) -> None:
         self._journal, self._emit = journal, emit
-        self._unclaimed: defaultdict[str, deque[Record]] = defaultdict(deque)
+        self._unclaimed: defaultdict[str, deque[CallRecord]] = defaultdict(deque)
         for record in journal.records.values():
             if not record.retired:
                 self._unclaimed[record.key].append(record)
         self._awaited: set[int] = set()
         self._results: list[tuple[int, int]] = []
-        self._not_started: list[Record] = []
+        self._not_started: list[CallRecord] = []
         self._changed_until = 0
         self._now_ms, self._spent, self._seeds = epoch_ms, 0, random.Random(seed)
 
-    def issue(self, issued: Issued) -> Record:
+    def issue(self, issued: CallIssued) -> CallRecord:
         """Claim: the oldest unclaimed record with this key that is not stale, or else a new one."""
         candidates, stale = self._unclaimed[issued.key], []
         while candidates and candidates[0].first_issued < self._changed_until:
             stale.append(candidates.popleft().id)
         if stale:
-            self._emit(Retired(stale))
+            self._emit(CallsRetired(stale))
         if candidates:
             issued.call, issued.body = candidates.popleft().id, None
         else:
@@ -183,14 +183,14 @@ class Replay:
             self._not_started.append(record)
         return record
 
-    def offer(self, finished: Finished) -> None:
+    def offer(self, finished: CallFinished) -> None:
         """A result may be delivered from now on. For a live call, that is once it is stored."""
         heapq.heappush(self._results, (finished.seq, finished.call))
 
-    def forget(self, record: Record) -> None:
+    def forget(self, record: CallRecord) -> None:
         self._awaited.discard(record.id)
 
-    def deliver(self) -> Finished | None:
+    def deliver(self) -> CallFinished | None:
         """Order and Time: the earliest finished result that is awaited. Ask when all scripts are idle."""
         while self._results:
             record = self._journal.records[heapq.heappop(self._results)[1]]
@@ -204,7 +204,7 @@ class Replay:
                 return finished
         return None
 
-    def go_live(self) -> list[Record]:
+    def go_live(self) -> list[CallRecord]:
         """The calls to start, once `deliver` has run out."""
         records, self._not_started = self._not_started, []
         return [record for record in records if record.id in self._awaited and not record.finished]
@@ -213,12 +213,12 @@ class Replay:
         """What a script's next step sees. Each step draws its own seed, so sibling scripts differ."""
         return Moment(self._now_ms, self._seeds.getrandbits(32), self._spent)
 
-    def before_change(self, record: Record) -> None:
+    def before_change(self, record: CallRecord) -> None:
         """Staleness: store what this emits before the call changes anything."""
         unclaimed = self.unclaimed()
         self._unclaimed.clear()
         if unclaimed or not record.marked:
-            self._emit(Marked(record.id, unclaimed))
+            self._emit(ChangeStarted(record.id, unclaimed))
 
     def unclaimed(self) -> list[int]:
         return [record.id for records in self._unclaimed.values() for record in records]

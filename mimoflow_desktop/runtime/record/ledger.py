@@ -41,7 +41,7 @@ def check_outcome(
     return CheckOutcome(command, done.code == 0, f"{output}\n{ending}")
 
 
-class Entry(Struct, omit_defaults=True):
+class WorktreeEntry(Struct, omit_defaults=True):
     worktree: Worktree
     run_id: str
     call: int  # the agent, or the script's `worktree()` call, that it was made for
@@ -69,7 +69,7 @@ class Entry(Struct, omit_defaults=True):
         return self.uncommitted == "work" and not Path(self.worktree.directory).is_dir()
 
 
-def save_entry(store: WorktreeStore, entry: Entry) -> None:
+def save_entry(store: WorktreeStore, entry: WorktreeEntry) -> None:
     store.save(
         id=entry.worktree.id,
         run=entry.run_id,
@@ -80,21 +80,21 @@ def save_entry(store: WorktreeStore, entry: Entry) -> None:
     )
 
 
-def entries(store: WorktreeStore, states: Collection[State] = (), **equal: str) -> list[Entry]:
+def entries(store: WorktreeStore, states: Collection[State] = (), **equal: str) -> list[WorktreeEntry]:
     """Oldest first. `equal` takes `id`, `run` and `repository`."""
-    return [msgspec.json.decode(data, type=Entry) for data in store.find(states, **equal)]
+    return [msgspec.json.decode(data, type=WorktreeEntry) for data in store.find(states, **equal)]
 
 
-def entries_of_run(store: WorktreeStore, run_id: str, follows: str) -> list[Entry]:
+def entries_of_run(store: WorktreeStore, run_id: str, follows: str) -> list[WorktreeEntry]:
     """Those that a run works in: its own or, for a reviewer's follow-up, the one that it `follows`."""
     return entries(store, id=follows) if follows else entries(store, run=run_id)
 
 
-def amend(store: WorktreeStore, id: str, only_from: Collection[State], **changes: Any) -> Entry:
+def amend(store: WorktreeStore, id: str, only_from: Collection[State], **changes: Any) -> WorktreeEntry:
     """Changes some fields, and keeps whatever another process has stored in the rest."""
     while True:
         (data,) = store.find(id=id)
-        entry = msgspec.json.decode(data, type=Entry)
+        entry = msgspec.json.decode(data, type=WorktreeEntry)
         must_be(entry, only_from)
         entry = msgspec.structs.replace(entry, **changes)
         new = msgspec.json.encode(entry).decode()
@@ -102,7 +102,7 @@ def amend(store: WorktreeStore, id: str, only_from: Collection[State], **changes
             return entry
 
 
-def must_be(entry: Entry, states: Collection[State]) -> None:
+def must_be(entry: WorktreeEntry, states: Collection[State]) -> None:
     if entry.state not in states:
         why = {
             "working": tr("Worktree {name} is being worked on. Wait for its agent, or cancel its run."),

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from mimoflow_desktop.core.events import ChildEnded, Ended, Event, Finished, Started
+from mimoflow_desktop.core.events import CallFinished, ChildEnded, Event, PassEnded, PassStarted
 
 logger = logging.getLogger(__name__)
 MOST_FAILURES = 50  # of one commit: a run past its agent limit fails thousands at once
@@ -13,15 +13,15 @@ def log_events(run_id: str, events: Iterable[Event]) -> None:
     failures = 0
     for event in events:
         match event:
-            case Finished(failure=failure) if failure and (failures := failures + 1) <= MOST_FAILURES:
+            case CallFinished(failure=failure) if failure and (failures := failures + 1) <= MOST_FAILURES:
                 logger.warning("Run %s: call %d failed (%s)", run_id, event.call, failure.reason)
-            case Started(options=options):
+            case PassStarted(options=options):
                 logger.info(
                     "Run %s starts %s on %s, limits %s", run_id, event.name, options.model, options.limits
                 )
             case ChildEnded(error=str()):
                 logger.warning("Run %s: child workflow %d failed", run_id, event.script)
-            case Ended():
+            case PassEnded():
                 logger.info(
                     "Run %s is %s%s", run_id, event.status, f" ({event.cause})" if event.cause else ""
                 )

@@ -9,7 +9,7 @@ from mimoflow_desktop.core.events import Event, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.journal import Journal
 from mimoflow_desktop.runtime.record.log import log_events
-from mimoflow_desktop.runtime.record.view import Change, RunView, fold
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, fold
 from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.runs import RunStore
 
@@ -22,7 +22,7 @@ class Recorder:
 
     def __init__(self, view: RunView, journal: Journal, store: RunStore | None) -> None:
         self.view, self.journal, self._store = view, journal, store
-        self.listeners: list[Callable[[Change], None]] = []
+        self.listeners: list[Callable[[RunUpdate], None]] = []
         self.on_stored: Callable[[list[Event]], None] = lambda _: None  # for the driver, before any view
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
@@ -74,10 +74,10 @@ class Recorder:
                 if not told:
                     told = True
                     text = tr("{error} Waiting to save the run's work.", error=error)
-                    self._announce(Change(self.view, [], [self.view.say_unsaved(text)]))
+                    self._announce(RunUpdate(self.view, [], [self.view.say_unsaved(text)]))
             await asyncio.sleep(RETRY_S)
 
-    def _announce(self, change: Change) -> None:
+    def _announce(self, change: RunUpdate) -> None:
         for listener in self.listeners:
             listener(change)
 

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED, Entry, entries
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
-from mimoflow_desktop.runtime.record.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 
 
 def brief_reports(shared: Shared, runs: Sequence[ev.RunSummary]) -> list[dict[str, Json]]:
     """Blocks."""
     results = shared.runs.results([run.id for run in runs if run.status == "completed"])
-    left: defaultdict[str, list[Entry]] = defaultdict(list)
+    left: defaultdict[str, list[WorktreeEntry]] = defaultdict(list)
     for entry in entries(shared.worktrees, UNDECIDED):
         left[entry.run_id].append(entry)
     return [_head(run, results.get(run.id), left[run.id]) for run in runs]
@@ -30,19 +30,19 @@ def full_report(shared: Shared, view: RunView) -> dict[str, Json]:
     }
 
 
-def notices(change: Change) -> Iterator[dict[str, Json]]:
+def notices(change: RunUpdate) -> Iterator[dict[str, Json]]:
     """The six public events."""
     view = change.view
     for event in change.events:
         fields: dict[str, Json]
         match event:
-            case ev.Started():
+            case ev.PassStarted():
                 kind, fields = "started", {"name": event.name}
-            case ev.Entered():
+            case ev.PhaseEntered():
                 kind, fields = "phase", {"title": event.phase}
-            case ev.Logged():
+            case ev.LineLogged():
                 kind, fields = "log", {"message": event.text}
-            case ev.Finished(failure=ev.Failure() as failure) if event.call in view.agents:
+            case ev.CallFinished(failure=ev.Failure() as failure) if event.call in view.agents:
                 label = view.agents[event.call].label
                 kind, fields = (
                     "agent_failed",
@@ -53,14 +53,14 @@ def notices(change: Change) -> Iterator[dict[str, Json]]:
                     "child_failed",
                     {"name": view.workflows[event.script].label, "error": event.error},
                 )
-            case ev.Ended():
+            case ev.PassEnded():
                 kind, fields = "finished", {"status": event.status, "error": event.error}
             case _:
                 continue
         yield {"type": f"workflow.{kind}", "runID": view.id} | fields
 
 
-def _head(run: ev.RunSummary, result: Json, left: list[Entry]) -> dict[str, Json]:
+def _head(run: ev.RunSummary, result: Json, left: list[WorktreeEntry]) -> dict[str, Json]:
     worktrees = [entry.worktree for entry in left]
     return {
         "runID": run.id,

@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from mimoflow_desktop.core.conversation import Prompt
-from mimoflow_desktop.core.events import Finished, Said
+from mimoflow_desktop.core.events import CallFinished, MessageRecorded
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.runtime.record.view import RunView
@@ -23,12 +23,14 @@ async def agent_of_row(service: Service, view: RunView, row: dict[str, Json]) ->
 
 
 def _find(runs: RunStore, view: RunView, row: dict[str, Json]) -> AgentNode | None:
-    finished = (event for event in runs.stream(view.id, bodies=[Finished]) if isinstance(event, Finished))
+    finished = (
+        event for event in runs.stream(view.id, bodies=[CallFinished]) if isinstance(event, CallFinished)
+    )
     calls = _best({each.call: _cells_given(each.body, row) for each in finished if each.call in view.agents})
     if len(calls) > 1:
         texts = {call: view.agents[call].label for call in calls}
-        for event in runs.stream(view.id, bodies=[Said]):
-            if isinstance(event, Said) and event.call in texts and isinstance(event.body, Prompt):
+        for event in runs.stream(view.id, bodies=[MessageRecorded]):
+            if isinstance(event, MessageRecorded) and event.call in texts and isinstance(event.body, Prompt):
                 texts[event.call] += f"\n{event.body.text}"
         cells = (as_text(cell)[:LONGEST_NAME] for cell in row.values() if cell not in ("", None))
         names = [re.compile(rf"(?<!\w){re.escape(cell)}(?!\w)", re.ASCII) for cell in cells]

@@ -27,7 +27,7 @@ ALIKE_ERRORS = 5  # lines that the transcript gives to one cause, after which it
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TranscriptLine:
     kind: Literal["phase", "log", "error"]
     text: str
     time: float
@@ -36,7 +36,7 @@ class Line:
 class RunView:
     """The tree and transcript are those of the latest pass; usage is that of all passes."""
 
-    def __init__(self, run_id: str, first: ev.Started) -> None:
+    def __init__(self, run_id: str, first: ev.PassStarted) -> None:
         self.id, self.created = run_id, first.time
         self.seq, self.updated = 0, first.time
         self.owned = False  # by this process, whose recorder then feeds it
@@ -52,13 +52,13 @@ class RunView:
         self._cut_short: dict[int, str] = {}  # the scripts' commands whose outcome is unknown, by call
         self._begin(first)
 
-    def _begin(self, started: ev.Started) -> None:
+    def _begin(self, started: ev.PassStarted) -> None:
         self.started, self.options = started, started.options
-        self.ended: ev.Ended | None = None
+        self.ended: ev.PassEnded | None = None
         self.pausing = False
         self.workflows: dict[int, WorkflowNode] = {}
         self.root = self._add_workflow(0, None, started.name, started.phases)
-        self.transcript: list[Line] = []
+        self.transcript: list[TranscriptLine] = []
         self.reused = self.problems = 0
         self._errors: Counter[str] = Counter()  # by cause
         self._asking: set[int] = set()
@@ -107,15 +107,15 @@ class RunView:
             return None
         self.seq, self.updated = event.seq, event.time
         # The commonest come first, by exact type: class patterns slow a large run's fold.
-        if type(event) is ev.Said:
+        if type(event) is ev.MessageRecorded:
             self._note_file(event.wrote)
             for path in event.also_wrote:
                 self._note_file(path)
             return self._said(self.agents[event.call], event)
-        if type(event) is ev.Issued:
+        if type(event) is ev.CallIssued:
             self._report_cut_short(event.call)
             return self._issued(event) if event.kind in ev.AGENT_KINDS else None
-        if type(event) is ev.Finished:
+        if type(event) is ev.CallFinished:
             self._note_file(event.wrote)
             self._asking.discard(event.call)
             if event.cut_short:
@@ -126,21 +126,21 @@ class RunView:
             case ev.CallEvent():
                 self._note_asking(event)
                 return self._update(self.agents[event.call], event) if event.call in self.agents else None
-            case ev.Started():
+            case ev.PassStarted():
                 self.passes += 1
                 self._begin(event)
                 return self.root
-            case ev.Ended():
+            case ev.PassEnded():
                 self._end(event)
                 return self.root
-            case ev.Pausing():
+            case ev.PauseRequested():
                 self.pausing = True
                 self._say("log", tr("Pausing. {why}", why=event.why))
-            case ev.Adjusted():
+            case ev.OptionsChanged():
                 self.options = event.options
-            case ev.Logged():
+            case ev.LineLogged():
                 self._say("error" if event.error else "log", event.text)
-            case ev.Entered():
+            case ev.PhaseEntered():
                 workflow = self.workflows[event.script]
                 workflow.current = workflow.phase(event.phase)
                 workflow.current.entered = True
@@ -163,7 +163,7 @@ class RunView:
                 return child
         return None
 
-    def end_unsaved(self, ended: ev.Ended) -> Node:
+    def end_unsaved(self, ended: ev.PassEnded) -> Node:
         """For when the store itself has failed."""
         ended.time = self.updated
         self._end(ended)
@@ -183,7 +183,7 @@ class RunView:
         self._attach(workflow)
         return workflow
 
-    def _issued(self, event: ev.Issued) -> AgentNode:
+    def _issued(self, event: ev.CallIssued) -> AgentNode:
         phase = self.workflows[event.script].phase(event.phase)
         agent = self.agents[event.call] = self.agents.get(event.call) or AgentNode(event.call, phase)
         agent.parent, agent.label, agent.line, agent.marks = phase, event.label, event.line, event.marks
@@ -204,21 +204,21 @@ class RunView:
 
     def _update(self, agent: AgentNode, event: ev.CallEvent) -> AgentNode:
         match event:
-            case ev.Began():
+            case ev.CallStarted():
                 agent.model = event.model
                 self._move(agent, "running")
                 self._do(agent, "model")
-            case ev.Waited():
+            case ev.WaitChanged():
                 before = [doing for _, doing in agent.spans[-2:] if doing != "waiting"]
                 self._do(agent, "waiting" if event.wait else before[-1])
                 agent.wait = event.wait
-            case ev.Billed():
+            case ev.UsageBilled():
                 self._bill(agent, event.usage)
-            case ev.Placed():
+            case ev.WorktreeAssigned():
                 agent.worktree = event.worktree
-            case ev.Abandoned() if agent.status in ("queued", "running"):
+            case ev.CallAbandoned() if agent.status in ("queued", "running"):
                 self._stop(agent)
-            case ev.Reopened():
+            case ev.CallReopened():
                 live = self._shown(agent)
                 self._move(agent, "queued" if live else "stopped")
                 self._do(agent, "queued" if live else "nothing")
@@ -230,14 +230,14 @@ class RunView:
                     agent.refusals, agent.tool, agent.worktree, agent.changed = (), "", "", False
         return agent
 
-    def _finished(self, agent: AgentNode, event: ev.Finished) -> AgentNode:
+    def _finished(self, agent: AgentNode, event: ev.CallFinished) -> AgentNode:
         agent.failure, agent.summary, agent.changed = event.failure, event.summary, bool(event.worktree)
         self._move(agent, "failed" if event.failure else "completed")
         self._do(agent, "nothing")
         self._report_failure(agent)
         return agent
 
-    def _said(self, agent: AgentNode, event: ev.Said) -> AgentNode:
+    def _said(self, agent: AgentNode, event: ev.MessageRecorded) -> AgentNode:
         agent.turns += event.turn
         agent.tools += event.calls
         agent.repairs += event.repair
@@ -255,7 +255,7 @@ class RunView:
             self._do(agent, event.doing)
         return agent
 
-    def _end(self, event: ev.Ended) -> None:
+    def _end(self, event: ev.PassEnded) -> None:
         self._earlier_seconds = self.seconds(event.time)
         self.ended, self.pausing = event, False
         self._asking.clear()
@@ -269,9 +269,9 @@ class RunView:
         self.root.status = event.status if event.status in ("completed", "failed") else "stopped"
 
     def _note_asking(self, event: ev.CallEvent) -> None:
-        if isinstance(event, ev.Waited) and event.wait and event.wait.why in ("approval", "question"):
+        if isinstance(event, ev.WaitChanged) and event.wait and event.wait.why in ("approval", "question"):
             self._asking.add(event.call)
-        elif not isinstance(event, ev.Told):
+        elif not isinstance(event, ev.UserMessageQueued):
             self._asking.discard(event.call)
 
     def _note_file(self, path: str) -> None:
@@ -319,7 +319,7 @@ class RunView:
         for cause, count in self._errors.items():
             if count > ALIKE_ERRORS:
                 text = tr("And {count:,} more of this: {cause}", count=count - ALIKE_ERRORS, cause=cause)
-                self.transcript.append(Line("error", text, self.updated))
+                self.transcript.append(TranscriptLine("error", text, self.updated))
         self._errors.clear()
 
     def _say(self, kind: Literal["phase", "log", "error"], text: str, cause: str = "") -> None:
@@ -329,7 +329,7 @@ class RunView:
             self._errors[cause or text] += 1
             if self._errors[cause or text] > ALIKE_ERRORS:
                 return
-        self.transcript.append(Line(kind, text, self.updated))
+        self.transcript.append(TranscriptLine(kind, text, self.updated))
 
     def _shown(self, agent: AgentNode) -> bool:
         """Whether this pass has issued it."""
@@ -385,7 +385,7 @@ def _subject(args: Json, commands: list[str]) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class RunUpdate:
     """Newly stored events of a run, and the nodes they changed."""
 
     view: RunView
@@ -393,6 +393,6 @@ class Change:
     nodes: list[Node]
 
 
-def fold(view: RunView, events: list[ev.Event]) -> Change:
+def fold(view: RunView, events: list[ev.Event]) -> RunUpdate:
     fresh = [event for event in events if event.seq > view.seq]
-    return Change(view, fresh, list(dict.fromkeys(filter(None, map(view.apply, fresh)))))
+    return RunUpdate(view, fresh, list(dict.fromkeys(filter(None, map(view.apply, fresh)))))

@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
+from mimoflow_desktop.runtime.engine.scene import Shared, rules_of
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.environment import copies
@@ -42,7 +42,7 @@ class Checker:
         settings, top = self._shared.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
         folder = top / worktree.subfolder
-        place = Place(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
+        place = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
         host = _Host(lambda need: need.kind in granted or rules.allows(need))
         seconds = settings.limits.but(self._options.limits).command_seconds
@@ -87,13 +87,13 @@ class Checker:
 class _Host:
     """The user has asked for this very command."""
 
-    def __init__(self, allows: Callable[[Need], bool]) -> None:
+    def __init__(self, allows: Callable[[PermissionRequest], bool]) -> None:
         self._allows = allows
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         return self._allows(need)
 
-    async def require(self, need: Need) -> None:
+    async def require(self, need: PermissionRequest) -> None:
         if not self.allows(need):
             text = tr("The run had no permission for {kind}: {subject}.")
             raise Denied(text.format(kind=need.kind, subject=need.subject))

@@ -15,7 +15,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.followups import ask_agent
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, State, amend, entries, must_be
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, State, WorktreeEntry, amend, entries, must_be
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import intents, merges, settling
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
@@ -54,7 +54,7 @@ class Review:
     def __init__(self, service: Service) -> None:
         self.service, self._shared, self._store = service, service.shared, service.shared.worktrees
 
-    async def entry(self, id: str) -> Entry:
+    async def entry(self, id: str) -> WorktreeEntry:
         return await asyncio.to_thread(self._entry, id)
 
     async def merge(self, wanted: Merge, progress: Progress = str) -> Merged:
@@ -76,7 +76,7 @@ class Review:
             remarks = await self._finish(found)
         return Merged(landed, checks, remarks)
 
-    async def undo(self, repository: str, expected: Landing | None = None) -> list[Entry]:
+    async def undo(self, repository: str, expected: Landing | None = None) -> list[WorktreeEntry]:
         """Takes the last merge back, and returns its worktrees to the queue."""
         if not (last := last_merged(await asyncio.to_thread(entries, self._store, repository=repository))):
             raise Refused(tr("There is no merge to undo."))
@@ -190,7 +190,9 @@ class Review:
             return await cancellable(publishing.open_pull_request, entry.worktree, title, body)
 
     @asynccontextmanager
-    async def _deciding(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:
+    async def _deciding(
+        self, ids: Sequence[str], states: Collection[State]
+    ) -> AsyncIterator[list[WorktreeEntry]]:
         """As `_claim`, under an intent, so that nothing is left half done however it ends."""
 
         def begin() -> None:
@@ -211,7 +213,7 @@ class Review:
                 raise
             await to_the_end(lambda: intents.forget(ids[0]))
 
-    async def _finish(self, found: Sequence[Entry]) -> list[str]:
+    async def _finish(self, found: Sequence[WorktreeEntry]) -> list[str]:
         """Does the rest of what the decision on these worktrees has recorded, and gives any troubles."""
 
         def finish() -> list[str]:
@@ -222,12 +224,14 @@ class Review:
         return await to_the_end(finish)
 
     @asynccontextmanager
-    async def _claim(self, ids: Sequence[str], states: Collection[State]) -> AsyncIterator[list[Entry]]:
+    async def _claim(
+        self, ids: Sequence[str], states: Collection[State]
+    ) -> AsyncIterator[list[WorktreeEntry]]:
         """One decision on a worktree at a time, in all processes together."""
         await self.service.recover()
         followed = {view.options.follows for view in self.service.live}
 
-        def claim(held: ExitStack) -> list[Entry]:
+        def claim(held: ExitStack) -> list[WorktreeEntry]:
             found = []
             for id in dict.fromkeys(ids):
                 self._entry(id)  # before it names a lock
@@ -250,15 +254,15 @@ class Review:
             except OSError as error:
                 raise Refused(settling.explain(error)) from error
 
-    def _entry(self, id: str) -> Entry:
+    def _entry(self, id: str) -> WorktreeEntry:
         if not (found := entries(self._store, id=id)):
             raise Refused(tr("There is no worktree {id}. `mimoflow worktrees list` lists them.", id=repr(id)))
         return found[0]
 
-    async def _options(self, entry: Entry) -> RunOptions:
+    async def _options(self, entry: WorktreeEntry) -> RunOptions:
         return await asyncio.to_thread(options_of, self._shared, entry.run_id)
 
-    async def _update(self, entry: Entry, keep_markers: bool) -> list[str]:
+    async def _update(self, entry: WorktreeEntry, keep_markers: bool) -> list[str]:
         def record(update: updating.Update) -> None:
             intents.record(Updating([entry.worktree.id], update))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mimoflow_desktop.runtime.record.ledger import Entry
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.worktrees.commit_style import DOCUMENT, untyped
 from mimoflow_desktop.worktrees.messages import finished, request_as_subject
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
@@ -11,7 +11,7 @@ from mimoflow_desktop.worktrees.summary import branch_changes, summarise
 LOOSE_END = re.compile(r"( (?:a|an|and|for|from|in|of|on|the|to|with))+$")
 
 
-def default_message(found: Sequence[Entry]) -> str:
+def default_message(found: Sequence[WorktreeEntry]) -> str:
     """It describes the work of these worktrees, in the style of the project's log. Blocks."""
     first, changes = found[0].worktree, branch_changes([entry.worktree for entry in found])
     summaries = summarise([(e.worktree, changes[e.worktree.id]) for e in found if e.worktree.id in changes])
@@ -24,7 +24,7 @@ def default_message(found: Sequence[Entry]) -> str:
     return finished(first.git, first.base, f"{_common_subject(found, subjects)}\n\n{body}", paths)
 
 
-def _own_message(entry: Entry) -> str:
+def _own_message(entry: WorktreeEntry) -> str:
     """What an agent wrote for the whole change, or else its first commit's message, with the later subjects.
 
     A commit of documents alone, such as a plan, does not speak for a change that has code too.
@@ -41,7 +41,7 @@ def _own_message(entry: Entry) -> str:
     return lead + "\n\n" + _bullets([message.partition("\n")[0] for message in later])
 
 
-def _common_subject(found: Sequence[Entry], subjects: Sequence[str]) -> str:
+def _common_subject(found: Sequence[WorktreeEntry], subjects: Sequence[str]) -> str:
     """What their run was asked to do, or the words that all their subjects start with, or the first one."""
     if len(subjects) <= 1:
         return "".join(subjects)

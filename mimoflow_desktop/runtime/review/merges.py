@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.ledger import Entry, State, entries, must_be
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries, must_be
 from mimoflow_desktop.runtime.review import intents
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
 from mimoflow_desktop.runtime.review.intents import Merging
@@ -35,18 +35,18 @@ class Merged:
     remarks: list[str]  # on what is left for the user to do
 
 
-def own_checks(found: Sequence[Entry]) -> list[str]:
+def own_checks(found: Sequence[WorktreeEntry]) -> list[str]:
     return list(dict.fromkeys(entry.check.command for entry in found if entry.check))
 
 
-def last_merged(found: Sequence[Entry]) -> list[Entry]:
+def last_merged(found: Sequence[WorktreeEntry]) -> list[WorktreeEntry]:
     """The worktrees of the latest merge that has not been undone."""
     latest = max((entry for entry in found if entry.landing), key=lambda entry: entry.decided, default=None)
     return [entry for entry in found if latest and entry.landing == latest.landing]
 
 
 async def check_result(
-    shared: Shared, wanted: Merge, found: Sequence[Entry], commit: str, progress: Progress
+    shared: Shared, wanted: Merge, found: Sequence[WorktreeEntry], commit: str, progress: Progress
 ) -> Sequence[str]:
     """Runs each command once, as approved for the first run that had it, and gives the commands."""
     commands = wanted.checks
@@ -65,7 +65,9 @@ async def check_result(
     return commands
 
 
-def land(store: WorktreeStore, wanted: Merge, found: Sequence[Entry], combination: Combination) -> Landing:
+def land(
+    store: WorktreeStore, wanted: Merge, found: Sequence[WorktreeEntry], combination: Combination
+) -> Landing:
     """Changes the checkout, under an intent whose settling clears the worktrees away. Blocks."""
     tips = combination.tips
     for id in tips:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Failure, Finished, Placed, Reopened
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED, Entry, entries
+from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, WorktreeAssigned
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.worktrees import content, retention
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.conflicts import marked_files
@@ -30,7 +30,7 @@ MECHANICAL_LINES = 5000  # a larger change is not compared with others
 
 @dataclass(eq=False)
 class Item:
-    entry: Entry
+    entry: WorktreeEntry
     run_name: str
     sealed: Change | None  # its branch, if it has one
     summary: Summary | None = None  # of that, or of its folder once hand edits have been noticed
@@ -87,7 +87,7 @@ class Queue:
         return [item for item in self.items if item.entry.state in UNDECIDED]
 
 
-def listed(shared: Shared, repository: str) -> list[Entry]:
+def listed(shared: Shared, repository: str) -> list[WorktreeEntry]:
     since = time.time() - retention.KEPT_DAYS * DAY_S
     found = entries(shared.worktrees, [*UNDECIDED, "replaced", "merged", "discarded"], repository=repository)
     runs = {run_id: at for at, run_id in enumerate(dict.fromkeys(entry.run_id for entry in found))}
@@ -156,13 +156,13 @@ def notice_edits(item: Item) -> None:
         look(item)
 
 
-def change_of(entry: Entry) -> Change:
+def change_of(entry: WorktreeEntry) -> Change:
     if entry.state in ("merged", "discarded") and entry.tip:
         return Change(entry.worktree.base, entry.tip)
     return content.current(entry.worktree)
 
 
-def since(entry: Entry, earlier: Change, now: Change) -> Change:
+def since(entry: WorktreeEntry, earlier: Change, now: Change) -> Change:
     """What its agent did between two looks, without what an update brought from the user's branch."""
     return Change(carry(entry.worktree.git, now.base, earlier)[0], now.tip)
 
@@ -191,13 +191,13 @@ def _find_ending(shared: Shared, item: Item) -> None:
     ending, made_for_it = None, False
     for event in shared.runs.read(run_id, call=call):
         match event:
-            case Placed():
+            case WorktreeAssigned():
                 made_for_it = event.worktree == item.id
-            case Finished():
+            case CallFinished():
                 ending = event
-            case Reopened(keep=False) if made_for_it:
+            case CallReopened(keep=False) if made_for_it:
                 break
-            case Reopened():
+            case CallReopened():
                 ending = None
     item.failure = ending.failure if ending else None
     item.unfinished = not ending or bool(item.failure)

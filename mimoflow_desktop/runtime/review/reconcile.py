@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Adjusted, RunOptions, Started
+from mimoflow_desktop.core.events import OptionsChanged, PassStarted, RunOptions
 from mimoflow_desktop.core.threads import cancellable, to_the_end
-from mimoflow_desktop.runtime.calls.run_worktree import prepare_to_seal
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_seal
+from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.worktrees import lifecycle, reconciling, retention
@@ -42,12 +42,14 @@ async def seal_abandoned(service: Service) -> None:
 def options_of(shared: Shared, run_id: str) -> RunOptions:
     """What the user approved for a run. Nothing, if the run was deleted. Blocks."""
     chosen = (
-        event.options for event in reversed(shared.runs.read(run_id)) if isinstance(event, Started | Adjusted)
+        event.options
+        for event in reversed(shared.runs.read(run_id))
+        if isinstance(event, PassStarted | OptionsChanged)
     )
     return next(chosen, RunOptions())
 
 
-def _seal_all(shared: Shared, working: list[Entry]) -> None:
+def _seal_all(shared: Shared, working: list[WorktreeEntry]) -> None:
     for run_id in {entry.run_id for entry in working}:
         if not (lock := own_run(run_id)):
             continue
@@ -63,7 +65,7 @@ def _seal_all(shared: Shared, working: list[Entry]) -> None:
             lock.release()
 
 
-def _seal(shared: Shared, entry: Entry) -> None:
+def _seal(shared: Shared, entry: WorktreeEntry) -> None:
     worktree = entry.worktree
     prepare_to_seal(shared.worktrees, entry)
     kept = lifecycle.seal_or_remove(worktree, "")
@@ -89,7 +91,7 @@ def _compare(shared: Shared, workspace: Path | None) -> None:
             retention.expire(git_dir, keep=bases)
 
 
-def _has_moved_to(entry: Entry, workspace: Path) -> bool:
+def _has_moved_to(entry: WorktreeEntry, workspace: Path) -> bool:
     """Another clone has the same commits, but none of our refs."""
     refs = (entry.worktree.ref, f"{retention.DISCARDED}/{entry.worktree.id}")
     with suppress(Refused):
@@ -98,7 +100,7 @@ def _has_moved_to(entry: Entry, workspace: Path) -> bool:
 
 
 @contextmanager
-def _apart(entry: Entry) -> Iterator[None]:
+def _apart(entry: WorktreeEntry) -> Iterator[None]:
     """One broken worktree holds up no other. Opening it says what is wrong."""
     try:
         yield

@@ -16,7 +16,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.ledger import Entry, State, amend, entries
+from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.review import intents
 from mimoflow_desktop.runtime.review.intents import Discarding, Intent, Merging, Restoring, Undoing, Updating
 from mimoflow_desktop.store.database import StoreError
@@ -108,7 +108,7 @@ def explain(error: Refused | OSError) -> str:
     return tr("A file cannot be changed: {cause}.", cause=error.strerror)
 
 
-def _finish_merge(store: WorktreeStore, intent: Merging, found: list[Entry]) -> list[str]:
+def _finish_merge(store: WorktreeStore, intent: Merging, found: list[WorktreeEntry]) -> list[str]:
     landed, now, remarks = intent.move.landing, time.time(), []
     for entry in found:
         id = entry.worktree.id
@@ -124,7 +124,7 @@ def _finish_merge(store: WorktreeStore, intent: Merging, found: list[Entry]) -> 
     )
 
 
-def _finish_undo(store: WorktreeStore, intent: Undoing, found: list[Entry]) -> list[str]:
+def _finish_undo(store: WorktreeStore, intent: Undoing, found: list[WorktreeEntry]) -> list[str]:
     landed = intent.move.landing
     with suppress(Refused):
         landing.follow_submodules(landed.repository, landed.after, landed.before)
@@ -133,7 +133,7 @@ def _finish_undo(store: WorktreeStore, intent: Undoing, found: list[Entry]) -> l
     return _restore_all(store, found)
 
 
-def _discard(store: WorktreeStore, entry: Entry, tips: dict[str, str]) -> None:
+def _discard(store: WorktreeStore, entry: WorktreeEntry, tips: dict[str, str]) -> None:
     tip = tips[entry.worktree.id]
     try:
         _clear_away(store, entry, tip, "discarded", decided=time.time(), tip=tip, landing=None)
@@ -143,7 +143,9 @@ def _discard(store: WorktreeStore, entry: Entry, tips: dict[str, str]) -> None:
         raise
 
 
-def _clear_away(store: WorktreeStore, entry: Entry, seen: str, state: State, /, **changes: object) -> None:
+def _clear_away(
+    store: WorktreeStore, entry: WorktreeEntry, seen: str, state: State, /, **changes: object
+) -> None:
     """Removes its folder and branch, unless they hold other work than the commit that was decided on."""
     worktree = entry.worktree
     states: list[State] = ["kept", "replaced", state]
@@ -157,11 +159,11 @@ def _clear_away(store: WorktreeStore, entry: Entry, seen: str, state: State, /, 
     retention.discard(worktree)
 
 
-def _restore_all(store: WorktreeStore, found: list[Entry]) -> list[str]:
+def _restore_all(store: WorktreeStore, found: list[WorktreeEntry]) -> list[str]:
     return _for_each(found, lambda entry: _restore(store, entry), tr("{label} is not wholly back. {cause}"))
 
 
-def _restore(store: WorktreeStore, entry: Entry) -> None:
+def _restore(store: WorktreeStore, entry: WorktreeEntry) -> None:
     """With its branch back it is in the queue, even if its folder cannot be written."""
     worktree = entry.worktree
     if entry.state in ("merged", "discarded"):
@@ -176,7 +178,7 @@ def _restore(store: WorktreeStore, entry: Entry) -> None:
         raise
 
 
-def _tidy(entry: Entry) -> None:
+def _tidy(entry: WorktreeEntry) -> None:
     """Removes its trial, and what is left of a folder that was half made or half deleted."""
     remove_trial(entry.worktree)
     if entry.state == "working":  # a run has it by now
@@ -189,7 +191,9 @@ def _tidy(entry: Entry) -> None:
         folder.delete(entry.worktree)
 
 
-def _for_each(found: Iterable[Entry], step: Callable[[Entry], None], remark: str) -> list[str]:
+def _for_each(
+    found: Iterable[WorktreeEntry], step: Callable[[WorktreeEntry], None], remark: str
+) -> list[str]:
     """Trouble with one worktree holds up no other, and becomes a remark."""
     remarks = []
     for entry in found:
@@ -202,7 +206,7 @@ def _for_each(found: Iterable[Entry], step: Callable[[Entry], None], remark: str
     return remarks
 
 
-def _entries(store: WorktreeStore, ids: Iterable[str]) -> list[Entry]:
+def _entries(store: WorktreeStore, ids: Iterable[str]) -> list[WorktreeEntry]:
     return [entry for id in ids for entry in entries(store, id=id)]
 
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from mimoflow_desktop.core.events import ChildEnded, Ended, Finished
+from mimoflow_desktop.core.events import CallFinished, ChildEnded, PassEnded
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.record.report import notices
-from mimoflow_desktop.runtime.record.view import Change
+from mimoflow_desktop.runtime.record.view import RunUpdate
 from mimoflow_desktop.serve.http.structure import workflow_id
 from mimoflow_desktop.serve.shapes import present
 
 
-def public_events(change: Change) -> Iterator[dict[str, Json]]:
+def public_events(change: RunUpdate) -> Iterator[dict[str, Json]]:
     view = change.view
     for event in change.events:
-        for fields in notices(Change(view, [event], [])):
+        for fields in notices(RunUpdate(view, [event], [])):
             match event:
-                case Finished():
+                case CallFinished():
                     agent = view.agents[event.call]
                     fields["errorMessage"] = fields.pop("error")
                     fields["actorID"] = agent.id
@@ -24,7 +24,7 @@ def public_events(change: Change) -> Iterator[dict[str, Json]]:
                 case ChildEnded():
                     fields["childRunID"] = workflow_id(view, view.workflows[event.script])
                     fields["status"] = "failed"
-                case Ended():
+                case PassEnded():
                     fields["problems"] = view.problems
             kind = fields.pop("type")
             yield {"type": kind, "properties": present(sessionID=view.options.tag or None, **fields)}

@@ -7,7 +7,7 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.record.view import Line
+from mimoflow_desktop.runtime.record.view import TranscriptLine
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
 from mimoflow_desktop.serve.http.responses import refusal, reply
@@ -79,7 +79,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
     return routes
 
 
-def _entry(line: Line) -> dict[str, Json]:
+def _entry(line: TranscriptLine) -> dict[str, Json]:
     if line.kind == "error":  # a kind that MiMo Code's clients do not know
         return {"kind": "log", "text": line.text, "error": True}
     return {"kind": line.kind, "text": line.text}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.runtime.record.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.serve.gateway import Busy
 from mimoflow_desktop.serve.http.events import public_events
 
@@ -36,7 +36,7 @@ class Streams:
         self._clients: set[_Client] = set()
         self._closing = False
 
-    def publish(self, change: Change) -> None:
+    def publish(self, change: RunUpdate) -> None:
         view = change.view
         if not view.owned:  # catching up with another process's run: these events are not news
             return

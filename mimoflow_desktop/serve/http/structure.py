@@ -2,7 +2,7 @@
 
 import asyncio
 
-from mimoflow_desktop.core.events import Issued
+from mimoflow_desktop.core.events import CallIssued
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.record.nodes import AgentNode, WorkflowNode
 from mimoflow_desktop.runtime.record.view import RunView
@@ -14,8 +14,8 @@ AGENT_STATUSES = {"queued": "running", "completed": "succeeded"}
 
 async def stored_tools(store: RunStore, run_id: str) -> dict[int, Json]:
     """Each call's `tools` option, as the script wrote it."""
-    events = await asyncio.to_thread(store.read, run_id, bodies=[Issued])
-    issued = (event for event in events if isinstance(event, Issued) and event.body)
+    events = await asyncio.to_thread(store.read, run_id, bodies=[CallIssued])
+    issued = (event for event in events if isinstance(event, CallIssued) and event.body)
     return {event.call: (event.body.get("options") or {}).get("tools") for event in issued}
 
 

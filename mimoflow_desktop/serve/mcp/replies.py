@@ -3,8 +3,8 @@
 import time
 
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.view import Line, RunView
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
 from mimoflow_desktop.serve import shapes
 
 RESULT_CHARACTERS = 4000
@@ -47,18 +47,18 @@ def headline(view: RunView) -> str:
     return f"Run {run.id} of {one_line(run.name, 60)}: {run.status}{where}, {counts}."
 
 
-def _transcript(lines: list[Line]) -> list[str]:
+def _transcript(lines: list[TranscriptLine]) -> list[str]:
     gap = len(lines) - FIRST_LINES - LAST_LINES
     if gap <= 0:
         return [*map(_line, lines)]
     return [*map(_line, lines[:FIRST_LINES]), f"[{gap:,} lines left out]", *map(_line, lines[-LAST_LINES:])]
 
 
-def _is_cut(lines: list[Line]) -> bool:
+def _is_cut(lines: list[TranscriptLine]) -> bool:
     return len(lines) > FIRST_LINES + LAST_LINES or any(len(line.text) > LINE_CHARACTERS for line in lines)
 
 
-def _line(line: Line) -> str:
+def _line(line: TranscriptLine) -> str:
     return f"{line.kind}: {clip(line.text, LINE_CHARACTERS)}"
 
 

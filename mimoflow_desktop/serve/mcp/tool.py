@@ -11,7 +11,7 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.passes.scene import rules_of
+from mimoflow_desktop.runtime.engine.scene import rules_of
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.lookup import find_workflow
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow

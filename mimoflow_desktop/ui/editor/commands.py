@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor.files import Files
 from mimoflow_desktop.ui.editor.finder import Finder
 from mimoflow_desktop.ui.editor.text import ScriptEdit
@@ -13,7 +13,7 @@ from mimoflow_desktop.ui.widgets.dialogs import ask_line
 from mimoflow_desktop.ui.widgets.menus import action
 
 
-def command_menu(desk: Desk, page: QWidget, text: ScriptEdit, finder: Finder, files: Files) -> QMenu:
+def command_menu(app: AppContext, page: QWidget, text: ScriptEdit, finder: Finder, files: Files) -> QMenu:
     """The keys work while `page` is in sight."""
     menu = QMenu(page)
     for group in (
@@ -21,7 +21,7 @@ def command_menu(desk: Desk, page: QWidget, text: ScriptEdit, finder: Finder, fi
             (tr("Find"), finder.open, "Ctrl+F"),
             (tr("Find and replace"), lambda: finder.open(replacing=True), "Ctrl+H|Ctrl+Alt+F"),
             (tr("Find next"), finder.step, "F3"),
-            (tr("Go to line…"), lambda: desk.start(_go_to_line(text)), "Ctrl+G"),
+            (tr("Go to line…"), lambda: app.start(_go_to_line(text)), "Ctrl+G"),
         ],
         [
             (
@@ -41,7 +41,7 @@ def command_menu(desk: Desk, page: QWidget, text: ScriptEdit, finder: Finder, fi
         ],
         [
             (tr("Discard edits"), files.revert, ""),
-            (tr("Save as a workflow…"), lambda: desk.start(files.save_as()), "Ctrl+Shift+S"),
+            (tr("Save as a workflow…"), lambda: app.start(files.save_as()), "Ctrl+Shift+S"),
         ],
     ):
         menu.addSeparator()

@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.authoring import CORRECTIONS, Written, write_script
-from mimoflow_desktop.runtime.passes.launch import NoModel
-from mimoflow_desktop.runtime.record.view import Change, RunView
+from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import language_of
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.editor.document import Document, untitled
 from mimoflow_desktop.ui.editor.files import Files
@@ -42,20 +42,20 @@ class Describing(QObject):
     """A job belongs to its document, and goes on while another is open."""
 
     def __init__(
-        self, desk: Desk, text: ScriptEdit, files: Files, notices: Notices, workspace: Callable[[], Path]
+        self, app: AppContext, text: ScriptEdit, files: Files, notices: Notices, workspace: Callable[[], Path]
     ) -> None:
         super().__init__(text)
-        self._desk, self._text, self._files, self._notices = desk, text, files, notices
+        self._app, self._text, self._files, self._notices = app, text, files, notices
         self._workspace = workspace
         self._jobs: list[_Job] = []
-        desk.run_changed.connect(self._progressed)
+        app.run_changed.connect(self._progressed)
 
     async def change(self) -> None:
         job = self._job()
         if job and not job.error:
             raise Refused(tr("A change is already being written, or waits for your decision."))
         title = tr("Describe a change") if self._text.source.strip() else tr("Describe a job")
-        if request := await ask_request(self._desk, self._text, title, job.request if job else ""):
+        if request := await ask_request(self._app, self._text, title, job.request if job else ""):
             self.start(request)
 
     def start(self, request: str) -> None:
@@ -63,7 +63,7 @@ class Describing(QObject):
         self._forget()
         self._notices.clear("draft")
         self._jobs.append(job)
-        self._desk.start(self._write(job, self._workspace()), replacing=job)
+        self._app.start(self._write(job, self._workspace()), replacing=job)
         self.show()
 
     def show(self) -> None:
@@ -74,16 +74,16 @@ class Describing(QObject):
             self._notices.clear("describe")
             return
         view = job.view
-        run: list[Action] = [(tr("Show run"), lambda: self._desk.go(ToRun(view.id)))] if view else []
+        run: list[Action] = [(tr("Show run"), lambda: self._app.go(ToRun(view.id)))] if view else []
         if job.error:
             if isinstance(job.error, NoModel):
-                run = [(tr("Open settings"), lambda: self._desk.go(ToSettings()))]
-            again = tr("Try again"), lambda: self._desk.start(self.change())
+                run = [(tr("Open settings"), lambda: self._app.go(ToSettings()))]
+            again = tr("Try again"), lambda: self._app.start(self.change())
             said = tr("No script was written. {error}", error=job.error)
             actions = *run, again, (tr("Dismiss"), self._forget)
             self._notices.say("describe", said, *actions, edge="bad", stays=True)
         elif job.written:
-            self._desk.start(self._propose(job, job.written, run), replacing=self)
+            self._app.start(self._propose(job, job.written, run), replacing=self)
         else:
             # Until there is a run to cancel, stopping would leave it to start unseen.
             stop: list[Action] = [(tr("Stop"), partial(self._stop, job, view))] if view else []
@@ -102,9 +102,9 @@ class Describing(QObject):
             self.show()
 
         try:
-            await self._desk.make_workspace()
+            await self._app.make_workspace()
             job.written = await write_script(
-                self._desk.service, workspace, job.request, job.base, job.language, on_round
+                self._app.service, workspace, job.request, job.base, job.language, on_round
             )
         except Refused as refused:
             job.error = refused
@@ -119,7 +119,7 @@ class Describing(QObject):
             await self._files.drafts.keep(job.draft)
         if job is not self._job() or not self._text.isVisible():
             done = tr("The script is written. The editor has it under New, among the unsaved scripts.")
-            self._desk.told.emit(str(job.error or done), bool(job.error))
+            self._app.told.emit(str(job.error or done), bool(job.error))
 
     async def _propose(self, job: _Job, written: Written, run: list[Action]) -> None:
         old, new = (
@@ -152,12 +152,12 @@ class Describing(QObject):
 
     def _stop(self, job: _Job, view: RunView) -> None:
         job.error = Refused(tr("You stopped it."))
-        self._desk.cancel(job)
-        if self._desk.service.steering(view.id):
-            self._desk.start(self._desk.service.cancel(view.id))
+        self._app.cancel(job)
+        if self._app.service.steering(view.id):
+            self._app.start(self._app.service.cancel(view.id))
         self.show()
 
-    def _progressed(self, change: Change) -> None:
+    def _progressed(self, change: RunUpdate) -> None:
         for job in self._jobs:
             if job.label and job.view is change.view:
                 job.label.setText(_progress(job))

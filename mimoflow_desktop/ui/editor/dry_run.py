@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Said
+from mimoflow_desktop.core.events import MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime import authoring
@@ -18,7 +18,7 @@ from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor.dry_words import Remark, remarks, totals
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import refill
@@ -49,9 +49,9 @@ class _Tree(WorkflowTree):
 class DryRun(QWidget):
     line_wanted = Signal(int)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._app = app
         self.view: RunView | None = None
         self.given: Json = UNSET  # arguments from the user or from a run, in place of placeholders
         self.form: SchemaForm | None = None
@@ -95,12 +95,12 @@ class DryRun(QWidget):
 
     def rehearse(self, script: Script, workspace: Path) -> None:
         self._wanted = script, workspace
-        self._desk.start(self._rehearse(script, workspace, PAUSE_S if self.view else 0), replacing=self)
+        self._app.start(self._rehearse(script, workspace, PAUSE_S if self.view else 0), replacing=self)
 
     def hold(self) -> None:
         """Ends the dry run under way, since the text has moved on."""
         self._wanted = None
-        self._desk.cancel(self)
+        self._app.cancel(self)
 
     def cannot(self, title: str, detail: str) -> None:
         """The last tree stays, because most errors are a line half typed."""
@@ -121,14 +121,14 @@ class DryRun(QWidget):
 
     async def _rehearse(self, script: Script, workspace: Path, pause: float) -> None:
         await asyncio.sleep(pause)
-        service = self._desk.service
+        service = self._app.service
         self.status.setText(tr("Working…"))
         with abandonable():
             schema, sample = await asyncio.to_thread(authoring.trial_args, script)
         args = sample if self.given is UNSET else self.given
         self._offer_form(schema, args, loose=not script.meta.args)
         try:
-            await self._desk.make_workspace()
+            await self._app.make_workspace()
             view = await authoring.rehearse(service, script, workspace, args)
         except Refused as refused:
             self.view = None
@@ -156,8 +156,8 @@ class DryRun(QWidget):
     def _show(self, view: RunView, uncertain: set[int]) -> None:
         tree, first = self.tree, self.view is None
         self.view, self._prompts = view, {}
-        for event in self._desk.service.history.unsaved[view]:
-            if isinstance(event, Said) and isinstance(event.body, Prompt):
+        for event in self._app.service.history.unsaved[view]:
+            if isinstance(event, MessageRecorded) and isinstance(event.body, Prompt):
                 self._prompts[event.call] = event.body.text
                 view.agents[event.call].summary = one_line(event.body.text[:400], 200)
         folded, scrolled = tree.cards.folded, tree.cards.verticalScrollBar().value()

@@ -9,7 +9,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
 from mimoflow_desktop.script.source import read_source
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.editor.document import Document, as_stored, plain, untitled
 from mimoflow_desktop.ui.editor.drafts import Drafts
@@ -24,17 +24,17 @@ DRAFT_MS = 500
 class Files(QObject):
     changed = Signal()  # the document is another, or has been saved
 
-    def __init__(self, desk: Desk, text: ScriptEdit, notices: Notices) -> None:
+    def __init__(self, app: AppContext, text: ScriptEdit, notices: Notices) -> None:
         super().__init__(text)
-        self._desk, self._text, self._notices = desk, text, notices
+        self._app, self._text, self._notices = app, text, notices
         self.drafts, self._document = Drafts(), untitled("")
         self._on_disk = asyncio.Lock()
         self._watcher = QFileSystemWatcher(self)
-        self._look = desk.coalesced(self._notice_changes)
+        self._look = app.coalesced(self._notice_changes)
         self._watcher.fileChanged.connect(lambda: self._look())
         self._watcher.directoryChanged.connect(lambda: self._look())
         self._draft_timer = QTimer(self, singleShot=True, interval=DRAFT_MS)
-        self._draft_timer.timeout.connect(lambda: desk.start(self.keep_draft()))
+        self._draft_timer.timeout.connect(lambda: app.start(self.keep_draft()))
         text.textChanged.connect(lambda: None if self._draft_timer.isActive() else self._draft_timer.start())
 
     @property
@@ -67,7 +67,7 @@ class Files(QObject):
         return [each for each in await self.drafts.all() if each.key != self._document.key]
 
     async def read(self, path: Path) -> str:
-        return await asyncio.to_thread(read_source, path, self._desk.service.settings.limits)
+        return await asyncio.to_thread(read_source, path, self._app.service.settings.limits)
 
     def revert(self) -> None:
         self._text.replace_source(plain(self._document.stored))
@@ -95,7 +95,7 @@ class Files(QObject):
 
     async def save_as(self) -> None:
         document = self.document
-        naming = Naming(self._text, document, bool(self._desk.project))
+        naming = Naming(self._text, document, bool(self._app.project))
         path, fault = None, ""
         while not path:
             if not await naming.ask(fault):
@@ -110,7 +110,7 @@ class Files(QObject):
         await self._saved(document)
 
     async def _store(self, document: Document, name: str, scope: SaveScope) -> Path | None:
-        given = document.text, name, scope, self._desk.project or Path(), self._desk.service.settings.limits
+        given = document.text, name, scope, self._app.project or Path(), self._app.service.settings.limits
         try:
             return await asyncio.to_thread(save_workflow, *given)
         except NameTaken as taken:

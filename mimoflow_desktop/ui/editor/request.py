@@ -3,16 +3,16 @@
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import TextArea
 from mimoflow_desktop.ui.widgets.dialogs import choose
 from mimoflow_desktop.ui.widgets.menus import shortcut
 
 
-async def ask_request(desk: Desk, parent: QWidget, title: str, request: str = "") -> str:
+async def ask_request(app: AppContext, parent: QWidget, title: str, request: str = "") -> str:
     """Gives "" if it is cancelled. Raises Refused if the settings have a mistake."""
-    await desk.reload_settings()
-    if model := desk.default_model:
+    await app.reload_settings()
+    if model := app.default_model:
         hint = tr(
             "A read-only agent on {model} looks at the project and writes it. "
             "The script does not run until you press Run.",

@@ -16,10 +16,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.authoring import known_names, written_in
-from mimoflow_desktop.runtime.record.view import Change, RunView
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.analysis.lint import Checked, checked
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor import opening
 from mimoflow_desktop.ui.editor.commands import command_menu
 from mimoflow_desktop.ui.editor.describing import Describing
@@ -46,15 +46,15 @@ Work = Callable[[], Coroutine[Any, Any, object]]
 
 
 class EditorScreen(States):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         page = QWidget()
         super().__init__(page)
-        self.desk = desk
+        self.app = app
         self.run: RunView | None = None  # that Resume takes up
-        self.text, self.notices, self.dry = ScriptEdit(), Notices(), DryRun(desk)
+        self.text, self.notices, self.dry = ScriptEdit(), Notices(), DryRun(app)
         self.finder, self.problems = Finder(self.text), Problems(self.text)
-        self.files = Files(desk, self.text, self.notices)
-        self.describing = Describing(desk, self.text, self.files, self.notices, self._workspace)
+        self.files = Files(app, self.text, self.notices)
+        self.describing = Describing(app, self.text, self.files, self.notices, self._workspace)
         self.head = Head()
         self._add_commands(page)
         self._lay_out(page)
@@ -62,7 +62,7 @@ class EditorScreen(States):
         self.text.cursorPositionChanged.connect(self._follow_cursor)
         self.dry.line_wanted.connect(self.text.go_to_line, Qt.ConnectionType.QueuedConnection)
         self.files.changed.connect(self._check_soon)
-        desk.run_changed.connect(self._run_changed)
+        app.run_changed.connect(self._run_changed)
 
     def _add_commands(self, page: QWidget) -> None:
         head = self.head
@@ -78,7 +78,7 @@ class EditorScreen(States):
             made.setToolTip(
                 made.toolTip() or command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             )
-        more = command_menu(self.desk, page, self.text, self.finder, self.files)
+        more = command_menu(self.app, page, self.text, self.finder, self.files)
         page.addAction(action(more, tr("Open a file…"), self._task(self._pick), "Ctrl+Shift+O"))
         head.more.setMenu(more)
 
@@ -94,7 +94,7 @@ class EditorScreen(States):
 
     def open(self, route: ToEditor) -> None:
         self.loading()
-        self.desk.start(self._open(route), replacing=EditorScreen)
+        self.app.start(self._open(route), replacing=EditorScreen)
 
     async def may_leave(self) -> bool:
         """Unsaved text is kept as a draft, so there is only a question if that fails."""
@@ -114,11 +114,11 @@ class EditorScreen(States):
         self.files.put_away()
 
     def _task(self, work: Work) -> Callable[[], object]:
-        return lambda: self.desk.start(work())
+        return lambda: self.app.start(work())
 
     async def _open(self, route: ToEditor) -> None:
         try:
-            run = await self.desk.service.history.view(route.run_id) if route.run_id else None
+            run = await self.app.service.history.view(route.run_id) if route.run_id else None
             if route.path:
                 document = await opening.file_document(self.files, route.path)
             elif run:
@@ -148,13 +148,13 @@ class EditorScreen(States):
         if fresh and document.edited:
             said = tr("Your unsaved text was restored.")
             self.notices.say("draft", said, (tr("Discard it"), self.files.revert))
-        self.head.show_document(document, self.desk.project, run)
+        self.head.show_document(document, self.app.project, run)
         self.describing.show()
         failed_at = self._tell_of_run(document)
         if line or failed_at:
             self.text.go_to_line(line or failed_at)
         self.text.setFocus()
-        self.text.names = await known_names(self.desk.service, self._workspace())
+        self.text.names = await known_names(self.app.service, self._workspace())
         self._check_soon()
 
     def _tell_of_run(self, document: Document) -> int:
@@ -165,7 +165,7 @@ class EditorScreen(States):
         if document.path and not document.in_file and not is_built_in(document.path):
             said = tr("This is the script as it ran. Its file has changed since.")
             route = ToEditor(Path(document.path), run.id)
-            self.notices.say("older", said, (tr("Open the file"), lambda: self.desk.go(route)))
+            self.notices.say("older", said, (tr("Open the file"), lambda: self.app.go(route)))
         self._offer_to_keep(run)
         line, error = first_failure(run)
         if error:
@@ -173,9 +173,9 @@ class EditorScreen(States):
             self.notices.say("run", said, edge="bad" if run.status == "failed" else "warn")
         return line
 
-    def _run_changed(self, change: Change) -> None:
+    def _run_changed(self, change: RunUpdate) -> None:
         if change.view.root in change.nodes and self._offer_to_keep(change.view) and not self.isVisible():
-            self.desk.told.emit(
+            self.app.told.emit(
                 tr("This script is not saved. To keep it as a workflow, choose Edit script."), False
             )
 
@@ -190,17 +190,17 @@ class EditorScreen(States):
 
     def _workspace(self) -> Path:
         ran_in = Path(self.run.started.workspace) if self.run else None
-        return ran_in if ran_in and ran_in.is_dir() else self.desk.workspace
+        return ran_in if ran_in and ran_in.is_dir() else self.app.workspace
 
     def _check_soon(self) -> None:
         self.dry.hold()
         if self.isVisible():
-            self.desk.start(self._check(), replacing=self.text)
+            self.app.start(self._check(), replacing=self.text)
 
     async def _check(self) -> None:
         await asyncio.sleep(CHECK_S)
         document = self.files.document
-        self.head.show_document(document, self.desk.project, self.run)
+        self.head.show_document(document, self.app.project, self.run)
         self.finder.recount()
         self.describing.text_changed()
         found = await self._checked(document) if document.text.strip() else Checked(None, [])
@@ -214,7 +214,7 @@ class EditorScreen(States):
             )
 
     async def _checked(self, document: Document) -> Checked:
-        return await checked(document.text, document.path, self.desk.service.settings.limits, self.text.names)
+        return await checked(document.text, document.path, self.app.service.settings.limits, self.text.names)
 
     def _follow_cursor(self) -> None:
         self.dry.follow(self.text.line)
@@ -229,20 +229,20 @@ class EditorScreen(States):
         return found.script
 
     async def _launch(self) -> None:
-        self.desk.go(ToGallery(await self._script(), self.dry.given))
+        self.app.go(ToGallery(await self._script(), self.dry.given))
 
     async def _resume(self) -> None:
         if run := self.run:
-            self.desk.go(ToRun(run.id, script=await self._script()))
+            self.app.go(ToRun(run.id, script=await self._script()))
 
     async def _pick(self) -> None:
         kinds = tr("Workflow scripts (*.js *.mjs *.rb)")
-        if path := await pick_file(self, tr("Open a script"), self.desk.project or Path.home(), kinds):
-            self.desk.go(ToEditor(path))
+        if path := await pick_file(self, tr("Open a script"), self.app.project or Path.home(), kinds):
+            self.app.go(ToEditor(path))
 
     async def _describe_job(self) -> None:
-        if job := await ask_request(self.desk, self, tr("Describe a job")):
-            self.desk.go(ToEditor(job=job))
+        if job := await ask_request(self.app, self, tr("Describe a job")):
+            self.app.go(ToEditor(job=job))
 
     async def _new_menu(self) -> None:
         drafts = await self.files.other_drafts()

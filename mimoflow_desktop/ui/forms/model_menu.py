@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QListView, QStyledItemDeleg
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import ModelInfo
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import Menu
 from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, draw_two_lines
 from mimoflow_desktop.ui.theme.tokens import GAP
@@ -60,10 +60,10 @@ class ModelMenu(Menu):
 
     chosen = Signal()
 
-    def __init__(self, desk: Desk, hint: str = "") -> None:
+    def __init__(self, app: AppContext, hint: str = "") -> None:
         super().__init__()
         self.name = ""
-        self._desk = desk
+        self._app = app
         self._offered: list[ModelInfo] = []
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -82,13 +82,13 @@ class ModelMenu(Menu):
         line.setPlaceholderText(hint)
         line.editingFinished.connect(self.settle)
         self.activated.connect(self.settle)
-        self._ask = ask = desk.coalesced(load := self._ask_providers)
+        self._ask = ask = app.coalesced(load := self._ask_providers)
         line.textEdited.connect(lambda: ask())
-        self.destroyed.connect(lambda: desk.cancel(load))
+        self.destroyed.connect(lambda: app.cancel(load))
 
     async def load(self) -> None:
         """Offers the models that are known without asking anyone."""
-        self._offer(await self._desk.service.models.menu())
+        self._offer(await self._app.service.models.menu())
 
     def set_name(self, name: str) -> None:
         if name != self.name:
@@ -110,7 +110,7 @@ class ModelMenu(Menu):
         self._ask()
 
     async def _ask_providers(self) -> None:
-        self._offer(await self._desk.service.models.menu(ask=True))
+        self._offer(await self._app.service.models.menu(ask=True))
 
     def _offer(self, models: list[ModelInfo]) -> None:
         if models == self._offered:

@@ -9,7 +9,7 @@ from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import KeyNeeded, ModelList
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import Menu
 from mimoflow_desktop.ui.forms.model_menu import model_detail
 from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, ShortList
@@ -25,9 +25,9 @@ class ConnectBox(QWidget):
 
     chosen = Signal(object)  # a model's name
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._discovery = desk, desk.service.models.discovery
+        self._app, self._discovery = app, app.service.models.discovery
         self._connected: ModelList | None = None
         self.line, self.key = line_field(tr("Address or key")), line_field(tr("Its key"))
         self.line.setPlaceholderText(tr("http://gpu-box:8000, or a key"))
@@ -56,7 +56,7 @@ class ConnectBox(QWidget):
 
     def _start_afresh(self) -> None:
         """What was found or entered for the last text must not be used for this one."""
-        self._desk.cancel(self)
+        self._app.cancel(self)
         text = self.line.text()
         is_key = len(text) >= SHORTEST_HIDDEN and not self._discovery.is_address(text)
         self.line.setEchoMode(QLineEdit.EchoMode.Password if is_key else QLineEdit.EchoMode.Normal)
@@ -69,7 +69,7 @@ class ConnectBox(QWidget):
 
     def _start(self) -> None:
         if text := self.line.text().strip():
-            self._desk.start(self._connect(text), replacing=self)
+            self._app.start(self._connect(text), replacing=self)
         else:
             self.line.setFocus()
 
@@ -111,10 +111,10 @@ class ConnectBox(QWidget):
 
     async def _save(self, found: ModelList, key: str) -> None:
         if found.entry:
-            await self._desk.set(("models", "providers", found.provider), found.entry)
+            await self._app.set(("models", "providers", found.provider), found.entry)
         if key:
             await asyncio.to_thread(keys.save_key, found.provider, key)
-            self._desk.settings_changed.emit()
+            self._app.settings_changed.emit()
             provider = next(each for each in await self._discovery.providers() if each.id == found.provider)
             self.key_note.say(*where_key_is(provider.key_source, provider.key_variable))
 

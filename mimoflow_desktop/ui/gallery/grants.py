@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import ALL, Rules, declared_rules, rules_for
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
@@ -126,4 +126,4 @@ class Grants(QFrame):
 
 def command_rules(commands: list[str]) -> list[str]:
     """Blocks, to load the shell's grammar."""
-    return [rule for command in commands for rule in rules_for(Need("bash", command))]
+    return [rule for command in commands for rule in rules_for(PermissionRequest("bash", command))]

@@ -14,7 +14,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
@@ -37,33 +37,35 @@ from mimoflow_desktop.ui.words import agent_count, joined, run_look, spending
 RUNS_SEARCHED = 300
 
 
-def lacks_project(desk: Desk, script: Script) -> bool:
-    return not desk.project and script.meta.raw.get("project") is not False
+def lacks_project(app: AppContext, script: Script) -> bool:
+    return not app.project and script.meta.raw.get("project") is not False
 
 
 class LaunchForm(QWidget):
-    def __init__(self, desk: Desk, reading: Reading, args: Json, set_up_model: Callable[[], None]) -> None:
+    def __init__(
+        self, app: AppContext, reading: Reading, args: Json, set_up_model: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self.desk, self.script, self.workspace = desk, reading.script, desk.workspace
+        self.app, self.script, self.workspace = app, reading.script, app.workspace
         script, meta = self.script, self.script.meta
-        self.lacks_project = lacks_project(desk, script)
+        self.lacks_project = lacks_project(app, script)
         self._starting: asyncio.Task[None] | None = None
         self._needs_form = False  # the start under way has not read all of it yet
         self._retired = False
-        self._remembered = Remembered(desk.memory, self.workspace, script.path or meta.name)
+        self._remembered = Remembered(app.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
         self._check = CheckField(
-            reading.schema, reading.check, Remembered(desk.memory, self.workspace, ":check")
+            reading.schema, reading.check, Remembered(app.memory, self.workspace, ":check")
         )
         args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
         self.form = SchemaForm(reading.schema, args, offers_json=True, loose=meta.args is None)
         for editor in self.form.findChildren(FolderEditor):
-            editor.base = desk.project
-        self.spending = Spending(desk, script, earlier, set_up_model)
+            editor.base = app.project
+        self.spending = Spending(app, script, earlier, set_up_model)
         self.grants = Grants(reading, earlier.get("ticks", {}))
         self.worktrees: WorktreeStart | None = None
-        if reading.isolates and desk.project:
-            self.worktrees = WorktreeStart(self.workspace, Remembered(desk.memory, self.workspace))
+        if reading.isolates and app.project:
+            self.worktrees = WorktreeStart(self.workspace, Remembered(app.memory, self.workspace))
         self.refusal, self.last_time = Note(tone="bad", kind="body"), Note()
         self.brief = Note()
         self._more = button(tr("Show"), lambda: self.area.ensureWidgetVisible(self.grants), "link")
@@ -73,7 +75,7 @@ class LaunchForm(QWidget):
         )
         self.run = button(tr("Run"), self._start, "primary")
         self._set_up = button(tr("Set up a model…"), set_up_model, "primary")
-        self._open = button(tr("Open a folder…"), lambda: desk.start(open_folder(desk, self)), "primary")
+        self._open = button(tr("Open a folder…"), lambda: app.start(open_folder(app, self)), "primary")
         self._lay_out(shown_meta(meta, reading.scope))
         action(self, tr("Run"), self._press_primary, "Ctrl+Return", "Ctrl+Enter")
         self.run.setToolTip(QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText))
@@ -90,13 +92,13 @@ class LaunchForm(QWidget):
     def _head(self, meta: Meta) -> QLayout:
         title = row(Label(meta.name, "title"), STRETCH)
         if path := self.script.path:
-            title.addWidget(button(tr("View script"), lambda: self.desk.go(ToEditor(Path(path))), "link"))
+            title.addWidget(button(tr("View script"), lambda: self.app.go(ToEditor(Path(path))), "link"))
         head = column(title, Note(one_line(meta.description, 400)), gap=6)
         if meta.phases:
             head.addWidget(Phases([phase.title for phase in meta.phases]))
         if self.lacks_project:
             head.addWidget(Note(tr("This workflow works on a project, and none is open."), "warn"))
-        elif not self.desk.project:
+        elif not self.app.project:
             where = tr("No project is open, so it works in {folder}.", folder=self.workspace)
             head.addWidget(Note(where))
         return head
@@ -114,7 +116,7 @@ class LaunchForm(QWidget):
     def refresh(self) -> None:
         """Takes up what may have changed outside the form: settings, runs and the state of git."""
         self.spending.refresh()
-        self.desk.start(self._refresh(), replacing=self)
+        self.app.start(self._refresh(), replacing=self)
 
     def set_startable(self, startable: bool) -> None:
         self.run.setEnabled(startable)
@@ -124,8 +126,8 @@ class LaunchForm(QWidget):
         """Before it is deleted. A run that is being started goes on."""
         self.remember()
         self._retired = True
-        self.desk.cancel(self)
-        self.desk.cancel(self.spending)
+        self.app.cancel(self)
+        self.app.cancel(self.spending)
         if self._starting and self._needs_form:
             self._starting.cancel()
 
@@ -143,12 +145,12 @@ class LaunchForm(QWidget):
 
     async def _refresh(self) -> None:
         try:
-            self.grants.show_remembered(self.desk.service.settings.project(self.workspace).allow)
+            self.grants.show_remembered(self.app.service.settings.project(self.workspace).allow)
         except Refused as error:
             self.refusal.say(str(error))
         if self.worktrees:
             await self.worktrees.refresh()
-        runs = await self.desk.service.history.runs(self.workspace, limit=RUNS_SEARCHED)
+        runs = await self.app.service.history.runs(self.workspace, limit=RUNS_SEARCHED)
         if last := next((r for r in runs if r.name == self.script.meta.name and r.status != "running"), None):
             ending = "" if last.status == "completed" and not last.problems else run_look(last).name
             agents = agent_count(last.agents)
@@ -180,7 +182,7 @@ class LaunchForm(QWidget):
     def _start(self, dry: bool = False) -> None:
         if not self._starting or self._starting.done():
             self._needs_form = True
-            self._starting = self.desk.start(self._launch(dry))
+            self._starting = self.app.start(self._launch(dry))
 
     async def _launch(self, dry: bool) -> None:
         self.refusal.say("")
@@ -198,14 +200,14 @@ class LaunchForm(QWidget):
         try:
             if commands:
                 allow += await asyncio.to_thread(command_rules, commands)
-            await self.desk.make_workspace()
+            await self.app.make_workspace()
             options = RunOptions(
                 model, allow=allow, limits=limits, from_uncommitted=from_uncommitted, setup=setup
             )
-            view = await self.desk.service.start(self.script, self.workspace, args, options, dry)
+            view = await self.app.service.start(self.script, self.workspace, args, options, dry)
         except Refused as error:
             if self._retired:
                 raise
             self.refusal.say(one_line(str(error), 600))
         else:
-            self.desk.go(ToRun(view.id))
+            self.app.go(ToRun(view.id))

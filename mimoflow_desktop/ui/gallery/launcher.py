@@ -15,7 +15,7 @@ from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.gallery.grants import command_rules
 from mimoflow_desktop.ui.gallery.launch_form import LaunchForm
@@ -31,9 +31,9 @@ from mimoflow_desktop.ui.widgets.states import States
 class Launcher(QStackedWidget):
     ruby_ready = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._slot = desk, column()
+        self._app, self._slot = app, column()
         self.page: LaunchForm | None = None
         self.setup: ModelSetup | None = None
         self.ruby: RubySetup | None = None
@@ -44,7 +44,7 @@ class Launcher(QStackedWidget):
 
     def hold(self) -> None:
         """The form on show may be about to be replaced, and starts nothing until that is known."""
-        self._desk.cancel(self)
+        self._app.cancel(self)
         if self.page:
             self.page.set_startable(False)
 
@@ -53,14 +53,14 @@ class Launcher(QStackedWidget):
             self.hold()
         if args is not UNSET:
             self._given = script, args
-        self._desk.start(self._show(script, scope), replacing=self)
+        self._app.start(self._show(script, scope), replacing=self)
 
     def show_error(self, name: str, error: str, path: Path | None) -> None:
         self.hold()
-        self._desk.start(self._show_nothing(tr("{name} cannot run", name=name), error, path), replacing=self)
+        self._app.start(self._show_nothing(tr("{name} cannot run", name=name), error, path), replacing=self)
 
     def show_hint(self) -> None:
-        self._desk.start(self._show_nothing("", tr("Choose a workflow to run it."), None), replacing=self)
+        self._app.start(self._show_nothing("", tr("Choose a workflow to run it."), None), replacing=self)
 
     def remember(self) -> None:
         if self.page:
@@ -74,19 +74,19 @@ class Launcher(QStackedWidget):
         page = self.page
         args = self._given[1] if self._given and self._given[0] == script else UNSET
         if page and page.script == script and args is UNSET:
-            if page.workspace == self._desk.workspace:
+            if page.workspace == self._app.workspace:
                 page.set_startable(True)
                 page.refresh()
                 return
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
                 args = page.form.draft()
         try:
-            reading = await asyncio.to_thread(read_for_launch, script, scope, self._desk.project)
+            reading = await asyncio.to_thread(read_for_launch, script, scope, self._app.project)
         except Refused as error:
             self.show_error(script.meta.name, str(error), Path(script.path) if script.path else None)
             return
         self._clear()  # first, since the last form may have a new check command to remember
-        self.page = LaunchForm(self._desk, reading, args, self.set_up_model)
+        self.page = LaunchForm(self._app, reading, args, self.set_up_model)
         self._slot.addWidget(self.page)
         self.states.ready()
         self.setCurrentWidget(self.states)
@@ -100,13 +100,13 @@ class Launcher(QStackedWidget):
 
     async def _show_nothing(self, title: str, detail: str, path: Path | None) -> None:
         self._clear()
-        mend = (tr("View script"), lambda: self._desk.go(ToEditor(path)))
+        mend = (tr("View script"), lambda: self._app.go(ToEditor(path)))
         self.states.empty(title, detail, mend if path else None)
         self.setCurrentWidget(self.states)
 
     def set_up_model(self) -> None:
         if not self.setup:
-            self.setup = ModelSetup(self._desk, self._back)
+            self.setup = ModelSetup(self._app, self._back)
             self.setup.chosen.connect(self._use)
             self.addWidget(self.setup)
         self.setup.look(self.page.spending.menu.name if self.page else "")
@@ -116,7 +116,7 @@ class Launcher(QStackedWidget):
     def _set_up_ruby(self, script: Script) -> None:
         self._clear()
         if not self.ruby:
-            self.ruby = RubySetup(self._desk)
+            self.ruby = RubySetup(self._app)
             self.ruby.ready.connect(self.ruby_ready)
             self.addWidget(self.ruby)
         self.ruby.look(script, interpreter.has_extra())

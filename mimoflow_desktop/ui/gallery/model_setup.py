@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import ModelList
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.gallery.connect_box import ConnectBox
@@ -23,13 +23,13 @@ class ModelSetup(QWidget):
 
     chosen = Signal(str)
 
-    def __init__(self, desk: Desk, back: Callable[[], None]) -> None:
+    def __init__(self, app: AppContext, back: Callable[[], None]) -> None:
         super().__init__()
-        self._desk = desk
+        self._app = app
         self.found = ShortList(tr("Models found"), tr("Use"), most=6)
         self.status, self.error = Note(), Note(tone="bad")
         self._lists: list[ModelList] = []
-        self.connect_box, self.local = ConnectBox(desk), LocalModels(desk)
+        self.connect_box, self.local = ConnectBox(app), LocalModels(app)
         self.back = button(tr("Back"), back, "link")
         body = column(
             row(Label(tr("Set up a model"), "title"), STRETCH, self.back),
@@ -49,9 +49,9 @@ class ModelSetup(QWidget):
         )
         self.setLayout(column(scrolled(body)))
         self.setFocusProxy(self.connect_box)
-        self.connect_box.chosen.connect(lambda name: desk.start(self._use(name)))
-        self.found.used.connect(lambda name: desk.start(self._use(name)))
-        self.local.chosen.connect(lambda name: desk.start(self._use(name)))
+        self.connect_box.chosen.connect(lambda name: app.start(self._use(name)))
+        self.found.used.connect(lambda name: app.start(self._use(name)))
+        self.local.chosen.connect(lambda name: app.start(self._use(name)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -60,11 +60,11 @@ class ModelSetup(QWidget):
             super().keyPressEvent(event)
 
     def look(self, wanted: str = "") -> None:
-        self._desk.start(self._look(), replacing=self)
-        self._desk.start(self.local.look(wanted), replacing=self.local)
+        self._app.start(self._look(), replacing=self)
+        self._app.start(self.local.look(wanted), replacing=self.local)
 
     async def _look(self) -> None:
-        discovery = self._desk.service.models.discovery
+        discovery = self._app.service.models.discovery
         self.status.say(tr("Looking for keys, Ollama and LM Studio…"))
         self._show_found(await discovery.ready())
         self._show_found(self._lists + await discovery.nearby())
@@ -83,13 +83,13 @@ class ModelSetup(QWidget):
 
     async def _use(self, name: str) -> None:
         """The first model to be chosen becomes the default."""
-        settings = self._desk.service.settings.models
+        settings = self._app.service.settings.models
         try:
             for each in self._lists:
                 if each.entry and name.startswith(f"{each.provider}/"):
-                    await self._desk.set(("models", "providers", each.provider), each.entry)
+                    await self._app.set(("models", "providers", each.provider), each.entry)
             if not settings.default:
-                await self._desk.set(("models", "default"), name)
+                await self._app.set(("models", "default"), name)
         except Refused as error:
             self.error.say(str(error))
         else:

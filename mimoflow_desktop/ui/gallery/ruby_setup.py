@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, rule
@@ -21,9 +21,9 @@ from mimoflow_desktop.ui.widgets.dialogs import pick_file
 class RubySetup(QWidget):
     ready = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._has_extra = desk, True
+        self._app, self._has_extra = app, True
         self._task: asyncio.Task[None] | None = None
         self._name, self._description = Label("", "title"), Note()
         self.step, self.outcome = Note(tone="text", kind="body"), Note()
@@ -31,7 +31,7 @@ class RubySetup(QWidget):
         self.progress.setAccessibleName(tr("Download"))
         download = tr("Download {size}", size=size(interpreter.PACKAGE_BYTES))
         self.download = button(download, lambda: self._start(None), "primary")
-        self.choose = button(tr("Choose a file…"), lambda: desk.start(self._pick()))
+        self.choose = button(tr("Choose a file…"), lambda: app.start(self._pick()))
         self.cancel = button(tr("Cancel"), lambda: self._task and self._task.cancel())
         self.command = Label(interpreter.ADD_EXTRA, "code")
         self.copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(interpreter.ADD_EXTRA))
@@ -63,7 +63,7 @@ class RubySetup(QWidget):
 
     def _start(self, file: Path | None) -> None:
         self.outcome.say("")
-        self._task = self._desk.start(self._install(file))
+        self._task = self._app.start(self._install(file))
         self._show_state()
         self.cancel.setFocus()
 

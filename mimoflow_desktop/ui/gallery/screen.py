@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.lookup import Listing, list_workflows
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, Cards, summary
 from mimoflow_desktop.ui.gallery.job_field import JobField
 from mimoflow_desktop.ui.gallery.launch_form import lacks_project
@@ -25,16 +25,16 @@ from mimoflow_desktop.ui.widgets.states import States
 
 
 class GalleryScreen(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self.desk = desk
+        self.app = app
         self._chosen: Path | None = None
         self._given: ToGallery | None = None  # a script from elsewhere, which stays until a card is chosen
         header = Header(tr("Workflows"), tr("Pick one, or describe a job and have a script written for it"))
-        header.buttons.addWidget(button(tr("New script"), lambda: desk.go(ToEditor())))
-        self.welcome, self.mistake = Welcome(desk), Note(tone="bad", kind="body")
-        self.cards, self.launcher = Cards(), Launcher(desk)
-        self.job = JobField(desk, self.launcher.set_up_model)
+        header.buttons.addWidget(button(tr("New script"), lambda: app.go(ToEditor())))
+        self.welcome, self.mistake = Welcome(app), Note(tone="bad", kind="body")
+        self.cards, self.launcher = Cards(), Launcher(app)
+        self.job = JobField(app, self.launcher.set_up_model)
         self.states = States(self.cards)
         self.states.loading()
         top = column(self.mistake, self.welcome, self.job, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))
@@ -43,8 +43,8 @@ class GalleryScreen(QWidget):
         self.cards.picked.connect(self._pick)
         self.cards.activated.connect(self._enter)
         self.launcher.ruby_ready.connect(self._rescan)
-        desk.project_changed.connect(self._project_changed)
-        desk.settings_changed.connect(self._settings_changed)
+        app.project_changed.connect(self._project_changed)
+        app.settings_changed.connect(self._settings_changed)
 
     def open(self, route: ToGallery) -> None:
         if route.script:
@@ -80,17 +80,17 @@ class GalleryScreen(QWidget):
     def _rescan(self) -> None:
         self.welcome.refresh()
         self.job.refresh()
-        self.desk.start(self._scan(), replacing=self)
+        self.app.start(self._scan(), replacing=self)
 
     async def _scan(self) -> None:
         try:
-            await self.desk.reload_settings()
+            await self.app.reload_settings()
             self.mistake.say("")
         except Refused as error:
             self.mistake.say(str(error))
         try:
             listings = await asyncio.to_thread(
-                list_workflows, self.desk.workspace, self.desk.service.settings.limits
+                list_workflows, self.app.workspace, self.app.service.settings.limits
             )
         except OSError as error:
             self.states.error(tr("The workflows cannot be listed"), str(error), self._rescan)
@@ -122,7 +122,7 @@ class GalleryScreen(QWidget):
             self.cards.select(self._chosen)
 
     def _runs_here(self, listing: Listing) -> bool:
-        return listing.script is not None and not lacks_project(self.desk, listing.script)
+        return listing.script is not None and not lacks_project(self.app, listing.script)
 
     def _pick(self, listing: Listing) -> None:
         self._given, self._chosen = None, listing.path

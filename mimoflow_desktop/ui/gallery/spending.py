@@ -9,7 +9,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
@@ -24,16 +24,16 @@ class Spending(QWidget):
     changed = Signal()
 
     def __init__(
-        self, desk: Desk, script: Script, earlier: dict[str, Json], set_up: Callable[[], None]
+        self, app: AppContext, script: Script, earlier: dict[str, Json], set_up: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._desk, self._script = desk, script
+        self._app, self._script = app, script
         self._picked: str = earlier.get("model", "")  # by the user, over the script's model and the default
         self._caps: dict[str, str] = dict(earlier.get("caps", {}))  # as typed, for each limit
         self._limit = ""
-        self.menu, self.cap = ModelMenu(desk, tr("None is set up yet")), QLineEdit()
+        self.menu, self.cap = ModelMenu(app, tr("None is set up yet")), QLineEdit()
         self.model_field, self.cap_field = Labelled(tr("Model"), self.menu), Labelled(tr("Stop at"), self.cap)
-        add_test_link(desk, self.menu, self.model_field.head)
+        add_test_link(app, self.menu, self.model_field.head)
         self.model_field.head.addSpacing(GAP)
         self.model_field.head.addWidget(button(tr("More models…"), set_up, "link"))
         self.setLayout(column(self.model_field, self.cap_field, gap=FIELD_GAP))
@@ -44,7 +44,7 @@ class Spending(QWidget):
 
     @property
     def _usual(self) -> str:
-        service = self._desk.service
+        service = self._app.service
         return service.models.resolve(self._script.meta.model) or service.settings.models.default or ""
 
     @property
@@ -59,7 +59,7 @@ class Spending(QWidget):
         self.menu.set_name(self._picked or self._usual)
         self.cap_field.setVisible(bool(self.menu.name))
         self.changed.emit()
-        self._desk.start(self._prepare(), replacing=self)
+        self._app.start(self._prepare(), replacing=self)
 
     def in_brief(self) -> str:
         cap = tr("stops at {cap} tokens") if self._limit == "spend_tokens" else tr("stops at {cap}")
@@ -95,7 +95,7 @@ class Spending(QWidget):
     async def _open(self) -> bool:
         """Ahead of the click, this opens the model and finds its price."""
         try:
-            priced = bool(name := self.menu.name) and (await self._desk.service.models.open(name)).priced
+            priced = bool(name := self.menu.name) and (await self._app.service.models.open(name)).priced
         except Refused as error:
             self.model_field.complain(str(error))
             return False
@@ -105,7 +105,7 @@ class Spending(QWidget):
         return bool(name)
 
     def _show_cap(self, limit: str) -> None:
-        limits = self._desk.service.settings.limits
+        limits = self._app.service.settings.limits
         if limit == "spend_usd":
             usual, unit = f"${limits.spend_usd:,.12g}", tr("in US dollars; the run pauses there")
         else:

@@ -17,7 +17,7 @@ from shiboken6 import isValid
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.inbox import Item
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
@@ -38,9 +38,9 @@ if TYPE_CHECKING:
 
 
 class InboxPanel(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._open = desk, False
+        self._app, self._open = app, False
         self.item: Item | None = None
         self._items: list[Item] = []
         self._cards: dict[Item, Card] = {}  # kept, with whatever has been typed into them
@@ -61,12 +61,12 @@ class InboxPanel(QFrame):
         self.hide()
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._refresh)
-        desk.inbox_changed.connect(self._soon.start)
-        desk.went.connect(self._went)
+        app.inbox_changed.connect(self._soon.start)
+        app.went.connect(self._went)
 
     def attend(self) -> None:
         if not self.item:
-            self._desk.told.emit(tr("Nothing is waiting for your answer."), False)
+            self._app.told.emit(tr("Nothing is waiting for your answer."), False)
             return
         if not self._has_keys():
             self._came_from = self.window().focusWidget()
@@ -95,7 +95,7 @@ class InboxPanel(QFrame):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        self._items = [item for item in self._desk.inbox.items if not item.answered.done()]
+        self._items = [item for item in self._app.inbox.items if not item.answered.done()]
         before = self.item
         if not self._items:
             self.item = None
@@ -152,7 +152,7 @@ class InboxPanel(QFrame):
         restyle(self.toggle, look="plain" if self._open else "primary")
 
     def _answer(self, item: Item, value: Json) -> None:
-        self._desk.inbox.answer(item, value)
+        self._app.inbox.answer(item, value)
         self._refresh()
 
     def _step(self, by: int) -> None:
@@ -161,8 +161,8 @@ class InboxPanel(QFrame):
 
     def _open_run(self) -> None:
         if item := self.item:
-            view = self._desk.service.history.views[item.run_id]
-            self._desk.go(ToRun(item.run_id, item.call if item.call in view.agents else None))
+            view = self._app.service.history.views[item.run_id]
+            self._app.go(ToRun(item.run_id, item.call if item.call in view.agents else None))
 
     def _went(self, route: Route) -> None:
         """On a run's page, that run's request is the one in front."""

@@ -29,15 +29,15 @@ def flow(
 
     def start(do: "Actions", /, *args: P.args, **options: P.kwargs) -> None:
         async def run() -> None:
-            project = do.desk.project
+            project = do.app.project
             try:
                 await steps(do, *args, **options)
             except Refused as refused:
                 do.refuse(str(refused))
-            if do.desk.project != project:
+            if do.app.project != project:
                 do.banner.hide()
 
-        do.desk.start(run())
+        do.app.start(run())
 
     return start
 
@@ -47,7 +47,7 @@ class Actions:
         self, screen: QWidget, board: Board, banner: Banner, notebook: Notebook, changes: Changes
     ) -> None:
         self.screen, self.board, self.banner, self.notebook = screen, board, banner, notebook
-        self.desk, self.review, self._changes = board.desk, board.review, changes
+        self.app, self.review, self._changes = board.app, board.review, changes
         self.asking = asyncio.Lock()  # held while the merge dialog is on its way, or open
 
     def targets(self, current: Sequence[Item]) -> list[Item]:
@@ -56,12 +56,12 @@ class Actions:
 
     def refuse(self, text: str) -> None:
         def whole() -> None:
-            self.desk.start(dialogs.show_text(self.screen, tr("Details"), "", text))
+            self.app.start(dialogs.show_text(self.screen, tr("Details"), "", text))
 
         first, _, rest = text.partition("\n")
         self.banner.say(first, "bad", (tr("Details"), whole) if rest or len(first) > 400 else None)
         if not self.screen.isVisible():
-            self.desk.told.emit(clip(first, 400), True)
+            self.app.told.emit(clip(first, 400), True)
 
     @flow
     async def discard(self, items: list[Item]) -> None:
@@ -136,7 +136,7 @@ class Actions:
         text = plural(len(views), tr("Sent to the agent."), tr("Sent to {n} agents."))
         parent = views[0].options.parent
         route = ToRun(parent, thread=True) if parent else ToRun(views[0].id)
-        self.banner.say(text, "text", (tr("Watch"), lambda: self.desk.go(route)))
+        self.banner.say(text, "text", (tr("Watch"), lambda: self.app.go(route)))
 
     async def _each(self, items: list[Item], doing: str, work: Callable[[Item], Awaitable[object]]) -> None:
         """One that is refused holds up no other."""

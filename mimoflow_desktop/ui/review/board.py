@@ -13,7 +13,7 @@ from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.decisions import Review
 from mimoflow_desktop.runtime.review.queue import Item, Queue
 from mimoflow_desktop.runtime.review.reconcile import reconcile, seal_abandoned
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.worktrees.forecast import Conflict
 
 
@@ -23,9 +23,9 @@ class Board(QObject):
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, desk: Desk, parent: QObject) -> None:
+    def __init__(self, app: AppContext, parent: QObject) -> None:
         super().__init__(parent)
-        self.desk, self.review = desk, Review(desk.service)
+        self.app, self.review = app, Review(app.service)
         self.queue: Queue | None = None
         self.items: dict[str, Item] = {}
         self.ticked: set[str] = set()
@@ -50,12 +50,12 @@ class Board(QObject):
 
     def refresh(self, *, thorough: bool = False) -> None:
         """A thorough one also looks into every folder, and compares the ledger with git."""
-        if project := self.desk.project:
+        if project := self.app.project:
             self.stop()
-            self._tasks["load"] = self.desk.start(self._load(project, thorough))
+            self._tasks["load"] = self.app.start(self._load(project, thorough))
 
     def follow_store(self) -> None:
-        self._tasks["follow"] = self.desk.start(self._follow(), replacing=(self, "follow"))
+        self._tasks["follow"] = self.app.start(self._follow(), replacing=(self, "follow"))
 
     def tick(self, items: Sequence[Item], on: bool) -> None:
         ids = {item.id for item in items if item.entry.state == "kept"}
@@ -64,7 +64,7 @@ class Board(QObject):
         self.forecast()
 
     def forecast(self) -> None:
-        self._tasks["forecast"] = self.desk.start(self._forecast(), replacing=(self, "forecast"))
+        self._tasks["forecast"] = self.app.start(self._forecast(), replacing=(self, "forecast"))
 
     async def let_read(self) -> None:
         """The files on screen come before any search for hand edits."""
@@ -97,7 +97,7 @@ class Board(QObject):
                 if self.opener:  # the first screen comes before the housekeeping
                     await asyncio.wait([self.opener])
             if thorough:
-                await reconcile(self.desk.service, project)
+                await reconcile(self.app.service, project)
             found = await self._read(project, compared=True)
             await self._forecast()
             for item in found.waiting if thorough else ():
@@ -110,7 +110,7 @@ class Board(QObject):
             self.failed.emit(str(refused))
 
     async def _read(self, project: Path, compared: bool = False) -> Queue:
-        found = await cancellable(queue.read_queue, self.desk.service.shared, project, self.queue)
+        found = await cancellable(queue.read_queue, self.app.service.shared, project, self.queue)
         if compared:
             await cancellable(queue.compare, found)
         same_head = self.queue and self.queue.head == found.head
@@ -135,7 +135,7 @@ class Board(QObject):
         if loading := self._tasks.get("load"):
             await asyncio.wait([loading])
         if known := self.queue:
-            await seal_abandoned(self.desk.service)
-            stored = await asyncio.to_thread(queue.listed, self.desk.service.shared, known.repository)
+            await seal_abandoned(self.app.service)
+            stored = await asyncio.to_thread(queue.listed, self.app.service.shared, known.repository)
             if stored != [item.entry for item in known.items]:
                 self.refresh()

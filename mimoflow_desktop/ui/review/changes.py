@@ -35,7 +35,7 @@ class Changes(QWidget):
 
     def __init__(self, board: Board, notebook: Notebook) -> None:
         super().__init__()
-        self._board, self._desk, self._notebook = board, board.desk, notebook
+        self._board, self._app, self._notebook = board, board.app, notebook
         self.item: Item | None = None
         self.files: dict[Card, FileChange] = {}
         self.ignore_whitespace = self.only_new = False
@@ -66,7 +66,7 @@ class Changes(QWidget):
             self._clear()
             self.states.loading()
         self.item = item
-        self._board.opener = self._desk.start(self._open(item), replacing=(self, "open"))
+        self._board.opener = self._app.start(self._open(item), replacing=(self, "open"))
 
     def reopen(self) -> None:
         if self.item:
@@ -81,7 +81,7 @@ class Changes(QWidget):
         self.reopen()
 
     def set_side_by_side(self, on: bool) -> None:
-        self._desk.memory.setValue("side_by_side", on)
+        self._app.memory.setValue("side_by_side", on)
         self._fit()
 
     def show_comments_anew(self) -> None:
@@ -100,7 +100,7 @@ class Changes(QWidget):
     def _fit(self) -> None:
         """Until someone chooses, the width does."""
         self.viewer.set_side_by_side(
-            bool(self._desk.memory.value("side_by_side", self.width() >= ROOM_FOR_TWO, bool))
+            bool(self._app.memory.value("side_by_side", self.width() >= ROOM_FOR_TWO, bool))
         )
         self.changed.emit()
 
@@ -158,7 +158,7 @@ class Changes(QWidget):
     def _want(self, cards: list[Card]) -> None:
         self._wanted = cards
         if not self._board.reader or self._board.reader.done():
-            self._board.reader = self._desk.start(self._read_wanted())
+            self._board.reader = self._app.start(self._read_wanted())
 
     async def _read_wanted(self) -> None:
         while cards := [card for card in self._wanted if card in self.files and not card.loaded][:BATCH]:
@@ -196,7 +196,7 @@ class Changes(QWidget):
         self.changed.emit()
 
     def _find(self, by: int) -> None:
-        self._desk.start(self._search(self.search.text(), by), replacing=(self, "search"))
+        self._app.start(self._search(self.search.text(), by), replacing=(self, "search"))
 
     async def _search(self, text: str, by: int) -> None:
         """Reads further files only as far as the next match."""

@@ -29,7 +29,7 @@ NARROW = 1100  # below this width, the buttons go under the title
 class Detail(QWidget):
     def __init__(self, actions: Actions, changes: Changes) -> None:
         super().__init__()
-        self._do, self._board, self._desk, self.changes = actions, actions.board, actions.desk, changes
+        self._do, self._board, self._app, self.changes = actions, actions.board, actions.app, changes
         self._items: list[Item] = []
         self._disk = ""
         self.title, self.counts = Label("", "strong"), Label("", "small", "muted")
@@ -56,7 +56,7 @@ class Detail(QWidget):
         if items and items[0] is not self.changes.item:
             self._disk = ""
             self.changes.open(items[0])
-            self._desk.start(self._measure(items[0]), replacing=(self, "disk"))
+            self._app.start(self._measure(items[0]), replacing=(self, "disk"))
         self._say()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -100,7 +100,7 @@ class Detail(QWidget):
 
     def _open_conversation(self) -> None:
         entry = self._items[0].entry
-        self._desk.go(ToRun(*entry.author or (entry.run_id, None if entry.by_script else entry.call)))
+        self._app.go(ToRun(*entry.author or (entry.run_id, None if entry.by_script else entry.call)))
 
     def _menu_button(self, text: str, fill: Callable[[QMenu], None]) -> QPushButton:
         made, menu = button(f"{text} ▾" if text else ""), filled_on_opening(QMenu(self), fill)

@@ -61,7 +61,7 @@ async def open_folder(do: Actions, item: Item) -> None:
 async def open_with(do: Actions, item: Item, kind: str, *, choose: bool = False) -> None:
     """The command runs in the folder. One that cannot start is asked for again, and remembered."""
     folder, key = await do.review.folder(item.id), f"programs/{kind}"
-    command: str | None = str(do.desk.memory.value(key, PROGRAMS[kind]))
+    command: str | None = str(do.app.memory.value(key, PROGRAMS[kind]))
     questions = {
         "editor": tr("Which command opens a folder in your editor?"),
         "terminal": tr("Which command opens your terminal?"),
@@ -70,7 +70,7 @@ async def open_with(do: Actions, item: Item, kind: str, *, choose: bool = False)
         choose, command = False, await ask_line(do.screen, questions[kind], tr("Open"), command or "")
         if command is None:
             return
-    do.desk.memory.setValue(key, command)
+    do.app.memory.setValue(key, command)
 
 
 def _started(command: str, folder: Path) -> bool:

@@ -25,7 +25,7 @@ async def ask_merge(
     parent: QWidget, board: Board, items: Sequence[Item], paths: Sequence[str]
 ) -> Merge | None:
     """`paths` are the files to choose from, when there is one worktree."""
-    found, memory = [item.entry for item in items], board.desk.memory
+    found, memory = [item.entry for item in items], board.app.memory
     proposed = await cancellable(default_message, found)
     modes: dict[Mode, QRadioButton] = {
         "merge": QRadioButton(tr("Merge, keeping the commits")),

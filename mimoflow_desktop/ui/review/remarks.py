@@ -36,7 +36,7 @@ class Remark(QWidget):
 class Remarks(QWidget):
     def __init__(self, actions: Actions, changes: Changes) -> None:
         super().__init__()
-        self._do, self._board, self._desk, self._changes = actions, actions.board, actions.desk, changes
+        self._do, self._board, self._app, self._changes = actions, actions.board, actions.app, changes
         self.said, self.alike, self.merging, self.checked, self.news = lines = [Remark() for _ in range(5)]
         self.setLayout(column(*lines, gap=0))
 
@@ -53,7 +53,7 @@ class Remarks(QWidget):
         title, text = tr("What the agent said"), item.entry.summary
         if item.unfinished:
             title, text = tr("Its agent did not finish."), item.failure.detail if item.failure else ""
-        offer = (tr("Read all"), lambda: self._desk.start(show_text(self, title, "", text)))
+        offer = (tr("Read all"), lambda: self._app.start(show_text(self, title, "", text)))
         line = one_line(f"{title} {text}" if item.unfinished else prose(text) or text, SUMMARY)
         long = len(line) > self.width() // 8 or "\n" in text.strip()
         self.said.say(line, "warn" if item.unfinished else "text", offer if long else None)
@@ -92,7 +92,7 @@ class Remarks(QWidget):
         text = text.format(command=one_line(check.command))
         offer = (
             tr("Output"),
-            lambda: self._desk.start(show_text(self, tr("Output of the check"), text, check.output)),
+            lambda: self._app.start(show_text(self, tr("Output of the check"), text, check.output)),
         )
         return self.checked.say(text, tone, offer)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.review.merges import last_merged
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review import merging, words
 from mimoflow_desktop.ui.review.actions import Actions
@@ -30,10 +30,10 @@ QUEUE_WIDTH = 280
 
 
 class ReviewScreen(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self.desk, self._sought = desk, ""
-        self.board, self.notebook, self.banner = Board(desk, self), Notebook(desk.memory, self), Banner()
+        self.app, self._sought = app, ""
+        self.board, self.notebook, self.banner = Board(app, self), Notebook(app.memory, self), Banner()
         self.queue, self.changes = QueueList(self.board), Changes(self.board, self.notebook)
         self.viewer, self.files = self.changes.viewer, FileList(self.changes.viewer)
         self.do = Actions(self, self.board, self.banner, self.notebook, self.changes)
@@ -52,8 +52,8 @@ class ReviewScreen(QWidget):
         self.changes.changed.connect(self._fit_files)
         self.board.changed.connect(self._seek)
         self.board.failed.connect(self._fail)
-        desk.store_changed.connect(lambda: self.board.follow_store() if self.isVisible() else None)
-        desk.project_changed.connect(self._change_project)
+        app.store_changed.connect(lambda: self.board.follow_store() if self.isVisible() else None)
+        app.project_changed.connect(self._change_project)
         if isinstance(application := QGuiApplication.instance(), QGuiApplication):
             application.applicationStateChanged.connect(self._come_back)
 
@@ -188,13 +188,13 @@ class ReviewScreen(QWidget):
 
     def _show_state(self) -> None:
         board, nothing = self.board, tr("Nothing waits for review")
-        if not self.desk.project:
+        if not self.app.project:
             self.states.empty(tr("No project is open"), tr("Open a project to review its worktrees."))
         elif not board.queue:
             self.states.loading()
         elif not board.items:
             detail = tr("When an agent changes files in a worktree of its own, the work waits here for you.")
-            self.states.empty(nothing, detail, (tr("Browse workflows"), lambda: self.desk.go(ToGallery())))
+            self.states.empty(nothing, detail, (tr("Browse workflows"), lambda: self.app.go(ToGallery())))
         else:
             self.states.ready()
         if self.queue.items:

@@ -27,20 +27,20 @@ def has_result(view: RunView) -> bool:
 class RunHead(Header):
     def __init__(self, control: Control, show_result: Callable[[], None]) -> None:
         super().__init__()
-        self._control, desk = control, control.desk
+        self._control, app = control, control.app
         self.status = chip()
         self.chips.addWidget(self.status)
         if control.view.started.dry:
             self.chips.addWidget(chip(tr("Dry run"), "warn"))
         self._result = button(tr("See the result"), show_result, "primary")
-        self._limits = button(tr("Limits…"), lambda: desk.start(control.change_options()))
-        self._pause = button(tr("Pause"), lambda: desk.start(control.pause()))
-        self._cancel = button(tr("Cancel"), lambda: desk.start(control.cancel()))
-        self._edit = button(tr("Edit script"), lambda: desk.go(ToEditor(run_id=control.view.id)))
+        self._limits = button(tr("Limits…"), lambda: app.start(control.change_options()))
+        self._pause = button(tr("Pause"), lambda: app.start(control.pause()))
+        self._cancel = button(tr("Cancel"), lambda: app.start(control.cancel()))
+        self._edit = button(tr("Edit script"), lambda: app.go(ToEditor(run_id=control.view.id)))
         again = tr("Run it for real") if control.view.started.dry else tr("Run again")
-        self._again = button(again, lambda: desk.start(run_again(desk, self, control.view.summary())))
+        self._again = button(again, lambda: app.start(run_again(app, self, control.view.summary())))
         if parent := control.view.options.parent:
-            self.buttons.addWidget(button(tr("Back to its run"), lambda: desk.go(ToRun(parent, thread=True))))
+            self.buttons.addWidget(button(tr("Back to its run"), lambda: app.go(ToRun(parent, thread=True))))
         for each in (self._result, self._limits, self._pause, self._edit, self._again, self._cancel):
             self.buttons.addWidget(each)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node
-from mimoflow_desktop.runtime.record.view import Change
+from mimoflow_desktop.runtime.record.view import RunUpdate
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.agent.beside import Beside
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel
@@ -38,7 +38,7 @@ BURST_MS, TICK_MS = 100, 1000
 class RunPage(QWidget):
     def __init__(self, control: Control) -> None:
         super().__init__()
-        self.control, self.view, self._desk = control, control.view, control.desk
+        self.control, self.view, self._app = control, control.view, control.app
         self.drawn_status = self.view.status
         self.head = RunHead(control, lambda: self.tabs.setCurrentIndex(RESULT))
         self.banner, self.progress = Banner(control, self._show_problems), ShareBar()
@@ -49,8 +49,8 @@ class RunPage(QWidget):
             (tr("Timeline"), self._timeline),
             (tr("Log"), lambda: LogTab(self.view)),
             (tr("Result"), self._result),
-            (tr("Worktrees"), lambda: WorktreesTab(self._desk, self.view)),
-            (tr("Script"), lambda: ScriptTab(self._desk, self.view)),
+            (tr("Worktrees"), lambda: WorktreesTab(self._app, self.view)),
+            (tr("Script"), lambda: ScriptTab(self._app, self.view)),
         ]
         self._made: dict[int, Any] = {}
         self._stack = QStackedWidget()
@@ -74,7 +74,7 @@ class RunPage(QWidget):
 
     def _connect(self) -> None:
         self._timer.timeout.connect(self.refresh)
-        self._desk.run_changed.connect(self._changed)
+        self._app.run_changed.connect(self._changed)
         self.control.changed.connect(self._soon)
         self.tabs.currentChanged.connect(self.refresh)
         self.tree.agent_opened.connect(self._beside.open_agent)
@@ -155,7 +155,7 @@ class RunPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
 
-    def _changed(self, change: Change) -> None:
+    def _changed(self, change: RunUpdate) -> None:
         if change.view is self.view:
             if self.panel and (self.panel.agent in change.nodes or self.view.root in change.nodes):
                 self.panel.conversation.catch_up()
@@ -188,7 +188,7 @@ class RunPage(QWidget):
         return timeline
 
     def _result(self) -> QWidget:
-        result = ResultTab(self._desk, self.view)
+        result = ResultTab(self._app, self.view)
         result.views.agent_opened.connect(self._beside.open_agent)
         return result
 
@@ -198,9 +198,9 @@ class RunPage(QWidget):
 
     def _follow_link(self, link: str, agent: AgentNode) -> None:
         if link == "review":
-            self._desk.go(ToReview(agent.worktree))
+            self._app.go(ToReview(agent.worktree))
         elif link == "retry":
-            self._desk.start(self.control.retry(agent))
+            self._app.start(self.control.retry(agent))
 
     def _go_to_tab(self, number: int) -> None:
         self.tabs.setCurrentIndex(number)

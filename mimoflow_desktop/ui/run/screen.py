@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
 from mimoflow_desktop.ui.run.steering.control import Control
@@ -18,19 +18,19 @@ HEAD_START_S = 0.2  # for a new run's first requests, which building its page wo
 
 
 class RunScreen(States):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         holder = column()
         super().__init__(frame(holder))
-        self.desk, self._holder = desk, holder
+        self.app, self._holder = app, holder
         self.page: RunPage | None = None
         self._unsent: dict[tuple[str, int], str] = {}  # kept here, so that they outlive a page
 
     def open(self, route: ToRun) -> None:
-        if self.page and self.page.view is self.desk.service.history.views.get(route.run_id):
+        if self.page and self.page.view is self.app.service.history.views.get(route.run_id):
             self._show(self.page, route)
             return
         self.loading()
-        self.desk.start(self._load(route), replacing=self)
+        self.app.start(self._load(route), replacing=self)
         if self.page:
             self.page.hide()
             self.page.deleteLater()  # actions under way, such as a resume, go on without it
@@ -39,26 +39,26 @@ class RunScreen(States):
     def hideEvent(self, event: QHideEvent) -> None:
         """Otherwise the last run's page would be drawn on the way to the next."""
         if not event.spontaneous():
-            self.desk.cancel(self)
+            self.app.cancel(self)
             self.loading()
 
     async def _load(self, route: ToRun) -> None:
-        live = {view.id: view for view in self.desk.service.live}
+        live = {view.id: view for view in self.app.service.live}
         if view := live.get(route.run_id):
             await asyncio.sleep(HEAD_START_S - abs(time.time() - view.started.time))
         else:
             try:
-                view = await self.desk.service.history.view(route.run_id)
+                view = await self.app.service.history.view(route.run_id)
             except Refused as refused:
                 self.error(tr("This run could not be opened"), str(refused), lambda: self.open(route))
                 return
-        self.page = RunPage(Control(self.desk, view, self.window(), self._unsent))
+        self.page = RunPage(Control(self.app, view, self.window(), self._unsent))
         self._holder.addWidget(self.page)
         self.page.show()
         self._show(self.page, route)
 
     def _show(self, page: RunPage, route: ToRun) -> None:
-        self.desk.open_project_of(page.view.started.workspace)
+        self.app.open_project_of(page.view.started.workspace)
         adrift = keys_adrift(self)
         self.ready()
         page.open(route)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.passes.preview import Fate
+from mimoflow_desktop.runtime.engine.preview import Fate
 from mimoflow_desktop.runtime.record.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.words import Look, agent_count, compact, duration, joined, node_look, unmarked

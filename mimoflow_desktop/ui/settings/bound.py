@@ -8,7 +8,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import Menu
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
@@ -25,29 +25,29 @@ def stored(settings: Settings, keys: Keys) -> Json:
 
 
 class Bound(Labelled):
-    def __init__(self, desk: Desk, keys: Keys, title: str, control: QWidget, help: str = "") -> None:
+    def __init__(self, app: AppContext, keys: Keys, title: str, control: QWidget, help: str = "") -> None:
         super().__init__(title, control, help)
-        self.desk, self.keys = desk, keys
-        self._shown = stored(desk.service.settings, keys)
+        self.app, self.keys = app, keys
+        self._shown = stored(app.service.settings, keys)
         self.display(self._shown)
-        desk.settings_changed.connect(self._follow)
+        app.settings_changed.connect(self._follow)
 
     def display(self, value: Json) -> None:
         raise NotImplementedError
 
     def save(self, read: Callable[[], object]) -> None:
-        self.desk.start(self._save(read))
+        self.app.start(self._save(read))
 
     async def _save(self, read: Callable[[], object]) -> None:
         try:
-            await self.desk.set(self.keys, read())
+            await self.app.set(self.keys, read())
         except Refused as error:
             self.complain(str(error))
         else:
             self.complain("")
 
     def _follow(self) -> None:
-        if (value := stored(self.desk.service.settings, self.keys)) != self._shown:
+        if (value := stored(self.app.service.settings, self.keys)) != self._shown:
             self._shown = value
             self.display(value)
             self.complain("")
@@ -57,11 +57,11 @@ class BoundLine(Bound):
     """Empty, it shows the default in grey, and its key leaves the file."""
 
     def __init__(
-        self, desk: Desk, keys: Keys, title: str, reader: Callable[[str], object], help: str = ""
+        self, app: AppContext, keys: Keys, title: str, reader: Callable[[str], object], help: str = ""
     ) -> None:
         self._default, self._reader = stored(DEFAULTS, keys), reader
         self.line = QLineEdit(placeholderText=_written(self._default))
-        super().__init__(desk, keys, title, self.line, help)
+        super().__init__(app, keys, title, self.line, help)
         self.line.editingFinished.connect(self._edited)
 
     def display(self, value: Json) -> None:
@@ -75,9 +75,9 @@ class BoundLine(Bound):
 
 
 class BoundMenu(Bound):
-    def __init__(self, desk: Desk, keys: Keys, title: str, choices: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, app: AppContext, keys: Keys, title: str, choices: Iterable[tuple[str, str]]) -> None:
         self.menu = Menu(choices)
-        super().__init__(desk, keys, title, self.menu)
+        super().__init__(app, keys, title, self.menu)
         self.menu.activated.connect(lambda: self.save(self.menu.currentData))
 
     def display(self, value: Json) -> None:
@@ -85,16 +85,16 @@ class BoundMenu(Bound):
 
 
 class BoundModel(Bound):
-    def __init__(self, desk: Desk, keys: Keys, title: str, hint: str, help: str = "") -> None:
-        self.menu = ModelMenu(desk, hint)
-        super().__init__(desk, keys, title, self.menu, help)
+    def __init__(self, app: AppContext, keys: Keys, title: str, hint: str, help: str = "") -> None:
+        self.menu = ModelMenu(app, hint)
+        super().__init__(app, keys, title, self.menu, help)
         self.menu.chosen.connect(lambda: self.save(self._read))
 
     def display(self, value: Json) -> None:
         self.menu.set_name(value or "")
 
     def _read(self) -> str | None:
-        name = self.desk.service.models.resolve(self.menu.name)
+        name = self.app.service.models.resolve(self.menu.name)
         if self.menu.name and not name:
             raise Refused(tr("Write it as provider/model, with a provider from the Providers tab."))
         return name

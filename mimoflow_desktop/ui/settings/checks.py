@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.doctor import Check, run_checks
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.settings.page import Page, section
 from mimoflow_desktop.ui.theme.tokens import Tone
@@ -12,10 +12,10 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, chi
 
 
 class ChecksPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._results = column()
-        again = button(tr("Check again"), lambda: desk.start(self.refresh(), replacing=self))
+        again = button(tr("Check again"), lambda: app.start(self.refresh(), replacing=self))
         about = tr("Each provider in use is asked for its list of models, which costs nothing.")
         head = row(section(tr("Checks"), about), again)
         head.setStretch(0, 1)

@@ -14,7 +14,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import refill, scroll_to
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
@@ -49,20 +49,20 @@ class Entries(QWidget):
     """`fields` are schemas. The one called `name` is the entry's key; the rest are its values."""
 
     def __init__(
-        self, desk: Desk, keys: Keys, title: str, add: str, fields: Json, required: list[str]
+        self, app: AppContext, keys: Keys, title: str, add: str, fields: Json, required: list[str]
     ) -> None:
         super().__init__()
-        self.desk, self._keys = desk, keys
+        self.app, self._keys = app, keys
         self._schema = {"properties": fields, "required": ["name", *required]}
         self.list, self._slot = ShortList(title), column()
         self._change = button(tr("Edit"), lambda: self._edit(self.list.current))
-        self._delete = button(tr("Remove"), lambda: desk.start(self._remove(self.list.current)), "danger")
+        self._delete = button(tr("Remove"), lambda: app.start(self._remove(self.list.current)), "danger")
         self._add = button(add, lambda: self._edit(None))
         self._buttons = frame(row(self._add, self._change, self._delete, STRETCH))
         self.setLayout(column(self.list, self._buttons, self._slot))
         self.list.moved.connect(self._follow)
         self.list.view.activated.connect(lambda: self._edit(self.list.current))
-        desk.settings_changed.connect(self._follow)
+        app.settings_changed.connect(self._follow)
         self._follow()
 
     def describe(self, entry: Json) -> str:
@@ -77,7 +77,7 @@ class Entries(QWidget):
 
     @property
     def table(self) -> dict[str, Json]:
-        return dict(stored(self.desk.service.settings, self._keys))
+        return dict(stored(self.app.service.settings, self._keys))
 
     def _follow(self) -> None:
         self.list.set_rows([Row(name, self.describe(entry), name) for name, entry in self.table.items()])
@@ -92,7 +92,7 @@ class Entries(QWidget):
             value = {key: values[key] for key in self._fields() if values.get(key) is not None}
             value["name"] = name
         card = _Card(
-            SchemaForm(self._schema, value), lambda: self.desk.start(self._save(card, name)), self._close
+            SchemaForm(self._schema, value), lambda: self.app.start(self._save(card, name)), self._close
         )
         refill(self._slot, [card])
         self._buttons.hide()
@@ -115,9 +115,9 @@ class Entries(QWidget):
             name, values = self.from_form(given["name"], {key: given.get(key) for key in self._fields()})
             if name != old_name and name in self.table:
                 raise Refused(tr("{name} is already in the list.", name=name))
-            await self.desk.set((*self._keys, name), values)
+            await self.app.set((*self._keys, name), values)
             if old_name is not None and old_name != name:
-                await self.desk.set((*self._keys, old_name), None)
+                await self.app.set((*self._keys, old_name), None)
         except Refused as error:
             if isValid(card):  # it may have been put away meanwhile
                 card.note.say(str(error))
@@ -126,7 +126,7 @@ class Entries(QWidget):
 
     async def _remove(self, name: str) -> None:
         if await confirm(self, tr("Remove {name}?", name=name), "", tr("Remove"), danger=True):
-            await self.desk.set((*self._keys, name), None)
+            await self.app.set((*self._keys, name), None)
 
 
 def read_command(command: str) -> list[str]:

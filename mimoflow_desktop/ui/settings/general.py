@@ -4,7 +4,7 @@ import asyncio
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import bytes_by_part, reveal, size
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.settings.bound import BoundMenu
@@ -13,15 +13,15 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, row
 
 
 class GeneralPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
         themes = [(tr("As the system"), "system"), (tr("Light"), "light"), (tr("Dark"), "dark")]
         languages = [(tr("As the system"), "system"), ("English", "en"), ("简体中文", "zh")]
         self.use, self.total = ShortList(tr("Storage")), Note(tr("Measuring…"), "text", "body")
         where = tr("Everything is kept in {folder}. MIMOFLOW_HOME chooses another folder.", folder=home())
         self.lay_out(
-            BoundMenu(desk, ("theme",), tr("Theme"), themes),
-            BoundMenu(desk, ("language",), tr("Language, from the next start"), languages),
+            BoundMenu(app, ("theme",), tr("Theme"), themes),
+            BoundMenu(app, ("language",), tr("Language, from the next start"), languages),
             8,
             section(tr("Storage"), where),
             self.total,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import Note, button, column, row
 
@@ -28,14 +28,14 @@ def where_key_is(source: str, variable: str) -> tuple[str, Tone]:
 
 
 class KeyField(QWidget):
-    def __init__(self, desk: Desk, verb: str) -> None:
+    def __init__(self, app: AppContext, verb: str) -> None:
         super().__init__()
-        self._desk, self._name = desk, ""
+        self._app, self._name = app, ""
         self.control = QLineEdit(placeholderText=tr("Paste a key"), echoMode=QLineEdit.EchoMode.Password)
         self.control.setAccessibleName(tr("Key"))
         self.control.returnPressed.connect(self._start)
         self.note = Note()
-        self._remove = button(tr("Remove key"), lambda: desk.start(self._forget()), "danger")
+        self._remove = button(tr("Remove key"), lambda: app.start(self._forget()), "danger")
         self.setLayout(column(row(self.control, button(verb, self._start), self._remove), self.note, gap=4))
         self._remove.hide()
 
@@ -44,13 +44,13 @@ class KeyField(QWidget):
             if self._name:
                 self.control.clear()  # it was meant for another
             self._name = name
-            self._desk.start(self._describe(), replacing=self)
+            self._app.start(self._describe(), replacing=self)
 
     def _start(self) -> None:
-        self._desk.start(self._save(self._name), replacing=self)
+        self._app.start(self._save(self._name), replacing=self)
 
     async def _describe(self) -> None:
-        providers = await self._desk.service.models.discovery.providers()
+        providers = await self._app.service.models.discovery.providers()
         source: str
         if provider := next((each for each in providers if each.id == self._name), None):
             source, variable = provider.key_source, provider.key_variable
@@ -67,9 +67,9 @@ class KeyField(QWidget):
             return
         self.control.clear()
         await self._describe()
-        self._desk.settings_changed.emit()
+        self._app.settings_changed.emit()
 
     async def _forget(self) -> None:
         await asyncio.to_thread(keys.delete_key, self._name)
         await self._describe()
-        self._desk.settings_changed.emit()
+        self._app.settings_changed.emit()

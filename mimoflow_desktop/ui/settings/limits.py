@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.typed import read_dollars, read_number, read_tokens
 from mimoflow_desktop.ui.settings.bound import BoundLine
 from mimoflow_desktop.ui.settings.page import Page, section
@@ -44,14 +44,14 @@ def titles() -> dict[str, dict[str, str]]:
 
 
 class LimitsPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
         parts: list[Part] = [Note(tr("A figure in grey is the default. Empty a field to go back to it."))]
         for heading, limits in titles().items():
             grid = QGridLayout()
             grid.setSpacing(12)
             for at, (name, title) in enumerate(limits.items()):
-                field = BoundLine(desk, ("limits", name), title, READERS.get(name, read_number))
+                field = BoundLine(app, ("limits", name), title, READERS.get(name, read_number))
                 field.line.setPlaceholderText(field.line.placeholderText() or tr("No limit"))
                 field.setToolTip(f"limits.{name}")
                 grid.addWidget(field, at // 2, at % 2, Qt.AlignmentFlag.AlignTop)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.forms.rows import Row, ShortList
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
@@ -20,9 +20,9 @@ STEPS = 1000
 class LocalModels(QWidget):
     chosen = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._app = app
         self._offer: files.Offer | None = None
         self._task: asyncio.Task[None] | None = None
         self.at_hand = ShortList(tr("Local models"), tr("Use"), most=5)
@@ -32,14 +32,14 @@ class LocalModels(QWidget):
         self.progress.setAccessibleName(tr("Download"))
         self.download = button("", self._start)
         self.cancel = button(tr("Cancel download"), lambda: self._task and self._task.cancel())
-        folder = button(tr("Choose a GGUF folder…"), lambda: desk.start(self._pick()))
+        folder = button(tr("Choose a GGUF folder…"), lambda: app.start(self._pick()))
         buttons = row(self.download, self.cancel, folder, STRETCH)
         self.setLayout(column(self.at_hand, self.about, self.progress, self.outcome, self.cause, buttons))
         self._show_state()
 
     async def look(self, wanted: str = "") -> None:
         """Offers `wanted` if it is a missing local model, and else the one that suits this machine."""
-        names = await asyncio.to_thread(files.at_hand, self._desk.service.settings.models.local_folder)
+        names = await asyncio.to_thread(files.at_hand, self._app.service.settings.models.local_folder)
         self.at_hand.set_rows([Row(name.rpartition("/")[2], "", name) for name in names])
         if self._task:
             return
@@ -63,7 +63,7 @@ class LocalModels(QWidget):
     def _start(self) -> None:
         assert self._offer
         self.cause.say("")
-        self._task = self._desk.start(self._download(self._offer))
+        self._task = self._app.start(self._download(self._offer))
         self._advance(0, self._offer.size)
         self._show_state()
         self.cancel.setFocus()
@@ -100,7 +100,7 @@ class LocalModels(QWidget):
         if not (names := await asyncio.to_thread(files.found_in, folder)):
             self.outcome.say(tr("There is no GGUF model in {folder}.", folder=folder), "bad")
             return
-        await self._desk.set(("models", "local_folder"), str(folder))
+        await self._app.set(("models", "local_folder"), str(folder))
         self.outcome.say("")
         await self.look()
         if len(names) == 1:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import Finding
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.settings.checks import state_chip
@@ -16,20 +16,20 @@ from mimoflow_desktop.ui.widgets.dialogs import NARROWEST, new_dialog, shown
 CHIP_WIDTH = 60
 
 
-def add_test_link(desk: Desk, menu: ModelMenu, head: QLayout) -> None:
+def add_test_link(app: AppContext, menu: ModelMenu, head: QLayout) -> None:
     """Adds to `head` a link that tests the model in `menu`, and is hidden while there is none."""
-    link = button(tr("Test…"), lambda: desk.start(_test(desk, menu, menu.currentText().strip())), "link")
+    link = button(tr("Test…"), lambda: app.start(_test(app, menu, menu.currentText().strip())), "link")
     head.addWidget(link)
     link.setVisible(bool(menu.currentText()))
     menu.editTextChanged.connect(lambda text: link.setVisible(bool(text.strip())))
 
 
-async def _test(desk: Desk, parent: QWidget, name: str) -> None:
+async def _test(app: AppContext, parent: QWidget, name: str) -> None:
     async def send() -> None:
         close.setFocus()
         go.setEnabled(False)
         refill(results, [Note(tr("Waiting for its answer…"), kind="body")])
-        refill(results, map(_line, await desk.service.models.test(name)))
+        refill(results, map(_line, await app.service.models.test(name)))
         go.setText(tr("Send again"))
         go.setEnabled(True)
 
@@ -40,7 +40,7 @@ async def _test(desk: Desk, parent: QWidget, name: str) -> None:
         "The provider bills it like any other: usually a few hundred tokens."
     )
     close = button(tr("Close"), dialog.reject)
-    go = button(tr("Send the request"), lambda: desk.start(send(), replacing=dialog), "primary")
+    go = button(tr("Send the request"), lambda: app.start(send(), replacing=dialog), "primary")
     heading = Label(title, "heading", wrap=True)
     heading.setFixedWidth(NARROWEST)
     layout = column(heading, Note(about, kind="body"), results, 4, row(STRETCH, close, go), margins=MARGIN)
@@ -51,7 +51,7 @@ async def _test(desk: Desk, parent: QWidget, name: str) -> None:
     try:
         await shown(dialog)
     finally:
-        desk.cancel(dialog)
+        app.cancel(dialog)
 
 
 def _line(finding: Finding) -> QWidget:

@@ -3,7 +3,7 @@
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.typed import read_dollars
 from mimoflow_desktop.ui.settings.bound import BoundModel
 from mimoflow_desktop.ui.settings.entries import Entries
@@ -14,7 +14,7 @@ from mimoflow_desktop.ui.widgets.basics import row
 
 
 class Prices(Entries):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         same = tr("The input price, if left empty.")
         fields = {
             "name": {"type": "string", "title": tr("Model"), "examples": ["lab/coder"]},
@@ -24,7 +24,7 @@ class Prices(Entries):
             "cache_write": {"type": "string", "title": tr("Cache write"), "description": same},
         }
         super().__init__(
-            desk, ("models", "prices"), tr("Prices"), tr("Add a price"), fields, ["input", "output"]
+            app, ("models", "prices"), tr("Prices"), tr("Add a price"), fields, ["input", "output"]
         )
 
     def describe(self, entry: Json) -> str:
@@ -34,25 +34,25 @@ class Prices(Entries):
         return {key: f"${price}" for key, price in values.items() if price is not None}
 
     def from_form(self, name: str, values: dict[str, Json]) -> tuple[str, dict[str, Json]]:
-        if not (model := self.desk.service.models.resolve(name)):
+        if not (model := self.app.service.models.resolve(name)):
             raise Refused(tr("Write the model as provider/model, with a provider from the Providers tab."))
         return model, {key: text and read_dollars(text) for key, text in values.items()}
 
 
 class ModelsPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk = desk
-        default = BoundModel(desk, ("models", "default"), tr("Default model"), tr("provider/model"))
+        self._app = app
+        default = BoundModel(app, ("models", "default"), tr("Default model"), tr("provider/model"))
         names = {"lite": tr("Lite"), "standard": tr("Standard"), "ultra": tr("Ultra")}
         groups = [
-            BoundModel(desk, ("models", "groups", group), title, tr("The run's model"))
+            BoundModel(app, ("models", "groups", group), title, tr("The run's model"))
             for group, title in names.items()
         ]
-        self._menus, self._local = [default, *groups], LocalModels(desk)
+        self._menus, self._local = [default, *groups], LocalModels(app)
         for bound in self._menus:
-            add_test_link(desk, bound.menu, bound.head)
-        self._local.chosen.connect(lambda name: desk.start(desk.set(("models", "default"), name)))
+            add_test_link(app, bound.menu, bound.head)
+        self._local.chosen.connect(lambda name: app.start(app.set(("models", "default"), name)))
         self.lay_out(
             default,
             8,
@@ -62,7 +62,7 @@ class ModelsPage(Page):
             section(
                 tr("Prices"), tr("In US dollars for a million tokens. Yours come before the built-in list.")
             ),
-            Prices(desk),
+            Prices(app),
             8,
             section(tr("Local model")),
             self._local,

@@ -7,7 +7,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.model_info import ProviderInfo
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.forms.model_menu import model_detail
 from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, ShortList
@@ -20,7 +20,7 @@ LIST_WIDTH = 270
 
 
 class OwnProviders(Entries):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         wires = {"chat": "Chat Completions", "responses": "Responses", "messages": "Messages"}
         named = tr("Its models are then name/model. A built-in provider's name changes that provider.")
         needs = [{"const": True, "title": tr("Yes")}, {"const": False, "title": tr("No")}]
@@ -49,9 +49,7 @@ class OwnProviders(Entries):
             },
             "models": {"type": "array", "items": {"type": "string"}, "title": tr("Models to offer")},
         }
-        super().__init__(
-            desk, ("models", "providers"), tr("Your providers"), tr("Add a provider"), fields, []
-        )
+        super().__init__(app, ("models", "providers"), tr("Your providers"), tr("Add a provider"), fields, [])
 
     def describe(self, entry: Json) -> str:
         return str(entry.address or "")
@@ -67,22 +65,22 @@ class OwnProviders(Entries):
         name = name.lower()
         if not re.fullmatch(r"[\w.-]+", name):
             raise Refused(tr("A provider's name is one word, such as lab or my-gpu."))
-        self.desk.service.models.discovery.check_address(name, values["address"] or "")
+        self.app.service.models.discovery.check_address(name, values["address"] or "")
         command, headers = read_command(values["key_command"] or ""), read_pairs(values["headers"] or [], ":")
         return name, values | {"key_command": command or None, "headers": headers or None}
 
 
 class ProvidersPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._shown = desk, ""
+        self._app, self._shown = app, ""
         self._providers: dict[str, ProviderInfo] = {}
         self.list = ShortList(tr("Providers"), most=10)
         self.list.setFixedWidth(LIST_WIDTH)
         self.title, self.address, self.outcome = Label("", "heading"), Note(), Note()
-        self.key = KeyField(desk, tr("Save key"))
+        self.key = KeyField(app, tr("Save key"))
         self.models = ShortList(tr("Listed models"), tr("Make default"), most=5, row_height=TWO_LINES)
-        test = button(tr("Test"), lambda: desk.start(self._test(), replacing=self))
+        test = button(tr("Test"), lambda: app.start(self._test(), replacing=self))
         detail = column(
             column(self.title, self.address, gap=2),
             Labelled(tr("Key"), self.key),
@@ -93,12 +91,12 @@ class ProvidersPage(Page):
         )
         own = tr("Any server that speaks one of the three APIs, or another address for a built-in provider.")
         both = row(column(self.list, STRETCH), detail, gap=20)
-        self.lay_out(both, 8, section(tr("Your providers"), own), OwnProviders(desk))
+        self.lay_out(both, 8, section(tr("Your providers"), own), OwnProviders(app))
         self.list.moved.connect(self._show)
-        self.models.used.connect(lambda name: desk.start(self._make_default(name)))
+        self.models.used.connect(lambda name: app.start(self._make_default(name)))
 
     async def refresh(self) -> None:
-        self._providers = {each.id: each for each in await self._desk.service.models.discovery.providers()}
+        self._providers = {each.id: each for each in await self._app.service.models.discovery.providers()}
         words = {
             "environment": tr("Key from environment"),
             "keyring": tr("Key saved"),
@@ -107,7 +105,7 @@ class ProvidersPage(Page):
         self.list.set_rows(
             [Row(each.title, words.get(each.key_source, ""), each.id) for each in self._providers.values()]
         )
-        in_use = self._desk.default_model.partition("/")[0]
+        in_use = self._app.default_model.partition("/")[0]
         self.list.select(
             self.list.current or (in_use if in_use in self._providers else next(iter(self._providers)))
         )
@@ -119,7 +117,7 @@ class ProvidersPage(Page):
         self.address.say(provider.address)
         if provider.id != self._shown:
             self._shown = provider.id
-            self._desk.cancel(self)  # the test of the last one
+            self._app.cancel(self)  # the test of the last one
             self.title.setText(provider.title)
             self.key.serve(provider.id)
             self.outcome.say("")
@@ -129,7 +127,7 @@ class ProvidersPage(Page):
         self.outcome.say(tr("Asking for its models…"), "muted")
         self.models.set_rows([])
         try:
-            found = await self._desk.service.models.discovery.models_of(self._shown)
+            found = await self._app.service.models.discovery.models_of(self._shown)
         except Refused as error:
             self.outcome.say(str(error), "bad")
             return
@@ -145,5 +143,5 @@ class ProvidersPage(Page):
         self.models.set_rows([Row(each.short_name, model_detail(each), each.name) for each in found.models])
 
     async def _make_default(self, name: str) -> None:
-        await self._desk.set(("models", "default"), name)
+        await self._app.set(("models", "default"), name)
         self.outcome.say(tr("{model} is now the default model.", model=name), "good")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import settings_path
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.settings.checks import ChecksPage
@@ -25,7 +25,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, fr
 from mimoflow_desktop.ui.widgets.header import Header
 
 
-def _tabs() -> dict[str, tuple[str, Callable[[Desk], Page]]]:
+def _tabs() -> dict[str, tuple[str, Callable[[AppContext], Page]]]:
     """Each one's title and page, by the name that a route gives it."""
     return {
         "models": (tr("Models"), ModelsPage),
@@ -39,12 +39,12 @@ def _tabs() -> dict[str, tuple[str, Callable[[Desk], Page]]]:
 
 
 class SettingsScreen(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self.desk = desk
+        self.app = app
         self._made: dict[int, Page] = {}
         header = Header(tr("Settings"), tr("Each change is saved at once, in {file}", file=settings_path()))
-        header.buttons.addWidget(button(tr("Open the file"), lambda: desk.start(self._open_file())))
+        header.buttons.addWidget(button(tr("Open the file"), lambda: app.start(self._open_file())))
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName(tr("Sections"))
         for title, _ in _tabs().values():
@@ -57,18 +57,18 @@ class SettingsScreen(QWidget):
         tabs = row(self.tabs, STRETCH, margins=(MARGIN, 0, MARGIN, 0))
         self.setLayout(column(header, tabs, rule(), self._banner, self.pages, gap=0, grow=self.pages))
         self.tabs.currentChanged.connect(self._show_page)
-        desk.settings_changed.connect(self._follow)
+        app.settings_changed.connect(self._follow)
 
     def open(self, route: ToSettings) -> None:
         if route.tab:
             self.tabs.setCurrentIndex(list(_tabs()).index(route.tab))
         self._show_page()
-        self.desk.start(self._reload(), replacing=self)
+        self.app.start(self._reload(), replacing=self)
         self.tabs.setFocus()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.isVisible():
-            self.desk.start(self._reload(), replacing=self)
+            self.app.start(self._reload(), replacing=self)
 
     def _follow(self) -> None:
         self._banner.hide()
@@ -79,14 +79,14 @@ class SettingsScreen(QWidget):
         at = self.tabs.currentIndex()
         if at not in self._made:
             _, make = list(_tabs().values())[at]
-            self._made[at] = make(self.desk)
+            self._made[at] = make(self.app)
             self.pages.addWidget(self._made[at])
         self.pages.setCurrentWidget(self._made[at])
-        self.desk.start(self._made[at].refresh(), replacing=self.pages)
+        self.app.start(self._made[at].refresh(), replacing=self.pages)
 
     async def _reload(self) -> None:
         try:
-            await self.desk.reload_settings()
+            await self.app.reload_settings()
         except Refused as error:
             self.mistake.say(str(error))
             self._banner.show()

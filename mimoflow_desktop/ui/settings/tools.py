@@ -5,7 +5,7 @@ import shlex
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.labelled import Labelled
 from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu
 from mimoflow_desktop.ui.settings.entries import Entries, is_secret, read_command, read_pairs
@@ -18,7 +18,7 @@ PAIRS = {"env": "=", "headers": ":"}
 
 
 class Servers(Entries):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         def lines(title: str, description: str) -> Json:
             return {"type": "array", "items": {"type": "string"}, "title": title, "description": description}
 
@@ -34,7 +34,7 @@ class Servers(Entries):
             "headers": lines(tr("Headers"), tr("As Authorization: Bearer ${MY_TOKEN}.")),
             "disabled": {"type": "boolean", "title": tr("Turned off")},
         }
-        super().__init__(desk, ("tools", "mcp"), tr("MCP servers"), tr("Add a server"), fields, ["command"])
+        super().__init__(app, ("tools", "mcp"), tr("MCP servers"), tr("Add a server"), fields, ["command"])
 
     def describe(self, entry: Json) -> str:
         where = entry.url or shlex.join([entry.command, *entry.args])
@@ -57,23 +57,23 @@ class Servers(Entries):
 
 
 class ToolsPage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._app = app
         free = tr("DDGS: no key, but rate limited")
         choices = [(free, "ddgs"), *((title, name) for name, title in KEYED.items()), ("SearXNG", "searxng")]
-        self.search = BoundMenu(desk, ("tools", "search"), tr("Search service"), choices)
-        self.key = KeyField(desk, tr("Save key"))
+        self.search = BoundMenu(app, ("tools", "search"), tr("Search service"), choices)
+        self.key = KeyField(app, tr("Save key"))
         self._key = Labelled(tr("Key"), self.key)
-        self.address = BoundLine(desk, ("tools", "searxng_url"), tr("SearXNG address"), str)
+        self.address = BoundLine(app, ("tools", "searxng_url"), tr("SearXNG address"), str)
         self.search.menu.currentIndexChanged.connect(self._show)
         mine = tr("Yours, for every project. A project's own are in its .mcp.json.")
-        self.lay_out(self.search, self._key, self.address, 8, section(tr("MCP servers"), mine), Servers(desk))
+        self.lay_out(self.search, self._key, self.address, 8, section(tr("MCP servers"), mine), Servers(app))
         self._show()
 
     async def refresh(self) -> None:
         """SearXNG can be saved only once it has an address."""
-        tools = self._desk.service.settings.tools
+        tools = self._app.service.settings.tools
         if self.search.menu.currentData() == "searxng" and tools.search != "searxng" and tools.searxng_url:
             self.search.save(lambda: "searxng")
 

@@ -10,7 +10,7 @@ from subprocess import DEVNULL
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 
 logger = logging.getLogger(__name__)
 ES_CONTINUOUS, ES_SYSTEM_REQUIRED = 0x80000000, 0x1
@@ -19,16 +19,16 @@ INHIBIT = ("systemd-inhibit", "--what=idle", "--who=MiMoFlow")
 DELAY_S = 1.0  # starting a process would hold up a run's first request
 
 
-def keep_awake(desk: Desk) -> None:
+def keep_awake(app: AppContext) -> None:
     async def hold() -> None:
         await asyncio.sleep(DELAY_S)
-        if desk.working:
+        if app.working:
             async with _awake():
-                while desk.working:
-                    await desk.service.wait(desk.working[0].id)
+                while app.working:
+                    await app.service.wait(app.working[0].id)
 
-    request = desk.coalesced(hold)
-    desk.run_changed.connect(lambda: request())
+    request = app.coalesced(hold)
+    app.run_changed.connect(lambda: request())
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import CodeType, TracebackType
 from typing import Any
 
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 
 logger = logging.getLogger(__name__)
 # Qt calls these on every repaint, and showing or dismissing a message causes one.
@@ -16,7 +16,7 @@ REDRAWN = ("paint", "paintEvent", "data", "sizeHint")
 
 
 @contextmanager
-def faults_reported(desk: Desk) -> Iterator[None]:
+def faults_reported(app: AppContext) -> Iterator[None]:
     known: set[CodeType] = set()
 
     def from_qt(_: object, error: BaseException, trace: TracebackType | None) -> None:
@@ -24,11 +24,11 @@ def faults_reported(desk: Desk) -> Iterator[None]:
             if code in known:
                 return
             known.add(code)
-        desk.report(error)
+        app.report(error)
 
     def from_loop(_: object, context: dict[str, Any]) -> None:
         if error := context.get("exception"):
-            desk.report(error)
+            app.report(error)
         else:
             logger.warning(context["message"])
 

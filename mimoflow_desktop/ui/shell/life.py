@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.login import adopt_login_path
 from mimoflow_desktop.core.system import LOOP_SIGNALS
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.language import install_language
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.shell.awake import keep_awake
@@ -83,27 +83,27 @@ async def _use(application: QApplication, open_window: Opener, stack: AsyncExitS
             logger.error("The window could not open", exc_info=error)
             if not await try_again(application, str(error) if isinstance(error, Refused) else repr(error)):
                 return
-    desk, closed = window.desk, asyncio.Event()
+    app, closed = window.app, asyncio.Event()
     window.closed.connect(closed.set)
-    stack.enter_context(faults_reported(desk))
+    stack.enter_context(faults_reported(app))
     Notifier(window)
-    keep_awake(desk)
-    desk.start(adopt_login_path())
-    listen = desk.coalesced(lambda: _grant_wishes(window))
+    keep_awake(app)
+    app.start(adopt_login_path())
+    listen = app.coalesced(lambda: _grant_wishes(window))
     watcher = QFileSystemWatcher([str(letterbox())], window)
     watcher.directoryChanged.connect(lambda: listen())
     listen()
-    desk.start(_import_ahead())
-    desk.start(_reconcile(desk))
+    app.start(_import_ahead())
+    app.start(_reconcile(app))
     await closed.wait()
 
 
 async def _grant_wishes(window: Window) -> None:
     for wish in await asyncio.to_thread(take_wishes):
         if wish.run_id:
-            window.desk.go(ToRun(wish.run_id))
+            window.app.go(ToRun(wish.run_id))
         elif wish.folder:
-            window.desk.switch_project(Path(wish.folder))
+            window.app.switch_project(Path(wish.folder))
         window.come_forward()
 
 
@@ -113,8 +113,8 @@ async def _import_ahead() -> None:
         await asyncio.to_thread(importlib.import_module, name)
 
 
-async def _reconcile(desk: Desk) -> None:
+async def _reconcile(app: AppContext) -> None:
     """Commits what a crash left in worktrees."""
     await asyncio.sleep(AFTER_FIRST_SCREEN_S)
     module = await asyncio.to_thread(importlib.import_module, "mimoflow_desktop.runtime.review.reconcile")
-    await module.reconcile(desk.service, desk.project)
+    await module.reconcile(app.service, app.project)

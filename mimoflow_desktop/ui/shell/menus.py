@@ -24,7 +24,7 @@ Standard = QKeySequence.StandardKey
 
 
 def add_menus(window: Window) -> None:
-    desk, sidebar, bar, everything = window.desk, window.sidebar, window.menuBar(), QMenu(window)
+    app, sidebar, bar, everything = window.app, window.sidebar, window.menuBar(), QMenu(window)
     file, edit, go, about = map(everything.addMenu, (tr("File"), tr("Edit"), tr("Go"), tr("Help")))
     commands: list[QAction] = []
 
@@ -33,8 +33,8 @@ def add_menus(window: Window) -> None:
         menu.addAction(commands[-1])
         return commands[-1]
 
-    command(go, tr("Workflows"), lambda: desk.go(ToGallery()), "Ctrl+Shift+L")
-    command(go, tr("Review"), lambda: desk.go(ToReview()), "Ctrl+Shift+R")
+    command(go, tr("Workflows"), lambda: app.go(ToGallery()), "Ctrl+Shift+L")
+    command(go, tr("Review"), lambda: app.go(ToReview()), "Ctrl+Shift+R")
     command(go, tr("Runs"), sidebar.list.take_keys, "Ctrl+L")
     command(go, tr("Search runs"), sidebar.find_runs, "Ctrl+Shift+F")
     command(go, tr("Inbox"), window.inbox.attend, "Ctrl+I")
@@ -42,20 +42,20 @@ def add_menus(window: Window) -> None:
     go.addSeparator()
 
     def open_palette() -> None:
-        desk.start(show_palette(desk, window, commands))
+        app.start(show_palette(app, window, commands))
 
     go.addAction(action(window, tr("Command palette…"), open_palette, "Ctrl+K", "Ctrl+Shift+P"))
 
-    command(file, tr("New script"), lambda: desk.go(ToEditor()), Standard.New)
-    command(file, tr("Open folder…"), lambda: desk.start(open_folder(desk, window)), Standard.Open)
-    filled_on_opening(file.addMenu(tr("Open recent")), lambda menu: add_recent(menu, desk))
+    command(file, tr("New script"), lambda: app.go(ToEditor()), Standard.New)
+    command(file, tr("Open folder…"), lambda: app.start(open_folder(app, window)), Standard.Open)
+    filled_on_opening(file.addMenu(tr("Open recent")), lambda menu: add_recent(menu, app))
     file.addSeparator()
-    settings = command(file, tr("Settings"), lambda: desk.go(ToSettings()), "Ctrl+,")
+    settings = command(file, tr("Settings"), lambda: app.go(ToSettings()), "Ctrl+,")
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)
     command(file, tr("Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-    command(about, tr("Show log"), lambda: desk.start(show_log(window)))
-    credit = command(about, tr("About MiMoFlow"), lambda: desk.start(show_about(window)))
+    command(about, tr("Show log"), lambda: app.start(show_log(window)))
+    credit = command(about, tr("About MiMoFlow"), lambda: app.start(show_about(window)))
     credit.setMenuRole(QAction.MenuRole.AboutRole)
 
     _add_editing(edit, window)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import list_workflows
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
@@ -36,9 +36,9 @@ class Choice(NamedTuple):
     act: Callable[[], object]
 
 
-async def show_palette(desk: Desk, window: QWidget, commands: Sequence[QAction]) -> None:
+async def show_palette(app: AppContext, window: QWidget, commands: Sequence[QAction]) -> None:
     palette = Palette(window, [_command(each) for each in commands if each.isEnabled()])
-    loading = desk.start(_load(desk, palette))
+    loading = app.start(_load(app, palette))
     try:
         accepted = await shown(palette)
     finally:
@@ -53,20 +53,18 @@ def _command(action: QAction) -> Choice:
     return Choice("chevron-right", "muted", action.text(), "", keys, action.trigger)
 
 
-async def _load(desk: Desk, palette: "Palette") -> None:
-    listings = await asyncio.to_thread(list_workflows, desk.workspace, desk.service.settings.limits)
+async def _load(app: AppContext, palette: "Palette") -> None:
+    listings = await asyncio.to_thread(list_workflows, app.workspace, app.service.settings.limits)
     more = []
     for each in listings:
         if each.script:
             about = one_line(shown_meta(each.script.meta, each.scope).description)
-            launch = partial(desk.go, ToGallery(each.script))
+            launch = partial(app.go, ToGallery(each.script))
             more.append(Choice("workflow", "muted", each.name, about, tr("Workflow"), launch))
-    for run in await desk.service.history.runs(desk.project, parent="", limit=RECENT_RUNS):
+    for run in await app.service.history.runs(app.project, parent="", limit=RECENT_RUNS):
         look, when = run_look(run), f"{day(run.created)} {clock(run.created)}"
         about = joined(look.name, run.subject)
-        more.append(
-            Choice(look.icon, look.tone, run_title(run), about, when, partial(desk.go, ToRun(run.id)))
-        )
+        more.append(Choice(look.icon, look.tone, run_title(run), about, when, partial(app.go, ToRun(run.id))))
     palette.add(more)
 
 

@@ -5,15 +5,15 @@ import asyncio
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 
-async def settle_runs(desk: Desk, parent: QWidget) -> bool:
+async def settle_runs(app: AppContext, parent: QWidget) -> bool:
     """Whether to go on and quit."""
-    if not desk.working:
+    if not app.working:
         return True
-    title = plural(len(desk.working), tr("A run is still working"), tr("{n} runs are still working"))
+    title = plural(len(app.working), tr("A run is still working"), tr("{n} runs are still working"))
     text = tr(
         "Pausing lets the replies and commands under way finish, so nothing is paid for twice. "
         "Quitting now cuts them off. Either way you can resume later."
@@ -26,7 +26,7 @@ async def settle_runs(desk: Desk, parent: QWidget) -> bool:
     )
     busy = QProgressBar(maximum=0)
     asking = asyncio.ensure_future(choose(parent, tr("Pausing…"), text, [(tr("Quit now"), "plain")], busy))
-    pausing = desk.start(_pause_all(desk))
+    pausing = app.start(_pause_all(app))
     try:
         await asyncio.wait([asking, pausing], return_when=asyncio.FIRST_COMPLETED)
         return asking.result() == 0 if asking.done() else not pausing.exception()
@@ -34,9 +34,9 @@ async def settle_runs(desk: Desk, parent: QWidget) -> bool:
         asking.cancel()
 
 
-async def _pause_all(desk: Desk) -> None:
-    runs = desk.working
+async def _pause_all(app: AppContext) -> None:
+    runs = app.working
     for run in runs:
-        await desk.service.pause(run.id)
+        await app.service.pause(run.id)
     for run in runs:
-        await desk.service.wait(run.id)
+        await app.service.wait(run.id)

@@ -11,31 +11,31 @@ from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.words import run_title
 
 
-async def rename(desk: Desk, parent: QWidget, run: RunSummary) -> None:
+async def rename(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     title = await ask_line(parent, tr("Rename this run"), tr("Rename"), run_title(run))
     if title is not None:
-        await desk.service.history.rename(run.id, title.strip())
+        await app.service.history.rename(run.id, title.strip())
 
 
-async def run_again(desk: Desk, parent: QWidget, run: RunSummary) -> None:
-    started = (await desk.service.history.view(run.id)).started
-    script = await asyncio.to_thread(read_script, started.source, started.path, desk.service.settings.limits)
-    desk.open_project_of(run.workspace)
-    desk.go(ToGallery(script, started.args))
+async def run_again(app: AppContext, parent: QWidget, run: RunSummary) -> None:
+    started = (await app.service.history.view(run.id)).started
+    script = await asyncio.to_thread(read_script, started.source, started.path, app.service.settings.limits)
+    app.open_project_of(run.workspace)
+    app.go(ToGallery(script, started.args))
 
 
-async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
+async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
         raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
-    if waiting := await asyncio.to_thread(entries, desk.service.shared.worktrees, UNDECIDED, run=run.id):
+    if waiting := await asyncio.to_thread(entries, app.service.shared.worktrees, UNDECIDED, run=run.id):
         text += "\n\n" + plural(
             len(waiting),
             tr("1 of its worktrees is still undecided. It stays in Review."),
@@ -43,18 +43,18 @@ async def delete(desk: Desk, parent: QWidget, run: RunSummary) -> None:
         )
     title = tr("Delete “{name}”?", name=run_title(run))
     if await confirm(parent, title, text, tr("Delete"), danger=True):
-        await desk.service.history.delete(run.id)
-        if isinstance(desk.route, ToRun) and desk.route.run_id == run.id:
-            desk.go(ToGallery())
+        await app.service.history.delete(run.id)
+        if isinstance(app.route, ToRun) and app.route.run_id == run.id:
+            app.go(ToGallery())
 
 
-async def export(kind: Literal["html", "json"], desk: Desk, parent: QWidget, run: RunSummary) -> None:
+async def export(kind: Literal["html", "json"], app: AppContext, parent: QWidget, run: RunSummary) -> None:
     from mimoflow_desktop.runtime.record.export import export_run
 
     kinds = tr("Web page (*.html)") if kind == "html" else tr("JSON (*.json)")
     suggested = Path.home() / f"{Path(run.name).name}-{run.id}.{kind}"
     if not (path := await pick_file(parent, tr("Export this run"), suggested, kinds, save=True)):
         return
-    text = await export_run(desk.service, run.id, kind)
+    text = await export_run(app.service, run.id, kind)
     await asyncio.to_thread(write_file, path, text.encode())
-    desk.told.emit(tr("Exported to {path}", path=path), False)
+    app.told.emit(tr("Exported to {path}", path=path), False)

@@ -9,9 +9,9 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Ended, Pausing, RunSummary, Started, Status
-from mimoflow_desktop.runtime.record.view import Change
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
+from mimoflow_desktop.runtime.record.view import RunUpdate
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
@@ -26,18 +26,18 @@ class RunsModel(ListModel[Row]):
     loaded = Signal()
     failed = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self.setParent(desk)
-        self._desk = desk
+        self.setParent(app)
+        self._app = app
         self.search = ""
         self._limit, self._more = PAGE, False
         self._page: list[RunSummary] = []
         self._searched: object = None
-        self._request = desk.coalesced(self._load)
-        desk.store_changed.connect(self._request)
-        desk.run_changed.connect(self._run_changed)
-        desk.project_changed.connect(lambda: self.look_for(self.search))
+        self._request = app.coalesced(self._load)
+        app.store_changed.connect(self._request)
+        app.run_changed.connect(self._run_changed)
+        app.project_changed.connect(lambda: self.look_for(self.search))
 
     def look_for(self, search: str) -> None:
         self.search, self._limit = search, PAGE
@@ -77,12 +77,12 @@ class RunsModel(ListModel[Row]):
             self._limit, self._more = self._limit + PAGE, False
             self.refresh()
 
-    def _run_changed(self, change: Change) -> None:
-        if any(isinstance(event, Started | Pausing | Ended) for event in change.events):
+    def _run_changed(self, change: RunUpdate) -> None:
+        if any(isinstance(event, PassStarted | PauseRequested | PassEnded) for event in change.events):
             self._request()
 
     async def _load(self) -> None:
-        history, project, search = self._desk.service.history, self._desk.project, self.search
+        history, project, search = self._app.service.history, self._app.project, self.search
         try:
             unfinished = {run.id: run for run in await history.runs(statuses=UNFINISHED)}
             # A search reads whole conversations, so a live run's every commit does not repeat it.
@@ -94,7 +94,7 @@ class RunsModel(ListModel[Row]):
             self._searched = None
             self.failed.emit(str(error))
             return
-        if (project, search) != (self._desk.project, self.search):
+        if (project, search) != (self._app.project, self.search):
             self._searched = None  # the page just read answers an older question
             return
         runs = {run.id: unfinished.get(run.id, run) for run in self._page}
@@ -107,7 +107,7 @@ class RunsModel(ListModel[Row]):
 
     def _row(self, run: RunSummary) -> RunRow:
         folder = Path(run.workspace)
-        return RunRow(run, "" if folder == self._desk.project else folder.name)
+        return RunRow(run, "" if folder == self._app.project else folder.name)
 
     def _become(self, rows: list[Row]) -> None:
         """By insertions and removals, so that the reader keeps their place and little is repainted."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.sidebar.nav import NavButton
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
@@ -14,9 +14,9 @@ from mimoflow_desktop.ui.widgets.painting import Line
 
 
 class ProjectButton(NavButton):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__(tr("No project"), self._offer)
-        self._desk = desk
+        self._app = app
         self.setAccessibleDescription(tr("Choose a project"))
 
     def fill(self, line: Line) -> None:
@@ -27,24 +27,24 @@ class ProjectButton(NavButton):
     def _offer(self) -> None:
         menu = passing_menu(self)
         menu.setMinimumWidth(self.width())
-        action(menu, tr("Open folder…"), lambda: self._desk.start(open_folder(self._desk, self)))
+        action(menu, tr("Open folder…"), lambda: self._app.start(open_folder(self._app, self)))
         menu.addSeparator()
-        add_recent(menu, self._desk)
+        add_recent(menu, self._app)
         drop_down(menu, self)
 
 
-async def open_folder(desk: Desk, parent: QWidget) -> None:
-    if folder := await pick_folder(parent, tr("Open a project folder"), desk.project and desk.project.parent):
-        desk.switch_project(folder.resolve())
+async def open_folder(app: AppContext, parent: QWidget) -> None:
+    if folder := await pick_folder(parent, tr("Open a project folder"), app.project and app.project.parent):
+        app.switch_project(folder.resolve())
 
 
-def add_recent(menu: QMenu, desk: Desk) -> None:
-    for folder in (*desk.recent_projects(), None):
+def add_recent(menu: QMenu, app: AppContext) -> None:
+    for folder in (*app.recent_projects(), None):
         item = action(
-            menu, _short(folder) if folder else tr("No project"), partial(desk.switch_project, folder)
+            menu, _short(folder) if folder else tr("No project"), partial(app.switch_project, folder)
         )
         item.setCheckable(True)
-        item.setChecked(folder == desk.project)
+        item.setChecked(folder == app.project)
 
 
 def _short(folder: Path) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
@@ -24,12 +24,12 @@ from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
 TICK_MS = 20_000
-RunAction = Callable[[Desk, QWidget, RunSummary], Coroutine[None, None, None]]
+RunAction = Callable[[AppContext, QWidget, RunSummary], Coroutine[None, None, None]]
 
 
 class RunList(PaintedList[Row]):
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self.runs = desk, RunsModel(desk)
+    def __init__(self, app: AppContext) -> None:
+        self._app, self.runs = app, RunsModel(app)
         super().__init__(tr("Runs"), model=self.runs)
         self.open_id: str | None = None
         self._current_id: str | None = None
@@ -44,11 +44,11 @@ class RunList(PaintedList[Row]):
         self.clicked.connect(self.open)
         self.runs.changing.connect(self._changing)
         self.runs.loaded.connect(self._loaded)
-        desk.went.connect(self._went)
+        app.went.connect(self._went)
 
     def open(self, index: QModelIndex) -> None:
         if run := self.runs.run_at(index):
-            self._desk.go(ToRun(run.id))
+            self._app.go(ToRun(run.id))
 
     def take_keys(self) -> None:
         if not self.runs.run_at(self.currentIndex()):
@@ -73,12 +73,12 @@ class RunList(PaintedList[Row]):
 
     def _offer(self, text: str, work: RunAction, *keys: Keys) -> None:
         async def act(run: RunSummary) -> None:
-            await work(self._desk, self, run)
+            await work(self._app, self, run)
             self.runs.refresh()
 
         def chosen() -> None:
             if run := self.runs.run_at(self.currentIndex()):
-                self._desk.start(act(run))
+                self._app.start(act(run))
 
         action(self, text, chosen, *keys).setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 

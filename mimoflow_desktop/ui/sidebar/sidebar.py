@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import entries
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.sidebar.nav import NavButton
 from mimoflow_desktop.ui.sidebar.project import ProjectButton
@@ -38,19 +38,19 @@ TYPING_MS = 200
 
 
 class Sidebar(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, app: AppContext) -> None:
         super().__init__()
-        self._desk, self._repository = desk, ""
-        self.project = ProjectButton(desk)
+        self._app, self._repository = app, ""
+        self.project = ProjectButton(app)
         self.menu = icon_button("menu", tr("Menu"))
-        self.workflows = NavButton(tr("Workflows"), lambda: desk.go(ToGallery()))
-        self.review = NavButton(tr("Review"), lambda: desk.go(ToReview()))
+        self.workflows = NavButton(tr("Workflows"), lambda: app.go(ToGallery()))
+        self.review = NavButton(tr("Review"), lambda: app.go(ToReview()))
         self.search = line_field(tr("Search runs"))
-        self.list = RunList(desk)
+        self.list = RunList(app)
         self.states = States(self.list)
         self.states.title.setFont(font("strong"))
         self.totals = Label("", "small", "muted")
-        self.settings = button(tr("Settings"), lambda: desk.go(ToSettings()), "quiet")
+        self.settings = button(tr("Settings"), lambda: app.go(ToSettings()), "quiet")
         self.settings.setFont(font("small"))
         self.settings.setCheckable(True)
         places = (row(self.project, self.menu, 2, gap=2), self.workflows, self.review, GAP, self.search)
@@ -65,10 +65,10 @@ class Sidebar(QFrame):
         self.search.textChanged.connect(lambda: typing.start())
         self.list.runs.loaded.connect(self._listed)
         self.list.runs.failed.connect(self._failed)
-        self._count, self._locate = desk.coalesced(self._load_counts), desk.coalesced(self._load_project)
-        desk.store_changed.connect(self._count)
-        desk.project_changed.connect(self._project_changed)
-        desk.went.connect(self._went)
+        self._count, self._locate = app.coalesced(self._load_counts), app.coalesced(self._load_project)
+        app.store_changed.connect(self._count)
+        app.project_changed.connect(self._project_changed)
+        app.went.connect(self._went)
         self.states.loading()
         self.list.runs.refresh()
         self._project_changed()
@@ -111,7 +111,7 @@ class Sidebar(QFrame):
         self.states.error(tr("The runs cannot be read"), cause, self.list.runs.refresh)
 
     def _project_changed(self) -> None:
-        folder = self._desk.project
+        folder = self._app.project
         self.project.say((folder.name or str(folder)) if folder else tr("No project"))
         self.project.setToolTip(tip(str(folder or "")))
         self._repository = ""
@@ -119,15 +119,15 @@ class Sidebar(QFrame):
         self._count()
 
     async def _load_project(self) -> None:
-        folder = self._desk.project
+        folder = self._app.project
         repository, branch = await cancellable(_checkout, folder)
-        if folder == self._desk.project:
+        if folder == self._app.project:
             self._repository = repository
             self.project.say(self.project.name, branch)
             self._count()
 
     async def _load_counts(self) -> None:
-        service = self._desk.service
+        service = self._app.service
         with suppress(Refused):  # the list says what is wrong with the store
             store = service.shared.worktrees
             waiting = await asyncio.to_thread(entries, store, ["kept"], repository=self._repository)
@@ -135,7 +135,7 @@ class Sidebar(QFrame):
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
-        live, pool = self._desk.service.live, self._desk.service.shared.pool
+        live, pool = self._app.service.live, self._app.service.shared.pool
         agents = tr("{busy} of {most} agents", busy=pool.taken, most=pool.size) if live else ""
         spent = ""
         if today.cost:

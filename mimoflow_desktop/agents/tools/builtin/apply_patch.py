@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.files.changing import Step, change_files, editable
 from mimoflow_desktop.agents.tools.files.patch import FilePatch, parse_patch, patched
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -22,7 +22,7 @@ def prefers_patches(model: str) -> bool:
     return bool(TRAINED_ON_PATCHES.search(model.partition("/")[2])) and not model.startswith("acp/")
 
 
-async def _apply_patch(call: Call, given: Patch) -> ToolResult:
+async def _apply_patch(call: Invocation, given: Patch) -> ToolResult:
     return await change_files(call, [_step(file) for file in parse_patch(well_formed(given.input))])
 
 

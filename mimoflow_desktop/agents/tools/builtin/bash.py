@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.shell.commands import run_command
-from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import without_colours
@@ -17,7 +17,7 @@ class Bash(Struct):
     outside_sandbox: bool = False
 
 
-async def _bash(call: Call, given: Bash) -> ToolResult:
+async def _bash(call: Invocation, given: Bash) -> ToolResult:
     most = call.limits.command_seconds
     seconds = min(given.timeout if given.timeout > 0 else USUAL_SECONDS, most)
     done = await run_command(

@@ -7,7 +7,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.tools.files.changing import Step, change_files, editable
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines
 from mimoflow_desktop.agents.tools.files.near_miss import near_miss
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -54,7 +54,7 @@ def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
     return wanted.sub(replacement, content)
 
 
-async def _edit(call: Call, given: Edit) -> ToolResult:
+async def _edit(call: Invocation, given: Edit) -> ToolResult:
     def change(before: bytes | None) -> bytes:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.tools.files.access import for_reading
 from mimoflow_desktop.agents.tools.files.finding import listing, search
 from mimoflow_desktop.agents.tools.files.globs import matcher
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 
 
@@ -17,7 +17,7 @@ class Glob(Struct):
     path: str = "."
 
 
-async def _glob(call: Call, given: Glob) -> ToolResult:
+async def _glob(call: Invocation, given: Glob) -> ToolResult:
     # Starting at the pattern's plain folders is quicker, and reaches into ignored ones when they are named.
     found = re.match(r"[^*?[{!]*/", given.pattern)
     plain = found[0] if found else ""

@@ -6,7 +6,7 @@ from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.tools.files.access import for_reading
 from mimoflow_desktop.agents.tools.files.finding import listing, search
 from mimoflow_desktop.agents.tools.files.globs import matcher
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -27,7 +27,7 @@ class Grep(Struct):
     files_only: bool = False
 
 
-async def _grep(call: Call, given: Grep) -> ToolResult:
+async def _grep(call: Invocation, given: Grep) -> ToolResult:
     target = await for_reading(given.path, call)
     if not (target.is_dir() or target.is_file()):
         raise ToolFailed(f"There is no file or folder {given.path}.")

@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.tools.files.encoding import other_encoding, to_utf8
 from mimoflow_desktop.agents.tools.files.notebook import HOW_TO_EDIT, cells_as_text
 from mimoflow_desktop.agents.tools.images import image_result
 from mimoflow_desktop.agents.tools.scans import with_scans
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.documents import Document, is_document, read_document
@@ -30,7 +30,7 @@ class Read(Struct):
     page: int = 1
 
 
-async def _read(call: Call, given: Read) -> ToolResult:
+async def _read(call: Invocation, given: Read) -> ToolResult:
     shown = await with_readable(given.path, call, lambda path: _show(path, given, call))
     if isinstance(shown, ToolResult):
         return shown
@@ -39,7 +39,7 @@ async def _read(call: Call, given: Read) -> ToolResult:
     return await with_scans(result, document, shown, given.path)
 
 
-def _show(path: Path, given: Read, call: Call) -> ToolResult | bytes:
+def _show(path: Path, given: Read, call: Invocation) -> ToolResult | bytes:
     """The result, or the content of a document that is still to be parsed."""
     if path.is_dir():
         return _listing(path, call)
@@ -66,7 +66,7 @@ def _show(path: Path, given: Read, call: Call) -> ToolResult | bytes:
     return ToolResult(call.id, text, summary=summary, seen={str(path): digest(content)})
 
 
-def _show_document(document: Document, given: Read, call: Call) -> ToolResult:
+def _show_document(document: Document, given: Read, call: Invocation) -> ToolResult:
     whole, pages = document.text, len(document.pages)
     if given.page > max(pages, 1):
         raise ToolFailed(f"{given.path} ends at page {pages}.")
@@ -76,7 +76,7 @@ def _show_document(document: Document, given: Read, call: Call) -> ToolResult:
     return ToolResult(call.id, text if whole else "[The document has no text.]", summary=summary)
 
 
-def _listing(folder: Path, call: Call) -> ToolResult:
+def _listing(folder: Path, call: Invocation) -> ToolResult:
     names = sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in folder.iterdir())
     summary = plural(len(names), tr("1 item"), tr("{n} items"))
     return ToolResult(call.id, "\n".join(names) or "[The folder is empty.]", summary=summary)

@@ -5,7 +5,7 @@ import asyncio
 from msgspec import Struct
 
 from mimoflow_desktop.agents.definitions import list_skills, skill_text
-from mimoflow_desktop.agents.tools.tool import Call, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -15,7 +15,7 @@ class Skill(Struct):
     name: str = ""
 
 
-def _load(call: Call, name: str) -> ToolResult:
+def _load(call: Invocation, name: str) -> ToolResult:
     if name and (text := skill_text(name, call.place.project)) is not None:
         return ToolResult(call.id, text, summary=tr("loaded"))
     skills = list_skills(call.place.project)
@@ -27,7 +27,7 @@ def _load(call: Call, name: str) -> ToolResult:
     return ToolResult(call.id, listing, summary=plural(len(skills), tr("1 skill"), tr("{n} skills")))
 
 
-async def _skill(call: Call, given: Skill) -> ToolResult:
+async def _skill(call: Invocation, given: Skill) -> ToolResult:
     return await asyncio.to_thread(_load, call, given.name)
 
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.tools.images import image_result
 from mimoflow_desktop.agents.tools.scans import with_scans
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.documents import decode_text, is_document, read_document
@@ -27,15 +27,15 @@ class Fetch(Struct):
     page: int = 1
 
 
-async def fetch(call: Call, given: Fetch, characters: int, *, scans: bool = False) -> ToolResult:
+async def fetch(call: Invocation, given: Fetch, characters: int, *, scans: bool = False) -> ToolResult:
     """With `scans`, a PDF's scanned pages come as images. Without, a PDF with nothing else is an error."""
     http = await call.web.http()
     asked = url = http.address(given.url.strip())
     for _ in range(MOST_REDIRECTS + 1):
-        await call.host.require(Need("web", url))
+        await call.host.require(PermissionRequest("web", url))
         private = await http.is_private(url)
         if private:
-            await call.host.require(Need("external", url))
+            await call.host.require(PermissionRequest("external", url))
         response = await http.request("GET", url, public_only=not private, headers=ACCEPT)
         if not (300 <= response.status < 400 and response.location):
             break
@@ -60,7 +60,7 @@ async def fetch(call: Call, given: Fetch, characters: int, *, scans: bool = Fals
     return await with_scans(result, document, response.body, url) if scans else result
 
 
-def _excerpt(call: Call, url: str, text: str, start: int, characters: int, notice: str) -> ToolResult:
+def _excerpt(call: Invocation, url: str, text: str, start: int, characters: int, notice: str) -> ToolResult:
     end = start + characters
     if start >= len(text):
         raise ToolFailed(f"{url} has {len(text):,} characters of text. Scripts in a page are not run.")

@@ -6,9 +6,9 @@ import time
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.agents.tools.web.search_services import Down, Hit, ask
 from mimoflow_desktop.core.conversation import ToolResult, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
@@ -23,18 +23,18 @@ class Search(Struct):
     query: str
 
 
-async def _search(call: Call, given: Search) -> ToolResult:
+async def _search(call: Invocation, given: Search) -> ToolResult:
     query = " ".join(given.query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise ToolFailed(f"A query has from 1 to {LONGEST_QUERY} characters.")
-    await call.host.require(Need("web", SEARCH + query))
+    await call.host.require(PermissionRequest("web", SEARCH + query))
     hits = await _keep_asking(query, call)
     text = "\n\n".join(f"{hit.title}\n{hit.url}\n{hit.snippet}".strip() for hit in hits)
     summary = plural(len(hits), tr("1 result"), tr("{n} results"))
     return ToolResult(call.id, text or "No results. Try other words.", summary=summary)
 
 
-async def _keep_asking(query: str, call: Call) -> list[Hit]:
+async def _keep_asking(query: str, call: Invocation) -> list[Hit]:
     """An agent that is told search is down answers from memory, so an outage waits, then pauses the run."""
     web, step = call.web, FIRST_WAIT_S
     answered = web.searches_answered

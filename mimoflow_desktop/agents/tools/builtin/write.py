@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, Step, change_files
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, is_utf8
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -28,7 +28,7 @@ def rewritten(before: bytes, text: str) -> bytes:
     return BOM_UTF8 + content.removeprefix(BOM_UTF8) if before.startswith(BOM_UTF8) else content
 
 
-async def _write(call: Call, given: Write) -> ToolResult:
+async def _write(call: Invocation, given: Write) -> ToolResult:
     step = Step(given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True)
     return await change_files(call, [step])
 

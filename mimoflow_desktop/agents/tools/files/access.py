@@ -6,41 +6,41 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within, shows_keys
-from mimoflow_desktop.agents.tools.place import Place
-from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
+from mimoflow_desktop.agents.tools.tool import Invocation, ToolFailed
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import definition_folders
 
 LONGEST_PATH = 4096
 T = TypeVar("T")
 
 
-def subject_for(path: Path, place: Place) -> str:
+def subject_for(path: Path, place: WorkDir) -> str:
     """A path as rules see it: from the root if it is inside, so that one rule serves every worktree."""
     return (path.relative_to(place.root) if path.is_relative_to(place.root) else path).as_posix()
 
 
-async def with_readable(given: str, call: Call, use: Callable[[Path], T]) -> T:
+async def with_readable(given: str, call: Invocation, use: Callable[[Path], T]) -> T:
     """Raises Denied. Gives `use` the real path once reading it is allowed, on the thread that found it."""
 
-    def attempt(granted: Need | None) -> T | Need:
+    def attempt(granted: PermissionRequest | None) -> T | PermissionRequest:
         path, need = _to_read(given, call)
         return use(path) if need is None or need == granted else need
 
     outcome = await asyncio.to_thread(attempt, None)
-    while isinstance(outcome, Need):
+    while isinstance(outcome, PermissionRequest):
         await call.host.require(outcome)
         outcome = await asyncio.to_thread(attempt, outcome)
     return outcome
 
 
-async def for_reading(given: str, call: Call) -> Path:
+async def for_reading(given: str, call: Invocation) -> Path:
     """The real path, once reading it is allowed."""
     return await with_readable(given, call, lambda path: path)
 
 
-async def for_writing(given: str, call: Call) -> Path:
+async def for_writing(given: str, call: Invocation) -> Path:
     """The real path, once going there is allowed. The change itself is still to be approved."""
     path, need = await asyncio.to_thread(_to_write, given, call)
     if need:
@@ -52,34 +52,34 @@ async def for_writing(given: str, call: Call) -> Path:
     return path
 
 
-async def approve_change(path: Path, diff: str, call: Call) -> bool:
+async def approve_change(path: Path, diff: str, call: Invocation) -> bool:
     """Raises Denied. Returns whether the change is beyond the root, as `before_change` asks."""
     inside, scratch = is_within(path, [call.place.root]), _is_scratch(path, call)
     if not (scratch or (inside and call.place.in_worktree)):
-        await call.host.require(Need("edit", subject_for(path, call.place), diff))
+        await call.host.require(PermissionRequest("edit", subject_for(path, call.place), diff))
     return not (inside or scratch)
 
 
-def _to_read(given: str, call: Call) -> tuple[Path, Need | None]:
+def _to_read(given: str, call: Invocation) -> tuple[Path, PermissionRequest | None]:
     place = call.place
     named, real = _locate(given, call)
     inside = is_within(real, (place.root, place.project, *place.readable))
     is_open = inside or _is_scratch(real, call) or _in_skill(real, place)
     if is_open and not is_guarded(named, real, writing=False):
         return real, None
-    return real, Need("external", subject_for(real, place))
+    return real, PermissionRequest("external", subject_for(real, place))
 
 
-def _to_write(given: str, call: Call) -> tuple[Path, Need | None]:
+def _to_write(given: str, call: Invocation) -> tuple[Path, PermissionRequest | None]:
     named, real = _locate(given, call)
     check_writable(named)
     inside = is_within(real, [call.place.root])
     if _is_scratch(real, call) or (inside and not is_guarded(named, real, writing=True)):
         return real, None
-    return real, Need("external", subject_for(real, call.place))
+    return real, PermissionRequest("external", subject_for(real, call.place))
 
 
-def _locate(given: str, call: Call) -> tuple[Path, Path]:
+def _locate(given: str, call: Invocation) -> tuple[Path, Path]:
     """The path as it is named, and with links followed."""
     if "\0" in given or len(given) > LONGEST_PATH:
         raise ToolFailed(f"A path cannot hold a NUL character or more than {LONGEST_PATH} characters.")
@@ -97,11 +97,11 @@ def _locate(given: str, call: Call) -> tuple[Path, Path]:
     return named, real
 
 
-def _is_scratch(path: Path, call: Call) -> bool:
+def _is_scratch(path: Path, call: Invocation) -> bool:
     return call.temp.path is not None and is_within(path, [call.temp.path])
 
 
-def _in_skill(path: Path, place: Place) -> bool:
+def _in_skill(path: Path, place: WorkDir) -> bool:
     """The user's skills refer to files beside them, and are often links to a folder elsewhere."""
     folders = [folder for scope, folder in definition_folders("skills", place.project) if scope != "project"]
     return is_within(path, (skill.resolve() for folder in folders for skill in folder.iterdir()))

@@ -20,7 +20,7 @@ from mimoflow_desktop.agents.tools.files.encoding import (
 from mimoflow_desktop.agents.tools.files.notebook import cells_as_text, with_cells
 from mimoflow_desktop.agents.tools.files.settling import described, described_in_part
 from mimoflow_desktop.agents.tools.files.syntax import syntax_warning
-from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation, ToolFailed
 from mimoflow_desktop.core.conversation import FileChange, ToolResult
 from mimoflow_desktop.core.paths import write_atomically, write_lock
 from mimoflow_desktop.core.threads import to_the_end
@@ -66,7 +66,7 @@ def editable(path: str, content: bytes, added: str) -> bytes:
     return content
 
 
-async def change_files(call: Call, steps: list[Step]) -> ToolResult:
+async def change_files(call: Invocation, steps: list[Step]) -> ToolResult:
     """Writes nothing until every step fits and is approved."""
     named = dict.fromkeys(given for step in steps for given in (step.path, step.move_to or step.path))
     paths = {given: await for_writing(given, call) for given in named}
@@ -96,7 +96,7 @@ async def change_files(call: Call, steps: list[Step]) -> ToolResult:
     return ToolResult(call.id, text, summary=f"+{added - len(files)} −{removed}", diff=diff, seen=seen)
 
 
-def _propose(steps: list[Step], paths: dict[str, Path], call: Call) -> list[_Proposal]:
+def _propose(steps: list[Step], paths: dict[str, Path], call: Invocation) -> list[_Proposal]:
     """Deletions come last, so that a move that is cut short loses nothing."""
     files = {path: _as_it_is(path, given, call) for given, path in paths.items()}
     for step in steps:
@@ -118,7 +118,7 @@ def _propose(steps: list[Step], paths: dict[str, Path], call: Call) -> list[_Pro
     return sorted(files.values(), key=lambda file: file.after is None)
 
 
-def _as_it_is(path: Path, given: str, call: Call) -> _Proposal:
+def _as_it_is(path: Path, given: str, call: Invocation) -> _Proposal:
     before = load(path, call)
     if before is not None and call.seen.get(str(path)) not in (None, digest(before)):
         raise ToolFailed(STALE.format(path=given))
@@ -161,7 +161,7 @@ def _warning(file: _Proposal) -> str:
     return syntax_warning(file.name, file.before, file.after) if file.after else ""
 
 
-def _commit(files: list[_Proposal], call: Call) -> tuple[int, str]:
+def _commit(files: list[_Proposal], call: Invocation) -> tuple[int, str]:
     """How many of the files were written, and why no more were. Raises if none was."""
 
     def check(file: _Proposal) -> None:

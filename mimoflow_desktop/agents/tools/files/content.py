@@ -5,7 +5,7 @@ import re
 import stat
 from pathlib import Path
 
-from mimoflow_desktop.agents.tools.tool import Call, ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation, ToolFailed
 
 LINE_END = re.compile(rb"\r?\n")
 
@@ -33,7 +33,7 @@ def in_lines(content: bytes) -> bytes:
     return content.replace(b"\r", b"\n") if has_cr_ends(content) else content
 
 
-def load(path: Path, call: Call) -> bytes | None:
+def load(path: Path, call: Invocation) -> bytes | None:
     """A regular file's content, or None if there is no such file."""
     try:
         facts = path.stat()

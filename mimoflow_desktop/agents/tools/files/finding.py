@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Call, ToolFailed
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
@@ -20,7 +20,7 @@ COMMON = ("--no-config", "--hidden", "--glob=!.git", "--no-require-git", "--no-m
 
 
 async def search(
-    options: list[str], folder: Path, call: Call, wanted: Callable[[str], object]
+    options: list[str], folder: Path, call: Invocation, wanted: Callable[[str], object]
 ) -> tuple[list[str], bool]:
     """The lines about wanted files, and whether there were more."""
     argv = [await asyncio.to_thread(ripgrep), *COMMON, "--path-separator=/", *options]
@@ -53,7 +53,7 @@ async def search(
     return lines, False
 
 
-def listing(call: Call, lines: list[str], more: bool, *, of_files: bool) -> ToolResult:
+def listing(call: Invocation, lines: list[str], more: bool, *, of_files: bool) -> ToolResult:
     text = "\n".join(lines) or "No matches. Files that git ignores are searched only if path names them."
     if more:
         text += "\n[There are more. Narrow the pattern or the path.]"

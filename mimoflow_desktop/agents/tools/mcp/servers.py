@@ -19,8 +19,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
-from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.mcp.config import (
     VARIABLE,
     Entry,
@@ -28,9 +28,9 @@ from mimoflow_desktop.agents.tools.mcp.config import (
     moved_to_worktree,
     project_entries,
 )
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
-from mimoflow_desktop.agents.tools.tool import Call, Tool, ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr
@@ -70,7 +70,7 @@ class Server:
         self._starting = asyncio.Lock()
 
     async def tools(
-        self, place: Place, host: ToolHost, settings: Settings, cleanup: AsyncExitStack
+        self, place: WorkDir, host: ToolContext, settings: Settings, cleanup: AsyncExitStack
     ) -> list[Tool] | str:
         """Its tools, or why there are none. The list never changes, so that sibling agents get the same.
 
@@ -100,7 +100,7 @@ class Server:
         spec = ToolSpec(tool_name(self.name, tool.name), description, tool.input_schema)
         return Tool(spec, dict[str, Json], functools.partial(self._call, tool.name, reads_only), reads_only)
 
-    async def _approve(self, host: ToolHost) -> None:
+    async def _approve(self, host: ToolContext) -> None:
         """A refusal stands for a while, or every agent of a fan-out would ask again."""
         need = self._need_to_start
         just_refused = self._refusal and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
@@ -114,7 +114,7 @@ class Server:
         self._approved = True
 
     @functools.cached_property
-    def _need_to_start(self) -> Need:
+    def _need_to_start(self) -> PermissionRequest:
         """Shows what would run, and differs for any other entry. Values may be secret, so only names show."""
         config, whole = self._entry.config, msgspec.json.encode(self._entry.config)
         what = shlex.join([config.command, *config.args]) if config.command else config.url.partition("?")[0]
@@ -122,7 +122,7 @@ class Server:
         extras = f" with {', '.join(given)}" if given else ""
         mark = hashlib.sha256(whole).hexdigest()[:12]
         where = " in a worktree" if self._worktree else ""
-        return Need("mcp", f"{self.name}/start {what}{extras}{where} ({mark})", confined=False)
+        return PermissionRequest("mcp", f"{self.name}/start {what}{extras}{where} ({mark})", confined=False)
 
     async def _connect(self, settings: Settings) -> "Connection":
         """Starts a server again that has died, but one that could not start only after a while."""
@@ -143,9 +143,11 @@ class Server:
             raise ToolFailed(connection.problem)
         return connection
 
-    async def _call(self, tool: str, reads_only: bool, call: Call, arguments: dict[str, Json]) -> ToolResult:
+    async def _call(
+        self, tool: str, reads_only: bool, call: Invocation, arguments: dict[str, Json]
+    ) -> ToolResult:
         shown = well_formed(json.dumps(arguments, ensure_ascii=False, indent=2))
-        await call.host.require(Need("mcp", f"{self.name}/{tool}", diff=shown))
+        await call.host.require(PermissionRequest("mcp", f"{self.name}/{tool}", diff=shown))
         if not self._approved:
             await self._approve(call.host)
         connection, seconds = await self._connect(call.settings()), call.limits.command_seconds

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.paths import is_within
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import home, up_to_repository
 
 FOLDERS = {
@@ -40,11 +40,11 @@ COPIED = {"db.db", "lastKnownGood.json"}  # small files that their tools write t
 LEND_AGAIN_S = 60
 
 
-def package_cache(place: Place) -> Path:
+def package_cache(place: WorkDir) -> Path:
     return home() / "caches" / hashlib.sha256(os.fsencode(place.project)).hexdigest()[:16]
 
 
-def variables(place: Place) -> dict[str, str]:
+def variables(place: WorkDir) -> dict[str, str]:
     """Those that point tools at the project's cache, to which it lends the user's downloads."""
     cache, cargo = package_cache(place), _users("CARGO_HOME", ".cargo")
     # Cargo also reads the `.cargo` of each folder above, and would take the same config twice.
@@ -59,7 +59,7 @@ def variables(place: Place) -> dict[str, str]:
     return env | (_pnpm(place, cache) if _may_use_pnpm(place) else {})
 
 
-def substitutes(place: Place, writable: list[Path]) -> dict[Path, Path]:
+def substitutes(place: WorkDir, writable: list[Path]) -> dict[Path, Path]:
     """pnpm insists on the store that `node_modules` came from, so the project's is shown at that path."""
     store = _recorded_pnpm_store(place)
     if not store or not store.is_dir() or is_within(store.resolve(), [*writable, home(), place.project]):
@@ -69,21 +69,21 @@ def substitutes(place: Place, writable: list[Path]) -> dict[Path, Path]:
     return {store.resolve(): ours}
 
 
-def _may_use_pnpm(place: Place) -> bool:
+def _may_use_pnpm(place: WorkDir) -> bool:
     """npm would warn of pnpm's settings at every command."""
     names = ("pnpm-lock.yaml", "package-lock.json")
     locks = (name for folder in up_to_repository(place.folder) for name in names if (folder / name).exists())
     return next(locks, "") != "package-lock.json" and bool(shutil.which("pnpm"))
 
 
-def _pnpm(place: Place, cache: Path) -> dict[str, str]:
+def _pnpm(place: WorkDir, cache: Path) -> dict[str, str]:
     """Left to itself it would put a store among the work. Hard links would let worktrees share edits."""
     store = _recorded_pnpm_store(place) or cache / "pnpm-store"
     settings = {"store_dir": str(store), "package_import_method": "clone-or-copy"}
     return {f"{tool}_config_{name}": value for tool in ("npm", "pnpm") for name, value in settings.items()}
 
 
-def _recorded_pnpm_store(place: Place) -> Path | None:
+def _recorded_pnpm_store(place: WorkDir) -> Path | None:
     for folder in up_to_repository(place.folder):
         if (record := folder / "node_modules/.modules.yaml").is_file():
             found = re.search(rb"""^\s*"?storeDir"?: ["']?(/[^\0\n]*?)["']?,?$""", record.read_bytes(), re.M)

@@ -10,10 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.access import subject_for
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import (
     confinement,
     environment,
@@ -23,6 +22,7 @@ from mimoflow_desktop.agents.tools.shell import (
     worktree_git,
 )
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process, end_group
 from mimoflow_desktop.core.settings import Settings
@@ -34,8 +34,10 @@ LONGEST_COMMAND = 120_000  # bytes; Linux takes 128 kB in one argument
 KEPT_BYTES = 4 << 20  # of a stream's start, and again of its end
 EXIT_POLL_S = 0.2
 TIMED_OUT, NOT_STARTED = 124, 126  # as a shell reports them
-WHOLE_NETWORK = Need("web", "*")
-NO_SANDBOX = Need("external", "*", confined=False, is_command=True)  # only plain `external` grants it
+WHOLE_NETWORK = PermissionRequest("web", "*")
+NO_SANDBOX = PermissionRequest(
+    "external", "*", confined=False, is_command=True
+)  # only plain `external` grants it
 
 
 class Completed(Struct, frozen=True):
@@ -48,8 +50,8 @@ class Completed(Struct, frozen=True):
 
 async def run_command(
     command: str,
-    place: Place,
-    host: ToolHost,
+    place: WorkDir,
+    host: ToolContext,
     settings: Settings,
     timeout_seconds: float,
     *,
@@ -103,20 +105,22 @@ async def run_command(
             await folder.remove()
 
 
-async def permit_command(command: str, place: Place, host: ToolHost, outside_sandbox: bool = False) -> bool:
+async def permit_command(
+    command: str, place: WorkDir, host: ToolContext, outside_sandbox: bool = False
+) -> bool:
     """Raises Denied. Returns whether the command is to run in a sandbox."""
     if outside_sandbox and place.read_only:
         raise Denied("A read-only agent cannot run a command outside the sandbox.")
     means, _ = await asyncio.to_thread(sandbox.detect)
-    leave = Need("external", command, confined=False, is_command=True)
+    leave = PermissionRequest("external", command, confined=False, is_command=True)
     outside = outside_sandbox or (not place.read_only and host.allows(leave))
-    await host.require(Need("bash", command, confined=sandbox.confines_fully() and not outside))
+    await host.require(PermissionRequest("bash", command, confined=sandbox.confines_fully() and not outside))
     if outside:
         await host.require(leave)
     return means != "none" and not outside
 
 
-def _obstacle(command: str, done: Completed, place: Place, found: confinement.Survey, network: bool) -> str:
+def _obstacle(command: str, done: Completed, place: WorkDir, found: confinement.Survey, network: bool) -> str:
     if not obstacles.may_have_failed(command, done.code):
         return ""
     included = worktree_git.included(place) if done.code and found.secrets else set()

@@ -13,13 +13,13 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from mimoflow_desktop.agents.permissions import paths
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.paths import is_within
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.access import subject_for
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.shell import caches, secret_files, worktree_git
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
 
@@ -46,18 +46,18 @@ class Survey(Struct):
     at: float = field(default_factory=time.time)
 
 
-async def survey_for(place: Place, host: ToolHost) -> Survey:
+async def survey_for(place: WorkDir, host: ToolContext) -> Survey:
     found, in_stores = await asyncio.to_thread(_survey, place)
     found.granted = [
         path
         for path in (*found.secrets, *in_stores)
-        if host.allows(Need("external", subject_for(path, place)))
+        if host.allows(PermissionRequest("external", subject_for(path, place)))
     ]
     found.secrets = [path for path in found.secrets if path not in found.granted]
     return found
 
 
-def _survey(place: Place) -> tuple[Survey, list[Path]]:
+def _survey(place: WorkDir) -> tuple[Survey, list[Path]]:
     """With what is directly inside the credential stores, since a rule may name just that."""
     found, stores = Survey(), paths.credential_stores()
     for entry in islice(_entries([place.root, _top(place), *place.readable]), SURVEY_ENTRIES):
@@ -69,7 +69,7 @@ def _survey(place: Place) -> tuple[Survey, list[Path]]:
     return found, [path for store in stores for path in store.glob("*") if not path.is_symlink()]
 
 
-def note_written(found: Survey, place: Place, command: str) -> None:
+def note_written(found: Survey, place: WorkDir, command: str) -> None:
     """After a sandboxed command: the secret-looking files that it wrote stay in sight of the next ones.
 
     In the checkout the user may have written one meanwhile, so there the command must have named it.
@@ -89,7 +89,7 @@ def note_written(found: Survey, place: Place, command: str) -> None:
         )
 
 
-def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
+def plan_for(place: WorkDir, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
     if place.root.resolve() != place.root:
         refusal = tr("{folder} has become a link to another folder, so no command runs there.")
         raise Denied(refusal.format(folder=place.root))
@@ -132,7 +132,7 @@ def plan_for(place: Place, found: Survey, temp: Path, added: list[str], network:
     )
 
 
-def undo_redirects(found: Survey, place: Place) -> None:
+def undo_redirects(found: Survey, place: WorkDir) -> None:
     """A `commondir` file sends git elsewhere for hooks and config, and no mount can forbid a new name."""
     for git in found.repositories:
         if git.is_relative_to(place.root) and git.is_dir() and not git.is_symlink():
@@ -155,11 +155,11 @@ def _entries(tops: list[Path]) -> Iterator[os.DirEntry[str]]:
                             pending.append(entry.path)
 
 
-def _top(place: Place) -> Path:
+def _top(place: WorkDir) -> Path:
     return up_to_repository(place.project)[-1]
 
 
-def _needed_from_tmp(place: Place) -> list[Path]:
+def _needed_from_tmp(place: WorkDir) -> list[Path]:
     """A command has a /tmp of its own, and would miss the git folders and programs in the real one."""
     gits = [folder for folder in paths.git_folders(_top(place)) if (folder / "HEAD").is_file()]
     programs = [Path(folder.removesuffix("/bin")) for folder in os.get_exec_path()]

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 from mimoflow_desktop.agents.models.provider_rows import BUILT_IN
-from mimoflow_desktop.agents.permissions.needs import Denied
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.shell import caches, worktree_environment
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.keys import variable, without_keys
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
@@ -20,7 +20,7 @@ DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")
 OTHER_KEY_OWNERS = ("tavily", "brave", "bocha", "mimoflow")
 
 
-def for_command(place: Place, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
+def for_command(place: WorkDir, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
     env = worktree_environment.variables(place, without_provider_keys(settings), temp, sandboxed=sandboxed)
     if sandboxed:
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}

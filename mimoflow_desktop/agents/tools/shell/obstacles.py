@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.language import tr
 
@@ -39,7 +39,7 @@ def explain(output: str, *, network: bool, hidden: dict[str, bool]) -> str:
     refusals = "\n".join(line for line in output.splitlines() if REFUSED.search(line))
     for subject, wanted in hidden.items():
         if wanted or re.search(rf"(?<![\w.-]){re.escape(subject.rpartition('/')[2])}(?![\w.-])", refusals):
-            (rule,) = rules_for(Need("external", subject))
+            (rule,) = rules_for(PermissionRequest("external", subject))
             text = tr("Commands cannot read {file}, which may hold secrets. --allow {rule} would grant it.")
             return text.format(file=subject, rule=shlex.quote(rule))
     return ""

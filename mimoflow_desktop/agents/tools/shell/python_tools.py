@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.worktrees.folder import read_filling
 from mimoflow_desktop.worktrees.records import Worktree
@@ -16,7 +16,7 @@ from mimoflow_desktop.worktrees.records import Worktree
 _INSTALLS = re.compile(r"\b(?:poetry|pipenv|pdm) (?:install|sync|add|remove|update)\b")
 
 
-def adjusted(env: dict[str, str], command: str, place: Place, *, network: bool) -> dict[str, str]:
+def adjusted(env: dict[str, str], command: str, place: WorkDir, *, network: bool) -> dict[str, str]:
     """The variables for a command. Outside a worktree they stay as they are."""
     if not (worktree := place.worktree):
         return env

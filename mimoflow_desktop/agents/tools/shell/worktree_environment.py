@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
-from mimoflow_desktop.agents.tools.host import ToolHost
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.permissions.requests import Denied
+from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -26,7 +26,7 @@ from mimoflow_desktop.worktrees.environment.relocation import Relocation
 _COPIERS = ThreadPoolExecutor(2, "copying")
 
 
-async def prepare(place: Place, host: ToolHost, *, sandboxed: bool) -> None:
+async def prepare(place: WorkDir, host: ToolContext, *, sandboxed: bool) -> None:
     """Brings the checkout's ignored files, unless they are there. Raises Denied."""
     worktree = place.worktree
     if not worktree or await asyncio.to_thread(copies.is_ready, worktree, link_data=sandboxed):
@@ -46,7 +46,7 @@ async def prepare(place: Place, host: ToolHost, *, sandboxed: bool) -> None:
             raise
 
 
-def variables(place: Place, env: dict[str, str], temp: Path, *, sandboxed: bool) -> dict[str, str]:
+def variables(place: WorkDir, env: dict[str, str], temp: Path, *, sandboxed: bool) -> dict[str, str]:
     """The user's variables, with every path into the checkout leading to the worktree. Blocks.
 
     Where no mount puts the worktree at the checkout's path, they also redirect what was installed from it.
@@ -72,7 +72,7 @@ def variables(place: Place, env: dict[str, str], temp: Path, *, sandboxed: bool)
     }
 
 
-def replace_checkout(place: Place, plan: sandbox.Plan) -> sandbox.Plan:
+def replace_checkout(place: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
     """Hides the checkout but for git's folder and linked data, and puts the worktree at its path. Blocks."""
     if not (worktree := place.worktree) or not copies.applies_to(worktree):
         return plan

@@ -8,9 +8,9 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.needs import Denied
 from mimoflow_desktop.agents.permissions.paths import is_within
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.permissions.requests import Denied
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.worktrees import folder, repository
@@ -26,7 +26,7 @@ done
 _PASS_OVER_S = 30
 
 
-def folders(place: Place) -> list[Path]:
+def folders(place: WorkDir) -> list[Path]:
     """The worktree's `.git`, if it lies above what the command may change. A broken one is made anew."""
     if not (worktree := place.worktree):
         return []
@@ -39,7 +39,7 @@ def folders(place: Place) -> list[Path]:
     return [] if is_within(git, [place.root]) else [git]
 
 
-def reset_settings(place: Place) -> None:
+def reset_settings(place: WorkDir) -> None:
     """Before a command leaves the sandbox, where it would run the hooks that confined ones wrote."""
     if place.worktree:
         try:
@@ -49,7 +49,7 @@ def reset_settings(place: Place) -> None:
             raise Denied(str(refused)) from None
 
 
-def pass_over(place: Place, hidden: list[Path], wrapper: list[str], env: dict[str, str]) -> None:
+def pass_over(place: WorkDir, hidden: list[Path], wrapper: list[str], env: dict[str, str]) -> None:
     """Has git leave the worktree's hidden files alone, since `git add -A` would fail on them."""
     files = [str(path) for path in hidden if is_within(path, [place.root])]
     if files and place.worktree and not place.read_only:
@@ -58,7 +58,7 @@ def pass_over(place: Place, hidden: list[Path], wrapper: list[str], env: dict[st
             run_program(argv, place.folder, timeout=_PASS_OVER_S, env=env)
 
 
-def included(place: Place) -> set[Path]:
+def included(place: WorkDir) -> set[Path]:
     """The files that were copied to the worktree because the user listed them."""
     if worktree := place.worktree:
         with suppress(Refused):

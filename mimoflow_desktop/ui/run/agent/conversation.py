@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.engine.scene import Draft
 from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.ui.run.agent.entries import Entry, Followed, stored_entries, with_draft
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
@@ -32,7 +32,7 @@ class ConversationView(QWidget):
         self._stored: list[Entry] = []
         self.entries: list[Entry] = []
         self._unfolded: set[str] = set()
-        self._reread = control.desk.coalesced(self._read)
+        self._reread = control.app.coalesced(self._read)
         self._found = -1  # the entry at which the search stands
         self.feed: Feed[Item] = Feed(tr("Conversation"), self._card, INSET)
         self.feed.following = True
@@ -72,11 +72,11 @@ class ConversationView(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.poll.stop()
-        self._control.desk.cancel(self._read)
+        self._control.app.cancel(self._read)
 
     async def _read(self) -> None:
         self.poll.stop()  # a stored message clears the draft, which must stay until that is read
-        history = self._control.desk.service.history
+        history = self._control.app.service.history
         try:
             await history.conversation(self._control.view, self._agent.call, self._conversation)
         except Refused as refused:

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCall, ToolResult
-from mimoflow_desktop.core.events import Event, Said, Told
+from mimoflow_desktop.core.events import Event, MessageRecorded, UserMessageQueued
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
-from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.engine.scene import Draft
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.ui.widgets.markdown import pieces
 from mimoflow_desktop.ui.words import compact, duration, joined, money
@@ -43,8 +43,12 @@ class Followed(Conversation):
         self.unread: list[str] = []
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, Told | Said) and event.call == self.call and event.seq > self.seq:
-            if isinstance(event, Told):
+        if (
+            isinstance(event, UserMessageQueued | MessageRecorded)
+            and event.call == self.call
+            and event.seq > self.seq
+        ):
+            if isinstance(event, UserMessageQueued):
                 self.unread.append(event.text)
             elif event.heard:
                 del self.unread[0]

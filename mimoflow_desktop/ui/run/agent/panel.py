@@ -55,9 +55,7 @@ class AgentPanel(QWidget):
         self.message = line_field(tr("Send this agent a message"))
         self.message.setText(control.unsent.get(self._key, ""))
         self.message.textChanged.connect(self._keep)
-        self.message.returnPressed.connect(
-            lambda: control.desk.start(self._send(self.message.text().strip()))
-        )
+        self.message.returnPressed.connect(lambda: control.app.start(self._send(self.message.text().strip())))
         top = row(self._title, STRETCH, self._skip, self._retry, more, close, gap=6)
         head = column(
             top, row(self._status, self._figures, STRETCH, self._line), gap=4, margins=(INSET, 12, 12, 8)
@@ -95,7 +93,7 @@ class AgentPanel(QWidget):
         self.message.setVisible(steerable and bool(agent.model) and (at_work(agent) or bool(agent.turns)))
 
     def _doing(self, action: Callable[[AgentNode], Coroutine[Any, Any, None]]) -> Callable[[], object]:
-        return lambda: self._control.desk.start(action(self.agent))
+        return lambda: self._control.app.start(action(self.agent))
 
     def _fill_menu(self, menu: QMenu) -> None:
         control = self._control
@@ -103,7 +101,7 @@ class AgentPanel(QWidget):
             menu.addAction(tr("Retry on another model…"), self._doing(control.retry_elsewhere))
             menu.addAction(tr("Type the result…"), self._doing(control.type_result))
         if self.agent.worktree:
-            menu.addAction(tr("Review its worktree"), lambda: control.desk.go(ToReview(self.agent.worktree)))
+            menu.addAction(tr("Review its worktree"), lambda: control.app.go(ToReview(self.agent.worktree)))
         menu.addSeparator()
         menu.addAction(tr("Find in this conversation"), self.conversation.open_search)
         menu.addAction(tr("Copy the conversation"), self._copy)

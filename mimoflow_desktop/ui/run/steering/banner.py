@@ -6,10 +6,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame
 
-from mimoflow_desktop.core.events import Ended
+from mimoflow_desktop.core.events import PassEnded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.passes.preview import Preview
+from mimoflow_desktop.runtime.engine.preview import Preview
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.run.shares import FATE_SHADES, ShareBar
 from mimoflow_desktop.ui.run.steering import outlook
@@ -21,19 +21,19 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, f
 class Banner(QFrame):
     def __init__(self, control: Control, show_problems: Callable[[], None]) -> None:
         super().__init__()
-        self._control, desk = control, control.desk
+        self._control, app = control, control.app
         self.title, self.cause = Label("", "strong", wrap=True), Label(wrap=True)
         self.forecast = Label("", "body", "muted", wrap=True)
         self.warning = Label("", "body", "warn", wrap=True)
         self._bar, self._cap = ShareBar(), CapField(control)
-        self._cap.field.returnPressed.connect(lambda: desk.start(self._resume()))
+        self._cap.field.returnPressed.connect(lambda: app.start(self._resume()))
         self._retry = QCheckBox(tr("Retry failed agents"))
         self._retry.clicked.connect(lambda on: control.replan(replace(control.plan, retry_failed=on)))
         self._settings = button(tr("Open settings"), self._open_settings)
         self._problems = button(tr("Show the errors"), show_problems)
-        self.go = button("", lambda: desk.start(self._resume()), "primary")
+        self.go = button("", lambda: app.start(self._resume()), "primary")
         self._model = Label("", "small", "muted")
-        change = button(tr("Model and limits…"), lambda: desk.start(control.change_options()), "link")
+        change = button(tr("Model and limits…"), lambda: app.start(control.change_options()), "link")
         self._choices = frame(row(self._model, change, STRETCH, self._retry))
         self._retry.hide()
         words = column(self.title, self.cause, self.forecast, self.warning, self._cap, gap=4)
@@ -79,7 +79,7 @@ class Banner(QFrame):
         shares = [(counts[fate], shade) for fate, shade in FATE_SHADES.items()]
         self._bar.show_shares(shares, self.forecast.text())
 
-    def _show_buttons(self, ended: Ended) -> None:
+    def _show_buttons(self, ended: PassEnded) -> None:
         view, resumable = self._control.view, self._control.resumable
         self._settings.setVisible(ended.cause in ("bad-key", "quota", "search"))
         self._problems.setVisible(not resumable and bool(view.problems))
@@ -92,7 +92,7 @@ class Banner(QFrame):
     def _open_settings(self) -> None:
         ended = self._control.view.ended
         tab = "tools" if ended and ended.cause == "search" else "providers"
-        self._control.desk.go(ToSettings(tab))
+        self._control.app.go(ToSettings(tab))
 
     async def _resume(self) -> None:
         plan = self._control.plan

@@ -5,15 +5,15 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Ended, RunOptions
+from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.passes.launch import Pick, Resumption
-from mimoflow_desktop.runtime.passes.preview import Preview
-from mimoflow_desktop.runtime.passes.steering import Steering
+from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.preview import Preview
+from mimoflow_desktop.runtime.engine.steering import Steering
 from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
 
@@ -30,17 +30,17 @@ class Control(QObject):
     changed = Signal()
 
     def __init__(
-        self, desk: Desk, view: RunView, window: QWidget, unsent: dict[tuple[str, int], str]
+        self, app: AppContext, view: RunView, window: QWidget, unsent: dict[tuple[str, int], str]
     ) -> None:
         super().__init__()
-        self.desk, self.view, self._window, self._service = desk, view, window, desk.service
+        self.app, self.view, self._window, self._service = app, view, window, app.service
         self.plan = Resumption()
         self.preview: Preview | None = None
         self.problem = ""  # why there is no preview
         self.resuming = False
         self.unsent = unsent  # messages half typed, by run and call
         self._picks: dict[int, Pick] = {}  # waiting for the run to pause
-        self._ended: Ended | None = None
+        self._ended: PassEnded | None = None
 
     @property
     def steering(self) -> Steering | None:
@@ -72,14 +72,14 @@ class Control(QObject):
 
     def replan(self, plan: Resumption) -> None:
         self.plan, self.preview, self.problem = plan, None, ""
-        self.desk.start(self._look_ahead(), replacing=self)
+        self.app.start(self._look_ahead(), replacing=self)
         self.changed.emit()
 
     async def _look_ahead(self) -> None:
         if self.resumable and not self.resuming:
             try:
                 self.preview = await self._service.preview(
-                    self.view.id, replace(self.plan, known_folders=self.desk.recent_projects())
+                    self.view.id, replace(self.plan, known_folders=self.app.recent_projects())
                 )
             except Refused as refused:
                 self.problem = str(refused)
@@ -107,17 +107,17 @@ class Control(QObject):
             await self._service.wait(self.view.id)
             if was_live and self.view.status in ("cancelled", "interrupted"):
                 return
-            how = replace(plan, picks=dict(self._picks), known_folders=self.desk.recent_projects())
+            how = replace(plan, picks=dict(self._picks), known_folders=self.app.recent_projects())
             workspace = self.view.started.workspace
             await self._service.resume(self.view.id, how)
             if self.view.started.workspace != workspace:  # it has moved
-                self.desk.open_project_of(self.view.started.workspace)
+                self.app.open_project_of(self.view.started.workspace)
         finally:
             self.resuming, self._picks = False, {}
             self.replan(self.plan)
 
     async def change_options(self) -> None:
-        if chosen := await forms.ask_options(self.desk, self._window, self.options, not self.view.ended):
+        if chosen := await forms.ask_options(self.app, self._window, self.options, not self.view.ended):
             if self.view.ended:
                 self.replan(replace(self.plan, options=chosen))
             else:
@@ -135,7 +135,7 @@ class Control(QObject):
             await self._pick(agent, Pick(model=model))
 
     async def retry_elsewhere(self, agent: AgentNode) -> None:
-        if model := await forms.ask_model(self.desk, self._window, agent.label, agent.model):
+        if model := await forms.ask_model(self.app, self._window, agent.label, agent.model):
             await self.retry(agent, model)
 
     async def reformat(self, agent: AgentNode) -> None:
@@ -144,7 +144,7 @@ class Control(QObject):
     async def type_result(self, agent: AgentNode) -> None:
         args = await self._service.history.call_args(self.view, agent.call)
         schema = (args.get("options") or {}).get("schema")
-        if not (typed := await forms.ask_result(self.desk, self._window, agent.label, schema)):
+        if not (typed := await forms.ask_result(self.app, self._window, agent.label, schema)):
             return
         if at_work(agent) and (steering := self.steering):
             await steering.give_result(agent.call, typed[0])

@@ -58,18 +58,16 @@ class FalseStartBanner(QFrame):
 
     def _try_again(self) -> None:
         control = self._control
-        control.desk.start(control.resume(replace(control.plan, retry_failed=True)))
+        control.app.start(control.resume(replace(control.plan, retry_failed=True)))
 
     def _explain(self, why: str) -> None:
-        desk, view = self._control.desk, self._control.view
+        app, view = self._control.app, self._control.view
         cause, _, output = ORIGIN.sub("", without_colours(why)).partition("\n")
         if SCRIPT_BUG.match(cause):
             cause = why.partition("\n")[0]
-            self.mend.make((tr("Edit script"), lambda: desk.go(ToEditor(run_id=view.id))))
+            self.mend.make((tr("Edit script"), lambda: app.go(ToEditor(run_id=view.id))))
         else:
-            self.mend.make(
-                (tr("Back to the form"), lambda: desk.start(run_again(desk, self, view.summary())))
-            )
+            self.mend.make((tr("Back to the form"), lambda: app.start(run_again(app, self, view.summary()))))
         self.cause.say(clip(cause, LONGEST_CAUSE))
         self.output.setPlainText(output.strip())
         self.output.setVisible(bool(output.strip()))

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.inbox import typed_answer
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, text_field
@@ -22,7 +22,7 @@ Take = Callable[[], Awaitable[None]]  # reads the fields, and raises Refused at 
 
 
 async def _ask(
-    desk: Desk, parent: QWidget, title: str, text: str, fields: QLayout, verb: str, take: Take
+    app: AppContext, parent: QWidget, title: str, text: str, fields: QLayout, verb: str, take: Take
 ) -> bool:
     dialog, problem = new_dialog(parent, title, 480), Note(tone="bad", kind="body")
 
@@ -34,7 +34,7 @@ async def _ask(
         else:
             dialog.accept()
 
-    go = button(verb, lambda: desk.start(submit(), replacing=dialog), "primary")
+    go = button(verb, lambda: app.start(submit(), replacing=dialog), "primary")
     lead = Label(title, "heading", wrap=True), Label(text, "body", "muted", wrap=True)
     buttons = row(STRETCH, button(tr("Cancel"), dialog.reject), go)
     dialog.setLayout(column(*lead, column(fields, problem, 4, buttons), margins=MARGIN))
@@ -42,30 +42,30 @@ async def _ask(
     try:
         return bool(await shown(dialog))
     finally:
-        desk.cancel(dialog)
+        app.cancel(dialog)
 
 
-async def _model_field(desk: Desk, model: str) -> ModelMenu:
-    field = ModelMenu(desk)
+async def _model_field(app: AppContext, model: str) -> ModelMenu:
+    field = ModelMenu(app)
     field.setAccessibleName(tr("Model"))
     field.set_name(model)
     await field.load()
     return field
 
 
-async def ask_model(desk: Desk, parent: QWidget, label: str, model: str) -> str | None:
-    field = await _model_field(desk, model)
+async def ask_model(app: AppContext, parent: QWidget, label: str, model: str) -> str | None:
+    field = await _model_field(app, model)
 
     async def take() -> None:
         nonlocal model
-        model = (await desk.service.models.open(field.currentText().strip())).name
+        model = (await app.service.models.open(field.currentText().strip())).name
 
     text = tr("{agent} starts afresh. Its earlier attempt stays readable.", agent=label)
     title = tr("Retry on another model")
-    return model if await _ask(desk, parent, title, text, column(field), tr("Retry"), take) else None
+    return model if await _ask(app, parent, title, text, column(field), tr("Retry"), take) else None
 
 
-async def ask_result(desk: Desk, parent: QWidget, label: str, schema: Json) -> tuple[Json] | None:
+async def ask_result(app: AppContext, parent: QWidget, label: str, schema: Json) -> tuple[Json] | None:
     field, value = text_field(tr("Result")), None
     fields = column(field)
     if schema is not None:
@@ -81,7 +81,7 @@ async def ask_result(desk: Desk, parent: QWidget, label: str, schema: Json) -> t
 
     text = tr("The script gets this as the result of {agent}, and goes on.", agent=label)
     title = tr("Type the result")
-    return (value,) if await _ask(desk, parent, title, text, fields, tr("Use this result"), take) else None
+    return (value,) if await _ask(app, parent, title, text, fields, tr("Use this result"), take) else None
 
 
 def number_in(field: QLineEdit) -> float:
@@ -103,11 +103,11 @@ def limit_names() -> dict[str, str]:
     }
 
 
-async def ask_options(desk: Desk, parent: QWidget, options: RunOptions, live: bool) -> RunOptions | None:
+async def ask_options(app: AppContext, parent: QWidget, options: RunOptions, live: bool) -> RunOptions | None:
     """The model can be changed only for a resume."""
-    defaults, lines = desk.service.settings.limits, QFormLayout()
+    defaults, lines = app.service.settings.limits, QFormLayout()
     lines.setSpacing(GAP)
-    model = None if live else await _model_field(desk, options.model)
+    model = None if live else await _model_field(app, options.model)
     if model:
         lines.addRow(tr("Model"), model)
     fields: dict[str, QLineEdit] = {}
@@ -125,11 +125,11 @@ async def ask_options(desk: Desk, parent: QWidget, options: RunOptions, live: bo
         defaults.but(limits)  # which refuses any that is out of range
         chosen = replace(options, limits=limits)
         if model and (name := model.currentText().strip()) != options.model:
-            chosen = replace(chosen, model=(await desk.service.models.open(name)).name, model_chosen=True)
-        if "spend_usd" in limits and not (await desk.service.models.open(chosen.model)).priced:
+            chosen = replace(chosen, model=(await app.service.models.open(name)).name, model_chosen=True)
+        if "spend_usd" in limits and not (await app.service.models.open(chosen.model)).priced:
             text = tr("The price of {name} is unknown, so leave the cap in dollars empty and cap its tokens.")
             raise Refused(text.format(name=chosen.model))
 
     title = tr("Limits") if live else tr("Model and limits")
     text = tr("For this run only. An empty limit follows the settings.")
-    return chosen if await _ask(desk, parent, title, text, lines, tr("Apply"), take) else None
+    return chosen if await _ask(app, parent, title, text, lines, tr("Apply"), take) else None

@@ -4,7 +4,7 @@ from collections import Counter
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.passes.preview import Fate, Preview
+from mimoflow_desktop.runtime.engine.preview import Fate, Preview
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.words import compact, money, unmarked
 

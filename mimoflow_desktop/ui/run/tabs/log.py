@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.view import Line as LogLine
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import button, column, line_field, row, text_box
@@ -20,17 +19,20 @@ from mimoflow_desktop.ui.widgets.states import States
 ROW, DETAIL_HEIGHT = 24, 140
 
 
-class _Lines(RowList[LogLine]):
+class _Lines(RowList[TranscriptLine]):
     def __init__(self, view: RunView) -> None:
         super().__init__(tr("Log"), ROW)
         self._view = view
 
-    def describe(self, item: LogLine) -> str:
+    def describe(self, item: TranscriptLine) -> str:
         return shown_phase(item.text, self._view.started.path) if item.kind == "phase" else item.text
 
-    def draw(self, painter: QPainter, rect: QRect, item: LogLine, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: TranscriptLine, state: RowState) -> None:
         draw_ground(painter, rect, state)
-        line, text = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), one_line(self.describe(item), 400)
+        line, text = (
+            Line(painter, rect.adjusted(GAP, 0, -GAP, 0)),
+            one_line(self.describe(item), 400),
+        )
         when = datetime.datetime.fromtimestamp(item.time).strftime("%H:%M:%S")
         line.text(when, "code", "muted", gap=2 * GAP)
         if item.kind == "error":
@@ -80,6 +82,6 @@ class LogTab(QWidget):
         if at_end and not self._view.ended:
             self.lines.scrollToBottom()
 
-    def _show_whole(self, line: LogLine) -> None:
+    def _show_whole(self, line: TranscriptLine) -> None:
         self.detail.setPlainText(self.lines.describe(line))
         self.detail.show()

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.source import language_of
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.code.view import CodeView
-from mimoflow_desktop.ui.desk import Desk
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
@@ -14,7 +14,7 @@ from mimoflow_desktop.ui.words import joined
 
 
 class ScriptTab(QWidget):
-    def __init__(self, desk: Desk, view: RunView) -> None:
+    def __init__(self, app: AppContext, view: RunView) -> None:
         super().__init__()
         self._view, self._source = view, ""
         self.code = CodeView(language_of(view.started.source, view.started.path), read_only=True)
@@ -22,7 +22,7 @@ class ScriptTab(QWidget):
         self.code.setAccessibleName(tr("Script"))
         self.takes_keys = self.code
         edit = button(
-            tr("Open in the editor"), lambda: desk.go(ToEditor(run_id=view.id, line=self.code.line)), "link"
+            tr("Open in the editor"), lambda: app.go(ToEditor(run_id=view.id, line=self.code.line)), "link"
         )
         self.setLayout(
             column(row(self._where, STRETCH, edit, margins=(MARGIN, 8, MARGIN, 0)), self.code, gap=0)

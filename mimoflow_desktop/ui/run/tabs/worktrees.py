@@ -7,9 +7,9 @@ from PySide6.QtGui import QHideEvent, QPainter
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.ledger import Entry, entries
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT
 from mimoflow_desktop.ui.run.wording import Phrase
@@ -20,7 +20,7 @@ from mimoflow_desktop.ui.widgets.states import States
 from mimoflow_desktop.ui.words import joined, unmarked
 
 
-def _marks(entry: Entry) -> list[Phrase]:
+def _marks(entry: WorktreeEntry) -> list[Phrase]:
     state = {
         "working": Phrase(tr("unfinished"), "warn"),
         "empty": Phrase(tr("no changes")),
@@ -37,15 +37,15 @@ def _marks(entry: Entry) -> list[Phrase]:
     ]
 
 
-def _reviewable(entry: Entry) -> bool:
+def _reviewable(entry: WorktreeEntry) -> bool:
     return entry.state not in ("empty", "replaced")
 
 
-class _List(RowList[Entry]):
-    def describe(self, item: Entry) -> str:
+class _List(RowList[WorktreeEntry]):
+    def describe(self, item: WorktreeEntry) -> str:
         return joined(item.label, *(mark.text for mark in _marks(item)), item.worktree.branch)
 
-    def draw(self, painter: QPainter, rect: QRect, item: Entry, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: WorktreeEntry, state: RowState) -> None:
         box = rect.adjusted(0, 0, 0, -6)
         draw_card(painter, box, selected=state.focused, hovered=state.hovered)
         top = QRect(box.left() + 12, box.top() + GAP, box.width() - 24, LINE_HEIGHT)
@@ -59,31 +59,31 @@ class _List(RowList[Entry]):
 
 
 class WorktreesTab(States):
-    def __init__(self, desk: Desk, view: RunView) -> None:
+    def __init__(self, app: AppContext, view: RunView) -> None:
         rows = _List(tr("Worktrees"), CARD_HEIGHT)
         super().__init__(rows)
         self.setContentsMargins(MARGIN, 12, MARGIN, 0)
-        self._desk, self._view, self.list = desk, view, rows
-        self._reread = desk.coalesced(self._read)
+        self._app, self._view, self.list = app, view, rows
+        self._reread = app.coalesced(self._read)
         self.loading()
         self.takes_keys = rows
         rows.opened.connect(self._review)
-        desk.store_changed.connect(self.refresh)
+        app.store_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         if self.isVisible():
             self._reread()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._desk.cancel(self._read)
+        self._app.cancel(self._read)
 
-    def _review(self, entry: Entry) -> None:
+    def _review(self, entry: WorktreeEntry) -> None:
         if _reviewable(entry):
-            self._desk.go(ToReview(entry.worktree.id))
+            self._app.go(ToReview(entry.worktree.id))
 
     async def _read(self) -> None:
         try:
-            found = await asyncio.to_thread(entries, self._desk.service.shared.worktrees, run=self._view.id)
+            found = await asyncio.to_thread(entries, self._app.service.shared.worktrees, run=self._view.id)
         except Refused as refused:
             self.error(tr("The worktrees could not be read"), str(refused), self.refresh)
             return

@@ -15,7 +15,7 @@ from mimoflow_desktop.documents import Table, delimited
 from mimoflow_desktop.runtime.record.result import Result, markdown_of, table_of
 from mimoflow_desktop.runtime.record.result_files import html_of, result_file
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.pdf import pdf_of
 from mimoflow_desktop.ui.widgets.basics import button
@@ -31,11 +31,11 @@ def formats_of(result: Result) -> dict[str, str]:
     }.get(result.kind, {}) | {".json": "JSON"}
 
 
-def copy_and_save(desk: Desk, view: RunView, result: Result) -> tuple[QWidget, QWidget]:
+def copy_and_save(app: AppContext, view: RunView, result: Result) -> tuple[QWidget, QWidget]:
     """The two buttons."""
 
     def save_as(ending: str) -> None:
-        desk.start(_save(desk, save.window(), view, result, ending))
+        app.start(_save(app, save.window(), view, result, ending))
 
     def offer_formats() -> None:
         menu = passing_menu(save)
@@ -44,7 +44,7 @@ def copy_and_save(desk: Desk, view: RunView, result: Result) -> tuple[QWidget, Q
         drop_down(menu, save)
 
     save = button(tr("Save as…"), offer_formats)
-    return button(tr("Copy"), lambda: desk.start(_copy(desk, result))), save
+    return button(tr("Copy"), lambda: app.start(_copy(app, result))), save
 
 
 def copy_cells(table: Table) -> None:
@@ -53,14 +53,14 @@ def copy_cells(table: Table) -> None:
     QApplication.clipboard().setText(delimited(Table(first, rest), "\t").removesuffix("\r\n"))
 
 
-async def _copy(desk: Desk, result: Result) -> None:
+async def _copy(app: AppContext, result: Result) -> None:
     plain, rich = await asyncio.to_thread(_for_clipboard, result)
     data = QMimeData()
     data.setText(plain)
     if rich:
         data.setHtml(f'<meta charset="utf-8">{rich}')
     QApplication.clipboard().setMimeData(data)
-    desk.told.emit(tr("Copied"), False)
+    app.told.emit(tr("Copied"), False)
 
 
 def _for_clipboard(result: Result) -> tuple[str, str]:
@@ -72,7 +72,7 @@ def _for_clipboard(result: Result) -> tuple[str, str]:
     return as_text(result.value, 2), ""
 
 
-async def _save(desk: Desk, parent: QWidget, view: RunView, result: Result, ending: str) -> None:
+async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result, ending: str) -> None:
     formats, title = formats_of(result), view.title or view.started.name
     stem = re.sub(r"[^\w-]+", "-", title)[:60]
     suggested = Path.home() / f"{stem}-{view.id}{ending}"
@@ -93,4 +93,4 @@ async def _save(desk: Desk, parent: QWidget, view: RunView, result: Result, endi
         )
 
     await asyncio.to_thread(write)
-    desk.told.emit(tr("Saved to {path}", path=path), False)
+    app.told.emit(tr("Saved to {path}", path=path), False)

@@ -12,7 +12,7 @@ from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
 from mimoflow_desktop.runtime.record.result import Result, read_result
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
 from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
@@ -39,19 +39,19 @@ class _Files(RowList[str]):
 
 
 class ResultTab(States):
-    def __init__(self, desk: Desk, view: RunView) -> None:
+    def __init__(self, app: AppContext, view: RunView) -> None:
         feed, actions = PageFeed(tr("Result")), QWidget()
         layout = column(actions, feed, gap=0, grow=feed)
         super().__init__(frame(layout))
-        self._column, self._actions, self.views = layout, actions, ResultViews(desk, view, feed)
-        self._desk, self._view, self.feed = desk, view, feed
+        self._column, self._actions, self.views = layout, actions, ResultViews(app, view, feed)
+        self._app, self._view, self.feed = app, view, feed
         self._drawn: object = None
         self._result_parts: list[Part] = []
         self._thread: list[FollowUp] = []
         self._wants_thread = False  # in sight, once it has been read
-        self._reread = desk.coalesced(self._read_thread)
+        self._reread = app.coalesced(self._read_thread)
         self.takes_keys = feed
-        desk.store_changed.connect(self.refresh)
+        app.store_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         view = self._view
@@ -68,10 +68,10 @@ class ResultTab(States):
         self._reread()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._desk.cancel(self._read_thread)
+        self._app.cancel(self._read_thread)
 
     async def _read_thread(self) -> None:
-        thread = await read_thread(self._desk.service, self._view.id, self._thread)
+        thread = await read_thread(self._app.service, self._view.id, self._thread)
         if thread != self._thread or self._wants_thread:
             self.feed.following |= self._wants_thread
             self._thread, self._wants_thread = thread, False
@@ -81,7 +81,7 @@ class ResultTab(States):
         parts = self._result_parts
         if self._thread:
             notice = [functools.partial(self._thread_notice, len(self._thread))] if parts else []
-            follow_ups = (FollowUpPart(self._desk, each) for each in self._thread)
+            follow_ups = (FollowUpPart(self._app, each) for each in self._thread)
             parts = [*notice, *parts, _thread_heading, *follow_ups]
         self.feed.show_items(parts)
         if parts:
@@ -116,7 +116,7 @@ class ResultTab(States):
         """Above the page, where they stay as it scrolls. A table has them beside its filter."""
         self._actions.deleteLater()
         self._actions.hide()
-        buttons = copy_and_save(self._desk, self._view, result) if result.kind in ("report", "data") else ()
+        buttons = copy_and_save(self._app, self._view, result) if result.kind in ("report", "data") else ()
         self._actions = frame(row(*buttons, STRETCH, margins=(MARGIN, 12 if buttons else 0, MARGIN, 0)))
         self._column.insertWidget(0, self._actions)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.followups import FollowUp
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, chip, column, frame, row
@@ -21,7 +21,7 @@ LONGEST_MESSAGE, LONGEST_ANSWER = 4000, 100_000
 class FollowUpPart:
     """Makes one follow-up's widget. The feed keeps that widget for as long as the part is equal."""
 
-    desk: Desk
+    app: AppContext
     follow_up: FollowUp
 
     def __call__(self) -> QWidget:
@@ -40,7 +40,7 @@ class FollowUpPart:
         return frame(column(frame(column(heading, message, gap=2, margins=(12, 8, 12, 8)), "card"), reply))
 
     def _foot(self) -> QWidget:
-        run, go = self.follow_up.run, self.desk.go
+        run, go = self.follow_up.run, self.app.go
         look = run_look(run)
         status = [] if run.status == "completed" else [chip(look.name, look.tone)]
         spent = Label(spending(run.usage), "small", "muted")

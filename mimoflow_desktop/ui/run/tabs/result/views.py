@@ -13,7 +13,7 @@ from mimoflow_desktop.documents import cell_text
 from mimoflow_desktop.runtime.record.result import Records, Result, columns_of, read_result
 from mimoflow_desktop.runtime.record.row_agents import agent_of_row
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.desk import Desk
+from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.links import Linker
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed, Passage, WholePage
@@ -36,9 +36,9 @@ def titled(title: str, body: QWidget) -> QWidget:
 class ResultViews(QObject):
     agent_opened = Signal(object)
 
-    def __init__(self, desk: Desk, view: RunView, feed: PageFeed) -> None:
+    def __init__(self, app: AppContext, view: RunView, feed: PageFeed) -> None:
         super().__init__(feed)
-        self._desk, self._view, self._feed = desk, view, feed
+        self._app, self._view, self._feed = app, view, feed
         self._folder = Path(view.started.workspace)
 
     def parts(self, result: Result, is_last: Callable[[], bool]) -> list[Part]:
@@ -60,7 +60,7 @@ class ResultViews(QObject):
                 return [*charts, *([functools.partial(self._tree, details)] if details else [])]
 
     def show_file(self, name: str) -> None:
-        self._desk.start(show_file(self._feed.window(), name, self._folder / name))
+        self._app.start(show_file(self._feed.window(), name, self._folder / name))
 
     def _prose(self, markdown: str) -> Iterator[Part]:
         linker = Linker(markdown, self._folder)
@@ -73,9 +73,9 @@ class ResultViews(QObject):
         return passage
 
     def _panel(self, name: str, records: Records, result: Result) -> TablePanel:
-        panel = TablePanel(name or tr("Result"), records, *copy_and_save(self._desk, self._view, result))
-        panel.row_wanted.connect(lambda record: self._desk.start(self._show_row(record)))
-        panel.agent_wanted.connect(lambda record: self._desk.start(self._open_agent(record), replacing=self))
+        panel = TablePanel(name or tr("Result"), records, *copy_and_save(self._app, self._view, result))
+        panel.row_wanted.connect(lambda record: self._app.start(self._show_row(record)))
+        panel.agent_wanted.connect(lambda record: self._app.start(self._open_agent(record), replacing=self))
         return panel
 
     def _whole_table(self, result: Result, spare: int) -> QWidget:
@@ -92,7 +92,7 @@ class ResultViews(QObject):
 
     def _tree(self, value: Json) -> QWidget:
         def show_whole(index: QModelIndex) -> None:
-            self._desk.start(
+            self._app.start(
                 show_text(self._feed.window(), tr("Details"), index.data(Qt.ItemDataRole.UserRole))
             )
 
@@ -124,10 +124,10 @@ class ResultViews(QObject):
         return part
 
     async def _open_agent(self, record: dict[str, Json]) -> None:
-        if agent := await agent_of_row(self._desk.service, self._view, record):
+        if agent := await agent_of_row(self._app.service, self._view, record):
             self.agent_opened.emit(agent)
         else:
-            self._desk.told.emit(tr("This row cannot be traced to one agent."), False)
+            self._app.told.emit(tr("This row cannot be traced to one agent."), False)
 
     async def _show_row(self, record: dict[str, Json]) -> None:
         linker, feed = Linker("", self._folder), PageFeed(tr("Row"))

@@ -17,23 +17,23 @@ from mimoflow_desktop.agents.definitions import (
 from mimoflow_desktop.agents.loop import Agent, AgentFailed
 from mimoflow_desktop.agents.models.base import Estimate, Model, ModelFailed
 from mimoflow_desktop.agents.outside.model import OutsideModel
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import Output
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Prompt, Reply, Usage, Wait
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Began, Failure, Finished, Reopened
+from mimoflow_desktop.core.events import CallFinished, CallReopened, CallStarted, Failure
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime.calls.admission import Admission, BudgetSpent
-from mimoflow_desktop.runtime.calls.agent_host import RecordedAgent
-from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.calls.isolation import Isolation
-from mimoflow_desktop.runtime.calls.options import AgentOptions, read_options
-from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.engine.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.primitives.admission import Admission, BudgetSpent
+from mimoflow_desktop.runtime.primitives.agent_host import RecordedAgent
+from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
+from mimoflow_desktop.runtime.primitives.isolation import Isolation
+from mimoflow_desktop.runtime.primitives.options import AgentOptions, read_options
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS
 from mimoflow_desktop.store.database import StoreError
 
@@ -54,16 +54,16 @@ def model_for(scene: Scene, scope: Scope, wanted: Json) -> str:
     return name or scope.model
 
 
-def agent_finished(call: int, value: Json) -> Finished:
+def agent_finished(call: int, value: Json) -> CallFinished:
     """With one line for its card: the text, or an object's own summary."""
     texts = [value.get(name) for name in ("summary", "purpose")] if isinstance(value, dict) else []
     gist = next((text for text in texts if isinstance(text, str)), None) or as_text(value)
-    return Finished(call, body=value, summary=one_line(gist))
+    return CallFinished(call, body=value, summary=one_line(gist))
 
 
-def agent_failed(job: Job, failed: AgentFailed) -> Finished:
+def agent_failed(job: Job, failed: AgentFailed) -> CallFinished:
     throws = job.call.kind == "skill" or isinstance(failed, BudgetSpent)
-    return Finished(job.record.id, failure=Failure(failed.reason, str(failed), throws))
+    return CallFinished(job.record.id, failure=Failure(failed.reason, str(failed), throws))
 
 
 async def prepare(scene: Scene, job: Job) -> tuple[AgentOptions, AgentType, str]:
@@ -90,7 +90,7 @@ class AgentCall:
     def __init__(self, scene: Scene, job: Job, admission: Admission, isolation: Isolation) -> None:
         self._scene, self._job, self._admission, self._isolation = scene, job, admission, isolation
 
-    async def run(self) -> Finished:
+    async def run(self) -> CallFinished:
         scene, job = self._scene, self._job
         try:
             await self._admission.admit(job)
@@ -102,7 +102,7 @@ class AgentCall:
                 except AgentFailed as failed:
                     if failed.reason not in RETRIED:
                         raise
-                    scene.recorder.add(Reopened(job.record.id, retry=True))
+                    scene.recorder.add(CallReopened(job.record.id, retry=True))
                     with scene.waiting(job, Wait("retrying", one_line(str(failed)))):
                         longest = min(retry.max_ms, retry.base_ms * 2 ** min(tried, 30))
                         await asyncio.sleep(random.uniform(0, longest) / 1000)
@@ -110,7 +110,7 @@ class AgentCall:
         except AgentFailed as failed:
             return agent_failed(job, failed)
 
-    async def _attempt(self, options: AgentOptions, kind: AgentType, task: str) -> Finished:
+    async def _attempt(self, options: AgentOptions, kind: AgentType, task: str) -> CallFinished:
         scene, job = self._scene, self._job
         model = await self._model(kind)
         outside = model if isinstance(model, OutsideModel) else None
@@ -121,7 +121,7 @@ class AgentCall:
             await seat.take()
             scene.checkpoint(spending=not job.record.began)
             self._admission.check_budget(job)
-            scene.recorder.add(Began(job.record.id, model.name))
+            scene.recorder.add(CallStarted(job.record.id, model.name))
             try:
                 site = await stack.enter_async_context(self._isolation.site(seat, options, kind.read_only))
                 names = kind.tools if options.tools is None else options.tools
@@ -197,7 +197,7 @@ class AgentCall:
             return await _opened(scene, scene.options.model)
 
     async def _briefing(
-        self, kind: AgentType, place: Place, toolbox: Toolbox, output: Output | None
+        self, kind: AgentType, place: WorkDir, toolbox: Toolbox, output: Output | None
     ) -> Briefing:
         scene = self._scene
         instructions, skills = await scene.once(

@@ -7,23 +7,23 @@ from contextlib import nullcontext
 
 from msgspec import UNSET
 
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
-from mimoflow_desktop.core.events import Failure, Finished
+from mimoflow_desktop.core.events import CallFinished, Failure
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed, without_colours
-from mimoflow_desktop.runtime.calls.admission import Admission
-from mimoflow_desktop.runtime.calls.agent import AgentCall
-from mimoflow_desktop.runtime.calls.files import FileCall, Files, shown_path
-from mimoflow_desktop.runtime.calls.hosts import ScriptHost
-from mimoflow_desktop.runtime.calls.isolation import Isolation
-from mimoflow_desktop.runtime.calls.options import CommandOptions, read_options
-from mimoflow_desktop.runtime.calls.web import use_web
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
 from mimoflow_desktop.runtime.inbox import Question, typed_answer
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.primitives.admission import Admission
+from mimoflow_desktop.runtime.primitives.agent import AgentCall
+from mimoflow_desktop.runtime.primitives.files import FileCall, Files, shown_path
+from mimoflow_desktop.runtime.primitives.hosts import ScriptHost
+from mimoflow_desktop.runtime.primitives.isolation import Isolation
+from mimoflow_desktop.runtime.primitives.options import CommandOptions, read_options
+from mimoflow_desktop.runtime.primitives.web import use_web
 from mimoflow_desktop.runtime.record.ledger import check_outcome
 from mimoflow_desktop.store.database import StoreError
 
@@ -40,12 +40,12 @@ class LiveCalls:
         self.admission, self.isolation = Admission(scene, cancel_run), Isolation(scene)
         self._file_turn = asyncio.Lock()  # file calls take effect in the order the script made them
 
-    async def perform(self, job: Job) -> Finished:
+    async def perform(self, job: Job) -> CallFinished:
         """Raises NeedsPerson when the run is to pause first."""
         if job.call.kind == "skill":
             name = await asyncio.to_thread(recording_named, job.call.args["name"], self.scene.workspace)
             if name is not None:
-                from mimoflow_desktop.runtime.calls.recording import RecordingCall
+                from mimoflow_desktop.runtime.primitives.recording import RecordingCall
 
                 return await RecordingCall(self.scene, job, name, self.files(job)).run(self.admission)
         if job.record.is_agent:
@@ -59,21 +59,21 @@ class LiveCalls:
                 raise
             self.scene.require_workspace()  # a project that has just moved is no fault of this call
             detail = well_formed(f"{job.call.kind}(): {error}")
-            return Finished(job.record.id, failure=Failure("error", detail, throws=True))
+            return CallFinished(job.record.id, failure=Failure("error", detail, throws=True))
 
     async def close(self) -> None:
         self.admission.close()
         await self.isolation.close()
 
-    async def agent(self, job: Job) -> Finished:
+    async def agent(self, job: Job) -> CallFinished:
         return await AgentCall(self.scene, job, self.admission, self.isolation).run()
 
-    async def command(self, job: Job) -> Finished:
+    async def command(self, job: Job) -> CallFinished:
         scene, options = self.scene, read_options(job.options, ShellOptions)
         if job.record.began and not (options.repeatable or options.check):
             unknown = "The app stopped while this command was running, so its outcome is unknown."
             cut_short = {"code": None, "stdout": "", "stderr": unknown}
-            return Finished(job.record.id, body=cut_short, cut_short=one_line(job.call.args["command"]))
+            return CallFinished(job.record.id, body=cut_short, cut_short=one_line(job.call.args["command"]))
         seconds = options.timeout_ms / 1000 or scene.limits.command_seconds
         source = "timeoutMs" if options.timeout_ms else "limits.command_seconds"
         changes = not (options.read_only or options.check)  # as with an agent's `check`
@@ -95,23 +95,23 @@ class LiveCalls:
             self.scene.commands.release()
         shown = without_colours if options.check else str  # a check's output is for people and agents
         value = {"code": done.code, "stdout": shown(done.stdout), "stderr": shown(stderr)}
-        return Finished(job.record.id, body=value, nonzero=done.code != 0)
+        return CallFinished(job.record.id, body=value, nonzero=done.code != 0)
 
-    async def web(self, job: Job) -> Finished:
+    async def web(self, job: Job) -> CallFinished:
         with self.scene.waiting(job):
             await self.scene.commands.acquire()
         try:
-            return Finished(job.record.id, body=await use_web(self.scene, job))
+            return CallFinished(job.record.id, body=await use_web(self.scene, job))
         finally:
             self.scene.commands.release()
 
-    async def run_info(self, job: Job) -> Finished:
+    async def run_info(self, job: Job) -> CallFinished:
         """A call, so that it is recorded and a resumed script sees the figures it saw before."""
         usage, dry = self.scene.recorder.view.summary().usage, self.scene.started.dry
         value = {"dry": dry, "costUSD": usage.cost, "tokens": usage.input + usage.output}
-        return Finished(job.record.id, body=value)
+        return CallFinished(job.record.id, body=value)
 
-    async def ask(self, job: Job) -> Finished:
+    async def ask(self, job: Job) -> CallFinished:
         scene, text = self.scene, as_text(job.call.args.get("question", ""))
         read_options(job.options, CommandOptions)
         schema, default = job.options.get("schema"), job.options.get("default", UNSET)
@@ -138,15 +138,15 @@ class LiveCalls:
                 value = await inbox.ask(question)
         elif (value := default) is UNSET:
             raise NeedsPerson("question", tr("The script asks: {text}", text=text))
-        return Finished(job.record.id, body=value)
+        return CallFinished(job.record.id, body=value)
 
-    async def timer(self, job: Job) -> Finished:
+    async def timer(self, job: Job) -> CallFinished:
         with self.scene.waiting(job):
             await asyncio.sleep(job.call.args["ms"] / 1000)
-        return Finished(job.record.id)
+        return CallFinished(job.record.id)
 
-    async def worktree(self, job: Job) -> Finished:
-        return Finished(job.record.id, body=await self.isolation.for_script(job))
+    async def worktree(self, job: Job) -> CallFinished:
+        return CallFinished(job.record.id, body=await self.isolation.for_script(job))
 
     def files(self, job: Job) -> Files:
         return Files(job.scope.folder, self.isolation.folders, self.scene.limits.value_mb)
@@ -154,7 +154,7 @@ class LiveCalls:
     def file_host(self, job: Job) -> ScriptHost:
         return ScriptHost(self.scene, job, changes=True)
 
-    async def file(self, job: Job) -> Finished:
+    async def file(self, job: Job) -> CallFinished:
         async with self._file_turn:
             self.scene.require_workspace()
             await self.isolation.load()
@@ -166,4 +166,4 @@ class LiveCalls:
             if job.call.kind == "writeFile"
             else ""
         )
-        return Finished(job.record.id, body=value, wrote=wrote)
+        return CallFinished(job.record.id, body=value, wrote=wrote)

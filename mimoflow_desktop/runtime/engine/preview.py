@@ -8,11 +8,11 @@ from typing import Literal
 from mimoflow_desktop.agents.outside.model import reloadable
 from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core.conversation import Usage
-from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
-from mimoflow_desktop.runtime.passes.launch import Resumption
-from mimoflow_desktop.runtime.passes.opening import next_pass
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.journal import Record
+from mimoflow_desktop.runtime.engine.launch import Resumption
+from mimoflow_desktop.runtime.engine.opening import next_pass
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.primitives.agent_host import stored_attempt
+from mimoflow_desktop.runtime.record.journal import CallRecord
 from mimoflow_desktop.script.execution.protocol import Threw
 
 Fate = Literal["reused", "continues", "restarts", "starts", "again", "maybe"]
@@ -62,7 +62,7 @@ async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
     )
 
 
-def _fate(record: Record, began: int) -> Fate:
+def _fate(record: CallRecord, began: int) -> Fate:
     if record.last_issued < began:
         return "again" if record.retired or record.since > began else "maybe"
     if record.finished:

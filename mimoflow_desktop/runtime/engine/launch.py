@@ -10,12 +10,12 @@ from msgspec import UNSET, Struct
 
 from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Reopened, RunOptions, Started, Told
+from mimoflow_desktop.core.events import CallReopened, PassStarted, RunOptions, UserMessageQueued
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.runtime.calls.agent import agent_finished
-from mimoflow_desktop.runtime.passes.scene import Shared, rules_of
+from mimoflow_desktop.runtime.engine.scene import Shared, rules_of
+from mimoflow_desktop.runtime.primitives.agent import agent_finished
 from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.script.arguments import COMMAND_FORMATS, properties_of_format
 from mimoflow_desktop.script.source import Script
@@ -83,11 +83,11 @@ def inode_of(folder: Path) -> str:
     return str(folder.stat().st_ino)
 
 
-def started_event(script: Script, workspace: Path, args: Json, options: RunOptions) -> Started:
+def started_event(script: Script, workspace: Path, args: Json, options: RunOptions) -> PassStarted:
     phases = [phase.title for phase in script.meta.phases]
     now = time.time()
     name, epoch_ms = script.meta.name, int(now * 1000)
-    return Started(
+    return PassStarted(
         name,
         script.source,
         script.path,
@@ -141,10 +141,10 @@ def reopen(recorder: Recorder, how: Resumption, retry_failed: bool, discarded: l
         pick, record = how.picks.get(call, Pick()), journal.records[call]
         earlier, typed = record.finished, pick.value is not UNSET
         keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
-        recorder.add(Reopened(call, keep, model=pick.model))
+        recorder.add(CallReopened(call, keep, model=pick.model))
         if typed:
             finished = agent_finished(call, pick.value)
             finished.tokens, finished.worktree = record.tokens, earlier and earlier.worktree
             recorder.add(finished)
         elif pick.note:
-            recorder.add(Told(call, well_formed(pick.note)))
+            recorder.add(UserMessageQueued(call, well_formed(pick.note)))

@@ -8,8 +8,8 @@ import msgspec
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
 from mimoflow_desktop.runtime.inbox import FanOut, Inbox, Width
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 SAMPLE = 5
 

@@ -8,18 +8,18 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.needs import Need
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Logged, Placed
+from mimoflow_desktop.core.events import LineLogged, WorktreeAssigned
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, clip, one_line
-from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, Entry, amend, entries, save_entry
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
+from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, WorktreeEntry, amend, entries, save_entry
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
@@ -31,7 +31,7 @@ from mimoflow_desktop.worktrees.project import left_out, locate, snapshot
 
 
 class RunWorktree:
-    def __init__(self, scene: Scene, entry: Entry) -> None:
+    def __init__(self, scene: Scene, entry: WorktreeEntry) -> None:
         self._scene, self._store, self.entry = scene, scene.shared.worktrees, entry
         self.directory = Path(entry.worktree.directory)
         self._written: set[Path] = set()  # by the script's own `writeFile`
@@ -60,17 +60,19 @@ class RunWorktree:
         ):
             scene.note_once(note)
 
-        def plan() -> Entry:
+        def plan() -> WorktreeEntry:
             start = project.head()
             if scene.options.from_uncommitted:
                 start = snapshot(project, start)
             made = [source.entry.worktree for source in sources if source.entry.state != "empty"]
             worktree = lifecycle.plan(project, secrets.token_hex(4), start, made)
             by_script = not job.record.is_agent
-            return Entry(worktree, scene.run_id, job.record.id, job.label, time.time(), "empty", by_script)
+            return WorktreeEntry(
+                worktree, scene.run_id, job.record.id, job.label, time.time(), "empty", by_script
+            )
 
         entry = await cancellable(plan)
-        scene.recorder.add(Placed(job.record.id, entry.worktree.id))
+        scene.recorder.add(WorktreeAssigned(job.record.id, entry.worktree.id))
         await scene.recorder.commit()
         return cls(scene, entry)
 
@@ -195,11 +197,11 @@ class RunWorktree:
                 await self._save()
         return conflicts
 
-    def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> Place:
+    def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> WorkDir:
         workspace = self._scene.workspace
         root = self.directory if job.scope.folder == workspace else folder
         readable = (job.scope.folder, *readable)
-        return Place(workspace, folder, root, read_only, True, readable, self.entry.worktree)
+        return WorkDir(workspace, folder, root, read_only, True, readable, self.entry.worktree)
 
     async def before_agent_changes(self, job: Job) -> None:
         """Makes the agent its author now, so that after a crash Review shows the work as unfinished."""
@@ -231,7 +233,7 @@ class RunWorktree:
         """After a follow-up's agent has finished and its work is sealed."""
         before = self._scene.options.follows_tip
         if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
-            self._scene.recorder.add(Logged(0, tr("The agent changed no file."), error=True))
+            self._scene.recorder.add(LineLogged(0, tr("The agent changed no file."), error=True))
 
     async def seal(self, message: str = "", check: CheckOutcome | None = None, *, last: bool = False) -> None:
         """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
@@ -265,7 +267,7 @@ class RunWorktree:
             except Refused as refused:
                 text = tr("{label}: its worktree is kept, uncommitted, in {folder}. {cause}")
                 problem = text.format(label=entry.label, folder=self.directory, cause=refused)
-                self._scene.recorder.add(Logged(0, problem, error=True))
+                self._scene.recorder.add(LineLogged(0, problem, error=True))
 
     async def rest(self, *, release: bool) -> None:
         """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""
@@ -296,7 +298,7 @@ class RunWorktree:
         if (self.entry.by_script or handed_on) and self.entry.lost_work and not self._loss_reported:
             self._loss_reported = True
             text = tr("The worktree folder {folder} vanished. Whatever was not yet committed in it is lost.")
-            self._scene.recorder.add(Logged(0, text.format(folder=self.directory), error=True))
+            self._scene.recorder.add(LineLogged(0, text.format(folder=self.directory), error=True))
 
     def _refresh(self) -> None:
         """A person may have reviewed it, or decided on it, since this pass last had it open. Blocks."""
@@ -311,7 +313,7 @@ class RunWorktree:
             for name in stored.__struct_fields__:
                 setattr(entry, name, getattr(stored, name))
 
-    async def _set_up(self, seat: Seat, place: Place) -> None:
+    async def _set_up(self, seat: Seat, place: WorkDir) -> None:
         scene, command, entry = self._scene, self._scene.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
         if seat.job.record.briefing or entry.author or entry.uncommitted == "work":
@@ -336,7 +338,7 @@ class RunWorktree:
         await self._scene.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
 
 
-def prepare_to_seal(store: WorktreeStore, entry: Entry) -> None:
+def prepare_to_seal(store: WorktreeStore, entry: WorktreeEntry) -> None:
     """Sets aside what an unfinished setup or check left, and notes that the folder may be removed. Blocks."""
     byproducts.record_killed_check(entry.worktree)
     if entry.uncommitted == "setup":
@@ -349,5 +351,5 @@ def prepare_to_seal(store: WorktreeStore, entry: Entry) -> None:
 class _SetupHost(Host):
     """The user has approved this very command, with the network."""
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         return need.kind in ("bash", "web") or super().allows(need)

@@ -2,13 +2,13 @@
 
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Told
+from mimoflow_desktop.core.events import UserMessageQueued
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
+from mimoflow_desktop.runtime.engine.driver import Driver
+from mimoflow_desktop.runtime.engine.scene import Draft, Job
 from mimoflow_desktop.runtime.inbox import check_answer
-from mimoflow_desktop.runtime.passes.driver import Driver
-from mimoflow_desktop.runtime.passes.scene import Draft, Job
+from mimoflow_desktop.runtime.primitives.agent import agent_failed, agent_finished
 
 
 class Steering:
@@ -24,7 +24,7 @@ class Steering:
     def tell(self, call: int, text: str) -> None:
         """The agent reads it before its next turn."""
         if text.strip():
-            self._driver.scene.recorder.add(Told(self._job(call).record.id, well_formed(text)))
+            self._driver.scene.recorder.add(UserMessageQueued(self._job(call).record.id, well_formed(text)))
 
     async def skip(self, call: int) -> None:
         job = await self._driver.interrupt(call)

@@ -7,7 +7,7 @@ from msgspec import Struct
 Kind = Literal["edit", "bash", "web", "mcp", "external"]
 
 
-class Need(Struct, frozen=True):
+class PermissionRequest(Struct, frozen=True):
     kind: Kind
     subject: str  # what a rule's pattern is matched against: a path, command, URL or MCP tool
     diff: str = ""  # for an edit, the exact change; for an MCP tool, its arguments

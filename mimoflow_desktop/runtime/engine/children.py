@@ -10,7 +10,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resolved, up_to_repository
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.calls.options import ChildOptions, read_options
+from mimoflow_desktop.runtime.primitives.options import ChildOptions, read_options
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.execution.protocol import Call

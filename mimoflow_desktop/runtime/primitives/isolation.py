@@ -12,18 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mimoflow_desktop.agents.tools.place import Place
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resolved
 from mimoflow_desktop.core.values import Json, as_text, clip
-from mimoflow_desktop.runtime.calls.hosts import Seat
-from mimoflow_desktop.runtime.calls.options import AgentOptions, CommandOptions
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
+from mimoflow_desktop.runtime.primitives.hosts import Seat
+from mimoflow_desktop.runtime.primitives.options import AgentOptions, CommandOptions
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries_of_run
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
+    from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
 KEPT_READY = 4  # the worktrees that were used last keep their packages, for a call that may follow
 
@@ -32,7 +32,7 @@ KEPT_READY = 4  # the worktrees that were used last keep their packages, for a c
 class Site:
     """An agent fills in `can_edit`, `summary` and `check`, for Review."""
 
-    place: Place
+    place: WorkDir
     worktree: RunWorktree | None = None
     own: bool = False  # in a new worktree, where nothing it writes can make another result stale
     inherits: tuple[str, int] | None = None  # the run and call whose conversation it takes up
@@ -68,7 +68,7 @@ class Isolation:
             worktree, folder = self._resolve(options.cwd, folder)
         if not worktree:
             yield Site(
-                Place(self._scene.workspace, folder, job.scope.folder, read_only, readable=self.folders)
+                WorkDir(self._scene.workspace, folder, job.scope.folder, read_only, readable=self.folders)
             )
             return
         site = None
@@ -137,12 +137,12 @@ class Isolation:
         store, follows = scene.shared.worktrees, scene.options.follows
         for entry in await asyncio.to_thread(entries_of_run, store, scene.run_id, follows):
             if entry.state not in ("merged", "discarded"):
-                from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
+                from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
                 self._add(RunWorktree(scene, entry))
 
     async def _own(self, job: Job, references: list[Json]) -> RunWorktree:
-        from mimoflow_desktop.runtime.calls.run_worktree import RunWorktree
+        from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
         if not (worktree := self._worktrees.get(job.record.worktree)):
             worktree = await RunWorktree.plan(self._scene, job, [self._named(each) for each in references])

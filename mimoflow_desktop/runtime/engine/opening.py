@@ -9,12 +9,21 @@ from pathlib import Path
 import msgspec
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Briefed, Ended, Event, Finished, Logged, Reopened, RunOptions, Told
+from mimoflow_desktop.core.events import (
+    AgentBriefed,
+    CallFinished,
+    CallReopened,
+    Event,
+    LineLogged,
+    PassEnded,
+    RunOptions,
+    UserMessageQueued,
+)
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, parse_json
-from mimoflow_desktop.runtime.passes.driver import Driver
-from mimoflow_desktop.runtime.passes.launch import (
+from mimoflow_desktop.runtime.engine.driver import Driver
+from mimoflow_desktop.runtime.engine.launch import (
     Resumption,
     checked_options,
     existing_folder,
@@ -22,14 +31,14 @@ from mimoflow_desktop.runtime.passes.launch import (
     reopen,
     started_event,
 )
-from mimoflow_desktop.runtime.passes.recovery import (
+from mimoflow_desktop.runtime.engine.recovery import (
     agents_that_lost_work,
     current_workspace,
     moved_path,
     relocate_worktrees,
 )
-from mimoflow_desktop.runtime.passes.scene import Scene, Scope, Shared
-from mimoflow_desktop.runtime.passes.scripts import Frame
+from mimoflow_desktop.runtime.engine.scene import Scene, Scope, Shared
+from mimoflow_desktop.runtime.engine.scripts import Frame
 from mimoflow_desktop.runtime.record.history import History, view_of
 from mimoflow_desktop.runtime.record.journal import Journal
 from mimoflow_desktop.runtime.record.ledger import entries
@@ -80,7 +89,7 @@ async def next_pass(
         if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
             raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
         await asyncio.to_thread(shared.runs.request, run_id, None)
-    events = await asyncio.to_thread(shared.runs.read, run_id, bodies=[Finished, Briefed])
+    events = await asyncio.to_thread(shared.runs.read, run_id, bodies=[CallFinished, AgentBriefed])
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)
     last, options = view.started, how.options or view.options
@@ -106,12 +115,12 @@ async def next_pass(
     again = view.status == "completed" and script.source == last.source and not how.picks
     recorder = Recorder(view, journal, shared.runs if history else None)
     if not view.ended:
-        recorder.add(Ended("interrupted", time=view.updated))
+        recorder.add(PassEnded("interrupted", time=view.updated))
     recorder.add(started)
     for call in lost:
         text = tr("{label} starts again, because its worktree folder vanished with its work in it.")
-        recorder.add(Logged(0, text.format(label=view.agents[call].label)))
-        recorder.add(Reopened(call))
+        recorder.add(LineLogged(0, text.format(label=view.agents[call].label)))
+        recorder.add(CallReopened(call))
     if workspace != old:
         _tell_of_move(recorder, old, workspace)
     reopen(recorder, how, how.retry_failed or again, [entry.worktree.id for entry in gone])
@@ -120,10 +129,10 @@ async def next_pass(
 
 def _tell_of_move(recorder: Recorder, old: Path, workspace: Path) -> None:
     """The system prompt of an agent that continues cannot change, and may name the old folder."""
-    recorder.add(Logged(0, tr("The workspace has moved from {old} to {new}.", old=old, new=workspace)))
+    recorder.add(LineLogged(0, tr("The workspace has moved from {old} to {new}.", old=old, new=workspace)))
     for record in recorder.journal.records.values():
         if record.briefing and not (record.finished or record.worktree):
-            recorder.add(Told(record.id, WORKSPACE_MOVED.format(old=old, new=workspace)))
+            recorder.add(UserMessageQueued(record.id, WORKSPACE_MOVED.format(old=old, new=workspace)))
 
 
 async def _root(

@@ -8,19 +8,19 @@ from pathlib import Path
 from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core.conversation import ToolStarted
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Issued, Started
+from mimoflow_desktop.core.events import CallIssued, PassStarted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
-from mimoflow_desktop.runtime.calls.agent_host import stored_attempt
-from mimoflow_desktop.runtime.passes.launch import Resumption, existing_folder, inode_of
-from mimoflow_desktop.runtime.passes.scene import Shared
-from mimoflow_desktop.runtime.record.journal import Journal, Record
+from mimoflow_desktop.runtime.engine.launch import Resumption, existing_folder, inode_of
+from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.primitives.agent_host import stored_attempt
+from mimoflow_desktop.runtime.record.journal import CallRecord, Journal
 from mimoflow_desktop.runtime.record.ledger import amend, entries_of_run
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.worktrees.git import Git, GitFailed
 
 
-def current_workspace(last: Started, how: Resumption) -> Path:
+def current_workspace(last: PassStarted, how: Resumption) -> Path:
     """Where the run's workspace is now. Raises Refused if that is not known."""
     old = Path(last.workspace)
     if how.workspace and (named := existing_folder(how.workspace)) != old.resolve():
@@ -66,13 +66,13 @@ def agents_that_lost_work(shared: Shared, view: RunView, journal: Journal) -> li
     known = entries_of_run(shared.worktrees, view.id, view.options.follows)
     lost = [entry.worktree.id for entry in known if entry.lost_work]
 
-    def worked_there(agent: Record) -> bool:
-        (issued, *_) = shared.runs.read(view.id, bodies=[Issued], call=agent.id)
-        assert isinstance(issued, Issued)
+    def worked_there(agent: CallRecord) -> bool:
+        (issued, *_) = shared.runs.read(view.id, bodies=[CallIssued], call=agent.id)
+        assert isinstance(issued, CallIssued)
         where = agent.worktree or as_text((issued.body.get("options") or {}).get("cwd"))
         return any(id in where for id in lost)
 
-    def changed_files(agent: Record) -> bool:
+    def changed_files(agent: CallRecord) -> bool:
         _, messages = stored_attempt(shared.runs, view.id, agent.id)
         return is_outside(view.agents[agent.id].model) or any(isinstance(m, ToolStarted) for m in messages)
 

@@ -7,16 +7,16 @@ from contextlib import AbstractContextManager, asynccontextmanager, contextmanag
 
 import msgspec
 
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.clock import Limit
 from mimoflow_desktop.core.conversation import FileChange, Wait
-from mimoflow_desktop.core.events import Began
+from mimoflow_desktop.core.events import CallStarted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
 from mimoflow_desktop.runtime.inbox import Approval, Verdict
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
 
 
 class Seat:
@@ -71,12 +71,12 @@ class Host:
 
     def __init__(self, seat: Seat) -> None:
         self.seat, self.scene, self.job = seat, seat.scene, seat.job
-        self._granted: set[Need] = set()
+        self._granted: set[PermissionRequest] = set()
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         return need in self._granted or self.scene.allows(need)
 
-    async def require(self, need: Need) -> None:
+    async def require(self, need: PermissionRequest) -> None:
         if self.allows(need):
             return
         scene, rules = self.scene, rules_for(need)
@@ -135,5 +135,5 @@ class ScriptHost(Host):
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         if self._changes:
             self.scene.replay.before_change(self.job.record)
-        self.scene.recorder.add(Began(self.job.record.id))
+        self.scene.recorder.add(CallStarted(self.job.record.id))
         await self.scene.recorder.commit()

@@ -12,19 +12,26 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mimoflow_desktop.agents.models.catalog import Models
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.core.conversation import Usage, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
-from mimoflow_desktop.core.events import Adjusted, Logged, Pausing, RunOptions, Started, Waited
+from mimoflow_desktop.core.events import (
+    LineLogged,
+    OptionsChanged,
+    PassStarted,
+    PauseRequested,
+    RunOptions,
+    WaitChanged,
+)
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings, save_setting
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.engine.spending import SpendingCap
 from mimoflow_desktop.runtime.inbox import Inbox
-from mimoflow_desktop.runtime.passes.spending import SpendingCap
-from mimoflow_desktop.runtime.record.journal import Record, Replay
+from mimoflow_desktop.runtime.record.journal import CallRecord, Replay
 from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.script.execution.protocol import Call
 from mimoflow_desktop.script.source import Script
@@ -79,7 +86,7 @@ class Draft:
 class Job:
     """A call that a script is waiting for."""
 
-    record: Record
+    record: CallRecord
     call: Call
     scope: Scope
     label: str
@@ -94,7 +101,7 @@ class Job:
 
 
 class Scene:
-    def __init__(self, shared: Shared, recorder: Recorder, started: Started) -> None:
+    def __init__(self, shared: Shared, recorder: Recorder, started: PassStarted) -> None:
         self.shared, self.recorder, self.started = shared, recorder, started
         self.run_id, self.workspace = recorder.view.id, Path(started.workspace)
         self.replay = Replay(recorder.journal, recorder.add, started.epoch_ms, started.seed)
@@ -115,20 +122,20 @@ class Scene:
         for slots in (self.slots, self.commands):
             slots.resize(self.limits.concurrency)
         self.cap.adjust(self.limits)
-        self.recorder.add(Adjusted(options))
+        self.recorder.add(OptionsChanged(options))
 
     def spend(self, usage: Usage) -> None:
         self.live_tokens += usage.output
         self.cap.add(usage)
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         return rules_of(self.options, self.shared.settings, self.workspace).allows(need)
 
     def pause(self, need: NeedsPerson) -> None:
         """Requests and tools in flight go on to their end. Whatever merely waits stops now."""
         if not self.pausing:
             self.pausing = need
-            self.recorder.add(Pausing(str(need)))
+            self.recorder.add(PauseRequested(str(need)))
             for task in self._waiting:
                 task.cancel()
         elif need.cause == "person":  # whose pause does not end by itself, as an outage's does
@@ -165,7 +172,7 @@ class Scene:
         assert task
         self._waiting[task] += 1
         if wait:
-            self.recorder.add(Waited(job.record.id, wait))
+            self.recorder.add(WaitChanged(job.record.id, wait))
         try:
             yield
         finally:
@@ -173,7 +180,7 @@ class Scene:
             if not self._waiting[task]:
                 del self._waiting[task]
             if wait:
-                self.recorder.add(Waited(job.record.id))
+                self.recorder.add(WaitChanged(job.record.id))
 
     async def once(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         """Does `work` for the first call of the pass that asks, and shares the outcome."""
@@ -185,7 +192,7 @@ class Scene:
     def note_once(self, text: str) -> None:
         if text not in self._noted:
             self._noted.add(text)
-            self.recorder.add(Logged(0, text))
+            self.recorder.add(LineLogged(0, text))
 
 
 def rules_of(options: RunOptions, settings: Settings, workspace: Path) -> Rules:

@@ -1,12 +1,12 @@
 """A script's `websearch()` and `webfetch()`: the agents' own tools, under the same rules, with no model."""
 
 from mimoflow_desktop.agents.tools.builtin.webfetch import Fetch, fetch
-from mimoflow_desktop.agents.tools.place import Place
 from mimoflow_desktop.agents.tools.toolbox import outcome_of
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
+from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
 
 MOST_CHARACTERS = 290_000
 
@@ -14,7 +14,7 @@ MOST_CHARACTERS = 290_000
 async def use_web(scene: Scene, job: Job) -> str:
     """Raises Refused, or NeedsPerson while search is down."""
     kind, folder, host = job.call.kind, job.scope.folder, Host(Seat(scene, job))
-    place = Place(scene.workspace, folder, folder, read_only=True)
+    place = WorkDir(scene.workspace, folder, folder, read_only=True)
     toolbox = await scene.shared.tools.toolbox(place, [kind], scene.limits, host)
     try:
         if kind == "webfetch":

@@ -10,21 +10,21 @@ from dataclasses import dataclass, field
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
     AGENT_KINDS,
-    Abandoned,
+    CallAbandoned,
+    CallFinished,
+    CallIssued,
     ChildEnded,
     ChildStarted,
-    Entered,
-    Finished,
-    Issued,
-    Logged,
+    LineLogged,
+    PhaseEntered,
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.calls.agent import model_for
-from mimoflow_desktop.runtime.calls.options import marks_of, misshapen
-from mimoflow_desktop.runtime.passes.children import Miswired, child_place, find_child
-from mimoflow_desktop.runtime.passes.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.engine.children import Miswired, child_place, find_child
+from mimoflow_desktop.runtime.engine.scene import Job, Scene, Scope
+from mimoflow_desktop.runtime.primitives.agent import model_for
+from mimoflow_desktop.runtime.primitives.options import marks_of, misshapen
 from mimoflow_desktop.runtime.record.journal import call_key
 from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
 from mimoflow_desktop.script.execution.protocol import (
@@ -75,7 +75,7 @@ class Scripts:
         await self._start(self._root, args)
         await self._settle()
 
-    async def deliver(self, finished: Finished) -> None:
+    async def deliver(self, finished: CallFinished) -> None:
         """Hands over one result, and returns when every script is idle again."""
         job = self.jobs.pop(finished.call)
         self._due.append((self._frames[job.scope.number], _answer(job, finished)))
@@ -126,16 +126,16 @@ class Scripts:
                     await self._drop(frame.open.pop(item.id)[1])
                 case Phase():
                     frame.phase = item.title
-                    add(Entered(number, item.title))
+                    add(PhaseEntered(number, item.title))
                 case Log() | Fault():
-                    add(Logged(number, clip(item.text, LOG_CHARS), error=isinstance(item, Fault)))
+                    add(LineLogged(number, clip(item.text, LOG_CHARS), error=isinstance(item, Fault)))
         if step.end:
             await self._finish(frame, step.end)
 
     def _issue(self, frame: Frame, call: Call) -> Job:
         scene, scope, options = self.scene, frame.scope, call.args.get("options") or {}
         key = call_key(call.kind, scope.folder.relative_to(scene.workspace).as_posix(), call.args)
-        issued = Issued(0, call.kind, key, scope.number, line=call.line)
+        issued = CallIssued(0, call.kind, key, scope.number, line=call.line)
         if call.kind in AGENT_KINDS:
             name = options.get("label") or call.args.get("prompt") or call.args.get("name") or call.kind
             issued.label = one_line(as_text(name), 200 if options.get("label") else 60)
@@ -191,7 +191,7 @@ class Scripts:
                     call=frame.at(call),
                     kind=call.kind,
                 )
-                add(Logged(frame.scope.number, text, error=True))
+                add(LineLogged(frame.scope.number, text, error=True))
         if not frame.caller:
             self.end = end
             return
@@ -208,7 +208,7 @@ class Scripts:
             if what.task:
                 what.task.cancel()
             if what.record.is_agent:
-                self.scene.recorder.add(Abandoned(what.record.id))
+                self.scene.recorder.add(CallAbandoned(what.record.id))
         elif what:
             for _, inner in what.open.values():
                 await self._drop(inner)
@@ -218,7 +218,7 @@ class Scripts:
             del self._frames[what.scope.number]
 
 
-def _answer(job: Job, finished: Finished) -> Answer:
+def _answer(job: Job, finished: CallFinished) -> Answer:
     failure = finished.failure
     if failure and failure.throws:
         return Answer(job.call.id, error=failure.detail)

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 RECENT_PROJECTS = 10
 
 
-class Desk(QObject):
+class AppContext(QObject):
     project_changed = Signal()
     settings_changed = Signal()
     went = Signal(object)  # a Route

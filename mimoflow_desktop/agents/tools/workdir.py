@@ -7,7 +7,7 @@ from msgspec import Struct
 from mimoflow_desktop.worktrees.records import Worktree
 
 
-class Place(Struct, frozen=True):
+class WorkDir(Struct, frozen=True):
     """Where an agent or a script's command works."""
 
     project: Path  # the run's workspace: names the package cache, and is where definitions are found

@@ -11,7 +11,7 @@ import msgspec
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.agents.loop import AgentFailed, arguments_of
 from mimoflow_desktop.agents.models.base import Estimate, Reserved
-from mimoflow_desktop.agents.permissions.needs import Denied
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import TOOL
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.agents.tools.toolbox import describe
@@ -28,13 +28,13 @@ from mimoflow_desktop.core.conversation import (
     Usage,
     Wait,
 )
-from mimoflow_desktop.core.events import Billed, Briefed, Said
+from mimoflow_desktop.core.events import AgentBriefed, MessageRecorded, UsageBilled
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.calls.files import shown_path
-from mimoflow_desktop.runtime.calls.hosts import Host, Seat
-from mimoflow_desktop.runtime.calls.isolation import Site
-from mimoflow_desktop.runtime.passes.scene import Draft
+from mimoflow_desktop.runtime.engine.scene import Draft
+from mimoflow_desktop.runtime.primitives.files import shown_path
+from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
+from mimoflow_desktop.runtime.primitives.isolation import Site
 from mimoflow_desktop.runtime.record.history import Conversation
 from mimoflow_desktop.runtime.record.ledger import check_outcome
 from mimoflow_desktop.store.runs import RunStore
@@ -67,9 +67,11 @@ class RecordedAgent:
             )
             briefing = known or briefing
         digest = hashlib.blake2b(msgspec.json.encode(briefing), digest_size=12).hexdigest()
-        recorder.add(Briefed(record.id, digest, None if digest in recorder.journal.briefings else briefing))
+        recorder.add(
+            AgentBriefed(record.id, digest, None if digest in recorder.journal.briefings else briefing)
+        )
         for message in earlier:  # paid for in another run, so they carry no usage here
-            recorder.add(Said(record.id, body=message))
+            recorder.add(MessageRecorded(record.id, body=message))
         self.messages += earlier
         self._add(Prompt(prompts.FROM_PERSON.format(text=task.text), "person") if earlier else task)
         return recorder.journal.briefings[digest]
@@ -80,7 +82,7 @@ class RecordedAgent:
             await self._scene.recorder.commit()
 
     def _add(self, message: Message) -> None:
-        said = Said(self._call, body=message)
+        said = MessageRecorded(self._call, body=message)
         match message:
             case Reply():
                 said.usage, said.turn = message.usage, True
@@ -123,7 +125,7 @@ class RecordedAgent:
         self._draft.clear()
         if wasted:
             self._scene.spend(wasted)
-            self._scene.recorder.add(Billed(self._call, wasted))
+            self._scene.recorder.add(UsageBilled(self._call, wasted))
 
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
         return self.seat.waiting(wait)
@@ -164,7 +166,9 @@ class RecordedAgent:
         scene, host, seconds = self._scene, self._check_host, self._scene.limits.command_seconds
         try:
             async with self.seat.heavy_work(self._check), self.site.checking():
-                scene.recorder.add(Said(self._call, "tool", tool="check", subject=one_line(self._check)))
+                scene.recorder.add(
+                    MessageRecorded(self._call, "tool", tool="check", subject=one_line(self._check))
+                )
                 done = await run_command(
                     self._check, self.site.place, host, scene.shared.settings, seconds, one_stream=True
                 )
@@ -193,11 +197,11 @@ def stored_attempt(
 ) -> tuple[Briefing | None, list[Message]]:
     """The messages of an agent's latest attempt, and if asked its briefing. Blocks."""
     conversation, digest = Conversation(call), ""
-    for event in store.read(run_id, bodies=[Said], call=call):
+    for event in store.read(run_id, bodies=[MessageRecorded], call=call):
         conversation.apply(event)
-        digest = event.digest if isinstance(event, Briefed) else digest
-    others = store.read(run_id, bodies=[Briefed]) if briefing else []
-    found = (e.body for e in others if isinstance(e, Briefed) and e.digest == digest and e.body)
+        digest = event.digest if isinstance(event, AgentBriefed) else digest
+    others = store.read(run_id, bodies=[AgentBriefed]) if briefing else []
+    found = (e.body for e in others if isinstance(e, AgentBriefed) and e.digest == digest and e.body)
     return next(found, None), conversation.attempts[-1].messages
 
 

@@ -6,9 +6,9 @@ from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path, PurePath
 
-from mimoflow_desktop.agents.permissions.needs import Need
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within
-from mimoflow_desktop.agents.tools.host import ToolHost
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import resolved, write_atomically
 from mimoflow_desktop.core.threads import to_the_end
@@ -93,10 +93,10 @@ class FileCall:
     """`reach` opens the worktree that a path is in, if it is in one."""
 
     def __init__(
-        self, kind: str, files: Files, host: ToolHost, reach: Callable[[Path], Awaitable[None]]
+        self, kind: str, files: Files, host: ToolContext, reach: Callable[[Path], Awaitable[None]]
     ) -> None:
         self._kind, self._files, self._host, self._reach = kind, files, host, reach
-        self._cleared: set[Path | Need] = set()
+        self._cleared: set[Path | PermissionRequest] = set()
 
     async def run(self, args: dict[str, Json]) -> Json:
         files = self._files
@@ -115,7 +115,7 @@ class FileCall:
     async def _with_path(self, name: str, use: Callable[[Path], Json]) -> Json:
         """Mostly one trip to a thread. After a wait the path is found anew, as it may now lead elsewhere."""
 
-        def attempt() -> tuple[Path | Need | None, Json]:
+        def attempt() -> tuple[Path | PermissionRequest | None, Json]:
             path = self._files.locate(name)
             obstacle = self._obstacle(self._files.folder / name, path)
             return obstacle, None if obstacle else use(path)
@@ -124,16 +124,20 @@ class FileCall:
             obstacle, value = await asyncio.to_thread(attempt)
             if obstacle is None:
                 return value
-            await (self._host.require(obstacle) if isinstance(obstacle, Need) else self._reach(obstacle))
+            await (
+                self._host.require(obstacle)
+                if isinstance(obstacle, PermissionRequest)
+                else self._reach(obstacle)
+            )
             self._cleared.add(obstacle)
 
-    def _obstacle(self, named: Path, real: Path) -> Path | Need | None:
+    def _obstacle(self, named: Path, real: Path) -> Path | PermissionRequest | None:
         """The path, if its worktree is still to be opened; or else a need still to be granted."""
         if is_within(real, self._files.worktrees) and real not in self._cleared:
             return real
         if self._kind == "exists" or not is_guarded(named, real, writing=self._kind == "writeFile"):
             return None
-        need = Need("external", str(real))
+        need = PermissionRequest("external", str(real))
         return None if need in self._cleared else need
 
 

@@ -9,21 +9,21 @@ import time
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import (
-    Abandoned,
-    Ended,
+    CallAbandoned,
+    CallFinished,
+    CallReopened,
     Event,
-    Finished,
-    Logged,
-    Reopened,
+    LineLogged,
+    MessageRecorded,
+    PassEnded,
     RunOptions,
-    Said,
     Status,
 )
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.calls.dry import DryCalls
-from mimoflow_desktop.runtime.calls.live import LiveCalls
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
-from mimoflow_desktop.runtime.passes.scripts import Frame, Scripts
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
+from mimoflow_desktop.runtime.engine.scripts import Frame, Scripts
+from mimoflow_desktop.runtime.primitives.dry import DryCalls
+from mimoflow_desktop.runtime.primitives.live import LiveCalls
 from mimoflow_desktop.script.execution.protocol import Returned
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Driver:
         self._calls = DryCalls(scene) if dry else LiveCalls(scene, lambda: self.stop("cancelled"), answer)
         self._tasks: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
-        self._ending: asyncio.Future[Ended] = asyncio.get_running_loop().create_future()
+        self._ending: asyncio.Future[PassEnded] = asyncio.get_running_loop().create_future()
         scene.recorder.on_stored = self._stored
         scene.recorder.broken.add_done_callback(lambda broken: self._fail(broken.result()))
 
@@ -63,7 +63,7 @@ class Driver:
         if ended.cause == "spending-cap":  # requests that were in flight have added to the figure since
             ended.error = self.scene.cap.reached() or ended.error
         elif overrun := self.scene.cap.overrun():
-            self.scene.recorder.add(Logged(0, *overrun))
+            self.scene.recorder.add(LineLogged(0, *overrun))
         self.scene.recorder.add(ended)
         await self.scene.recorder.close()
 
@@ -75,7 +75,7 @@ class Driver:
     def stop(self, status: Status, error: str | None = None) -> None:
         if status != "failed":  # a person is waiting
             self.scene.recorder.patience_s = 0
-        self._end(Ended(status, error=error))
+        self._end(PassEnded(status, error=error))
 
     def pause(self, need: NeedsPerson) -> None:
         if not self.ending:
@@ -99,11 +99,11 @@ class Driver:
         return job
 
     def restart(self, job: Job, model: str = "") -> None:
-        self.scene.recorder.add(Reopened(job.record.id, model=model))
+        self.scene.recorder.add(CallReopened(job.record.id, model=model))
         if job.task:  # else it has yet to go live
             self._launch(job)
 
-    def finish(self, job: Job, finished: Finished) -> None:
+    def finish(self, job: Job, finished: CallFinished) -> None:
         finished.at_ms = finished.at_ms or time.time_ns() // 1_000_000
         finished.seed, finished.tokens, finished.worktree = (
             random.getrandbits(32),
@@ -123,7 +123,7 @@ class Driver:
                 tr("The script ran for more than {seconds:g} s (limits.script_seconds).", seconds=seconds),
             )
 
-    async def _play(self) -> Ended:
+    async def _play(self) -> PassEnded:
         scene = self.scene
         await scene.recorder.commit()  # nothing is spent on a pass that the store would not take
         if not self.ending:
@@ -135,11 +135,15 @@ class Driver:
                 await scene.recorder.commit()
                 if not self._wake.is_set():
                     if scene.failing:
-                        return Ended("failed", error=scene.failing)
-                    return Ended("paused", error=str(scene.pausing), cause=scene.pausing.cause)
+                        return PassEnded("failed", error=scene.failing)
+                    return PassEnded("paused", error=str(scene.pausing), cause=scene.pausing.cause)
             await self._wake.wait()
             await self._deliver()
-        return Ended("completed", end.value) if isinstance(end, Returned) else Ended("failed", error=end.text)
+        return (
+            PassEnded("completed", end.value)
+            if isinstance(end, Returned)
+            else PassEnded("failed", error=end.text)
+        )
 
     async def _deliver(self) -> None:
         while not self.scripts.end and (finished := self.scene.replay.deliver()):
@@ -167,14 +171,18 @@ class Driver:
             self.scene.wind_down(_blamed(error))
         finally:
             if self.scene.pausing and job.record.is_agent and not job.record.finished:
-                self.scene.recorder.add(Abandoned(job.record.id))
+                self.scene.recorder.add(CallAbandoned(job.record.id))
 
     def _stored(self, events: list[Event]) -> None:
         for event in events:
-            if isinstance(event, Finished):
+            if isinstance(event, CallFinished):
                 self.scene.replay.offer(event)
                 self._wake.set()
-            elif isinstance(event, Said) and (job := self.scripts.jobs.get(event.call)) and job.draft:
+            elif (
+                isinstance(event, MessageRecorded)
+                and (job := self.scripts.jobs.get(event.call))
+                and job.draft
+            ):
                 job.draft.clear()
 
     def _task_done(self, task: asyncio.Task[None]) -> None:
@@ -188,7 +196,7 @@ class Driver:
         """No call is blamed, so each unfinished one continues on resume."""
         self.stop("failed", _blamed(error))
 
-    def _end(self, ended: Ended) -> None:
+    def _end(self, ended: PassEnded) -> None:
         if not self.ending:
             self._ending.set_result(ended)
 

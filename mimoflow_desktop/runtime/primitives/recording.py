@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.loop import AgentFailed
-from mimoflow_desktop.agents.permissions.needs import Denied, Need
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded
+from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.recordings import browser
 from mimoflow_desktop.agents.recordings.params import Params
 from mimoflow_desktop.agents.recordings.reading import Recording, Step, load_recording
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import Began, Finished, Said
+from mimoflow_desktop.core.events import CallFinished, CallStarted, MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.calls.admission import Admission
-from mimoflow_desktop.runtime.calls.agent import agent_failed, agent_finished
-from mimoflow_desktop.runtime.calls.files import Files, shown_path
-from mimoflow_desktop.runtime.calls.hosts import ScriptHost
-from mimoflow_desktop.runtime.passes.scene import Job, Scene
+from mimoflow_desktop.runtime.engine.scene import Job, Scene
+from mimoflow_desktop.runtime.primitives.admission import Admission
+from mimoflow_desktop.runtime.primitives.agent import agent_failed, agent_finished
+from mimoflow_desktop.runtime.primitives.files import Files, shown_path
+from mimoflow_desktop.runtime.primitives.hosts import ScriptHost
 from mimoflow_desktop.store.database import StoreError
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class RecordingCall:
         self._scene, self._job, self._name, self._files = scene, job, name, files
         self._call, self._host = job.record.id, ScriptHost(scene, job, changes=True)
 
-    async def run(self, admission: Admission) -> Finished:
+    async def run(self, admission: Admission) -> CallFinished:
         """A dry run checks the recording and its parameters, and opens no browser."""
         try:
             await admission.admit(self._job)
@@ -49,7 +49,7 @@ class RecordingCall:
             params = Params(recording, self._job.call.args.get("params"))
             steps = [params.filled(step) for step in recording.steps]
             if self._scene.started.dry:
-                self._scene.recorder.add(Began(self._call))
+                self._scene.recorder.add(CallStarted(self._call))
                 produced = {output.name: ["(dry run)"] for output in recording.outputs}
             else:
                 produced = await self._replay(recording, steps, params)
@@ -83,7 +83,9 @@ class RecordingCall:
             self._scene.checkpoint(spending=False)
             player = Player(await stack.enter_async_context(browser.open_browser()), self._place_for)
             await self._host.before_change()
-            self._scene.recorder.add(Said(self._call, body=Prompt(recording.description or self._name)))
+            self._scene.recorder.add(
+                MessageRecorded(self._call, body=Prompt(recording.description or self._name))
+            )
             for number, (written, step) in enumerate(zip(recording.steps, steps, strict=True), 1):
                 produced[step.bind].append(await self._play(player, number, written, step, params))
         return produced
@@ -94,12 +96,12 @@ class RecordingCall:
             if not step.url.lower().startswith(WEB):
                 problem = tr("A recording can only open http and https pages, not {url}")
                 raise Refused(problem.format(url=params.masked(step.url)))
-            await self._host.require(Need("web", params.masked(_address(step.url))))
+            await self._host.require(PermissionRequest("web", params.masked(_address(step.url))))
         if step.action != "upload":
             return step
         path = await asyncio.to_thread(self._files.locate, step.value)
         if is_guarded(self._files.folder / step.value, path, writing=False):
-            await self._host.require(Need("external", str(path)))
+            await self._host.require(PermissionRequest("external", str(path)))
         if not path.is_file():
             raise Refused(tr("There is no file to upload at {path}.", path=path))
         return replace(step, value=str(path))
@@ -108,16 +110,20 @@ class RecordingCall:
         """The record gets the step as `written`, which holds no secret."""
         add, subject = self._scene.recorder.add, written.subject
         shown = ToolCall(str(number), step.action, json.dumps({"target": subject}, ensure_ascii=False))
-        add(Said(self._call, "tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown])))
+        add(
+            MessageRecorded(
+                self._call, "tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown])
+            )
+        )
         try:
             # A click may have left the site.
             if step.action != "navigate" and player.page.url.startswith(WEB):
-                await self._host.require(Need("web", params.masked(_address(player.page.url))))
+                await self._host.require(PermissionRequest("web", params.masked(_address(player.page.url))))
             value = await player.play(step)
         except (Refused, Denied, OSError) as error:
             problem, picture = params.masked(str(error)), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
-            add(Said(self._call, body=ToolResult(shown.id, problem, failed=True, images=images)))
+            add(MessageRecorded(self._call, body=ToolResult(shown.id, problem, failed=True, images=images)))
             failure = tr(
                 "Step {number} ({step}) of {name} failed: {problem}",
                 number=number,
@@ -128,7 +134,7 @@ class RecordingCall:
             raise AgentFailed("error", failure) from None
         wrote = shown_path(self._scene.workspace, Path(value)) if step.action == "download" else ""
         result = ToolResult(shown.id, one_line(params.masked(wrote or value), 2000))
-        add(Said(self._call, "tool", wrote=wrote, body=replace(result, summary=result.text)))
+        add(MessageRecorded(self._call, "tool", wrote=wrote, body=replace(result, summary=result.text)))
         return value
 
     async def _place_for(self, name: str) -> Path:

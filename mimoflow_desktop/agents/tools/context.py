@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from mimoflow_desktop.agents.permissions.needs import Need
+from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.core.conversation import FileChange, Wait
 
 
-class ToolHost(Protocol):
+class ToolContext(Protocol):
     """The run, as one tool call sees it."""
 
-    def allows(self, need: Need) -> bool:
+    def allows(self, need: PermissionRequest) -> bool:
         """Whether a rule covers the need, without asking anyone."""
 
-    async def require(self, need: Need) -> None:
+    async def require(self, need: PermissionRequest) -> None:
         """Returns once the need is granted, by a rule or a person. Raises Denied."""
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
