@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mimoflow_desktop.core.paths import resource
-from mimoflow_desktop.ui.shell.missing import LIBRARIES
+from mimoflow_desktop.ui.shell.qt_errors import LIBRARIES
 
 HERE = Path(__file__).resolve().parent
 DIST = HERE.parent / "dist"

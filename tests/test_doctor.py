@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.cli.doctor import doctor
+from mimoflow_desktop.cli.setup import doctor
 from mimoflow_desktop.core.settings import save_setting
 
 

@@ -25,18 +25,18 @@ COMMANDS = {
     "worktrees": "worktrees:worktrees",
     "mcp": "servers:mcp",
     "serve": "servers:serve",
-    "setup-ruby": "ruby:setup_ruby",
-    "doctor": "doctor:doctor",
+    "setup-ruby": "setup:setup_ruby",
+    "doctor": "setup:doctor",
 }
 
 
-class _Imported(UserDict[str, Any]):
+class _LazyCommands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> Any:
         return pkgutil.resolve_name(f"{__package__}.{self.data[name]}")
 
 
 @click.group(
-    commands=_Imported(COMMANDS),
+    commands=_LazyCommands(COMMANDS),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

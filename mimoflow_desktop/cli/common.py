@@ -62,7 +62,7 @@ def on_loop(command: Callable[..., Awaitable[int | None]]) -> Command:
 
 
 def with_service(command: Callable[..., Awaitable[int | None]]) -> Command:
-    """The same, for one that takes the service first."""
+    """Runs an async command that takes the open service as its first argument."""
 
     @functools.wraps(command)
     async def run(**options: Any) -> int | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from mimoflow_desktop.cli import words
+from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.cli.common import json_option, say, say_json, say_table, warn, with_service
 from mimoflow_desktop.cli.progress import transcript_line
 from mimoflow_desktop.core.errors import Refused
@@ -33,8 +33,8 @@ async def runs(service: Service, limit: int | None, as_json: bool) -> None:
             run.id,
             time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created)),
             one_line(run.title or run.name, 32),
-            words.status_of(run),
-            f"{words.agents_of(run)}; {words.spending(run.usage)}",
+            summaries.status_of(run),
+            f"{summaries.agents_of(run)}; {summaries.spending(run.usage)}",
         ]
         for run in found
     ]
@@ -54,7 +54,7 @@ async def show(service: Service, run_id: str, as_json: bool) -> None:
     log = [transcript_line(line) for line in view.transcript if line.kind != "phase"]
     result = "" if report["result"] is None else as_text(report["result"], indent=2)
     return say(
-        "\n\n".join(filter(None, [words.closing(view), _tree(report["nodes"]), "\n".join(log), result]))
+        "\n\n".join(filter(None, [summaries.closing(view), _tree(report["nodes"]), "\n".join(log), result]))
     )
 
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from itertools import islice
 
 from mimoflow_desktop.cli.common import harmless, warn
-from mimoflow_desktop.cli.words import agents_of, spending
+from mimoflow_desktop.cli.summaries import agents_of, spending
 from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.runtime.record.report import notices
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine

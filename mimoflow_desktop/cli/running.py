@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from mimoflow_desktop.cli import words
+from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.cli.common import (
     CANCELLED,
     json_option,
@@ -174,7 +174,7 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
     elif view.ended and view.status == "completed" and view.ended.result is not None:
         say(as_text(view.ended.result, indent=2))
     if not events:
-        warn(words.closing(view))
+        warn(summaries.closing(view))
     return WITH_ERRORS if view.status == "completed" and view.problems else EXIT_CODES[view.status]
 
 

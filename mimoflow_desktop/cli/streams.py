@@ -1,4 +1,4 @@
-"""Standard output and error that outlast their reader, so that a command's exit code tells of its work."""
+"""Makes stdout and stderr ignore a closed pipe, so that a command's exit code still reports its work."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""The service as a caller gets it: one workspace, and the permissions that the server was started with."""
+"""The service as an outside caller sees it: one workspace, with the permissions given to the server."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ MOST_RUNS = 32  # each is a process
 
 
 class NoRun(Refused):
-    """There is none, or it belongs to another workspace: a caller cannot tell which."""
+    """The run does not exist, or belongs to another workspace. A caller cannot tell which."""
 
 
 class StillRunning(Refused):

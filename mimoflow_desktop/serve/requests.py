@@ -13,18 +13,18 @@ MOST_BYTES = 4 * 1024 * 1024
 Short = Annotated[str, Meta(max_length=4096, pattern=r"^[^\x00]*$")]
 
 
-class Request(Struct, forbid_unknown_fields=True):
+class RequestBody(Struct, forbid_unknown_fields=True):
     pass
 
 
-class Start(Request):
+class Start(RequestBody):
     name: Short = ""
     script: str = ""
     args: Json = UNSET
     workspace: Short = ""
 
 
-class Resume(Request):
+class Resume(RequestBody):
     answer: str | None = None
 
 

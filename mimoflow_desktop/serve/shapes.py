@@ -13,7 +13,7 @@ from mimoflow_desktop.runtime.record.view import RunView
 
 
 def listed(run: RunSummary) -> dict[str, Json]:
-    """Of a run that has ended. For any other, see `current`."""
+    """The row for a run that has ended. For any other, see `current`."""
     return present(
         runID=run.id,
         sessionID=run.tag or None,
@@ -32,7 +32,7 @@ def listed(run: RunSummary) -> dict[str, Json]:
 
 
 def current(view: RunView) -> dict[str, Json]:
-    """A summary knows only when a running run began, and not which of its agents were stopped."""
+    """The row for a run, from its view, which also knows its running agents and last activity."""
     counts = view.root.counts
     fresh = {"running": counts["queued"] + counts["running"], "updatedAt": int(view.updated * 1000)}
     return listed(view.summary()) | fresh

@@ -1,4 +1,4 @@
-"""The way into the window. It imports Qt late, because Qt may not load and a second launch needs none."""
+"""The window's entry point. It imports Qt late, because Qt may not load and a second launch needs none."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.ui.shell.missing import why_qt_failed
-from mimoflow_desktop.ui.shell.single import Wish, only_window
+from mimoflow_desktop.ui.shell.qt_errors import why_qt_failed
+from mimoflow_desktop.ui.shell.single_instance import OpenRequest, only_window
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -23,11 +23,11 @@ THREAD_TURN_S = 0.0003
 
 def run_window(folder: Path | None, run_id: str | None) -> int:
     try:
-        with only_window(Wish(str(folder) if folder else None, run_id)) as ours:
+        with only_window(OpenRequest(str(folder) if folder else None, run_id)) as ours:
             if ours:
-                from mimoflow_desktop.ui.shell.life import live
+                from mimoflow_desktop.ui.lifecycle import run_application
 
-                live(lambda application: open_window(application, folder, run_id))
+                run_application(lambda application: open_window(application, folder, run_id))
     except (ImportError, Refused) as error:
         print(why_qt_failed(str(error)) if isinstance(error, ImportError) else error, file=sys.stderr)
         return 1

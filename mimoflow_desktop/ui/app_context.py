@@ -54,7 +54,7 @@ class AppContext(QObject):
 
     @property
     def default_model(self) -> str:
-        """In full, also where the setting names a group. "" if there is none."""
+        """The default model's full name, also where the setting names a group, or "" if there is none."""
         name = self.service.settings.models.default
         return self.service.models.resolve(name) or name or ""
 
@@ -80,12 +80,12 @@ class AppContext(QObject):
             self.project_changed.emit()
 
     def switch_project(self, folder: Path | None) -> None:
-        """As a person asks for it: the screen of the last project does not stay."""
+        """Opens a project and goes to its gallery."""
         self.open_project(folder)
         self.go(ToGallery())
 
     def open_project_of(self, workspace: str) -> None:
-        """A run may have been made with no project, and an old run's folder may be gone."""
+        """Opens a run's project, or none if it had none or its folder is gone."""
         folder = Path(workspace)
         if folder != self.project:
             self.open_project(folder if folder.is_dir() and folder != _no_project().resolve() else None)
@@ -110,7 +110,7 @@ class AppContext(QObject):
             self.settings_changed.emit()
 
     def start(self, work: Coroutine[Any, Any, object], replacing: Hashable = None) -> asyncio.Task[Any]:
-        """One action, one task, whose failure is reported. It cancels the last with that `replacing`."""
+        """Runs an action as a task and reports its failure. It cancels any with the same `replacing`."""
         task = asyncio.ensure_future(work)
         key = task if replacing is None else replacing
         self.cancel(key)

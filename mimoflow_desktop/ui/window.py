@@ -19,7 +19,7 @@ from mimoflow_desktop.ui.shell.messages import Messages
 from mimoflow_desktop.ui.shell.quitting import settle_runs
 from mimoflow_desktop.ui.sidebar.sidebar import Sidebar
 from mimoflow_desktop.ui.widgets.basics import column, frame, row, rule
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 logger = logging.getLogger(__name__)
 TITLE_BAR = 40
@@ -34,7 +34,7 @@ class Window(QMainWindow):
         self.app = app
         self.sidebar, self.screens, self.inbox = Sidebar(app), QStackedWidget(), InboxPanel(app)
         self._made: dict[str, Any] = {}
-        self._broken = States(QWidget())
+        self._broken = StateStack(QWidget())
         self._quitting: asyncio.Task[None] | None = None
         self.screens.addWidget(self._broken)
         stage = frame(column(self.screens))
@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self.messages = Messages(stage)
         right = column(stage, self.inbox, gap=0, grow=stage)
         self.setCentralWidget(frame(row(self.sidebar, rule(upright=True), right, gap=0)))
-        add_menus(self)
+        add_menus(self, app, self.sidebar, self.inbox, self.messages)
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 560)
         room = self.screen().availableSize()

@@ -10,8 +10,8 @@ from ui.conftest import qt_loop  # noqa: F401
 
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.ui.app import open_window
-from mimoflow_desktop.ui.shell import single
-from mimoflow_desktop.ui.shell.life import _use
+from mimoflow_desktop.ui.lifecycle import _use
+from mimoflow_desktop.ui.shell import single_instance
 from support.window import User
 
 
@@ -21,7 +21,7 @@ def test_the_window_names_a_newer_and_a_damaged_store_and_opens_once_it_is_moved
 ):
     monkeypatch.setenv("TERM", "xterm")
     Database(home).close()
-    single.letterbox().mkdir()
+    single_instance.requests_folder().mkdir()
     path = home / "store.sqlite"
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9000'")

@@ -9,7 +9,7 @@ import PySide6
 import pytest
 
 from mimoflow_desktop.core import bundle
-from mimoflow_desktop.ui.shell.missing import LIBRARIES
+from mimoflow_desktop.ui.shell.qt_errors import LIBRARIES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It is about Linux's libraries")
 # The C and C++ runtimes, and what apt itself needs.

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
-from mimoflow_desktop.ui.diff.cards import ROW, Card
+from mimoflow_desktop.ui.diff.cards import ROW, FileCard
 from mimoflow_desktop.ui.diff.inline import MOST_ROWS, InlineDiff
+from mimoflow_desktop.ui.diff.intraline import changed_words
 from mimoflow_desktop.ui.diff.pairing import OPENING, file_text, opening, parse_unified
 from mimoflow_desktop.ui.diff.rows import NEW, OLD
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
-from mimoflow_desktop.ui.diff.words import changed_words
 from mimoflow_desktop.ui.review import loading
 from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.worktrees.diff import FileChange, Side
@@ -126,7 +126,7 @@ def show(qtbot, qt_loop):
         qtbot.addWidget(viewer)
         viewer.resize(900, 400)
         viewer.show()
-        viewer.show_cards([Card(text.sides[NEW].path, loaded=True, text=text) for text in texts])
+        viewer.show_cards([FileCard(text.sides[NEW].path, loaded=True, text=text) for text in texts])
         return viewer
 
     return show

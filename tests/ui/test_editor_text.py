@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from mimoflow_desktop.ui.editor import context
 from mimoflow_desktop.ui.editor.document import as_stored, plain
-from mimoflow_desktop.ui.editor.finder import Finder
+from mimoflow_desktop.ui.editor.finder import FindBar
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import toggle_comment
 from mimoflow_desktop.ui.widgets.basics import column, frame
@@ -23,7 +23,7 @@ NAMES = {"model": {"lite": "a/small"}, "agentType": {"explore": "Reads."}, "work
 def typist(qtbot):
     text = ScriptEdit()
     text.names = NAMES
-    window = frame(column(Finder(text), text, QLineEdit()))
+    window = frame(column(FindBar(text), text, QLineEdit()))
     qtbot.addWidget(window)
     with qtbot.waitActive(window, timeout=PATIENCE_MS):
         window.show()
@@ -131,7 +131,7 @@ def test_hover_help(typist):
 def test_find_goes_round_and_replace_all_is_one_step(typist, qtbot):
     text, before = typist.text, "😀 cat Cat\ncat"
     text.load(before)
-    finder = text.window().findChild(Finder)
+    finder = text.window().findChild(FindBar)
     finder.open(replacing=True)
     qtbot.keyClicks(finder.wanted, "cat")
     assert finder.count.text() == "3 matches"

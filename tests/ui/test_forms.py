@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.inputs import Tick
-from mimoflow_desktop.ui.forms.typed import read_date, read_number
+from mimoflow_desktop.ui.forms.inputs import CheckRow
+from mimoflow_desktop.ui.forms.parsing import read_date, read_number
 
 LEFT = Qt.MouseButton.LeftButton
 SCHEMA = {
@@ -155,13 +155,13 @@ def test_numbers_and_dates_as_people_type_them():
 
 
 def test_a_tick_wraps_a_long_word_instead_of_hiding_it(qtbot):
-    tick = Tick("--json " + "number,title," * 12)
+    tick = CheckRow("--json " + "number,title," * 12)
     qtbot.addWidget(tick)
-    assert tick.heightForWidth(260) > 3 * Tick("--json").heightForWidth(260)
+    assert tick.heightForWidth(260) > 3 * CheckRow("--json").heightForWidth(260)
 
 
 def test_only_the_left_button_ticks(qtbot):
-    tick = Tick("Run any command")
+    tick = CheckRow("Run any command")
     qtbot.addWidget(tick)
     qtbot.mouseClick(tick, Qt.MouseButton.RightButton)
     assert not tick.box.isChecked()

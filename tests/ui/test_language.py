@@ -22,7 +22,7 @@ SPEAK = """
 from PySide6.QtCore import QCoreApplication
 from mimoflow_desktop.ui.language import install_language
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.words import day
+from mimoflow_desktop.ui.formatting import day
 
 application = QCoreApplication()
 install_language(application)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.settings import save_setting
-from mimoflow_desktop.ui.words import spending
+from mimoflow_desktop.ui.formatting import spending
 from support.forms import choose_workflow, click_run, control, enter, rows
 from support.stage import Stage
 

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 
 from mimoflow_desktop.core.login import adopt_login_path
 from mimoflow_desktop.ui.app import open_window, run_window
+from mimoflow_desktop.ui.lifecycle import _use
+from mimoflow_desktop.ui.notifier import Notifier
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun, ToSettings
-from mimoflow_desktop.ui.shell import garbage, messages, missing, single
+from mimoflow_desktop.ui.shell import garbage, messages, qt_errors, single_instance
 from mimoflow_desktop.ui.shell.awake import keep_awake
 from mimoflow_desktop.ui.shell.faults import faults_reported
-from mimoflow_desktop.ui.shell.life import _use
-from mimoflow_desktop.ui.shell.notifier import Notifier
 from mimoflow_desktop.ui.sidebar import runs
 from support.project import until
 from support.run_page import watch
@@ -208,7 +208,7 @@ def test_a_closed_run_is_freed(user, monkeypatch, open_during_an_import):
     del first
     watch(user, "return 2").ends()
     assert run_id in views
-    collector = garbage.Collector(user.window)
+    collector = garbage.GarbageCollector(user.window)
     user.until(lambda: litter.append([[] for _ in range(800)]) or run_id not in views)
     collector.deleteLater()
     gc.unfreeze()
@@ -273,10 +273,10 @@ def test_the_terminal_says_why_qt_cannot_start(project, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     done = project.cli()
     assert done.returncode == 1 and "cannot open its window" in done.stderr
-    monkeypatch.setattr(missing, "LIBRARIES", {"libc.so.6": "libc6"})
-    assert "no display" in missing.why_qt_failed("")
-    missing.LIBRARIES["libabsent.so.1"] = "libabsent1"
-    assert "apt install libabsent1\n" in missing.why_qt_failed("")
+    monkeypatch.setattr(qt_errors, "LIBRARIES", {"libc.so.6": "libc6"})
+    assert "no display" in qt_errors.why_qt_failed("")
+    qt_errors.LIBRARIES["libabsent.so.1"] = "libabsent1"
+    assert "apt install libabsent1\n" in qt_errors.why_qt_failed("")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -293,17 +293,17 @@ def test_a_second_launch_steers_the_first_and_a_signal_closes_it(project, home, 
 
 
 def test_a_window_that_does_not_answer_is_reported(monkeypatch, capsys):
-    monkeypatch.setattr(single, "PATIENCE_S", 0)
-    with single.only_window(single.Wish(None, None)):
+    monkeypatch.setattr(single_instance, "PATIENCE_S", 0)
+    with single_instance.only_window(single_instance.OpenRequest(None, None)):
         assert run_window(None, None) == 1
     assert "does not answer" in capsys.readouterr().err
-    assert not single.take_wishes()
+    assert not single_instance.take_requests()
 
 
 def test_a_settings_mistake_is_shown_until_it_is_mended(qapp, qtbot, qt_loop, home, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     home.mkdir()
-    single.letterbox().mkdir()
+    single_instance.requests_folder().mkdir()
     (home / "settings.toml").write_text("theme = 'plaid'")
     user, stack = User(qtbot), AsyncExitStack()
     using = asyncio.ensure_future(_use(qapp, lambda app: open_window(app, None, None), stack))

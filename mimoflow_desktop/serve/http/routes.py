@@ -10,7 +10,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.record.view import TranscriptLine
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
-from mimoflow_desktop.serve.http.responses import refusal, reply
+from mimoflow_desktop.serve.http.middleware import refusal, reply
 from mimoflow_desktop.serve.http.streams import Streams
 from mimoflow_desktop.serve.http.structure import nodes_of, stored_tools, workflow_id
 from mimoflow_desktop.serve.requests import Resume, Start, read_request

@@ -1,4 +1,4 @@
-"""The HTTP server's life, on loopback."""
+"""Starts and stops the HTTP server, on loopback."""
 
 import socket
 from collections.abc import AsyncIterator, Sequence
@@ -10,8 +10,7 @@ from aiohttp import web
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.runtime.service import Service, open_service
 from mimoflow_desktop.serve.gateway import Gateway
-from mimoflow_desktop.serve.http.guard import guard
-from mimoflow_desktop.serve.http.responses import errors_as_json
+from mimoflow_desktop.serve.http.middleware import errors_as_json, guard
 from mimoflow_desktop.serve.http.routes import routes_for
 from mimoflow_desktop.serve.http.streams import Streams
 from mimoflow_desktop.serve.requests import MOST_BYTES

@@ -1,22 +1,46 @@
-"""Server-sent events. A run only ever appends to a client's backlog, so no client can hold it up."""
+"""Server-sent events in MiMo Code's shapes. Each client has a backlog, so none can hold a run up."""
 
 import asyncio
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from mimoflow_desktop.core.events import CallFinished, ChildEnded, PassEnded
 from mimoflow_desktop.core.values import Json, clip
+from mimoflow_desktop.runtime.record.report import notices
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.serve.gateway import Busy
-from mimoflow_desktop.serve.http.events import public_events
+from mimoflow_desktop.serve.http.structure import workflow_id
+from mimoflow_desktop.serve.shapes import present
 
 MOST_STREAMS = 16
 BACKLOG_BYTES = 8 * 1024 * 1024
 PIECE_BYTES = 64 * 1024
 LONGEST_TEXT = 16_000
 HEARTBEAT_S = 15.0
+
+
+def public_events(change: RunUpdate) -> Iterator[dict[str, Json]]:
+    view = change.view
+    for event in change.events:
+        for fields in notices(RunUpdate(view, [event], [])):
+            match event:
+                case CallFinished():
+                    agent = view.agents[event.call]
+                    fields["errorMessage"] = fields.pop("error")
+                    fields["actorID"] = agent.id
+                    fields["agentType"] = agent.agent_type
+                    fields["phase"] = agent.parent.label or None
+                case ChildEnded():
+                    fields["childRunID"] = workflow_id(view, view.workflows[event.script])
+                    fields["status"] = "failed"
+                case PassEnded():
+                    fields["problems"] = view.problems
+            kind = fields.pop("type")
+            yield {"type": kind, "properties": present(sessionID=view.options.tag or None, **fields)}
 
 
 @dataclass(eq=False)

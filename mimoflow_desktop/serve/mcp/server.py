@@ -19,7 +19,7 @@ NAME = "workflow"
 
 
 async def serve_stdio(gateway: Gateway) -> None:
-    """Until stdin closes. Meanwhile `stdio_server` sends all other output, children's too, to stderr."""
+    """Serves until stdin closes. Meanwhile all other output, children's too, goes to stderr."""
     tool = WorkflowTool(gateway)
 
     async def list_tools(

@@ -18,7 +18,7 @@ from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.mcp import replies
-from mimoflow_desktop.serve.requests import Request, Resume, Start, read_request
+from mimoflow_desktop.serve.requests import RequestBody, Resume, Start, read_request
 
 PROGRESS_S = 1.0
 MOST_LISTED = 20
@@ -29,16 +29,16 @@ class _Run(Start, tag_field="operation", tag="run"):
     background: bool = field(default=False, name="async")
 
 
-class _Status(Request, tag_field="operation", tag="status"):
+class _Status(RequestBody, tag_field="operation", tag="status"):
     run_id: str = ""
 
 
-class _Wait(Request, tag_field="operation", tag="wait"):
+class _Wait(RequestBody, tag_field="operation", tag="wait"):
     run_id: str
     timeout_ms: Annotated[int, Meta(gt=0, lt=2**53)] | None = None
 
 
-class _Cancel(Request, tag_field="operation", tag="cancel"):
+class _Cancel(RequestBody, tag_field="operation", tag="cancel"):
     run_id: str
 
 
@@ -46,7 +46,7 @@ class _Resume(Resume, tag_field="operation", tag="resume", kw_only=True):
     run_id: str
 
 
-class _Save(Request, tag_field="operation", tag="save"):
+class _Save(RequestBody, tag_field="operation", tag="save"):
     name: str
     script: str
     scope: SaveScope = "project"
@@ -57,7 +57,7 @@ Operation = _Run | _Status | _Wait | _Cancel | _Resume | _Save
 
 
 @dataclass
-class Reply:
+class ToolReply:
     texts: list[str]  # the answer, then a line for each run whose end is news
     failed: bool
 
@@ -67,7 +67,7 @@ class WorkflowTool:
         self._gateway, self._service = gateway, gateway.service
         self._untold: dict[str, RunView] = {}  # runs that the caller set going, until it hears of their end
 
-    async def call(self, arguments: dict[str, Json], progress: Progress) -> Reply:
+    async def call(self, arguments: dict[str, Json], progress: Progress) -> ToolReply:
         try:
             operation = read_request(json.dumps(arguments).encode(), cast(type[Operation], Operation))
             answer = await self._perform(operation, progress)
@@ -75,7 +75,7 @@ class WorkflowTool:
             failed = isinstance(operation, _Run | _Wait) and answer["status"] not in ("running", "completed")
         except Refused as refused:
             text, failed = str(refused), True
-        return Reply([text, *self._news()], failed)
+        return ToolReply([text, *self._news()], failed)
 
     def _news(self) -> list[str]:
         ended = [view for view in self._untold.values() if view.ended]

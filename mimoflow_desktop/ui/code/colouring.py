@@ -1,9 +1,4 @@
-"""Colours a document a few milliseconds at a time.
-
-An edit can change the meaning of text before it as well as after, so lexing starts again from the top.
-Only lines whose colours differ are touched, and the document's own signals and undo stack see nothing.
-In a long script, lexing at each key would hold up the check, so it waits for a pause in the typing.
-"""
+"""Syntax highlighting for a text document, done a few milliseconds at a time."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -38,7 +33,7 @@ class _ScriptLexer(JavascriptLexer):
             yield at, Name.Builtin if called and token is Name.Other else token, word
 
 
-class Colouring(QObject):
+class SyntaxHighlighter(QObject):
     def __init__(self, view: QPlainTextEdit, language: Language) -> None:
         super().__init__(view)
         self._view = view

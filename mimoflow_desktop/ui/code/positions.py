@@ -1,4 +1,4 @@
-"""Between Python's text and Qt's, which counts UTF-16 units and has line breaks of its own."""
+"""Converts text and positions between Python and Qt, which counts UTF-16 units."""
 
 # Qt would take these for line breaks, so in its document others stand for them.
 STAND_INS = {"\u2029": "\ufdef", "\ufdd0": "\ufdee", "\ufdd1": "\ufded"}

@@ -5,17 +5,17 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTextCurs
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from mimoflow_desktop.script.source import Language
-from mimoflow_desktop.ui.code.colouring import Colouring
+from mimoflow_desktop.ui.code.colouring import SyntaxHighlighter
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 
 
 class CodeView(QPlainTextEdit):
-    """Fill it with `setPlainText`. To mark more than the line, extend `marks` and call `show_marks`."""
+    """A text view for code. To mark more than the current line, extend `marks` and call `show_marks`."""
 
     def __init__(self, language: Language = "javascript", *, read_only: bool = False) -> None:
         super().__init__()
         self.gutter = _Gutter(self)
-        self.colouring = Colouring(self, language)
+        self.colouring = SyntaxHighlighter(self, language)
         self.setFont(font("code"))
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.document().setDocumentMargin(GAP)

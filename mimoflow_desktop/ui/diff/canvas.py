@@ -17,11 +17,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QPlainTextEdit
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.cards import ROW, Card, Page, Selection, Spot, cursor
-from mimoflow_desktop.ui.diff.colouring import Colourer
+from mimoflow_desktop.ui.diff.cards import ROW, CardLayout, FileCard, TextPosition, TextSelection, cursor
+from mimoflow_desktop.ui.diff.colouring import DiffHighlighter
+from mimoflow_desktop.ui.diff.intraline import HUGE_LINE, WORD
 from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
 from mimoflow_desktop.ui.diff.rows import NEW, OLD
-from mimoflow_desktop.ui.diff.words import HUGE_LINE, WORD
 from mimoflow_desktop.ui.theme.tokens import colours, font
 from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.dialogs import choose
@@ -35,9 +35,9 @@ class Canvas(QAbstractScrollArea):
         super().__init__()
         self.framed, self.margin, self.side_by_side = framed, margin, False
         self._first_row = -1 if framed else 0  # a framed card's head is a row too
-        self.page = Page([], framed)
-        self.selection: Selection | None = None
-        self.colourer = Colourer(self)
+        self.page = CardLayout([], framed)
+        self.selection: TextSelection | None = None
+        self.colourer = DiffHighlighter(self)
         self.colourer.progressed.connect(self.viewport().update)
         self.row_painter = RowPainter(self.colourer, both_numbers=framed)
         self._dialog: asyncio.Task[int | None] | None = None
@@ -50,8 +50,8 @@ class Canvas(QAbstractScrollArea):
     def scrolled(self) -> int:
         return self.verticalScrollBar().value()
 
-    def show_cards(self, cards: list[Card]) -> None:
-        self.page, self.selection, self.row_painter.overflow = Page(cards, self.framed), None, 0
+    def show_cards(self, cards: list[FileCard]) -> None:
+        self.page, self.selection, self.row_painter.overflow = CardLayout(cards, self.framed), None, 0
         self._measure()
         self.verticalScrollBar().setValue(0)
         self.lay_out()
@@ -68,7 +68,7 @@ class Canvas(QAbstractScrollArea):
             bar.setValue(self.page.top(anchor) + (within if within <= self.page.height(anchor) + ROW else 0))
         self.viewport().update()
 
-    def row_rect(self, card: Card, row: int) -> QRect:
+    def row_rect(self, card: FileCard, row: int) -> QRect:
         """In the viewport. A card's head sticks to the top while the card is passing."""
         inset = self.margin + (1 if self.framed else 0)
         top = self.page.top(card, row) - self.scrolled
@@ -76,12 +76,12 @@ class Canvas(QAbstractScrollArea):
             top = min(max(top, 0), top + self.page.height(card) - self.page.head)
         return QRect(inset, top, self.viewport().width() - 2 * inset, ROW if row >= 0 else self.page.head)
 
-    def select(self, selection: Selection, *, context: int = 0) -> None:
+    def select(self, selection: TextSelection, *, context: int = 0) -> None:
         """Moves the cursor, and scrolls until it shows with so many pixels around it."""
         self.selection, bar = selection, self.verticalScrollBar()
         row = selection.end.row
         self.setAccessibleDescription(
-            Selection(selection.card, selection.side, selection.end, selection.end).text()[:HUGE_LINE]
+            TextSelection(selection.card, selection.side, selection.end, selection.end).text()[:HUGE_LINE]
         )
         top = self.page.top(selection.card, row)
         highest = top - context - (self.page.head if row >= 0 else 0)
@@ -89,7 +89,7 @@ class Canvas(QAbstractScrollArea):
         bar.setValue(min(highest, max(bar.value(), lowest)))
         self.viewport().update()
 
-    def spot_at(self, point: QPoint, within: Selection | None = None) -> Selection | None:
+    def spot_at(self, point: QPoint, within: TextSelection | None = None) -> TextSelection | None:
         y = point.y() + self.scrolled
         card = within.card if within else self.page.at(y)
         if not card:
@@ -110,7 +110,9 @@ class Canvas(QAbstractScrollArea):
             start, end = card.extent(card.rows[row], line) or (LINE_END, LINE_END)
             x += self.row_painter.shift + int(shaped.x(start))
             column = end if x > shaped.width else min(max(start, shaped.column(x)), end)
-        return Selection(card, side, within.start if within else Spot(row, column), Spot(row, column))
+        return TextSelection(
+            card, side, within.start if within else TextPosition(row, column), TextPosition(row, column)
+        )
 
     def copy(self) -> None:
         if self.selection:
@@ -132,7 +134,7 @@ class Canvas(QAbstractScrollArea):
         self._dialog = asyncio.ensure_future(choose(self, tr("The whole line"), at.card.path, [], body))
         return True
 
-    def draw_card(self, painter: QPainter, card: Card) -> None:
+    def draw_card(self, painter: QPainter, card: FileCard) -> None:
         first = max(0, (self.scrolled - self.page.top(card, 0)) // ROW)
         rows = range(first, min(len(card.rows), first + self.viewport().height() // ROW + 2))
         selection = self.selection if self.selection and self.selection.card is card else None
@@ -189,7 +191,10 @@ class Canvas(QAbstractScrollArea):
         if at and at.card.text and (line := at.line()) and not self.show_huge_line():
             for word in WORD.finditer(at.card.text.line(line)):
                 if word.start() <= at.end.column < word.end():
-                    at.start, at.end = Spot(at.end.row, word.start()), Spot(at.end.row, word.end())
+                    at.start, at.end = (
+                        TextPosition(at.end.row, word.start()),
+                        TextPosition(at.end.row, word.end()),
+                    )
                     break
             self.viewport().update()
 
@@ -198,14 +203,16 @@ class Canvas(QAbstractScrollArea):
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif event.matches(QKeySequence.StandardKey.SelectAll) and (at := self.cursor_or_top()):
-            self.selection = Selection(at.card, at.side, Spot(0), Spot(len(at.card.rows) - 1, LINE_END))
+            self.selection = TextSelection(
+                at.card, at.side, TextPosition(0), TextPosition(len(at.card.rows) - 1, LINE_END)
+            )
             self.viewport().update()
         elif event.key() in steps:
             self._step(steps[event.key()], bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif event.key() not in ENTER or not self.show_huge_line():
             super().keyPressEvent(event)
 
-    def cursor_or_top(self) -> Selection | None:
+    def cursor_or_top(self) -> TextSelection | None:
         """The cursor if it shows, or else the first thing that does."""
         at = self.selection
         if at and self.row_rect(at.card, at.end.row).intersects(self.viewport().rect()):
@@ -224,7 +231,7 @@ class Canvas(QAbstractScrollArea):
         self.page.measure(self.side_by_side, width, self.row_painter.columns)
         if at and line and at.card.rows is not rows:  # the cursor keeps to its line
             row = at.card.row_of(line)
-            at.start = at.end = Spot(-1 if row is None else row - at.card.rows[row].part)
+            at.start = at.end = TextPosition(-1 if row is None else row - at.card.rows[row].part)
             at.side = line[0] if at.card.split else NEW
 
     def _step(self, by: int, extending: bool) -> None:
@@ -241,7 +248,10 @@ class Canvas(QAbstractScrollArea):
         side = at.side if card.split else NEW
         if extending:
             down = row >= at.start.row
-            start, end = Spot(at.start.row, 0 if down else LINE_END), Spot(row, LINE_END if down else 0)
-            self.select(Selection(card, side, start, end))
+            start, end = (
+                TextPosition(at.start.row, 0 if down else LINE_END),
+                TextPosition(row, LINE_END if down else 0),
+            )
+            self.select(TextSelection(card, side, start, end))
         else:
             self.select(cursor(card, row, side))

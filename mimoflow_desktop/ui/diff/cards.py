@@ -1,15 +1,16 @@
-"""Each file is a card. This is what a card holds, and where each one lies on the long page."""
+"""The diff viewer's model: a card for each file, their layout, and searching through their rows."""
 
 import bisect
 import itertools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from PySide6.QtGui import QImage
 
-from mimoflow_desktop.ui.diff.rows import NEW, FileText, LineAt, Row
-from mimoflow_desktop.ui.diff.words import breaks
+from mimoflow_desktop.ui.diff.intraline import breaks
+from mimoflow_desktop.ui.diff.rows import NEW, OLD, DiffRow, FileText, LineAt
 from mimoflow_desktop.ui.theme.tokens import GAP
 
 ROW = 20
@@ -22,8 +23,8 @@ WRAPPED_ROWS = 3000  # a longer file scrolls sideways
 
 
 @dataclass(eq=False)
-class Card:
-    """Shows its `text`, or its `pictures`, or else its `note`. Until `loaded`, text is an opening."""
+class FileCard:
+    """One file, shown as its `text`, its `pictures` or its `note`. Until `loaded`, text is partial."""
 
     path: str
     title: str = ""
@@ -36,7 +37,7 @@ class Card:
     text: FileText | None = None
     pictures: tuple[QImage, QImage] | None = None
     note: str = ""
-    rows: list[Row] = field(default_factory=list)
+    rows: list[DiffRow] = field(default_factory=list)
     commented: set[LineAt] = field(default_factory=set)
     split: bool | None = None  # how `rows` were made; None if they are out of date
     width: int = 0  # the pixels they were made for
@@ -50,7 +51,7 @@ class Card:
         if not text:
             self.rows = []
 
-    def lay_out(self, side_by_side: bool, width: int, columns: Callable[["Card"], int]) -> None:
+    def lay_out(self, side_by_side: bool, width: int, columns: Callable[["FileCard"], int]) -> None:
         """A file that is all new or all gone has one column either way."""
         if not self.text:
             return
@@ -66,9 +67,9 @@ class Card:
             self.rows = self.text.wrapped(self.rows, self.columns)
         for line in self.commented:
             if (at := self.row_of(line)) is not None:
-                self.rows[at + 1 : at + 1] = [Row(-1, -1, "room")] * COMMENT_ROWS
+                self.rows[at + 1 : at + 1] = [DiffRow(-1, -1, "room")] * COMMENT_ROWS
 
-    def extent(self, row: Row, line: LineAt) -> tuple[int, int] | None:
+    def extent(self, row: DiffRow, line: LineAt) -> tuple[int, int] | None:
         """The characters of that line which the row shows. None if the line ended in an earlier part."""
         assert self.text
         text = self.text.line(line)
@@ -93,19 +94,19 @@ class Card:
         return len(self.rows) * ROW if self.text else NOTE
 
 
-class Spot(NamedTuple):
+class TextPosition(NamedTuple):
     row: int  # -1 is the card's head
     column: int = 0
 
 
 @dataclass
-class Selection:
-    """The cursor is at `end`. In a side-by-side card it keeps to one side."""
+class TextSelection:
+    """Selected text, with the cursor at `end`. In a side-by-side card it keeps to one side."""
 
-    card: Card
+    card: FileCard
     side: int
-    start: Spot
-    end: Spot
+    start: TextPosition
+    end: TextPosition
 
     def line(self) -> LineAt | None:
         return (
@@ -140,38 +141,74 @@ class Selection:
         return "\n".join(lines)
 
 
-def cursor(card: Card, row: int, side: int = NEW) -> Selection:
+def cursor(card: FileCard, row: int, side: int = NEW) -> TextSelection:
     """With nothing selected."""
-    return Selection(card, side, Spot(row), Spot(row))
+    return TextSelection(card, side, TextPosition(row), TextPosition(row))
 
 
-class Page:
-    """Without `framed`, cards have no head or border."""
+class CardLayout:
+    """Where each card lies on the page. Without `framed`, cards have no head or border."""
 
-    def __init__(self, cards: list[Card], framed: bool) -> None:
+    def __init__(self, cards: list[FileCard], framed: bool) -> None:
         self.cards = cards
         self.head, self._foot, self._gap = (HEAD, FOOT, GAP) if framed else (0, 0, 0)
         self._numbers = {card: at for at, card in enumerate(cards)}
         self.tops = [0]
 
-    def measure(self, side_by_side: bool, width: int, columns: Callable[[Card], int]) -> None:
+    def measure(self, side_by_side: bool, width: int, columns: Callable[[FileCard], int]) -> None:
         for card in self.cards:
             card.lay_out(side_by_side, width, columns)
         self.tops = [0, *itertools.accumulate(self.height(card) + self._gap for card in self.cards)]
 
-    def height(self, card: Card) -> int:
+    def height(self, card: FileCard) -> int:
         body = card.body_height()
         return self.head + body + (self._foot if body else 0)
 
-    def number(self, card: Card) -> int:
+    def number(self, card: FileCard) -> int:
         return self._numbers[card]
 
-    def top(self, card: Card, row: int = -1) -> int:
+    def top(self, card: FileCard, row: int = -1) -> int:
         return self.tops[self._numbers[card]] + (self.head + row * ROW if row >= 0 else 0)
 
-    def at(self, y: int) -> Card | None:
+    def at(self, y: int) -> FileCard | None:
         return next(iter(self.between(y, y)), None)
 
-    def between(self, top: int, bottom: int) -> list[Card]:
+    def between(self, top: int, bottom: int) -> list[FileCard]:
         first = max(0, bisect.bisect_right(self.tops, top) - 1)
         return self.cards[first : bisect.bisect_right(self.tops, bottom)]
+
+
+def onward(
+    page: CardLayout, at: TextSelection, by: int, *, around: bool = False
+) -> Iterator[tuple[FileCard, int]]:
+    """Every head and row after the cursor, or with `by` -1 before it."""
+    cards, start = page.cards, page.number(at.card)
+    rows = range(-1, len(at.card.rows))
+    for row in rows[at.end.row + 2 :] if by > 0 else reversed(rows[: at.end.row + 1]):
+        yield at.card, row
+    others = cards[start + 1 :] if by > 0 else cards[:start][::-1]
+    if around:
+        others += cards[: start + 1] if by > 0 else cards[start:][::-1]
+    for card in others:
+        yield from ((card, row) for row in range(-1, len(card.rows))[::by])
+
+
+def starts_change(card: FileCard, row: int) -> bool:
+    """The head of a file that shows no rows stands for its changes."""
+    if row < 0:
+        return card.folded or not card.rows
+    follows_change = row > 0 and card.rows[row - 1].is_change
+    return not card.folded and card.rows[row].is_change and not follows_change
+
+
+def match_in(card: FileCard, row: int, sought: re.Pattern[str]) -> TextSelection | None:
+    """The first in the lines that start in that row."""
+    if not card.text or row < 0 or card.rows[row].part:
+        return None
+    for side in (NEW, OLD):
+        line = card.rows[row].line(side)
+        if line and (found := sought.search(card.text.line(line))):
+            starts = breaks(card.text.line(line), card.columns)
+            start, end = (TextPosition(row + bisect.bisect_right(starts, n) - 1, n) for n in found.span())
+            return TextSelection(card, side, start, end)
+    return None

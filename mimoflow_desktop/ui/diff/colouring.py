@@ -11,8 +11,8 @@ from pygments.lexer import Lexer
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mimoflow_desktop.ui.code.spans import Spans, line_spans
-from mimoflow_desktop.ui.diff.rows import Side
-from mimoflow_desktop.ui.diff.words import HUGE_LINE
+from mimoflow_desktop.ui.diff.intraline import HUGE_LINE
+from mimoflow_desktop.ui.diff.rows import SideText
 
 SLICE_S = 0.004
 LEXER_WAIT_MS = 15
@@ -21,26 +21,26 @@ AHEAD = 150  # lines
 _preparer = ThreadPoolExecutor(1, "lexers")
 
 
-class _Job:
-    def __init__(self, side: Side) -> None:
+class _LexJob:
+    def __init__(self, side: SideText) -> None:
         self.rest = _preparer.submit(_prepare, side)
         self.done: list[Spans] = []
 
 
-class Colourer(QObject):
+class DiffHighlighter(QObject):
     progressed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs: WeakKeyDictionary[Side, _Job] = WeakKeyDictionary()
-        self._wanted: dict[Side, int] = {}
+        self._jobs: WeakKeyDictionary[SideText, _LexJob] = WeakKeyDictionary()
+        self._wanted: dict[SideText, int] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
 
     def forget_wishes(self) -> None:
         self._wanted.clear()
 
-    def of(self, side: Side, index: int) -> Spans:
+    def of(self, side: SideText, index: int) -> Spans:
         """Nothing until that line has been reached."""
         if (job := self._jobs.get(side)) and index < len(job.done):
             return job.done[index]
@@ -54,7 +54,7 @@ class Colourer(QObject):
         self._timer.setInterval(LEXER_WAIT_MS)
         for side, wanted in list(self._wanted.items()):
             if side not in self._jobs:  # only now, or its thread would slow the first paint
-                self._jobs[side] = _Job(side)
+                self._jobs[side] = _LexJob(side)
             job = self._jobs[side]
             if not job.rest.done():
                 continue
@@ -70,7 +70,7 @@ class Colourer(QObject):
             self._timer.stop()
 
 
-def _prepare(side: Side) -> Iterator[Spans]:
+def _prepare(side: SideText) -> Iterator[Spans]:
     """On a thread, since it imports modules, compiles their patterns and reads every line."""
     if not (lexer := _lexer_for(PurePosixPath(side.path).name)):
         return iter(())

@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.rows import NEW, Side
+from mimoflow_desktop.ui.diff.rows import NEW, SideText
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row, rule, text_field
 from mimoflow_desktop.ui.widgets.menus import shortcut
@@ -18,7 +18,7 @@ class Comment(Struct, eq=False):
     code: str
     text: str = ""
 
-    def find(self, side: Side) -> int | None:
+    def find(self, side: SideText) -> int | None:
         """The index of its line, which may have moved since."""
         alike = (at for at in range(len(side.lines)) if side.text(at) == self.code)
         return min(alike, key=lambda at: abs(side.numbers[at] - self.number), default=None)

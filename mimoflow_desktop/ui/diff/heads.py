@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.cards import Card
+from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.lines import VISIBLE
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, colours
 from mimoflow_desktop.ui.widgets.painting import Line, draw_tick, metrics
@@ -17,7 +17,7 @@ def viewed_rect(head: QRect) -> QRect:
     return head.adjusted(head.width() - width, 0, 0, 0)
 
 
-def draw_head(painter: QPainter, card: Card, rect: QRect, *, focused: bool, stuck: bool) -> None:
+def draw_head(painter: QPainter, card: FileCard, rect: QRect, *, focused: bool, stuck: bool) -> None:
     theme, shape = colours(), QPainterPath()
     shape.setFillRule(Qt.FillRule.WindingFill)
     shape.addRoundedRect(QRectF(rect.adjusted(0, 1, 0, -1)), RADIUS - 1, RADIUS - 1)

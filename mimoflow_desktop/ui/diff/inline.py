@@ -5,18 +5,18 @@ from PySide6.QtWidgets import QSizePolicy
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.canvas import Canvas
-from mimoflow_desktop.ui.diff.cards import ROW, Card
+from mimoflow_desktop.ui.diff.cards import ROW, FileCard
 from mimoflow_desktop.ui.diff.pairing import parse_unified
 
 MOST_ROWS = 16
 
 
 class InlineDiff(Canvas):
-    """As tall as its rows, up to a cap beyond which it scrolls."""
+    """A diff that is as tall as its rows, up to a cap beyond which it scrolls."""
 
     def __init__(self, unified: str, path: str) -> None:
         super().__init__(framed=False)
-        self.card = Card(path, loaded=True, text=parse_unified(unified, path))
+        self.card = FileCard(path, loaded=True, text=parse_unified(unified, path))
         self.setAccessibleName(tr("Changes to {path}", path=path))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.viewport().setAutoFillBackground(False)

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter, QTextLayout, QTextOption
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.ui.code.positions import characters, units
 from mimoflow_desktop.ui.code.spans import Spans, formats
-from mimoflow_desktop.ui.diff.cards import ROW, Card, Selection
-from mimoflow_desktop.ui.diff.colouring import Colourer
-from mimoflow_desktop.ui.diff.rows import NEW, OLD, FileText, LineAt, Row
-from mimoflow_desktop.ui.diff.words import HUGE_LINE, TAB, changed_words
+from mimoflow_desktop.ui.diff.cards import ROW, FileCard, TextSelection
+from mimoflow_desktop.ui.diff.colouring import DiffHighlighter
+from mimoflow_desktop.ui.diff.intraline import HUGE_LINE, TAB, changed_words
+from mimoflow_desktop.ui.diff.rows import NEW, OLD, DiffRow, FileText, LineAt
 from mimoflow_desktop.ui.theme.tokens import GAP, Colours, colours, font
 from mimoflow_desktop.ui.widgets.painting import Line, metrics
 
@@ -35,7 +35,7 @@ VISIBLE = {code: 0x2400 + code for code in range(32) if code != 9} | dict.fromke
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Shaped(NamedTuple):
+class ShapedLine(NamedTuple):
     """A line of code, ready to draw. Qt counts UTF-16 units where Python counts characters."""
 
     text: str
@@ -50,35 +50,35 @@ class Shaped(NamedTuple):
 
 
 class RowPainter:
-    def __init__(self, colourer: Colourer, both_numbers: bool) -> None:
+    def __init__(self, colourer: DiffHighlighter, both_numbers: bool) -> None:
         self._colourer, self._both_numbers = colourer, both_numbers
         self._theme = colours()
         self.shift = 0  # the horizontal scroll
         self.overflow = 0  # of the longest line drawn so far
         self.sought: re.Pattern[str] | None = None
 
-    def column(self, card: Card, rect: QRect, side: int) -> QRect:
+    def column(self, card: FileCard, rect: QRect, side: int) -> QRect:
         if not card.split:
             return rect
         half = rect.width() // 2
         return rect.adjusted(half, 0, 0, 0) if side == NEW else rect.adjusted(0, 0, half - rect.width(), 0)
 
-    def gutter(self, card: Card) -> int:
+    def gutter(self, card: FileCard) -> int:
         return self._number_width(card) * len(self._numbered(card)) + SIGN
 
-    def columns(self, card: Card) -> int:
+    def columns(self, card: FileCard) -> int:
         """How many characters fit beside its gutter."""
         room = card.width // (2 if card.split else 1) - self.gutter(card) - GAP
         return max(FEWEST_COLUMNS, 100 * room // metrics("code").horizontalAdvance("0" * 100))
 
-    def shaped(self, text: FileText, side: int, index: int) -> Shaped:
+    def shaped(self, text: FileText, side: int, index: int) -> ShapedLine:
         line = text.sides[side].text(index)
         if len(line) > HUGE_LINE:
             return _shape(line[:HUGE_SHOWN], (), self._theme)
         return _shape(line, self._colourer.of(text.sides[side], index), self._theme)
 
     def draw(
-        self, painter: QPainter, card: Card, body: QRect, rows: range, selection: Selection | None
+        self, painter: QPainter, card: FileCard, body: QRect, rows: range, selection: TextSelection | None
     ) -> None:
         """`body` is where the first of `rows` goes."""
         assert card.text
@@ -113,7 +113,7 @@ class RowPainter:
         self,
         painter: QPainter,
         text: FileText,
-        row: Row,
+        row: DiffRow,
         line: LineAt,
         extent: tuple[int, int],
         rect: QRect,
@@ -145,7 +145,7 @@ class RowPainter:
             self.overflow = max(self.overflow, right + self.shift - rect.right() - 2)
 
     def _marks(
-        self, text: FileText, row: Row, side: int, shown: str, chosen: tuple[int, int | None] | None
+        self, text: FileText, row: DiffRow, side: int, shown: str, chosen: tuple[int, int | None] | None
     ) -> list[tuple[int, int | None, QColor]]:
         """Changed words, matches and the selection, each with its colour."""
         theme = self._theme
@@ -161,12 +161,12 @@ class RowPainter:
             marks.append((*chosen, _faint(theme.accent)))
         return marks
 
-    def _numbered(self, card: Card) -> tuple[int | None, ...]:
+    def _numbered(self, card: FileCard) -> tuple[int | None, ...]:
         """The side whose number each column of the gutter shows. None is the row's own."""
         two = self._both_numbers and not card.split and card.text and all(s.lines for s in card.text.sides)
         return (OLD, NEW) if two else (None,)
 
-    def _number_width(self, card: Card) -> int:
+    def _number_width(self, card: FileCard) -> int:
         assert card.text
         last = max(side.numbers[-1] if side.numbers else 0 for side in card.text.sides)
         return metrics("code").horizontalAdvance("0") * max(3, len(str(last))) + GAP + 2
@@ -176,7 +176,7 @@ def _draw_gutter(
     painter: QPainter,
     theme: Colours,
     text: FileText,
-    row: Row,
+    row: DiffRow,
     rect: QRect,
     side: int,
     numbered: tuple[int | None, ...],
@@ -200,7 +200,7 @@ def _draw_gutter(
             painter.drawText(place, RIGHT, str(text.sides[shown[0]].numbers[shown[1]]))
 
 
-def _draw_across(painter: QPainter, card: Card, row: Row, rect: QRect, gutter: int) -> None:
+def _draw_across(painter: QPainter, card: FileCard, row: DiffRow, rect: QRect, gutter: int) -> None:
     painter.fillRect(rect, QColor(colours().selected if row.kind == "gap" else colours().card))
     if row.kind == "gap":
         line = Line(painter, rect.adjusted(gutter - SIGN - GAP, 0, -12, 0))
@@ -210,7 +210,7 @@ def _draw_across(painter: QPainter, card: Card, row: Row, rect: QRect, gutter: i
         line.text(plural(row.size, tr("1 unchanged line"), tr("{n} unchanged lines")), "small", "muted")
 
 
-def _remark(text: FileText, row: Row, side: int, index: int) -> str:
+def _remark(text: FileText, row: DiffRow, side: int, index: int) -> str:
     """What matters about a line and cannot be seen in it."""
     line = text.sides[side].lines[index]
     if len(text.sides[side].text(index)) > HUGE_LINE:
@@ -242,7 +242,7 @@ def _setting() -> tuple[QTextOption, int]:
 
 
 @functools.lru_cache(600)
-def _shape(line: str, coloured: Spans, theme: Colours) -> Shaped:
+def _shape(line: str, coloured: Spans, theme: Colours) -> ShapedLine:
     text = line if line.isprintable() else line.translate(VISIBLE)
     layout, (option, baseline) = QTextLayout(text, font("code")), _setting()
     layout.setTextOption(option)
@@ -252,4 +252,4 @@ def _shape(line: str, coloured: Spans, theme: Colours) -> Shaped:
     only = layout.createLine()
     layout.endLayout()
     only.setPosition(QPointF(0, baseline - only.ascent()))  # a taller fallback font must not move it
-    return Shaped(text, layout, int(only.naturalTextWidth()))
+    return ShapedLine(text, layout, int(only.naturalTextWidth()))

@@ -7,8 +7,8 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from mimoflow_desktop.ui.diff.rows import NEW, OLD, FileText, Row, Side, unchanged
-from mimoflow_desktop.ui.diff.words import WORD
+from mimoflow_desktop.ui.diff.intraline import WORD
+from mimoflow_desktop.ui.diff.rows import NEW, OLD, DiffRow, FileText, SideText, unchanged
 
 CONTEXT = 3
 OPENING = 200  # lines
@@ -20,18 +20,20 @@ Edit = tuple[int, int, int, int]  # where it starts and ends in the old lines, t
 
 
 def file_text(path: str, old: Sequence[str], new: Sequence[str], edits: Sequence[Edit]) -> FileText:
-    pairs: list[Row] = []
+    pairs: list[DiffRow] = []
     at_old = at_new = 0
     for old_start, old_end, new_start, new_end in edits:
         pairs += unchanged(at_old, at_new, old_start - at_old, CONTEXT if pairs else 0, CONTEXT)
         if old_end - old_start == 1 == new_end - new_start:  # by far the commonest
-            pairs.append(Row(old_start, new_start, "changed"))
+            pairs.append(DiffRow(old_start, new_start, "changed"))
         else:
             olds, news = range(old_start, old_end), range(new_start, new_end)
             pairs += _aligned(old, olds, new, news) if len(edits) <= ALIGNED_EDITS else _in_order(olds, news)
         at_old, at_new = old_end, new_end
     pairs += unchanged(at_old, at_new, len(old) - at_old, CONTEXT if pairs else 0, 0)
-    return FileText((Side(path, old, range(1, len(old) + 1)), Side(path, new, range(1, len(new) + 1))), pairs)
+    return FileText(
+        (SideText(path, old, range(1, len(old) + 1)), SideText(path, new, range(1, len(new) + 1))), pairs
+    )
 
 
 def opening(path: str, old: Sequence[str], new: Sequence[str]) -> FileText | None:
@@ -57,7 +59,7 @@ def parse_unified(unified: str, path: str) -> FileText:
     """One file's diff as text, which holds only the lines near its changes."""
     lines: tuple[list[str], list[str]] = [], []
     numbers: tuple[list[int], list[int]] = [], []
-    pairs: list[Row] = []
+    pairs: list[DiffRow] = []
     following: list[int] = []  # each side's next line number
     paired = [0, 0]
     sides: tuple[int, ...] = ()
@@ -72,7 +74,7 @@ def parse_unified(unified: str, path: str) -> FileText:
             pair_up()
             starts = [int(hunk[1]) + (hunk[2] == "0"), int(hunk[3]) + (hunk[4] == "0")]
             if following and starts[OLD] > following[OLD]:
-                pairs.append(Row(paired[OLD], paired[NEW], "gap", starts[OLD] - following[OLD]))
+                pairs.append(DiffRow(paired[OLD], paired[NEW], "gap", starts[OLD] - following[OLD]))
             following = starts
         elif line.startswith("\\"):
             for side in sides:
@@ -81,22 +83,22 @@ def parse_unified(unified: str, path: str) -> FileText:
             sides = {"-": (OLD,), "+": (NEW,)}.get(line[0], (OLD, NEW))
             if len(sides) == 2:
                 pair_up()
-                pairs.append(Row(paired[OLD], paired[NEW], "same"))
+                pairs.append(DiffRow(paired[OLD], paired[NEW], "same"))
                 paired[:] = paired[OLD] + 1, paired[NEW] + 1
             for side in sides:
                 lines[side].append(line[line[0] in "+- " :].removesuffix("\n") + "\n")
                 numbers[side].append(following[side])
                 following[side] += 1
     pair_up()
-    old, new = (Side(path, lines[side], numbers[side]) for side in (OLD, NEW))
+    old, new = (SideText(path, lines[side], numbers[side]) for side in (OLD, NEW))
     return FileText((old, new), pairs, whole=False)
 
 
-def _in_order(olds: range, news: range) -> list[Row]:
-    return [Row(old, new, "changed") for old, new in itertools.zip_longest(olds, news, fillvalue=-1)]
+def _in_order(olds: range, news: range) -> list[DiffRow]:
+    return [DiffRow(old, new, "changed") for old, new in itertools.zip_longest(olds, news, fillvalue=-1)]
 
 
-def _aligned(old: Sequence[str], olds: range, new: Sequence[str], news: range) -> list[Row]:
+def _aligned(old: Sequence[str], olds: range, new: Sequence[str], news: range) -> list[DiffRow]:
     """The two lines most alike share a row, and so on above and below them."""
     if not 1 < len(olds) * len(news) <= ALIGNED_PAIRS:
         return _in_order(olds, news)
@@ -110,7 +112,7 @@ def _aligned(old: Sequence[str], olds: range, new: Sequence[str], news: range) -
         return _in_order(olds, news)
     return [
         *_aligned(old, olds[:above], new, news[:beside]),
-        Row(olds[above], news[beside], "changed"),
+        DiffRow(olds[above], news[beside], "changed"),
         *_aligned(old, olds[above + 1 :], new, news[beside + 1 :]),
     ]
 

@@ -7,17 +7,17 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mimoflow_desktop.ui.diff.words import breaks
+from mimoflow_desktop.ui.diff.intraline import breaks
 
 OLD, NEW = 0, 1
 STEP = 20  # lines that one click reveals at each end of a gap
 LineAt = tuple[int, int]  # a side, and an index into its lines
 
 
-class Row(Struct, frozen=True, gc=False):
-    """`old` and `new` index the sides, or are -1. A removed or added row names its counterpart too.
+class DiffRow(Struct, frozen=True, gc=False):
+    """One row of a diff. `old` and `new` index the sides, or are -1.
 
-    A gap hides `size` lines from there on. Room is left blank for a comment on the row above.
+    A removed or added row names its counterpart too.
     """
 
     old: int
@@ -41,7 +41,7 @@ class Row(Struct, frozen=True, gc=False):
 
 
 @dataclass(eq=False)
-class Side:
+class SideText:
     path: str
     lines: Sequence[str]  # with their endings
     numbers: Sequence[int]
@@ -52,23 +52,23 @@ class Side:
 
 @dataclass(eq=False)
 class FileText:
-    sides: tuple[Side, Side]
-    pairs: list[Row]  # side by side
+    sides: tuple[SideText, SideText]
+    pairs: list[DiffRow]  # side by side
     whole: bool = True  # the lines in its gaps are known
 
     def line(self, at: LineAt) -> str:
         """Without its ending."""
         return self.sides[at[0]].text(at[1])
 
-    def unified(self) -> list[Row]:
-        rows: list[Row] = []
-        added: list[Row] = []
+    def unified(self) -> list[DiffRow]:
+        rows: list[DiffRow] = []
+        added: list[DiffRow] = []
         for row in self.pairs:
             if row.kind == "changed":
                 if row.old >= 0:
-                    rows.append(Row(row.old, row.new, "removed"))
+                    rows.append(DiffRow(row.old, row.new, "removed"))
                 if row.new >= 0:
-                    added.append(Row(row.old, row.new, "added"))
+                    added.append(DiffRow(row.old, row.new, "added"))
                 continue
             if added:
                 rows += added
@@ -76,7 +76,7 @@ class FileText:
             rows.append(row)
         return rows + added
 
-    def reveal(self, gap: Row, *, everything: bool = False) -> None:
+    def reveal(self, gap: DiffRow, *, everything: bool = False) -> None:
         at = self.pairs.index(gap)
         before = STEP if at > 0 else 0  # a gap at either end of the file opens from the change beside it
         after = STEP if at < len(self.pairs) - 1 else 0
@@ -84,7 +84,7 @@ class FileText:
             before = gap.size
         self.pairs[at : at + 1] = unchanged(gap.old, gap.new, gap.size, before, after)
 
-    def wrapped(self, rows: list[Row], columns: int) -> list[Row]:
+    def wrapped(self, rows: list[DiffRow], columns: int) -> list[DiffRow]:
         longer = []
         for row in rows:
             lines = filter(None, (row.line(OLD), row.line(NEW)))
@@ -99,12 +99,12 @@ class FileText:
         return None
 
 
-def unchanged(old: int, new: int, size: int, before: int, after: int) -> list[Row]:
+def unchanged(old: int, new: int, size: int, before: int, after: int) -> list[DiffRow]:
     """So many lines show before and after a gap that hides the rest."""
     if size == 1:
-        return [Row(old, new, "same")]
+        return [DiffRow(old, new, "same")]
     if size <= before + after + 1:
-        return [Row(old + at, new + at, "same") for at in range(size)]
-    rows = [Row(old + at, new + at, "same") for at in (*range(before), *range(size - after, size))]
-    rows.insert(before, Row(old + before, new + before, "gap", size - before - after))
+        return [DiffRow(old + at, new + at, "same") for at in range(size)]
+    rows = [DiffRow(old + at, new + at, "same") for at in (*range(before), *range(size - after, size))]
+    rows.insert(before, DiffRow(old + before, new + before, "gap", size - before - after))
     return rows

@@ -9,10 +9,20 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, Q
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff import heads
 from mimoflow_desktop.ui.diff.canvas import Canvas
-from mimoflow_desktop.ui.diff.cards import COMMENT_ROWS, NOTE, ROW, Card, Selection, Spot, cursor
+from mimoflow_desktop.ui.diff.cards import (
+    COMMENT_ROWS,
+    NOTE,
+    ROW,
+    FileCard,
+    TextPosition,
+    TextSelection,
+    cursor,
+    match_in,
+    onward,
+    starts_change,
+)
 from mimoflow_desktop.ui.diff.comments import Comment, CommentBox
 from mimoflow_desktop.ui.diff.rows import NEW, OLD, LineAt
-from mimoflow_desktop.ui.diff.seeking import match_in, onward, starts_change
 from mimoflow_desktop.ui.theme.tokens import RADIUS, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import passing_menu
@@ -31,8 +41,8 @@ class DiffViewer(Canvas):
     def __init__(self) -> None:
         super().__init__(framed=True, margin=16)
         self.comments: list[Comment] | None = None  # None where there is nobody to send them to
-        self._boxes: dict[tuple[Card, LineAt], CommentBox] = {}
-        self._box_rows: dict[tuple[Card, LineAt], int | None] = {}
+        self._boxes: dict[tuple[FileCard, LineAt], CommentBox] = {}
+        self._box_rows: dict[tuple[FileCard, LineAt], int | None] = {}
         self._hovered: QPoint | None = None
         self.setAccessibleName(tr("Changes"))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -51,11 +61,11 @@ class DiffViewer(Canvas):
         self._boxes, self.comments = {}, comments
         self.filled(self.page.cards)
 
-    def show_cards(self, cards: list[Card]) -> None:
+    def show_cards(self, cards: list[FileCard]) -> None:
         self.set_comments(None)
         super().show_cards(cards)
 
-    def filled(self, cards: list[Card]) -> None:
+    def filled(self, cards: list[FileCard]) -> None:
         """After those cards were loaded."""
         for card, comment in itertools.product(cards, self.comments or ()):
             if card.loaded and card.text and comment.path == card.path:
@@ -75,13 +85,13 @@ class DiffViewer(Canvas):
             self.selection = None
             self.verticalScrollBar().setValue(self.page.top(at.card, row) - y)
 
-    def go_to(self, card: Card) -> None:
+    def go_to(self, card: FileCard) -> None:
         self.selection = cursor(card, -1)
         self.verticalScrollBar().setValue(self.page.top(card))
         self.viewport().update()
         self.reached.emit(card)  # the last files cannot scroll to the top
 
-    def select(self, selection: Selection, *, context: int = 0) -> None:
+    def select(self, selection: TextSelection, *, context: int = 0) -> None:
         super().select(selection, context=context)
         self.reached.emit(selection.card)
 
@@ -100,7 +110,7 @@ class DiffViewer(Canvas):
                 self.select(cursor(card, row, side), context=self.viewport().height() // 3)
                 return
 
-    def search(self, text: str, by: int) -> bool | list[Card]:
+    def search(self, text: str, by: int) -> bool | list[FileCard]:
         """Selects the next row's match, going round the end. With `by` 0 the cursor's own row counts.
 
         If it meets a card that is not loaded, it gives those to load before trying again.
@@ -110,7 +120,7 @@ class DiffViewer(Canvas):
         if not sought:
             return True
         if (at := self.selection) and at.line():
-            at.start = at.end = Spot(at.end.row - at.card.rows[at.end.row].part)
+            at.start = at.end = TextPosition(at.end.row - at.card.rows[at.end.row].part)
         here = [(at.card, at.end.row)] if at and not by else []
         if not (start := self.cursor_or_top()):
             return False
@@ -125,12 +135,12 @@ class DiffViewer(Canvas):
                 return True
         return False
 
-    def fold(self, card: Card, folded: bool) -> None:
+    def fold(self, card: FileCard, folded: bool) -> None:
         if card.folded != folded:
             card.folded = folded
             self.lay_out()
 
-    def mark_viewed(self, card: Card, viewed: bool) -> None:
+    def mark_viewed(self, card: FileCard, viewed: bool) -> None:
         card.viewed = viewed
         self.fold(card, viewed)
         self.viewport().update()
@@ -173,7 +183,7 @@ class DiffViewer(Canvas):
         self._settle()
         self.viewport().update()
 
-    def draw_card(self, painter: QPainter, card: Card) -> None:
+    def draw_card(self, painter: QPainter, card: FileCard) -> None:
         body = self.row_rect(card, 0)
         frame = QRect(body.left() - 1, body.top() - self.page.head, body.width() + 2, self.page.height(card))
         draw_card(painter, frame & self.viewport().rect().adjusted(0, -2 * RADIUS, 0, 2 * RADIUS))
@@ -253,7 +263,7 @@ class DiffViewer(Canvas):
         else:
             super().keyPressEvent(event)
 
-    def _open(self, at: Selection, everything: bool) -> None:
+    def _open(self, at: TextSelection, everything: bool) -> None:
         card = at.card
         if at.end.row < 0:
             self.fold(card, not card.folded)
@@ -262,12 +272,12 @@ class DiffViewer(Canvas):
             card.split = None
             self.lay_out()
 
-    def _gutter(self, at: Selection) -> QRect:
+    def _gutter(self, at: TextSelection) -> QRect:
         rect = self.row_painter.column(at.card, self.row_rect(at.card, at.end.row), at.side)
         rect.setWidth(self.row_painter.gutter(at.card))
         return rect
 
-    def _scroll_across_to(self, at: Selection) -> None:
+    def _scroll_across_to(self, at: TextSelection) -> None:
         card, line = at.card, at.line()
         if card.columns or not card.text or not line:  # a wrapped line shows in full
             self.horizontalScrollBar().setValue(0)
@@ -279,7 +289,7 @@ class DiffViewer(Canvas):
         self.horizontalScrollBar().setMaximum(self.row_painter.overflow)
         self.horizontalScrollBar().setValue(beyond)
 
-    def _add_box(self, card: Card, line: LineAt, comment: Comment) -> None:
+    def _add_box(self, card: FileCard, line: LineAt, comment: Comment) -> None:
         def remove() -> None:
             assert self.comments is not None
             self.comments.remove(comment)

@@ -5,15 +5,17 @@ from PySide6.QtWidgets import QMenu, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.editor.files import Files
-from mimoflow_desktop.ui.editor.finder import Finder
+from mimoflow_desktop.ui.editor.files import DocumentStore
+from mimoflow_desktop.ui.editor.finder import FindBar
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.editor.typing_aids import toggle_comment
 from mimoflow_desktop.ui.widgets.dialogs import ask_line
 from mimoflow_desktop.ui.widgets.menus import action
 
 
-def command_menu(app: AppContext, page: QWidget, text: ScriptEdit, finder: Finder, files: Files) -> QMenu:
+def command_menu(
+    app: AppContext, page: QWidget, text: ScriptEdit, finder: FindBar, files: DocumentStore
+) -> QMenu:
     """The keys work while `page` is in sight."""
     menu = QMenu(page)
     for group in (

@@ -25,7 +25,7 @@ WIDTH, ROW = 520, 24
 class Completion(QCompleter):
     def __init__(self, view: QPlainTextEdit) -> None:
         super().__init__(view)
-        self._view, self._names, self._rows = view, QStringListModel(self), _Rows(self)
+        self._view, self._names, self._rows = view, QStringListModel(self), _CompletionList(self)
         self.list = QListView()
         self.list.setAccessibleName(tr("Completions"))
         self.setModel(self._names)
@@ -53,7 +53,7 @@ class Completion(QCompleter):
         self.list.setCurrentIndex(self.completionModel().index(0, 0))
 
 
-class _Rows(QStyledItemDelegate):
+class _CompletionList(QStyledItemDelegate):
     help: Mapping[str, str]
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:

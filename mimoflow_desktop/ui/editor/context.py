@@ -1,6 +1,6 @@
-"""What stands at a place in half-written code: its bracket's partner, and the names that fit there.
+"""Code assistance for half-written scripts: matching brackets, completions and help.
 
-Places count characters.
+Positions count characters.
 """
 
 import functools

@@ -14,7 +14,7 @@ BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-class Document(Struct):
+class ScriptDocument(Struct):
     key: str  # what its draft is filed under
     text: str  # with no BOM, and "\n" for every line end
     stored: str  # exactly what it was opened from, or last saved as
@@ -33,8 +33,8 @@ class Document(Struct):
         return Path(self.path).name or (own[1] if own else "")
 
 
-def untitled(text: str, stored: str = "") -> Document:
-    return Document(f"new:{secrets.token_hex(8)}", plain(text), stored)
+def untitled(text: str, stored: str = "") -> ScriptDocument:
+    return ScriptDocument(f"new:{secrets.token_hex(8)}", plain(text), stored)
 
 
 def plain(stored: str) -> str:

@@ -1,4 +1,4 @@
-"""Unsaved text that outlives a crash."""
+"""Stores unsaved text as drafts, so that it survives a crash."""
 
 import asyncio
 import hashlib
@@ -13,7 +13,7 @@ import msgspec
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.ui.disk import write_file
-from mimoflow_desktop.ui.editor.document import Document
+from mimoflow_desktop.ui.editor.document import ScriptDocument
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Drafts:
         self._folder = home() / "drafts"
         self._worker = ThreadPoolExecutor(1, "drafts")
 
-    def keep(self, document: Document) -> asyncio.Future[None]:
+    def keep(self, document: ScriptDocument) -> asyncio.Future[None]:
         """As it is now. One that is not edited needs no draft. Cancelling does not stop the writing."""
         if not document.edited:
             return self.drop(document)
@@ -37,18 +37,18 @@ class Drafts:
 
         return self._do(write)
 
-    def drop(self, document: Document) -> asyncio.Future[None]:
+    def drop(self, document: ScriptDocument) -> asyncio.Future[None]:
         file = self._file(document.key)
         return self._do(lambda: file.unlink(missing_ok=True))
 
-    def all(self) -> asyncio.Future[list[Document]]:
+    def all(self) -> asyncio.Future[list[ScriptDocument]]:
         """Newest first."""
 
-        def read() -> list[Document]:
+        def read() -> list[ScriptDocument]:
             found = []
             for file in sorted(self._folder.glob("*.json"), key=lambda each: -each.stat().st_mtime):
                 with suppress(msgspec.DecodeError):
-                    found.append(msgspec.json.decode(file.read_bytes(), type=Document))
+                    found.append(msgspec.json.decode(file.read_bytes(), type=ScriptDocument))
             return found
 
         return self._do(read)

@@ -1,8 +1,10 @@
-"""What the script would do, beside its text."""
+"""The dry-run panel, which shows what the script would do beside its text."""
 
 import asyncio
 import functools
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import UNSET
 from PySide6.QtCore import Qt, Signal
@@ -11,28 +13,65 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import MessageRecorded
-from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import Json, clip, one_line
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 from mimoflow_desktop.runtime import authoring
+from mimoflow_desktop.runtime.authoring import DRY_LIMITS, dry_problems
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.editor.dry_words import Remark, remarks, totals
+from mimoflow_desktop.ui.editor.failures import errors_of, place_of
+from mimoflow_desktop.ui.formatting import agent_count, joined
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
-from mimoflow_desktop.ui.run.wording import Card, script_line
-from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
+from mimoflow_desktop.ui.run.wording import CardNode, script_line
+from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import agent_count, joined
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 PAUSE_S = 0.4
 LONGEST_PROMPT = 50_000
 PROMPT_HEIGHT, FORM_HEIGHT = 170, 260
 SIDES = (MARGIN, 0, MARGIN, 0)
+MOST_REMARKS, MOST_MODELS = 3, 3
+
+
+class DryRunNote(NamedTuple):
+    text: str
+    tone: Tone
+    line: int = 0
+
+
+def totals(view: RunView, uncertain: int) -> str:
+    models = Counter(agent.model or tr("no model chosen") for agent in view.agents.values())
+    named = [
+        name if len(models) == 1 else f"{name} × {count}" for name, count in models.most_common(MOST_MODELS)
+    ]
+    said = joined(agent_count(len(view.agents)), *named, "…" if len(models) > MOST_MODELS else "")
+    one = tr("1 of them follows from a placeholder answer, so the real number may vary.")
+    many = tr("{n} of them follow from placeholder answers, so the real number may vary.")
+    return f"{said}\n{plural(uncertain, one, many)}" if uncertain else said
+
+
+def remarks(view: RunView) -> list[DryRunNote]:
+    found, errors = [], errors_of(view)
+    for problem in dry_problems(view)[:MOST_REMARKS]:
+        line, text = place_of(problem, view.started.path)
+        if any(f"limits.{name}" in text for name in DRY_LIMITS):  # which are not the user's settings
+            text = tr(
+                "The dry run was cut short, because the script took too long. Look for an endless loop."
+            )
+        if problem in errors:  # which may start with an agent's label
+            found.append(DryRunNote(text, "bad", line))
+        else:
+            found.append(DryRunNote(text[:1].upper() + text[1:], "warn", line))
+    if not found and not view.agents and view.ended and view.ended.result is not None:
+        early = tr("It starts no agent, and returns: {result}", result=as_text(view.ended.result))
+        found.append(DryRunNote(early, "text"))
+    return found
 
 
 class _Tree(WorkflowTree):
@@ -75,7 +114,7 @@ class DryRun(QWidget):
         self._switch.toggled.connect(self._arguments.setVisible)
         figures = column(self.status, self.totals, gap=2, margins=SIDES)
         body = column(figures, self._notes, self.tree, self._detail, gap=4, grow=self.tree)
-        self.states = States(frame(body))
+        self.states = StateStack(frame(body))
         title = Label(tr("Dry run"), "strong")
         title.setMinimumHeight(self._switch.sizeHint().height())
         head = row(title, STRETCH, self._switch, margins=(MARGIN, GAP, MARGIN - 4, 0))
@@ -111,7 +150,7 @@ class DryRun(QWidget):
     def follow(self, line: int) -> None:
         """Selects the card of the call that starts on that line."""
         current, self._line = self.tree.cards.current, line
-        if not self.view or (isinstance(current, Card) and script_line(current) == line):
+        if not self.view or (isinstance(current, CardNode) and script_line(current) == line):
             return
         cards = (card for phase in self.view.root.order for card in phase.children)
         if card := next((card for card in cards if card.line == line), None):
@@ -173,7 +212,7 @@ class DryRun(QWidget):
         self.states.ready()
         self.follow(self._line)
 
-    def _note(self, note: Remark) -> QWidget:
+    def _note(self, note: DryRunNote) -> QWidget:
         line = row(Label(one_line(note.text, 240), "small", note.tone, wrap=True))
         line.setStretch(0, 1)
         if note.line:
@@ -188,5 +227,5 @@ class DryRun(QWidget):
             self._prompt_title.setText(joined(tr("Prompt"), node.label, node.model))
             failure = node.failure.detail if node.failure else ""
             self.prompt.setPlainText(clip(self._prompts.get(node.call, failure), LONGEST_PROMPT))
-        if isinstance(node, Card) and not self._following and script_line(node):
+        if isinstance(node, CardNode) and not self._following and script_line(node):
             self.line_wanted.emit(script_line(node))

@@ -1,4 +1,4 @@
-"""Where in its script a run went wrong."""
+"""Finds the script line at which a run failed."""
 
 import re
 

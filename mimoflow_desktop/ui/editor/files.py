@@ -1,27 +1,57 @@
-"""Keeps the text, its draft and its file in step."""
+"""Loads and saves the editor's document, and keeps its text, draft and file in step."""
 
 import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
-from mimoflow_desktop.script.source import read_source
+from mimoflow_desktop.script.source import MIMO_FOLDER, read_source
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
-from mimoflow_desktop.ui.editor.document import Document, as_stored, plain, untitled
+from mimoflow_desktop.ui.editor.document import ScriptDocument, as_stored, plain, untitled
 from mimoflow_desktop.ui.editor.drafts import Drafts
-from mimoflow_desktop.ui.editor.naming import Naming
 from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.text import ScriptEdit
-from mimoflow_desktop.ui.widgets.dialogs import confirm
+from mimoflow_desktop.ui.widgets.basics import Note, column, frame
+from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
 
 DRAFT_MS = 500
 
 
-class Files(QObject):
+class SaveAsDialog:
+    """Asks for a workflow's name and scope. It keeps the answers, to ask again after a refusal."""
+
+    def __init__(self, parent: QWidget, document: ScriptDocument, has_project: bool) -> None:
+        self._parent, self._has_project = parent, has_project
+        self.name = Path(document.name).stem if document.path else document.name
+        self.scope: SaveScope = "project" if has_project else "user"
+        if MIMO_FOLDER.search(Path(document.path).as_posix()):
+            self._hint = tr(
+                'Outside its folder, this script needs dialect: "mimo" in its meta to behave the same.'
+            )
+        else:
+            self._hint = tr("It appears among your workflows, ahead of any built-in of the same name.")
+
+    async def ask(self, fault: str) -> bool:
+        name = QLineEdit(self.name)
+        name.setAccessibleName(tr("Name"))
+        here, everywhere = QRadioButton(tr("For this project")), QRadioButton(tr("For all my projects"))
+        here.setEnabled(self._has_project)
+        (here if self.scope == "project" else everywhere).setChecked(True)
+        body = frame(column(name, here, everywhere, Note(fault, "bad")))
+        body.setFocusProxy(name)
+        chosen = await choose(
+            self._parent, tr("Save as a workflow"), self._hint, [(tr("Save"), "primary")], body
+        )
+        self.name, self.scope = name.text().strip(), "project" if here.isChecked() else "user"
+        return chosen is not None
+
+
+class DocumentStore(QObject):
     changed = Signal()  # the document is another, or has been saved
 
     def __init__(self, app: AppContext, text: ScriptEdit, notices: Notices) -> None:
@@ -38,11 +68,11 @@ class Files(QObject):
         text.textChanged.connect(lambda: None if self._draft_timer.isActive() else self._draft_timer.start())
 
     @property
-    def document(self) -> Document:
+    def document(self) -> ScriptDocument:
         self._document.text = self._text.source
         return self._document
 
-    async def show(self, document: Document) -> None:
+    async def show(self, document: ScriptDocument) -> None:
         """Raises Refused, and leaves the old document open, if that one's text cannot be kept."""
         while document is not self._document:
             kept = self.document.text
@@ -63,7 +93,7 @@ class Files(QObject):
         self._draft_timer.stop()
         self.drafts.keep(self.document)
 
-    async def other_drafts(self) -> list[Document]:
+    async def other_drafts(self) -> list[ScriptDocument]:
         return [each for each in await self.drafts.all() if each.key != self._document.key]
 
     async def read(self, path: Path) -> str:
@@ -95,7 +125,7 @@ class Files(QObject):
 
     async def save_as(self) -> None:
         document = self.document
-        naming = Naming(self._text, document, bool(self._app.project))
+        naming = SaveAsDialog(self._text, document, bool(self._app.project))
         path, fault = None, ""
         while not path:
             if not await naming.ask(fault):
@@ -109,7 +139,7 @@ class Files(QObject):
         document.stored, document.in_file = await self.read(path), True
         await self._saved(document)
 
-    async def _store(self, document: Document, name: str, scope: SaveScope) -> Path | None:
+    async def _store(self, document: ScriptDocument, name: str, scope: SaveScope) -> Path | None:
         given = document.text, name, scope, self._app.project or Path(), self._app.service.settings.limits
         try:
             return await asyncio.to_thread(save_workflow, *given)
@@ -119,13 +149,13 @@ class Files(QObject):
                 return await asyncio.to_thread(save_workflow, *given, overwrite=True)
         return None
 
-    async def _saved(self, document: Document) -> None:
+    async def _saved(self, document: ScriptDocument) -> None:
         if document is self._document:
             self._notices.clear("file", "draft", "keep")
             self._watch()
         await self.drafts.keep(self.document if document is self._document else document)
 
-    async def _clashes(self, document: Document) -> bool:
+    async def _clashes(self, document: ScriptDocument) -> bool:
         try:
             return await self.read(Path(document.path)) != document.stored
         except Refused:

@@ -13,7 +13,7 @@ from mimoflow_desktop.ui.widgets.basics import ENTER, Label, button, column, fra
 Flag = QTextDocument.FindFlag
 
 
-class Finder(QWidget):
+class FindBar(QWidget):
     def __init__(self, text: ScriptEdit) -> None:
         super().__init__()
         self._text = text

@@ -1,4 +1,4 @@
-"""Lines above the text that say how things stand, each with what can be done about it."""
+"""The notices above the editor's text, each with its actions."""
 
 from PySide6.QtWidgets import QFrame, QWidget
 

@@ -1,4 +1,4 @@
-"""Finds the document that a route leads to. Unsaved text comes before what is stored."""
+"""Finds the document that a route leads to, preferring an unsaved draft to the stored file."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,8 +8,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, resource
 from mimoflow_desktop.runtime.authoring import written_in
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.editor.document import Document, plain, untitled
-from mimoflow_desktop.ui.editor.files import Files
+from mimoflow_desktop.ui.editor.document import ScriptDocument, plain, untitled
+from mimoflow_desktop.ui.editor.files import DocumentStore
 
 
 def templates() -> dict[str, str]:
@@ -21,18 +21,18 @@ def templates() -> dict[str, str]:
     }
 
 
-def from_template(name: str) -> Document:
+def from_template(name: str) -> ScriptDocument:
     text = resource("templates", f"{name}.js").read_text("utf-8")
     return untitled(text, text)
 
 
-async def new_document(files: Files) -> Document:
+async def new_document(files: DocumentStore) -> ScriptDocument:
     """The first time, that is a new script that was left unsaved."""
     left = [] if files.document.text else await files.other_drafts()
     return next((each for each in left if not each.path), None) or from_template("fan-out")
 
 
-async def file_document(files: Files, path: Path) -> Document:
+async def file_document(files: DocumentStore, path: Path) -> ScriptDocument:
     if files.document.key == str(path) and files.document.edited:
         return files.document
     if draft := next((each for each in await files.other_drafts() if each.key == str(path)), None):
@@ -40,10 +40,10 @@ async def file_document(files: Files, path: Path) -> Document:
     stored = await files.read(path)
     if (files.document.key, files.document.stored) == (str(path), stored):
         return files.document
-    return Document(str(path), plain(stored), stored, str(path), in_file=not is_built_in(str(path)))
+    return ScriptDocument(str(path), plain(stored), stored, str(path), in_file=not is_built_in(str(path)))
 
 
-async def run_document(files: Files, view: RunView) -> Document:
+async def run_document(files: DocumentStore, view: RunView) -> ScriptDocument:
     """Its file, if that still holds what ran. For a run that wrote a script, what it wrote."""
     written = written_in(view)
     source, path, key = written or view.started.source, view.started.path, f"run:{view.id}"
@@ -53,4 +53,4 @@ async def run_document(files: Files, view: RunView) -> Document:
     with suppress(Refused):
         if path and plain(await files.read(Path(path))) == source:
             return await file_document(files, Path(path))
-    return Document(key, plain(source), source, path)
+    return ScriptDocument(key, plain(source), source, path)

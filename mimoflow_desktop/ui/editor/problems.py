@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.editor.text import Marked, ScriptEdit
+from mimoflow_desktop.ui.editor.text import ScriptEdit, TrackedProblem
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, metrics
@@ -15,11 +15,11 @@ from mimoflow_desktop.ui.widgets.rows import RowList
 ROW, FEWEST_ROWS, MOST_ROWS = 24, 2, 5
 
 
-class Problems(QWidget):
+class ProblemsPanel(QWidget):
     def __init__(self, text: ScriptEdit) -> None:
         super().__init__()
         self._text = text
-        self.list, self.count = _List(text), Label("", "small", "muted")
+        self.list, self.count = _ProblemList(text), Label("", "small", "muted")
         head = row(Label(tr("Problems"), "strong"), self.count, STRETCH, margins=(GAP, 0, 0, 0))
         self.setLayout(column(head, self.list, gap=4, margins=GAP))
         self.refresh(None)
@@ -35,17 +35,17 @@ class Problems(QWidget):
         self.list.setEnabled(bool(total))
 
 
-class _List(RowList[Marked]):
+class _ProblemList(RowList[TrackedProblem]):
     def __init__(self, text: ScriptEdit) -> None:
         super().__init__(tr("Problems"), ROW)
         self._text = text
         self.setAccessibleDescription(tr("Enter goes to a problem. Space applies its fix."))
         self.opened.connect(text.go_to)
 
-    def describe(self, item: Marked) -> str:
+    def describe(self, item: TrackedProblem) -> str:
         return f"{item.problem.line}:{item.problem.column} {item.problem.message}"
 
-    def draw(self, painter: QPainter, rect: QRect, item: Marked, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: TrackedProblem, state: RowState) -> None:
         problem = item.problem
         draw_ground(painter, rect, state._replace(chosen=False))
         line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))

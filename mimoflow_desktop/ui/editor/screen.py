@@ -22,22 +22,21 @@ from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor import opening
 from mimoflow_desktop.ui.editor.commands import command_menu
-from mimoflow_desktop.ui.editor.describing import Describing
-from mimoflow_desktop.ui.editor.document import Document, untitled
+from mimoflow_desktop.ui.editor.document import ScriptDocument, untitled
 from mimoflow_desktop.ui.editor.dry_run import DryRun
 from mimoflow_desktop.ui.editor.failures import first_failure
-from mimoflow_desktop.ui.editor.files import Files
-from mimoflow_desktop.ui.editor.finder import Finder
-from mimoflow_desktop.ui.editor.head import Head
+from mimoflow_desktop.ui.editor.files import DocumentStore
+from mimoflow_desktop.ui.editor.finder import FindBar
+from mimoflow_desktop.ui.editor.header import EditorHeader
 from mimoflow_desktop.ui.editor.notices import Notices
-from mimoflow_desktop.ui.editor.problems import Problems
-from mimoflow_desktop.ui.editor.request import ask_request
+from mimoflow_desktop.ui.editor.problems import ProblemsPanel
+from mimoflow_desktop.ui.editor.script_writer import ScriptWriter, ask_request
 from mimoflow_desktop.ui.editor.text import ScriptEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.basics import column, frame, rule
 from mimoflow_desktop.ui.widgets.dialogs import confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 CHECK_S = 0.05
 NARROWEST_PANEL = 250
@@ -45,17 +44,17 @@ MOST_DRAFTS = 20
 Work = Callable[[], Coroutine[Any, Any, object]]
 
 
-class EditorScreen(States):
+class EditorScreen(StateStack):
     def __init__(self, app: AppContext) -> None:
         page = QWidget()
         super().__init__(page)
         self.app = app
         self.run: RunView | None = None  # that Resume takes up
         self.text, self.notices, self.dry = ScriptEdit(), Notices(), DryRun(app)
-        self.finder, self.problems = Finder(self.text), Problems(self.text)
-        self.files = Files(app, self.text, self.notices)
-        self.describing = Describing(app, self.text, self.files, self.notices, self._workspace)
-        self.head = Head()
+        self.finder, self.problems = FindBar(self.text), ProblemsPanel(self.text)
+        self.files = DocumentStore(app, self.text, self.notices)
+        self.describing = ScriptWriter(app, self.text, self.files, self.notices, self._workspace)
+        self.head = EditorHeader()
         self._add_commands(page)
         self._lay_out(page)
         self.text.textChanged.connect(self._check_soon)
@@ -134,7 +133,7 @@ class EditorScreen(States):
         if route.job:
             self.describing.start(route.job)
 
-    async def _show(self, document: Document, run: RunView | None = None, line: int = 0) -> None:
+    async def _show(self, document: ScriptDocument, run: RunView | None = None, line: int = 0) -> None:
         fresh = document is not self.files.document
         try:
             await self.files.show(document)
@@ -157,7 +156,7 @@ class EditorScreen(States):
         self.text.names = await known_names(self.app.service, self._workspace())
         self._check_soon()
 
-    def _tell_of_run(self, document: Document) -> int:
+    def _tell_of_run(self, document: ScriptDocument) -> int:
         """Gives the line at which the run failed, or 0."""
         self.notices.clear("run", "older")
         if not (run := self.run):
@@ -213,7 +212,7 @@ class EditorScreen(States):
                 tr("Nothing to show yet"), tr("Its agents appear here once the script has no errors.")
             )
 
-    async def _checked(self, document: Document) -> Checked:
+    async def _checked(self, document: ScriptDocument) -> Checked:
         return await checked(document.text, document.path, self.app.service.settings.limits, self.text.names)
 
     def _follow_cursor(self) -> None:

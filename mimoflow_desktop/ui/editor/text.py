@@ -1,4 +1,4 @@
-"""The text of a script, to type in."""
+"""The editor's text area, with problem marks and completion."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ MOST_MARKS = 200
 SMALLEST, LARGEST = 8, 32
 
 
-class Marked(NamedTuple):
+class TrackedProblem(NamedTuple):
     """A problem, with cursors that follow its text through later edits."""
 
     problem: Problem
@@ -36,7 +36,7 @@ class ScriptEdit(CodeView):
         super().__init__()
         self.language: Language = "javascript"
         self.names: Names = {}
-        self.problems: list[Marked] = []
+        self.problems: list[TrackedProblem] = []
         self.found: list[QTextCursor] = []
         self.brackets: list[QTextCursor] = []
         self._typing = False
@@ -75,12 +75,14 @@ class ScriptEdit(CodeView):
 
     def show_problems(self, problems: list[Problem]) -> None:
         self.problems = [
-            Marked(problem, self._underlined(problem), self._span(problem.fix) if problem.fix else None)
+            TrackedProblem(
+                problem, self._underlined(problem), self._span(problem.fix) if problem.fix else None
+            )
             for problem in problems[:MOST_MARKS]
         ]
         self.show_marks()
 
-    def go_to(self, marked: Marked) -> None:
+    def go_to(self, marked: TrackedProblem) -> None:
         cursor = self.textCursor()
         cursor.setPosition(marked.place.selectionStart())
         self.setTextCursor(cursor)
@@ -91,7 +93,7 @@ class ScriptEdit(CodeView):
         if self.problems:
             self.go_to((later or self.problems)[0])
 
-    def fix(self, marked: Marked) -> None:
+    def fix(self, marked: TrackedProblem) -> None:
         if marked.fix and marked.problem.fix and marked in self.problems:
             self.problems.remove(marked)
             with typing_aids.one_step(marked.fix):

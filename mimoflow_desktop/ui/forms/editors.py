@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
-from mimoflow_desktop.ui.forms.inputs import Menu, TextArea, Tick
-from mimoflow_desktop.ui.forms.typed import read_json
+from mimoflow_desktop.ui.forms.inputs import CheckRow, ComboBox, TextArea
+from mimoflow_desktop.ui.forms.parsing import read_json
 from mimoflow_desktop.ui.theme.tokens import Type, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
@@ -114,10 +114,10 @@ class JsonEditor(TextEditor):
 
 
 class FlagEditor(Editor):
-    """`optional`: left unticked, it says nothing."""
+    """A tick box for a boolean. If `optional`, it reads as UNSET while unticked."""
 
     def __init__(self, title: str, optional: bool) -> None:
-        tick = Tick(title)
+        tick = CheckRow(title)
         self.box, self._optional, self._said_no = tick.box, optional, False
         super().__init__(self.box, row(tick))
         self.box.toggled.connect(self.changed)
@@ -135,7 +135,7 @@ class ChoiceEditor(Editor):
     def __init__(self, choices: list[tuple[str, Json]], blank: bool) -> None:
         choices = [(tr("Not set"), UNSET), *choices] if blank else choices
         self._values = [value for _, value in choices]
-        self.menu = Menu((name, None) for name, _ in choices)
+        self.menu = ComboBox((name, None) for name, _ in choices)
         super().__init__(self.menu)
         self.menu.currentIndexChanged.connect(self.changed)
 
@@ -147,7 +147,7 @@ class ChoiceEditor(Editor):
 
 
 class TicksEditor(Editor):
-    """`optional`: with nothing ticked, it says nothing."""
+    """Tick boxes for a list of choices. If `optional`, it reads as UNSET with nothing ticked."""
 
     def __init__(self, choices: list[tuple[str, Json]], optional: bool) -> None:
         self._values, self._optional = [value for _, value in choices], optional

@@ -9,9 +9,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.ui.forms import editors
-from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.inputs import LabelledInput
+from mimoflow_desktop.ui.forms.parsing import read_date, read_number
 from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, title_of
-from mimoflow_desktop.ui.forms.typed import read_date, read_number
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
 FIELD_GAP = 14
@@ -19,8 +19,8 @@ DEEPEST = 3  # an object below this is typed as JSON
 READERS: dict[str, editors.Reader] = {"string": str, "integer": read_number, "number": read_number}
 
 
-class Field(Labelled):
-    """Either an `editor`, or for an object its `inner` fields. `keys` lead to it from the root."""
+class Field(LabelledInput):
+    """One field: an `editor`, or for an object its `inner` fields. `keys` is its path from the root."""
 
     def __init__(self, schema: Json, root: Json, keys: tuple[str, ...] = (), required: bool = False) -> None:
         self.schema, self.keys, self.required = simplified(schema, root), keys, required

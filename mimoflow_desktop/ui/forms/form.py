@@ -16,11 +16,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, ro
 
 
 class SchemaForm(QWidget):
-    """A value that the fields cannot hold is shown as JSON, so that none of it is lost.
-
-    With `offers_json`, the user can switch to JSON too. A `loose` schema is only a guess: it shapes the
-    fields, any JSON is taken, and an empty form is UNSET.
-    """
+    """The form. A value that its fields cannot hold is shown as JSON, so that none of it is lost."""
 
     changed = Signal()
 

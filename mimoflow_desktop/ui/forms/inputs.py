@@ -1,4 +1,4 @@
-"""Qt's inputs, made to behave in a form that scrolls."""
+"""Inputs that behave in a form that scrolls, and the label, help and error around one."""
 
 import re
 from collections.abc import Iterable
@@ -8,13 +8,13 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from mimoflow_desktop.ui.theme.tokens import Tone, Type, font
-from mimoflow_desktop.ui.widgets.basics import Label, Note, column, restyle, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, column, restyle, row
 
 MOST_LINES = 12
 
 
 class TextArea(QPlainTextEdit):
-    """Grows with its text. Tab leaves it."""
+    """A text box that grows with its text. Tab leaves it."""
 
     def __init__(self, kind: Type = "body", lines: int = 2) -> None:
         super().__init__()
@@ -37,8 +37,8 @@ class TextArea(QPlainTextEdit):
         self.updateGeometry()
 
 
-class Menu(QComboBox):
-    """Never wider than its form, and the wheel scrolls past it without changing the choice."""
+class ComboBox(QComboBox):
+    """A drop-down that is never wider than its form, and that the mouse wheel scrolls past."""
 
     def __init__(self, choices: Iterable[tuple[str, object]] = ()) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ def _breakable(text: str) -> str:
     return re.sub(r"(\S{24})(?=\S)", "\\1\u200b", text)
 
 
-class Tick(QWidget):
+class CheckRow(QWidget):
     """A tick box whose words wrap, with a line of detail beneath."""
 
     def __init__(self, text: str, detail: str = "", tone: Tone = "text") -> None:
@@ -83,3 +83,19 @@ class Tick(QWidget):
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             restyle(self._label, tone="accent" if self.box.hasFocus() else self._tone)
         return False
+
+
+class LabelledInput(QWidget):
+    def __init__(self, title: str, body: QWidget, help: str = "", aside: str = "") -> None:
+        super().__init__()
+        self.control = getattr(body, "control", body)
+        self.aside, self.help, self.error = Label(aside, "small", "muted"), Note(help), Note(tone="bad")
+        self.head = row(*([Label(title), self.aside, STRETCH] if title else []), gap=6)
+        self.setLayout(column(self.head, body, self.error, self.help, gap=4))
+        self.control.setAccessibleName(title)
+        self.control.setAccessibleDescription(help)
+
+    def complain(self, text: str) -> None:
+        self.error.say(text)
+        self.control.setAccessibleDescription(text or self.help.text())
+        restyle(self.control, invalid=bool(text))

@@ -1,4 +1,4 @@
-"""Holders for a form's parts."""
+"""Layout helpers for forms: scroll areas, and replacing a layout's widgets."""
 
 from collections.abc import Iterable
 from functools import partial

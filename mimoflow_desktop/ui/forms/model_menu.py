@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QListView, QStyledItemDeleg
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import ModelInfo
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.inputs import Menu
-from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, draw_two_lines
+from mimoflow_desktop.ui.formatting import compact, joined
+from mimoflow_desktop.ui.forms.inputs import ComboBox
+from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, draw_two_lines
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.painting import draw_ground, row_state
-from mimoflow_desktop.ui.words import compact, joined
 
 MOST_ROWS = 8
 DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -48,11 +48,11 @@ class _TwoLines(QStyledItemDelegate):
     ) -> None:
         draw_ground(painter, option.rect, row_state(option.state)._replace(focused=False))
         draw_two_lines(
-            painter, option.rect.adjusted(GAP, 0, -GAP, 0), Row(index.data(), index.data(DETAIL) or "")
+            painter, option.rect.adjusted(GAP, 0, -GAP, 0), ListRow(index.data(), index.data(DETAIL) or "")
         )
 
 
-class ModelMenu(Menu):
+class ModelMenu(ComboBox):
     """Offers every model of each connected provider. Typing searches them, and any other name is taken too.
 
     Providers are asked for their lists only when the user opens the menu or types in it.

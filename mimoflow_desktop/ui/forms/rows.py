@@ -7,38 +7,38 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView
 
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, CONTROL_RADIUS, GAP, Tone, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER, column
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box
 from mimoflow_desktop.ui.widgets.rows import PaintedList
-from mimoflow_desktop.ui.words import joined
 
 TWO_LINES = 44  # the height of a row whose detail is beneath its title
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     title: str
     detail: str = ""
     value: Any = None
     tone: Tone = "muted"
 
 
-def draw_two_lines(painter: QPainter, room: QRect, item: Row) -> None:
+def draw_two_lines(painter: QPainter, room: QRect, item: ListRow) -> None:
     """Its title, with its detail beneath."""
     upper = QRect(room.left(), room.top() + 4, room.width(), room.height() // 2 - 3)
     Line(painter, upper).text(item.title)
     Line(painter, upper.translated(0, upper.height() - 1)).text(item.detail, "small", item.tone)
 
 
-class _List(PaintedList[Row]):
+class _TwoLineList(PaintedList[ListRow]):
     def __init__(self, name: str, verb: str, height: int) -> None:
         super().__init__(name, height)
         self._verb = verb
 
-    def describe(self, item: Row) -> str:
+    def describe(self, item: ListRow) -> str:
         return joined(item.title, item.detail)
 
-    def draw(self, painter: QPainter, rect: QRect, item: Row, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, item: ListRow, state: RowState) -> None:
         theme = colours()
         fill = theme.selected if state.chosen else theme.hover if state.hovered else theme.card
         draw_box(painter, rect, fill, theme.accent if state.focused else None, CONTROL_RADIUS)
@@ -58,14 +58,14 @@ class _List(PaintedList[Row]):
 
 
 class ShortList(QFrame):
-    """Hidden while empty. With a `verb`, a click or Enter on a row is `used`; without, rows are selected."""
+    """A list that hides while empty. With a `verb`, a click or Enter emits `used`; without, it selects."""
 
     used = Signal(object)  # a row's value
     moved = Signal()
 
     def __init__(self, name: str, verb: str = "", most: int = 8, row_height: int = CONTROL_HEIGHT) -> None:
         super().__init__()
-        self.view, self._most, self._row_height = _List(name, verb, row_height), most, row_height
+        self.view, self._most, self._row_height = _TwoLineList(name, verb, row_height), most, row_height
         self.view.selectionModel().selectionChanged.connect(self.moved)
         if verb:
             self.view.setSelectionMode(QListView.SelectionMode.NoSelection)
@@ -81,7 +81,7 @@ class ShortList(QFrame):
         chosen = self.view.selectionModel().selectedIndexes()
         return self.view.rows[chosen[0].row()].value if chosen else None
 
-    def set_rows(self, rows: Sequence[Row]) -> None:
+    def set_rows(self, rows: Sequence[ListRow]) -> None:
         if rows != self.view.rows:
             kept = self.current
             self.view.set_rows(list(rows))

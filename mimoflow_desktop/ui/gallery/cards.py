@@ -44,7 +44,7 @@ class CardModel(ListModel[str | Listing]):
         return None
 
 
-class Cards(PaintedList[str | Listing]):
+class WorkflowCards(PaintedList[str | Listing]):
     picked = Signal(object)  # a Listing
 
     def __init__(self) -> None:

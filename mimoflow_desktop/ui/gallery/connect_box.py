@@ -10,9 +10,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import KeyNeeded, ModelList
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.inputs import Menu
+from mimoflow_desktop.ui.forms.inputs import ComboBox
 from mimoflow_desktop.ui.forms.model_menu import model_detail
-from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, ShortList
+from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, ShortList
 from mimoflow_desktop.ui.settings.key_field import where_key_is
 from mimoflow_desktop.ui.widgets.basics import Note, button, column, line_field, row
 
@@ -21,7 +21,10 @@ SHORTEST_HIDDEN = 20  # text this long that is no address is taken for a key, an
 
 
 class ConnectBox(QWidget):
-    """Nothing is sent before Enter or Connect, and a key goes only where the user has said."""
+    """The box for an address or key. It sends nothing before Enter or Connect.
+
+    A key goes only where the user has said.
+    """
 
     chosen = Signal(object)  # a model's name
 
@@ -32,7 +35,7 @@ class ConnectBox(QWidget):
         self.line, self.key = line_field(tr("Address or key")), line_field(tr("Its key"))
         self.line.setPlaceholderText(tr("http://gpu-box:8000, or a key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.owner = Menu()
+        self.owner = ComboBox()
         self.owner.setAccessibleName(tr("Provider"))
         self.owner.setPlaceholderText(tr("Choose its provider"))
         self.status, self.key_note = Note(), Note()
@@ -145,12 +148,12 @@ class ConnectBox(QWidget):
         typed, found = self.search.text().strip(), self._connected
         words = typed.lower().split()
         models = [m for m in found.models if all(w in m.short_name.lower() for w in words)] if found else []
-        rows = [Row(model.short_name, model_detail(model), model.name) for model in models]
+        rows = [ListRow(model.short_name, model_detail(model), model.name) for model in models]
         if (
             found
             and len(words) == 1
             and not (rows and found.confirmed)
             and typed not in [r.title for r in rows]
         ):
-            rows.append(Row(typed, tr("not in its list"), f"{found.provider}/{typed}"))
+            rows.append(ListRow(typed, tr("not in its list"), f"{found.provider}/{typed}"))
         self.models.set_rows(rows)

@@ -1,4 +1,4 @@
-"""What a run may do without asking, as ticks in plain words."""
+"""The launch form's permissions: tick boxes for what a run may do without asking."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import ALL, Rules, declared_rules, rules_for
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.forms.inputs import Tick
-from mimoflow_desktop.ui.gallery.reading import Reading
+from mimoflow_desktop.ui.forms.inputs import CheckRow
+from mimoflow_desktop.ui.gallery.reading import LaunchInfo
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.widgets.basics import Label, Note, column
 
@@ -27,7 +27,7 @@ class Grant(NamedTuple):
         return "\n".join(self.rules)
 
 
-def offered(reading: Reading) -> Iterator[Grant]:
+def offered(reading: LaunchInfo) -> Iterator[Grant]:
     """What the script asks for, and then the wider grants that would spare the user questions."""
     script, scope, confined = reading.script, reading.scope, reading.confined
     seen: set[str] = set()
@@ -70,12 +70,12 @@ def in_words(grant: Grant, confined: bool) -> str:
 class Grants(QFrame):
     changed = Signal()
 
-    def __init__(self, reading: Reading, earlier: dict[str, bool]) -> None:
+    def __init__(self, reading: LaunchInfo, earlier: dict[str, bool]) -> None:
         super().__init__()
-        self.ticks: dict[Grant, Tick] = {}
+        self.ticks: dict[Grant, CheckRow] = {}
         for grant in offered(reading):
             outside = grant.kind == "external"
-            tick = self.ticks[grant] = Tick(
+            tick = self.ticks[grant] = CheckRow(
                 in_words(grant, reading.confined), grant.reason, "warn" if outside else "text"
             )
             # A script may have changed since it was let out of the sandbox.

@@ -15,24 +15,23 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, spending
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import scrolled
-from mimoflow_desktop.ui.gallery.check_field import CheckField
 from mimoflow_desktop.ui.gallery.grants import Grants, command_rules
 from mimoflow_desktop.ui.gallery.phases import Phases
-from mimoflow_desktop.ui.gallery.reading import Reading
-from mimoflow_desktop.ui.gallery.remembered import Remembered, worth_keeping
-from mimoflow_desktop.ui.gallery.spending import Spending
+from mimoflow_desktop.ui.gallery.reading import LaunchInfo
+from mimoflow_desktop.ui.gallery.saved_values import CheckField, SavedValues, worth_keeping
+from mimoflow_desktop.ui.gallery.spending import ModelAndCap
 from mimoflow_desktop.ui.gallery.worktree_start import WorktreeStart
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
-from mimoflow_desktop.ui.sidebar.project import open_folder
+from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, Part, button, column, row, rule, tip
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.words import agent_count, joined, run_look, spending
 
 RUNS_SEARCHED = 300
 
@@ -43,7 +42,7 @@ def lacks_project(app: AppContext, script: Script) -> bool:
 
 class LaunchForm(QWidget):
     def __init__(
-        self, app: AppContext, reading: Reading, args: Json, set_up_model: Callable[[], None]
+        self, app: AppContext, reading: LaunchInfo, args: Json, set_up_model: Callable[[], None]
     ) -> None:
         super().__init__()
         self.app, self.script, self.workspace = app, reading.script, app.workspace
@@ -52,20 +51,20 @@ class LaunchForm(QWidget):
         self._starting: asyncio.Task[None] | None = None
         self._needs_form = False  # the start under way has not read all of it yet
         self._retired = False
-        self._remembered = Remembered(app.memory, self.workspace, script.path or meta.name)
+        self._remembered = SavedValues(app.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
         self._check = CheckField(
-            reading.schema, reading.check, Remembered(app.memory, self.workspace, ":check")
+            reading.schema, reading.check, SavedValues(app.memory, self.workspace, ":check")
         )
         args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
         self.form = SchemaForm(reading.schema, args, offers_json=True, loose=meta.args is None)
         for editor in self.form.findChildren(FolderEditor):
             editor.base = app.project
-        self.spending = Spending(app, script, earlier, set_up_model)
+        self.spending = ModelAndCap(app, script, earlier, set_up_model)
         self.grants = Grants(reading, earlier.get("ticks", {}))
         self.worktrees: WorktreeStart | None = None
         if reading.isolates and app.project:
-            self.worktrees = WorktreeStart(self.workspace, Remembered(app.memory, self.workspace))
+            self.worktrees = WorktreeStart(self.workspace, SavedValues(app.memory, self.workspace))
         self.refusal, self.last_time = Note(tone="bad", kind="body"), Note()
         self.brief = Note()
         self._more = button(tr("Show"), lambda: self.area.ensureWidgetVisible(self.grants), "link")

@@ -21,11 +21,11 @@ from mimoflow_desktop.ui.gallery.grants import command_rules
 from mimoflow_desktop.ui.gallery.launch_form import LaunchForm
 from mimoflow_desktop.ui.gallery.model_setup import ModelSetup
 from mimoflow_desktop.ui.gallery.reading import read_for_launch
-from mimoflow_desktop.ui.gallery.remembered import worth_keeping
 from mimoflow_desktop.ui.gallery.ruby_setup import RubySetup
+from mimoflow_desktop.ui.gallery.saved_values import worth_keeping
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.widgets.basics import column, frame
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 
 class Launcher(QStackedWidget):
@@ -38,7 +38,7 @@ class Launcher(QStackedWidget):
         self.setup: ModelSetup | None = None
         self.ruby: RubySetup | None = None
         self._given: tuple[Script, Json] | None = None  # kept until a form holds it, as a rescan may cut in
-        self.states = States(frame(self._slot))
+        self.states = StateStack(frame(self._slot))
         self.addWidget(self.states)
         self.states.loading()
 

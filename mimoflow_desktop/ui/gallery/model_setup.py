@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import ModelList
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import scrolled
-from mimoflow_desktop.ui.forms.rows import Row, ShortList
+from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
 from mimoflow_desktop.ui.gallery.connect_box import ConnectBox
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.theme.tokens import MARGIN
@@ -19,7 +19,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, col
 
 
 class ModelSetup(QWidget):
-    """Servers on this machine are looked for only when the user opens this."""
+    """The model set-up page. It looks for servers on this machine only when the user opens it."""
 
     chosen = Signal(str)
 
@@ -75,7 +75,7 @@ class ModelSetup(QWidget):
         self._lists = lists
         self.found.set_rows(
             [
-                Row(model.name if each.provider == "acp" else model.short_name, each.title, model.name)
+                ListRow(model.name if each.provider == "acp" else model.short_name, each.title, model.name)
                 for each in lists
                 for model in each.models
             ]

@@ -20,7 +20,7 @@ from mimoflow_desktop.worktrees.check_command import propose_check
 NO_ARGS = {"type": "object", "properties": {}}
 
 
-class Reading(NamedTuple):
+class LaunchInfo(NamedTuple):
     script: Script
     scope: Scope
     schema: Json
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     check: str  # the command proposed for the project's tests, if the script takes one
 
 
-def read_for_launch(script: Script, scope: Scope, project: Path | None) -> Reading:
+def read_for_launch(script: Script, scope: Scope, project: Path | None) -> LaunchInfo:
     """Blocks; raises Refused."""
     declared = shown_meta(script.meta, scope).args
     if declared is not None and (problem := schemas.schema_problem(declared)):
@@ -38,8 +38,10 @@ def read_for_launch(script: Script, scope: Scope, project: Path | None) -> Readi
     check = propose_check(project) if project and properties_of_format(declared, "check") else ""
     if script.language == "ruby":
         isolates = bool(re.search(r"isolation\W+worktree", script.source))
-        return Reading(script, scope, declared or NO_ARGS, isolates, False, sandbox.confines_fully(), check)
+        return LaunchInfo(
+            script, scope, declared or NO_ARGS, isolates, False, sandbox.confines_fully(), check
+        )
     syntax = Syntax(script.source, script.file)
     schema = inferred_args(syntax) if declared is None else declared
     writes = bool(syntax.calls("writeFile"))
-    return Reading(script, scope, schema, uses_worktrees(syntax), writes, sandbox.confines_fully(), check)
+    return LaunchInfo(script, scope, schema, uses_worktrees(syntax), writes, sandbox.confines_fully(), check)

@@ -1,4 +1,4 @@
-"""In place of a Ruby script's launch form: the step that lets Ruby run."""
+"""Installs the Ruby interpreter. It replaces a Ruby script's launch form until that is done."""
 
 import asyncio
 from pathlib import Path

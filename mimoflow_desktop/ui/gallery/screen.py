@@ -1,27 +1,75 @@
-"""The gallery: the workflows that can run here, and the launcher of the chosen one."""
+"""The gallery: the workflows that can run here, the field that has one written, and the launcher."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.lookup import Listing, list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, Cards, summary
-from mimoflow_desktop.ui.gallery.job_field import JobField
+from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
+from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, WorkflowCards, summary
 from mimoflow_desktop.ui.gallery.launch_form import lacks_project
 from mimoflow_desktop.ui.gallery.launcher import Launcher
-from mimoflow_desktop.ui.gallery.welcome import Welcome
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery
+from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
-from mimoflow_desktop.ui.widgets.basics import Note, button, column, keys_adrift, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, keys_adrift, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
+
+
+class Welcome(QFrame):
+    def __init__(self, app: AppContext) -> None:
+        super().__init__()
+        self._app = app
+        self.recent = ShortList(tr("Recent projects"), tr("Open"), most=4)
+        self.recent.used.connect(app.switch_project)
+        about = Note(tr("Most workflows work on a folder of code. Research needs none."), kind="body")
+        choose = button(tr("Open a folder…"), lambda: app.start(open_folder(app, self)))
+        self.setProperty("surface", "card")
+        title = Label(tr("Open a project"), "heading")
+        self.setLayout(column(title, about, self.recent, row(choose, STRETCH), margins=16))
+
+    def refresh(self) -> None:
+        self.setVisible(not self._app.project)
+        if not self._app.project:
+            self.recent.set_rows(
+                [ListRow(each.name, str(each.parent), each) for each in self._app.recent_projects()]
+            )
+
+
+class JobField(QWidget):
+    def __init__(self, app: AppContext, set_up_model: Callable[[], None]) -> None:
+        super().__init__()
+        self._app, self._set_up_model = app, set_up_model
+        example = tr("Describe a job, such as “check every route for missing auth”")
+        self._line, self._note = QLineEdit(placeholderText=example), Note()
+        self._line.setAccessibleName(tr("Describe a job"))
+        self._line.returnPressed.connect(self._send)
+        self.setLayout(column(self._line, self._note, gap=4))
+        app.settings_changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if model := self._app.default_model:
+            self._note.say(tr("Press Enter, and {model} writes a script for it.", model=model))
+        else:
+            self._note.say(tr("Press Enter to set up a model that can write the script."))
+        self._line.setAccessibleDescription(self._note.text())
+
+    def _send(self) -> None:
+        if not self._app.default_model:
+            self._set_up_model()
+        elif job := self._line.text().strip():
+            self._line.clear()  # or Enter would pay for it again
+            self._app.go(ToEditor(job=job))
 
 
 class GalleryScreen(QWidget):
@@ -33,9 +81,9 @@ class GalleryScreen(QWidget):
         header = Header(tr("Workflows"), tr("Pick one, or describe a job and have a script written for it"))
         header.buttons.addWidget(button(tr("New script"), lambda: app.go(ToEditor())))
         self.welcome, self.mistake = Welcome(app), Note(tone="bad", kind="body")
-        self.cards, self.launcher = Cards(), Launcher(app)
+        self.cards, self.launcher = WorkflowCards(), Launcher(app)
         self.job = JobField(app, self.launcher.set_up_model)
-        self.states = States(self.cards)
+        self.states = StateStack(self.cards)
         self.states.loading()
         top = column(self.mistake, self.welcome, self.job, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))
         left = column(top, self.states, gap=GAP, margins=(MARGIN, 12, 0, 0), grow=self.states)

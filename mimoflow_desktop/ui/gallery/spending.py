@@ -1,4 +1,4 @@
-"""The model of a run and its spending cap."""
+"""The launch form's model and spending cap."""
 
 from collections.abc import Callable
 
@@ -10,17 +10,17 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
-from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
-from mimoflow_desktop.ui.forms.typed import read_dollars, read_tokens
+from mimoflow_desktop.ui.forms.parsing import read_dollars, read_tokens
 from mimoflow_desktop.ui.settings.model_test import add_test_link
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import button, column
-from mimoflow_desktop.ui.words import joined
 
 
-class Spending(QWidget):
+class ModelAndCap(QWidget):
     changed = Signal()
 
     def __init__(
@@ -32,7 +32,10 @@ class Spending(QWidget):
         self._caps: dict[str, str] = dict(earlier.get("caps", {}))  # as typed, for each limit
         self._limit = ""
         self.menu, self.cap = ModelMenu(app, tr("None is set up yet")), QLineEdit()
-        self.model_field, self.cap_field = Labelled(tr("Model"), self.menu), Labelled(tr("Stop at"), self.cap)
+        self.model_field, self.cap_field = (
+            LabelledInput(tr("Model"), self.menu),
+            LabelledInput(tr("Stop at"), self.cap),
+        )
         add_test_link(app, self.menu, self.model_field.head)
         self.model_field.head.addSpacing(GAP)
         self.model_field.head.addWidget(button(tr("More models…"), set_up, "link"))

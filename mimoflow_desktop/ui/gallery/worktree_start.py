@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.ui.forms.inputs import Tick
-from mimoflow_desktop.ui.gallery.remembered import Remembered
+from mimoflow_desktop.ui.forms.inputs import CheckRow
+from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.theme.tokens import font
 from mimoflow_desktop.ui.widgets.basics import Label, Note, column, frame
 from mimoflow_desktop.worktrees.project import project_state
@@ -20,7 +20,7 @@ from mimoflow_desktop.worktrees.setup import propose_setup
 class WorktreeStart(QFrame):
     changed = Signal()
 
-    def __init__(self, workspace: Path, remembered: Remembered) -> None:
+    def __init__(self, workspace: Path, remembered: SavedValues) -> None:
         super().__init__()
         self._workspace, self._remembered = workspace, remembered
         self.warning = Note(tone="warn")
@@ -32,7 +32,7 @@ class WorktreeStart(QFrame):
         why = tr(
             "Seldom needed: each gets a copy of your installed packages. The command may use the network."
         )
-        self.approved = Tick(tr("Run a setup command in each worktree"), why)
+        self.approved = CheckRow(tr("Run a setup command in each worktree"), why)
         approved = remembered.values.get("setup", "")
         self.command = QLineEdit(approved or remembered.values.get("unticked", ""), placeholderText="npm ci")
         self.command.setFont(font("code"))

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -12,7 +14,6 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.inbox import Approval, FanOut, Item, Question
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.inbox.fitted import Fitted
 from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
@@ -21,19 +22,56 @@ from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passa
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
 
 
-class Answer(NamedTuple):
+class FittedScrollArea(QScrollArea):
+    """A scroll area as tall as its content, up to a share of the window less the height of `below`."""
+
+    def __init__(self, content: QLayout, share: float, below: QWidget | None = None) -> None:
+        super().__init__(widgetResizable=True)
+        self._content, self._share, self._below = content, share, below
+        self.setWidget(frame(content))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setProperty("look", "framed")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.verticalScrollBar().rangeChanged.connect(self._take_keys_to_scroll)
+
+    def _take_keys_to_scroll(self, _: int, most: int) -> None:
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if most else Qt.FocusPolicy.NoFocus)
+
+    def sizeHint(self) -> QSize:
+        content, width = self._content, self.viewport().width()
+        inner = (
+            content.totalHeightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
+        )
+        wanted = inner + 2 * self.frameWidth()
+        taken = self._below.sizeHint().height() if self._below else 0
+        return QSize(0, min(wanted, round(self.window().height() * self._share) - taken))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.updateGeometry()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
+
+
+class InboxAnswer(NamedTuple):
     text: str
     value: Callable[[], Json]
     look: ButtonLook = "plain"
 
 
-class Content(NamedTuple):
+class InboxContent(NamedTuple):
     asked: list[Part]
     terms: list[Part]  # what an answer sends or grants
-    answers: list[Answer]
+    answers: list[InboxAnswer]
 
 
-class Card(QFrame):
+class InboxCard(QFrame):
     def __init__(self, item: Item, answer: Callable[[Json], None]) -> None:
         super().__init__()
         self._answer = answer
@@ -47,7 +85,7 @@ class Card(QFrame):
             case FanOut():
                 asked, terms, answers = _fan_out(item)
         # Each scrolls alone, so that a long request cannot hide what a button agrees to.
-        fixed = Fitted(column(*terms), TALLEST_TERMS)
+        fixed = FittedScrollArea(column(*terms), TALLEST_TERMS)
         if not terms:
             fixed.hide()
         self.problem = Label("", "small", "bad")
@@ -56,7 +94,7 @@ class Card(QFrame):
         self.setLayout(
             column(
                 Label(asks(item), "heading"),
-                Fitted(column(*asked), TALLEST, fixed),
+                FittedScrollArea(column(*asked), TALLEST, fixed),
                 fixed,
                 self.buttons,
                 gap=12,
@@ -71,7 +109,7 @@ class Card(QFrame):
             self.problem.setText(one_line(str(refused)))
 
 
-def _approval(item: Approval) -> Content:
+def _approval(item: Approval) -> InboxContent:
     need = item.need
     body: list[Part] = []
     if not need.confined:
@@ -84,33 +122,33 @@ def _approval(item: Approval) -> Content:
         body.append(_boxed_code(need.diff))
     grants = Label(tr("Allowing it for this run or this project grants:"), "small", "muted")
     answers = [
-        Answer(tr("Allow once"), lambda: "once", "primary"),
-        Answer(tr("Allow for this run"), lambda: "run"),
-        Answer(tr("Always for this project"), lambda: "project"),
-        Answer(tr("Refuse"), lambda: "deny", "danger"),
+        InboxAnswer(tr("Allow once"), lambda: "once", "primary"),
+        InboxAnswer(tr("Allow for this run"), lambda: "run"),
+        InboxAnswer(tr("Always for this project"), lambda: "project"),
+        InboxAnswer(tr("Refuse"), lambda: "deny", "danger"),
     ]
-    return Content(body, [grants, _code("\n".join(item.rules))], answers)
+    return InboxContent(body, [grants, _code("\n".join(item.rules))], answers)
 
 
-def _question(item: Question) -> Content:
+def _question(item: Question) -> InboxContent:
     schema = {"type": "string"} if item.schema is None else item.schema
     form = SchemaForm(schema, item.default)
     text = passage(markdown_html(item.text))
-    return Content([text], [form], [Answer(tr("Send answer"), form.value, "primary")])
+    return InboxContent([text], [form], [InboxAnswer(tr("Send answer"), form.value, "primary")])
 
 
-def _fan_out(item: FanOut) -> Content:
+def _fan_out(item: FanOut) -> InboxContent:
     text = tr(
         "This is a large fan-out on {model}, and every agent is paid for. "
         "A sample starts the first few and skips the rest."
     )
     sample = plural(item.sample, tr("Start a sample of 1"), tr("Start a sample of {n}"))
     answers = [
-        Answer(sample, lambda: "sample", "primary"),
-        Answer(tr("Start all"), lambda: "all"),
-        Answer(tr("Stop the run"), lambda: "stop", "danger"),
+        InboxAnswer(sample, lambda: "sample", "primary"),
+        InboxAnswer(tr("Start all"), lambda: "all"),
+        InboxAnswer(tr("Stop the run"), lambda: "stop", "danger"),
     ]
-    return Content([Label(text.format(model=item.model), wrap=True)], [], answers)
+    return InboxContent([Label(text.format(model=item.model), wrap=True)], [], answers)
 
 
 def _boxed_code(text: str) -> QWidget:

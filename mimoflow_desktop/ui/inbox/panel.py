@@ -34,7 +34,7 @@ from mimoflow_desktop.ui.widgets.basics import (
 )
 
 if TYPE_CHECKING:
-    from mimoflow_desktop.ui.inbox.cards import Card
+    from mimoflow_desktop.ui.inbox.cards import InboxCard
 
 
 class InboxPanel(QFrame):
@@ -43,7 +43,7 @@ class InboxPanel(QFrame):
         self._app, self._open = app, False
         self.item: Item | None = None
         self._items: list[Item] = []
-        self._cards: dict[Item, Card] = {}  # kept, with whatever has been typed into them
+        self._cards: dict[Item, InboxCard] = {}  # kept, with whatever has been typed into them
         self._came_from: QWidget | None = None
         self.title, self.gist = Label("", "strong"), Label("", "body", "muted")
         self.gist.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -106,7 +106,7 @@ class InboxPanel(QFrame):
         for item in self._cards.keys() - self._items:
             self._cards.pop(item).deleteLater()
 
-    def _arrive(self, card: Card) -> None:
+    def _arrive(self, card: InboxCard) -> None:
         """The second half of a double click, or a held key, must not answer what has not been read."""
         card.buttons.setEnabled(False)
         QTimer.singleShot(QApplication.doubleClickInterval(), card, lambda: card.buttons.setEnabled(True))
@@ -130,11 +130,11 @@ class InboxPanel(QFrame):
         if item:
             self._fill_bar(item)
 
-    def _card(self, item: Item) -> Card:
-        from mimoflow_desktop.ui.inbox.cards import Card  # too slow for start-up
+    def _card(self, item: Item) -> InboxCard:
+        from mimoflow_desktop.ui.inbox.cards import InboxCard  # too slow for start-up
 
         if item not in self._cards:
-            self._cards[item] = Card(item, partial(self._answer, item))
+            self._cards[item] = InboxCard(item, partial(self._answer, item))
             self._column.insertWidget(0, self._cards[item])  # above the bar, whose buttons then stay put
         return self._cards[item]
 

@@ -1,10 +1,10 @@
-"""Each decision as one flow: ask, do, and say how it went."""
+"""Review's decisions, each as one task that asks, acts and reports in the banner."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, Concatenate, ParamSpec
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -12,22 +12,43 @@ from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.review import dialogs
-from mimoflow_desktop.ui.review.banner import Banner
-from mimoflow_desktop.ui.review.board import Board
-from mimoflow_desktop.ui.review.changes import Changes
+from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.notes import Notebook
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.routes import ToRun
+from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
+from mimoflow_desktop.ui.widgets.basics import Action, Label, OptionalButton, button, column, row, rule
 from mimoflow_desktop.ui.widgets.dialogs import ask_line
 
 P = ParamSpec("P")
+LONGEST = 600  # characters
+
+
+class ReviewBanner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = Label(wrap=True)
+        self.label.setSizePolicy(QSizePolicy.Policy.Expanding, self.label.sizePolicy().verticalPolicy())
+        self._offer = OptionalButton("link")
+        dismiss = button(tr("Dismiss"), self.hide, "quiet")
+        line = row(self.label, self._offer.button, dismiss, margins=(MARGIN, 6, MARGIN, 6))
+        self.setProperty("surface", "side")
+        self.setLayout(column(line, rule(), gap=0))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def say(self, text: str, tone: Tone = "text", offer: Action | None = None) -> None:
+        self.label.say(clip(text, LONGEST), tone)
+        self._offer.make(offer)
+        self.show()
 
 
 def flow(
-    steps: Callable[Concatenate["Actions", P], Coroutine[Any, Any, None]],
-) -> Callable[Concatenate["Actions", P], None]:
+    steps: Callable[Concatenate["ReviewActions", P], Coroutine[Any, Any, None]],
+) -> Callable[Concatenate["ReviewActions", P], None]:
     """Calling it starts it as a task. A refusal goes to the banner, which stays with its project."""
 
-    def start(do: "Actions", /, *args: P.args, **options: P.kwargs) -> None:
+    def start(do: "ReviewActions", /, *args: P.args, **options: P.kwargs) -> None:
         async def run() -> None:
             project = do.app.project
             try:
@@ -42,9 +63,14 @@ def flow(
     return start
 
 
-class Actions:
+class ReviewActions:
     def __init__(
-        self, screen: QWidget, board: Board, banner: Banner, notebook: Notebook, changes: Changes
+        self,
+        screen: QWidget,
+        board: ReviewState,
+        banner: ReviewBanner,
+        notebook: Notebook,
+        changes: ChangesView,
     ) -> None:
         self.screen, self.board, self.banner, self.notebook = screen, board, banner, notebook
         self.app, self.review, self._changes = board.app, board.review, changes

@@ -1,4 +1,4 @@
-"""The viewer, fed with one worktree's files as they are needed, and its search field."""
+"""The diff viewer for one worktree, which loads its files as they are needed, and its search field."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -12,15 +12,15 @@ from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.diff.cards import Card
+from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review import loading
-from mimoflow_desktop.ui.review.board import Board
 from mimoflow_desktop.ui.review.notes import Notebook
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, line_field, row
 from mimoflow_desktop.ui.widgets.menus import shortcut
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 from mimoflow_desktop.worktrees.diff import FileChange, changed_files, for_reading
 from mimoflow_desktop.worktrees.records import Change
 
@@ -29,25 +29,25 @@ BATCH = 2  # files read between two layouts
 LOOK_EVERY = 60  # files read between two searches
 
 
-class Changes(QWidget):
+class ChangesView(QWidget):
     changed = Signal()
     _opened = Signal(object, object)  # from a thread: a card and its opening
 
-    def __init__(self, board: Board, notebook: Notebook) -> None:
+    def __init__(self, board: ReviewState, notebook: Notebook) -> None:
         super().__init__()
         self._board, self._app, self._notebook = board, board.app, notebook
         self.item: Item | None = None
-        self.files: dict[Card, FileChange] = {}
+        self.files: dict[FileCard, FileChange] = {}
         self.ignore_whitespace = self.only_new = False
         self._shown: tuple[str, Change, bool] | None = None
-        self._wanted: list[Card] = []
+        self._wanted: list[FileCard] = []
         self._opened.connect(self._show_opening)
         self.viewer = DiffViewer()
         self.viewer.wanted.connect(self._want)
         self.viewer.marked.connect(self._mark)
         self.viewer.comments_changed.connect(notebook.save_soon)
         self.viewer.comments_changed.connect(self.changed)
-        self.states = States(self.viewer)
+        self.states = StateStack(self.viewer)
         self.search, self.verdict = line_field(tr("Find in these changes")), Label("", "small", "muted")
         self.search.textChanged.connect(lambda: self._find(0))
         self.search.returnPressed.connect(lambda: self._find(1))
@@ -155,7 +155,7 @@ class Changes(QWidget):
         else:
             self.states.empty(tr("No changes to show"))
 
-    def _want(self, cards: list[Card]) -> None:
+    def _want(self, cards: list[FileCard]) -> None:
         self._wanted = cards
         if not self._board.reader or self._board.reader.done():
             self._board.reader = self._app.start(self._read_wanted())
@@ -164,11 +164,11 @@ class Changes(QWidget):
         while cards := [card for card in self._wanted if card in self.files and not card.loaded][:BATCH]:
             await self._read(cards)
 
-    async def _read(self, cards: Iterable[Card]) -> None:
+    async def _read(self, cards: Iterable[FileCard]) -> None:
         assert self.item and self._shown
         files, worktree, blind = self.files, self.item.entry.worktree, self._shown[2]
 
-        def read() -> dict[Card, loading.Body]:
+        def read() -> dict[FileCard, loading.CardContent]:
             return {
                 card: loading.read(worktree, files[card], blind, partial(self._opened.emit, card))
                 for card in cards
@@ -181,12 +181,12 @@ class Changes(QWidget):
         if files is self.files:
             self.viewer.filled(fresh)
 
-    def _show_opening(self, card: Card, text: FileText) -> None:
+    def _show_opening(self, card: FileCard, text: FileText) -> None:
         if card in self.files and not card.loaded and not card.text:
             card.text = text
             self.viewer.lay_out()
 
-    def _mark(self, card: Card) -> None:
+    def _mark(self, card: FileCard) -> None:
         assert self.item
         viewed = self._notebook.of(self.item.id).viewed
         viewed.pop(card.path, None)

@@ -11,23 +11,23 @@ from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.disk import size
-from mimoflow_desktop.ui.review import leaving
-from mimoflow_desktop.ui.review.actions import Actions
-from mimoflow_desktop.ui.review.changes import Changes
-from mimoflow_desktop.ui.review.remarks import Remarks
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.review import more_menu
+from mimoflow_desktop.ui.review.actions import ReviewActions
+from mimoflow_desktop.ui.review.changes import ChangesView
+from mimoflow_desktop.ui.review.remarks import StatusLines
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_opening
-from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.retention import disk_use
 
 NARROW = 1100  # below this width, the buttons go under the title
 
 
-class Detail(QWidget):
-    def __init__(self, actions: Actions, changes: Changes) -> None:
+class WorktreeDetail(QWidget):
+    def __init__(self, actions: ReviewActions, changes: ChangesView) -> None:
         super().__init__()
         self._do, self._board, self._app, self.changes = actions, actions.board, actions.app, changes
         self._items: list[Item] = []
@@ -35,14 +35,16 @@ class Detail(QWidget):
         self.title, self.counts = Label("", "strong"), Label("", "small", "muted")
         self.counts.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.conversation = button(tr("Conversation"), self._open_conversation, "link")
-        self.folder = button(tr("Open folder"), lambda: leaving.open_folder(actions, self._items[0]), "link")
+        self.folder = button(
+            tr("Open folder"), lambda: more_menu.open_folder(actions, self._items[0]), "link"
+        )
         self.ask = button(tr("Ask for changes…"), self._ask)
         self.check = button(tr("Run check"), lambda: actions.check(self._items))
         self.view = self._menu_button(tr("View"), self._fill_view_menu)
-        self.more = self._menu_button("", lambda menu: leaving.fill_menu(menu, actions, self._items[0]))
+        self.more = self._menu_button("", lambda menu: more_menu.fill_menu(menu, actions, self._items[0]))
         self.more.setIcon(icon("more"))
         self.more.setAccessibleName(tr("More actions"))
-        self.remarks = Remarks(actions, changes)
+        self.remarks = StatusLines(actions, changes)
         about = row(self.title, self.counts, self.conversation, self.folder, STRETCH)
         self._top = column(about, row(self.view, self.check, self.ask, self.more, STRETCH), grow=about)
         head = frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP)))

@@ -6,21 +6,21 @@ from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QPainter
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.cards import Card
+from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.heads import draw_counts
 from mimoflow_desktop.ui.diff.lines import VISIBLE
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review.lists import ReviewList, draw_inset
 from mimoflow_desktop.ui.theme.tokens import ICON
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick, metrics
 from mimoflow_desktop.ui.widgets.ticks import TickList
-from mimoflow_desktop.ui.words import joined
 
 HEIGHT = 26
 CHOICES_SHOWN = 6
 
 
-class FileList(ReviewList[Card]):
+class FileList(ReviewList[FileCard]):
     def __init__(self, viewer: DiffViewer) -> None:
         super().__init__(tr("Changed files"), HEIGHT)
         self._viewer, self._following = viewer, False
@@ -30,10 +30,10 @@ class FileList(ReviewList[Card]):
         self.clicked.connect(self._lead)
         self.selectionModel().currentChanged.connect(self._lead)
 
-    def describe(self, row: Card) -> str:
+    def describe(self, row: FileCard) -> str:
         return joined(row.title or row.path, row.facts, tr("Viewed") if row.viewed else "")
 
-    def draw(self, painter: QPainter, rect: QRect, row: Card, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, row: FileCard, state: RowState) -> None:
         line = Line(painter, draw_inset(painter, rect, state, row is self.current))
         line.icon(*(("check", "accent") if row.viewed else ("queued", "muted")))
         draw_counts(line, row.added, row.removed)
@@ -43,7 +43,7 @@ class FileList(ReviewList[Card]):
         if index.isValid() and not self._following:
             self._viewer.go_to(self.rows[index.row()])
 
-    def _follow(self, card: Card) -> None:
+    def _follow(self, card: FileCard) -> None:
         page, self._following = self._viewer.page, True
         if self.rows is page.cards:
             self.go_to(page.number(card))

@@ -1,4 +1,4 @@
-"""What Review's lists share."""
+"""The base class and row background of Review's lists."""
 
 from typing import TypeVar
 

@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.diff.cards import Card
+from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.pairing import file_text, opening
 from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.disk import size
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.worktrees.diff import FileChange, Lines, Side, file_diff, side_bytes, sizes
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -23,13 +23,13 @@ EXECUTABLE = "100755"
 Early = Callable[[FileText], object]
 
 
-class Body(NamedTuple):
+class CardContent(NamedTuple):
     text: FileText | None = None
     pictures: tuple[QImage, QImage] | None = None
     note: str = ""
 
 
-def card_for(file: FileChange, viewed: bool) -> Card:
+def card_for(file: FileChange, viewed: bool) -> FileCard:
     old, new = file.old, file.new
     facts = [
         {"added": tr("New"), "deleted": tr("Deleted"), "renamed": tr("Renamed")}.get(file.status, ""),
@@ -40,7 +40,9 @@ def card_for(file: FileChange, viewed: bool) -> Card:
     if file.generated:
         facts.append(tr("Generated"))
     title = f"{old.path} → {file.path}" if old and old.path != file.path else ""
-    return Card(file.path, title, joined(*facts), file.added, file.removed, viewed or file.generated, viewed)
+    return FileCard(
+        file.path, title, joined(*facts), file.added, file.removed, viewed or file.generated, viewed
+    )
 
 
 def version(file: FileChange) -> str:
@@ -48,28 +50,28 @@ def version(file: FileChange) -> str:
     return f"{file.new.mode} {file.new.blob}" if file.new else "deleted"
 
 
-def read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> Body:
+def read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
     """`early` is given the opening of a long change, to show until the rest is known."""
     try:
         return _read(worktree, file, ignore_whitespace, early)
     except Refused as refused:
-        return Body(note=str(refused))
+        return CardContent(note=str(refused))
 
 
-def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> Body:
+def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
     old, new = file.old, file.new
     if old and new and old.blob == new.blob:
-        return Body(note=tr("Its content is the same."))
+        return CardContent(note=tr("Its content is the same."))
     counts = sizes(worktree, file)
     weight = " → ".join(map(size, counts))
     if max(counts) > LARGEST:
-        return Body(note=joined(tr("Too large to show here. Open the folder to see it."), weight))
+        return CardContent(note=joined(tr("Too large to show here. Open the folder to see it."), weight))
     if file.kind == "image":
         pictures = _picture(worktree, old), _picture(worktree, new)
         if sum(not picture.isNull() for picture in pictures) == len(counts):
-            return Body(pictures=pictures)
+            return CardContent(pictures=pictures)
     if file.kind in ("image", "binary"):
-        return Body(note=joined(tr("Binary file"), weight))
+        return CardContent(note=joined(tr("Binary file"), weight))
 
     def open_early(old_lines: Lines, new_lines: Lines) -> None:
         long = file.added + file.removed >= LONG and not ignore_whitespace
@@ -78,8 +80,8 @@ def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: 
 
     found = file_diff(worktree, file, ignore_whitespace, open_early)
     if not found.hunks:
-        return Body(note=tr("Only whitespace changed.") if old and new else tr("An empty file."))
-    return Body(file_text(file.path, found.old_lines, found.new_lines, found.hunks))
+        return CardContent(note=tr("Only whitespace changed.") if old and new else tr("An empty file."))
+    return CardContent(file_text(file.path, found.old_lines, found.new_lines, found.hunks))
 
 
 def _executable(side: Side | None) -> bool:

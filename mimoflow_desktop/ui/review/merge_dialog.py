@@ -10,19 +10,19 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.merges import Merge, own_checks
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review import words
-from mimoflow_desktop.ui.review.board import Board
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
 from mimoflow_desktop.ui.review.files import FileChoice
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.ui.words import joined
 from mimoflow_desktop.worktrees.records import Mode
 
 
 async def ask_merge(
-    parent: QWidget, board: Board, items: Sequence[Item], paths: Sequence[str]
+    parent: QWidget, board: ReviewState, items: Sequence[Item], paths: Sequence[str]
 ) -> Merge | None:
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.app.memory
@@ -57,7 +57,7 @@ async def ask_merge(
     troubles = [
         joined(one_line(item.entry.label, 50), *bad)
         for item in items
-        if (bad := [text for text, tone in words.standing(board, item) if tone in ("bad", "warn")])
+        if (bad := [text for text, tone in status_text.standing(board, item) if tone in ("bad", "warn")])
     ]
     if troubles:
         parts.append(Label(few(troubles), "small", "warn", wrap=True))
@@ -66,7 +66,7 @@ async def ask_merge(
     body.setFocusProxy(start)
     title = plural(len(items), tr("Merge 1 worktree into {branch}"), tr("Merge {n} worktrees into {branch}"))
     lead = one_line(found[0].label) if len(found) == 1 else ""
-    title = title.format(branch=words.branch(board))
+    title = title.format(branch=status_text.branch(board))
     if await choose(parent, title, lead, [(tr("Merge"), "primary")], body) is None:
         return None
     mode = next(mode for mode, radio in modes.items() if radio.isChecked())

@@ -9,8 +9,8 @@ from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
 from mimoflow_desktop.runtime.review.merges import Merge, Merged, last_merged
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review import words
-from mimoflow_desktop.ui.review.actions import Actions, flow
+from mimoflow_desktop.ui.review import status_text
+from mimoflow_desktop.ui.review.actions import ReviewActions, flow
 from mimoflow_desktop.ui.review.dialogs import few, show_text
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
@@ -24,7 +24,7 @@ FAILS_ONCE_MERGED = "Once merged with other work, `{command}` fails:\n\n{output}
 
 
 @flow
-async def merge(do: Actions, items: list[Item]) -> None:
+async def merge(do: ReviewActions, items: list[Item]) -> None:
     if do.asking.locked():  # a double click
         return
     async with do.asking:
@@ -42,7 +42,7 @@ async def merge(do: Actions, items: list[Item]) -> None:
 
 
 @flow
-async def undo(do: Actions, landing: Landing) -> None:
+async def undo(do: ReviewActions, landing: Landing) -> None:
     items = [item for item in do.board.items.values() if item.entry.landing == landing]
     with do.board.busy(items, tr("Undoing…")):
         await do.review.undo(landing.repository, landing)
@@ -50,7 +50,7 @@ async def undo(do: Actions, landing: Landing) -> None:
 
 
 @flow
-async def confirm_undo(do: Actions) -> None:
+async def confirm_undo(do: ReviewActions) -> None:
     last = last_merged([item.entry for item in do.board.items.values()])
     labels, landing = [one_line(entry.label, 80) for entry in last], last[0].landing
     if landing and await confirm(do.screen, tr("Undo the last merge?"), few(labels), tr("Undo")):
@@ -66,7 +66,7 @@ def _choosable(items: list[Item]) -> list[str]:
     return sorted(paths, key=lambda path: bool(DOCUMENT.search(path)))
 
 
-async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
+async def _merge(do: ReviewActions, items: list[Item], wanted: Merge) -> Merged:
     def progress(command: str) -> None:
         if command:
             text = tr("Checking the result first: {command}", command=one_line(command))
@@ -84,7 +84,7 @@ async def _merge(do: Actions, items: list[Item], wanted: Merge) -> Merged:
         raise
 
 
-def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> None:
+def _merged(do: ReviewActions, items: list[Item], wanted: Merge, merged: Merged) -> None:
     if wanted.files:
         text = plural(
             len(wanted.files),
@@ -98,7 +98,7 @@ def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> No
     else:
         text = plural(
             len(items), tr("Merged 1 worktree into {branch}."), tr("Merged {n} worktrees into {branch}.")
-        ).format(branch=words.branch(do.board))
+        ).format(branch=status_text.branch(do.board))
     if not wanted.files:
         for item in items:
             do.notebook.forget(item.id)
@@ -107,7 +107,7 @@ def _merged(do: Actions, items: list[Item], wanted: Merge, merged: Merged) -> No
     do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 
-async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> None:
+async def _conflicted(do: ReviewActions, items: list[Item], conflicts: Conflicts) -> None:
     culprit = next(item for item in items if item.id == conflicts.worktree)
     rest = [item for item in items if item is not culprit]
     text = tr("{label} has conflicts, so nothing was changed.", label=one_line(culprit.entry.label, 80))
@@ -123,7 +123,7 @@ async def _conflicted(do: Actions, items: list[Item], conflicts: Conflicts) -> N
         offers[choice][1]()
 
 
-async def _failed(do: Actions, items: list[Item], failed: CheckFailed) -> None:
+async def _failed(do: ReviewActions, items: list[Item], failed: CheckFailed) -> None:
     command, output = failed.outcome.command, failed.outcome.output
     text = tr("The check fails on the result, so nothing was changed.")
     do.banner.say(text, "bad")

@@ -1,4 +1,4 @@
-"""What a reviewer has seen of each worktree, and has written but not yet sent. It outlasts the window."""
+"""Saves a reviewer's viewed marks and unsent comments for each worktree."""
 
 import json
 

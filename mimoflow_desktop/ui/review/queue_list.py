@@ -12,20 +12,20 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED
 from mimoflow_desktop.runtime.review.queue import Item, arrange
 from mimoflow_desktop.ui.diff.heads import draw_counts
-from mimoflow_desktop.ui.review import words
-from mimoflow_desktop.ui.review.board import Board
+from mimoflow_desktop.ui.formatting import day, joined
+from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.lists import ReviewList, draw_inset
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON
 from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick, metrics
-from mimoflow_desktop.ui.words import day, joined
 
 DECIDED = "decided"
 INDENT = 14
 
 
 @dataclass
-class Row:
+class QueueRow:
     kind: Literal["run", "decided", "alike", "one"]
     key: str
     items: list[Item]
@@ -36,10 +36,10 @@ class Row:
         return self.kind in ("run", "decided")
 
 
-class QueueList(ReviewList[Row]):
+class QueueList(ReviewList[QueueRow]):
     chosen = Signal()
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: ReviewState) -> None:
         super().__init__(tr("Worktrees"))
         self._board, self._opened = board, set[str]()
         self._picked = False  # until someone picks a row, the first one is current
@@ -67,7 +67,7 @@ class QueueList(ReviewList[Row]):
         onward = range(at + by, len(self.rows) if by > 0 else -1, by)
         self.go_to(next((n for n in onward if not self.rows[n].heading), at))
 
-    def toggle(self, row: Row | None) -> None:
+    def toggle(self, row: QueueRow | None) -> None:
         if row:
             items = [item for item in row.items if row.kind != "run" or self._board.ready(item)]
             self._board.tick(items, not all(item.id in self._board.ticked for item in items))
@@ -105,14 +105,14 @@ class QueueList(ReviewList[Row]):
         left = 2 * GAP + self.rows[index.row()].indent
         return self.visualRect(index).topLeft() + QPoint(left + ICON // 2, 15)
 
-    def size_of(self, row: Row) -> QSize:
+    def size_of(self, row: QueueRow) -> QSize:
         return QSize(0, 32 if row.heading else 48)
 
-    def describe(self, row: Row) -> str:
+    def describe(self, row: QueueRow) -> str:
         ticked = tr("Selected") if self._ticked(row) else ""
         return joined(self._title(row), *(text for text, _ in self._phrases(row)), ticked)
 
-    def draw(self, painter: QPainter, rect: QRect, row: Row, state: RowState) -> None:
+    def draw(self, painter: QPainter, rect: QRect, row: QueueRow, state: RowState) -> None:
         rect = draw_inset(painter, rect, state, row is self.current)
         chevron = "chevron-down" if row.key in self._opened else "chevron-right"
         if row.heading:
@@ -149,10 +149,10 @@ class QueueList(ReviewList[Row]):
                     below.text("·", "small", "muted", gap=4)
                 below.text(text, "small", tone, gap=4)
 
-    def _ticked(self, row: Row) -> bool:
+    def _ticked(self, row: QueueRow) -> bool:
         return all(item.id in self._board.ticked for item in row.items)
 
-    def _title(self, row: Row) -> str:
+    def _title(self, row: QueueRow) -> str:
         first = row.items[0]
         if row.kind == "run":
             return joined(first.run_name or tr("A deleted run"), day(first.entry.created))
@@ -161,34 +161,34 @@ class QueueList(ReviewList[Row]):
         text = tr("Same change in {n} worktrees") if row.kind == "alike" else tr("Decided · {n}")
         return text.format(n=len(row.items))
 
-    def _phrases(self, row: Row) -> list[words.Phrase]:
+    def _phrases(self, row: QueueRow) -> list[status_text.StatusText]:
         if row.kind == "alike":
-            return words.standing_of_all(self._board, row.items)
-        return words.standing(self._board, row.items[0]) if row.kind == "one" else []
+            return status_text.standing_of_all(self._board, row.items)
+        return status_text.standing(self._board, row.items[0]) if row.kind == "one" else []
 
-    def _open(self, row: Row, opened: bool) -> None:
+    def _open(self, row: QueueRow, opened: bool) -> None:
         self._opened = self._opened | {row.key} if opened else self._opened - {row.key}
         self._arrange()
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[QueueRow]:
         board, runs = self._board, dict[str, list[Item]]()
         for item in board.queue.undecided if board.queue else ():
             runs.setdefault(item.entry.run_id, []).append(item)
         for run_id, items in reversed(runs.items()):
-            yield Row("run", f"run {run_id}", items)
+            yield QueueRow("run", f"run {run_id}", items)
             for alike in arrange(items, [item.id for item in items if board.conflicts_with_branch(item)]):
                 key = f"{run_id} {alike[0].fingerprint}"
                 if len(alike) > 1:
-                    yield Row("alike", key, alike)
+                    yield QueueRow("alike", key, alike)
                 if len(alike) == 1 or key in self._opened:
                     yield from (
-                        Row("one", item.id, [item], INDENT if len(alike) > 1 else 0) for item in alike
+                        QueueRow("one", item.id, [item], INDENT if len(alike) > 1 else 0) for item in alike
                     )
         if decided := [item for item in board.items.values() if item.entry.state not in UNDECIDED]:
-            yield Row("decided", DECIDED, decided)
+            yield QueueRow("decided", DECIDED, decided)
             if DECIDED in self._opened:
                 decided.sort(key=lambda item: -item.entry.decided)
-                yield from (Row("one", item.id, [item]) for item in decided)
+                yield from (QueueRow("one", item.id, [item]) for item in decided)
 
     def _pick(self) -> None:
         if not self._arranging:

@@ -5,24 +5,24 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review import words
-from mimoflow_desktop.ui.review.actions import Actions
-from mimoflow_desktop.ui.review.changes import Changes
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.review import status_text
+from mimoflow_desktop.ui.review.actions import ReviewActions
+from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, Offer, column, row, tip
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, OptionalButton, column, row, tip
 from mimoflow_desktop.worktrees.messages import prose
 
 SUMMARY = 240  # characters
 
 
-class Remark(QWidget):
+class StatusLine(QWidget):
     """A line of news, with the one thing to do about it."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.label, self._offer = Label("", "small"), Offer("link")
+        self.label, self._offer = Label("", "small"), OptionalButton("link")
         self.setLayout(row(self.label, self._offer.button, STRETCH, gap=4))
         self.setFixedHeight(22)
 
@@ -33,11 +33,13 @@ class Remark(QWidget):
         self.setVisible(bool(text))
 
 
-class Remarks(QWidget):
-    def __init__(self, actions: Actions, changes: Changes) -> None:
+class StatusLines(QWidget):
+    def __init__(self, actions: ReviewActions, changes: ChangesView) -> None:
         super().__init__()
         self._do, self._board, self._app, self._changes = actions, actions.board, actions.app, changes
-        self.said, self.alike, self.merging, self.checked, self.news = lines = [Remark() for _ in range(5)]
+        self.said, self.alike, self.merging, self.checked, self.news = lines = [
+            StatusLine() for _ in range(5)
+        ]
         self.setLayout(column(*lines, gap=0))
 
     def say(self, items: list[Item], free: bool) -> None:
@@ -60,13 +62,13 @@ class Remarks(QWidget):
 
     def _say_merging(self, items: list[Item], free: bool) -> None:
         item = items[0]
-        do, conflict, branch = self._do, self._board.states.get(item.id), words.branch(self._board)
+        do, conflict, branch = self._do, self._board.states.get(item.id), status_text.branch(self._board)
         if not free:
             restorable = item.entry.state in ("discarded", "merged") and item.id not in self._board.doing
             offer = (tr("Restore"), lambda: do.restore([item])) if restorable else None
-            self.merging.say(*words.standing(self._board, item)[0], offer)
+            self.merging.say(*status_text.standing(self._board, item)[0], offer)
         elif conflict:
-            text = joined(words.merging(self._board, item)[0], ", ".join(conflict.files[:20]))
+            text = joined(status_text.merging(self._board, item)[0], ", ".join(conflict.files[:20]))
             offer = None if conflict.others else (tr("Have the agent resolve it"), lambda: do.resolve(item))
             self.merging.say(text, "bad", offer)
         elif item.behind:
@@ -83,7 +85,7 @@ class Remarks(QWidget):
     def _say_check(self, item: Item) -> None:
         if not (check := item.entry.check) or item.entry.state != "kept":
             return self.checked.say()
-        outcomes: dict[str, words.Phrase] = {
+        outcomes: dict[str, status_text.StatusText] = {
             "passed": (tr("The check passes: {command}"), "good"),
             "failed": (tr("The check fails: {command}"), "bad"),
             "stale": (tr("It has changed since its check ran: {command}"), "warn"),

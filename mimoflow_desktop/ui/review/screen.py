@@ -9,22 +9,21 @@ from mimoflow_desktop.runtime.review.merges import last_merged
 from mimoflow_desktop.runtime.review.queue import Item
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
-from mimoflow_desktop.ui.review import merging, words
-from mimoflow_desktop.ui.review.actions import Actions
-from mimoflow_desktop.ui.review.banner import Banner
-from mimoflow_desktop.ui.review.board import Board
-from mimoflow_desktop.ui.review.changes import Changes
-from mimoflow_desktop.ui.review.detail import Detail
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.review import merging, status_text
+from mimoflow_desktop.ui.review.actions import ReviewActions, ReviewBanner
+from mimoflow_desktop.ui.review.changes import ChangesView
+from mimoflow_desktop.ui.review.detail import WorktreeDetail
 from mimoflow_desktop.ui.review.files import FileList
 from mimoflow_desktop.ui.review.notes import Notebook
 from mimoflow_desktop.ui.review.queue_list import QueueList
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 QUEUE_WIDTH = 280
 
@@ -33,11 +32,15 @@ class ReviewScreen(QWidget):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self.app, self._sought = app, ""
-        self.board, self.notebook, self.banner = Board(app, self), Notebook(app.memory, self), Banner()
-        self.queue, self.changes = QueueList(self.board), Changes(self.board, self.notebook)
+        self.board, self.notebook, self.banner = (
+            ReviewState(app, self),
+            Notebook(app.memory, self),
+            ReviewBanner(),
+        )
+        self.queue, self.changes = QueueList(self.board), ChangesView(self.board, self.notebook)
         self.viewer, self.files = self.changes.viewer, FileList(self.changes.viewer)
-        self.do = Actions(self, self.board, self.banner, self.notebook, self.changes)
-        self.detail = Detail(self.do, self.changes)
+        self.do = ReviewActions(self, self.board, self.banner, self.notebook, self.changes)
+        self.detail = WorktreeDetail(self.do, self.changes)
         self.header = Header(tr("Review"))
         self.undo = button(tr("Undo last merge…"), self._undo)
         self.discard = button(tr("Discard"), lambda: self.do.discard(self._targets()))
@@ -82,7 +85,7 @@ class ReviewScreen(QWidget):
         self._left.addWidget(self._file_pane)
         self._left.setSizes([600, 260])
         self._left.setMinimumWidth(220)
-        self._right, across = States(self.detail), QSplitter()
+        self._right, across = StateStack(self.detail), QSplitter()
         across.addWidget(self._left)
         across.addWidget(self._right)
         across.setStretchFactor(1, 1)
@@ -90,7 +93,7 @@ class ReviewScreen(QWidget):
         for splitter in (self._left, across):
             splitter.setHandleWidth(1)
             splitter.setChildrenCollapsible(False)
-        self.states = States(across)
+        self.states = StateStack(across)
         self.setLayout(column(self.header, rule(), self.banner, self.states, gap=0, grow=self.states))
 
     def _bind_keys(self) -> None:
@@ -183,7 +186,7 @@ class ReviewScreen(QWidget):
         count = plural(
             waiting, tr("1 worktree waits for a decision"), tr("{n} worktrees wait for a decision")
         )
-        into = tr("into {branch}", branch=words.branch(board))
+        into = tr("into {branch}", branch=status_text.branch(board))
         self.header.subtitle.setText(joined(count, into) if waiting else "")
 
     def _show_state(self) -> None:

@@ -13,12 +13,11 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node
 from mimoflow_desktop.runtime.record.view import RunUpdate
 from mimoflow_desktop.ui.routes import ToReview, ToRun
-from mimoflow_desktop.ui.run.agent.beside import Beside
-from mimoflow_desktop.ui.run.agent.panel import AgentPanel
-from mimoflow_desktop.ui.run.head import RunHead, has_result
-from mimoflow_desktop.ui.run.shares import ShareBar, run_shares
-from mimoflow_desktop.ui.run.steering.banner import Banner
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
+from mimoflow_desktop.ui.run.header import RunHeader, has_result
+from mimoflow_desktop.ui.run.segmented_bar import SegmentedBar, run_shares
+from mimoflow_desktop.ui.run.steering.banner import ResumeBanner
+from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.false_start import FalseStartBanner
 from mimoflow_desktop.ui.run.tabs.log import LogTab
 from mimoflow_desktop.ui.run.tabs.result.tab import ResultTab
@@ -36,12 +35,12 @@ BURST_MS, TICK_MS = 100, 1000
 
 
 class RunPage(QWidget):
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: RunController) -> None:
         super().__init__()
         self.control, self.view, self._app = control, control.view, control.app
         self.drawn_status = self.view.status
-        self.head = RunHead(control, lambda: self.tabs.setCurrentIndex(RESULT))
-        self.banner, self.progress = Banner(control, self._show_problems), ShareBar()
+        self.head = RunHeader(control, lambda: self.tabs.setCurrentIndex(RESULT))
+        self.banner, self.progress = ResumeBanner(control, self._show_problems), SegmentedBar()
         self.false_start = FalseStartBanner(control)
         self.tree, self.tabs = WorkflowTree(), QTabBar(expanding=False, usesScrollButtons=False)
         self._makers: list[tuple[str, Callable[[], QWidget]]] = [
@@ -54,7 +53,7 @@ class RunPage(QWidget):
         ]
         self._made: dict[int, Any] = {}
         self._stack = QStackedWidget()
-        self._beside = Beside(control, self._stack)
+        self._beside = AgentSplitter(control, self._stack)
         self._timer = QTimer(self, singleShot=True)
         for name, _ in self._makers:
             self.tabs.addTab(name)

@@ -10,14 +10,14 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.page import RunPage
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.widgets.basics import column, frame, keys_adrift
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 HEAD_START_S = 0.2  # for a new run's first requests, which building its page would hold up
 
 
-class RunScreen(States):
+class RunScreen(StateStack):
     def __init__(self, app: AppContext) -> None:
         holder = column()
         super().__init__(frame(holder))
@@ -52,7 +52,7 @@ class RunScreen(States):
             except Refused as refused:
                 self.error(tr("This run could not be opened"), str(refused), lambda: self.open(route))
                 return
-        self.page = RunPage(Control(self.app, view, self.window(), self._unsent))
+        self.page = RunPage(RunController(self.app, view, self.window(), self._unsent))
         self._holder.addWidget(self.page)
         self.page.show()
         self._show(self.page, route)

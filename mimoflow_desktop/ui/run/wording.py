@@ -11,10 +11,18 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.engine.preview import Fate
 from mimoflow_desktop.runtime.record.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
+from mimoflow_desktop.ui.formatting import (
+    StatusStyle,
+    agent_count,
+    compact,
+    duration,
+    joined,
+    node_look,
+    unmarked,
+)
 from mimoflow_desktop.ui.theme.tokens import Tone
-from mimoflow_desktop.ui.words import Look, agent_count, compact, duration, joined, node_look, unmarked
 
-Card = AgentNode | WorkflowNode
+CardNode = AgentNode | WorkflowNode
 
 
 class Phrase(NamedTuple):
@@ -22,22 +30,22 @@ class Phrase(NamedTuple):
     tone: Tone = "muted"
 
 
-def flawed(node: Card) -> bool:
+def flawed(node: CardNode) -> bool:
     return bool(node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals)
 
 
-def card_look(node: Card, dry: bool) -> Look:
+def card_look(node: CardNode, dry: bool) -> StatusStyle:
     if node.status == "completed":
         if flawed(node):
-            return Look("warning", "warn", tr("Completed with errors"))
+            return StatusStyle("warning", "warn", tr("Completed with errors"))
         if dry:
-            return Look("queued", "muted", tr("Placeholder"))
+            return StatusStyle("queued", "muted", tr("Placeholder"))
     if isinstance(node, AgentNode) and node.wait and node.wait.why in ("approval", "question"):
-        return Look("question", "warn", tr("Waiting for you"))
+        return StatusStyle("question", "warn", tr("Waiting for you"))
     return node_look(node.status)
 
 
-def script_line(node: Card) -> int:
+def script_line(node: CardNode) -> int:
     """Its line in the run's own script: for anything inside a child workflow, where that was called."""
     while node.parent and node.parent.parent.parent:
         node = node.parent.parent
@@ -103,7 +111,7 @@ def figures(agent: AgentNode, now: float) -> str:
     )
 
 
-def activity(node: Card, now: float) -> Phrase:
+def activity(node: CardNode, now: float) -> Phrase:
     """What it is doing, why it waits, or how it ended."""
     if isinstance(node, WorkflowNode):
         if node.error:

@@ -6,12 +6,12 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.doctor import Check, run_checks
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
-from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, chip, column, frame, row
 
 
-class ChecksPage(Page):
+class ChecksPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._results = column()

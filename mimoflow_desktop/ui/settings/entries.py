@@ -17,13 +17,13 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import refill, scroll_to
-from mimoflow_desktop.ui.forms.rows import Row, ShortList
-from mimoflow_desktop.ui.settings.bound import Keys, stored
+from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
+from mimoflow_desktop.ui.settings.controls import Keys, stored
 from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, Note, button, column, frame, row
 from mimoflow_desktop.ui.widgets.dialogs import confirm
 
 
-class _Card(QFrame):
+class _EntryForm(QFrame):
     """One entry's form. Enter in a line saves it, and Escape puts it away."""
 
     def __init__(self, form: SchemaForm, save: Callable[[], object], cancel: Callable[[], None]) -> None:
@@ -45,8 +45,8 @@ class _Card(QFrame):
             super().keyPressEvent(event)
 
 
-class Entries(QWidget):
-    """`fields` are schemas. The one called `name` is the entry's key; the rest are its values."""
+class EntryTable(QWidget):
+    """The table. `fields` are schemas: the one called `name` is an entry's key, the rest its values."""
 
     def __init__(
         self, app: AppContext, keys: Keys, title: str, add: str, fields: Json, required: list[str]
@@ -80,7 +80,7 @@ class Entries(QWidget):
         return dict(stored(self.app.service.settings, self._keys))
 
     def _follow(self) -> None:
-        self.list.set_rows([Row(name, self.describe(entry), name) for name, entry in self.table.items()])
+        self.list.set_rows([ListRow(name, self.describe(entry), name) for name, entry in self.table.items()])
         for each in (self._change, self._delete):
             each.setEnabled(self.list.current is not None)
             each.setVisible(bool(self.table))
@@ -91,7 +91,7 @@ class Entries(QWidget):
             values = self.to_form(msgspec.json.decode(msgspec.json.encode(self.table[name])))
             value = {key: values[key] for key in self._fields() if values.get(key) is not None}
             value["name"] = name
-        card = _Card(
+        card = _EntryForm(
             SchemaForm(self._schema, value), lambda: self.app.start(self._save(card, name)), self._close
         )
         refill(self._slot, [card])
@@ -106,7 +106,7 @@ class Entries(QWidget):
         self._add.setFocus()
         refill(self._slot, [])
 
-    async def _save(self, card: _Card, old_name: str | None) -> None:
+    async def _save(self, card: _EntryForm, old_name: str | None) -> None:
         try:
             given = card.form.value()
         except Refused:

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QGridLayout
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.typed import read_dollars, read_number, read_tokens
-from mimoflow_desktop.ui.settings.bound import BoundLine
-from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.forms.parsing import read_dollars, read_number, read_tokens
+from mimoflow_desktop.ui.settings.controls import SettingLine
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 from mimoflow_desktop.ui.widgets.basics import Note, Part
 
 READERS = {"spend_usd": read_dollars, "spend_tokens": read_tokens}
@@ -43,7 +43,7 @@ def titles() -> dict[str, dict[str, str]]:
     }
 
 
-class LimitsPage(Page):
+class LimitsPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         parts: list[Part] = [Note(tr("A figure in grey is the default. Empty a field to go back to it."))]
@@ -51,7 +51,7 @@ class LimitsPage(Page):
             grid = QGridLayout()
             grid.setSpacing(12)
             for at, (name, title) in enumerate(limits.items()):
-                field = BoundLine(app, ("limits", name), title, READERS.get(name, read_number))
+                field = SettingLine(app, ("limits", name), title, READERS.get(name, read_number))
                 field.line.setPlaceholderText(field.line.placeholderText() or tr("No limit"))
                 field.setToolTip(f"limits.{name}")
                 grid.addWidget(field, at // 2, at % 2, Qt.AlignmentFlag.AlignTop)

@@ -10,7 +10,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import size
-from mimoflow_desktop.ui.forms.rows import Row, ShortList
+from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 
@@ -40,7 +40,7 @@ class LocalModels(QWidget):
     async def look(self, wanted: str = "") -> None:
         """Offers `wanted` if it is a missing local model, and else the one that suits this machine."""
         names = await asyncio.to_thread(files.at_hand, self._app.service.settings.models.local_folder)
-        self.at_hand.set_rows([Row(name.rpartition("/")[2], "", name) for name in names])
+        self.at_hand.set_rows([ListRow(name.rpartition("/")[2], "", name) for name in names])
         if self._task:
             return
         try:

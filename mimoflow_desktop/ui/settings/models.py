@@ -4,16 +4,16 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.typed import read_dollars
-from mimoflow_desktop.ui.settings.bound import BoundModel
-from mimoflow_desktop.ui.settings.entries import Entries
+from mimoflow_desktop.ui.forms.parsing import read_dollars
+from mimoflow_desktop.ui.settings.controls import SettingModel
+from mimoflow_desktop.ui.settings.entries import EntryTable
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.settings.model_test import add_test_link
-from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 from mimoflow_desktop.ui.widgets.basics import row
 
 
-class Prices(Entries):
+class Prices(EntryTable):
     def __init__(self, app: AppContext) -> None:
         same = tr("The input price, if left empty.")
         fields = {
@@ -39,14 +39,14 @@ class Prices(Entries):
         return model, {key: text and read_dollars(text) for key, text in values.items()}
 
 
-class ModelsPage(Page):
+class ModelsPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app = app
-        default = BoundModel(app, ("models", "default"), tr("Default model"), tr("provider/model"))
+        default = SettingModel(app, ("models", "default"), tr("Default model"), tr("provider/model"))
         names = {"lite": tr("Lite"), "standard": tr("Standard"), "ultra": tr("Ultra")}
         groups = [
-            BoundModel(app, ("models", "groups", group), title, tr("The run's model"))
+            SettingModel(app, ("models", "groups", group), title, tr("The run's model"))
             for group, title in names.items()
         ]
         self._menus, self._local = [default, *groups], LocalModels(app)

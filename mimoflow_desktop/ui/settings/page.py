@@ -9,7 +9,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, Part, colum
 PAGE_WIDTH = 760
 
 
-class Page(QWidget):
+class SettingsPage(QWidget):
     """One tab. `refresh` is awaited when it is shown, and when the settings change meanwhile."""
 
     def lay_out(self, *parts: Part) -> None:

@@ -2,12 +2,12 @@
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.rows import Row, ShortList
-from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, row
 
 
-class PermissionsPage(Page):
+class PermissionsPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app = app
@@ -22,7 +22,9 @@ class PermissionsPage(Page):
 
     async def refresh(self) -> None:
         projects = self._app.service.settings.projects.items()
-        rows = [Row(rule, folder, (folder, rule)) for folder, project in projects for rule in project.allow]
+        rows = [
+            ListRow(rule, folder, (folder, rule)) for folder, project in projects for rule in project.allow
+        ]
         self.list.set_rows(rows)
         self.none.say(
             "" if rows else tr("None yet. One is added when you allow something for a whole project.")

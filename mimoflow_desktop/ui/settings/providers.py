@@ -8,18 +8,18 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.model_info import ProviderInfo
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.model_menu import model_detail
-from mimoflow_desktop.ui.forms.rows import TWO_LINES, Row, ShortList
-from mimoflow_desktop.ui.settings.entries import Entries, read_command, read_pairs
+from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, ShortList
+from mimoflow_desktop.ui.settings.entries import EntryTable, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
-from mimoflow_desktop.ui.settings.page import Page, section
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
 LIST_WIDTH = 270
 
 
-class OwnProviders(Entries):
+class OwnProviders(EntryTable):
     def __init__(self, app: AppContext) -> None:
         wires = {"chat": "Chat Completions", "responses": "Responses", "messages": "Messages"}
         named = tr("Its models are then name/model. A built-in provider's name changes that provider.")
@@ -70,7 +70,7 @@ class OwnProviders(Entries):
         return name, values | {"key_command": command or None, "headers": headers or None}
 
 
-class ProvidersPage(Page):
+class ProvidersPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app, self._shown = app, ""
@@ -83,7 +83,7 @@ class ProvidersPage(Page):
         test = button(tr("Test"), lambda: app.start(self._test(), replacing=self))
         detail = column(
             column(self.title, self.address, gap=2),
-            Labelled(tr("Key"), self.key),
+            LabelledInput(tr("Key"), self.key),
             row(test, STRETCH),
             self.outcome,
             self.models,
@@ -103,7 +103,10 @@ class ProvidersPage(Page):
             "memory": tr("Key until you quit"),
         }
         self.list.set_rows(
-            [Row(each.title, words.get(each.key_source, ""), each.id) for each in self._providers.values()]
+            [
+                ListRow(each.title, words.get(each.key_source, ""), each.id)
+                for each in self._providers.values()
+            ]
         )
         in_use = self._app.default_model.partition("/")[0]
         self.list.select(
@@ -140,7 +143,9 @@ class ProvidersPage(Page):
         else:
             said = tr("It gives no list of models, so its key is untried. Test a model under Models.")
         self.outcome.say(said, "good" if found.confirmed and found.models else "warn")
-        self.models.set_rows([Row(each.short_name, model_detail(each), each.name) for each in found.models])
+        self.models.set_rows(
+            [ListRow(each.short_name, model_detail(each), each.name) for each in found.models]
+        )
 
     async def _make_default(self, name: str) -> None:
         await self._app.set(("models", "default"), name)

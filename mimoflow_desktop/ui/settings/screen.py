@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.settings.checks import ChecksPage
 from mimoflow_desktop.ui.settings.general import GeneralPage
 from mimoflow_desktop.ui.settings.limits import LimitsPage
 from mimoflow_desktop.ui.settings.models import ModelsPage
-from mimoflow_desktop.ui.settings.page import Page
+from mimoflow_desktop.ui.settings.page import SettingsPage
 from mimoflow_desktop.ui.settings.permissions import PermissionsPage
 from mimoflow_desktop.ui.settings.providers import ProvidersPage
 from mimoflow_desktop.ui.settings.tools import ToolsPage
@@ -25,7 +25,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, fr
 from mimoflow_desktop.ui.widgets.header import Header
 
 
-def _tabs() -> dict[str, tuple[str, Callable[[AppContext], Page]]]:
+def _tabs() -> dict[str, tuple[str, Callable[[AppContext], SettingsPage]]]:
     """Each one's title and page, by the name that a route gives it."""
     return {
         "models": (tr("Models"), ModelsPage),
@@ -42,7 +42,7 @@ class SettingsScreen(QWidget):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self.app = app
-        self._made: dict[int, Page] = {}
+        self._made: dict[int, SettingsPage] = {}
         header = Header(tr("Settings"), tr("Each change is saved at once, in {file}", file=settings_path()))
         header.buttons.addWidget(button(tr("Open the file"), lambda: app.start(self._open_file())))
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()

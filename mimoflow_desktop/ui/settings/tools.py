@@ -6,18 +6,18 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.labelled import Labelled
-from mimoflow_desktop.ui.settings.bound import BoundLine, BoundMenu
-from mimoflow_desktop.ui.settings.entries import Entries, is_secret, read_command, read_pairs
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.forms.inputs import LabelledInput
+from mimoflow_desktop.ui.settings.controls import SettingLine, SettingMenu
+from mimoflow_desktop.ui.settings.entries import EntryTable, is_secret, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
-from mimoflow_desktop.ui.settings.page import Page, section
-from mimoflow_desktop.ui.words import joined
+from mimoflow_desktop.ui.settings.page import SettingsPage, section
 
 KEYED = {"tavily": "Tavily", "brave": "Brave", "bocha": "Bocha"}
 PAIRS = {"env": "=", "headers": ":"}
 
 
-class Servers(Entries):
+class Servers(EntryTable):
     def __init__(self, app: AppContext) -> None:
         def lines(title: str, description: str) -> Json:
             return {"type": "array", "items": {"type": "string"}, "title": title, "description": description}
@@ -56,16 +56,16 @@ class Servers(Entries):
         return name, {key: value or None for key, value in (values | entry).items()}
 
 
-class ToolsPage(Page):
+class ToolsPage(SettingsPage):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app = app
         free = tr("DDGS: no key, but rate limited")
         choices = [(free, "ddgs"), *((title, name) for name, title in KEYED.items()), ("SearXNG", "searxng")]
-        self.search = BoundMenu(app, ("tools", "search"), tr("Search service"), choices)
+        self.search = SettingMenu(app, ("tools", "search"), tr("Search service"), choices)
         self.key = KeyField(app, tr("Save key"))
-        self._key = Labelled(tr("Key"), self.key)
-        self.address = BoundLine(app, ("tools", "searxng_url"), tr("SearXNG address"), str)
+        self._key = LabelledInput(tr("Key"), self.key)
+        self.address = SettingLine(app, ("tools", "searxng_url"), tr("SearXNG address"), str)
         self.search.menu.currentIndexChanged.connect(self._show)
         mine = tr("Yours, for every project. A project's own are in its .mcp.json.")
         self.lay_out(self.search, self._key, self.address, 8, section(tr("MCP servers"), mine), Servers(app))

@@ -11,10 +11,10 @@ from mimoflow_desktop import __version__
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.log import log_path
 from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row, text_box
 from mimoflow_desktop.ui.widgets.dialogs import present
-from mimoflow_desktop.ui.words import joined
 
 LOG_TAIL = 100_000
 

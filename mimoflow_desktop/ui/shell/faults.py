@@ -1,4 +1,4 @@
-"""Brings what a slot, a painter or a stray task raises into the window and the log."""
+"""Reports uncaught errors from slots, painters and tasks in the window and the log."""
 
 import asyncio
 import logging

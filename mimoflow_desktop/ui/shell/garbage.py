@@ -12,7 +12,7 @@ IDLE_TICKS = 30
 FULL_EVERY = 10
 
 
-class Collector(QObject):
+class GarbageCollector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._modules = self._idle_ticks = 0

@@ -1,30 +1,30 @@
 """The menus and their shortcuts. Where the system has no menu bar of its own, they hang from one button."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.inbox.panel import InboxPanel
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.shell.about import show_about, show_log
+from mimoflow_desktop.ui.shell.messages import Messages
 from mimoflow_desktop.ui.shell.palette import show_palette
-from mimoflow_desktop.ui.sidebar.project import add_recent, open_folder
+from mimoflow_desktop.ui.sidebar.buttons import add_recent, open_folder
+from mimoflow_desktop.ui.sidebar.sidebar import Sidebar
 from mimoflow_desktop.ui.widgets.menus import Keys, action, drop_down, filled_on_opening
-
-if TYPE_CHECKING:
-    from mimoflow_desktop.ui.window import Window
 
 Standard = QKeySequence.StandardKey
 
 
-def add_menus(window: Window) -> None:
-    app, sidebar, bar, everything = window.app, window.sidebar, window.menuBar(), QMenu(window)
+def add_menus(
+    window: QMainWindow, app: AppContext, sidebar: Sidebar, inbox: InboxPanel, messages: Messages
+) -> None:
+    bar, everything = window.menuBar(), QMenu(window)
     file, edit, go, about = map(everything.addMenu, (tr("File"), tr("Edit"), tr("Go"), tr("Help")))
     commands: list[QAction] = []
 
@@ -37,8 +37,8 @@ def add_menus(window: Window) -> None:
     command(go, tr("Review"), lambda: app.go(ToReview()), "Ctrl+Shift+R")
     command(go, tr("Runs"), sidebar.list.take_keys, "Ctrl+L")
     command(go, tr("Search runs"), sidebar.find_runs, "Ctrl+Shift+F")
-    command(go, tr("Inbox"), window.inbox.attend, "Ctrl+I")
-    command(go, tr("Dismiss messages"), window.messages.dismiss_all, "Ctrl+.")
+    command(go, tr("Inbox"), inbox.attend, "Ctrl+I")
+    command(go, tr("Dismiss messages"), messages.dismiss_all, "Ctrl+.")
     go.addSeparator()
 
     def open_palette() -> None:

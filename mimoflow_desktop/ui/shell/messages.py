@@ -1,4 +1,4 @@
-"""Passing messages, floating over the foot of the screen. An error stays until it is dismissed."""
+"""Toast messages at the foot of the screen. An error stays until it is dismissed."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication

@@ -13,6 +13,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.lookup import list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, run_title
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
@@ -20,8 +21,7 @@ from mimoflow_desktop.ui.widgets.basics import ENTER, column, line_field
 from mimoflow_desktop.ui.widgets.dialogs import shown
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import ListModel, PaintedList
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import clock, day, joined, run_look, run_title
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 RECENT_RUNS = 500
 SIZE = QSize(620, 400)
@@ -75,7 +75,7 @@ class Palette(QDialog):
         self.field = line_field(tr("Find a command, workflow or run"))
         self.list = _Matches(tr("Matches"), CONTROL_HEIGHT, ListModel(_spoken, tips=False))
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.states = States(self.list)
+        self.states = StateStack(self.list)
         self.setProperty("look", "popup")
         self.setLayout(column(self.field, self.states, margins=GAP))
         self.setFixedSize(SIZE)

@@ -1,4 +1,4 @@
-"""What is asked before the window closes on runs that are still at work."""
+"""Asks whether to pause live runs before the window closes."""
 
 import asyncio
 

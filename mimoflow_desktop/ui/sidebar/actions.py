@@ -13,9 +13,9 @@ from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
+from mimoflow_desktop.ui.formatting import run_title
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
-from mimoflow_desktop.ui.words import run_title
 
 
 async def rename(app: AppContext, parent: QWidget, run: RunSummary) -> None:

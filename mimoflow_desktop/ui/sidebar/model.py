@@ -12,10 +12,10 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
 from mimoflow_desktop.runtime.record.view import RunUpdate
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
-from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 PAGE = 50
 UNFINISHED: tuple[Status, ...] = ("running", "paused", "interrupted")

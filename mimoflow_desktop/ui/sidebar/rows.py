@@ -1,4 +1,4 @@
-"""What the list of runs says, and in which order."""
+"""The rows of the run list, and their order."""
 
 import re
 from typing import NamedTuple
@@ -7,8 +7,8 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.ui.formatting import agent_count, clock, compact, day, duration, joined, money, run_look
 from mimoflow_desktop.ui.language import shown_phase
-from mimoflow_desktop.ui.words import agent_count, clock, compact, day, duration, joined, money, run_look
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
@@ -20,7 +21,6 @@ from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import PaintedList
-from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
 TICK_MS = 20_000

@@ -14,9 +14,9 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import compact, joined, money, spending
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
-from mimoflow_desktop.ui.sidebar.nav import NavButton
-from mimoflow_desktop.ui.sidebar.project import ProjectButton
+from mimoflow_desktop.ui.sidebar.buttons import NavButton, ProjectButton
 from mimoflow_desktop.ui.sidebar.runs import RunList
 from mimoflow_desktop.ui.theme.tokens import GAP, SIDEBAR_WIDTH, font
 from mimoflow_desktop.ui.widgets.basics import (
@@ -30,8 +30,7 @@ from mimoflow_desktop.ui.widgets.basics import (
     row,
     tip,
 )
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import compact, joined, money, spending
+from mimoflow_desktop.ui.widgets.states import StateStack
 from mimoflow_desktop.worktrees.project import locate
 
 TYPING_MS = 200
@@ -47,7 +46,7 @@ class Sidebar(QFrame):
         self.review = NavButton(tr("Review"), lambda: app.go(ToReview()))
         self.search = line_field(tr("Search runs"))
         self.list = RunList(app)
-        self.states = States(self.list)
+        self.states = StateStack(self.list)
         self.states.title.setFont(font("strong"))
         self.totals = Label("", "small", "muted")
         self.settings = button(tr("Settings"), lambda: app.go(ToSettings()), "quiet")

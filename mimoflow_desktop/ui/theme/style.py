@@ -1,4 +1,4 @@
-"""Dresses Qt's widgets in the tokens. They choose a look by the properties `tone`, `look` and `surface`."""
+"""Applies the theme to Qt's widgets, which choose a look by the properties `tone`, `look` and `surface`."""
 
 from dataclasses import asdict
 from string import Template

@@ -120,7 +120,7 @@ def button(text: str, action: Callable[[], object] | None = None, look: ButtonLo
     return made
 
 
-class Offer:
+class OptionalButton:
     """A `button` for whichever action is on offer, and hidden while none is."""
 
     def __init__(self, look: ButtonLook) -> None:

@@ -16,7 +16,7 @@ GUESS = 64  # the height of an item that has never been in sight
 
 
 class Feed(QAbstractScrollArea, Generic[T]):
-    """While `following` it stays at the end, which it does only for a reader who is there."""
+    """A virtual list of widgets. While `following`, it stays at the end for a reader who is there."""
 
     def __init__(self, name: str, make: Callable[[T], QWidget], margin: int, widest: int = 10_000) -> None:
         super().__init__()

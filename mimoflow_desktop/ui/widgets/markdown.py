@@ -116,7 +116,7 @@ def _sheet() -> str:
 
 
 class MarkdownView(QTextBrowser):
-    """With `fit` it is as tall as its text, for a place in something else that scrolls."""
+    """Rendered Markdown. With `fit` it is as tall as its text, for use inside something that scrolls."""
 
     def __init__(self, text: str = "", *, fit: bool = False) -> None:
         super().__init__()

@@ -102,7 +102,7 @@ class _SizingDelegate(_Delegate):
 
 
 class PaintedList(QListView, _Rows[T]):
-    """With no `height`, `size_of` is asked about every row, so a long list of those is a `RowList`."""
+    """A list with painted rows. With no `height` it measures every row; for many, use `RowList`."""
 
     def __init__(self, name: str, height: int = 0, model: ListModel[T] | None = None) -> None:
         super().__init__()
@@ -127,10 +127,7 @@ class PaintedList(QListView, _Rows[T]):
 
 
 class RowList(QTableView, _Rows[T]):
-    """Keeps the reader's place as rows come and go.
-
-    It is a table of one column, which unlike a list lays out thousands of unequal rows without asking each.
-    """
+    """A painted list that keeps the reader's place as rows come and go."""
 
     opened = Signal(object)  # by a click or Enter
     moved = Signal(object)  # the reader made this row the current one

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, Offer, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, OptionalButton, column, frame, row
 
 
-class States(QStackedWidget):
+class StateStack(QStackedWidget):
     def __init__(self, content: QWidget) -> None:
         super().__init__()
         self.title, self.detail = Label("", "heading", wrap=True), Label("", "body", "muted", wrap=True)
-        self._offer = Offer("plain")
+        self._offer = OptionalButton("plain")
         for label in (self.title, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         middle = row(STRETCH, self._offer.button, STRETCH)

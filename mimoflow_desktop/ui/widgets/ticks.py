@@ -24,7 +24,7 @@ class _Model(ListModel[int]):
 
 
 class TickList(PaintedList[int]):
-    """A row is a place in `names`. It shows `most` of them, and scrolls beyond that."""
+    """A list of tick boxes, one for each of `names`. It shows `most` of them, and scrolls beyond that."""
 
     changed = Signal()
 

@@ -11,32 +11,32 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.engine.scene import Draft
 from mimoflow_desktop.runtime.record.nodes import AgentNode
-from mimoflow_desktop.ui.run.agent.entries import Entry, Followed, stored_entries, with_draft
+from mimoflow_desktop.ui.run.agent.entries import ConversationEntry, Followed, stored_entries, with_draft
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, line_field, row
 from mimoflow_desktop.ui.widgets.feed import Feed
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView, lacks_lexers, load_lexers
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 POLL_MS = 80
 INSET = 16
-Item = tuple[Entry, bool, str]  # with whether it is unfolded, and the text to mark in it
+Item = tuple[ConversationEntry, bool, str]  # with whether it is unfolded, and the text to mark in it
 
 
 class ConversationView(QWidget):
-    def __init__(self, control: Control, agent: AgentNode) -> None:
+    def __init__(self, control: RunController, agent: AgentNode) -> None:
         super().__init__()
         self._control, self._agent = control, agent
         self._conversation = Followed(agent.call)
-        self._stored: list[Entry] = []
-        self.entries: list[Entry] = []
+        self._stored: list[ConversationEntry] = []
+        self.entries: list[ConversationEntry] = []
         self._unfolded: set[str] = set()
         self._reread = control.app.coalesced(self._read)
         self._found = -1  # the entry at which the search stands
         self.feed: Feed[Item] = Feed(tr("Conversation"), self._card, INSET)
         self.feed.following = True
-        self.states = States(self.feed)
+        self.states = StateStack(self.feed)
         self.states.loading()
         self.poll = QTimer(self, interval=POLL_MS)
         self.poll.timeout.connect(self._stream)
@@ -146,7 +146,7 @@ class ConversationView(QWidget):
             text.mark(marked)
         return card
 
-    def _toggle(self, entry: Entry, unfold: bool) -> None:
+    def _toggle(self, entry: ConversationEntry, unfold: bool) -> None:
         if unfold:
             self._unfolded.add(entry.key)
         else:

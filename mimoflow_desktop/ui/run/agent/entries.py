@@ -12,13 +12,13 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.runtime.engine.scene import Draft
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
+from mimoflow_desktop.ui.formatting import compact, duration, joined, money
 from mimoflow_desktop.ui.widgets.markdown import pieces
-from mimoflow_desktop.ui.words import compact, duration, joined, money
 
 STREAMED_PIECE, STREAMED_TAIL = 600, 1500
 
 
-class Entry(Struct, frozen=True):
+class ConversationEntry(Struct, frozen=True):
     kind: Literal["prompt", "text", "thought", "tool", "note", "result", "failure"]
     key: str  # the same from one update to the next, so that what the reader unfolded stays so
     title: str = ""
@@ -36,7 +36,7 @@ class Entry(Struct, frozen=True):
 
 
 class Followed(Conversation):
-    """With the messages that a person has sent and the agent has not read."""
+    """A stored conversation, with the messages that a person has sent and the agent has not read."""
 
     def __init__(self, call: int) -> None:
         super().__init__(call)
@@ -54,12 +54,14 @@ class Followed(Conversation):
                 del self.unread[0]
         super().apply(event)
 
-    def unread_entries(self) -> list[Entry]:
+    def unread_entries(self) -> list[ConversationEntry]:
         title = tr("You · not read yet")
-        return [Entry("prompt", f"unread {at}", title, text) for at, text in enumerate(self.unread)]
+        return [
+            ConversationEntry("prompt", f"unread {at}", title, text) for at, text in enumerate(self.unread)
+        ]
 
 
-def stored_entries(attempt: Attempt) -> list[Entry]:
+def stored_entries(attempt: Attempt) -> list[ConversationEntry]:
     origins = {
         "task": tr("Prompt"),
         "repair": tr("Asked to mend its result"),
@@ -67,15 +69,17 @@ def stored_entries(attempt: Attempt) -> list[Entry]:
         "check": tr("The check failed"),
         "person": tr("You"),
     }
-    entries: list[Entry] = []
+    entries: list[ConversationEntry] = []
     open_calls: dict[str, int] = {}
     for at, message in enumerate(attempt.messages):
         match message:
             case Prompt():
-                entries.append(Entry("prompt", str(at), origins[message.origin], message.text))
+                entries.append(ConversationEntry("prompt", str(at), origins[message.origin], message.text))
             case Compacted():
                 entries.append(
-                    Entry("thought", str(at), tr("Earlier turns were summarised"), message.summary)
+                    ConversationEntry(
+                        "thought", str(at), tr("Earlier turns were summarised"), message.summary
+                    )
                 )
             case Reply():
                 for entry in _reply(str(at), message):
@@ -86,31 +90,31 @@ def stored_entries(attempt: Attempt) -> list[Entry]:
                 asked = open_calls.pop(message.call_id)
                 entries[asked] = replace(entries[asked], answer=message)
     if attempt.failure:
-        return [*entries, Entry("failure", "end", tr("Failed"), attempt.failure.detail)]
+        return [*entries, ConversationEntry("failure", "end", tr("Failed"), attempt.failure.detail)]
     last = next((message for message in reversed(attempt.messages) if isinstance(message, Reply)), Reply())
     if attempt.finished and as_text(attempt.value).strip() != last.text.strip():
-        return [*entries, Entry("result", "end", tr("Result"), as_text(attempt.value, 2))]
+        return [*entries, ConversationEntry("result", "end", tr("Result"), as_text(attempt.value, 2))]
     return entries
 
 
-def _reply(key: str, reply: Reply) -> Iterator[Entry]:
+def _reply(key: str, reply: Reply) -> Iterator[ConversationEntry]:
     if reply.reasoning:
-        yield Entry("thought", key, tr("Reasoning"), reply.reasoning)
+        yield ConversationEntry("thought", key, tr("Reasoning"), reply.reasoning)
     for piece in pieces(reply.text):
-        yield Entry("text", key, text=piece)
+        yield ConversationEntry("text", key, text=piece)
     for call in reply.calls:
-        yield Entry("tool", f"{key} {call.id}", call=call)
+        yield ConversationEntry("tool", f"{key} {call.id}", call=call)
     if not (reply.model or reply.usage.tokens or reply.seconds):  # a recording's step
         return
     usage = reply.usage
     tokens = tr("{read} in, {written} out", read=compact(usage.input), written=compact(usage.output))
     cut = tr("cut off at the output limit") if reply.stop == "length" else ""
-    yield Entry(
+    yield ConversationEntry(
         "note", key, joined(cut, tokens, money(usage.cost) if usage.cost else "", duration(reply.seconds))
     )
 
 
-def with_draft(stored: list[Entry], draft: Draft, in_tool: bool) -> list[Entry]:
+def with_draft(stored: list[ConversationEntry], draft: Draft, in_tool: bool) -> list[ConversationEntry]:
     """For an agent at work: what it has streamed, and the tool that is running."""
     entries = list(stored)
     output = "".join(draft.output)[-STREAMED_TAIL:]
@@ -119,10 +123,13 @@ def with_draft(stored: list[Entry], draft: Draft, in_tool: bool) -> list[Entry]:
         if (at := next(waiting, None)) is not None:
             entries[at] = replace(entries[at], running=True, text=output)
         elif output:
-            entries.append(Entry("tool", "check", tr("check"), output, running=True))
+            entries.append(ConversationEntry("tool", "check", tr("check"), output, running=True))
     if draft.reasoning:
         title = tr("Reasoning") if draft.text else tr("Thinking…")
-        entries.append(Entry("thought", "draft", title, "".join(draft.reasoning)[-STREAMED_TAIL:]))
+        entries.append(
+            ConversationEntry("thought", "draft", title, "".join(draft.reasoning)[-STREAMED_TAIL:])
+        )
     return entries + [
-        Entry("text", "draft", text=piece) for piece in pieces("".join(draft.text), STREAMED_PIECE)
+        ConversationEntry("text", "draft", text=piece)
+        for piece in pieces("".join(draft.text), STREAMED_PIECE)
     ]

@@ -1,36 +1,79 @@
 """The widget for one entry of a conversation."""
 
+import base64
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QDialog, QPushButton, QSizePolicy, QWidget
 
 from mimoflow_desktop.agents.loop import arguments_of
 from mimoflow_desktop.agents.structured import TOOL
 from mimoflow_desktop.agents.tools.toolbox import describe
-from mimoflow_desktop.core.conversation import ToolCall
+from mimoflow_desktop.core.conversation import Image, ToolCall
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text, clip, one_line
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.diff.pairing import split_by_file
-from mimoflow_desktop.ui.run.agent.entries import Entry
-from mimoflow_desktop.ui.run.agent.picture import thumbnail
+from mimoflow_desktop.ui.formatting import StatusStyle, joined, node_look
+from mimoflow_desktop.ui.run.agent.entries import ConversationEntry
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage, plain_html
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
-from mimoflow_desktop.ui.words import Look, joined, node_look
 
 FOLDED_CHARS, LONGEST, LIVE_LINES = 500, 100_000, 10
 PADDING = 12
 MOST_DIFFS = 10
 
 
+class Picture(QPushButton):
+    """An image in a conversation, scaled to the width available."""
+
+    def __init__(self, image: Image) -> None:
+        super().__init__()
+        self.pixmap = QPixmap()
+        self.pixmap.loadFromData(base64.b64decode(image.base64))
+        self.setAccessibleName(tr("Picture"))
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def heightForWidth(self, width: int) -> int:
+        return self._fitted(QSize(width, self.pixmap.height())).height()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            size = self._fitted(self.size())
+            painter.drawPixmap(0, 0, size.width(), size.height(), self.pixmap)
+
+    def _fitted(self, room: QSize) -> QSize:
+        return self.pixmap.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+
+
+def thumbnail(image: Image) -> QWidget:
+    picture = Picture(image)
+    picture.setCursor(Qt.CursorShape.PointingHandCursor)
+    picture.setToolTip(tr("Show it larger"))
+    picture.clicked.connect(lambda: _enlarge(picture, image))
+    return picture
+
+
+def _enlarge(small: Picture, image: Image) -> None:
+    dialog, large = QDialog(small.window()), Picture(image)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(tr("Picture"))
+    dialog.setLayout(column(large))
+    large.clicked.connect(dialog.accept)
+    dialog.resize(small.pixmap.size().boundedTo(small.window().size()))
+    dialog.open()
+
+
 class _Fold(QAbstractButton):
     """The line that stands for a tool call or for reasoning."""
 
     def __init__(
-        self, look: Look, name: str, subject: str = "", outcome: str = "", *, tool: bool = False
+        self, look: StatusStyle, name: str, subject: str = "", outcome: str = "", *, tool: bool = False
     ) -> None:
         super().__init__()
         self._look, self._name, self._subject, self._outcome, self._tool = look, name, subject, outcome, tool
@@ -52,7 +95,7 @@ class _Fold(QAbstractButton):
             line.text(self._subject, "code")
 
 
-def entry_card(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
+def entry_card(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     match entry.kind:
         case "text":
             return passage(markdown_html(clip(entry.text, LONGEST)))
@@ -67,8 +110,8 @@ def entry_card(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWid
     return _boxed(entry, unfolded, toggle)
 
 
-def _thought(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
-    fold = _Fold(Look("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
+def _thought(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
+    fold = _Fold(StatusStyle("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
     fold.clicked.connect(lambda: toggle())
     parts = column(fold, gap=2)
     if unfolded:
@@ -76,7 +119,7 @@ def _thought(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidge
     return frame(parts)
 
 
-def _boxed(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
+def _boxed(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     long = len(entry.text) > FOLDED_CHARS * (4 if entry.kind == "result" else 1)
     text = entry.text[:FOLDED_CHARS] + "…" if long and not unfolded else clip(entry.text, LONGEST)
     data = entry.kind == "result" and text.startswith(("{", "["))
@@ -114,7 +157,7 @@ def _diffs(unified: str, subject: str) -> list[QWidget]:
     return widgets
 
 
-def _tool(entry: Entry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
+def _tool(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
     name, subject, arguments = _call_in_words(entry.call) if entry.call else (entry.title, "", "")
     if answer := entry.answer:
         look = node_look("failed" if answer.failed or answer.refused else "completed")

@@ -5,16 +5,18 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QWidget
 from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.ui.formatting import joined, spending
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView
-from mimoflow_desktop.ui.run.steering.control import Control, at_work
+from mimoflow_desktop.ui.run.steering.control import RunController, at_work
 from mimoflow_desktop.ui.run.wording import card_look, script_line
+from mimoflow_desktop.ui.theme.tokens import PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import (
     ENTER,
     STRETCH,
@@ -30,14 +32,15 @@ from mimoflow_desktop.ui.widgets.basics import (
     tip,
 )
 from mimoflow_desktop.ui.widgets.menus import drop_down, filled_on_opening
-from mimoflow_desktop.ui.words import joined, spending
+
+NARROWEST_PANEL = 320
 
 
 class AgentPanel(QWidget):
     closed = Signal()
     line_wanted = Signal(int)
 
-    def __init__(self, control: Control, agent: AgentNode) -> None:
+    def __init__(self, control: RunController, agent: AgentNode) -> None:
         super().__init__()
         self._control, self.agent = control, agent
         self.conversation = ConversationView(control, agent)
@@ -117,3 +120,49 @@ class AgentPanel(QWidget):
             self._keep("")
             if isValid(self):
                 self.message.clear()
+
+
+class AgentSplitter(QSplitter):
+    closed = Signal()
+    line_wanted = Signal(int)
+
+    def __init__(self, control: RunController, tabs: QWidget) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self._control, self._slot, self._sized = control, column(), False
+        self.panel: AgentPanel | None = None
+        self._side = frame(self._slot)
+        self._side.setMinimumWidth(NARROWEST_PANEL)
+        self.addWidget(tabs)
+        self.addWidget(self._side)
+        self.setStretchFactor(0, 1)
+        self._side.hide()
+
+    def open_agent(self, agent: AgentNode) -> None:
+        if self.panel and self.panel.agent is agent:
+            return
+        self._drop_panel()
+        self.panel = AgentPanel(self._control, agent)
+        self.panel.closed.connect(self.close_agent)
+        self.panel.line_wanted.connect(self.line_wanted)
+        self._slot.addWidget(self.panel)
+        self.panel.show()
+        self._side.show()
+        if not self._sized:
+            self._sized, width = True, min(PANEL_WIDTH, self.width() // 2)
+            self.setSizes([self.width() - width - self.handleWidth(), width])
+
+    def close_agent(self) -> None:
+        self.closed.emit()
+        self._drop_panel()
+        self._side.hide()
+
+    def refresh_panel(self, wanted: bool) -> None:
+        self._side.setVisible(wanted and bool(self.panel))
+        if self.panel:
+            self.panel.refresh()
+
+    def _drop_panel(self) -> None:
+        if self.panel:
+            self.panel.hide()
+            self.panel.deleteLater()
+            self.panel = None

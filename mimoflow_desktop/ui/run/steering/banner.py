@@ -1,31 +1,66 @@
-"""Why a run stopped, what resuming it would do, and the button that does it."""
+"""The banner of a stopped run: why it stopped, what a resume would do, and any cap to raise."""
 
 from collections import Counter
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QFrame
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
-from mimoflow_desktop.core.events import PassEnded
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.engine.preview import Preview
 from mimoflow_desktop.ui.routes import ToSettings
-from mimoflow_desktop.ui.run.shares import FATE_SHADES, ShareBar
+from mimoflow_desktop.ui.run.segmented_bar import FATE_SHADES, SegmentedBar
 from mimoflow_desktop.ui.run.steering import outlook
-from mimoflow_desktop.ui.run.steering.cap import CapField
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.control import RunController
+from mimoflow_desktop.ui.run.steering.forms import limit_names, number_in
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, restyle, row
 
 
-class Banner(QFrame):
-    def __init__(self, control: Control, show_problems: Callable[[], None]) -> None:
+class CapField(QWidget):
+    def __init__(self, control: RunController) -> None:
+        super().__init__()
+        self._control = control
+        self.reached = ""  # the name of that limit
+        self._name, self.field = Label(), QLineEdit()
+        self.field.setFixedWidth(120)
+        self.setLayout(row(self._name, self.field, STRETCH))
+
+    def refresh(self) -> None:
+        limits, spent = self._control.limits, self._spent()
+        over = [name for name in spent if spent[name] >= getattr(limits, name)]
+        reached = over[0] if over and self._control.resumable else ""
+        if reached and reached != self.reached:
+            as_much_again = max(0.01, round(spent[reached] + getattr(limits, reached), 2))
+            self._name.setText(limit_names()[reached])
+            self.field.setAccessibleName(limit_names()[reached])
+            self.field.setText(f"{as_much_again:.12g}")
+        self.reached = reached
+        self.setVisible(bool(reached))
+
+    def raised_options(self) -> RunOptions:
+        cap, spent, options = number_in(self.field), self._spent()[self.reached], self._control.options
+        if cap <= spent:
+            raise Refused(
+                tr("The cap must be above the {spent} already used.", spent=f"{round(spent, 4):,.12g}")
+            )
+        return replace(options, limits=options.limits | {self.reached: cap})
+
+    def _spent(self) -> dict[str, float]:
+        view = self._control.view
+        return {"spend_usd": view.known_cost, "spend_tokens": view.unpriced_tokens}
+
+
+class ResumeBanner(QFrame):
+    def __init__(self, control: RunController, show_problems: Callable[[], None]) -> None:
         super().__init__()
         self._control, app = control, control.app
         self.title, self.cause = Label("", "strong", wrap=True), Label(wrap=True)
         self.forecast = Label("", "body", "muted", wrap=True)
         self.warning = Label("", "body", "warn", wrap=True)
-        self._bar, self._cap = ShareBar(), CapField(control)
+        self._bar, self._cap = SegmentedBar(), CapField(control)
         self._cap.field.returnPressed.connect(lambda: app.start(self._resume()))
         self._retry = QCheckBox(tr("Retry failed agents"))
         self._retry.clicked.connect(lambda on: control.replan(replace(control.plan, retry_failed=on)))

@@ -1,4 +1,4 @@
-"""What a person can do to the run on screen, and what its next resume is to be."""
+"""The actions on the run on screen, and the choices made for its next resume."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -26,7 +26,7 @@ def at_work(agent: AgentNode) -> bool:
     return agent.status in ("queued", "running")
 
 
-class Control(QObject):
+class RunController(QObject):
     changed = Signal()
 
     def __init__(

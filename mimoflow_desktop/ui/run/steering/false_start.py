@@ -10,10 +10,19 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip, without_colours
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.routes import ToEditor
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.outlook import LONGEST_CAUSE
 from mimoflow_desktop.ui.sidebar.actions import run_again
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Offer, button, column, restyle, row, text_box
+from mimoflow_desktop.ui.widgets.basics import (
+    STRETCH,
+    Label,
+    OptionalButton,
+    button,
+    column,
+    restyle,
+    row,
+    text_box,
+)
 
 # Where in the script it was thrown, and by which primitive, is of no use to someone who only pressed Run.
 ORIGIN = re.compile(r"\A[^\n]*?:\d+:\d+: (Error: )?(\w+\(\): )?")
@@ -35,10 +44,14 @@ def false_start(view: RunView) -> str:
 
 
 class FalseStartBanner(QFrame):
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: RunController) -> None:
         super().__init__()
         self._control, self._why = control, ""
-        self.cause, self.output, self.mend = Label(wrap=True), text_box(tr("Details")), Offer("primary")
+        self.cause, self.output, self.mend = (
+            Label(wrap=True),
+            text_box(tr("Details")),
+            OptionalButton("primary"),
+        )
         self.output.setFixedHeight(OUTPUT_HEIGHT)
         self._retry = button(tr("Try again as it is"), self._try_again)
         title = Label(tr("The run could not start. Nothing was spent."), "strong", wrap=True)

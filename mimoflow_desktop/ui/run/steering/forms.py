@@ -1,4 +1,4 @@
-"""What steering asks of a person. A form stays open, with what was typed, until its answer is sound."""
+"""The dialogs for steering a run. Each stays open, with what was typed, until its input is valid."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

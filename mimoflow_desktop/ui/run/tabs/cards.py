@@ -10,10 +10,11 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.engine.preview import Fate
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
-from mimoflow_desktop.ui.run.shares import BAR_HEIGHT, draw_shares, status_shade, status_shares
-from mimoflow_desktop.ui.run.wording import Card
+from mimoflow_desktop.ui.run.segmented_bar import BAR_HEIGHT, draw_shares, status_shade, status_shares
+from mimoflow_desktop.ui.run.wording import CardNode
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, colours
 from mimoflow_desktop.ui.widgets.painting import (
     Line,
@@ -25,7 +26,6 @@ from mimoflow_desktop.ui.widgets.painting import (
     metrics,
 )
 from mimoflow_desktop.ui.widgets.rows import RowList
-from mimoflow_desktop.ui.words import joined
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20
 INDENT = 18
@@ -34,7 +34,7 @@ SQUARE, MOST_SQUARES = 10, 16
 Links = dict[str, QRect]
 
 
-class Cards(RowList[Node]):
+class NodeCards(RowList[Node]):
     followed = Signal(str, object)  # "line", "review" or "retry", and the card
 
     def __init__(self) -> None:
@@ -99,12 +99,12 @@ class Cards(RowList[Node]):
         links = self.links(row) if row >= 0 else {}
         return next((name for name, rect in links.items() if rect.contains(point)), "")
 
-    def _chips(self, card: Card) -> list[wording.Phrase]:
+    def _chips(self, card: CardNode) -> list[wording.Phrase]:
         if isinstance(card, WorkflowNode):
             return [wording.Phrase(tr("workflow"))]
         return wording.chips(card, self.fates.get(card.call))
 
-    def _draw_title(self, line: Line, card: Card) -> None:
+    def _draw_title(self, line: Line, card: CardNode) -> None:
         look, chips = wording.card_look(card, self.dry), self._chips(card)
         roomy = line.room.width() >= ROOMY
         line.icon(look.icon, look.tone)
@@ -120,7 +120,7 @@ class Cards(RowList[Node]):
         for phrase in chips:
             line.chip(*phrase)
 
-    def _draw_activity(self, line: Line, card: Card, pointed_at: bool) -> Links:
+    def _draw_activity(self, line: Line, card: CardNode, pointed_at: bool) -> Links:
         links: Links = {}
         if pointed_at and (number := wording.script_line(card)):
             links["line"] = line.text(tr("line {n}", n=number), "small", "accent", right=True)

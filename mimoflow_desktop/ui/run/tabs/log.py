@@ -14,12 +14,12 @@ from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import button, column, line_field, row, text_box
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
 from mimoflow_desktop.ui.widgets.rows import RowList
-from mimoflow_desktop.ui.widgets.states import States
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 ROW, DETAIL_HEIGHT = 24, 140
 
 
-class _Lines(RowList[TranscriptLine]):
+class _LogList(RowList[TranscriptLine]):
     def __init__(self, view: RunView) -> None:
         super().__init__(tr("Log"), ROW)
         self._view = view
@@ -45,13 +45,13 @@ class _Lines(RowList[TranscriptLine]):
 class LogTab(QWidget):
     def __init__(self, view: RunView) -> None:
         super().__init__()
-        self._view, self.lines, self.search = view, _Lines(view), line_field(tr("Filter the log"))
+        self._view, self.lines, self.search = view, _LogList(view), line_field(tr("Filter the log"))
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self.refresh)
         self.errors = button(tr("Errors only"), look="chip")
         self.errors.setCheckable(True)
         self.errors.toggled.connect(self.refresh)
-        self.states, self.detail = States(self.lines), text_box(tr("The whole line"))
+        self.states, self.detail = StateStack(self.lines), text_box(tr("The whole line"))
         self.detail.setFixedHeight(DETAIL_HEIGHT)
         self.setLayout(
             column(row(self.search, self.errors), self.states, self.detail, margins=(MARGIN, 12, MARGIN, 12))

@@ -7,10 +7,10 @@ from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.source import language_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.code.view import CodeView
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
-from mimoflow_desktop.ui.words import joined
 
 
 class ScriptTab(QWidget):

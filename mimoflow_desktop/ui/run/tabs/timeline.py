@@ -12,14 +12,14 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.ui.formatting import duration, joined, spending
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look
 from mimoflow_desktop.ui.theme.tokens import GAP, Shade, colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_ground
 from mimoflow_desktop.ui.widgets.rows import RowList
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import duration, joined, spending
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 ROW, BAR, TIME_WIDTH = 26, 10, 64
 WIDEST_LABEL, NARROWEST_PAIR = 240, 640
@@ -33,7 +33,7 @@ def _names() -> dict[Doing, str]:
 
 
 class _Bars(RowList[AgentNode]):
-    """They cover the latest pass: the time between passes would dwarf them."""
+    """A time bar for each agent, over the latest pass only, since gaps between passes would dwarf them."""
 
     def __init__(self, view: RunView) -> None:
         super().__init__(tr("Timeline"), ROW)
@@ -112,7 +112,7 @@ class _Costs(RowList[tuple[str, Usage]]):
         line.text(item[0])
 
 
-class TimelineTab(States):
+class TimelineTab(StateStack):
     def __init__(self, view: RunView) -> None:
         bars, legend = _Bars(view), _Legend()
 

@@ -8,28 +8,28 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.run.tabs.cards import Cards
-from mimoflow_desktop.ui.run.wording import Card, flawed, script_line
+from mimoflow_desktop.ui.formatting import node_look
+from mimoflow_desktop.ui.run.tabs.cards import NodeCards
+from mimoflow_desktop.ui.run.wording import CardNode, flawed, script_line
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, line_field, literal, row
 from mimoflow_desktop.ui.widgets.menus import shortcut
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import node_look
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 FILTERS: tuple[NodeStatus | None, ...] = (None, "running", "failed", "stopped", "queued")
 
 
 class WorkflowTree(QWidget):
-    """Give it a run with `show_run`, and call `refresh` when that has changed."""
+    """The tree widget. Give it a run with `show_run`, and call `refresh` when that has changed."""
 
     agent_opened = Signal(object)  # an AgentNode, by a click or Enter
     line_wanted = Signal(int)  # of the run's script
 
     def __init__(self, *, filters: bool = True) -> None:
         super().__init__()
-        self.cards, self.search = Cards(), line_field(tr("Filter agents"))
-        self.states = States(self.cards)
+        self.cards, self.search = NodeCards(), line_field(tr("Filter agents"))
+        self.states = StateStack(self.cards)
         self._page = 0
         self._only: NodeStatus | None = None
         self.search.setClearButtonEnabled(True)
@@ -70,7 +70,7 @@ class WorkflowTree(QWidget):
         self._only = status
         self.refresh()
 
-    def reveal(self, card: Card) -> None:
+    def reveal(self, card: CardNode) -> None:
         assert card.parent
         self._page = card.parent.parent.number
         self.cards.folded.discard(card.parent.id)
@@ -116,7 +116,7 @@ class WorkflowTree(QWidget):
                 rows += cards
         return rows
 
-    def _matches(self, card: Card, text: str) -> bool:
+    def _matches(self, card: CardNode, text: str) -> bool:
         if isinstance(card, WorkflowNode):
             inner = (child for phase in card.order for child in phase.children)
             if any(self._matches(child, text) for child in inner):
@@ -157,11 +157,11 @@ class WorkflowTree(QWidget):
             self.cards.setCurrentIndex(self.cards.index_of(node.parent))
 
     def _to_line(self, node: Node | None) -> None:
-        if isinstance(node, Card):
+        if isinstance(node, CardNode):
             self.line_wanted.emit(script_line(node))
 
 
-def _searched(card: Card) -> str:
+def _searched(card: CardNode) -> str:
     if isinstance(card, WorkflowNode):
         return card.label
     return f"{card.label} {card.model} {card.failure.detail if card.failure else card.summary}"

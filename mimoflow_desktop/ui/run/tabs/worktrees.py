@@ -10,14 +10,14 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined, unmarked
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.tabs.cards import CARD_HEIGHT, LINE_HEIGHT
 from mimoflow_desktop.ui.run.wording import Phrase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_card
 from mimoflow_desktop.ui.widgets.rows import RowList
-from mimoflow_desktop.ui.widgets.states import States
-from mimoflow_desktop.ui.words import joined, unmarked
+from mimoflow_desktop.ui.widgets.states import StateStack
 
 
 def _marks(entry: WorktreeEntry) -> list[Phrase]:
@@ -41,7 +41,7 @@ def _reviewable(entry: WorktreeEntry) -> bool:
     return entry.state not in ("empty", "replaced")
 
 
-class _List(RowList[WorktreeEntry]):
+class _WorktreeList(RowList[WorktreeEntry]):
     def describe(self, item: WorktreeEntry) -> str:
         return joined(item.label, *(mark.text for mark in _marks(item)), item.worktree.branch)
 
@@ -58,9 +58,9 @@ class _List(RowList[WorktreeEntry]):
         second.text(unmarked(item.summary), "small", "muted")
 
 
-class WorktreesTab(States):
+class WorktreesTab(StateStack):
     def __init__(self, app: AppContext, view: RunView) -> None:
-        rows = _List(tr("Worktrees"), CARD_HEIGHT)
+        rows = _WorktreeList(tr("Worktrees"), CARD_HEIGHT)
         super().__init__(rows)
         self.setContentsMargins(MARGIN, 12, MARGIN, 0)
         self._app, self._view, self.list = app, view, rows

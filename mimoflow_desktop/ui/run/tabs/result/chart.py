@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, draw_card
-from mimoflow_desktop.ui.words import joined
 
 HEIGHT, DOT, AXIS = 320, 4, 72
 Align = Qt.AlignmentFlag
@@ -56,7 +56,7 @@ def _ticks(values: list[float]) -> list[float]:
 
 
 class ChartView(QWidget):
-    """A line joins the points that were kept. The others are hollow."""
+    """A scatter chart. A line joins the points that were kept, and the others are hollow."""
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()

@@ -18,7 +18,7 @@ LINKABLE = re.compile(
 
 
 class Linker:
-    """For one report. A path is a link only if it is a file inside the run's folder."""
+    """Adds links to one report. A path is a link only if it is a file inside the run's folder."""
 
     def __init__(self, markdown: str, folder: Path) -> None:
         self.folder = folder

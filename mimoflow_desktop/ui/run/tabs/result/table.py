@@ -90,7 +90,7 @@ SHOWN_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.Foreg
 
 
 class RecordTable(QTableView):
-    """Space shows a row whole, S sorts by the column that the keys are in, and Ctrl+C copies cells."""
+    """The table view. Space shows a row whole, S sorts by the current column, and Ctrl+C copies."""
 
     row_wanted = Signal()
     agent_wanted = Signal()

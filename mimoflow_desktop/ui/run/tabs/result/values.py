@@ -75,7 +75,7 @@ class _Branches(QAbstractItemModel):
 
 
 class ValueTree(QTreeView):
-    """An index's UserRole holds its whole text."""
+    """A tree view of JSON. An index's UserRole holds its whole text."""
 
     def __init__(self, name: str, value: dict[str, Json] | list[Json]) -> None:
         super().__init__()

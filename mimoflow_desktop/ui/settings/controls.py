@@ -9,8 +9,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.inputs import Menu
-from mimoflow_desktop.ui.forms.labelled import Labelled
+from mimoflow_desktop.ui.forms.inputs import ComboBox, LabelledInput
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 
 DEFAULTS = Settings()
@@ -24,7 +23,7 @@ def stored(settings: Settings, keys: Keys) -> Json:
     return value
 
 
-class Bound(Labelled):
+class SettingControl(LabelledInput):
     def __init__(self, app: AppContext, keys: Keys, title: str, control: QWidget, help: str = "") -> None:
         super().__init__(title, control, help)
         self.app, self.keys = app, keys
@@ -53,8 +52,8 @@ class Bound(Labelled):
             self.complain("")
 
 
-class BoundLine(Bound):
-    """Empty, it shows the default in grey, and its key leaves the file."""
+class SettingLine(SettingControl):
+    """A text setting. When empty it shows the default in grey, and its key leaves the file."""
 
     def __init__(
         self, app: AppContext, keys: Keys, title: str, reader: Callable[[str], object], help: str = ""
@@ -74,9 +73,9 @@ class BoundLine(Bound):
             self.save(lambda: self._reader(text) if text else None)
 
 
-class BoundMenu(Bound):
+class SettingMenu(SettingControl):
     def __init__(self, app: AppContext, keys: Keys, title: str, choices: Iterable[tuple[str, str]]) -> None:
-        self.menu = Menu(choices)
+        self.menu = ComboBox(choices)
         super().__init__(app, keys, title, self.menu)
         self.menu.activated.connect(lambda: self.save(self.menu.currentData))
 
@@ -84,7 +83,7 @@ class BoundMenu(Bound):
         self.menu.setCurrentIndex(self.menu.findData(value))
 
 
-class BoundModel(Bound):
+class SettingModel(SettingControl):
     def __init__(self, app: AppContext, keys: Keys, title: str, hint: str, help: str = "") -> None:
         self.menu = ModelMenu(app, hint)
         super().__init__(app, keys, title, self.menu, help)

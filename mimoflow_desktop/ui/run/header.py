@@ -8,12 +8,12 @@ from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
-from mimoflow_desktop.ui.run.steering.control import Control
+from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, tip
 from mimoflow_desktop.ui.widgets.header import Header
-from mimoflow_desktop.ui.words import clock, day, duration, joined, run_look, run_title, spending
 
 LONGEST_SUBJECT = 0.45  # of the width, so that the figures after it are never cut off
 
@@ -24,8 +24,8 @@ def has_result(view: RunView) -> bool:
     return bool(view.files) or view.ended.result is not None
 
 
-class RunHead(Header):
-    def __init__(self, control: Control, show_result: Callable[[], None]) -> None:
+class RunHeader(Header):
+    def __init__(self, control: RunController, show_result: Callable[[], None]) -> None:
         super().__init__()
         self._control, app = control, control.app
         self.status = chip()

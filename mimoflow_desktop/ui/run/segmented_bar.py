@@ -1,4 +1,4 @@
-"""Progress as a bar of coloured shares."""
+"""A progress bar with a coloured segment for each status."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -69,7 +69,7 @@ def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
     painter.restore()
 
 
-class ShareBar(QWidget):
+class SegmentedBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shares: Shares = []

@@ -1,4 +1,4 @@
-"""Starts Qt and the runtime on one loop, and ends them in order."""
+"""Starts Qt and the runtime on one loop, offers a retry if that fails, and ends them in order."""
 
 import asyncio
 import importlib
@@ -14,19 +14,25 @@ from PySide6.QtCore import QFileSystemWatcher, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.login import adopt_login_path
+from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.language import install_language
+from mimoflow_desktop.ui.notifier import Notifier
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.shell.awake import keep_awake
 from mimoflow_desktop.ui.shell.faults import faults_reported
-from mimoflow_desktop.ui.shell.garbage import Collector
-from mimoflow_desktop.ui.shell.missing import why_qt_failed
-from mimoflow_desktop.ui.shell.notifier import Notifier
-from mimoflow_desktop.ui.shell.single import letterbox, take_wishes
-from mimoflow_desktop.ui.shell.trouble import try_again
+from mimoflow_desktop.ui.shell.garbage import GarbageCollector
+from mimoflow_desktop.ui.shell.qt_errors import why_qt_failed
+from mimoflow_desktop.ui.shell.single_instance import requests_folder, take_requests
 from mimoflow_desktop.ui.theme.icons import icon
+from mimoflow_desktop.ui.theme.style import apply_theme
+from mimoflow_desktop.ui.theme.tokens import MARGIN
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
+from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
 from mimoflow_desktop.ui.window import Window
 
 logger = logging.getLogger(__name__)
@@ -36,14 +42,27 @@ SLOW_IMPORTS = ("markdown_it", "jsonschema", "pygments.lexers", "mimoflow_deskto
 Opener = Callable[[QApplication], AbstractAsyncContextManager[Window]]
 
 
-def live(open_window: Opener) -> None:
+async def try_again(application: QApplication, cause: str) -> bool:
+    apply_theme(application, "system")
+    dialog = new_dialog(None, "MiMoFlow", 560)
+    folder = button(tr("Open the data folder"), lambda: reveal(home()))
+    again = button(tr("Try again"), dialog.accept, "primary")
+    title = Label(tr("MiMoFlow cannot start"), "heading")
+    buttons = row(folder, STRETCH, button(tr("Quit"), dialog.reject), again)
+    dialog.setLayout(column(title, Label(cause, wrap=True), STRETCH, 4, buttons, margins=MARGIN))
+    again.setDefault(True)
+    again.setFocus()
+    return bool(await shown(dialog))
+
+
+def run_application(open_window: Opener) -> None:
     application = _application()
     install_language(application)
     application.setApplicationName("MiMoFlow")
     application.setDesktopFileName("mimoflow")
     application.setWindowIcon(icon("mimoflow"))
     application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, for clean-up
-    Collector(application)
+    GarbageCollector(application)
     with qasync.QEventLoop(application) as loop:
         loop.run_until_complete(_main(application, open_window))
 
@@ -89,8 +108,8 @@ async def _use(application: QApplication, open_window: Opener, stack: AsyncExitS
     Notifier(window)
     keep_awake(app)
     app.start(adopt_login_path())
-    listen = app.coalesced(lambda: _grant_wishes(window))
-    watcher = QFileSystemWatcher([str(letterbox())], window)
+    listen = app.coalesced(lambda: _open_requested(window))
+    watcher = QFileSystemWatcher([str(requests_folder())], window)
     watcher.directoryChanged.connect(lambda: listen())
     listen()
     app.start(_import_ahead())
@@ -98,12 +117,12 @@ async def _use(application: QApplication, open_window: Opener, stack: AsyncExitS
     await closed.wait()
 
 
-async def _grant_wishes(window: Window) -> None:
-    for wish in await asyncio.to_thread(take_wishes):
-        if wish.run_id:
-            window.app.go(ToRun(wish.run_id))
-        elif wish.folder:
-            window.app.switch_project(Path(wish.folder))
+async def _open_requested(window: Window) -> None:
+    for request in await asyncio.to_thread(take_requests):
+        if request.run_id:
+            window.app.go(ToRun(request.run_id))
+        elif request.folder:
+            window.app.switch_project(Path(request.folder))
         window.come_forward()
 
 

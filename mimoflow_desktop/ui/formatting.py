@@ -1,4 +1,4 @@
-"""The figures and states that several screens put into words."""
+"""Formats durations, counts, costs, dates and statuses for every screen."""
 
 import datetime
 import re
@@ -69,27 +69,27 @@ def day(when: float) -> str:
     return named or QLocale().toString(QDate(date.year, date.month, date.day), QLocale.FormatType.LongFormat)
 
 
-class Look(NamedTuple):
+class StatusStyle(NamedTuple):
     icon: str
     tone: Tone
     name: str
 
 
-def run_look(run: RunSummary) -> Look:
+def run_look(run: RunSummary) -> StatusStyle:
     """How a run's status is drawn, everywhere. One that completed with failures never looks like success."""
     if run.status == "running" and run.pausing:
-        return Look("pause", "warn", tr("Pausing…"))
+        return StatusStyle("pause", "warn", tr("Pausing…"))
     if run.status == "running" and run.asking:
-        return Look("question", "warn", tr("Waiting for you"))
+        return StatusStyle("question", "warn", tr("Waiting for you"))
     if run.status == "completed" and run.problems:
-        return Look("warning", "warn", tr("Completed with errors"))
+        return StatusStyle("warning", "warn", tr("Completed with errors"))
     return {
-        "running": Look("running", "accent", tr("Running")),
-        "paused": Look("pause", "warn", tr("Paused")),
-        "completed": Look("check", "good", tr("Completed")),
-        "failed": Look("cross", "bad", tr("Failed")),
-        "cancelled": Look("stopped", "muted", tr("Cancelled")),
-        "interrupted": Look("resume", "warn", tr("Interrupted")),
+        "running": StatusStyle("running", "accent", tr("Running")),
+        "paused": StatusStyle("pause", "warn", tr("Paused")),
+        "completed": StatusStyle("check", "good", tr("Completed")),
+        "failed": StatusStyle("cross", "bad", tr("Failed")),
+        "cancelled": StatusStyle("stopped", "muted", tr("Cancelled")),
+        "interrupted": StatusStyle("resume", "warn", tr("Interrupted")),
     }[run.status]
 
 
@@ -97,12 +97,12 @@ def run_title(run: RunSummary) -> str:
     return run.title or run.name
 
 
-def node_look(status: NodeStatus) -> Look:
+def node_look(status: NodeStatus) -> StatusStyle:
     return {
-        "pending": Look("queued", "muted", tr("Not started")),
-        "queued": Look("queued", "muted", tr("Queued")),
-        "running": Look("running", "accent", tr("Running")),
-        "completed": Look("check", "good", tr("Done")),
-        "failed": Look("cross", "bad", tr("Failed")),
-        "stopped": Look("resume", "warn", tr("Unfinished")),
+        "pending": StatusStyle("queued", "muted", tr("Not started")),
+        "queued": StatusStyle("queued", "muted", tr("Queued")),
+        "running": StatusStyle("running", "accent", tr("Running")),
+        "completed": StatusStyle("check", "good", tr("Done")),
+        "failed": StatusStyle("cross", "bad", tr("Failed")),
+        "stopped": StatusStyle("resume", "warn", tr("Unfinished")),
     }[status]

@@ -5,13 +5,13 @@ from pathlib import Path
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, up_to_repository
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.ui.editor.document import Document
+from mimoflow_desktop.ui.editor.document import ScriptDocument
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header
 
 
-class Head(Header):
+class EditorHeader(Header):
     def __init__(self) -> None:
         super().__init__()
         self.scope, self.edited = chip(), chip(tr("edited"))
@@ -28,7 +28,7 @@ class Head(Header):
         for made in (self.more, self.new, self.describe, self.save, self.run, self.resume):
             self.buttons.addWidget(made)
 
-    def show_document(self, document: Document, project: Path | None, run: RunView | None) -> None:
+    def show_document(self, document: ScriptDocument, project: Path | None, run: RunView | None) -> None:
         path, top = Path(document.path), up_to_repository(project)[-1] if project else None
         where, save = document.path, tr("Save")
         if not document.path:

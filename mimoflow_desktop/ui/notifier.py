@@ -12,10 +12,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.view import RunUpdate
+from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.theme.icons import icon_path
 from mimoflow_desktop.ui.window import Window
-from mimoflow_desktop.ui.words import joined, run_look, run_title
 
 logger = logging.getLogger(__name__)
 

@@ -1,33 +1,33 @@
-"""What is said about a worktree, in the queue and above its changes."""
+"""A worktree's status as short phrases, for the queue and the lines above its changes."""
 
 from collections.abc import Sequence
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.ui.review.board import Board
+from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import Tone
 
-Phrase = tuple[str, Tone]
+StatusText = tuple[str, Tone]
 
 
-def branch(board: Board) -> str:
+def branch(board: ReviewState) -> str:
     return (board.queue and board.queue.branch) or tr("the detached HEAD")
 
 
-def standing(board: Board, item: Item) -> list[Phrase]:
+def standing(board: ReviewState, item: Item) -> list[StatusText]:
     """Bad news comes first, since a narrow row cuts off the end."""
     if doing := board.doing.get(item.id):
         return [(doing, "accent")]
     if item.entry.state != "kept":
-        states: dict[str, Phrase] = {
+        states: dict[str, StatusText] = {
             "working": (tr("Being worked on"), "accent"),
             "merged": (tr("Merged"), "muted"),
             "discarded": (tr("Discarded"), "muted"),
             "replaced": (tr("Went into another worktree"), "muted"),
         }
         return [states[item.entry.state]]
-    checks: dict[str, Phrase] = {
+    checks: dict[str, StatusText] = {
         "none": (tr("No check"), "muted"),
         "passed": (tr("Check passes"), "muted"),
         "failed": (tr("Check fails"), "bad"),
@@ -48,7 +48,7 @@ def standing(board: Board, item: Item) -> list[Phrase]:
     return sorted(phrases, key=lambda phrase: order.index(phrase[1]))
 
 
-def standing_of_all(board: Board, items: Sequence[Item]) -> list[Phrase]:
+def standing_of_all(board: ReviewState, items: Sequence[Item]) -> list[StatusText]:
     """Of worktrees that made the same change, all of which are sound."""
     if doing := next((board.doing[item.id] for item in items if item.id in board.doing), ""):
         return [(doing, "accent")]
@@ -61,7 +61,7 @@ def standing_of_all(board: Board, items: Sequence[Item]) -> list[Phrase]:
     return [(tr("Merge cleanly"), "good"), (tr("Checks pass") if checked == len(items) else some, "muted")]
 
 
-def merging(board: Board, item: Item) -> Phrase:
+def merging(board: ReviewState, item: Item) -> StatusText:
     if item.id not in board.states:
         return tr("Trying the merge…"), "muted"
     if not (conflict := board.states[item.id]):

@@ -1,4 +1,4 @@
-"""What the screen knows: the queue, what is ticked, and merge states as they come in."""
+"""Review's state: the queue, the ticked worktrees, and whether each would merge."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,8 @@ from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.worktrees.forecast import Conflict
 
 
-class Board(QObject):
-    """Runs git only when asked to refresh, or when the ledger or the ticks have changed."""
+class ReviewState(QObject):
+    """Loads that state. It runs git only on a refresh, or when the ledger or the ticks change."""
 
     changed = Signal()
     failed = Signal(str)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -16,18 +17,44 @@ from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import language_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.inline import InlineDiff
-from mimoflow_desktop.ui.editor.document import Document, untitled
-from mimoflow_desktop.ui.editor.files import Files
+from mimoflow_desktop.ui.editor.document import ScriptDocument, untitled
+from mimoflow_desktop.ui.editor.files import DocumentStore
 from mimoflow_desktop.ui.editor.notices import Notices
-from mimoflow_desktop.ui.editor.request import ask_request
 from mimoflow_desktop.ui.editor.text import ScriptEdit
+from mimoflow_desktop.ui.formatting import joined, spending
+from mimoflow_desktop.ui.forms.inputs import TextArea
 from mimoflow_desktop.ui.routes import ToRun, ToSettings
 from mimoflow_desktop.ui.widgets.basics import Action, Label
-from mimoflow_desktop.ui.words import joined, spending
+from mimoflow_desktop.ui.widgets.dialogs import choose
+from mimoflow_desktop.ui.widgets.menus import shortcut
 
 
-class _Job:
-    def __init__(self, document: Document, request: str) -> None:
+async def ask_request(app: AppContext, parent: QWidget, title: str, request: str = "") -> str:
+    """Gives "" if it is cancelled. Raises Refused if the settings have a mistake."""
+    await app.reload_settings()
+    if model := app.default_model:
+        hint = tr(
+            "A read-only agent on {model} looks at the project and writes it. "
+            "The script does not run until you press Run.",
+            model=model,
+        )
+    else:
+        hint = tr("This needs a default model, and none is set up yet.")
+    field = TextArea(lines=5)
+    field.setPlainText(request)
+    field.setAccessibleName(title)
+
+    def submit() -> None:
+        if isinstance(dialog := field.window(), QDialog):
+            dialog.done(1)
+
+    shortcut(field, "Ctrl+Return", submit)
+    chosen = await choose(parent, title, hint, [(tr("Write it"), "primary")], field)
+    return "" if chosen is None else field.toPlainText().strip()
+
+
+class _WritingJob:
+    def __init__(self, document: ScriptDocument, request: str) -> None:
         self.document, self.request, self.base = document, request, document.text
         self.language = language_of(document.text, document.path)
         self.view: RunView | None = None
@@ -35,19 +62,24 @@ class _Job:
         self.label: Label | None = None
         self.written: Written | None = None
         self.error: Refused | None = None
-        self.draft: Document | None = None  # keeps what was written until the user decides
+        self.draft: ScriptDocument | None = None  # keeps what was written until the user decides
 
 
-class Describing(QObject):
-    """A job belongs to its document, and goes on while another is open."""
+class ScriptWriter(QObject):
+    """Runs the agent that writes a script. A job goes on while another document is open."""
 
     def __init__(
-        self, app: AppContext, text: ScriptEdit, files: Files, notices: Notices, workspace: Callable[[], Path]
+        self,
+        app: AppContext,
+        text: ScriptEdit,
+        files: DocumentStore,
+        notices: Notices,
+        workspace: Callable[[], Path],
     ) -> None:
         super().__init__(text)
         self._app, self._text, self._files, self._notices = app, text, files, notices
         self._workspace = workspace
-        self._jobs: list[_Job] = []
+        self._jobs: list[_WritingJob] = []
         app.run_changed.connect(self._progressed)
 
     async def change(self) -> None:
@@ -59,7 +91,7 @@ class Describing(QObject):
             self.start(request)
 
     def start(self, request: str) -> None:
-        job = _Job(self._files.document, request)
+        job = _WritingJob(self._files.document, request)
         self._forget()
         self._notices.clear("draft")
         self._jobs.append(job)
@@ -93,10 +125,10 @@ class Describing(QObject):
         if (job := self._job()) and job.written:
             self.show()
 
-    def _job(self) -> _Job | None:
+    def _job(self) -> _WritingJob | None:
         return next((job for job in self._jobs if job.document.key == self._files.document.key), None)
 
-    async def _write(self, job: _Job, workspace: Path) -> None:
+    async def _write(self, job: _WritingJob, workspace: Path) -> None:
         def on_round(view: RunView, correction: int) -> None:
             job.view, job.correction = view, correction
             self.show()
@@ -121,7 +153,7 @@ class Describing(QObject):
             done = tr("The script is written. The editor has it under New, among the unsaved scripts.")
             self._app.told.emit(str(job.error or done), bool(job.error))
 
-    async def _propose(self, job: _Job, written: Written, run: list[Action]) -> None:
+    async def _propose(self, job: _WritingJob, written: Written, run: list[Action]) -> None:
         old, new = (
             [f"{line}\n" for line in text.split("\n")] for text in (self._text.source, written.source)
         )
@@ -150,7 +182,7 @@ class Describing(QObject):
                 self._files.drafts.drop(job.draft)
         self.show()
 
-    def _stop(self, job: _Job, view: RunView) -> None:
+    def _stop(self, job: _WritingJob, view: RunView) -> None:
         job.error = Refused(tr("You stopped it."))
         self._app.cancel(job)
         if self._app.service.steering(view.id):
@@ -163,13 +195,13 @@ class Describing(QObject):
                 job.label.setText(_progress(job))
 
 
-def _progress(job: _Job) -> str:
+def _progress(job: _WritingJob) -> str:
     correcting = tr("Correcting the script, round {n} of at most {most}…", n=job.correction, most=CORRECTIONS)
     model = job.view.options.model if job.view else ""
     spent = spending(job.view.usage) if job.view and job.view.usage.tokens else ""
     return joined(correcting if job.correction else tr("Writing the script…"), model, spent)
 
 
-def _outcome(job: _Job, written: Written) -> str:
+def _outcome(job: _WritingJob, written: Written) -> str:
     left = plural(len(written.problems), tr("1 problem remains"), tr("{n} problems remain"))
     return joined(left if written.problems else "", spending(job.view.usage) if job.view else "")

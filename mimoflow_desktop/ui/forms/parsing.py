@@ -1,4 +1,4 @@
-"""Numbers, dates and JSON as people type them. Each reader raises Refused with words for the field."""
+"""Parses numbers, dates and JSON as people type them, and raises Refused with a message for the field."""
 
 import datetime
 import math

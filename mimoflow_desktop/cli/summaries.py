@@ -1,4 +1,4 @@
-"""A run's figures, as the terminal shows them."""
+"""A run's status, figures and next step, as text for the terminal."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a launch form held last time, for each project."""
+"""Saves what a launch form held last time, for each project."""
 
 import hashlib
 import json
@@ -6,13 +6,15 @@ import os
 import re
 from pathlib import Path
 
+from msgspec import UNSET
 from PySide6.QtCore import QSettings
 
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.values import Json, as_text
+from mimoflow_desktop.script.arguments import properties_of_format
 
 
-class Remembered:
+class SavedValues:
     """The values of one `form`, such as a script's. With none, they are the project's own."""
 
     def __init__(self, memory: QSettings, workspace: Path, form: str = "") -> None:
@@ -45,3 +47,30 @@ def worth_keeping(value: Json, schema: Json) -> Json:
 def _is_secret(key: str, value: Json) -> bool:
     as_variable = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key)
     return not without_keys({as_variable: as_text(value)})
+
+
+class CheckField:
+    """Fills fields of `format: "check"` with the command that tests the project.
+
+    If the user changes or clears the proposed command, that holds for all their workflows.
+    """
+
+    def __init__(self, schema: Json, proposed: str, remembered: SavedValues) -> None:
+        self._names, self._proposed = properties_of_format(schema, "check"), proposed
+        self._remembered, self._shown = remembered, ""
+
+    def added_to(self, args: Json) -> Json:
+        """The arguments that the form starts with. A command that they already hold stays."""
+        if not self._names or not isinstance(given := {} if args is UNSET else args, dict):
+            return args
+        self._shown = self._remembered.values.get("check", self._proposed)
+        return dict.fromkeys(self._names, self._shown) | given if self._shown else args
+
+    def taken_from(self, args: Json) -> Json:
+        """Remembers the form's command for the project, and gives the other arguments."""
+        if not self._names or not isinstance(args, dict):
+            return args
+        if (command := args.get(self._names[0], "")) != self._shown:
+            self._remembered.keep({} if command == self._proposed else {"check": command})
+            self._shown = command
+        return {name: value for name, value in args.items() if name not in self._names}

@@ -1,4 +1,4 @@
-"""One window for each data folder. A later launch leaves its wish in a file, which that window takes."""
+"""Keeps one window for each data folder. A later launch leaves a request file for that window."""
 
 import time
 import uuid
@@ -15,23 +15,23 @@ from mimoflow_desktop.core.paths import home, write_atomically
 PATIENCE_S = 15.0
 
 
-class Wish(msgspec.Struct, frozen=True):
+class OpenRequest(msgspec.Struct, frozen=True):
     folder: str | None
     run_id: str | None
 
 
-def letterbox() -> Path:
+def requests_folder() -> Path:
     return home() / "window"
 
 
 @contextmanager
-def only_window(wish: Wish) -> Iterator[bool]:
-    """True if this process is to be the window, and False once another has taken the wish."""
+def only_window(request: OpenRequest) -> Iterator[bool]:
+    """True if this process is to be the window, and False once another has taken the request."""
     lock = FileLock(home() / "window.lock")
     try:
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        letterbox().mkdir(exist_ok=True)
-        ours = _acquired(lock) or not _handed_over(wish, lock)
+        requests_folder().mkdir(exist_ok=True)
+        ours = _acquired(lock) or not _handed_over(request, lock)
     except OSError as error:
         raise Refused(f"MiMoFlow cannot use its folder {home()}: {error.strerror}.") from None
     try:
@@ -40,27 +40,27 @@ def only_window(wish: Wish) -> Iterator[bool]:
         lock.release()
 
 
-def take_wishes() -> list[Wish]:
-    wishes = []
-    for letter in letterbox().glob("*.json"):
+def take_requests() -> list[OpenRequest]:
+    requests = []
+    for file in requests_folder().glob("*.json"):
         with suppress(FileNotFoundError):  # its sender gave up
-            wishes.append(msgspec.json.decode(letter.read_bytes(), type=Wish))
-            letter.unlink()
-    return wishes
+            requests.append(msgspec.json.decode(file.read_bytes(), type=OpenRequest))
+            file.unlink()
+    return requests
 
 
-def _handed_over(wish: Wish, lock: FileLock) -> bool:
+def _handed_over(request: OpenRequest, lock: FileLock) -> bool:
     """False if that window closed instead, and the lock is now ours."""
-    letter, deadline = letterbox() / f"{uuid.uuid4()}.json", time.monotonic() + PATIENCE_S
-    write_atomically(letter, msgspec.json.encode(wish))
+    file, deadline = requests_folder() / f"{uuid.uuid4()}.json", time.monotonic() + PATIENCE_S
+    write_atomically(file, msgspec.json.encode(request))
     try:
-        while letter.exists():
+        while file.exists():
             if _acquired(lock, 0.05):
                 return False
             if time.monotonic() > deadline:
                 raise Refused(f"A MiMoFlow window is already open on {home()}, but it does not answer.")
     finally:
-        letter.unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
     return True
 
 

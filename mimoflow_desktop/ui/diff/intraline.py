@@ -1,4 +1,4 @@
-"""Within a line: where it wraps, and which of its words changed."""
+"""Finds where a line wraps, and which of its words changed."""
 
 import difflib
 import functools
