@@ -38,6 +38,8 @@ def test_requests_fit_the_published_types(client, stage, name):
     published = TypeAdapter(list[getattr(import_module(module), kind)], config=config)
     client.ask(name, *HISTORY, effort="high")
     client.ask(name, *HISTORY, constrain_to={"type": "object"})
+    siblings = (Prompt("A shared line.\n" * 400 + own) for own in "ab")
+    client.together(*(client.asking(name, task, *HISTORY[1:]) for task in siblings))
     bodies = [request.body for request in stage.requests]
     assert read_through(published.validate_python(bodies)) == bodies
     with pytest.raises(ValidationError):

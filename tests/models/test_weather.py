@@ -216,20 +216,6 @@ def test_a_provider_that_refuses_nothing_gets_every_request_at_once(client, stag
     assert {reply.text for reply in client.together(*(client.asking(CHAT) for _ in range(70)))} == {"ok"}
 
 
-def test_siblings_wait_for_the_first_to_write_the_cache(client, stage):
-    alone = []
-
-    def first(request):
-        time.sleep(0.1)
-        alone.append(len(stage.requests))
-        return stage.ok(request)
-
-    stage.answers = [first, stage.ok]
-    long = Briefing("Some advice. " * 400, [])
-    replies = client.together(*(client.asking("anthropic/m", briefing=long) for _ in range(4)))
-    assert (alone, [reply.text for reply in replies]) == ([1], ["ok"] * 4)
-
-
 @pytest.mark.parametrize("name", [CHAT, "anthropic/m"])
 def test_a_fast_stream_arrives_whole_in_fewer_pieces(client, model, monkeypatch, name):
     monkeypatch.setattr(connection, "BURST", 0)

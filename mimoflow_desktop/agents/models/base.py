@@ -17,6 +17,7 @@ class Request(Struct, frozen=True):
     outage_seconds: float
     effort: str | None = None
     constrain_to: Json = None  # a schema for the reply's text; only where `Model.constrains`
+    opening: int = 0  # how many characters of the task, from its start, other agents' tasks share
 
 
 class ModelFailed(Exception):

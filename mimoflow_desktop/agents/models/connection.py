@@ -134,8 +134,8 @@ async def _refusal(response: aiohttp.ClientResponse) -> Fault:
 async def _read_events(response: aiohttp.ClientResponse, turn: Turn, heard: Callable[[], None]) -> None:
     reader, reads, last = EventReader(), 0, 0.0
     async for chunk in response.content.iter_any():
-        heard()
         turn.take_all(reader.feed(chunk))
+        heard()
         reads = reads + 1 if time.monotonic() - last < FRAME_S / 2 else 0
         if reads >= BURST and len(chunk) < FULL_READ and not turn.closed:
             await _rest(response)

@@ -68,7 +68,7 @@ class ServedModel:
         self._target, self._provider, self._wire = target, target.provider, WIRES[target.provider.wire]
         self._connection, self._limiter, self._tariff, self._context = connection, limiter, tariff, context
         self._estimate = estimator(tariff)
-        self._warmup = Warmup() if target.marks_cache else None
+        self._warmup = None if target.provider.billing == "free" else Warmup(target)
         self._asking: asyncio.Task[None] | None = None
 
     @property
@@ -82,8 +82,8 @@ class ServedModel:
     async def reply(self, request: Request, listener: Listener) -> Reply:
         with self._limiter.in_use():
             if self._warmup is None:
-                return await self._persist(request, listener, None)
-            async with self._warmup.turn(request.briefing, listener) as begun:
+                return await self._persist(request, listener, lambda: None)
+            async with self._warmup.turn(request, listener) as (request, begun):
                 return await self._persist(request, listener, begun)
 
     async def reachable(self) -> bool:
@@ -104,7 +104,7 @@ class ServedModel:
             self._asking.cancel()
             await asyncio.wait([self._asking])
 
-    async def _persist(self, request: Request, listener: Listener, begun: Callable[[], None] | None) -> Reply:
+    async def _persist(self, request: Request, listener: Listener, begun: Callable[[], None]) -> Reply:
         limiter = self._limiter
         failures = strikes = 0
         successes, target = limiter.successes, self._target
@@ -132,6 +132,7 @@ class ServedModel:
                     if fault.kind == "rate-limit":
                         limiter.refused(delay)
                 else:
+                    begun()
                     limiter.succeeded()
                     self._learn(target)
                     reply = self._finished(turn, request, time.monotonic() - started)
@@ -176,7 +177,7 @@ class ServedModel:
         target: Target,
         listener: Listener,
         turn: Turn,
-        begun: Callable[[], None] | None,
+        begun: Callable[[], None],
     ) -> None:
         try:
             async with (
@@ -191,7 +192,7 @@ class ServedModel:
 
                 def heard() -> None:
                     silence.restart()
-                    if begun:
+                    if turn.has_read_prompt:
                         begun()
 
                 await self._connection.stream(self._wire.path, self._wire.body(request, target), turn, heard)

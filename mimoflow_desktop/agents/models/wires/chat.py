@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.wires.events import DONE
-from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, data_url, exchanges
+from mimoflow_desktop.agents.models.wires.history import (
+    CACHE_MARK,
+    Said,
+    Target,
+    Told,
+    data_url,
+    exchanges,
+    split_at_opening,
+)
 from mimoflow_desktop.agents.models.wires.think_tags import ThinkTags
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, Usage
@@ -34,6 +42,10 @@ def body(request: Request, target: Target) -> Json:
     for turn in exchanges(request.messages, target):
         messages += [_said(turn, target)] if isinstance(turn, Said) else _told(turn, target)
     if target.marks_cache:
+        if request.opening:
+            task = messages[1 if briefing.system else 0]
+            block = {"type": "text", "text": task["content"]}
+            task["content"] = split_at_opening(block, request.opening, CACHE_MARK)
         for message in messages[0], messages[-1]:
             if isinstance(message["content"], str):
                 message["content"] = [{"type": "text", "text": message["content"]}]

@@ -120,6 +120,12 @@ def _sendable(call: ToolCall, id_form: re.Pattern[str], used_ids: set[str]) -> T
     return ToolCall(call_id, name, call.arguments)
 
 
+def split_at_opening(block: Json, opening: int, mark: Json) -> list[Json]:
+    """The task's text block as two: the opening that siblings share, marked to be cached, and the rest."""
+    text = block["text"]
+    return [block | {"text": text[:opening]} | mark, block | {"text": text[opening:]}]
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 

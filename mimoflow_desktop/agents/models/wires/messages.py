@@ -7,7 +7,14 @@ import msgspec
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
-from mimoflow_desktop.agents.models.wires.history import CACHE_MARK, Said, Target, Told, exchanges
+from mimoflow_desktop.agents.models.wires.history import (
+    CACHE_MARK,
+    Said,
+    Target,
+    Told,
+    exchanges,
+    split_at_opening,
+)
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, ToolResult, Usage
 from mimoflow_desktop.core.values import Json, as_text
@@ -31,9 +38,13 @@ def body(request: Request, target: Target) -> Json:
         else {"role": "user", "content": _told(turn)}
         for turn in exchanges(request.messages, target)
     ]
+    if request.opening:
+        first: Json = messages[0]["content"]
+        first[:1] = split_at_opening(first[0], request.opening, CACHE_MARK)
     limit = target.reply_tokens or target.provider.reply_room
     body: Json = {"model": target.model, "messages": messages, "max_tokens": limit, "stream": True}
     # The turn before is marked too, as the cache is sought only twenty blocks back from a mark.
+    # With the opening and the system prompt, that makes the four marks that a request may have.
     for message in body["messages"][-3::2] if len(messages) > 1 else body["messages"]:
         message["content"][-1] |= CACHE_MARK
     if briefing.system:

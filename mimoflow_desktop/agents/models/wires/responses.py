@@ -5,12 +5,21 @@ from collections.abc import Iterator
 
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
-from mimoflow_desktop.agents.models.wires.history import Said, Target, Told, data_url, digest, exchanges
+from mimoflow_desktop.agents.models.wires.history import (
+    Said,
+    Target,
+    Told,
+    data_url,
+    digest,
+    exchanges,
+    split_at_opening,
+)
 from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
 from mimoflow_desktop.core.conversation import ToolResult, Usage
 from mimoflow_desktop.core.values import Json
 
 CACHE_BREAKPOINTS_FROM = (5, 6)
+CACHE_BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 REASONING_FROM = (5, 0)
 
 
@@ -22,10 +31,14 @@ def body(request: Request, target: Target) -> Json:
     if briefing.system:
         system: Json = {"type": "input_text", "text": briefing.system}
         if version >= CACHE_BREAKPOINTS_FROM:
-            system["prompt_cache_breakpoint"] = {"mode": "explicit"}
+            system |= CACHE_BREAKPOINT
         items.append({"role": "developer", "content": [system]})
     for turn in exchanges(request.messages, target):
         items += _said(turn) if isinstance(turn, Said) else _told(turn)
+    if request.opening and version >= CACHE_BREAKPOINTS_FROM:  # earlier models find it by themselves
+        task = items[1 if briefing.system else 0]
+        block = {"type": "input_text", "text": task["content"]}
+        task["content"] = split_at_opening(block, request.opening, CACHE_BREAKPOINT)
     body: Json = {
         "model": target.model,
         "input": items,
@@ -80,6 +93,12 @@ class ResponsesTurn(Turn):
         super().__init__(listener)
         self._items: list[Json] = []
         self._calls: dict[int, Call] = {}
+        self._has_output = False
+
+    @property
+    def has_read_prompt(self) -> bool:
+        """The first event, `response.created`, only says that the request has arrived."""
+        return self._has_output
 
     def as_stream(self, answer: Json) -> Iterator[Json]:
         if not isinstance(answer, dict) or answer.get("status") not in ("completed", "incomplete", "failed"):
@@ -106,6 +125,7 @@ class ResponsesTurn(Turn):
                 self.stop = "refusal"
                 self.text.fresh.append(event["delta"])
             case "response.output_item.added":
+                self._has_output = True
                 self._note_call(event)
             case "response.output_item.done":
                 self._note_call(event)

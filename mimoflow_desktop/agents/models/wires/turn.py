@@ -54,6 +54,11 @@ class Turn(ABC):
         self.begun = False
         self.closed = False  # the closing event came, so the turn is whole
 
+    @property
+    def has_read_prompt(self) -> bool:
+        """Whether the model has begun to answer. From then on, other requests can read what it cached."""
+        return self.begun
+
     @abstractmethod
     def take(self, event: Json) -> None: ...
 
