@@ -81,6 +81,21 @@ def test_dialects_and_depth_raise_no_false_alarm(bench, edit):
     assert "Line 2" in bench.call("write", path="new.py", content="def f():\nreturn").text
 
 
+def test_valid_code_that_the_grammar_lacks_raises_no_alarm_and_hides_no_break(bench, edit):
+    text = "interface Box<in out T> { value: T }\nconst a = 1;\nf([a]);\n"
+    assert bench.call("write", path="a.ts", content=text).text == "Created a.ts."
+    assert edit("a.ts", "a = 1", "a = 2").text == "Changed a.ts."
+    assert "Line 3" in edit("a.ts", "[a]", "[a").text
+
+
+@pytest.mark.parametrize("line", ["café, déjà vu", "这是配置文件", "it’s a “test”"])
+def test_one_bad_byte_does_not_garble_the_rest_of_a_utf8_file(bench, edit, line):
+    file = bench.file("a.txt", before := f"{line}\n".encode() + b"\xff\nx = 1\n")
+    assert line in bench.call("read", path="a.txt").text
+    assert not edit("a.txt", "x = 1", "x = 2").failed
+    assert file.read_bytes() == before.replace(b"x = 1", b"x = 2")
+
+
 @pytest.mark.parametrize(
     ("indent", "escaped", "end"), [(1, False, "\n"), (2, True, "\r\n"), (None, False, "")]
 )

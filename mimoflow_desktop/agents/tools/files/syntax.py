@@ -1,14 +1,20 @@
 """Finds out whether a change has broken a file's syntax, so that the model hears of it at once."""
 
+import importlib
 import json
 import platform
 import re
 import tomllib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from mimoflow_desktop.core.values import one_line
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 LARGEST_BYTES = 300_000  # the parsers hold Python's lock, so a larger file would make the window stutter
 CHECKED = "<checked>"  # the name under which Python source is compiled
@@ -17,17 +23,17 @@ warnings.filterwarnings("ignore", module=CHECKED)
 
 
 def syntax_warning(name: str, before: bytes | None, after: bytes) -> str:
-    """Empty unless the file is new or parsed before, and does not parse now. Blocks."""
-    check = CHECKS.get(PurePath(name).suffix.lower())
-    if not check or max(len(before or b""), len(after)) > LARGEST_BYTES:
+    """A warning for the model if the change made the file's syntax worse, and else empty. Blocks."""
+    suffix = PurePath(name).suffix.lower()
+    if max(len(before or b""), len(after)) > LARGEST_BYTES:
         return ""
-    try:
-        problem = check(after)
-        if not problem or (before and check(before)):
-            return ""
-    except (RecursionError, MemoryError):  # nested too deeply to tell
-        return ""
-    return f"Warning: {name} now seems to have a syntax error. {one_line(problem, 300)}"
+    problem = ""
+    with suppress(RecursionError, MemoryError):  # nested too deeply to tell
+        if check := CHECKS.get(suffix):
+            problem = "" if before and check(before) else check(after)
+        elif before and suffix in GRAMMARS:
+            problem = _new_error(GRAMMARS[suffix], before, after)
+    return problem and f"Warning: {name} now seems to have a syntax error. {one_line(problem, 300)}"
 
 
 def _python(content: bytes) -> str:
@@ -69,51 +75,40 @@ def _yaml(content: bytes) -> str:
     return ""
 
 
-def _javascript(content: bytes) -> str:
-    import tree_sitter_javascript
-
-    return _by_grammar(tree_sitter_javascript.language(), content)
-
-
-def _typescript(content: bytes) -> str:
-    import tree_sitter_typescript
-
-    return _by_grammar(tree_sitter_typescript.language_typescript(), content)
-
-
-def _tsx(content: bytes) -> str:
-    import tree_sitter_typescript
-
-    return _by_grammar(tree_sitter_typescript.language_tsx(), content)
-
-
-def _shell(content: bytes) -> str:
-    import tree_sitter_bash
-
-    return _by_grammar(tree_sitter_bash.language(), content)
-
-
-def _by_grammar(grammar: object, content: bytes) -> str:
+def _new_error(grammar: tuple[str, str], before: bytes, after: bytes) -> str:
+    """Grammars also stumble on some valid code, so an error counts only if there are more than before."""
     from tree_sitter import Language, Parser
 
-    node = Parser(Language(grammar)).parse(content).root_node
-    if not node.has_error:
+    module, function = grammar
+    parser = Parser(Language(getattr(importlib.import_module(module), function)()))
+    old, new = (list(_errors(parser.parse(content).root_node)) for content in (before, after))
+    if len(new) <= len(old):
         return ""
-    while faulty := next((child for child in node.children if child.has_error), None):
-        node = faulty
-    line = content.count(b"\n", 0, node.start_byte) + 1
-    return (
-        f"Line {line}: {f'{node.type} is missing' if node.is_missing else 'it cannot be parsed from here'}."
-    )
+    known = {node.text for node in old}
+    node = next((node for node in new if node.text not in known), new[-1])
+    line = after.count(b"\n", 0, node.start_byte) + 1
+    return f"Line {line}: {f'{node.type} is missing' if node.is_missing else 'it cannot be parsed'}."
+
+
+def _errors(node: "Node") -> Iterator["Node"]:
+    """The innermost nodes that could not be parsed."""
+    faulty = [child for child in node.children if child.has_error]
+    if node.has_error and not faulty:
+        yield node
+    for child in faulty:
+        yield from _errors(child)
 
 
 CHECKS: dict[str, Callable[[bytes], str]] = {
     **dict.fromkeys((".py", ".pyi"), _python),
     **dict.fromkeys((".json", ".ipynb"), _json),
     **dict.fromkeys((".yaml", ".yml"), _yaml),
-    **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), _javascript),
-    **dict.fromkeys((".ts", ".mts", ".cts"), _typescript),
-    **dict.fromkeys((".sh", ".bash"), _shell),
-    ".tsx": _tsx,
     ".toml": _toml,
+}
+# Each tree-sitter grammar's module, and the function in it that loads the grammar.
+GRAMMARS = {
+    **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), ("tree_sitter_javascript", "language")),
+    **dict.fromkeys((".ts", ".mts", ".cts"), ("tree_sitter_typescript", "language_typescript")),
+    **dict.fromkeys((".sh", ".bash"), ("tree_sitter_bash", "language")),
+    ".tsx": ("tree_sitter_typescript", "language_tsx"),
 }
