@@ -26,11 +26,11 @@ def agents_of(run: RunSummary) -> str:
 
 
 def spending(usage: Usage) -> str:
-    if usage == Usage():  # nothing shows yet whether the model has a price
-        return count(0, "token")
+    if usage.cost == 0:  # an outside agent may not have reported it yet
+        return count(usage.tokens, "token")
     if usage.cost is None:
         cost = "price unknown"
-    elif 0 < usage.cost < 0.005:
+    elif usage.cost < 0.005:
         cost = "under $0.01"
     else:
         cost = f"${usage.cost:,.2f}"

@@ -54,8 +54,8 @@ def money(cost: float | None) -> str:
 
 
 def spending(usage: Usage) -> str:
-    """Before the first reply nothing shows whether the model has a price, so no cost is given."""
-    cost = money(usage.cost) if usage.tokens or usage.cost != 0 else ""
+    """Tokens and cost. A cost of zero is left out, since an outside agent may not have reported it yet."""
+    cost = "" if usage.cost == 0 else money(usage.cost)
     return joined(tr("{count} tokens", count=compact(usage.tokens)), cost)
 
 

@@ -3,7 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
+from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.ui import formatting
 
 
 def spending(step, totals):
@@ -56,3 +58,10 @@ def test_a_reloaded_conversations_totals_are_not_billed_again(flow):
     flow.resume(view)
     # The first report after the load, of one more dollar, only shows where the counting starts.
     assert (view.known_cost, view.usage.output, view.usage.cost) == (4, 30, None)
+
+
+def test_a_cost_that_is_still_to_be_reported_does_not_read_as_free(flow):
+    flow.configure(reports_cost=True)
+    view = flow.hanging("return agent(P('a', {...E('file'), cost: 0}, {hang: 1}))", allow=["edit"])
+    flow.until(lambda: view.usage.tokens)
+    assert "$" not in formatting.spending(view.usage) + summaries.spending(view.usage)
