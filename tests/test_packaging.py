@@ -8,6 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+WINDOWS_ONLY = {name: ["pywin32"] for name in ("pywintypes", "win32api", "win32con", "win32job")}
 
 
 def normal(name):
@@ -26,5 +27,5 @@ def test_every_imported_package_is_declared():
             elif isinstance(node, ast.ImportFrom):
                 imported.add(node.module)
     packages = {name.partition(".")[0] for name in imported} - {"mimoflow_desktop", *sys.stdlib_module_names}
-    sources = packages_distributions()
+    sources = packages_distributions() | WINDOWS_ONLY
     assert {name for name in packages if not declared & set(map(normal, sources.get(name, [])))} == set()
