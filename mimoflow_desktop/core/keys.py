@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 
 SERVICE = "mimoflow"
+SHORTEST_SECRET = 8  # a shorter key, such as `ollama`, is a placeholder
 _SECRET_NAME = re.compile(
     r"(^|_)(KEYS?|APIKEY|TOKEN|PASS|PAT|AUTH|AUTHTOKEN|COOKIE|DSN|CUSTOM_HEADERS|OTLP_HEADERS)(_|$)"
     r"|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|^MYSQL_PWD$",
@@ -107,3 +108,10 @@ def without_keys(env: Mapping[str, str]) -> dict[str, str]:
         if not (_SECRET_NAME.search(name) and not _HARMLESS_NAME.fullmatch(name))
         and not _PASSWORD_IN_URL.search(value)
     }
+
+
+def redacted(text: str, secrets: Iterable[str]) -> str:
+    """An error's text without these secrets, or anything else that looks like a key or a login."""
+    for secret in secrets:
+        text = text.replace(secret, "[key]") if len(secret) >= SHORTEST_SECRET else text
+    return re.sub(r"\b(sk|tp)-[\w*-]{8,}|(?<=://)[^/\s]+(?=@)", "[key]", text)

@@ -1,4 +1,4 @@
-"""The system's proxy and certificates, for aiohttp. Import it off the loop."""
+"""The system's proxy and certificates, for every HTTP client. Import it off the loop."""
 
 import ipaddress
 import ssl
@@ -22,7 +22,7 @@ NETWORK_ERRORS = (
     OSError,
 )
 _SOCKS4, _SOCKS5 = aiohttp_socks.ProxyType.SOCKS4, aiohttp_socks.ProxyType.SOCKS5
-_SOCKS = {"socks": _SOCKS5, "socks5": _SOCKS5, "socks5h": _SOCKS5, "socks4": _SOCKS4, "socks4a": _SOCKS4}
+_SOCKS = {"socks5": _SOCKS5, "socks5h": _SOCKS5, "socks4": _SOCKS4, "socks4a": _SOCKS4}
 
 
 def proxy_for(address: str) -> str | None:
@@ -36,7 +36,8 @@ def proxy_for(address: str) -> str | None:
         return None
     scheme, _, rest = (proxy if "://" in proxy else f"http://{proxy}").partition("://")
     login, at, host = rest.rpartition("@")
-    scheme, is_socks = scheme.lower(), scheme.lower() in _SOCKS
+    scheme = "socks5" if scheme.lower() == "socks" else scheme.lower()
+    is_socks = scheme in _SOCKS
     if not ((is_socks or scheme in ("http", "https")) and _is_host(host)):
         name = f"{parts.scheme.upper() if proxies.get(parts.scheme) else 'ALL'}_PROXY"
         raise Refused(tr("{name} must be like http://host:port or socks5://host:port.", name=name))

@@ -1,6 +1,7 @@
 import asyncio
 import hashlib
 import json
+import os
 import random
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from mimoflow_desktop.agents.models.local import files, server
 from mimoflow_desktop.core.conversation import Briefing, Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from support.small_model import small_gguf
+from support.socks import socks_proxy
 
 WEIGHTS = b"GGUF" + bytes(300_000)
 OFFER = files.Offer("local/owner/repo/tiny.gguf", "tiny", len(WEIGHTS), "owner/repo/tiny.gguf")
@@ -30,7 +32,10 @@ def hub(stage, monkeypatch):
 
 
 def servers():
-    return [child for child in psutil.Process().children() if "local.child" in " ".join(child.cmdline())]
+    children = [
+        child for child in psutil.process_iter(["ppid", "cmdline"]) if child.info["ppid"] == os.getpid()
+    ]
+    return [child for child in children if "local.child" in " ".join(child.info["cmdline"] or ())]
 
 
 @pytest.mark.parametrize(("gib", "title"), [(8, "Qwen3.5 4B"), (15.5, "Qwen3.5 9B"), (64, "Qwen3.6 35B-A3B")])
@@ -49,6 +54,17 @@ def test_a_download(client, hub):
     assert files.missing(OFFER.name) is None
     assert files.require(OFFER.name, None).read_bytes() == WEIGHTS
     assert OFFER.name in client.run(client.models.choices())
+
+
+def test_a_download_goes_through_a_socks_proxy(client, hub, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", "http://hub.invalid")
+    with socks_proxy(hub.server_port) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks://me:open/%40@127.0.0.1:{proxy.port}")
+        assert files.missing(OFFER.name) == OFFER  # this process still asks loopback, so not through it
+        assert proxy.asked == []
+        client.run(files.download(OFFER, lambda *_: None))
+    assert set(proxy.asked) == {("me:open/@", "hub.invalid")}
+    assert files.require(OFFER.name, None).read_bytes() == WEIGHTS
 
 
 def test_a_failed_or_cancelled_download_gives_no_model(client, hub):
@@ -126,8 +142,7 @@ def test_a_real_model(client):
     name = f"local/{small_gguf()}"
     client.configure(windows={name: 1024}, reply_tokens={name: 24})
     plain, question = Briefing("", []), Prompt("What is the capital of France?")
-    schema = {"type": "object", "properties": {"city": {"const": "Paris"}}, "required": ["city"]}
-    schema["additionalProperties"] = False
+    schema = {"const": {"city": "Paris"}}  # which leaves the model no whitespace to spend its tokens on
     assert (client.open(name).seats.size, servers()) == (1, [])
 
     reply = client.ask(name, question, briefing=plain)

@@ -31,10 +31,11 @@ def die() -> None:
     os._exit(1)
 
 
-if sys.argv[1:] == ["http"]:
+if sys.argv[1:]:
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)
-    uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="error")).run([listener])
+    app = server.sse_app if sys.argv[1] == "sse" else server.streamable_http_app
+    uvicorn.Server(uvicorn.Config(app(host="mcp.invalid"), log_level="error")).run([listener])
 else:
     print("A banner that is not JSON", flush=True)
     server.run()

@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.agents.tools.mcp.servers import tool_name
 from mimoflow_desktop.agents.tools.tool import IMAGE_BYTES
 from mimoflow_desktop.core.conversation import Image
 from mimoflow_desktop.core.settings.tools import McpServer
+from support.socks import socks_proxy
 
 SERVER = str(Path(__file__).with_name("mcp_server.py"))
 
@@ -69,6 +71,22 @@ def test_the_users_server_over_http(bench, monkeypatch):
     assert bench.call("mcp__small__divide", a=1, b=1).failed
 
 
+@pytest.mark.parametrize(("kind", "path"), [("http", "mcp"), ("sse", "sse")])
+def test_only_a_remote_server_is_reached_through_the_proxy(bench, monkeypatch, kind, path):
+    bench.allow("mcp")
+    with subprocess.Popen([sys.executable, SERVER, kind], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with socks_proxy(port := int(process.stdout.readline())) as proxy:
+                monkeypatch.setenv("ALL_PROXY", f"socks://127.0.0.1:{proxy.port}")
+                for host, asked in (f"127.0.0.1:{port}", set()), ("mcp.invalid", {("", "mcp.invalid")}):
+                    server = McpServer(url=f"http://{host}/{path}", type=kind, headers={"X-Token": "t-1"})
+                    bench.configure(mcp={"small": server})
+                    result = bench.call("mcp__small__header", bench.box(), name="x-token")
+                    assert (result.text, set(proxy.asked)) == ("t-1", asked)
+        finally:
+            process.kill()
+
+
 def test_a_broken_entry_is_explained_and_costs_no_other_tool(bench, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-1")
     bench.allow("mcp")
@@ -85,6 +103,13 @@ def test_a_broken_entry_is_explained_and_costs_no_other_tool(bench, monkeypatch)
     assert [cause in problem for cause, problem in zip(causes, box.problems, strict=True)] == [True] * 4
     bench.file(".mcp.json", "{")
     assert ".mcp.json cannot be used" in bench.box().problems[0]
+
+
+def test_a_server_that_prints_its_key_as_it_fails_does_not_get_it_into_the_run(bench, monkeypatch):
+    monkeypatch.setenv("DB_TOKEN", "open-sesame")
+    script = 'echo "$TOKEN was refused" >&2'
+    bench.configure(mcp={"db": McpServer("sh", ["-c", script], {"TOKEN": "${DB_TOKEN}"})})
+    assert bench.box().problems[0].endswith("[key] was refused")
 
 
 def test_schemas_and_images_reach_the_model_in_a_form_that_providers_take(bench):

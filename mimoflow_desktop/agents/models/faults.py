@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Literal
 
+from mimoflow_desktop.core.keys import redacted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 
 Kind = Literal["bad-key", "forbidden", "quota", "rate-limit", "overflow", "passing", "blocked", "rejected"]
-SHORTEST_SECRET = 8
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit balance|billing_error|PerDay|per-day|spend(ing)? limit"
@@ -78,12 +78,8 @@ class Fault(Exception):
         self.context = context  # the model's window, where the error gave it away
 
     def told(self, secrets: Iterable[str]) -> str:
-        """Its text, fit to be stored. A short key, such as `ollama`, is a placeholder."""
-        text = str(self)
-        for secret in secrets:
-            text = text.replace(secret, "[key]") if len(secret) >= SHORTEST_SECRET else text
-        text = re.sub(r"\b(sk|tp)-[\w*-]{8,}|(?<=://)[^/\s]+(?=@)", "[key]", text)
-        return one_line(well_formed(text), 500).rstrip(".")
+        """Its text without any key, fit to be stored."""
+        return one_line(well_formed(redacted(str(self), secrets)), 500).rstrip(".")
 
 
 def fault_from(body: Json, status: int | None = None, headers: Mapping[str, str] | None = None) -> Fault:

@@ -1,4 +1,7 @@
-"""The child process that downloads one file. It prints the bytes done so far, or why it failed."""
+"""Downloads one file from Hugging Face. Slow to import.
+
+As a child process, it prints the bytes done so far, or why it failed.
+"""
 
 import hashlib
 import re
@@ -8,10 +11,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import get_hf_file_metadata, hf_hub_url
+import httpx2
+from huggingface_hub import HfFileMetadata, get_hf_file_metadata, hf_hub_url, set_client_factory
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import tqdm
+
+from mimoflow_desktop.core.network import proxy_for
 
 REPORT_S = 0.1
 
@@ -28,12 +34,19 @@ class Progress(tqdm):
             print(int(self._done), flush=True)
 
 
+def metadata(url: str) -> HfFileMetadata:
+    """The file's size and version. This and later requests to the hub go through the system's proxy."""
+    transport = httpx2.HTTPTransport(proxy=proxy_for(url))
+    set_client_factory(lambda: httpx2.Client(transport=transport, follow_redirects=True, timeout=None))
+    return get_hf_file_metadata(url)
+
+
 def fetch(url: str, scratch: Path) -> Path:
     """Downloads into `scratch`, carrying on from the part that an earlier try left there.
 
     `hf_hub_download` always starts afresh, so this calls the function beneath it.
     """
-    about = get_hf_file_metadata(url)
+    about = metadata(url)
     # Named for the file's version, so that two versions are never joined.
     part = scratch / hashlib.sha256(f"{about.etag} {about.size}".encode()).hexdigest()
     if not part.exists():

@@ -210,7 +210,9 @@ def _split(source: str) -> tuple[str, str]:
 
 def _size_on_hub(source: str) -> int:
     import httpx2
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import hf_hub_url
+
+    from mimoflow_desktop.agents.models.local.fetch import metadata
 
     if re.search(r"-\d{5}-of-\d{5}\.", source):
         raise Refused(
@@ -220,7 +222,7 @@ def _size_on_hub(source: str) -> int:
             )
         )
     try:
-        return get_hf_file_metadata(hf_hub_url(*_split(source))).size or 0
+        return metadata(hf_hub_url(*_split(source))).size or 0
     except (httpx2.HTTPError, OSError, ValueError) as error:
         raise Refused(
             tr("Hugging Face did not give {source}: {error}", source=source, error=one_line(str(error), 300))

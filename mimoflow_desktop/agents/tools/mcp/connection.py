@@ -23,7 +23,9 @@ from mimoflow_desktop.agents.tools.mcp.schemas import parameters
 from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
+from mimoflow_desktop.core.keys import redacted, without_keys
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.network import proxy_for
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json, one_line
@@ -111,7 +113,10 @@ class Connection:
         printed = self._last_words.decode(errors="replace").strip() if self.ended else ""
         # An address may carry a token.
         said = re.sub(r"https?://\S+", "…", str(error)) or type(error).__name__
-        return one_line(f"{said}. stderr: {printed}" if printed else said, 700)
+        text = f"{said}. stderr: {printed}" if printed else said
+        env = self._server.env
+        keys = [*self._server.headers.values(), *(env[name] for name in env.keys() - without_keys(env))]
+        return one_line(redacted(text, " ".join(keys).split()), 700)
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
@@ -119,12 +124,12 @@ class Connection:
         if server.command:
             async with self._stdio() as streams:
                 yield streams
-        elif server.type == "sse":
-            async with sse_client(server.url, server.headers) as streams:
+            return
+        http = await asyncio.to_thread(_http_client, server)
+        if server.type == "sse":
+            async with sse_client(server.url, httpx_client_factory=lambda *_, **__: http) as streams:
                 yield streams
         else:
-            timeout = httpx2.Timeout(30, read=None)
-            http = await asyncio.to_thread(httpx2.AsyncClient, headers=server.headers, timeout=timeout)
             async with http, streamable_http_client(server.url, http_client=http) as streams:
                 yield streams
 
@@ -171,6 +176,13 @@ class Connection:
                 finally:
                     for pump in (overhearing, receiving, sending):
                         pump.cancel()
+
+
+def _http_client(server: McpServer) -> httpx2.AsyncClient:
+    """Blocks. Left to choose, httpx would send even a request for loopback to the proxy."""
+    transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(server.url))
+    timeout = httpx2.Timeout(30, read=None)
+    return httpx2.AsyncClient(headers=server.headers, timeout=timeout, transport=transport)
 
 
 async def _mend_replies(message: MCPMessage[Any], call_next: SendNext) -> dict[str, Json]:
