@@ -5,6 +5,7 @@ uncommitted work again, which on a full disk destroys that work. Nor is `git com
 branch before the commit's id can be recorded.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,8 +25,11 @@ class CommitRefused(Refused):
 def make_commit(project: Project, combination: Combination, message: str) -> str:
     """The commit that the branch is to move to. The checkout already holds the combination's files."""
     merging = combination.mode == "merge"
-    if merging and (existing := _fast_forward(project.git, combination, message)):
-        return existing
+    if merging:
+        _verify_signature(project.git, merged_commit(combination))
+        if existing := _fast_forward(project.git, combination, message):
+            return existing
+        message = _with_merge_log(project.git, message, merged_commit(combination))
     parents = ["-p", combination.head, *(["-p", merged_commit(combination)] if merging else [])]
     with project.git.scratch_index(project.index) as git:  # leaves out whatever else the user has staged
         git("read-tree", "--reset", "-i", combination.commit)
@@ -33,12 +37,12 @@ def make_commit(project: Project, combination: Combination, message: str) -> str
             Path(project.own_dir, "MERGE_HEAD").write_bytes(lines([merged_commit(combination)]))
         draft = Path(project.own_dir, "COMMIT_EDITMSG")
         draft.write_bytes(lines([message]))
-        identity, signing = git.missing_identity(), ["-S"] if _signs(git) else []
+        identity, signing = git.missing_identity(), ["-S"] if git.is_set("commit.gpgSign") else []
         try:
             _hook(git, "pre-merge-commit" if merging else "pre-commit", env=identity)
             _hook(git, "prepare-commit-msg", str(draft), "merge" if merging else "message", env=identity)
             _hook(git, "commit-msg", str(draft), env=identity)
-            if not (text := git("stripspace", stdin=draft.read_bytes())):
+            if not (text := _cleaned_up(git, draft.read_bytes())).strip():
                 raise CommitRefused(tr("the commit message is empty."))
             user, tree = replace(git, as_user=True), git.line("write-tree")
             return user("commit-tree", *signing, *parents, tree, stdin=text, env=identity).decode().strip()
@@ -80,11 +84,29 @@ def _fast_forward(git: Git, combination: Combination, message: str) -> str | Non
         return None
     # A fast-forward would drop the message, and sign nothing.
     own = git.line("log", "-1", "--no-show-signature", "--format=%B", tip, "--").strip()
-    return tip if message in (own, own.partition("\n")[0]) and not _signs(git) else None
+    return tip if message in (own, own.partition("\n")[0]) and not git.is_set("commit.gpgSign") else None
 
 
-def _signs(git: Git) -> bool:
-    return git.line("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true"
+def _verify_signature(git: Git, commit: str) -> None:
+    """Follows `merge.verifySignatures`."""
+    verdict = ("log", "-1", "--no-show-signature", "--format=%G?", commit, "--")
+    if git.is_set("merge.verifySignatures") and git.line(*verdict) not in ("G", "U"):
+        text = tr("merge.verifySignatures is set, and {commit} has no good signature. Squash it instead.")
+        raise CommitRefused(text.format(commit=commit[:12]))
+
+
+def _with_merge_log(git: Git, message: str, commit: str) -> str:
+    """The message, with the subjects of the merged commits if `merge.log` asks for them."""
+    asked = lines([f"{commit}\t\tcommit '{commit}'"])
+    return os.fsdecode(git("fmt-merge-msg", f"--message={message}", stdin=asked)).removesuffix("\n")
+
+
+def _cleaned_up(git: Git, message: bytes) -> bytes:
+    """Follows `commit.cleanup`, as git does for a message that is not edited."""
+    mode = git.line("config", "commit.cleanup", ok=(0, 1))
+    if mode == "verbatim":
+        return message
+    return git("stripspace", *(["--strip-comments"] if mode == "strip" else []), stdin=message)
 
 
 def _hook(git: Git, name: str, *arguments: str, env: dict[str, str] | None = None) -> None:

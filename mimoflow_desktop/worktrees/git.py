@@ -109,6 +109,10 @@ class Git(Struct, frozen=True):
         found = os.fsdecode(self("cat-file", "--batch-check=%(objectname)", stdin=lines(names)))
         return [None if " " in line else line for line in found.split("\n")[:-1]]
 
+    def is_set(self, setting: str) -> bool:
+        """Whether a boolean setting is true."""
+        return self.line("config", "--type=bool", setting, ok=(0, 1)) == "true"
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or not self("rev-list", "-1", older, f"^{newer}", "--")
 

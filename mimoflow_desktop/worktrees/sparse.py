@@ -16,7 +16,7 @@ def patterns_of(checkout: Path) -> Path | None:
     """The file of patterns, if the user's checkout is sparse."""
     if not (checkout / ".git").exists():
         return None
-    if Git(str(checkout)).line("config", "--type=bool", "core.sparseCheckout", ok=(0, 1)) != "true":
+    if not Git(str(checkout)).is_set("core.sparseCheckout"):
         return None
     path = Path(locate(checkout).own_dir, PATTERNS)
     return path if path.is_file() else None

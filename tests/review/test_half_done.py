@@ -105,6 +105,25 @@ def test_hooks_run_as_they_do_for_git_itself(project, waiting, tmp_path, options
     assert ours == (log.read_text(), project.git("log", "-1", "--format=%T %P %B"))
 
 
+@pytest.mark.parametrize("setting", ["commit.cleanup strip", "commit.cleanup verbatim", "merge.log true"])
+def test_settings_shape_the_message_as_they_do_for_git_itself(project, waiting, setting):
+    message, head = "Mine  \n\n\n# remark", project.git("rev-parse", "HEAD").strip()
+    project.git("config", *setting.split())
+    assert project.cli("worktrees", "merge", waiting, "-m", message).returncode == 0
+    ours, merged = project.git("log", "-1", "--format=%B"), project.git("rev-parse", "HEAD^2").strip()
+    project.git("reset", "-q", "--keep", head)
+    project.git("merge", "-qm", message, merged)
+    assert ours.strip() == project.git("log", "-1", "--format=%B").strip()
+
+
+def test_unsigned_work_is_squashed_but_not_merged_where_signatures_are_required(project, waiting):
+    project.git("config", "merge.verifySignatures", "true")
+    before = state(project)
+    assert "no good signature" in project.cli("worktrees", "merge", waiting).stderr
+    assert state(project) == before
+    assert project.cli("worktrees", "merge", waiting, "--squash").returncode == 0
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_push_that_hangs_ends_with_the_command(project, waiting, tmp_path, how):
     project.git("init", "-q", "--bare", tmp_path / "remote")
