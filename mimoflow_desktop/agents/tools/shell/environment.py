@@ -15,12 +15,13 @@ from mimoflow_desktop.core.system import find_shell
 from mimoflow_desktop.worktrees.git import Git
 
 # No terminal is attached, so a program that waited for a person would wait until its time is up.
-UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "PAGER": "cat", "NO_COLOR": "1"}
+UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
 DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")
 OTHER_KEY_OWNERS = ("tavily", "brave", "bocha", "mimoflow")
 
 
 def for_command(place: WorkDir, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
+    """The user's environment, changed as little as can be, since a project's tests may notice any change."""
     env = worktree_environment.variables(place, without_provider_keys(settings), temp, sandboxed=sandboxed)
     if sandboxed:
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}
@@ -28,7 +29,8 @@ def for_command(place: WorkDir, temp: Path, settings: Settings, *, sandboxed: bo
     if place.in_worktree:  # the user's signing key is out of reach; their merge is what gets signed
         unsigned = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'commit.gpgsign=false'".lstrip()
         env |= Git(str(place.project)).missing_identity() | {"GIT_CONFIG_PARAMETERS": unsigned}
-    return env | UNATTENDED | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temp)) | {"PWD": str(place.folder)}
+    env |= dict.fromkeys({"TMPDIR", *env.keys() & {"TEMP", "TMP"}}, str(temp))
+    return env | UNATTENDED | {"PWD": str(place.folder)}
 
 
 def without_provider_keys(settings: Settings) -> dict[str, str]:
