@@ -159,10 +159,11 @@ def settle(worktree: Worktree, commit: str, index: bytes) -> None:
         write_filling(worktree, replace(filling, settled=commit))
 
 
-def reset_settings(worktree: Worktree) -> None:
+def reset_settings(worktree: Worktree, *, submodules_only: bool = False) -> None:
     """Gives its repositories the user's git settings and hooks again."""
-    for path, checkout, _ in _checkouts(worktree):
-        if repository.exists(directory := Path(worktree.directory, path)):
+    for path, checkout, is_top in _checkouts(worktree):
+        directory = Path(worktree.directory, path)
+        if repository.exists(directory) and not (is_top and submodules_only):
             repository.reset_settings(directory, checkout.git_dir, Path(worktree.repository, path))
 
 

@@ -92,7 +92,7 @@ def seal(worktree: Worktree, message: str) -> bool:
 
 def has_work_aside(worktree: Worktree) -> bool:
     """Whether its folder holds a stash or another branch, whose work a merge does not take."""
-    return folder.exists(worktree) and repository.has_work_aside(Path(worktree.directory), worktree.git)
+    return folder.exists(worktree) and bool(repository.work_aside(Path(worktree.directory), worktree.git))
 
 
 def sealed(worktree: Worktree) -> Change:

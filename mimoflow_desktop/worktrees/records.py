@@ -57,6 +57,11 @@ class Worktree(Struct, frozen=True):
         return Path(f"{self.directory}.state")
 
     @property
+    def sandbox_settings(self) -> Path:
+        """Holds what the sandbox shows commands in place of its git hooks and `commondir`."""
+        return self.private / "sandbox-settings"
+
+    @property
     def git(self) -> Git:
         """For commits and refs."""
         return Git(self.repository if Path(self.repository).is_dir() else self.git_dir, self.git_dir)

@@ -26,6 +26,8 @@ _NOT_COPIED = re.compile(
 )
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer")
 _SHA256_LENGTH = 64
+SANDBOX_VIEW = "sandbox"
+_SHARED_FOLDERS = ("hooks", "info", "lfs", "logs", "objects", "refs")
 
 
 def exists(folder: Path) -> bool:
@@ -70,12 +72,26 @@ def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
         if name == "extensions.objectformat" or not (setting in everywhere or _NOT_COPIED.fullmatch(name)):
             settings.append(setting)
     put(folder, "config", lines(map(_config_entry, settings)))
-    for name in ("commondir", "config.worktree", "hooks"):
+    for name in ("commondir", "config.worktree", "hooks", SANDBOX_VIEW):
         erase(folder / ".git" / name)
     (folder / ".git/hooks").mkdir()
     for hook in Path(git_dir, "hooks").glob("*"):
         if hook.suffix != ".sample":
             _copy(hook, folder / ".git/hooks" / hook.name)
+
+
+def make_sandbox_view(folder: Path) -> None:
+    """Makes a folder in `.git` that has a copy of the settings, and links to everything else.
+
+    A git that is given it as its common folder works on the same repository, but with those settings.
+    """
+    git = folder / ".git"
+    erase(git / SANDBOX_VIEW)
+    put(folder, f"{SANDBOX_VIEW}/config", (git / "config").read_bytes())
+    for name in (*_SHARED_FOLDERS, "packed-refs", "shallow"):
+        (git / SANDBOX_VIEW / name).symlink_to(Path("..", name))
+        if name in _SHARED_FOLDERS and not os.path.lexists(git / name):
+            (git / name).mkdir()
 
 
 def reset_head(folder: Path, branch: str | None, commit: str, index: bytes) -> None:
@@ -123,10 +139,12 @@ def export(folder: Path, name: str, user: Git, known: str) -> str | None:
     return commit
 
 
-def has_work_aside(folder: Path, user: Git) -> bool:
-    """Whether it holds a stash or a branch whose commits the user's repository lacks."""
-    commits = ask(folder, "for-each-ref", "--format=%(objectname)", "refs/stash", "refs/heads")
-    return None in user.resolve(*commits.decode().split())
+def work_aside(folder: Path, user: Git) -> list[str]:
+    """The commits of its stashes and branches that the user's repository lacks."""
+    listed = ask(folder, "for-each-ref", "--format=%(objectname)", "refs/heads")
+    listed += ask(folder, "rev-list", "--walk-reflogs", "refs/stash", "--")
+    commits = list(dict.fromkeys(listed.decode().split()))
+    return [commit for commit, known in zip(commits, user.resolve(*commits), strict=True) if not known]
 
 
 def put(folder: Path, name: str, content: bytes) -> None:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees import folder, lifecycle
+from mimoflow_desktop.worktrees import folder, lifecycle, repository
 from mimoflow_desktop.worktrees.git import DAY_S, HELD, Git
 from mimoflow_desktop.worktrees.records import Worktree
 
 KEPT_DAYS = 30
 DISCARDED = "refs/mimoflow/discarded"
+ASIDE = "refs/mimoflow/aside"
 
 
 def disk_use(worktree: Worktree) -> int:
@@ -28,13 +29,13 @@ def disk_use(worktree: Worktree) -> int:
 
 def free(worktree: Worktree) -> None:
     """Deletes its folder, ignored files included, once the work is on its branch. `create` brings it back."""
-    lifecycle.seal(worktree, lifecycle.BY_HAND)
+    _save_all_work(worktree)
     folder.delete(worktree)
 
 
 def discard(worktree: Worktree) -> None:
     """Removes its folder and branch, and keeps the work for `restore`."""
-    lifecycle.seal(worktree, lifecycle.BY_HAND)
+    _save_all_work(worktree)
     (tip,) = worktree.git.resolve(worktree.ref)
     if tip:
         worktree.git.change_refs(f"update {DISCARDED}/{worktree.id}/{int(time.time())} {tip}")
@@ -55,13 +56,22 @@ def expire(git_dir: str, keep: Collection[str] = (), now: float | None = None) -
     """Lets go of old discards and snapshots, but for the commits in `keep`. Gives the discards' ids."""
     git, oldest = Git(git_dir, git_dir), (now or time.time()) - KEPT_DAYS * DAY_S
     old = {}
-    for ref in git.line("for-each-ref", "--format=%(refname)", DISCARDED, HELD).split():
+    for ref in git.line("for-each-ref", "--format=%(refname)", DISCARDED, HELD, ASIDE).split():
         *_, name, since = ref.split("/")
         if int(since) < oldest and name not in keep:
             old[ref] = name
     if old:
         git.change_refs(*(f"delete {ref}" for ref in old))
     return [name for ref, name in old.items() if ref.startswith(DISCARDED)]
+
+
+def _save_all_work(worktree: Worktree) -> None:
+    """Commits its files, and copies its stashes and other branches to the user's repository."""
+    lifecycle.seal(worktree, lifecycle.BY_HAND)
+    directory, git = Path(worktree.directory), worktree.git
+    for commit in repository.work_aside(directory, git) if folder.exists(worktree) else ():
+        if repository.export(directory, commit, git, worktree.base):
+            git.change_refs(f"update {ASIDE}/{worktree.id}/{commit}/{int(time.time())} {commit}")
 
 
 def _discards(worktree: Worktree) -> list[str]:

@@ -151,6 +151,32 @@ def test_an_isolated_agent_commits_to_its_own_repository_only(bench, means, subf
     assert [bench.git("log", "-1", "--format=%s", ref) for ref in refs] == ["first", "mine"]
 
 
+@only_bubblewrap
+@pytest.mark.parametrize("subfolder", ["", "src"])
+def test_what_a_command_installs_in_a_worktree_never_reaches_a_persons_git(bench, means, subfolder):
+    bench.file("src/b.txt")
+    place = bench.worktree(subfolder)
+    top = place["worktree"].directory
+    hook = f"{top}/.git/hooks/commit-msg"
+    install = f"git config a.b c && echo 'echo hooked > $1' > {hook} && chmod +x {hook}"
+    assert not bench.sh(install, **place).code
+    work = "touch x && git stash -uq && git commit -qm mine --allow-empty && git gc -q && git config a.b"
+    assert bench.sh(work, **place).stdout == "c\n"
+    for command in ("echo >> .git/config", "rm .git/commondir", "mv .git/hooks .git/old", "mv .git old"):
+        assert bench.sh(f"cd {top} && {command}", **place).code, command
+    bench.git("-C", top, "commit", "-qm", "by hand", "--allow-empty")
+    assert bench.git("-C", top, "log", "-2", "--format=%s") == "by hand\nhooked"
+    assert bench.git("-C", top, "stash", "list") and "a.b" not in bench.git("-C", top, "config", "-l")
+    lifecycle.seal(place["worktree"], "")
+    assert bench.sh(f"git config a.b || test -e {hook}", **place).code
+
+
+def test_a_command_is_given_no_opinion_on_colours_or_pagers(bench, means, monkeypatch):
+    for name in ("NO_COLOR", "PAGER", "TEMP", "TMP"):
+        monkeypatch.delenv(name, raising=False)
+    assert bench.sh("echo $NO_COLOR$PAGER$TEMP$TMP").stdout == "\n"
+
+
 def test_a_hook_written_in_the_sandbox_never_runs_outside_it(bench, means, outside):
     place = bench.worktree()
     hook = ".git/hooks/post-commit"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.worktrees import retention
 from mimoflow_desktop.worktrees.content import current
 from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
 from mimoflow_desktop.worktrees.retention import free
@@ -86,6 +87,21 @@ def test_an_installed_hook_stays_in_the_worktree_until_it_is_sealed(repo):
     assert (repo.read(".git/config"), (repo.path / ".git/hooks").exists()) == (config, False)
     seal(worktree, "")
     assert "husky" not in agent.git("config", "--list") and not hook.exists()
+
+
+@pytest.mark.parametrize("remove", [retention.free, retention.discard])
+def test_stashes_and_other_branches_outlive_the_folder(repo, remove):
+    worktree = repo.worktree()
+    agent = repo.inside(worktree)
+    for text in ("first", "second"):
+        agent.write({"a.txt": text})
+        agent.git("stash")
+    agent.git("switch", "-c", "other")
+    agent.commit({"a.txt": "third"})
+    agent.git("switch", "-")
+    remove(worktree)
+    kept = repo.git("for-each-ref", "--format=%(refname)", f"refs/mimoflow/aside/{worktree.id}").split()
+    assert {repo.git("show", f"{ref}:a.txt") for ref in kept} == {"first", "second", "third"}
 
 
 def test_its_branch_cannot_be_checked_out_elsewhere(repo):

@@ -19,7 +19,7 @@ class Plan(Struct, frozen=True):
     network: bool
     # Links to show inside a hidden folder, each with its target. Only bubblewrap can.
     links: dict[Path, Path] = {}
-    # Folders to cover, each with the writable one that is shown in its place. Only bubblewrap can.
+    # Files and folders to cover, each with the writable one that is shown in its place. Only bubblewrap can.
     substitutes: dict[Path, Path] = {}
 
     def layers(self) -> list[tuple[Path, str]]:

@@ -15,7 +15,7 @@ from msgspec import Struct, field
 from mimoflow_desktop.agents.permissions import paths
 from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan
+from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan, confines_fully
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.shell import caches, secret_files, worktree_git
@@ -118,7 +118,7 @@ def plan_for(place: WorkDir, found: Survey, temp: Path, added: list[str], networ
         [Path.home(), _top(place), *place.readable, place.root, home() / "skills", *found.granted]
     )
     visible += [path for path in _real(_needed_from_tmp(place)) if not is_within(path, private)]
-    return Plan(
+    plan = Plan(
         folder=place.folder,
         temp=temp,
         writable=writable,
@@ -130,11 +130,14 @@ def plan_for(place: WorkDir, found: Survey, temp: Path, added: list[str], networ
         network=network,
         substitutes=caches.substitutes(place, writable),
     )
+    return worktree_git.freeze_settings(place, plan)
 
 
 def undo_redirects(found: Survey, place: WorkDir) -> None:
     """A `commondir` file sends git elsewhere for hooks and config, and no mount can forbid a new name."""
     for git in found.repositories:
+        if place.worktree and git.parent == Path(place.worktree.directory) and confines_fully():
+            continue  # the file is ours, and frozen
         if git.is_relative_to(place.root) and git.is_dir() and not git.is_symlink():
             with suppress(OSError):
                 (git / "commondir").unlink()

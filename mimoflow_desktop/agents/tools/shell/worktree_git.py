@@ -1,19 +1,26 @@
 """A worktree's own repository, as commands use it. Everything here blocks.
 
-Unlike the user's, its settings and hooks can be written in the sandbox, as hook installers and
-`git submodule` need. They are put back before git runs there unconfined.
+A person's git or editor would run whatever its settings and hooks name, so the sandbox freezes them.
+Hook installers and `git submodule` need to write them, so bubblewrap shows commands copies in their place.
 """
 
+import shutil
 import subprocess
+import threading
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.worktrees import folder, repository
+from mimoflow_desktop.worktrees.records import Worktree
 
 # A tracked file is marked as unchanged, and any other is ignored.
 _PASS_OVER = """
@@ -24,10 +31,11 @@ for path; do
 done
 """
 _PASS_OVER_S = 30
+_freezing = threading.Lock()
 
 
 def folders(place: WorkDir) -> list[Path]:
-    """The worktree's `.git`, if it lies above what the command may change. A broken one is made anew."""
+    """The worktree's `.git`, which commands may write in but not replace. A broken one is made anew."""
     if not (worktree := place.worktree):
         return []
     if not repository.exists(Path(worktree.directory)):
@@ -35,8 +43,31 @@ def folders(place: WorkDir) -> list[Path]:
             folder.register(worktree)
         except Refused as refused:
             raise Denied(str(refused)) from None
+    return [Path(worktree.directory, ".git")]
+
+
+def freeze_settings(place: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
+    """The plan, with the settings and hooks of the worktree's repository out of the command's reach."""
+    if not (worktree := place.worktree) or place.read_only or not sandbox.confines_fully():
+        return plan
     git = Path(worktree.directory, ".git")
-    return [] if is_within(git, [place.root]) else [git]
+    with _freezing:
+        # This file could send git elsewhere for its settings, and only what exists can be frozen.
+        repository.put(git.parent, "commondir", b".\n")
+        copies = _writable_copies(worktree) if sandbox.detect()[0] == "bubblewrap" else {}
+    frozen = [git / name for name in ("commondir", "config", "hooks")]
+    return replace(plan, frozen=plan.frozen + frozen, substitutes=plan.substitutes | copies)
+
+
+def _writable_copies(worktree: Worktree) -> dict[Path, Path]:
+    """What to mount over parts of `.git`, so that commands have settings and hooks of their own."""
+    git, copies = Path(worktree.directory, ".git"), worktree.sandbox_settings
+    if not (copies / "commondir").exists() or not (git / repository.SANDBOX_VIEW / "config").is_file():
+        erase(copies)
+        shutil.copytree(git / "hooks", copies / "hooks", symlinks=True)
+        repository.make_sandbox_view(git.parent)
+        (copies / "commondir").write_text(f"{repository.SANDBOX_VIEW}\n")
+    return {git / name: copies / name for name in ("commondir", "hooks")}
 
 
 def reset_settings(place: WorkDir) -> None:
@@ -44,7 +75,7 @@ def reset_settings(place: WorkDir) -> None:
     if place.worktree:
         try:
             folder.register(place.worktree)
-            folder.reset_settings(place.worktree)
+            folder.reset_settings(place.worktree, submodules_only=sandbox.confines_fully())
         except Refused as refused:
             raise Denied(str(refused)) from None
 
