@@ -11,8 +11,8 @@ from itertools import islice
 from mimoflow_desktop.cli.common import harmless, warn
 from mimoflow_desktop.cli.summaries import agents_of, spending
 from mimoflow_desktop.runtime.record.nodes import AgentNode
-from mimoflow_desktop.runtime.record.report import notices
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
+from mimoflow_desktop.runtime.results.report import notices
 
 PREFIXES = {"phase": "== ", "log": "   ", "error": "!! "}
 SHOWN_AGENTS = 8

@@ -26,9 +26,11 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
-from mimoflow_desktop.runtime.engine.launch import NoModel, Resumption, existing_folder
-from mimoflow_desktop.runtime.record.report import full_report
+from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.resume import Resumption
+from mimoflow_desktop.runtime.engine.workspace import existing_folder
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.results.report import full_report
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.lookup import find_workflow
 from mimoflow_desktop.script.source import load_script
@@ -170,7 +172,7 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
     for late in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
         signal.signal(late, signal.SIG_IGN)
     if as_json:
-        say_json(full_report(service.shared, view))
+        say_json(full_report(service.store, view))
     elif view.ended and view.status == "completed" and view.ended.result is not None:
         say(as_text(view.ended.result, indent=2))
     if not events:

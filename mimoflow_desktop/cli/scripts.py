@@ -16,10 +16,10 @@ from mimoflow_desktop.cli.common import (
     workspace_option,
 )
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.authoring import known_names
-from mimoflow_desktop.runtime.engine.launch import existing_folder
+from mimoflow_desktop.runtime.authoring import check_script, known_names
+from mimoflow_desktop.runtime.engine.workspace import existing_folder
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.script.analysis.lint import Problem, check_source
+from mimoflow_desktop.script.analysis.lint import Problem
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.lookup import Listing, list_workflows
 from mimoflow_desktop.script.source import read_source
@@ -64,7 +64,7 @@ async def check(service: Service, path: Path, as_json: bool) -> int:
     """Find a script's mistakes without running it."""
     limits, names = service.settings.limits, await known_names(service, Path.cwd())
     try:
-        problems = await check_source(read_source(path, limits), str(path), limits, names)
+        problems = (await check_script(read_source(path, limits), str(path), limits, names)).problems
     except ScriptError as error:
         problems = [Problem(error.line, error.column, "error", error.message)]
     if as_json:

@@ -85,7 +85,7 @@ async def list_(review: Review, everything: bool, workspace: Path, as_json: bool
     """List the project's worktrees, and whether they would all merge."""
 
     def read() -> list[dict[str, Json]]:
-        found = queue.read_queue(review.service.shared, workspace)
+        found = queue.read_queue(review.service.store, workspace)
         for item in found.waiting:
             queue.notice_edits(item)
         queue.compare(found)

@@ -21,16 +21,16 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
+from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, VOCABULARY
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.inference import inferred_args
-from mimoflow_desktop.script.analysis.lint import Names, checked
+from mimoflow_desktop.script.analysis.lint import Checked, Names, checked
 from mimoflow_desktop.script.execution.ruby.interpreter import missing_step
 from mimoflow_desktop.script.lookup import list_workflows
 from mimoflow_desktop.script.reading.syntax import FUNCTIONS, LOOPS, Syntax, ancestors
 from mimoflow_desktop.script.source import Language, Script, read_script
-from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
 
 TAG = "authoring"
 CORRECTIONS = 3
@@ -38,8 +38,6 @@ DRY_LIMITS = {"script_seconds": 4.0, "step_seconds": 0.1}
 MOST_PROBLEMS = 20
 # A dry run's own warning starts with its place, whatever the language of the rest.
 WARNING = re.compile(r"(<inline>|.+\.(m?js|rb)):\d+:\d+: ", re.IGNORECASE)
-# The calls that a dry run answers with something made up.
-MADE_UP = (*AGENT_KINDS, "sh", "ask", "websearch", "webfetch")
 BRANCHES = {*FUNCTIONS, *LOOPS, "if_statement", "switch_statement", "catch_clause"}
 BRANCHES |= {"ternary_expression", "binary_expression"}
 SOURCE = """\
@@ -129,7 +127,7 @@ def uncertain_calls(service: Service, view: RunView) -> set[int]:
     for event in service.history.unsaved[view]:
         if isinstance(event, CallFinished):
             answered |= event.call in made_up
-        elif isinstance(event, CallIssued) and event.kind in MADE_UP:
+        elif isinstance(event, CallIssued) and PRIMITIVES[event.kind].made_up:
             made_up.add(event.call)
             site = None if event.script else sites.get(event.line)
             if answered and (not site or any(outer.type in BRANCHES for outer in ancestors(site))):
@@ -143,10 +141,9 @@ def dry_problems(view: RunView) -> list[str]:
     return list(dict.fromkeys([*ending, *lines]))[:MOST_PROBLEMS]
 
 
-def signature(primitive: Primitive) -> str:
-    if primitive.parameters is None:
-        return primitive.name
-    return f"{primitive.name}({', '.join(primitive.parameters)})"
+async def check_script(source: str, path: str, limits: Limits, names: Names | None = None) -> Checked:
+    """Finds a script's mistakes without running it."""
+    return await checked(source, path, limits, VOCABULARY, names or {})
 
 
 def written_in(view: RunView) -> str | None:
@@ -193,7 +190,9 @@ async def write_script(
 
 async def _problems(service: Service, workspace: Path, source: str, language: Language) -> list[str]:
     names = await known_names(service, workspace)
-    found = await checked(source, "script.rb" if language == "ruby" else "", service.settings.limits, names)
+    found = await check_script(
+        source, "script.rb" if language == "ruby" else "", service.settings.limits, names
+    )
     problems = [f"{each.line}:{each.column}: {each.message}" for each in found.problems[:MOST_PROBLEMS]]
     if not found.script:
         return problems
@@ -208,8 +207,8 @@ async def _problems(service: Service, workspace: Path, source: str, language: La
 def _writer(current: str, language: Language, limits: Limits) -> Script:
     """The workflow whose one agent writes the script."""
     reference, listed = [], set()
-    for primitive in PRIMITIVES.values():
-        reference.append(f"- `{signature(primitive)}`: {primitive.help}")
+    for primitive in VOCABULARY.values():
+        reference.append(f"- `{primitive.usage}`: {primitive.help}")
         if primitive.options not in listed:
             listed.add(primitive.options)
             reference += [f"  - `{option.name}`: {option.help}" for option in primitive.options]

@@ -18,7 +18,7 @@ from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
-from mimoflow_desktop.runtime.primitives.agent_host import stored_attempt
+from mimoflow_desktop.runtime.record.history import stored_attempt
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
 from mimoflow_desktop.runtime.service import Service
@@ -68,7 +68,7 @@ async def ask_agent(service: Service, entry: WorktreeEntry, text: str) -> RunVie
 
     If there is no such agent, or its run was deleted, a new one takes the worktree.
     """
-    worktree, store = entry.worktree, service.shared.worktrees
+    worktree, store = entry.worktree, service.store.worktrees
     kept = await asyncio.to_thread(entries, store, ["kept"], id=worktree.id)
     if not kept or any(view.options.follows == worktree.id for view in service.live):
         why = tr("{label} is not waiting for review: it is being worked on, or has been decided.")
@@ -125,7 +125,7 @@ def _follow_up(run: RunSummary, view: RunView) -> FollowUp:
 
 
 async def _stored_view(service: Service, run_id: str) -> RunView | None:
-    stored = await asyncio.to_thread(service.shared.runs.summaries, prefix=run_id)
+    stored = await asyncio.to_thread(service.store.runs.summaries, prefix=run_id)
     return await service.history.view(run_id) if stored else None
 
 
@@ -133,7 +133,7 @@ async def _editor(service: Service, entry: WorktreeEntry) -> tuple[RunView, int]
     """The run and call of the worktree's agent, if its conversation is stored and it has tools to edit."""
     if not entry.author or not (view := await _stored_view(service, entry.author[0])):
         return None
-    briefing, _ = await asyncio.to_thread(stored_attempt, service.shared.runs, *entry.author, briefing=True)
+    briefing, _ = await asyncio.to_thread(stored_attempt, service.store.runs, *entry.author, briefing=True)
     edits = briefing and any(tool.name in EDITING_TOOLS for tool in briefing.tools)
     return (view, entry.author[1]) if edits else None
 

@@ -16,22 +16,22 @@ from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions, Status
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
+from mimoflow_desktop.core.settings import Settings, load_settings
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.context.inbox import Inbox
+from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.engine.driver import Driver
-from mimoflow_desktop.runtime.engine.launch import Resumption
-from mimoflow_desktop.runtime.engine.opening import first_pass, next_pass
+from mimoflow_desktop.runtime.engine.launch import first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
-from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
 from mimoflow_desktop.runtime.engine.steering import Steering
-from mimoflow_desktop.runtime.inbox import Inbox
 from mimoflow_desktop.runtime.record.history import History
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
-from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.runs import OwnerRequest
+from mimoflow_desktop.store.store import Store
 
 logger = logging.getLogger(__name__)
 REQUEST_POLL_S = 0.25
@@ -53,20 +53,24 @@ async def open_service(*, attended: bool = False) -> AsyncIterator[Service]:
     Runs still live at the end are left interrupted.
     """
     settings = await asyncio.to_thread(load_settings)
-    database = await asyncio.to_thread(Database, home())
-    service = Service(Shared(settings, database, Inbox() if attended else None))
+    store = await asyncio.to_thread(Store, home())
+    service = Service(Resources(settings, store, Inbox() if attended else None))
     try:
         yield service
     finally:
         await service._close()
-        service.shared.runs.close()
-        database.close()
+        store.close()
 
 
 class Service:
-    def __init__(self, shared: Shared) -> None:
-        self.shared, self.inbox, self.models = shared, shared.inbox, shared.models
-        self.history = History(shared.runs, self._announce)
+    def __init__(self, resources: Resources) -> None:
+        self.resources, self.store, self.inbox, self.models = (
+            resources,
+            resources.store,
+            resources.inbox,
+            resources.models,
+        )
+        self.history = History(resources.store.runs, self._announce)
         self.listeners: list[Callable[[RunUpdate], None]] = []  # for live runs, and views that someone holds
         # Told that anyone has committed anything, twice a second at most.
         self.store_listeners: list[Callable[[], None]] = []
@@ -74,28 +78,23 @@ class Service:
         self.tell: Callable[[str], object] = logger.warning
         self._live: dict[str, _Live] = {}
         self._chores: set[asyncio.Task[None]] = set()
-        if shared.inbox:
+        if resources.inbox:
             self._chore(self._follow_others())
 
     @property
     def settings(self) -> Settings:
-        return self.shared.settings
+        return self.resources.settings
 
     @property
     def live(self) -> list[RunView]:
         """The runs that this process is running."""
-        return [live.driver.scene.recorder.view for live in self._live.values()]
+        return [live.driver.run.recorder.view for live in self._live.values()]
 
     async def reload_settings(self) -> bool:
-        """Takes up what was changed by hand, and says whether anything was. A mistake changes nothing."""
-        before, settings = self.settings, await asyncio.to_thread(load_settings)
-        changed = settings != before and self.settings is before
-        if changed:
-            self.shared.settings = settings
-        return changed
+        return await self.resources.settings_file.reload()
 
     async def set(self, keys: Sequence[str], value: object) -> None:
-        self.shared.settings = await asyncio.to_thread(save_setting, keys, value)
+        await self.resources.settings_file.set(keys, value)
 
     async def recover(self) -> None:
         """Finishes or takes back each merge, or other decision on worktrees, whose process died."""
@@ -103,7 +102,7 @@ class Service:
         def settle() -> list[str]:
             from mimoflow_desktop.runtime.review import settling
 
-            return settling.recover(self.shared.worktrees)
+            return settling.recover(self.store.worktrees)
 
         if await asyncio.to_thread(intents.names):
             for notice in await to_the_end(settle):
@@ -120,15 +119,17 @@ class Service:
         """Returns once the run is stored. It goes on by itself."""
         chosen = options or RunOptions()
         return await self._launch(
-            lambda stack: first_pass(self.shared, stack, script, workspace, args, chosen, dry)
+            lambda stack: first_pass(self.resources, stack, script, workspace, args, chosen, dry)
         )
 
     async def resume(self, run_id: str, how: Resumption | None = None) -> RunView:
         changes = how or Resumption()
-        return await self._launch(lambda stack: next_pass(self.shared, stack, run_id, changes, self.history))
+        return await self._launch(
+            lambda stack: next_pass(self.resources, stack, run_id, changes, self.history)
+        )
 
     async def preview(self, run_id: str, how: Resumption | None = None) -> Preview:
-        return await preview(self.shared, run_id, how or Resumption())
+        return await preview(self.resources, run_id, how or Resumption())
 
     async def wait(self, run_id: str) -> None:
         """Until the run is no longer live in this process."""
@@ -151,7 +152,7 @@ class Service:
         if live := self._live.get(run_id):
             _obey(live.driver, "pause")
         else:
-            await asyncio.to_thread(self.shared.runs.request, run_id, "pause")
+            await asyncio.to_thread(self.store.runs.request, run_id, "pause")
 
     async def cancel(self, run_id: str) -> None:
         """Returns when the run has ended, whichever process had it."""
@@ -159,7 +160,7 @@ class Service:
             _obey(live.driver, "cancel")
             await self.wait(run_id)
             return
-        await asyncio.to_thread(self.shared.runs.request, run_id, "cancel")
+        await asyncio.to_thread(self.store.runs.request, run_id, "cancel")
         unfinished: list[Status] = ["running", "paused", "interrupted"]
         try:
             async with time_limit(CANCEL_PATIENCE_S):
@@ -181,10 +182,10 @@ class Service:
                 driver = await set_up(stack)
             except OSError as error:
                 raise Refused(tr("The run cannot start: {error}", error=error)) from error
-            recorder = driver.scene.recorder
+            recorder = driver.run.recorder
             view = self.history.views[recorder.view.id] = recorder.view
             view.owned = True
-            if driver.scene.started.dry:
+            if driver.run.started.dry:
                 self.history.unsaved[view] = recorder.kept
             recorder.listeners.append(self._announce)
             self._live[view.id] = _Live(driver, asyncio.create_task(self._drive(driver, stack.pop_all())))
@@ -193,10 +194,10 @@ class Service:
         return view
 
     async def _drive(self, driver: Driver, stack: AsyncExitStack) -> None:
-        view = driver.scene.recorder.view
+        view = driver.run.recorder.view
         requests = self._chore(self._take_requests(driver))
         try:
-            await driver.run()
+            await driver.drive()
         except Exception as error:
             # The store cannot take this, so it is shown without being stored.
             logger.error("A run's end could not be stored", exc_info=error)
@@ -214,11 +215,11 @@ class Service:
             self._chore(self._carry_on(view))
 
     async def _take_requests(self, driver: Driver) -> None:
-        while not driver.scene.started.dry:
+        while not driver.run.started.dry:
             await asyncio.sleep(REQUEST_POLL_S)
-            driver.scene.recorder.flush()
+            driver.run.recorder.flush()
             with suppress(Refused):
-                _obey(driver, await asyncio.to_thread(self.shared.runs.requested, driver.scene.run_id))
+                _obey(driver, await asyncio.to_thread(self.store.runs.requested, driver.run.id))
 
     async def _carry_on(self, view: RunView) -> None:
         """Resumes a run that an outage paused, once its providers answer again."""
@@ -237,7 +238,7 @@ class Service:
             with suppress(Refused):  # whoever reads the store next reports what is wrong with it
                 if any_running:
                     any_running = await self.history.close_dead_runs()
-                if (now := await asyncio.to_thread(self.shared.database.generation)) != seen:
+                if (now := await asyncio.to_thread(self.store.database.generation)) != seen:
                     seen, any_running = now, True
                     for view in list(self.history.views.values()):
                         with suppress(Refused):  # one unreadable run must not hide the others
@@ -251,9 +252,9 @@ class Service:
 
     def _size_pool(self) -> None:
         """One pool for all runs, as wide as the widest of them asks."""
-        limits = [live.driver.scene.limits for live in self._live.values()] or [self.settings.limits]
-        self.shared.pool.resize(max(each.concurrency for each in limits))
-        self.shared.checks.resize(max(each.checks for each in limits))
+        limits = [live.driver.run.limits for live in self._live.values()] or [self.settings.limits]
+        self.resources.agent_slots.resize(max(each.concurrency for each in limits))
+        self.resources.check_slots.resize(max(each.checks for each in limits))
 
     def _chore(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -269,7 +270,7 @@ class Service:
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
-        await self.shared.tools.close()
+        await self.resources.tools.close()
         await self.models.close()
 
 

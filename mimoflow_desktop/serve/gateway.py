@@ -12,8 +12,10 @@ from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.engine.launch import NoModel, Resumption, existing_folder
-from mimoflow_desktop.runtime.engine.scene import rules_of
+from mimoflow_desktop.runtime.context.run import rules_of
+from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.resume import Resumption
+from mimoflow_desktop.runtime.engine.workspace import existing_folder
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import FOLLOW_POLL_S, Service
 from mimoflow_desktop.script.lookup import find_workflow

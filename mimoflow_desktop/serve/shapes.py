@@ -7,9 +7,9 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.scene import Shared
-from mimoflow_desktop.runtime.record.report import brief_reports
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.results.report import brief_reports
+from mimoflow_desktop.store.store import Store
 
 
 def listed(run: RunSummary) -> dict[str, Json]:
@@ -49,9 +49,9 @@ def inputs(view: RunView) -> dict[str, Json]:
     return fields
 
 
-async def detailed(shared: Shared, view: RunView) -> dict[str, Json]:
+async def detailed(store: Store, view: RunView) -> dict[str, Json]:
     """With the result, usage and worktrees."""
-    (report,) = await asyncio.to_thread(brief_reports, shared, [view.summary()])
+    (report,) = await asyncio.to_thread(brief_reports, store, [view.summary()])
     return current(view) | report
 
 

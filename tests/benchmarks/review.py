@@ -119,7 +119,7 @@ async def main(application, root):
     ]
     async with open_window(application, None, None) as window:
         for name, _, *sizes in cases:
-            await asyncio.to_thread(make, root / name, window.app.service.shared.worktrees, *sizes)
+            await asyncio.to_thread(make, root / name, window.app.service.store.worktrees, *sizes)
         gc.freeze()
         for name, title, *_, worktrees in cases:
             await measure(window, root / name, title, worktrees > 1)

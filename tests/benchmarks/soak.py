@@ -43,7 +43,7 @@ def held(service):
 
 async def soak(total, window):
     from mimoflow_desktop.core.events import RunOptions
-    from mimoflow_desktop.runtime.engine.launch import Resumption
+    from mimoflow_desktop.runtime.engine.resume import Resumption
     from mimoflow_desktop.ui.routes import ToGallery, ToReview, ToRun
     from support.scripts import script
 

@@ -82,7 +82,7 @@ class Stage(Runner):
         return question
 
     def in_review(self, view):
-        return entries(self.service.shared.worktrees, UNDECIDED, run=view.id)
+        return entries(self.service.store.worktrees, UNDECIDED, run=view.id)
 
     def changes(self, entry):
         """Each file that a worktree changed, with its text."""

@@ -4,7 +4,7 @@ import pytest
 
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.runtime.authoring import check_script
 
 ARGS = {
     "parallel-understand": {},
@@ -20,7 +20,7 @@ ARGS = {
 @pytest.mark.parametrize("name", ARGS)
 def test_it_lints_clean_and_its_dry_run_touches_nothing(stage, actors, web, name):
     source = (resource("workflows") / f"{name}.js").read_text("utf-8")
-    assert asyncio.run(check_source(source, name, Limits())) == []
+    assert asyncio.run(check_script(source, name, Limits())).problems == []
     view = stage.play(name, ARGS[name], dry=True)
     assert len(view.agents) >= 2
     assert [line.text for line in view.transcript if "warning" in line.text or line.kind == "error"] == []

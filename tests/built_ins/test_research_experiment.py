@@ -1,7 +1,7 @@
 import pytest
 from built_ins.stage import CRASH, gives, in_turn, writes
 
-from mimoflow_desktop.runtime.primitives import agent
+from mimoflow_desktop.runtime.primitives import agents
 
 NAME = "research-experiment"
 ARGS = {"goal": "Less", "metric": "loss", "evalCmd": "sh tools/eval.sh", "editable": "*.txt， *.sh"}
@@ -60,8 +60,8 @@ def test_an_adverse_audit_undoes_the_gain_and_a_failed_one_is_a_gap(stage, actor
 
 
 def test_three_pivots_fit_the_default_and_each_trial_has_its_time_limit(stage, actors, monkeypatch):
-    limits, real = [], agent.time_limit
-    monkeypatch.setattr(agent, "time_limit", lambda seconds: limits.append(seconds) or real(seconds))
+    limits, real = [], agents.time_limit
+    monkeypatch.setattr(agents, "time_limit", lambda seconds: limits.append(seconds) or real(seconds))
     actors.parts["Make one"] = CRASH
     actors.parts["Write a JavaScript"] = gives({"pattern": r"^Loss = (\S+)"})
     args = ARGS | {"metric": "the last line's number", "literature": True}

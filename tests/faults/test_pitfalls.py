@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from mimoflow_desktop.core.events import AgentBriefed
-from mimoflow_desktop.runtime.engine.launch import Pick
+from mimoflow_desktop.runtime.engine.resume import Pick
 from mimoflow_desktop.ui.review.loading import card_for
 from mimoflow_desktop.worktrees.diff import FileChange
 from support.runner import reasons
@@ -76,9 +76,7 @@ def test_the_users_stash_is_out_of_an_isolated_agents_reach(flow, project, model
 def test_the_model_is_told_which_shell_it_has(flow):
     view = flow.run("return agent('x')")
     (briefed,) = [
-        e
-        for e in flow.service.shared.runs.read(view.id, bodies=[AgentBriefed])
-        if isinstance(e, AgentBriefed)
+        e for e in flow.service.store.runs.read(view.id, bodies=[AgentBriefed]) if isinstance(e, AgentBriefed)
     ]
     assert re.search(r"System: \w+, (Git )?[bB]ash\.", briefed.body.system)
 

@@ -9,7 +9,7 @@ import pytest
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import save_setting
-from mimoflow_desktop.runtime.engine.launch import Resumption
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from support.project import until
 from support.runner import errors, reasons
 from support.scripts import MODEL, turns

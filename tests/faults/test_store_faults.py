@@ -94,7 +94,7 @@ def test_a_worktree_that_is_sealed_while_the_store_is_locked_is_kept_for_review(
         waiting.with_name("go").touch()
         flow.until(lambda: waits_for(cause, view))
     assert flow.finish(view).ended.result["_worktree"]["changed"] and not view.problems
-    assert [entry.state for entry in entries(flow.service.shared.worktrees, run=view.id)] == ["kept"]
+    assert [entry.state for entry in entries(flow.service.store.worktrees, run=view.id)] == ["kept"]
 
 
 def test_a_cancel_does_not_wait_for_the_store(flow, model, home, monkeypatch):

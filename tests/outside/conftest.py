@@ -33,7 +33,9 @@ class Outside(Runner):
 
     def configure(self, **fields):
         for name, value in fields.items():
-            self.service.shared.settings = save_setting(("models", "outside", "scripted", name), value)
+            self.service.resources.settings_file.current = save_setting(
+                ("models", "outside", "scripted", name), value
+            )
 
     def start(self, body, **how):
         return super().start(STEPS + body, **{"model": "acp/scripted"} | how)

@@ -4,7 +4,7 @@ import pytest
 from outside.conftest import STEPS
 
 from mimoflow_desktop.core.events import PassEnded
-from mimoflow_desktop.runtime.engine.launch import Resumption
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.record.history import view_of
 
 BODY = "return agent(P('a', B('echo once >> log'), {hang: 1}, HEARD))"
@@ -55,7 +55,7 @@ def test_its_change_makes_later_results_stale(flow, project, asks):
 def test_a_crash_leaves_its_cost_unknown(flow):
     flow.configure(reports_cost=True)
     view = flow.hanging(BODY, allow=["bash"])
-    events = flow.service.shared.runs.read(view.id)
+    events = flow.service.store.runs.read(view.id)
     flow.wait(flow.service.cancel(view.id))
     assert view_of(view.id, events).usage.cost == 0
     assert (

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from mimoflow_desktop.cli.worktrees import worktrees
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
@@ -111,7 +111,7 @@ def test_a_run_without_worktrees_loads_no_code_for_them(project, model, monkeypa
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = project.cli("run", project.workflow("await agent(P('a', {}))"), "--model", MODEL)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "mimoflow_desktop.runtime.primitives.isolation" in loaded
+    assert done.returncode == 0 and "mimoflow_desktop.runtime.primitives.worktrees" in loaded
     assert not loaded & {"git", "mimoflow_desktop.worktrees.lifecycle", "mimoflow_desktop.worktrees.diff"}
 
 
@@ -168,7 +168,7 @@ def test_a_conflict_that_the_agent_left_unresolved_is_not_called_clean(bench, pr
     project.write("a.txt", "theirs\n")
     project.commit()
     bench.finish(bench.review.resolve(id))
-    found = queue.read_queue(bench.service.shared, project.path)
+    found = queue.read_queue(bench.service.store, project.path)
     queue.compare(found)
     assert queue.merge_states(found, [])[id].files == ["a.txt"]
     with pytest.raises(Refused, match="conflict markers"):
@@ -206,16 +206,16 @@ def test_a_live_run_keeps_its_worktree_and_a_dead_one_leaves_it_committed(bench,
     process = project.start(body)
     until(lambda: turns(model, "a") == [0, 1])
     bench.wait(reconcile(bench.service))
-    (entry,) = entries(bench.service.shared.worktrees)
+    (entry,) = entries(bench.service.store.worktrees)
     id = entry.worktree.id
-    assert not queue.read_queue(bench.service.shared, project.path).waiting
+    assert not queue.read_queue(bench.service.store, project.path).waiting
     for decision in (bench.review.discard([id]), bench.review.merge(Merge([id])), bench.review.free([id])):
         with pytest.raises(Refused, match="being worked on"):
             bench.wait(decision)
     process.kill()
     process.wait()
     bench.wait(reconcile(bench.service))
-    (item,) = queue.read_queue(bench.service.shared, project.path).waiting
+    (item,) = queue.read_queue(bench.service.store, project.path).waiting
     assert (item.entry.state, item.unfinished) == ("kept", True)
     assert project.git("show", f"{entry.worktree.branch}:b.txt") == "b"
 

@@ -38,7 +38,7 @@ def test_a_comment_goes_to_the_last_agent_that_could_edit(bench, model):
 
 def test_a_stored_author_with_no_tools_gives_way_to_a_new_agent(bench):
     id = in_one_worktree(bench, "W('x', '1'), {}", "await agent(P('reporter', {}), {cwd, tools: []})")
-    amend(bench.service.shared.worktrees, id, ["kept"], author=(bench.view.id, max(bench.view.agents)))
+    amend(bench.service.store.worktrees, id, ["kept"], author=(bench.view.id, max(bench.view.agents)))
     view = bench.finish(bench.review.ask(id, WRITE_ASKED))
     assert committed(bench, id) == ["asked", "x"]
     task = bench.wait(bench.service.history.conversation(view, 1)).attempts[0].messages[0]

@@ -7,7 +7,8 @@ from msgspec import UNSET
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.runtime.authoring import check_script
+from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.execution.protocol import Answer, Moment, Returned
 from mimoflow_desktop.script.saving import save_workflow
@@ -39,7 +40,7 @@ def alone(body, seed=1, **limits):
     async def play():
         moment = Moment(0, seed, 0)
         async with running_script(read_script(body, "test.rb", Limits()), Limits(**limits)) as process:
-            step, calls = await process.start(UNSET, None, moment), []
+            step, calls = await process.start(UNSET, CALLS, None, moment), []
             while not step.end:
                 calls += step.output
                 call = calls.pop(0)
@@ -176,9 +177,9 @@ def test_half_a_character_does_not_fail_the_run():
 
 def test_a_syntax_error_has_its_line_and_column(project):
     source = "# @description Broken\nx = 1\n'中' + ]\n"
-    (problem,) = asyncio.run(check_source(source, "a.rb", Limits()))
+    (problem,) = asyncio.run(check_script(source, "a.rb", Limits())).problems
     assert (problem.line, problem.column, problem.severity) == (3, 7, "error")
-    assert asyncio.run(check_source("# Sound\nagent('a')", "a.rb", Limits())) == []
+    assert asyncio.run(check_script("# Sound\nagent('a')", "a.rb", Limits())).problems == []
     with pytest.raises(Refused, match=":3:7: SyntaxError"):
         save_workflow(source, "a", "project", project.path, Limits())
     assert save_workflow("# Sound\n1", "a", "project", project.path, Limits()).name == "a.rb"

@@ -144,7 +144,7 @@ def test_an_unanswered_approval_holds_up_no_other_runs_check(attended):
 def test_a_worktree_discarded_meanwhile_is_not_built_on(attended, model):
     body = """const r = await agent(P('a', W('f', 'x'), {value: {n: 1}}), {isolation: 'worktree', schema: N});
         await agent(P('b', {gate: 'g'})); return worktree(r._worktree).catch((error) => error.message)"""
-    view, store = attended.start(body), attended.service.shared.worktrees
+    view, store = attended.start(body), attended.service.store.worktrees
     attended.until(lambda: turns(model, "b"))
     amend(store, entries(store)[0].worktree.id, ["kept"], state="discarded")
     model.open("g")

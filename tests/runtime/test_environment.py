@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.runtime.primitives.isolation import KEPT_READY
+from mimoflow_desktop.runtime.primitives.worktrees import KEPT_READY
 from mimoflow_desktop.worktrees.environment import copying, listing
 from support.scripts import MODEL
 

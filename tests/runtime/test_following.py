@@ -27,7 +27,7 @@ def test_one_unreadable_run_does_not_stop_the_others_being_followed(attended, pr
 def test_a_catch_up_that_overlaps_a_resume_swallows_no_result(flow, model, monkeypatch):
     """Its read is slow, so it comes back with a result that the run has stored but not yet taken."""
     view = flow.run("await ask('Go?'); return agent(P('a'))")
-    history, store = flow.service.history, flow.service.shared.runs
+    history, store = flow.service.history, flow.service.store.runs
     read, append, stored, folded = store.read, store.append, threading.Event(), threading.Event()
 
     def slow_read(*args, **options):

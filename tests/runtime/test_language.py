@@ -28,7 +28,7 @@ def test_a_tool_turn_and_a_structured_result(flow, model, name):
 def test_a_general_agents_first_request_is_within_7_kb_and_siblings_share_it(flow, model):
     view = flow.run("await parallel(['a', 'b'].map((id) => () => agent(P(id), {isolation: 'worktree'})))")
     assert max(entry["bytes"] for entry in model.log) < 7000
-    events = flow.service.shared.runs.read(view.id)
+    events = flow.service.store.runs.read(view.id)
     assert len({event.digest for event in events if hasattr(event, "digest")}) == 1
 
 

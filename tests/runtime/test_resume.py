@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.runtime.engine.launch import Pick, Resumption
+from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
 from mimoflow_desktop.runtime.followups import ask_agent
 from mimoflow_desktop.runtime.record.ledger import entries, save_entry
 from support.runner import reasons
@@ -134,7 +134,7 @@ def test_a_person_can_have_only_the_formatting_redone_or_type_the_result(flow, m
 
 def test_a_discarded_worktree_is_made_again(flow, model):
     view = flow.run("return agent(P('a', W('x', 'x'), {value: {n: 1}}), {schema: N, isolation: 'worktree'})")
-    first, store = view.ended.result["_worktree"], flow.service.shared.worktrees
+    first, store = view.ended.result["_worktree"], flow.service.store.worktrees
     save_entry(store, replace(entries(store)[0], state="discarded"))
     assert flow.resume(view).ended.result["_worktree"] != first and turns(model, "a") == [0, 1, 0, 1]
 
@@ -142,7 +142,7 @@ def test_a_discarded_worktree_is_made_again(flow, model):
 def test_a_reviewers_comment_continues_the_same_conversation_in_the_same_worktree(flow, project, model):
     steps = "W('x', 'one'), {say: 'first'}, W('x', 'two'), {say: 'second'}"
     flow.run(f"await agent(P('a', {steps}), {{isolation: 'worktree', check: 'cat x'}})", allow=["bash"])
-    store = flow.service.shared.worktrees
+    store = flow.service.store.worktrees
     follow_up = flow.finish(flow.wait(ask_agent(flow.service, entries(store)[0], "Make it two.")))
     (entry,) = entries(store)
     assert (follow_up.ended.result, follow_up.usage.output, turns(model, "a")) == ("second", 20, [0, 1, 2, 3])

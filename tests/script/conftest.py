@@ -5,6 +5,7 @@ import pytest
 from msgspec import UNSET
 
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.execution.protocol import Answer, Call, Dropped, Moment, Returned, Threw
 from mimoflow_desktop.script.source import read_script
@@ -45,7 +46,7 @@ def run():
     async def drive(script, limits, args, total, answer, seed):
         outcome, waiting, turn = Outcome(), {}, 0
         async with running_script(script, limits) as process:
-            step = await process.start(args, total, Moment(NOON, seed, 0))
+            step = await process.start(args, CALLS, total, Moment(NOON, seed, 0))
             while True:
                 outcome.output += step.output
                 waiting |= {call.id: call for call in step.output if isinstance(call, Call)}

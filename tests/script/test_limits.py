@@ -5,6 +5,7 @@ import pytest
 from msgspec import UNSET
 
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution import process as script_process
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.execution.protocol import Answer, Call, Log, Moment
@@ -100,7 +101,7 @@ def test_a_killed_process_ends_the_script_and_none_is_left_behind():
             assert len(children()) == 1
         assert not children()
         async with running_script(script, Limits()) as process:
-            (call,) = (await process.start(UNSET, None, Moment(0, 0, 0))).output
+            (call,) = (await process.start(UNSET, CALLS, None, Moment(0, 0, 0))).output
             assert isinstance(call, Call)
             children()[0].kill()
             return await process.deliver(Answer(call.id), Moment(0, 0, 0))

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from mimoflow_desktop.core import language
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.analysis.lint import check_source
-from mimoflow_desktop.script.analysis.usage import global_names
+from mimoflow_desktop.runtime.authoring import check_script
+from mimoflow_desktop.runtime.primitives.table import VOCABULARY
+from mimoflow_desktop.script.analysis.usage import engine_globals
 from mimoflow_desktop.script.reading.abandoning import Abandoned, abandonable
 from mimoflow_desktop.script.reading.syntax import Syntax
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
 PHASES = "phases: ['Find', { title: 'Fix' }]"
 NAMES = {"workflow": {"review": ""}, "agentType": {"explore": ""}, "model": {"lite": ""}}
@@ -21,7 +21,7 @@ TEMPLATES = [path.read_text("utf-8") for path in sorted(resource("templates").gl
 
 
 def lint(source):
-    return asyncio.run(check_source(source, "w.js", Limits(), NAMES))
+    return asyncio.run(check_script(source, "w.js", Limits(), NAMES)).problems
 
 
 def whole(body, meta=""):
@@ -190,7 +190,10 @@ def test_a_mangled_script_gets_positions_inside_its_text(source, edits):
 
 
 def test_the_linter_knows_exactly_the_globals_that_exist(run):
-    assert set(run("return Object.getOwnPropertyNames(globalThis)").value) == global_names() - {"arguments"}
+    assert set(run("return Object.getOwnPropertyNames(globalThis)").value) == {
+        *engine_globals(),
+        *VOCABULARY,
+    } - {"arguments"}
 
 
 def test_the_reference_agrees_with_the_vocabulary():
@@ -209,17 +212,14 @@ def test_the_reference_agrees_with_the_vocabulary():
     calls = {
         re.match(r"`(\w+(\(.*?\))?)", row[0])[1].replace("?", "") for row in rows("Call | What it gives")
     }
-    assert calls | {"meta"} == {
-        name + ("" if each.parameters is None else f"({', '.join(each.parameters)})")
-        for name, each in PRIMITIVES.items()
-    }
+    assert calls | {"meta"} == {each.usage for each in VOCABULARY.values()}
     options = set().union(*(names(row[0]) for row in rows("`agent`, `skill` | Meaning")))
-    assert options == spelt(PRIMITIVES["agent"]) == spelt(PRIMITIVES["skill"])
+    assert options == spelt(VOCABULARY["agent"]) == spelt(VOCABULARY["skill"])
     assert {
         call.strip("`"): set(re.findall(r"(?:^|; )`(\w+)", listed)) for call, listed in rows("Call | Options")
     } == {
         name: {option.name for option in each.options}
-        for name, each in PRIMITIVES.items()
+        for name, each in VOCABULARY.items()
         if each.options and name not in ("agent", "skill")
     }
 
@@ -227,5 +227,5 @@ def test_the_reference_agrees_with_the_vocabulary():
 def test_a_fix_does_not_depend_on_the_language_of_the_message(monkeypatch):
     monkeypatch.setattr(language, "_translate", lambda text: text.replace("?", "？"))
     source = "export const meta = { name: 'w', description: 'd', phases: ['Review'] }\nphase('Review'); phase('Reviw')"
-    (found,) = asyncio.run(check_source(source, "w.js", Limits()))
+    (found,) = asyncio.run(check_script(source, "w.js", Limits())).problems
     assert found.message.endswith("？") and found.fix.text == '"Review"'

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.analysis.lint import check_source
+from mimoflow_desktop.runtime.authoring import check_script
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.reading.meta import PermissionSpec, PhaseSpec
 from mimoflow_desktop.script.source import load_script, read_script
@@ -164,5 +164,5 @@ def test_a_mangled_script_is_read_or_refused_at_a_place_in_it(source):
 @settings(max_examples=80)
 @given(mangled())
 def test_the_linter_places_problems_inside_a_mangled_script(source):
-    for problem in asyncio.run(check_source(source, "w.js", Limits())):
+    for problem in asyncio.run(check_script(source, "w.js", Limits())).problems:
         assert_inside(source, problem)

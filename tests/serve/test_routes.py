@@ -142,7 +142,7 @@ def test_a_store_that_cannot_be_used_is_not_blamed_on_the_caller(play, monkeypat
         raise StoreUnavailable("The store is locked.")
 
     async def scenario(api):
-        monkeypatch.setattr(api.service.shared.runs, "summaries", locked)
+        monkeypatch.setattr(api.service.store.runs, "summaries", locked)
         assert "locked" in (await api("GET", "?sessionID=s", 503))["error"]
 
     play(scenario)

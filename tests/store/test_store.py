@@ -52,7 +52,7 @@ def test_runs_are_paged_searched_renamed_and_deleted(project, model):
         with pytest.raises(Refused, match="still running"):
             flow.wait(history.delete(live.id))
         flow.wait(history.delete(said.id))
-        assert found("") == [live.id, given.id] and not flow.service.shared.runs.read(said.id)
+        assert found("") == [live.id, given.id] and not flow.service.store.runs.read(said.id)
 
 
 def test_one_damaged_run_hides_no_other_and_is_not_shown_as_running(project, model, home):

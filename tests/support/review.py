@@ -28,7 +28,7 @@ class Bench:
         return view
 
     def items(self):
-        return queue.read_queue(self.service.shared, self.project.path).items
+        return queue.read_queue(self.service.store, self.project.path).items
 
     def entry(self, id):
         return self.wait(self.review.entry(id))

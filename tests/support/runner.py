@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from msgspec import UNSET
 
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.runtime.engine.launch import Resumption
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.service import open_service
 from support.scripts import MODEL, script
 

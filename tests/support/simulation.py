@@ -100,7 +100,7 @@ class Pass:
         self.claims = {}  # record id to (site, step, the records of the writes received by then)
         self.before_live, self.work, self.done = None, Counter(), False
         try:
-            for call in self.journal.to_reopen(picked, retry_failed, discarded):
+            for call in self.journal.to_reopen(picked, retry_failed, discarded, ["readFile", "timer"]):
                 self.emit(CallReopened(call))
             self.replay = Replay(self.journal, self.emit, 0, 7)
             self.play(script)

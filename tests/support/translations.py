@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 import mimoflow_desktop
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.runtime.primitives.table import VOCABULARY as NAMES
 from mimoflow_desktop.script.source import load_script
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.language import BUILT_INS, CODE, VOCABULARY, reworded
 
 QT_LACKS = [("QFileDialog", "&Look in:"), ("QFileDialog", "Files of &type:")]  # in its own Chinese
@@ -43,7 +43,7 @@ def wanted():
         found |= {(CODE, text) for text in window_texts(path.read_text("utf-8"), path)}
     for path in resource("workflows").glob("*.js"):
         reworded(load_script(path, Limits()).meta, lambda text: found.add((BUILT_INS, text)))
-    for primitive in PRIMITIVES.values():
+    for primitive in NAMES.values():
         found |= {(VOCABULARY, each.help) for each in (primitive, *primitive.options)}
     return found
 

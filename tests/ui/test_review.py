@@ -193,7 +193,7 @@ def test_the_same_change_reads_as_one_and_an_idle_screen_starts_nothing(user, pr
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *a, **k: started.append(a[1]) or begin(*a, **k))
     user.app.store_changed.connect(lambda: heard.append(1))
     for count in (1, 2):  # even while others write to the store
-        with user.app.service.shared.database.writing() as connection:
+        with user.app.service.store.database.writing() as connection:
             connection.exec_driver_sql("UPDATE runs SET created = created + 1")
         user.until(lambda count=count: len(heard) >= count and screen.board.settled)
     assert not started

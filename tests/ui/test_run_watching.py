@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QPlainTextEdit, QTa
 from mimoflow_desktop.core.conversation import Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.paths import resource
-from mimoflow_desktop.runtime.engine.scene import Draft
+from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.record.history import Attempt
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.ui.diff.inline import InlineDiff

@@ -1,1 +1,1 @@
-"""One start or resume of a run, from its checks to its end."""
+"""One pass of a run. A call goes from its script to the journal, to admission, to its primitive."""

@@ -6,6 +6,8 @@ import math
 import random
 import time
 
+from mimoflow_desktop.agents.loop import AgentFailed
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import (
@@ -13,6 +15,7 @@ from mimoflow_desktop.core.events import (
     CallFinished,
     CallReopened,
     Event,
+    Failure,
     LineLogged,
     MessageRecorded,
     PassEnded,
@@ -20,11 +23,16 @@ from mimoflow_desktop.core.events import (
     Status,
 )
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.engine.scene import Job, Scene
-from mimoflow_desktop.runtime.engine.scripts import Frame, Scripts
-from mimoflow_desktop.runtime.primitives.dry import DryCalls
-from mimoflow_desktop.runtime.primitives.live import LiveCalls
+from mimoflow_desktop.core.values import well_formed
+from mimoflow_desktop.runtime.context.call import CallContext
+from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.engine.admission import Admission
+from mimoflow_desktop.runtime.engine.scripts import RunningScript, Scripts
+from mimoflow_desktop.runtime.primitives.agents import agent_failed
+from mimoflow_desktop.runtime.primitives.table import PRIMITIVES
+from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees
 from mimoflow_desktop.script.execution.protocol import Returned
+from mimoflow_desktop.store.database import StoreError
 
 logger = logging.getLogger(__name__)
 # For a full or locked store. In the window the wait has no end, since a person can free it or cancel.
@@ -32,88 +40,88 @@ UNATTENDED_PATIENCE_S = 600.0
 
 
 class Driver:
-    def __init__(self, scene: Scene, root: Frame, answer: str | None = None) -> None:
-        self.scene, self.scripts = scene, Scripts(scene, root)
-        dry = scene.started.dry
-        self._calls = DryCalls(scene) if dry else LiveCalls(scene, lambda: self.stop("cancelled"), answer)
+    def __init__(self, run: RunContext, root: RunningScript) -> None:
+        self.run, self.scripts = run, Scripts(run, root)
+        self._admission = Admission(run, lambda: self.stop("cancelled"))
         self._tasks: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
         self._ending: asyncio.Future[PassEnded] = asyncio.get_running_loop().create_future()
-        scene.recorder.on_stored = self._stored
-        scene.recorder.broken.add_done_callback(lambda broken: self._fail(broken.result()))
+        run.recorder.on_stored = self._stored
+        run.recorder.broken.add_done_callback(lambda broken: self._fail(broken.result()))
 
     @property
     def ending(self) -> bool:
         return self._ending.done()
 
-    async def run(self) -> None:
+    async def drive(self) -> None:
         """Returns when nothing of the pass is left running. Raises if its end could not be stored."""
-        steering = asyncio.create_task(self._steer())
-        steering.add_done_callback(self._task_done)
+        playing = asyncio.create_task(self._play_in_time())
+        playing.add_done_callback(self._task_done)
         try:
             ended = await self._ending
         finally:
-            tasks = [steering, *self._tasks]
+            tasks = [playing, *self._tasks]
             for task in tasks:
                 if not task.cancelling():
                     task.cancel()
             await asyncio.wait(tasks)
             await self.scripts.close()
-            await self._calls.close()
+            self._admission.close()
+            await self.run.state(RunWorktrees).close()
         if ended.cause == "spending-cap":  # requests that were in flight have added to the figure since
-            ended.error = self.scene.cap.reached() or ended.error
-        elif overrun := self.scene.cap.overrun():
-            self.scene.recorder.add(LineLogged(0, *overrun))
-        self.scene.recorder.add(ended)
-        await self.scene.recorder.close()
+            ended.error = self.run.cap.reached() or ended.error
+        elif overrun := self.run.cap.overrun():
+            self.run.recorder.add(LineLogged(0, *overrun))
+        self.run.recorder.add(ended)
+        await self.run.recorder.close()
 
     async def replay(self) -> None:
         """Runs the scripts until something would go live."""
-        await self.scripts.start(self.scene.started.args)
+        await self.scripts.start(self.run.started.args)
         await self._deliver()
 
     def stop(self, status: Status, error: str | None = None) -> None:
         if status != "failed":  # a person is waiting
-            self.scene.recorder.patience_s = 0
+            self.run.recorder.patience_s = 0
         self._end(PassEnded(status, error=error))
 
-    def pause(self, need: NeedsPerson) -> None:
+    def pause(self, reason: NeedsPerson) -> None:
         if not self.ending:
-            self.scene.pause(need)
+            self.run.gate.pause(reason)
             self._wake.set()
 
     def adjust(self, options: RunOptions) -> None:
         if self.ending:
             raise Refused(tr("This run has just ended."))
-        self.scene.adjust(options)
+        self.run.adjust(options)
 
-    async def interrupt(self, call: int) -> Job:
+    async def interrupt(self, call_id: int) -> CallContext:
         """Stops one unfinished agent, for the caller to `finish` or `restart` at once."""
-        job = self.scripts.jobs.get(call)
-        if job and job.task and job.task.cancelling():
+        call = self.scripts.calls.get(call_id)
+        if call and call.task and call.task.cancelling():
             raise Refused(tr("That agent is already being stopped."))
-        if job and job.task and job.task.cancel():
-            await asyncio.wait([job.task])
-        if not job or job.record.finished or call not in self.scripts.jobs or self.ending:
+        if call and call.task and call.task.cancel():
+            await asyncio.wait([call.task])
+        if not call or call.record.finished or call_id not in self.scripts.calls or self.ending:
             raise Refused(tr("That agent is no longer at work."))
-        return job
+        return call
 
-    def restart(self, job: Job, model: str = "") -> None:
-        self.scene.recorder.add(CallReopened(job.record.id, model=model))
-        if job.task:  # else it has yet to go live
-            self._launch(job)
+    def restart(self, call: CallContext, model: str = "") -> None:
+        self.run.recorder.add(CallReopened(call.id, model=model))
+        if call.task:  # else it has yet to go live
+            self._launch(call)
 
-    def finish(self, job: Job, finished: CallFinished) -> None:
-        finished.at_ms = finished.at_ms or time.time_ns() // 1_000_000
+    def finish(self, call: CallContext, finished: CallFinished) -> None:
+        finished.at_ms = time.time_ns() // 1_000_000 + self.run.skipped_ms
         finished.seed, finished.tokens, finished.worktree = (
             random.getrandbits(32),
-            job.record.tokens,
-            job.left,
+            call.record.tokens,
+            call.changed_worktree,
         )
-        self.scene.recorder.add(finished)
+        self.run.recorder.add(finished)
 
-    async def _steer(self) -> None:
-        seconds = self.scene.limits.script_seconds
+    async def _play_in_time(self) -> None:
+        seconds = self.run.limits.script_seconds
         try:
             async with time_limit(seconds):
                 self._end(await self._play())
@@ -124,19 +132,19 @@ class Driver:
             )
 
     async def _play(self) -> PassEnded:
-        scene = self.scene
-        await scene.recorder.commit()  # nothing is spent on a pass that the store would not take
+        run = self.run
+        await run.recorder.commit()  # nothing is spent on a pass that the store would not take
         if not self.ending:
-            scene.recorder.patience_s = math.inf if scene.shared.inbox else UNATTENDED_PATIENCE_S
+            run.recorder.patience_s = math.inf if run.resources.inbox else UNATTENDED_PATIENCE_S
         await self.replay()
         while not (end := self.scripts.end):
             self._go_live()
-            if scene.pausing and not self._tasks:
-                await scene.recorder.commit()
+            if run.gate.reason and not self._tasks:
+                await run.recorder.commit()
                 if not self._wake.is_set():
-                    if scene.failing:
-                        return PassEnded("failed", error=scene.failing)
-                    return PassEnded("paused", error=str(scene.pausing), cause=scene.pausing.cause)
+                    if run.gate.failure:
+                        return PassEnded("failed", error=run.gate.failure)
+                    return PassEnded("paused", error=str(run.gate.reason), cause=run.gate.reason.cause)
             await self._wake.wait()
             await self._deliver()
         return (
@@ -146,62 +154,78 @@ class Driver:
         )
 
     async def _deliver(self) -> None:
-        while not self.scripts.end and (finished := self.scene.replay.deliver()):
+        while not self.scripts.end and (finished := self.run.replay.deliver()):
             await self.scripts.deliver(finished)
         self._wake.clear()
 
     def _go_live(self) -> None:
-        if not self.scene.pausing:
-            jobs = [self.scripts.jobs[record.id] for record in self.scene.replay.go_live()]
-            self._calls.admission.enrol([job for job in jobs if job.record.is_agent])
-            for job in jobs:
-                self._launch(job)
+        if not self.run.gate.reason:
+            calls = [self.scripts.calls[record.id] for record in self.run.replay.go_live()]
+            self._admission.enrol([call for call in calls if call.record.is_agent])
+            for call in calls:
+                self._launch(call)
 
-    def _launch(self, job: Job) -> None:
-        job.task = asyncio.create_task(self._perform(job))
-        job.task.add_done_callback(self._task_done)
-        self._tasks.add(job.task)
+    def _launch(self, call: CallContext) -> None:
+        call.task = asyncio.create_task(self._perform(call))
+        call.task.add_done_callback(self._task_done)
+        self._tasks.add(call.task)
 
-    async def _perform(self, job: Job) -> None:
+    async def _perform(self, call: CallContext) -> None:
         try:
-            self.finish(job, await self._calls.perform(job))
-        except NeedsPerson as need:
-            self.scene.pause(need)
+            self.finish(call, await self._outcome(call))
+        except NeedsPerson as reason:
+            self.run.gate.pause(reason)
         except OSError as error:
-            self.scene.wind_down(_blamed(error))
+            self.run.gate.fail(_explained(error))
         finally:
-            if self.scene.pausing and job.record.is_agent and not job.record.finished:
-                self.scene.recorder.add(CallAbandoned(job.record.id))
+            if self.run.gate.reason and call.record.is_agent and not call.record.finished:
+                self.run.recorder.add(CallAbandoned(call.id))
+
+    async def _outcome(self, call: CallContext) -> CallFinished:
+        """Takes a call through admission to its primitive."""
+        primitive = PRIMITIVES[call.request.kind]
+        try:
+            if call.record.is_agent:
+                await self._admission.admit(call)
+            return await (primitive.dry if self.run.started.dry else primitive.live)(call)
+        except AgentFailed as failed:
+            return agent_failed(call, failed)
+        except (Refused, Denied, OSError, ValueError) as error:
+            if call.record.is_agent or isinstance(error, StoreError) or is_shortage(error):
+                raise
+            self.run.require_workspace()  # a project that has just moved is no fault of this call
+            detail = well_formed(f"{primitive.name}(): {error}")
+            return CallFinished(call.id, failure=Failure("error", detail, throws=True))
 
     def _stored(self, events: list[Event]) -> None:
         for event in events:
             if isinstance(event, CallFinished):
-                self.scene.replay.offer(event)
+                self.run.replay.offer(event)
                 self._wake.set()
             elif (
                 isinstance(event, MessageRecorded)
-                and (job := self.scripts.jobs.get(event.call))
-                and job.draft
+                and (call := self.scripts.calls.get(event.call))
+                and call.draft
             ):
-                job.draft.clear()
+                call.draft.clear()
 
     def _task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self._fail(error)
-        elif self.scene.pausing:
+        elif self.run.gate.reason:
             self._wake.set()
 
     def _fail(self, error: BaseException) -> None:
         """No call is blamed, so each unfinished one continues on resume."""
-        self.stop("failed", _blamed(error))
+        self.stop("failed", _explained(error))
 
     def _end(self, ended: PassEnded) -> None:
         if not self.ending:
             self._ending.set_result(ended)
 
 
-def _blamed(error: BaseException) -> str:
+def _explained(error: BaseException) -> str:
     logger.error("A run was stopped", exc_info=error)
     if isinstance(error, Refused):
         return str(error)

@@ -1,86 +1,74 @@
-"""What is settled before a pass starts. Whatever is wrong is refused here, with nothing spent."""
+"""Starts a run: its lock, its script's process and its driver. What is wrong is refused before spending."""
 
+import asyncio
+import json
+import secrets
 import shlex
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 from random import getrandbits
 
 import msgspec
-from msgspec import UNSET, Struct
 
 from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallReopened, PassStarted, RunOptions, UserMessageQueued
+from mimoflow_desktop.core.events import (
+    PassStarted,
+    RunOptions,
+)
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.processes import run_program
-from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.runtime.engine.scene import Shared, rules_of
-from mimoflow_desktop.runtime.primitives.agent import agent_finished
+from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.core.values import Json, parse_json
+from mimoflow_desktop.runtime.context.call import Scope
+from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.context.run import RunContext, rules_of
+from mimoflow_desktop.runtime.engine.driver import Driver
+from mimoflow_desktop.runtime.engine.scripts import RunningScript
+from mimoflow_desktop.runtime.engine.workspace import existing_folder, head_of, inode_of
+from mimoflow_desktop.runtime.record.journal import Journal
 from mimoflow_desktop.runtime.record.recorder import Recorder
-from mimoflow_desktop.script.arguments import COMMAND_FORMATS, properties_of_format
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.script.arguments import COMMAND_FORMATS, prepare_args, properties_of_format
+from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.store.locks import own_run
+
+# Whoever lists runs holds a dead run's lock for a moment.
+LOCK_PATIENCE_S = 1.5
 
 
 class NoModel(Refused):
     """Front ends answer this with their own way to set one up."""
 
 
-class Pick(Struct, frozen=True):
-    """What a person wants of one recorded agent. By default it runs afresh."""
-
-    model: str = ""
-    note: str = ""  # it keeps its conversation, and is told this
-    value: Json = UNSET  # it does not run: this is its result
-
-
-class Resumption(Struct, frozen=True):
-    """What changes for a resume. None keeps what the run had."""
-
-    script: Script | None = None
-    options: RunOptions | None = None
-    retry_failed: bool = False
-    picks: dict[int, Pick] = {}
-    answer: str | None = None  # to the question that paused it
-    workspace: Path | None = None  # where the person says that the workspace has moved to
-    known_folders: list[
-        Path
-    ] = []  # where the person works. A moved workspace is looked for in and above them
+async def first_pass(
+    resources: Resources,
+    stack: AsyncExitStack,
+    script: Script,
+    workspace: Path,
+    args: Json,
+    options: RunOptions,
+    dry: bool,
+) -> Driver:
+    workspace = await asyncio.to_thread(existing_folder, workspace)
+    args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
+    options = msgspec.structs.replace(options, model_chosen=bool(options.model))
+    root, options = await start_script(resources, stack, script, workspace, options, dry)
+    started = started_event(script, workspace, args, options)
+    started.head, started.dry = await cancellable(head_of, workspace), dry
+    view = RunView(secrets.token_hex(5), started)
+    if not dry:
+        await own(stack, view.id)
+    recorder = Recorder(view, Journal(), None if dry else resources.store.runs)
+    recorder.add(started)
+    return Driver(RunContext(resources, recorder, started), root)
 
 
 def wanted_rules(script: Script) -> list[str]:
     """`meta.permissions` as rules."""
     declared = (declared_rules(each.permission, each.patterns) for each in script.meta.permissions)
     return list(dict.fromkeys(rule for rules in declared for rule in rules))
-
-
-def existing_folder(folder: Path) -> Path:
-    folder = folder.expanduser().resolve()
-    if not folder.exists():
-        raise Refused(tr("The workspace {folder} does not exist.", folder=folder))
-    if not folder.is_dir():
-        raise Refused(tr("The workspace {folder} is not a folder.", folder=folder))
-    if well_formed(str(folder)) != str(folder):
-        raise Refused(
-            tr("The path {folder} is not UTF-8 text. Rename the folder.", folder=well_formed(str(folder)))
-        )
-    return folder
-
-
-def head_of(workspace: Path) -> str:
-    """The project's commit, or "" where it has none. Blocks.
-
-    It does without `Git`, because importing GitPython would add a tenth of a second to every run's start.
-    """
-    try:
-        done = run_program(["git", "rev-parse", "--quiet", "--verify", "HEAD"], workspace)
-        return done.stdout.decode().strip()
-    except OSError:
-        return ""
-
-
-def inode_of(folder: Path) -> str:
-    """The number by which the file system knows a folder, whatever it is renamed to."""
-    return str(folder.stat().st_ino)
 
 
 def started_event(script: Script, workspace: Path, args: Json, options: RunOptions) -> PassStarted:
@@ -104,16 +92,16 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
 
 
 async def checked_options(
-    shared: Shared, script: Script, workspace: Path, options: RunOptions, dry: bool
+    resources: Resources, script: Script, workspace: Path, options: RunOptions, dry: bool
 ) -> RunOptions:
     """With the run's model filled in and proved usable."""
-    shared.settings.limits.but(options.limits)
-    rules = rules_of(options, shared.settings, workspace)
-    own, default = shared.models.resolve(script.meta.model), shared.settings.models.default
+    resources.settings.limits.but(options.limits)
+    rules = rules_of(options, resources.settings, workspace)
+    own, default = resources.models.resolve(script.meta.model), resources.settings.models.default
     names = [options.model] if options.model else [name for name in (own, default) if name]
     if dry:
         return msgspec.structs.replace(options, model=next(iter(names), ""))
-    if not shared.inbox and (lacking := [rule for rule in wanted_rules(script) if not rules.covers(rule)]):
+    if not resources.inbox and (lacking := [rule for rule in wanted_rules(script) if not rules.covers(rule)]):
         flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in lacking)
         raise Refused(
             f"{script.meta.name} needs permissions that were not given. To give them, add:\n  {flags}"
@@ -121,9 +109,9 @@ async def checked_options(
     if not names:
         raise NoModel(tr("No model is set up."))
     try:
-        model = await shared.models.open(names[0])
+        model = await resources.models.open(names[0])
     except Refused:
-        model = await shared.models.open(names[-1])
+        model = await resources.models.open(names[-1])
     if "spend_usd" in options.limits and not model.priced:
         raise Refused(
             tr(
@@ -135,16 +123,30 @@ async def checked_options(
     return msgspec.structs.replace(options, model=model.name)
 
 
-def reopen(recorder: Recorder, how: Resumption, retry_failed: bool, discarded: list[str]) -> None:
-    journal = recorder.journal
-    for call in journal.to_reopen(how.picks, retry_failed, discarded):
-        pick, record = how.picks.get(call, Pick()), journal.records[call]
-        earlier, typed = record.finished, pick.value is not UNSET
-        keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
-        recorder.add(CallReopened(call, keep, model=pick.model))
-        if typed:
-            finished = agent_finished(call, pick.value)
-            finished.tokens, finished.worktree = record.tokens, earlier and earlier.worktree
-            recorder.add(finished)
-        elif pick.note:
-            recorder.add(UserMessageQueued(call, well_formed(pick.note)))
+async def start_script(
+    resources: Resources,
+    stack: AsyncExitStack,
+    script: Script,
+    workspace: Path,
+    options: RunOptions,
+    dry: bool,
+) -> tuple[RunningScript, RunOptions]:
+    closer = await stack.enter_async_context(AsyncExitStack())
+    process = await closer.enter_async_context(
+        running_script(script, resources.settings.limits.but(options.limits))
+    )
+    options = await checked_options(resources, script, workspace, options, dry)
+    return RunningScript(Scope(0, script, workspace, options.model), process, closer), options
+
+
+async def own(stack: AsyncExitStack, run_id: str) -> None:
+    if not (lock := await asyncio.to_thread(own_run, run_id, LOCK_PATIENCE_S)):
+        raise Refused(tr("Run {run} is still running. Wait for it, or cancel it first.", run=run_id))
+    stack.callback(lock.release)
+
+
+def _storable(args: Json) -> Json:
+    try:
+        return args if args is msgspec.UNSET else parse_json(json.dumps(args))
+    except (ValueError, RecursionError) as error:
+        raise Refused(tr("The arguments are not usable JSON: {error}.", error=error)) from None

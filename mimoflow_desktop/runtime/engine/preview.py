@@ -8,10 +8,9 @@ from typing import Literal
 from mimoflow_desktop.agents.outside.model import reloadable
 from mimoflow_desktop.agents.outside.rows import is_outside
 from mimoflow_desktop.core.conversation import Usage
-from mimoflow_desktop.runtime.engine.launch import Resumption
-from mimoflow_desktop.runtime.engine.opening import next_pass
-from mimoflow_desktop.runtime.engine.scene import Shared
-from mimoflow_desktop.runtime.primitives.agent_host import stored_attempt
+from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
+from mimoflow_desktop.runtime.record.history import stored_attempt
 from mimoflow_desktop.runtime.record.journal import CallRecord
 from mimoflow_desktop.script.execution.protocol import Threw
 
@@ -31,12 +30,12 @@ class Preview:
     error: str | None  # with which the script fails before anything runs
 
 
-async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
+async def preview(resources: Resources, run_id: str, how: Resumption) -> Preview:
     async with AsyncExitStack() as stack:
-        driver = await next_pass(shared, stack, run_id, how, None)
+        driver = await next_pass(resources, stack, run_id, how, None)
         stack.push_async_callback(driver.scripts.close)
-        recorder, began = driver.scene.recorder, driver.scene.started.seq
-        head_moved = recorder.view.started.head != driver.scene.started.head
+        recorder, began = driver.run.recorder, driver.run.started.seq
+        head_moved = recorder.view.started.head != driver.run.started.head
         await driver.replay()
         await recorder.close()
     records = recorder.journal.records.values()
@@ -45,7 +44,7 @@ async def preview(shared: Shared, run_id: str, how: Resumption) -> Preview:
     for call, fate in fates.items():
         model = recorder.journal.records[call].model or recorder.view.agents[call].model
         if fate == "continues" and is_outside(model):
-            _, messages = await asyncio.to_thread(stored_attempt, shared.runs, run_id, call)
+            _, messages = await asyncio.to_thread(stored_attempt, resources.store.runs, run_id, call)
             fates[call] = fate if reloadable(messages, model) else "restarts"
     kept = [
         recorder.view.agents[call].attempt_usage

@@ -21,10 +21,12 @@ from mimoflow_desktop.core.events import (
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
+from mimoflow_desktop.runtime.context.call import CallContext, Scope
+from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.children import Miswired, child_place, find_child
-from mimoflow_desktop.runtime.engine.scene import Job, Scene, Scope
-from mimoflow_desktop.runtime.primitives.agent import model_for
-from mimoflow_desktop.runtime.primitives.options import marks_of, misshapen
+from mimoflow_desktop.runtime.primitives.agents import model_for
+from mimoflow_desktop.runtime.primitives.options import marks_of
+from mimoflow_desktop.runtime.primitives.table import CALLS, PRIMITIVES
 from mimoflow_desktop.runtime.record.journal import call_key
 from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
 from mimoflow_desktop.script.execution.protocol import (
@@ -39,37 +41,40 @@ from mimoflow_desktop.script.execution.protocol import (
     Threw,
 )
 from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.script.vocabulary import WORKFLOW
 
 LOG_CHARS = 20_000
 BREATH = 200  # of a step's output, after which the window and other runs get a turn
 
 
 @dataclass(eq=False)
-class Frame:
-    """A script that is running."""
+class RunningScript:
+    """A script that is running, with the calls that it has open."""
 
     scope: Scope
     process: ScriptProcess
     closer: AsyncExitStack
-    caller: tuple[Frame, Call] | None = None
+    caller: tuple[RunningScript, Call] | None = None
     phase: str = ""
-    open: dict[int, tuple[Call, Job | Frame | None]] = field(default_factory=dict)
+    open: dict[int, tuple[Call, CallContext | RunningScript | None]] = field(default_factory=dict)
 
     def lineage(self) -> list[Script]:
         return [*(self.caller[0].lineage() if self.caller else []), self.scope.script]
 
-    def at(self, call: Call) -> str:
-        return f"{self.scope.script.file}:{call.line}:{call.column}"
+    def at(self, request: Call) -> str:
+        return f"{self.scope.script.file}:{request.line}:{request.column}"
 
 
 class Scripts:
-    def __init__(self, scene: Scene, root: Frame) -> None:
-        self.scene, self._root = scene, root
+    def __init__(self, run: RunContext, root: RunningScript) -> None:
+        self.run, self._root = run, root
         self.end: Returned | Threw | None = None
-        self.jobs: dict[int, Job] = {}  # by record
+        self.calls: dict[int, CallContext] = {}  # by record
         self._frames = {0: root}
         self._numbered = 0
-        self._due: deque[tuple[Frame, Answer | tuple[Call, str]]] = deque()  # children to start or report
+        self._due: deque[tuple[RunningScript, Answer | tuple[Call, str]]] = (
+            deque()
+        )  # children to start or report
 
     async def start(self, args: Json) -> None:
         await self._start(self._root, args)
@@ -77,8 +82,8 @@ class Scripts:
 
     async def deliver(self, finished: CallFinished) -> None:
         """Hands over one result, and returns when every script is idle again."""
-        job = self.jobs.pop(finished.call)
-        self._due.append((self._frames[job.scope.number], _answer(job, finished)))
+        call = self.calls.pop(finished.call)
+        self._due.append((self._frames[call.scope.number], _answer(call, finished)))
         await self._settle()
 
     async def close(self) -> None:
@@ -91,24 +96,24 @@ class Scripts:
                 continue
             if isinstance(due, Answer):
                 del frame.open[due.id]
-                await self._take(frame, await frame.process.deliver(due, self.scene.replay.moment()))
+                await self._take_step(frame, await frame.process.deliver(due, self.run.replay.moment()))
                 continue
             try:
                 await self._start_child(frame, *due)
             except Miswired as error:
                 self.end = Threw(f"{frame.at(due[0])}: {error}")
 
-    async def _start(self, frame: Frame, args: Json) -> None:
-        budget = self.scene.options.budget_tokens
-        await self._take(frame, await frame.process.start(args, budget, self.scene.replay.moment()))
+    async def _start(self, frame: RunningScript, args: Json) -> None:
+        budget = self.run.options.budget_tokens
+        await self._take_step(frame, await frame.process.start(args, CALLS, budget, self.run.replay.moment()))
 
-    async def _take(self, frame: Frame, step: Step) -> None:
-        add, number = self.scene.recorder.add, frame.scope.number
+    async def _take_step(self, frame: RunningScript, step: Step) -> None:
+        add, number = self.run.recorder.add, frame.scope.number
         for count, item in enumerate(step.output, 1):
             if not count % BREATH:
                 await asyncio.sleep(0)
             match item:
-                case Call() if problem := misshapen(item.args):
+                case Call() if problem := PRIMITIVES.get(item.kind, WORKFLOW).problem_with(item.args):
                     text = tr(
                         "{item}: What {kind}() was given is wrong as JSON: {problem}",
                         item=frame.at(item),
@@ -132,64 +137,71 @@ class Scripts:
         if step.end:
             await self._finish(frame, step.end)
 
-    def _issue(self, frame: Frame, call: Call) -> Job:
-        scene, scope, options = self.scene, frame.scope, call.args.get("options") or {}
-        key = call_key(call.kind, scope.folder.relative_to(scene.workspace).as_posix(), call.args)
-        issued = CallIssued(0, call.kind, key, scope.number, line=call.line)
-        if call.kind in AGENT_KINDS:
-            name = options.get("label") or call.args.get("prompt") or call.args.get("name") or call.kind
+    def _issue(self, frame: RunningScript, request: Call) -> CallContext:
+        run, scope, options = self.run, frame.scope, request.args.get("options") or {}
+        key = call_key(request.kind, scope.folder.relative_to(run.workspace).as_posix(), request.args)
+        issued = CallIssued(0, request.kind, key, scope.number, line=request.line)
+        if request.kind in AGENT_KINDS:
+            name = (
+                options.get("label") or request.args.get("prompt") or request.args.get("name") or request.kind
+            )
             issued.label = one_line(as_text(name), 200 if options.get("label") else 60)
             issued.agent_type = one_line(as_text(options.get("agentType") or ""))
             issued.phase = as_text(options.get("phase") or frame.phase)
-            issued.model, issued.marks = model_for(scene, scope, options.get("model")), marks_of(options)
+            issued.model, issued.marks = model_for(run, scope, options.get("model")), marks_of(options)
         # An agent's prompt is kept once, in its conversation, and a file's content in the file.
-        issued.body = {name: value for name, value in call.args.items() if name not in ("prompt", "content")}
-        record = scene.replay.issue(issued)
-        scene.live_tokens += record.tokens
-        self.jobs[record.id] = Job(record, call, scope, issued.label or scope.script.meta.name, issued.model)
-        return self.jobs[record.id]
+        issued.body = {
+            name: value for name, value in request.args.items() if name not in ("prompt", "content")
+        }
+        record = run.replay.issue(issued)
+        run.cap.output_tokens += record.tokens
+        label, changes = issued.label or scope.script.meta.name, PRIMITIVES[request.kind].changes
+        self.calls[record.id] = CallContext(run, record, request, scope, label, issued.model, changes)
+        return self.calls[record.id]
 
-    async def _start_child(self, parent: Frame, call: Call, phase: str) -> None:
-        scene, above = self.scene, parent.scope
+    async def _start_child(self, parent: RunningScript, request: Call, phase: str) -> None:
+        run, above = self.run, parent.scope
         self._numbered += 1
-        name = one_line(as_text(call.args.get("ref")), 60)  # until its script has been read
-        started = ChildStarted(self._numbered, above.number, phase, name, call.line)
+        name = one_line(as_text(request.args.get("ref")), 60)  # until its script has been read
+        started = ChildStarted(self._numbered, above.number, phase, name, request.line)
         closer = AsyncExitStack()
         try:
-            folder, width = await asyncio.to_thread(child_place, call, above.folder)
+            folder, width = await asyncio.to_thread(child_place, request, above.folder)
             script, args = await asyncio.to_thread(
-                find_child, call, above.folder, parent.lineage(), scene.limits
+                find_child, request, above.folder, parent.lineage(), run.limits
             )
             started.name, started.phases = script.meta.name, [each.title for each in script.meta.phases]
-            if len(self._frames) > scene.limits.children:
+            if len(self._frames) > run.limits.children:
                 raise Refused(
                     tr(
                         "{children} child workflows are running already (limits.children).",
-                        children=scene.limits.children,
+                        children=run.limits.children,
                     )
                 )
-            process = await closer.enter_async_context(running_script(script, scene.limits))
+            process = await closer.enter_async_context(running_script(script, run.limits))
         except Refused as refused:
-            scene.recorder.add(started)
-            scene.recorder.add(ChildEnded(started.script, str(refused)))
-            self._due.append((parent, Answer(call.id)))
+            run.recorder.add(started)
+            run.recorder.add(ChildEnded(started.script, str(refused)))
+            self._due.append((parent, Answer(request.id)))
             return
-        scene.recorder.add(started)
-        model = above.model if scene.options.model_chosen else model_for(scene, above, script.meta.model)
+        run.recorder.add(started)
+        model = above.model if run.options.model_chosen else model_for(run, above, script.meta.model)
         slots = (Slots(width), *above.slots) if width else above.slots
-        child = Frame(Scope(started.script, script, folder, model, slots), process, closer, (parent, call))
+        child = RunningScript(
+            Scope(started.script, script, folder, model, slots), process, closer, (parent, request)
+        )
         self._frames[started.script] = child
-        parent.open[call.id] = (call, child)
+        parent.open[request.id] = (request, child)
         await self._start(child, args)
 
-    async def _finish(self, frame: Frame, end: Returned | Threw) -> None:
-        add = self.scene.recorder.add
-        for call, _ in frame.open.values():
-            if isinstance(end, Returned) and call.kind != "timer":
+    async def _finish(self, frame: RunningScript, end: Returned | Threw) -> None:
+        add = self.run.recorder.add
+        for request, _ in frame.open.values():
+            if isinstance(end, Returned) and request.kind != "timer":
                 text = tr(
                     "{call}: {kind}() was cancelled: the script returned without awaiting it.",
-                    call=frame.at(call),
-                    kind=call.kind,
+                    call=frame.at(request),
+                    kind=request.kind,
                 )
                 add(LineLogged(frame.scope.number, text, error=True))
         if not frame.caller:
@@ -197,29 +209,31 @@ class Scripts:
             return
         await self._drop(frame)
         add(ChildEnded(frame.scope.number, end.text if isinstance(end, Threw) else None))
-        parent, call = frame.caller
-        parent.open[call.id] = (call, None)
-        self._due.append((parent, Answer(call.id, end.value if isinstance(end, Returned) else None)))
+        parent, request = frame.caller
+        parent.open[request.id] = (request, None)
+        self._due.append((parent, Answer(request.id, end.value if isinstance(end, Returned) else None)))
 
-    async def _drop(self, what: Job | Frame | None) -> None:
-        if isinstance(what, Job):
-            del self.jobs[what.record.id]
-            self.scene.replay.forget(what.record)
+    async def _drop(self, what: CallContext | RunningScript | None) -> None:
+        if isinstance(what, CallContext):
+            del self.calls[what.record.id]
+            self.run.replay.forget(what.record)
             if what.task:
                 what.task.cancel()
             if what.record.is_agent:
-                self.scene.recorder.add(CallAbandoned(what.record.id))
+                self.run.recorder.add(CallAbandoned(what.record.id))
         elif what:
             for _, inner in what.open.values():
                 await self._drop(inner)
-                if isinstance(inner, Frame):
-                    self.scene.recorder.add(ChildEnded(inner.scope.number, tr("Its caller ended first.")))
+                if isinstance(inner, RunningScript):
+                    self.run.recorder.add(ChildEnded(inner.scope.number, tr("Its caller ended first.")))
             await what.closer.aclose()
             del self._frames[what.scope.number]
 
 
-def _answer(job: Job, finished: CallFinished) -> Answer:
+def _answer(call: CallContext, finished: CallFinished) -> Answer:
     failure = finished.failure
     if failure and failure.throws:
-        return Answer(job.call.id, error=failure.detail)
-    return Answer(job.call.id, finished.body, None, failure.detail if failure else None, finished.worktree)
+        return Answer(call.request.id, error=failure.detail)
+    return Answer(
+        call.request.id, finished.body, None, failure.detail if failure else None, finished.worktree
+    )

@@ -1,1 +1,1 @@
-"""What each kind of call does when it runs live."""
+"""What a script can call. `table.py` lists them, and each other module is one family."""

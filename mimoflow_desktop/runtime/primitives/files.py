@@ -3,26 +3,34 @@
 import asyncio
 import os
 from codecs import BOM_UTF8
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
-from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.paths import resolved, write_atomically
 from mimoflow_desktop.core.threads import to_the_end
-from mimoflow_desktop.core.values import Json, well_formed
+from mimoflow_desktop.core.values import well_formed
+from mimoflow_desktop.runtime.context.call import CallContext
+from mimoflow_desktop.runtime.context.permissions import ScriptToolContext
+from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees
+
+T = TypeVar("T")
 
 
-class Files:
-    """All of it blocks. With `memory`, as in a dry run, writes go there and reads see them."""
+class ScriptFiles:
+    """The files as a script sees them, with what a dry run has written to `memory`. All of it blocks."""
 
     def __init__(
-        self, folder: Path, worktrees: Sequence[Path], most_mb: int, memory: dict[Path, str] | None = None
+        self, folder: Path, worktrees: Sequence[Path], most_mb: int, memory: dict[Path, str]
     ) -> None:
-        self.folder, self.worktrees = folder, worktrees
-        self._roots, self._most_mb, self._memory = (folder, *worktrees), most_mb, memory
+        self.folder, self.worktrees, self.memory = folder, worktrees, memory
+        self._roots, self._most_mb = (folder, *worktrees), most_mb
 
     def locate(self, name: str) -> Path:
         path = resolved(self.folder, name)
@@ -31,8 +39,8 @@ class Files:
         return path
 
     def read(self, path: Path) -> str | None:
-        if self._memory and path in self._memory:
-            return self._memory[path]
+        if path in self.memory:
+            return self.memory[path]
         if not path.is_file():
             if not path.exists():
                 return None
@@ -44,14 +52,6 @@ class Files:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise Refused(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8, or use iconv") from None
-
-    def write(self, path: Path, content: str) -> None:
-        """`read` drops a byte order mark, so a file that has one keeps it."""
-        if self._memory is None:
-            marked = _has_byte_order_mark(path) and not content.startswith("\ufeff")
-            write_atomically(path, content.encode("utf-8-sig" if marked else "utf-8"))
-        else:
-            self._memory[path] = content
 
     def exists(self, path: Path) -> bool:
         return path.exists() or path in self._remembered()
@@ -86,59 +86,97 @@ class Files:
         return found | {path for path in remembered if glob.globmatch(path, pattern, flags=flags)}
 
     def _remembered(self) -> set[Path]:
-        return {folder for path in list(self._memory or ()) for folder in (path, *path.parents)}
+        return {folder for path in list(self.memory) for folder in (path, *path.parents)}
 
 
-class FileCall:
-    """`reach` opens the worktree that a path is in, if it is in one."""
+class _RunFiles:
+    """What the file calls of one pass share."""
 
-    def __init__(
-        self, kind: str, files: Files, host: ToolContext, reach: Callable[[Path], Awaitable[None]]
-    ) -> None:
-        self._kind, self._files, self._host, self._reach = kind, files, host, reach
-        self._cleared: set[Path | PermissionRequest] = set()
+    def __init__(self, run: RunContext) -> None:
+        self.turn = asyncio.Lock()  # they take effect in the order in which the script made them
+        self.dry_writes: dict[Path, str] = {}
 
-    async def run(self, args: dict[str, Json]) -> Json:
-        files = self._files
-        match self._kind:
-            case "glob":
-                await self._reach(Path(args["pattern"]))
-                return await asyncio.to_thread(files.glob, args["pattern"])
-            case "exists":
-                return await self._with_path(args["path"], files.exists)
-            case "readFile":
-                return await self._with_path(args["path"], files.read)
-        path = await self._with_path(args["path"], _writable)
-        await self._host.before_change()
-        return await to_the_end(lambda: files.write(path, args["content"]))
 
-    async def _with_path(self, name: str, use: Callable[[Path], Json]) -> Json:
-        """Mostly one trip to a thread. After a wait the path is found anew, as it may now lead elsewhere."""
+def files_of(call: CallContext) -> ScriptFiles:
+    run = call.run
+    folders, memory = run.state(RunWorktrees).folders, run.state(_RunFiles).dry_writes
+    return ScriptFiles(call.scope.folder, folders, run.limits.value_mb, memory)
 
-        def attempt() -> tuple[Path | PermissionRequest | None, Json]:
-            path = self._files.locate(name)
-            obstacle = self._obstacle(self._files.folder / name, path)
-            return obstacle, None if obstacle else use(path)
 
-        while True:
-            obstacle, value = await asyncio.to_thread(attempt)
-            if obstacle is None:
-                return value
-            await (
-                self._host.require(obstacle)
-                if isinstance(obstacle, PermissionRequest)
-                else self._reach(obstacle)
-            )
-            self._cleared.add(obstacle)
+@asynccontextmanager
+async def file_turn(call: CallContext) -> AsyncIterator[ScriptFiles]:
+    """Waits for the script's earlier file calls."""
+    async with call.run.state(_RunFiles).turn:
+        call.run.require_workspace()
+        await call.run.state(RunWorktrees).load()
+        yield files_of(call)
 
-    def _obstacle(self, named: Path, real: Path) -> Path | PermissionRequest | None:
-        """The path, if its worktree is still to be opened; or else a need still to be granted."""
-        if is_within(real, self._files.worktrees) and real not in self._cleared:
-            return real
-        if self._kind == "exists" or not is_guarded(named, real, writing=self._kind == "writeFile"):
-            return None
-        need = PermissionRequest("external", str(real))
-        return None if need in self._cleared else need
+
+async def read_file(call: CallContext) -> CallFinished:
+    async with file_turn(call) as files:
+        return call.result(await with_path(call, files, files.read))
+
+
+async def exists(call: CallContext) -> CallFinished:
+    async with file_turn(call) as files:
+        return call.result(await with_path(call, files, files.exists, guarded=False))
+
+
+async def glob(call: CallContext) -> CallFinished:
+    async with file_turn(call) as files:
+        await call.run.state(RunWorktrees).reach(call, Path(call.args["pattern"]))
+        return call.result(await asyncio.to_thread(files.glob, call.args["pattern"]))
+
+
+async def write_file(call: CallContext) -> CallFinished:
+    async with file_turn(call) as files:
+        path = await with_path(call, files, _writable)
+        await ScriptToolContext(call).before_change()
+        await to_the_end(lambda: _write(path, call.args["content"]))
+    return _written(call)
+
+
+async def dry_write_file(call: CallContext) -> CallFinished:
+    async with file_turn(call) as files:
+        files.memory[await with_path(call, files, _writable)] = call.args["content"]
+    return _written(call)
+
+
+async def with_path(
+    call: CallContext, files: ScriptFiles, use: Callable[[Path], T], *, guarded: bool = True
+) -> T:
+    """Runs `use` on a thread with the call's `path`, once its worktree is open and it is permitted.
+
+    After each wait the path is found anew, as it may lead elsewhere by then.
+    """
+    name, cleared = call.args["path"], set[Path | PermissionRequest]()
+
+    def attempt() -> tuple[T] | Path | PermissionRequest:
+        path = files.locate(name)
+        if is_within(path, files.worktrees) and path not in cleared:
+            return path
+        request = PermissionRequest("external", str(path))
+        if guarded and request not in cleared and is_guarded(files.folder / name, path, writing=call.changes):
+            return request
+        return (use(path),)
+
+    while not isinstance(outcome := await asyncio.to_thread(attempt), tuple):
+        if isinstance(outcome, Path):
+            await call.run.state(RunWorktrees).reach(call, outcome)
+        else:
+            await ScriptToolContext(call).require(outcome)
+        cleared.add(outcome)
+    return outcome[0]
+
+
+def _written(call: CallContext) -> CallFinished:
+    return CallFinished(call.id, wrote=shown_path(call.run.workspace, call.scope.folder / call.args["path"]))
+
+
+def _write(path: Path, content: str) -> None:
+    """Reading drops a byte order mark, so a file that has one keeps it."""
+    marked = _has_byte_order_mark(path) and not content.startswith("\ufeff")
+    write_atomically(path, content.encode("utf-8-sig" if marked else "utf-8"))
 
 
 def _has_byte_order_mark(path: Path) -> bool:

@@ -47,32 +47,14 @@ class AgentOptions(CommandOptions, frozen=True):
         return self.isolation == "worktree" or self.base is not None
 
 
+class ShellOptions(CommandOptions, frozen=True):
+    repeatable: bool = False
+    check: bool = False
+
+
 class ChildOptions(Options, frozen=True):
     workspace: str = "."
     max_concurrent_agents: Annotated[int, Meta(ge=1)] | None = None
-
-
-class _Arguments(Struct):
-    prompt: str = ""
-    name: str = ""
-    path: str = ""
-    content: str = ""
-    pattern: str = ""
-    command: str = ""
-    query: str = ""
-    url: str = ""
-    ms: Milliseconds = 0
-    sources: list[Json] = []
-    options: dict[str, Json] | None = None
-
-
-def misshapen(args: dict[str, Json]) -> str:
-    """What is wrong with a call's arguments. A script's side checks them before `toJSON` has its say."""
-    try:
-        msgspec.convert(args, _Arguments)
-    except msgspec.ValidationError as error:
-        return str(error).replace("$.", "")
-    return ""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -17,8 +17,9 @@ from mimoflow_desktop.core.events import LineLogged, WorktreeAssigned
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, clip, one_line
-from mimoflow_desktop.runtime.engine.scene import Job, Scene
-from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
+from mimoflow_desktop.runtime.context.call import CallContext
+from mimoflow_desktop.runtime.context.permissions import CallToolContext
+from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, WorktreeEntry, amend, entries, save_entry
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.worktrees import WorktreeStore
@@ -31,8 +32,8 @@ from mimoflow_desktop.worktrees.project import left_out, locate, snapshot
 
 
 class RunWorktree:
-    def __init__(self, scene: Scene, entry: WorktreeEntry) -> None:
-        self._scene, self._store, self.entry = scene, scene.shared.worktrees, entry
+    def __init__(self, run: RunContext, entry: WorktreeEntry) -> None:
+        self._run, self._store, self.entry = run, run.resources.store.worktrees, entry
         self.directory = Path(entry.worktree.directory)
         self._written: set[Path] = set()  # by the script's own `writeFile`
         self._turn = asyncio.Lock()
@@ -42,39 +43,38 @@ class RunWorktree:
         self._earlier_leftovers: dict[str, Stamp] = {}  # as the latest check found them
         self._check_noted = False  # on disk, in case the app dies during it
         self._left_by_crash = entry.state == "working"
-        self._used_earlier = entry.by_script and entry.created < scene.started.time
+        self._used_earlier = entry.by_script and entry.created < run.started.time
         self._loss_reported = False
 
     @classmethod
-    async def plan(cls, scene: Scene, job: Job, sources: Sequence["RunWorktree"]) -> "RunWorktree":
+    async def plan(cls, call: CallContext, sources: Sequence["RunWorktree"]) -> "RunWorktree":
         """The call's own. It is in the run's record before it is on disk."""
+        run = call.run
         for source in sources:
             async with source._turn:  # or it could undo the state that `open` has just set
                 await to_the_end(source._refresh)
             await source.seal()
-        within = job.scope.folder
-        project = await scene.once(("project", within), lambda: cancellable(locate, within))
+        within = call.scope.folder
+        project = await run.once(("project", within), lambda: cancellable(locate, within))
 
-        if not scene.options.from_uncommitted and (
-            note := await scene.once(("uncommitted", within), lambda: cancellable(left_out, project))
+        if not run.options.from_uncommitted and (
+            note := await run.once(("uncommitted", within), lambda: cancellable(left_out, project))
         ):
-            scene.note_once(note)
+            run.note_once(note)
 
         def plan() -> WorktreeEntry:
             start = project.head()
-            if scene.options.from_uncommitted:
+            if run.options.from_uncommitted:
                 start = snapshot(project, start)
             made = [source.entry.worktree for source in sources if source.entry.state != "empty"]
             worktree = lifecycle.plan(project, secrets.token_hex(4), start, made)
-            by_script = not job.record.is_agent
-            return WorktreeEntry(
-                worktree, scene.run_id, job.record.id, job.label, time.time(), "empty", by_script
-            )
+            by_script = not call.record.is_agent
+            return WorktreeEntry(worktree, run.id, call.id, call.label, time.time(), "empty", by_script)
 
         entry = await cancellable(plan)
-        scene.recorder.add(WorktreeAssigned(job.record.id, entry.worktree.id))
-        await scene.recorder.commit()
-        return cls(scene, entry)
+        run.recorder.add(WorktreeAssigned(call.id, entry.worktree.id))
+        await run.recorder.commit()
+        return cls(run, entry)
 
     @property
     def workspace(self) -> Path:
@@ -91,12 +91,12 @@ class RunWorktree:
         """As a script sees it."""
         return {"branch": self.entry.worktree.branch, "directory": self.entry.worktree.directory}
 
-    async def result(self, job: Job) -> Json:
+    async def result(self, call: CallContext) -> Json:
         """What its agent's result says of it."""
         if self.entry.state != "kept":
             return None
         result = self.reference | {"changed": True}
-        if job.scope.script.language == "ruby":  # the only one whose scripts are shown it
+        if call.scope.script.language == "ruby":  # the only one whose scripts are shown it
             result["diffstat"] = await to_the_end(lambda: diffstat(self.entry.worktree))
         return result
 
@@ -157,7 +157,7 @@ class RunWorktree:
                     partial(byproducts.count_as_work, self.entry.worktree, self._earlier_leftovers)
                 )
 
-    async def open(self, seat: Seat, readable: Sequence[Path]) -> list[str]:
+    async def open(self, call: CallContext, readable: Sequence[Path]) -> list[str]:
         """Gives the files in which its sources conflict."""
         entry = self.entry
 
@@ -181,41 +181,41 @@ class RunWorktree:
                 await self._forget_check()
             if (
                 entry.state == "empty"
-                and (seat.job.record.briefing or self._used_earlier)
+                and (call.record.briefing or self._used_earlier)
                 and not entry.lost_work
             ):
                 text = tr(
                     "A worktree with no changes was removed when the run stopped, and has been made again. "
                     "Files that git ignores, such as build output, were not kept."
                 )
-                self._scene.note_once(text)
-            conflicts = await self._scene.recorder.patiently(lambda: cancellable(create))
-            if self._scene.options.setup and not entry.set_up:
-                await self._set_up(seat, self.place(seat.job, self.workspace, False, readable))
+                self._run.note_once(text)
+            conflicts = await self._run.recorder.patiently(lambda: cancellable(create))
+            if self._run.options.setup and not entry.set_up:
+                await self._set_up(call, self.workdir(call, self.workspace, False, readable))
             if entry.uncommitted != "work":
                 entry.uncommitted = "work"
                 await self._save()
         return conflicts
 
-    def place(self, job: Job, folder: Path, read_only: bool, readable: Sequence[Path]) -> WorkDir:
-        workspace = self._scene.workspace
-        root = self.directory if job.scope.folder == workspace else folder
-        readable = (job.scope.folder, *readable)
+    def workdir(self, call: CallContext, folder: Path, read_only: bool, readable: Sequence[Path]) -> WorkDir:
+        workspace = self._run.workspace
+        root = self.directory if call.scope.folder == workspace else folder
+        readable = (call.scope.folder, *readable)
         return WorkDir(workspace, folder, root, read_only, True, readable, self.entry.worktree)
 
-    async def before_agent_changes(self, job: Job) -> None:
+    async def before_agent_changes(self, call: CallContext) -> None:
         """Makes the agent its author now, so that after a crash Review shows the work as unfinished."""
-        entry, author = self.entry, (self._scene.run_id, job.record.id)
+        entry, author = self.entry, (self._run.id, call.id)
         if entry.summary or (entry.author or (entry.run_id, entry.call)) != author:
             entry.summary, entry.author = "", author
             await self._save()
 
-    def credit(self, job: Job, result: str, *, can_edit: bool, read_only: bool) -> str:
+    def credit(self, call: CallContext, result: str, *, can_edit: bool, read_only: bool) -> str:
         """Notes what an agent in it said, and gives the message for that agent's commit.
 
         Only one that can edit becomes its author, to whom a reviewer's comments go.
         """
-        entry, scene = self.entry, self._scene
+        entry, run = self.entry, self._run
         if not read_only:
             entry.summary = result
         if not can_edit:
@@ -223,17 +223,17 @@ class RunWorktree:
                 entry.message = message
                 entry.label = one_line(message.partition("\n")[0]) if entry.by_script else entry.label
             return ""
-        entry.author, entry.asked_tip = (scene.run_id, job.record.id), scene.options.follows_tip
-        if scene.options.follows:
+        entry.author, entry.asked_tip = (run.id, call.id), run.options.follows_tip
+        if run.options.follows:
             return commit_message("", result)
-        entry.request = scene.recorder.view.summary().subject
-        return commit_message(job.label, result)
+        entry.request = run.recorder.view.summary().subject
+        return commit_message(call.label, result)
 
     async def report_if_unchanged(self) -> None:
         """After a follow-up's agent has finished and its work is sealed."""
-        before = self._scene.options.follows_tip
+        before = self._run.options.follows_tip
         if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
-            self._scene.recorder.add(LineLogged(0, tr("The agent changed no file."), error=True))
+            self._run.recorder.add(LineLogged(0, tr("The agent changed no file."), error=True))
 
     async def seal(self, message: str = "", check: CheckOutcome | None = None, *, last: bool = False) -> None:
         """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
@@ -261,13 +261,13 @@ class RunWorktree:
                 await to_the_end(seal)
                 if await cancellable(lifecycle.has_work_aside, worktree):
                     text = tr("{label} left work in a stash or on another branch, in {folder}.")
-                    self._scene.note_once(text.format(label=entry.label, folder=self.directory))
+                    self._run.note_once(text.format(label=entry.label, folder=self.directory))
             except StoreError:
                 await self._save()
             except Refused as refused:
                 text = tr("{label}: its worktree is kept, uncommitted, in {folder}. {cause}")
                 problem = text.format(label=entry.label, folder=self.directory, cause=refused)
-                self._scene.recorder.add(LineLogged(0, problem, error=True))
+                self._run.recorder.add(LineLogged(0, problem, error=True))
 
     async def rest(self, *, release: bool) -> None:
         """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""
@@ -279,7 +279,7 @@ class RunWorktree:
 
     async def report_left_behind(self) -> None:
         if note := await asyncio.to_thread(copies.left_behind, self.entry.worktree):
-            self._scene.note_once(note)
+            self._run.note_once(note)
 
     async def mark_replaced(self) -> None:
         """Its work has gone into another worktree."""
@@ -289,16 +289,16 @@ class RunWorktree:
 
         if self.entry.state == "kept":
             self.entry.state = "replaced"
-            await self._scene.recorder.patiently(lambda: to_the_end(mark))
+            await self._run.recorder.patiently(lambda: to_the_end(mark))
 
     def _report_lost_work(self) -> None:
         """Unless the loss is that of its own agent, which fails or starts again, saying why."""
-        maker = self._scene.recorder.journal.records.get(self.entry.call)
+        maker = self._run.recorder.journal.records.get(self.entry.call)
         handed_on = maker and maker.worktree == self.entry.worktree.id and maker.finished and not maker.failed
         if (self.entry.by_script or handed_on) and self.entry.lost_work and not self._loss_reported:
             self._loss_reported = True
             text = tr("The worktree folder {folder} vanished. Whatever was not yet committed in it is lost.")
-            self._scene.recorder.add(LineLogged(0, text.format(folder=self.directory), error=True))
+            self._run.recorder.add(LineLogged(0, text.format(folder=self.directory), error=True))
 
     def _refresh(self) -> None:
         """A person may have reviewed it, or decided on it, since this pass last had it open. Blocks."""
@@ -313,18 +313,18 @@ class RunWorktree:
             for name in stored.__struct_fields__:
                 setattr(entry, name, getattr(stored, name))
 
-    async def _set_up(self, seat: Seat, place: WorkDir) -> None:
-        scene, command, entry = self._scene, self._scene.options.setup, self.entry
+    async def _set_up(self, call: CallContext, workdir: WorkDir) -> None:
+        run, command, entry = self._run, self._run.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
-        if seat.job.record.briefing or entry.author or entry.uncommitted == "work":
+        if call.record.briefing or entry.author or entry.uncommitted == "work":
             await to_the_end(lambda: lifecycle.seal(entry.worktree, ""))
-        async with seat.heavy_work(command):
+        async with call.holding(run.resources.check_slots, command):
             entry.uncommitted = "setup"
             await self._save()
-            with scene.waiting(seat.job, Wait("preparing", command)):
-                host, seconds = _SetupHost(seat), scene.limits.command_seconds
+            with call.waiting(Wait("preparing", command)):
+                context, seconds = _SetupToolContext(call), run.limits.command_seconds
                 done = await run_command(
-                    command, place, host, scene.shared.settings, seconds, one_stream=True
+                    command, workdir, context, run.resources.settings, seconds, one_stream=True
                 )
         await to_the_end(lambda: byproducts.record_setup(entry.worktree))
         entry.uncommitted = ""
@@ -335,7 +335,7 @@ class RunWorktree:
         await self._save()
 
     async def _save(self) -> None:
-        await self._scene.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
+        await self._run.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
 
 
 def prepare_to_seal(store: WorktreeStore, entry: WorktreeEntry) -> None:
@@ -348,8 +348,8 @@ def prepare_to_seal(store: WorktreeStore, entry: WorktreeEntry) -> None:
         save_entry(store, entry)
 
 
-class _SetupHost(Host):
+class _SetupToolContext(CallToolContext):
     """The user has approved this very command, with the network."""
 
-    def allows(self, need: PermissionRequest) -> bool:
-        return need.kind in ("bash", "web") or super().allows(need)
+    def allows(self, request: PermissionRequest) -> bool:
+        return request.kind in ("bash", "web") or super().allows(request)

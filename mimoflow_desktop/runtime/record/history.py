@@ -12,9 +12,10 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.core.conversation import Message, Usage
+from mimoflow_desktop.core.conversation import Briefing, Message, Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
+    AgentBriefed,
     CallEvent,
     CallFinished,
     CallIssued,
@@ -220,6 +221,19 @@ class History:
         finally:
             lock.release()
         return True
+
+
+def stored_attempt(
+    store: RunStore, run_id: str, call: int, *, briefing: bool = False
+) -> tuple[Briefing | None, list[Message]]:
+    """The messages of an agent's latest attempt, and if asked its briefing. Blocks."""
+    conversation, digest = Conversation(call), ""
+    for event in store.read(run_id, bodies=[MessageRecorded], call=call):
+        conversation.apply(event)
+        digest = event.digest if isinstance(event, AgentBriefed) else digest
+    others = store.read(run_id, bodies=[AgentBriefed]) if briefing else []
+    found = (e.body for e in others if isinstance(e, AgentBriefed) and e.digest == digest and e.body)
+    return next(found, None), conversation.attempts[-1].messages
 
 
 def _no_run(run_id: str) -> Refused:

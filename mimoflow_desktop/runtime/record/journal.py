@@ -33,7 +33,6 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.execution.protocol import Moment
 
 NOT_IN_KEY = frozenset(("label", "phase", "timeoutMs", "timeout_ms", "stallMs", "retry"))
-LOOSE_KINDS = frozenset(("readFile", "glob", "exists", "timer"))
 
 
 def call_key(kind: str, folder: str, args: dict[str, Json]) -> str:
@@ -129,13 +128,19 @@ class Journal:
         for call in calls:
             self.records[call].retired = seq
 
-    def to_reopen(self, picked: Collection[int], retry_failed: bool, discarded: Collection[str]) -> list[int]:
+    def to_reopen(
+        self,
+        picked: Collection[int],
+        retry_failed: bool,
+        discarded: Collection[str],
+        free_kinds: Collection[str],
+    ) -> list[int]:
         """Reopen: loose ends, agents whose worktree was discarded, and whatever the person picks."""
         records = [record for record in self.records.values() if not record.retired]
         loose = {
             record
             for record in records
-            if record.kind in LOOSE_KINDS or (record.failed and not record.skipped)
+            if record.kind in free_kinds or (record.failed and not record.skipped)
         }
         built_until = max((record.last_issued for record in records if record not in loose), default=0)
         return [

@@ -14,7 +14,8 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.engine.scene import Shared, rules_of
+from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.environment import copies
@@ -35,18 +36,18 @@ class CheckFailed(Refused):
 class Checker:
     """With the permissions, limits and setup command of the run that made the work."""
 
-    def __init__(self, shared: Shared, options: RunOptions, progress: Progress) -> None:
-        self._shared, self._options, self._progress = shared, options, progress
+    def __init__(self, resources: Resources, options: RunOptions, progress: Progress) -> None:
+        self._resources, self._options, self._progress = resources, options, progress
 
     async def run(self, worktree: Worktree, command: str, *, network: bool = False) -> CheckOutcome:
-        settings, top = self._shared.settings, Path(worktree.directory)
+        settings, top = self._resources.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
         folder = top / worktree.subfolder
         place = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
         host = _Host(lambda need: need.kind in granted or rules.allows(need))
         seconds = settings.limits.but(self._options.limits).command_seconds
-        async with self._shared.checks:
+        async with self._resources.check_slots:
             self._progress(command)
             try:
                 done = await run_command(command, place, host, settings, seconds, one_stream=True)

@@ -52,7 +52,7 @@ Resolve each conflict so that both your change and the other one keep their purp
 
 class Review:
     def __init__(self, service: Service) -> None:
-        self.service, self._shared, self._store = service, service.shared, service.shared.worktrees
+        self.service, self._resources, self._store = service, service.resources, service.store.worktrees
 
     async def entry(self, id: str) -> WorktreeEntry:
         return await asyncio.to_thread(self._entry, id)
@@ -70,7 +70,7 @@ class Review:
             files = {wanted.ids[0]: wanted.files} if wanted.files else None
             worktrees = [entry.worktree for entry in found]
             combination = await cancellable(merging.combine, worktrees, wanted.mode, files)
-            checks = await merges.check_result(self._shared, wanted, found, combination.commit, progress)
+            checks = await merges.check_result(self._resources, wanted, found, combination.commit, progress)
             progress("")
             landed = await cancellable(merges.land, self._store, wanted, found, combination)
             remarks = await self._finish(found)
@@ -115,7 +115,7 @@ class Review:
             if not (command := command or (entry.check.command if entry.check else "")):
                 raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
             worktree, options = entry.worktree, await self._options(entry)
-            checker = Checker(self._shared, options, progress)
+            checker = Checker(self._resources, options, progress)
             tip = (await to_the_end(lambda: lifecycle.sealed(worktree))).tip
             if folder.exists(worktree) and (entry.set_up or not options.setup):
                 outcome = await checker.run_in_place(worktree, command)
@@ -260,7 +260,7 @@ class Review:
         return found[0]
 
     async def _options(self, entry: WorktreeEntry) -> RunOptions:
-        return await asyncio.to_thread(options_of, self._shared, entry.run_id)
+        return await asyncio.to_thread(options_of, self._resources.store, entry.run_id)
 
     async def _update(self, entry: WorktreeEntry, keep_markers: bool) -> list[str]:
         def record(update: updating.Update) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mimoflow_desktop.runtime.engine.scene import Shared
+from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries, must_be
 from mimoflow_desktop.runtime.review import intents
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
@@ -46,7 +46,7 @@ def last_merged(found: Sequence[WorktreeEntry]) -> list[WorktreeEntry]:
 
 
 async def check_result(
-    shared: Shared, wanted: Merge, found: Sequence[WorktreeEntry], commit: str, progress: Progress
+    resources: Resources, wanted: Merge, found: Sequence[WorktreeEntry], commit: str, progress: Progress
 ) -> Sequence[str]:
     """Runs each command once, as approved for the first run that had it, and gives the commands."""
     commands = wanted.checks
@@ -57,7 +57,7 @@ async def check_result(
     for command in commands:
         by_run.setdefault(owners.get(command, found[0]).run_id, []).append(command)
     for run_id, own in by_run.items():
-        checker = Checker(shared, await asyncio.to_thread(options_of, shared, run_id), progress)
+        checker = Checker(resources, await asyncio.to_thread(options_of, resources.store, run_id), progress)
         async with checker.scratch(owners.get(own[0], found[0]).worktree, commit) as scratch:
             for command in own:
                 if not (outcome := await checker.run(scratch, command)).passed:

@@ -12,8 +12,8 @@ from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, WorktreeAssigned
-from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
+from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import content, retention
 from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.conflicts import marked_files
@@ -87,19 +87,19 @@ class Queue:
         return [item for item in self.items if item.entry.state in UNDECIDED]
 
 
-def listed(shared: Shared, repository: str) -> list[WorktreeEntry]:
+def listed(store: Store, repository: str) -> list[WorktreeEntry]:
     since = time.time() - retention.KEPT_DAYS * DAY_S
-    found = entries(shared.worktrees, [*UNDECIDED, "replaced", "merged", "discarded"], repository=repository)
+    found = entries(store.worktrees, [*UNDECIDED, "replaced", "merged", "discarded"], repository=repository)
     runs = {run_id: at for at, run_id in enumerate(dict.fromkeys(entry.run_id for entry in found))}
     found.sort(key=lambda entry: (runs[entry.run_id], entry.call))
     return [entry for entry in found if entry.state not in ("merged", "discarded") or entry.decided > since]
 
 
-def read_queue(shared: Shared, workspace: Path, earlier: Queue | None = None) -> Queue:
+def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Queue:
     """A few git processes, however many worktrees there are. What still holds is taken from `earlier`."""
     project = locate(workspace)
-    head, found = project.head(), listed(shared, project.top)
-    runs = (shared.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
+    head, found = project.head(), listed(store, project.top)
+    runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
     names = {run.id: run.name for run in itertools.chain(*runs)}
     sealed = branch_changes([entry.worktree for entry in found])
     items = [Item(entry, names.get(entry.run_id, ""), sealed.get(entry.worktree.id)) for entry in found]
@@ -110,7 +110,7 @@ def read_queue(shared: Shared, workspace: Path, earlier: Queue | None = None) ->
         if item.sealed and (old := known.get((item.id, item.sealed))):
             item.summary, item.fingerprint = old.summary, old.fingerprint
         if item.entry.state == "kept" and not item.entry.summary:
-            _find_ending(shared, item)
+            _find_ending(store, item)
     new = [item for item in items if item.sealed and not item.summary]
     summaries = summarise([(item.entry.worktree, sealed[item.id]) for item in new])
     for item, summary in zip(new, summaries, strict=True):
@@ -182,14 +182,14 @@ def _find_markers(item: Item) -> None:
         item.markers = marked_files(worktree, item.summary.change)
 
 
-def _find_ending(shared: Shared, item: Item) -> None:
+def _find_ending(store: Store, item: Item) -> None:
     """How the attempt that worked in it ended, whatever became of later ones."""
     entry = item.entry
     if entry.by_script and not entry.author:
         return
     run_id, call = entry.author or (entry.run_id, entry.call)
     ending, made_for_it = None, False
-    for event in shared.runs.read(run_id, call=call):
+    for event in store.runs.read(run_id, call=call):
         match event:
             case WorktreeAssigned():
                 made_for_it = event.worktree == item.id

@@ -10,11 +10,11 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import OptionsChanged, PassStarted, RunOptions
 from mimoflow_desktop.core.threads import cancellable, to_the_end
-from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_seal
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
+from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import lifecycle, reconciling, retention
 from mimoflow_desktop.worktrees.project import locate
 
@@ -29,61 +29,63 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     """
     await service.recover()
     await seal_abandoned(service)
-    await cancellable(_compare, service.shared, workspace)
+    await cancellable(_compare, service.store, workspace)
 
 
 async def seal_abandoned(service: Service) -> None:
     """Runs no git unless a run has died."""
-    if working := await asyncio.to_thread(entries, service.shared.worktrees, ["working"]):
+    if working := await asyncio.to_thread(entries, service.store.worktrees, ["working"]):
         await service.history.close_dead_runs()
-        await to_the_end(lambda: _seal_all(service.shared, working))
+        await to_the_end(lambda: _seal_all(service.store, working))
 
 
-def options_of(shared: Shared, run_id: str) -> RunOptions:
+def options_of(store: Store, run_id: str) -> RunOptions:
     """What the user approved for a run. Nothing, if the run was deleted. Blocks."""
     chosen = (
         event.options
-        for event in reversed(shared.runs.read(run_id))
+        for event in reversed(store.runs.read(run_id))
         if isinstance(event, PassStarted | OptionsChanged)
     )
     return next(chosen, RunOptions())
 
 
-def _seal_all(shared: Shared, working: list[WorktreeEntry]) -> None:
+def _seal_all(store: Store, working: list[WorktreeEntry]) -> None:
     for run_id in {entry.run_id for entry in working}:
         if not (lock := own_run(run_id)):
             continue
         try:
-            left = entries(shared.worktrees, ["working"], run=run_id)
-            small = (run for run in shared.runs.summaries(statuses=["running"]) if run.agents <= 1)
-            followed = {options_of(shared, run.id).follows for run in small}
+            left = entries(store.worktrees, ["working"], run=run_id)
+            small = (run for run in store.runs.summaries(statuses=["running"]) if run.agents <= 1)
+            followed = {options_of(store, run.id).follows for run in small}
             left = [entry for entry in left if entry.worktree.id not in followed]
             for entry in left:
                 with _apart(entry):
-                    _seal(shared, entry)
+                    _seal(store, entry)
         finally:
             lock.release()
 
 
-def _seal(shared: Shared, entry: WorktreeEntry) -> None:
+def _seal(store: Store, entry: WorktreeEntry) -> None:
     worktree = entry.worktree
-    prepare_to_seal(shared.worktrees, entry)
+    prepare_to_seal(store.worktrees, entry)
     kept = lifecycle.seal_or_remove(worktree, "")
-    amend(shared.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
+    amend(store.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
 
 
-def _compare(shared: Shared, workspace: Path | None) -> None:
-    store = shared.worktrees
-    known = entries(store, ["working", *RETAINED, "merged", "discarded"])
+def _compare(store: Store, workspace: Path | None) -> None:
+    worktrees = store.worktrees
+    known = entries(worktrees, ["working", *RETAINED, "merged", "discarded"])
     standings = reconciling.standings([entry.worktree for entry in known])
     for entry in known:
         worktree, standing = entry.worktree, standings[entry.worktree.id]
         with _apart(entry):
             if standing == "moved" and workspace and _has_moved_to(entry, workspace):
-                amend(store, worktree.id, [entry.state], worktree=reconciling.relocate(worktree, workspace))
+                amend(
+                    worktrees, worktree.id, [entry.state], worktree=reconciling.relocate(worktree, workspace)
+                )
             elif standing in ("gone", "discarded") and entry.state in RETAINED:
                 state = "empty" if standing == "gone" else standing
-                amend(store, worktree.id, RETAINED, state=state, decided=time.time(), landing=None)
+                amend(worktrees, worktree.id, RETAINED, state=state, decided=time.time(), landing=None)
     bases = {entry.worktree.base for entry in known if standings[entry.worktree.id] != "gone"}
     alive = (entry.worktree for entry in known if standings[entry.worktree.id] not in ("moved", "gone"))
     for git_dir in {worktree.git_dir for worktree in alive}:

@@ -18,6 +18,7 @@ from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.reading.meta import meta_declaration, meta_value
 from mimoflow_desktop.script.reading.syntax import Syntax, text
 from mimoflow_desktop.script.source import Script, read_script
+from mimoflow_desktop.script.vocabulary import Vocabulary
 
 
 class Fix(Struct, frozen=True):
@@ -43,11 +44,7 @@ class Checked(Struct, frozen=True):
     problems: list[Problem]
 
 
-async def check_source(source: str, path: str, limits: Limits, names: Names | None = None) -> list[Problem]:
-    return (await checked(source, path, limits, names)).problems
-
-
-async def checked(source: str, path: str, limits: Limits, names: Names | None = None) -> Checked:
+async def checked(source: str, path: str, limits: Limits, vocabulary: Vocabulary, names: Names) -> Checked:
     """Problems come in the order of the text. A script that cannot be launched has just that one."""
     with abandonable():
         try:
@@ -58,12 +55,12 @@ async def checked(source: str, path: str, limits: Limits, names: Names | None = 
             return Checked(None, [Problem(error.line, error.column, "error", error.message)])
         if script.language == "ruby":
             return Checked(script, [])
-        return Checked(script, await asyncio.to_thread(_lint, script, names or {}))
+        return Checked(script, await asyncio.to_thread(_lint, script, vocabulary, names))
 
 
-def _lint(script: Script, names: Names) -> list[Problem]:
+def _lint(script: Script, vocabulary: Vocabulary, names: Names) -> list[Problem]:
     syntax = Syntax(script.source, script.file)
-    usage, declaration = Usage(syntax), meta_declaration(syntax)
+    usage, declaration = Usage(syntax, vocabulary), meta_declaration(syntax)
     assert declaration
     meta_node = meta_value(declaration)
     findings = [

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.reading.literals import literal_or_unset
 from mimoflow_desktop.script.reading.syntax import Syntax, arguments, entries, field, parts, text
-from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
+from mimoflow_desktop.script.vocabulary import Signature, Vocabulary
 
 # What the prelude adds to the engine's own globals, besides the primitives, and what it takes away.
 ADDED = {"console", "URL", "URLSearchParams", "structuredClone", "arguments"}
@@ -32,15 +32,16 @@ BINDERS = {
 
 
 class Usage:
-    def __init__(self, syntax: Syntax) -> None:
-        self.syntax = syntax
+    def __init__(self, syntax: Syntax, vocabulary: Vocabulary) -> None:
+        self.syntax, self.vocabulary = syntax, vocabulary
+        self.globals = engine_globals() | set(vocabulary)  # all that a script can use without declaring it
         self._options: dict[Node, dict[str, Node]] = {}  # several rules ask for each call's
 
     def calls(self, name: str) -> list[Node]:
         """Calls of a primitive, unless the script has something of its own by that name."""
         return [] if self.declared[name] else self.syntax.calls(name)
 
-    def options(self, primitive: Primitive, call: Node) -> dict[str, Node]:
+    def options(self, primitive: Signature, call: Node) -> dict[str, Node]:
         if call not in self._options:
             given = arguments(call) if primitive.options else []
             has_options = given and len(given) == len(primitive.parameters or ())
@@ -52,7 +53,7 @@ class Usage:
         found = []
         for name in primitives:
             for call in self.calls(name):
-                if entry := self.options(PRIMITIVES[name], call).get(option):
+                if entry := self.options(self.vocabulary[name], call).get(option):
                     found.append(field(entry, "value"))
         return found
 
@@ -73,7 +74,7 @@ class Usage:
 
     def undeclared(self) -> list[str]:
         """The names that nothing defines, and that the script does not test for."""
-        unknown = self.uses.keys() - self.declared.keys() - global_names()
+        unknown = self.uses.keys() - self.declared.keys() - self.globals
         if not unknown or self.syntax.nodes("with_statement") or {"globalThis", "eval"} & self.uses.keys():
             return []
         assigned = {text(field(node, "left")) for node in self.syntax.nodes("assignment_expression")}
@@ -90,7 +91,7 @@ class Usage:
         declared = Counter(text(name) for name in names if name.type == "identifier")
         # `({ agent }) => ...` is how a default export is given the real primitives.
         unpacked = map(text, nodes("shorthand_property_identifier_pattern"))
-        declared.update(name for name in unpacked if name not in PRIMITIVES)
+        declared.update(name for name in unpacked if name not in self.vocabulary)
         return declared
 
     @functools.cached_property
@@ -112,9 +113,9 @@ class Usage:
 
 
 @functools.cache
-def global_names() -> frozenset[str]:
-    """All that a script can use without declaring it."""
+def engine_globals() -> frozenset[str]:
+    """The names that JavaScript itself defines here."""
     import _quickjs
 
     own = _quickjs.Context().eval("Object.getOwnPropertyNames(globalThis).join()").split(",")
-    return frozenset({*own, *ADDED, *PRIMITIVES} - REMOVED)
+    return frozenset({*own, *ADDED} - REMOVED)

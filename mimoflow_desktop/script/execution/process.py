@@ -4,7 +4,7 @@ import asyncio
 import importlib.util
 import json
 import subprocess
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -42,6 +42,7 @@ from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.execution.ruby.body import RubyBody
 from mimoflow_desktop.script.reading.syntax import Syntax
 from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.script.vocabulary import Signature
 
 MB = 1 << 20
 # The engine stops most loops itself, and then knows their line. This is its head start.
@@ -62,8 +63,12 @@ class ScriptProcess:
         self._limits = limits
         self._waiting: dict[int, Call] = {}
 
-    async def start(self, args: Json, budget_total: int | None, moment: Moment) -> Step:
+    async def start(
+        self, args: Json, calls: Iterable[Signature], budget_total: int | None, moment: Moment
+    ) -> Step:
+        """`calls` are the functions that the script can call on the runtime."""
         setup = {"meta": self._script.meta.raw, "dialect": self._script.dialect, "total": budget_total}
+        setup["calls"] = {each.name: each.types for each in calls}
         if args is not UNSET:
             setup["args"] = args
         return await self._step(setup, moment, None)

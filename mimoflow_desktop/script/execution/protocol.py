@@ -4,16 +4,9 @@ The runtime starts the script or hands it one result. The script runs until it i
 answers with one `Step`. It has no clock, randomness or I/O of its own.
 """
 
-from typing import Literal
-
 from msgspec import Struct
 
 from mimoflow_desktop.core.values import Json
-
-CallKind = Literal[
-    "agent", "skill", "workflow", "readFile", "writeFile", "glob", "exists", "sh", "worktree", "ask", "timer",
-    "websearch", "webfetch", "runInfo",
-]  # fmt: skip
 
 
 class Moment(Struct, frozen=True):
@@ -38,17 +31,10 @@ class Answer(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True, tag=True):
-    """`args` holds the arguments as written, by name. One that was undefined is left out.
-
-    agent: prompt, options          skill: name, params, options     workflow: ref, args, options
-    readFile, exists: path          writeFile: path, content         glob: pattern
-    sh: command, options            ask: question, options           worktree: sources
-    timer: ms                       websearch: query                 webfetch: url
-    runInfo: none
-    """
+    """`kind` names a primitive, and `args` holds its arguments by name, bar those left undefined."""
 
     id: int
-    kind: CallKind
+    kind: str
     args: dict[str, Json]
     line: int = 0
     column: int = 0

@@ -21,7 +21,7 @@ class _TaggedStart(Start):
 
 
 def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
-    routes, shared = web.RouteTableDef(), gateway.service.shared
+    routes, store = web.RouteTableDef(), gateway.service.store
 
     @routes.get("/workflows")
     async def runs(request: web.Request) -> web.Response:
@@ -44,7 +44,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
     @routes.get("/workflows/{run}")
     async def status(request: web.Request) -> web.Response:
         view = await gateway.view(request.match_info["run"])
-        return reply(await shapes.detailed(shared, view) | shapes.inputs(view))
+        return reply(await shapes.detailed(store, view) | shapes.inputs(view))
 
     @routes.post("/workflows/{run}/resume")
     async def resume(request: web.Request) -> web.Response:
@@ -73,7 +73,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         workflows = {workflow_id(view, each): each for each in view.workflows.values()}
         if wanted not in workflows:
             raise NoRun(f"Run {view.id} has no such child workflow.")
-        tools = await stored_tools(shared.runs, view.id)
+        tools = await stored_tools(store.runs, view.id)
         return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], tools)})
 
     return routes

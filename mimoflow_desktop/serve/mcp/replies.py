@@ -3,9 +3,9 @@
 import time
 
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
 from mimoflow_desktop.serve import shapes
+from mimoflow_desktop.store.store import Store
 
 RESULT_CHARACTERS = 4000
 FIRST_LINES, LAST_LINES = 40, 160
@@ -13,8 +13,8 @@ LINE_CHARACTERS = 300
 MOST_WORKTREES = 20
 
 
-async def outcome(shared: Shared, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
-    report = await shapes.detailed(shared, view)
+async def outcome(store: Store, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
+    report = await shapes.detailed(store, view)
     cuts = []
     for name in ("result", "error"):
         if len(text := as_text(report[name])) > RESULT_CHARACTERS:

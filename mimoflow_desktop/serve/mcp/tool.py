@@ -11,7 +11,7 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.scene import rules_of
+from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.lookup import find_workflow
 from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
@@ -121,7 +121,7 @@ class WorkflowTool:
         return await self._tell(view, with_transcript=True)
 
     async def _tell(self, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
-        answer = await replies.outcome(self._service.shared, view, with_transcript=with_transcript)
+        answer = await replies.outcome(self._service.store, view, with_transcript=with_transcript)
         if answer["status"] != "running":
             self._untold.pop(view.id, None)
         return answer

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, QSignalBlocker, QTimer
 from PySide6.QtGui import QTextBlock
 from PySide6.QtWidgets import QPlainTextEdit
 
+from mimoflow_desktop.runtime.primitives.table import VOCABULARY
 from mimoflow_desktop.script.source import Language
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.code.spans import Spans, formats, line_spans
 from mimoflow_desktop.ui.theme.tokens import Colours, colours
 
@@ -29,7 +29,7 @@ class _ScriptLexer(JavascriptLexer):
         self, text: str, stack: Iterable[str] = ("root",)
     ) -> Iterator[tuple[int, _TokenType, str]]:
         for at, token, word in super().get_tokens_unprocessed(text, stack):
-            called = word in PRIMITIVES and text.startswith("(", at + len(word)) and text[at - 1] != "."
+            called = word in VOCABULARY and text.startswith("(", at + len(word)) and text[at - 1] != "."
             yield at, Name.Builtin if called and token is Name.Other else token, word
 
 

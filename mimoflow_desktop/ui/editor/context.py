@@ -7,9 +7,8 @@ import functools
 import re
 from collections.abc import Iterator, Mapping
 
-from mimoflow_desktop.runtime.authoring import signature
+from mimoflow_desktop.runtime.primitives.table import VOCABULARY
 from mimoflow_desktop.script.analysis.lint import Names
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 from mimoflow_desktop.ui.language import vocabulary_help
 
 REACH = 30_000  # to a bracket's partner
@@ -73,17 +72,17 @@ def offers(text: str, at: int, names: Names) -> tuple[str, Mapping[str, str]]:
     around = _unmatched(code, at, forward=False)
     inner, outer = next(around, 0), next(around, 0)
     if inner and code[inner] == "{" and before.rstrip(f" \t\n{HIDDEN}").endswith(("{", ",")):
-        called = PRIMITIVES.get(WORD.findall(code[max(0, outer - 40) : outer])[0])
+        called = VOCABULARY.get(WORD.findall(code[max(0, outer - 40) : outer])[0])
         return word, {each.name: vocabulary_help(each.help) for each in called.options} if called else {}
-    return word, {name: vocabulary_help(primitive.help) for name, primitive in PRIMITIVES.items()}
+    return word, {name: vocabulary_help(primitive.help) for name, primitive in VOCABULARY.items()}
 
 
 def help_at(text: str, at: int, names: Names) -> str:
     for rest in re.findall(r"^[\w$]*", text[at : at + 200]) + re.findall(r"^[\w./:-]+", text[at : at + 200]):
         word, fitting = offers(text, at + len(rest), names)
         if said := fitting.get(word):
-            is_primitive = word in PRIMITIVES and said == vocabulary_help(PRIMITIVES[word].help)
-            return f"{signature(PRIMITIVES[word]) if is_primitive else word}\n{said}"
+            is_primitive = word in VOCABULARY and said == vocabulary_help(VOCABULARY[word].help)
+            return f"{VOCABULARY[word].usage if is_primitive else word}\n{said}"
     return ""
 
 

@@ -15,9 +15,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.authoring import known_names, written_in
+from mimoflow_desktop.runtime.authoring import check_script, known_names, written_in
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
-from mimoflow_desktop.script.analysis.lint import Checked, checked
+from mimoflow_desktop.script.analysis.lint import Checked
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor import opening
@@ -213,7 +213,9 @@ class EditorScreen(StateStack):
             )
 
     async def _checked(self, document: ScriptDocument) -> Checked:
-        return await checked(document.text, document.path, self.app.service.settings.limits, self.text.names)
+        return await check_script(
+            document.text, document.path, self.app.service.settings.limits, self.text.names
+        )
 
     def _follow_cursor(self) -> None:
         self.dry.follow(self.text.line)

@@ -16,7 +16,7 @@ from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.inbox import Item
+from mimoflow_desktop.runtime.context.inbox import Item
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun

@@ -2,7 +2,7 @@
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.inbox import Approval, FanOut, Item, Question
+from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, Item, Question
 from mimoflow_desktop.ui.formatting import unmarked
 
 

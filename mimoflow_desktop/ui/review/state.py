@@ -110,7 +110,7 @@ class ReviewState(QObject):
             self.failed.emit(str(refused))
 
     async def _read(self, project: Path, compared: bool = False) -> Queue:
-        found = await cancellable(queue.read_queue, self.app.service.shared, project, self.queue)
+        found = await cancellable(queue.read_queue, self.app.service.store, project, self.queue)
         if compared:
             await cancellable(queue.compare, found)
         same_head = self.queue and self.queue.head == found.head
@@ -136,6 +136,6 @@ class ReviewState(QObject):
             await asyncio.wait([loading])
         if known := self.queue:
             await seal_abandoned(self.app.service)
-            stored = await asyncio.to_thread(queue.listed, self.app.service.shared, known.repository)
+            stored = await asyncio.to_thread(queue.listed, self.app.service.store, known.repository)
             if stored != [item.entry for item in known.items]:
                 self.refresh()

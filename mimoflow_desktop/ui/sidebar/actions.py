@@ -35,7 +35,7 @@ async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
         raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
-    if waiting := await asyncio.to_thread(entries, app.service.shared.worktrees, UNDECIDED, run=run.id):
+    if waiting := await asyncio.to_thread(entries, app.service.store.worktrees, UNDECIDED, run=run.id):
         text += "\n\n" + plural(
             len(waiting),
             tr("1 of its worktrees is still undecided. It stays in Review."),
@@ -49,7 +49,7 @@ async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
 
 
 async def export(kind: Literal["html", "json"], app: AppContext, parent: QWidget, run: RunSummary) -> None:
-    from mimoflow_desktop.runtime.record.export import export_run
+    from mimoflow_desktop.runtime.results.export import export_run
 
     kinds = tr("Web page (*.html)") if kind == "html" else tr("JSON (*.json)")
     suggested = Path.home() / f"{Path(run.name).name}-{run.id}.{kind}"

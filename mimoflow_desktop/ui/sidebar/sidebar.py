@@ -128,13 +128,13 @@ class Sidebar(QFrame):
     async def _load_counts(self) -> None:
         service = self._app.service
         with suppress(Refused):  # the list says what is wrong with the store
-            store = service.shared.worktrees
+            store = service.store.worktrees
             waiting = await asyncio.to_thread(entries, store, ["kept"], repository=self._repository)
             self.review.say(tr("Review"), tr("{n} waiting", n=len(waiting)) if waiting else "")
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
-        live, pool = self._app.service.live, self._app.service.shared.pool
+        live, pool = self._app.service.live, self._app.service.resources.agent_slots
         agents = tr("{busy} of {most} agents", busy=pool.taken, most=pool.size) if live else ""
         spent = ""
         if today.cost:

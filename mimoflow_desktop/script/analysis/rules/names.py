@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding, misspelt, nearest, quoted
-from mimoflow_desktop.script.analysis.usage import Usage, global_names
+from mimoflow_desktop.script.analysis.usage import Usage
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
 from mimoflow_desktop.script.reading.syntax import field
-from mimoflow_desktop.script.vocabulary import PRIMITIVES, Primitive
+from mimoflow_desktop.script.vocabulary import Signature
 
 # What an option, or `workflow()`, can name in some project, each with a line of help.
 Names = Mapping[str, Mapping[str, str]]
@@ -18,7 +18,7 @@ MOST_UNDEFINED = 20  # each suggestion compares a name with all the others
 
 def name_findings(usage: Usage, names: Names) -> Iterator[Finding]:
     yield from _undefined(usage)
-    for primitive in PRIMITIVES.values():
+    for primitive in usage.vocabulary.values():
         for call in usage.calls(primitive.name):
             yield from _unknown_options(primitive, usage.options(primitive, call))
     yield from _not_isolating(usage)
@@ -36,14 +36,14 @@ def name_findings(usage: Usage, names: Names) -> Iterator[Finding]:
 
 def _undefined(usage: Usage) -> Iterator[Finding]:
     for name in usage.undeclared()[:MOST_UNDEFINED]:
-        defined = (*usage.declared, *sorted(global_names()))
+        defined = (*usage.declared, *sorted(usage.globals))
         alike = [each for each in defined if each[0].lower() == name[0].lower()]
         first = usage.uses[name][0]
         written = str if first.type == "identifier" else f"{name}: {{}}".format  # as in `{ name }`
         yield misspelt(first, tr("“{name}” is not defined.", name=name), nearest(name, alike), written)
 
 
-def _unknown_options(primitive: Primitive, given: dict[str, Node]) -> Iterator[Finding]:
+def _unknown_options(primitive: Signature, given: dict[str, Node]) -> Iterator[Finding]:
     known = {name for option in primitive.options for name in (option.name, *option.spellings)}
     unused = [option.name for option in primitive.options if option.name not in given]
     for name, entry in given.items():

@@ -8,7 +8,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding
 from mimoflow_desktop.script.analysis.usage import Usage
 from mimoflow_desktop.script.reading.syntax import FUNCTIONS, Edit, ancestors, field, function_around, text
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
 PROMISE_METHODS = {"then", "catch", "finally"}
 PASSING_OPERATORS = {"&&", "||", "??", "==", "!=", "===", "!==", "instanceof"}
@@ -23,7 +22,7 @@ def result_findings(usage: Usage) -> Iterator[Finding]:
 
 
 def _unawaited(usage: Usage) -> Iterator[Finding]:
-    for name in (name for name, primitive in PRIMITIVES.items() if primitive.awaited):
+    for name in (name for name, primitive in usage.vocabulary.items() if primitive.awaited):
         for call in usage.calls(name):
             parent = call.parent or call
             if parent.type == "expression_statement":

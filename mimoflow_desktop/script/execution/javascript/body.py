@@ -16,9 +16,8 @@ from mimoflow_desktop.script.reading.syntax import (
     line_starts,
     text,
 )
-from mimoflow_desktop.script.vocabulary import PRIMITIVES
 
-CALLEES = {name: name for name in PRIMITIVES} | {"setTimeout": "timer", "setInterval": "timer"}
+CALLEES = {"timer": ("setTimeout", "setInterval")}  # other kinds of call have their function's name
 TYPESCRIPT = (
     r"^\s*(export\s+)?(interface\s+\w+|enum\s+\w+\s*\{|type\s+\w+\s*(<.*>)?\s*=)"
     r"|\b(const|let|var)\s+[\w$]+\s*:\s*\S|[\w\])}]\s+(as|satisfies)\s+(const|any|string|number|[A-Z]\w*)\b"
@@ -38,7 +37,7 @@ class _Stretch(NamedTuple):
 class Body:
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
-        self._sites = _call_sites(syntax)
+        self._sites = functools.cache(functools.partial(_call_sites, syntax))
         self._stretches: list[_Stretch] = []
         self.position = functools.cache(self._position)  # a loop makes many calls from one place
         code, done = bytearray(), 0
@@ -62,7 +61,7 @@ class Body:
         """QuickJS places a call at the last of its arguments that it evaluated."""
         # A primitive that is itself a stage or a thunk is placed at its batch.
         for kind in (call, "pipeline", "parallel"):
-            if sites := self._sites.get((kind, line)):
+            if sites := self._sites(kind).get(line):
                 earlier = sites[: bisect.bisect(sites, (offset + 1,))]
                 return next((start for start, end in reversed(earlier) if offset < end), sites[0][0])
         return offset
@@ -117,13 +116,12 @@ class Body:
         return min(stretch.start + at - stretch.in_code, stretch.end)
 
 
-def _call_sites(syntax: Syntax) -> dict[tuple[str, int], list[tuple[int, int]]]:
-    """The byte ranges of the calls of each kind that touch each line."""
-    sites: dict[tuple[str, int], list[tuple[int, int]]] = {}
-    for name, kind in CALLEES.items():
-        for call in syntax.calls(name):
-            for line in range(syntax.line_of(call.start_byte), syntax.line_of(call.end_byte) + 1):
-                sites.setdefault((kind, line), []).append(call.byte_range)
+def _call_sites(syntax: Syntax, kind: str) -> dict[int, list[tuple[int, int]]]:
+    """The byte ranges of the calls of one kind that touch each line."""
+    sites: dict[int, list[tuple[int, int]]] = {}
+    for call in syntax.calls(*CALLEES.get(kind, [kind])):
+        for line in range(syntax.line_of(call.start_byte), syntax.line_of(call.end_byte) + 1):
+            sites.setdefault(line, []).append(call.byte_range)
     return sites
 
 

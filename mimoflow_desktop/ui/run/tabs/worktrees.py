@@ -83,7 +83,7 @@ class WorktreesTab(StateStack):
 
     async def _read(self) -> None:
         try:
-            found = await asyncio.to_thread(entries, self._app.service.shared.worktrees, run=self._view.id)
+            found = await asyncio.to_thread(entries, self._app.service.store.worktrees, run=self._view.id)
         except Refused as refused:
             self.error(tr("The worktrees could not be read"), str(refused), self.refresh)
             return

@@ -22,13 +22,20 @@ function isRecord(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Promise);
 }
 
-function record(call, value) {
+function record(what, value) {
   if (isRecord(value)) return value;
   if (value === undefined || value === null || dialect === "mimo") return undefined;
-  throw wrong(`${call}()'s options`, "an object", value);
+  throw wrong(what, "an object", value);
 }
 
-function stringOrRecord(what, wanted, value) {
-  if (typeof value !== "string" && !isRecord(value)) throw wrong(what, wanted, value);
-  return value;
-}
+// By the types that `vocabulary.py` lists.
+const CHECKS = {
+  "": (what, value) => value,
+  text: string,
+  scalar: (what, value) => (["number", "boolean"].includes(typeof value) ? String(value) : string(what, value)),
+  options: record,
+  reference(what, value) {
+    if (typeof value !== "string" && !isRecord(value)) throw wrong(what, "a string or an object", value);
+    return value;
+  },
+};

@@ -34,55 +34,29 @@ function primitive(kind, named) {
   };
 }
 
-function affordable(args) {
-  if (budget.remaining() === 0) throw new Error(`The token budget is spent: ${spent} of ${budget.total}`);
-  return args;
-}
-
 const budget = {
   total: null,
   spent: () => spent,
   remaining: () => (budget.total === null ? Infinity : Math.max(0, budget.total - spent)),
 };
 
-const calls = {
-  agent: primitive("agent", (prompt, options) =>
-    affordable({ prompt: string("agent()'s prompt", prompt), options: record("agent", options) }),
-  ),
-  skill: primitive("skill", (name, params, options) =>
-    affordable({ name: string("skill()'s name", name), params, options: record("skill", options) }),
-  ),
-  recording: primitive("skill", (name, params) => ({
-    name: `recording:${string("recording()'s name", name)}`,
-    params,
-  })),
-  workflow: primitive("workflow", (ref, args, options) => ({
-    ref: stringOrRecord("workflow()'s first argument", "a name, source text or {scriptPath}", ref),
-    args,
-    options: record("workflow", options),
-  })),
-  readFile: primitive("readFile", (path) => ({ path: string("readFile()'s path", path) })),
-  writeFile: primitive("writeFile", (path, content) => {
-    const isScalar = typeof content === "number" || typeof content === "boolean";
-    return {
-      path: string("writeFile()'s path", path),
-      content: isScalar ? String(content) : string("writeFile()'s content", content),
-    };
-  }),
-  exists: primitive("exists", (path) => ({ path: string("exists()'s path", path) })),
-  glob: primitive("glob", (pattern) => ({ pattern: string("glob()'s pattern", pattern) })),
-  sh: primitive("sh", (command, options) => ({
-    command: string("sh()'s command", command),
-    options: record("sh", options),
-  })),
-  ask: primitive("ask", (question, options) => ({
-    question: string("ask()'s question", question),
-    options: record("ask", options),
-  })),
-  websearch: primitive("websearch", (query) => ({ query: string("websearch()'s query", query) })),
-  webfetch: primitive("webfetch", (url) => ({ url: string("webfetch()'s URL", url) })),
-  runInfo: primitive("runInfo", () => ({})),
-  worktree: primitive("worktree", (...sources) => ({
-    sources: sources.flat().map((source) => stringOrRecord("What worktree() merges", "a worktree", source)),
-  })),
-};
+// Makes the function for one row of the runtime's table, from its parameters' names and types.
+function fromSignature(kind, types) {
+  return primitive(kind, (...given) => {
+    const args = {};
+    Object.entries(types).forEach(([written, type], at) => {
+      const name = written.replace("...", "");
+      const check = (value) => CHECKS[type](`${kind}()'s ${name}`, value);
+      args[name] = name === written ? check(given[at]) : given.slice(at).flat().map(check);
+    });
+    if ((kind === "agent" || kind === "skill") && budget.remaining() === 0) {
+      throw new Error(`The token budget is spent: ${spent} of ${budget.total}`);
+    }
+    return args;
+  });
+}
+
+const recording = primitive("skill", (name, params) => ({
+  name: `recording:${string("recording()'s name", name)}`,
+  params,
+}));

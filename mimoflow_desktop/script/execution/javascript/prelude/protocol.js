@@ -1,7 +1,6 @@
 // The script's side of the protocol. `host` is all that the child process calls.
 
-const primitives = { ...calls, parallel, pipeline, phase, log, problem, budget, quote, localize };
-Object.assign(globalThis, primitives);
+const primitives = { recording, parallel, pipeline, phase, log, problem, budget, quote, localize };
 
 let body; // the compiled script
 let started = false;
@@ -29,12 +28,13 @@ function callMain(args, meta) {
   return main(destructures ? { ...primitives, args, meta } : args);
 }
 
-async function start({ args, meta, total, dialect: chosen }) {
+async function start({ args, meta, total, calls, dialect: chosen }) {
   started = true;
   dialect = chosen;
   budget.total = total;
   Object.freeze(budget);
-  Object.assign(globalThis, { args, meta });
+  for (const [kind, types] of Object.entries(calls)) primitives[kind] = fromSignature(kind, types);
+  Object.assign(globalThis, primitives, { args, meta });
   hooks.callMain = () => callMain(args, meta);
   try {
     const value = await body(hooks);

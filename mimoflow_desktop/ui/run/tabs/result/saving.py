@@ -12,9 +12,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.documents import Table, delimited
-from mimoflow_desktop.runtime.record.result import Result, markdown_of, table_of
-from mimoflow_desktop.runtime.record.result_files import html_of, result_file
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.results.result import Result, markdown_of, table_of
+from mimoflow_desktop.runtime.results.result_files import html_of, result_file
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.pdf import pdf_of

@@ -19,7 +19,7 @@ async def agent_of_row(service: Service, view: RunView, row: dict[str, Json]) ->
 
     Among equals it is the one whose label or task names most of the row's cells.
     """
-    return await asyncio.to_thread(_find, service.shared.runs, view, row)
+    return await asyncio.to_thread(_find, service.store.runs, view, row)
 
 
 def _find(runs: RunStore, view: RunView, row: dict[str, Json]) -> AgentNode | None:

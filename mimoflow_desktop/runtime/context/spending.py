@@ -81,6 +81,7 @@ class SpendingCap:
         """`dollars` and `tokens` are what the run's earlier passes spent."""
         self._dollars = _Account(limits.spend_usd, dollars)
         self._tokens = _Account(limits.spend_tokens, tokens)
+        self.output_tokens = 0  # for a script's `budget`: those of reused results, and of all live turns
         self._at_first = dollars, tokens
         self._replies: defaultdict[Hashable, _Replies] = defaultdict(_Replies)
 
@@ -90,6 +91,7 @@ class SpendingCap:
         self._tokens.admit()
 
     def add(self, usage: Usage) -> None:
+        self.output_tokens += usage.output
         if usage.cost is None:
             self._tokens.spent += usage.tokens
         else:

@@ -31,39 +31,37 @@ from mimoflow_desktop.core.conversation import (
 from mimoflow_desktop.core.events import AgentBriefed, MessageRecorded, UsageBilled
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.engine.scene import Draft
+from mimoflow_desktop.runtime.context.call import CallContext, Draft
+from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.primitives.files import shown_path
-from mimoflow_desktop.runtime.primitives.hosts import Host, Seat
-from mimoflow_desktop.runtime.primitives.isolation import Site
-from mimoflow_desktop.runtime.record.history import Conversation
+from mimoflow_desktop.runtime.primitives.worktrees import Workplace
+from mimoflow_desktop.runtime.record.history import stored_attempt
 from mimoflow_desktop.runtime.record.ledger import check_outcome
-from mimoflow_desktop.store.runs import RunStore
 
 
-class RecordedAgent:
-    def __init__(self, seat: Seat, site: Site, check: str) -> None:
-        self.seat, self.site = seat, site
+class AgentRecorder:
+    def __init__(self, call: CallContext, workplace: Workplace, check: str) -> None:
+        self._call, self._run, self.workplace = call, call.run, workplace
         self.messages: list[Message] = []
-        self._scene, self._job, self._call = seat.scene, seat.job, seat.job.record.id
-        self._check, self._check_host = check, Host(seat)
-        self._draft = self._job.draft = Draft()
+        self._check, self._check_context = check, CallToolContext(call)
+        self._draft = self._call.draft = Draft()
         self._unanswered: dict[str, ToolCall] = {}
         self._obstacles: set[str] = set()  # its card names each once
 
     async def open(self, briefing: Briefing, task: Prompt) -> Briefing:
         """Starts the conversation, or takes up the stored one with the very briefing it had."""
-        scene, record, recorder = self._scene, self._job.record, self._scene.recorder
+        run, record, recorder = self._run, self._call.record, self._run.recorder
         if record.briefing:
             await recorder.commit()
             self.messages += (
-                await asyncio.to_thread(stored_attempt, scene.shared.runs, scene.run_id, record.id)
+                await asyncio.to_thread(stored_attempt, run.resources.store.runs, run.id, record.id)
             )[1]
             self._unanswered = _unanswered_calls(self.messages)
             return recorder.journal.briefings[record.briefing]
         earlier: list[Message] = []
-        if self.site.inherits:
+        if self.workplace.inherits:
             known, earlier = await asyncio.to_thread(
-                stored_attempt, scene.shared.runs, *self.site.inherits, briefing=True
+                stored_attempt, run.resources.store.runs, *self.workplace.inherits, briefing=True
             )
             briefing = known or briefing
         digest = hashlib.blake2b(msgspec.json.encode(briefing), digest_size=12).hexdigest()
@@ -78,42 +76,44 @@ class RecordedAgent:
 
     async def save(self, message: Message) -> None:
         self._add(message)
-        with self.seat.limit.held() if self.seat.limit else nullcontext():  # the store may be stuck
-            await self._scene.recorder.commit()
+        with (
+            self._call.time_limit.held() if self._call.time_limit else nullcontext()
+        ):  # the store may be stuck
+            await self._run.recorder.commit()
 
     def _add(self, message: Message) -> None:
-        said = MessageRecorded(self._call, body=message)
+        event = MessageRecorded(self._call.id, body=message)
         match message:
             case Reply():
-                said.usage, said.turn = message.usage, True
-                said.calls = sum(call.name != TOOL for call in message.calls)
+                event.usage, event.turn = message.usage, True
+                event.calls = sum(call.name != TOOL for call in message.calls)
                 self._unanswered = {call.id: call for call in message.calls}
             case ToolResult():
                 answered = self._unanswered.pop(message.call_id, None)
-                said.repair = message.failed and answered is not None and answered.name == TOOL
-                said.refusal = one_line(message.text, 400) if message.refused else ""
+                event.repair = message.failed and answered is not None and answered.name == TOOL
+                event.refusal = one_line(message.text, 400) if message.refused else ""
                 if message.obstacle and message.obstacle not in self._obstacles:
-                    said.refusal = message.obstacle
+                    event.refusal = message.obstacle
                     self._obstacles.add(message.obstacle)
-                said.cut_short = message.text == prompts.CALL_UNKNOWN
+                event.cut_short = message.text == prompts.CALL_UNKNOWN
                 last = self.messages[-1]
                 changed_files = message.diff or (isinstance(last, ToolStarted) and last.files)
                 if changed_files and message.seen:
-                    written = (shown_path(self._scene.workspace, Path(path)) for path in message.seen)
-                    said.wrote, *said.also_wrote = written
+                    written = (shown_path(self._run.workspace, Path(path)) for path in message.seen)
+                    event.wrote, *event.also_wrote = written
             case Prompt():
-                said.repair = message.origin == "repair"
-                said.heard = message.origin == "person" and bool(self._job.record.notes)
+                event.repair = message.origin == "repair"
+                event.heard = message.origin == "person" and bool(self._call.record.notes)
             case Compacted():
-                said.usage = message.usage
+                event.usage = message.usage
         if upcoming := next(iter(self._unanswered.values()), None):
-            said.doing, said.tool = "tool", one_line(upcoming.name, 64)
+            event.doing, event.tool = "tool", one_line(upcoming.name, 64)
             with suppress(ValueError):
-                said.subject = one_line(describe(upcoming.name, arguments_of(upcoming)))
-        if said.usage:
-            self._scene.spend(said.usage)
+                event.subject = one_line(describe(upcoming.name, arguments_of(upcoming)))
+        if event.usage:
+            self._run.cap.add(event.usage)
         self.messages.append(message)
-        self._scene.recorder.add(said)
+        self._run.recorder.add(event)
 
     def text(self, piece: str) -> None:
         self._draft.text.append(piece)
@@ -124,60 +124,76 @@ class RecordedAgent:
     def restart(self, wasted: Usage | None) -> None:
         self._draft.clear()
         if wasted:
-            self._scene.spend(wasted)
-            self._scene.recorder.add(UsageBilled(self._call, wasted))
+            self._run.cap.add(wasted)
+            self._run.recorder.add(UsageBilled(self._call.id, wasted))
 
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
-        return self.seat.waiting(wait)
+        return self._call.waiting(wait)
 
     def reserve(self, estimate: Estimate) -> AbstractAsyncContextManager[Reserved]:
         """Agents that one line of a script starts on one model are taken to cost alike, turn by turn."""
-        job, turn = self._job, sum(isinstance(message, Reply) for message in self.messages)
-        kind = job.scope.script.file, job.call.line, job.call.column, job.record.model or job.model, turn
-        return self._scene.cap.reserve(
+        call, turn = self._call, sum(isinstance(message, Reply) for message in self.messages)
+        kind = (
+            call.scope.script.file,
+            call.request.line,
+            call.request.column,
+            call.record.model or call.model,
+            turn,
+        )
+        return self._run.cap.reserve(
             kind, estimate, lambda: self.waiting(Wait("queued", tr("keeping within the spending cap")))
         )
 
     def checkpoint(self, *, spending: bool) -> None:
-        self._scene.checkpoint(spending=spending)
+        self._run.checkpoint(spending=spending)
         self._require_worktree()
 
     def _require_worktree(self) -> None:
         """Without it, the agent would carry on in an empty folder, and succeed with its work gone."""
-        if self.site.worktree and not self.site.worktree.directory.is_dir():
+        if self.workplace.worktree and not self.workplace.worktree.directory.is_dir():
             text = tr("Its worktree folder {folder} vanished while it was at work.")
-            raise AgentFailed("actor-error", text.format(folder=self.site.worktree.directory))
+            raise AgentFailed("actor-error", text.format(folder=self.workplace.worktree.directory))
 
     def next_note(self) -> str | None:
-        return next(iter(self._job.record.notes), None)
+        return next(iter(self._call.record.notes), None)
 
-    def for_tool(self, call: ToolCall | None) -> Host:
-        return _ToolHost(self, call)
+    def for_tool(self, call: ToolCall | None) -> CallToolContext:
+        return _AgentToolContext(self._call, self, call)
 
     async def approve_check(self) -> None:
         """Before anything is spent on work that could never be accepted."""
         if self._check:
-            await permit_command(self._check, self.site.place, self._check_host)
+            await permit_command(self._check, self.workplace.workdir, self._check_context)
 
     async def check(self) -> tuple[str, str] | None:
         self._require_worktree()
         if not self._check:
             return None
-        scene, host, seconds = self._scene, self._check_host, self._scene.limits.command_seconds
+        run, context, seconds = self._run, self._check_context, self._run.limits.command_seconds
         try:
-            async with self.seat.heavy_work(self._check), self.site.checking():
-                scene.recorder.add(
-                    MessageRecorded(self._call, "tool", tool="check", subject=one_line(self._check))
+            async with self._call.holding(run.resources.check_slots, self._check), self.workplace.checking():
+                run.recorder.add(
+                    MessageRecorded(self._call.id, "tool", tool="check", subject=one_line(self._check))
                 )
                 done = await run_command(
-                    self._check, self.site.place, host, scene.shared.settings, seconds, one_stream=True
+                    self._check,
+                    self.workplace.workdir,
+                    context,
+                    run.resources.settings,
+                    seconds,
+                    one_stream=True,
                 )
         except Denied as denied:
             raise AgentFailed("check-failed", str(denied)) from None
-        outcome = self.site.check = check_outcome(self._check, done, seconds)
+        outcome = self.workplace.check = check_outcome(self._check, done, seconds)
         failed_before = any(isinstance(each, Prompt) and each.origin == "check" for each in self.messages)
-        if outcome.passed and failed_before and self.site.worktree and not self.site.place.read_only:
-            await self.site.worktree.keep_earlier_leftovers()
+        if (
+            outcome.passed
+            and failed_before
+            and self.workplace.worktree
+            and not self.workplace.workdir.read_only
+        ):
+            await self.workplace.worktree.keep_earlier_leftovers()
         return None if outcome.passed else (self._check, outcome.output)
 
 
@@ -192,32 +208,21 @@ def _unanswered_calls(messages: list[Message]) -> dict[str, ToolCall]:
     return calls
 
 
-def stored_attempt(
-    store: RunStore, run_id: str, call: int, *, briefing: bool = False
-) -> tuple[Briefing | None, list[Message]]:
-    """The messages of an agent's latest attempt, and if asked its briefing. Blocks."""
-    conversation, digest = Conversation(call), ""
-    for event in store.read(run_id, bodies=[MessageRecorded], call=call):
-        conversation.apply(event)
-        digest = event.digest if isinstance(event, AgentBriefed) else digest
-    others = store.read(run_id, bodies=[AgentBriefed]) if briefing else []
-    found = (e.body for e in others if isinstance(e, AgentBriefed) and e.digest == digest and e.body)
-    return next(found, None), conversation.attempts[-1].messages
+class _AgentToolContext(CallToolContext):
+    """Tool context for one tool call of an agent, whose start is stored before it changes anything."""
 
-
-class _ToolHost(Host):
-    def __init__(self, agent: RecordedAgent, call: ToolCall | None) -> None:
-        super().__init__(agent.seat)
-        self._agent, self._call = agent, call
+    def __init__(self, call: CallContext, agent: AgentRecorder, tool_call: ToolCall | None) -> None:
+        super().__init__(call)
+        self._agent, self._tool_call = agent, tool_call
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
-        site = self._agent.site
-        private = site.own and not self.job.record.taken_up
-        if beyond_root or not (private or site.place.read_only):
-            self.scene.replay.before_change(self.job.record)
-        if site.worktree and site.can_edit:
-            await site.worktree.before_agent_changes(self.job)
-        if self._call:
-            await self._agent.save(ToolStarted(self._call.id, list(files)))
+        workplace = self._agent.workplace
+        private = workplace.own and not self.call.record.taken_up
+        if beyond_root or not (private or workplace.workdir.read_only):
+            self.run.replay.before_change(self.call.record)
+        if workplace.worktree and workplace.can_edit:
+            await workplace.worktree.before_agent_changes(self.call)
+        if self._tool_call:
+            await self._agent.save(ToolStarted(self._tool_call.id, list(files)))
         else:
-            await self.scene.recorder.commit()
+            await self.run.recorder.commit()

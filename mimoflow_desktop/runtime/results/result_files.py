@@ -7,8 +7,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.documents import write_csv, write_xlsx
-from mimoflow_desktop.runtime.record.export import MARKDOWN, PAGE
-from mimoflow_desktop.runtime.record.result import Result, columns_of, markdown_of, table_of
+from mimoflow_desktop.runtime.results.export import MARKDOWN, PAGE
+from mimoflow_desktop.runtime.results.result import Result, columns_of, markdown_of, table_of
 
 
 def html_of(result: Result) -> str:

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resolved
 from mimoflow_desktop.core.values import Json, as_text, clip
-from mimoflow_desktop.runtime.engine.scene import Job, Scene
-from mimoflow_desktop.runtime.primitives.hosts import Seat
+from mimoflow_desktop.runtime.context.call import CallContext
+from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.options import AgentOptions, CommandOptions
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries_of_run
 
@@ -29,10 +30,10 @@ KEPT_READY = 4  # the worktrees that were used last keep their packages, for a c
 
 
 @dataclass
-class Site:
-    """An agent fills in `can_edit`, `summary` and `check`, for Review."""
+class Workplace:
+    """The folder that a call works in, and the summary and check result that it leaves for Review."""
 
-    place: WorkDir
+    workdir: WorkDir
     worktree: RunWorktree | None = None
     own: bool = False  # in a new worktree, where nothing it writes can make another result stale
     inherits: tuple[str, int] | None = None  # the run and call whose conversation it takes up
@@ -42,81 +43,87 @@ class Site:
 
     def checking(self) -> AbstractAsyncContextManager[None]:
         """Run a check inside this, so that the files it leaves are not taken for work."""
-        return self.worktree.checking() if self.worktree and not self.place.read_only else nullcontext()
+        return self.worktree.checking() if self.worktree and not self.workdir.read_only else nullcontext()
 
 
-class Isolation:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+class RunWorktrees:
+    """The worktrees of one run."""
+
+    def __init__(self, run: RunContext) -> None:
+        self._run = run
         self._worktrees: dict[str, RunWorktree] = {}
         self._ready: list[RunWorktree] = []  # the one that was used last comes last
         self.folders: tuple[Path, ...] = ()
 
     async def load(self) -> None:
         """Learns the worktrees of earlier passes."""
-        await self._scene.once("worktrees", self._load)
+        await self._run.once("worktrees", self._load)
 
     @asynccontextmanager
-    async def site(self, seat: Seat, options: CommandOptions, read_only: bool = False) -> AsyncIterator[Site]:
-        """Whatever happens inside, a worktree's changes are committed on the way out. Raises Refused."""
+    async def enter(
+        self, call: CallContext, options: CommandOptions, read_only: bool = False
+    ) -> AsyncIterator[Workplace]:
+        """Gives the call its folder. Whatever happens inside, a worktree is committed on the way out."""
         await self.load()
-        job, read_only = seat.job, read_only or options.read_only
-        worktree, folder, own = None, job.scope.folder, False
+        read_only = read_only or options.read_only
+        worktree, folder, own = None, call.scope.folder, False
         if isinstance(options, AgentOptions) and options.isolated:
-            worktree, own = await self._own(job, [] if options.base is None else [options.base]), True
+            worktree, own = await self._own(call, [] if options.base is None else [options.base]), True
         elif options.cwd:
             worktree, folder = self._resolve(options.cwd, folder)
         if not worktree:
-            yield Site(
-                WorkDir(self._scene.workspace, folder, job.scope.folder, read_only, readable=self.folders)
+            yield Workplace(
+                WorkDir(self._run.workspace, folder, call.scope.folder, read_only, readable=self.folders)
             )
             return
-        site = None
+        workplace = None
         try:
             with worktree.used(read_only):
-                await worktree.open(seat, self.folders)
+                await worktree.open(call, self.folders)
                 if own or folder == worktree.directory:
                     folder = worktree.workspace
-                site = Site(worktree.place(job, folder, read_only, self.folders), worktree, own)
-                if worktree.entry.worktree.id == self._scene.options.follows:
-                    site.inherits = worktree.entry.author
-                yield site
+                workplace = Workplace(worktree.workdir(call, folder, read_only, self.folders), worktree, own)
+                if worktree.entry.worktree.id == self._run.options.follows:
+                    workplace.inherits = worktree.entry.author
+                yield workplace
                 await worktree.report_left_behind()
         finally:
             message = ""
-            if site and job.record.is_agent:
-                message = worktree.credit(job, site.summary, can_edit=site.can_edit, read_only=read_only)
-            await worktree.seal(message, site.check if site else None)
-            if site and site.summary:
+            if workplace and call.record.is_agent:
+                message = worktree.credit(
+                    call, workplace.summary, can_edit=workplace.can_edit, read_only=read_only
+                )
+            await worktree.seal(message, workplace.check if workplace else None)
+            if workplace and workplace.summary:
                 await worktree.report_if_unchanged()
             if own:
-                job.left = await worktree.result(job)
+                call.changed_worktree = await worktree.result(call)
             await self._rest(worktree)
         if own:  # or its result would be recorded without the worktree that could not be committed
-            self._scene.require_workspace()
+            self._run.require_workspace()
 
-    async def for_script(self, job: Job) -> Json:
-        """A script's `worktree(...from)`."""
+    async def make(self, call: CallContext) -> Json:
+        """A script's own worktree, with the work of those that it names merged into it."""
         await self.load()
-        sources = [source for source in job.call.args.get("sources", []) if source is not None]
-        worktree = await self._own(job, sources)
-        conflicts = await worktree.open(Seat(self._scene, job), self.folders)
+        sources = [source for source in call.args.get("sources", []) if source is not None]
+        worktree = await self._own(call, sources)
+        conflicts = await worktree.open(call, self.folders)
         for source in sources:
             await self._named(source).mark_replaced()
         return worktree.reference | {"conflicts": conflicts}
 
-    async def reach(self, job: Job, path: Path) -> None:
+    async def reach(self, call: CallContext, path: Path) -> None:
         """Before a file call: its worktree, if it is in one, is there and will be committed."""
         if not (worktree := self._holding(path)):
             return
-        if job.call.kind == "writeFile":
+        if call.changes:
             await worktree.before_write(path)
         if not worktree.is_open:
-            await worktree.open(Seat(self._scene, job), self.folders)
+            await worktree.open(call, self.folders)
 
     async def close(self) -> None:
         """Commits the run's worktrees, also those of a crashed pass that this one had no call for."""
-        if self._scene.recorder.view.passes > 1:
+        if self._run.recorder.view.passes > 1:
             with suppress(Refused):
                 await self.load()
         for worktree in self._worktrees.values():
@@ -133,19 +140,19 @@ class Isolation:
             await earlier.rest(release=True)
 
     async def _load(self) -> None:
-        scene = self._scene
-        store, follows = scene.shared.worktrees, scene.options.follows
-        for entry in await asyncio.to_thread(entries_of_run, store, scene.run_id, follows):
+        run = self._run
+        store, follows = run.resources.store.worktrees, run.options.follows
+        for entry in await asyncio.to_thread(entries_of_run, store, run.id, follows):
             if entry.state not in ("merged", "discarded"):
                 from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
-                self._add(RunWorktree(scene, entry))
+                self._add(RunWorktree(run, entry))
 
-    async def _own(self, job: Job, references: list[Json]) -> RunWorktree:
+    async def _own(self, call: CallContext, references: list[Json]) -> RunWorktree:
         from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
-        if not (worktree := self._worktrees.get(job.record.worktree)):
-            worktree = await RunWorktree.plan(self._scene, job, [self._named(each) for each in references])
+        if not (worktree := self._worktrees.get(call.record.worktree)):
+            worktree = await RunWorktree.plan(call, [self._named(each) for each in references])
             self._add(worktree)
         return worktree
 
@@ -175,7 +182,20 @@ class Isolation:
         return worktree, folder
 
     def _named(self, reference: Json) -> RunWorktree:
-        worktree, folder = self._resolve(reference, self._scene.workspace)
+        worktree, folder = self._resolve(reference, self._run.workspace)
         if not worktree:
             raise Refused(tr("{folder} is not a worktree of this run.", folder=folder))
         return worktree
+
+
+async def make_worktree(call: CallContext) -> CallFinished:
+    return call.result(await call.run.state(RunWorktrees).make(call))
+
+
+async def dry_worktree(call: CallContext) -> CallFinished:
+    return call.result(dry_reference(call) | {"conflicts": []})
+
+
+def dry_reference(call: CallContext) -> dict[str, Json]:
+    """A dry run's worktree is the workspace itself, so that file calls in it find the project's files."""
+    return {"branch": f"mimoflow/dry-run-{call.id}/work", "directory": str(call.scope.folder)}

@@ -14,10 +14,10 @@ from mimoflow_desktop.core.events import CallEvent, CallFinished, MessageRecorde
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation, view_of
-from mimoflow_desktop.runtime.record.report import full_report
+from mimoflow_desktop.runtime.results.report import full_report
 from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.store.store import Store
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # that preset escapes raw HTML
 PAGE = """\
@@ -33,11 +33,11 @@ PAGE = """\
 
 async def export_run(service: Service, run_id: str, kind: Literal["html", "json"]) -> str:
     title = (await service.history.view(run_id)).title
-    return await asyncio.to_thread(_export, service.shared, run_id, title, kind)
+    return await asyncio.to_thread(_export, service.store, run_id, title, kind)
 
 
-def _export(shared: Shared, run_id: str, title: str, kind: str) -> str:
-    events = shared.runs.read(run_id, bodies=[MessageRecorded, CallFinished])
+def _export(store: Store, run_id: str, title: str, kind: str) -> str:
+    events = store.runs.read(run_id, bodies=[MessageRecorded, CallFinished])
     view = view_of(run_id, events)
     conversations = {call: Conversation(call) for call in view.agents}
     for event in events:
@@ -45,7 +45,7 @@ def _export(shared: Shared, run_id: str, title: str, kind: str) -> str:
             conversations[event.call].apply(event)
     attempts = {view.agents[call].id: each.attempts for call, each in conversations.items()}
     args = None if view.started.args is msgspec.UNSET else view.started.args
-    report = full_report(shared, view) | {"title": title, "args": args, "script": view.started.source}
+    report = full_report(store, view) | {"title": title, "args": args, "script": view.started.source}
     if kind == "json":
         return json.dumps(
             report | {"conversations": msgspec.to_builtins(attempts)}, ensure_ascii=False, indent=1

@@ -19,14 +19,12 @@ from mimoflow_desktop.agents.recordings.params import Params
 from mimoflow_desktop.agents.recordings.reading import Recording, Step, load_recording
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallFinished, CallStarted, MessageRecorded
+from mimoflow_desktop.core.events import CallStarted, MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.engine.scene import Job, Scene
-from mimoflow_desktop.runtime.primitives.admission import Admission
-from mimoflow_desktop.runtime.primitives.agent import agent_failed, agent_finished
-from mimoflow_desktop.runtime.primitives.files import Files, shown_path
-from mimoflow_desktop.runtime.primitives.hosts import ScriptHost
+from mimoflow_desktop.runtime.context.call import CallContext
+from mimoflow_desktop.runtime.context.permissions import ScriptToolContext
+from mimoflow_desktop.runtime.primitives.files import files_of, shown_path
 from mimoflow_desktop.store.database import StoreError
 
 if TYPE_CHECKING:
@@ -37,36 +35,33 @@ WEB = ("http://", "https://")
 
 
 class RecordingCall:
-    def __init__(self, scene: Scene, job: Job, name: str, files: Files) -> None:
-        self._scene, self._job, self._name, self._files = scene, job, name, files
-        self._call, self._host = job.record.id, ScriptHost(scene, job, changes=True)
+    def __init__(self, call: CallContext, name: str) -> None:
+        self._run, self._call, self._name, self._files = call.run, call, name, files_of(call)
+        self._context = ScriptToolContext(call)
 
-    async def run(self, admission: Admission) -> CallFinished:
-        """A dry run checks the recording and its parameters, and opens no browser."""
+    async def play(self) -> dict[str, Json]:
+        """Raises AgentFailed. A dry run checks the recording and its parameters, and opens no browser."""
         try:
-            await admission.admit(self._job)
             recording = await asyncio.to_thread(load_recording, self._name)
-            params = Params(recording, self._job.call.args.get("params"))
+            params = Params(recording, self._call.args.get("params"))
             steps = [params.filled(step) for step in recording.steps]
-            if self._scene.started.dry:
-                self._scene.recorder.add(CallStarted(self._call))
+            if self._run.started.dry:
+                self._run.recorder.add(CallStarted(self._call.id))
                 produced = {output.name: ["(dry run)"] for output in recording.outputs}
             else:
                 produced = await self._replay(recording, steps, params)
         except StoreError:
             raise
         except (Refused, Denied, OSError, ValueError) as error:
-            return agent_failed(self._job, AgentFailed("spawn-reject", str(error)))
-        except AgentFailed as failed:
-            return agent_failed(self._job, failed)
+            raise AgentFailed("spawn-reject", str(error)) from None
         outputs: dict[str, Json] = {}
         for output in recording.outputs:
             values = produced.get(output.name, [])
             outputs[output.name] = values if output.type == "file[]" else "".join(values[-1:])
-        return agent_finished(self._call, outputs)
+        return outputs
 
     async def _replay(self, recording: Recording, steps: list[Step], params: Params) -> dict[str, list[str]]:
-        if self._job.record.began:
+        if self._call.record.began:
             cut_off = tr(
                 "It was stopped part way, so what it did on the site is unknown. "
                 "Retry it to play it from the start."
@@ -78,13 +73,13 @@ class RecordingCall:
         steps = [await self._permitted(step, params) for step in steps]
         produced = defaultdict(list)
         async with AsyncExitStack() as stack:
-            with self._scene.waiting(self._job):
+            with self._call.waiting():
                 await stack.enter_async_context(browser.profile_turn())
-            self._scene.checkpoint(spending=False)
+            self._run.checkpoint(spending=False)
             player = Player(await stack.enter_async_context(browser.open_browser()), self._place_for)
-            await self._host.before_change()
-            self._scene.recorder.add(
-                MessageRecorded(self._call, body=Prompt(recording.description or self._name))
+            await self._context.before_change()
+            self._run.recorder.add(
+                MessageRecorded(self._call.id, body=Prompt(recording.description or self._name))
             )
             for number, (written, step) in enumerate(zip(recording.steps, steps, strict=True), 1):
                 produced[step.bind].append(await self._play(player, number, written, step, params))
@@ -96,34 +91,38 @@ class RecordingCall:
             if not step.url.lower().startswith(WEB):
                 problem = tr("A recording can only open http and https pages, not {url}")
                 raise Refused(problem.format(url=params.masked(step.url)))
-            await self._host.require(PermissionRequest("web", params.masked(_address(step.url))))
+            await self._context.require(PermissionRequest("web", params.masked(_address(step.url))))
         if step.action != "upload":
             return step
         path = await asyncio.to_thread(self._files.locate, step.value)
         if is_guarded(self._files.folder / step.value, path, writing=False):
-            await self._host.require(PermissionRequest("external", str(path)))
+            await self._context.require(PermissionRequest("external", str(path)))
         if not path.is_file():
             raise Refused(tr("There is no file to upload at {path}.", path=path))
         return replace(step, value=str(path))
 
     async def _play(self, player: "Player", number: int, written: Step, step: Step, params: Params) -> str:
         """The record gets the step as `written`, which holds no secret."""
-        add, subject = self._scene.recorder.add, written.subject
+        add, subject = self._run.recorder.add, written.subject
         shown = ToolCall(str(number), step.action, json.dumps({"target": subject}, ensure_ascii=False))
         add(
             MessageRecorded(
-                self._call, "tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown])
+                self._call.id, "tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown])
             )
         )
         try:
             # A click may have left the site.
             if step.action != "navigate" and player.page.url.startswith(WEB):
-                await self._host.require(PermissionRequest("web", params.masked(_address(player.page.url))))
+                await self._context.require(
+                    PermissionRequest("web", params.masked(_address(player.page.url)))
+                )
             value = await player.play(step)
         except (Refused, Denied, OSError) as error:
             problem, picture = params.masked(str(error)), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
-            add(MessageRecorded(self._call, body=ToolResult(shown.id, problem, failed=True, images=images)))
+            add(
+                MessageRecorded(self._call.id, body=ToolResult(shown.id, problem, failed=True, images=images))
+            )
             failure = tr(
                 "Step {number} ({step}) of {name} failed: {problem}",
                 number=number,
@@ -132,9 +131,9 @@ class RecordingCall:
                 problem=problem,
             )
             raise AgentFailed("error", failure) from None
-        wrote = shown_path(self._scene.workspace, Path(value)) if step.action == "download" else ""
+        wrote = shown_path(self._run.workspace, Path(value)) if step.action == "download" else ""
         result = ToolResult(shown.id, one_line(params.masked(wrote or value), 2000))
-        add(MessageRecorded(self._call, "tool", wrote=wrote, body=replace(result, summary=result.text)))
+        add(MessageRecorded(self._call.id, "tool", wrote=wrote, body=replace(result, summary=result.text)))
         return value
 
     async def _place_for(self, name: str) -> Path:

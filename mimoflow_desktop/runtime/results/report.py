@@ -6,24 +6,24 @@ from collections.abc import Iterator, Sequence
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.scene import Shared
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
+from mimoflow_desktop.store.store import Store
 
 
-def brief_reports(shared: Shared, runs: Sequence[ev.RunSummary]) -> list[dict[str, Json]]:
+def brief_reports(store: Store, runs: Sequence[ev.RunSummary]) -> list[dict[str, Json]]:
     """Blocks."""
-    results = shared.runs.results([run.id for run in runs if run.status == "completed"])
+    results = store.runs.results([run.id for run in runs if run.status == "completed"])
     left: defaultdict[str, list[WorktreeEntry]] = defaultdict(list)
-    for entry in entries(shared.worktrees, UNDECIDED):
+    for entry in entries(store.worktrees, UNDECIDED):
         left[entry.run_id].append(entry)
     return [_head(run, results.get(run.id), left[run.id]) for run in runs]
 
 
-def full_report(shared: Shared, view: RunView) -> dict[str, Json]:
+def full_report(store: Store, view: RunView) -> dict[str, Json]:
     """Blocks."""
-    left = entries(shared.worktrees, UNDECIDED, run=view.id)
+    left = entries(store.worktrees, UNDECIDED, run=view.id)
     return _head(view.summary(), view.ended.result if view.ended else None, left) | {
         "transcript": [{"kind": line.kind, "text": line.text} for line in view.transcript],
         "nodes": [_node(node) for node in view.root.walk() if node.label or not isinstance(node, PhaseNode)],

@@ -1,0 +1,50 @@
+"""What all runs of one process share."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from mimoflow_desktop.agents.models.catalog import Models
+from mimoflow_desktop.agents.tools.catalog import Tools
+from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
+from mimoflow_desktop.core.slots import Slots
+from mimoflow_desktop.runtime.context.inbox import Inbox
+from mimoflow_desktop.store.store import Store
+
+
+class SettingsFile:
+    """The settings as last read, and the ways to change them."""
+
+    def __init__(self, current: Settings) -> None:
+        self.current = current
+        self._granting = asyncio.Lock()
+
+    async def reload(self) -> bool:
+        """Takes up what was changed by hand, and says whether anything was. A mistake changes nothing."""
+        before, settings = self.current, await asyncio.to_thread(load_settings)
+        changed = settings != before and self.current is before
+        if changed:
+            self.current = settings
+        return changed
+
+    async def set(self, keys: Sequence[str], value: object) -> None:
+        self.current = await asyncio.to_thread(save_setting, keys, value)
+
+    async def grant(self, workspace: Path, rules: list[str]) -> None:
+        """Allows these for every run in the project."""
+        async with self._granting:
+            known = self.current.project(workspace).allow
+            if new := [rule for rule in rules if rule not in known]:
+                await self.set(("projects", str(workspace), "allow"), [*known, *new])
+
+
+class Resources:
+    def __init__(self, settings: Settings, store: Store, inbox: Inbox | None) -> None:
+        """There is an `inbox` only where a person can be asked."""
+        self.settings_file, self.store, self.inbox = SettingsFile(settings), store, inbox
+        self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
+        self.agent_slots, self.check_slots = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_file.current

@@ -1,0 +1,170 @@
+"""Resumes a run: reads its record, reopens what must run again, and sets up the next pass."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import msgspec
+from msgspec import UNSET, Struct
+
+from mimoflow_desktop.agents.outside.rows import is_outside
+from mimoflow_desktop.core.conversation import ToolStarted
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import (
+    AgentBriefed,
+    CallFinished,
+    CallIssued,
+    CallReopened,
+    Event,
+    LineLogged,
+    PassEnded,
+    RunOptions,
+    UserMessageQueued,
+)
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.core.values import Json, as_text, well_formed
+from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.engine.driver import Driver
+from mimoflow_desktop.runtime.engine.launch import own, start_script, started_event
+from mimoflow_desktop.runtime.engine.workspace import (
+    current_workspace,
+    head_of,
+    moved_path,
+    relocate_worktrees,
+)
+from mimoflow_desktop.runtime.primitives.agents import agent_finished
+from mimoflow_desktop.runtime.primitives.table import PRIMITIVES
+from mimoflow_desktop.runtime.record.history import History, stored_attempt, view_of
+from mimoflow_desktop.runtime.record.journal import CallRecord, Journal
+from mimoflow_desktop.runtime.record.ledger import entries, entries_of_run
+from mimoflow_desktop.runtime.record.recorder import Recorder
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.script.arguments import prepare_args
+from mimoflow_desktop.script.source import Script, read_script
+
+WORKSPACE_MOVED = "The project has moved from {old} to {new}. Use the new path, or relative ones."
+
+
+class Pick(Struct, frozen=True):
+    """What a person wants of one recorded agent. By default it runs afresh."""
+
+    model: str = ""
+    note: str = ""  # it keeps its conversation, and is told this
+    value: Json = UNSET  # it does not run: this is its result
+
+
+class Resumption(Struct, frozen=True):
+    """What changes for a resume. None keeps what the run had."""
+
+    script: Script | None = None
+    options: RunOptions | None = None
+    retry_failed: bool = False
+    picks: dict[int, Pick] = {}
+    answer: str | None = None  # to the question that paused it
+    workspace: Path | None = None  # where the person says that the workspace has moved to
+    known_folders: list[Path] = []  # a moved workspace is looked for in and above these
+
+
+async def next_pass(
+    resources: Resources, stack: AsyncExitStack, run_id: str, how: Resumption, history: History | None
+) -> Driver:
+    """Without `history`, this is a preview: it has a view of its own, takes no lock and saves nothing."""
+    if history:
+        view = await history.view(run_id)
+        was_live, passes = view.status == "running", view.passes
+        await own(stack, run_id)
+        await history.catch_up(view)
+        if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
+            raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
+        await asyncio.to_thread(resources.store.runs.request, run_id, None)
+    events = await asyncio.to_thread(resources.store.runs.read, run_id, bodies=[CallFinished, AgentBriefed])
+    if not history:
+        view = await asyncio.to_thread(view_of, run_id, events)
+    last, options = view.started, how.options or view.options
+    old, workspace = (
+        Path(last.workspace),
+        await cancellable(current_workspace, last, how.workspace, how.known_folders),
+    )
+    if workspace != old:  # what the user allowed in this project is stored under its old path
+        allow = dict.fromkeys([*options.allow, *resources.settings.project(old).allow])
+        options = msgspec.structs.replace(options, allow=list(allow))
+    if history:
+        await cancellable(relocate_worktrees, resources.store, run_id, options.follows, old, workspace)
+    limits, path = resources.settings.limits.but(options.limits), moved_path(last.path, old, workspace)
+    script = how.script or await asyncio.to_thread(read_script, last.source, path, limits)
+    args = await asyncio.to_thread(prepare_args, script, last.args) if how.script else last.args
+    if how.script and not options.model_chosen and resources.models.resolve(script.meta.model):
+        options = msgspec.structs.replace(options, model="")
+    root, options = await start_script(resources, stack, script, workspace, options, dry=not history)
+    journal = await asyncio.to_thread(_journal_of, events)
+    gone = await asyncio.to_thread(entries, resources.store.worktrees, ["discarded"], run=run_id)
+    lost = await asyncio.to_thread(_agents_that_lost_work, resources, view, journal)
+
+    started = started_event(script, workspace, args, options)
+    started.epoch_ms, started.seed = last.epoch_ms, last.seed
+    started.head = await cancellable(head_of, workspace)
+    again = view.status == "completed" and script.source == last.source and not how.picks
+    recorder = Recorder(view, journal, resources.store.runs if history else None)
+    if not view.ended:
+        recorder.add(PassEnded("interrupted", time=view.updated))
+    recorder.add(started)
+    for call in lost:
+        text = tr("{label} starts again, because its worktree folder vanished with its work in it.")
+        recorder.add(LineLogged(0, text.format(label=view.agents[call].label)))
+        recorder.add(CallReopened(call))
+    if workspace != old:
+        _tell_of_move(recorder, old, workspace)
+    _reopen(recorder, how, how.retry_failed or again, [entry.worktree.id for entry in gone])
+    return Driver(RunContext(resources, recorder, started, how.answer), root)
+
+
+def _tell_of_move(recorder: Recorder, old: Path, workspace: Path) -> None:
+    """The system prompt of an agent that continues cannot change, and may name the old folder."""
+    recorder.add(LineLogged(0, tr("The workspace has moved from {old} to {new}.", old=old, new=workspace)))
+    for record in recorder.journal.records.values():
+        if record.briefing and not (record.finished or record.worktree):
+            recorder.add(UserMessageQueued(record.id, WORKSPACE_MOVED.format(old=old, new=workspace)))
+
+
+def _reopen(recorder: Recorder, how: Resumption, retry_failed: bool, discarded: list[str]) -> None:
+    journal = recorder.journal
+    free = [name for name, primitive in PRIMITIVES.items() if primitive.free]
+    for call in journal.to_reopen(how.picks, retry_failed, discarded, free):
+        pick, record = how.picks.get(call, Pick()), journal.records[call]
+        earlier, typed = record.finished, pick.value is not UNSET
+        keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
+        recorder.add(CallReopened(call, keep, model=pick.model))
+        if typed:
+            finished = agent_finished(call, pick.value)
+            finished.tokens, finished.worktree = record.tokens, earlier and earlier.worktree
+            recorder.add(finished)
+        elif pick.note:
+            recorder.add(UserMessageQueued(call, well_formed(pick.note)))
+
+
+def _agents_that_lost_work(resources: Resources, view: RunView, journal: Journal) -> list[int]:
+    """The unfinished agents that may have changed files in a worktree folder that has since vanished."""
+    known = entries_of_run(resources.store.worktrees, view.id, view.options.follows)
+    lost = [entry.worktree.id for entry in known if entry.lost_work]
+
+    def worked_there(agent: CallRecord) -> bool:
+        (issued, *_) = resources.store.runs.read(view.id, bodies=[CallIssued], call=agent.id)
+        assert isinstance(issued, CallIssued)
+        where = agent.worktree or as_text((issued.body.get("options") or {}).get("cwd"))
+        return any(id in where for id in lost)
+
+    def changed_files(agent: CallRecord) -> bool:
+        _, messages = stored_attempt(resources.store.runs, view.id, agent.id)
+        return is_outside(view.agents[agent.id].model) or any(isinstance(m, ToolStarted) for m in messages)
+
+    at_work = (each for each in journal.records.values() if each.briefing and not each.finished)
+    return [agent.id for agent in at_work if lost and worked_there(agent) and changed_files(agent)]
+
+
+def _journal_of(events: list[Event]) -> Journal:
+    journal = Journal()
+    for event in events:
+        journal.apply(event)
+    return journal

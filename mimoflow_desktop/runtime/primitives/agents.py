@@ -1,0 +1,245 @@
+"""`agent()` and `skill()`: from its options to a working agent, and from there to a result."""
+
+import asyncio
+import random
+from contextlib import AsyncExitStack, nullcontext
+
+import msgspec
+
+from mimoflow_desktop.agents import prompts
+from mimoflow_desktop.agents.definitions import (
+    AgentType,
+    find_agent_type,
+    list_skills,
+    project_instructions,
+    skill_text,
+)
+from mimoflow_desktop.agents.loop import Agent, AgentFailed
+from mimoflow_desktop.agents.models.base import Estimate, Model, ModelFailed
+from mimoflow_desktop.agents.outside.model import OutsideModel
+from mimoflow_desktop.agents.permissions.requests import Denied
+from mimoflow_desktop.agents.recordings.finding import recording_named
+from mimoflow_desktop.agents.structured import Output
+from mimoflow_desktop.agents.tools.toolbox import Toolbox
+from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.core.clock import time_limit
+from mimoflow_desktop.core.conversation import Briefing, Prompt, Reply, Usage, Wait
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import CallFinished, CallReopened, CallStarted, Failure, MessageRecorded
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.schemas import placeholder
+from mimoflow_desktop.core.system import shell_title
+from mimoflow_desktop.core.values import Json, as_text, one_line
+from mimoflow_desktop.runtime.context.call import CallContext, ConcurrencyLease, Scope
+from mimoflow_desktop.runtime.context.permissions import CallToolContext
+from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.primitives.agent_recorder import AgentRecorder
+from mimoflow_desktop.runtime.primitives.options import AgentOptions, read_options
+from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees, dry_reference
+from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS
+from mimoflow_desktop.store.database import StoreError
+
+RETRIED = ("spawn-reject", "timeout", "actor-error")
+# Nothing bounds an outside agent's work, so until one has finished this much is assumed, priced or not.
+OUTSIDE_WORK = {True: Estimate(True, 0, 2.0), False: Estimate(False, 0, 2_000_000)}
+SUSPECT = ("undefined", "[object Object]")  # in a prompt, these mean that a script passed the wrong thing
+
+
+class BudgetSpent(AgentFailed):
+    """Throws in the script, as `agent()` would have if it were called now."""
+
+
+def model_for(run: RunContext, scope: Scope, wanted: Json) -> str:
+    """The full name of the model that a script asks for, or else that of its workflow's."""
+    if not wanted or wanted == "inherit":
+        return scope.model
+    name = run.resources.models.resolve(as_text(wanted))
+    if not name:
+        used = scope.model or tr("the default")
+        run.note_once(
+            tr("The model {wanted} is not set up, so {used} is used.", wanted=as_text(wanted), used=used)
+        )
+    return name or scope.model
+
+
+def agent_finished(call_id: int, value: Json) -> CallFinished:
+    """With one line for its card: the text, or an object's own summary."""
+    texts = [value.get(name) for name in ("summary", "purpose")] if isinstance(value, dict) else []
+    gist = next((text for text in texts if isinstance(text, str)), None) or as_text(value)
+    return CallFinished(call_id, body=value, summary=one_line(gist))
+
+
+def agent_failed(call: CallContext, failed: AgentFailed) -> CallFinished:
+    throws = call.request.kind == "skill" or isinstance(failed, BudgetSpent)
+    return CallFinished(call.id, failure=Failure(failed.reason, str(failed), throws))
+
+
+async def _prepare(call: CallContext) -> tuple[AgentOptions, AgentType, str]:
+    """Its options, type and task. A dry run checks these too."""
+    run, args, workspace = call.run, call.args, call.run.workspace
+    try:
+        options = read_options(call.options, AgentOptions)
+        name = options.agent_type
+        kind = await run.once(("type", name), lambda: asyncio.to_thread(find_agent_type, name, workspace))
+        if not kind:
+            raise Refused(tr("There is no agent type {name!r} in any agents folder.", name=name))
+        if call.request.kind == "agent":
+            return options, kind, args["prompt"]
+        skill_name = args["name"]
+        skill = await asyncio.to_thread(skill_text, skill_name.removeprefix("md:"), workspace)
+        if skill is None:
+            raise Refused(tr("There is no skill {name!r} in any skills folder.", name=skill_name))
+    except Refused as refused:
+        raise AgentFailed("spawn-reject", str(refused)) from None
+    return options, kind, prompts.USE_SKILL.format(skill=skill, params=as_text(args.get("params", "none")))
+
+
+async def run_agent(call: CallContext) -> CallFinished:
+    """Raises AgentFailed once its `retry` option allows no more attempts."""
+    options, kind, task = await _prepare(call)
+    retry = options.retry
+    for tried in range(call.record.retries, retry.attempts - 1):
+        try:
+            return await _attempt(call, options, kind, task)
+        except AgentFailed as failed:
+            if failed.reason not in RETRIED:
+                raise
+            call.run.recorder.add(CallReopened(call.id, retry=True))
+            with call.waiting(Wait("retrying", one_line(str(failed)))):
+                longest = min(retry.max_ms, retry.base_ms * 2 ** min(tried, 30))
+                await asyncio.sleep(random.uniform(0, longest) / 1000)
+    return await _attempt(call, options, kind, task)
+
+
+async def dry_agent(call: CallContext) -> CallFinished:
+    run, (options, kind, task) = call.run, await _prepare(call)
+    run.recorder.add(
+        CallStarted(call.id, model_for(run, call.scope, call.options.get("model") or kind.model))
+    )
+    run.recorder.add(MessageRecorded(call.id, body=Prompt(task)))
+    for word in SUSPECT:
+        if word in task:
+            where = f"{call.scope.script.file}:{call.request.line}:{call.request.column}"
+            run.note_once(tr("{where}: warning: a prompt contains “{word}”", where=where, word=word))
+    if options.isolated:
+        call.changed_worktree = dry_reference(call) | {"changed": True}
+    return agent_finished(call.id, "(dry run)" if options.schema is None else placeholder(options.schema))
+
+
+async def run_skill(call: CallContext) -> CallFinished:
+    """Replays the browser recording of that name, or else has an agent follow the skill."""
+    name = await asyncio.to_thread(recording_named, call.args["name"], call.run.workspace)
+    if name is None:
+        return await (dry_agent if call.run.started.dry else run_agent)(call)
+    from mimoflow_desktop.runtime.primitives.recordings import RecordingCall
+
+    return agent_finished(call.id, await RecordingCall(call, name).play())
+
+
+async def _attempt(call: CallContext, options: AgentOptions, kind: AgentType, task: str) -> CallFinished:
+    run, model = call.run, await _open_model(call, kind)
+    outside = model if isinstance(model, OutsideModel) else None
+    async with AsyncExitStack() as stack:
+        stack.callback(lambda: call.lease.release())
+        await _wait_for_turn(call, model)
+        try:
+            workplace = await stack.enter_async_context(
+                run.state(RunWorktrees).enter(call, options, kind.read_only)
+            )
+            workdir, names = workplace.workdir, kind.tools if options.tools is None else options.tools
+            toolbox = await run.resources.tools.toolbox(
+                workdir, names, run.limits, CallToolContext(call), model.name
+            )
+            stack.push_async_callback(toolbox.close)
+            workplace.can_edit = not workdir.read_only and any(map(toolbox.has, EDITING_TOOLS))
+            recorder = AgentRecorder(call, workplace, options.check)
+            await recorder.approve_check()
+            output = None if options.schema is None else Output(options.schema)
+            briefing = await _briefing(run, kind, workdir, toolbox, output)
+            if isinstance(model, OutsideModel):
+                model = await model.session(toolbox, recorder, output)
+                stack.push_async_callback(model.close)
+        except StoreError:
+            raise
+        except (Refused, Denied) as refused:
+            run.require_workspace()  # a project that has just moved is no fault of this agent
+            raise AgentFailed("spawn-reject", str(refused)) from None
+        for name in toolbox.unknown:
+            run.note_once(tr("There is no tool named {name}, so agents go without it.", name=name))
+        for problem in toolbox.problems:
+            run.note_once(problem)
+        briefing, limits = await recorder.open(briefing, Prompt(task)), run.limits
+        if options.stall_ms:
+            limits = msgspec.structs.replace(limits, stall_seconds=options.stall_ms / 1000)
+        agent = Agent(model, toolbox, briefing, recorder.messages, output, options.effort, limits, recorder)
+        if outside:  # it tells its cost late, so its whole work is reserved as one request
+            async with recorder.reserve(OUTSIDE_WORK[outside.priced]) as reserved:
+                run.checkpoint(spending=True)
+                value = await _work(call, agent, options)
+                reserved.settle(sum((m.usage for m in recorder.messages if isinstance(m, Reply)), Usage()))
+        else:
+            value = await _work(call, agent, options)
+        workplace.summary = as_text(value, indent=2)
+        return agent_finished(call.id, value)
+
+
+async def _wait_for_turn(call: CallContext, model: Model | OutsideModel) -> None:
+    """Takes its slots. An agent that has not begun may find the cap or the budget spent by then."""
+    run, of_model = call.run, [model.seats] if model.seats else []
+    call.lease = ConcurrencyLease([*call.scope.slots, *of_model, run.agent_slots, run.resources.agent_slots])
+    with call.waiting():
+        await call.lease.take()
+    run.checkpoint(spending=not call.record.began)
+    total = run.options.budget_tokens
+    if total is not None and run.cap.output_tokens >= total and not call.record.began:
+        raise BudgetSpent("over-cap", tr("The budget of {total} output tokens is spent.", total=total))
+    run.recorder.add(CallStarted(call.id, model.name))
+
+
+async def _work(call: CallContext, agent: Agent, options: AgentOptions) -> Json:
+    seconds, call.time_limit = options.timeout_ms / 1000 or call.run.limits.agent_seconds, None
+    try:
+        async with time_limit(seconds) if seconds else nullcontext() as call.time_limit:
+            return await agent.run()
+    except ModelFailed as failed:
+        raise AgentFailed("actor-error", str(failed)) from None
+    except TimeoutError:
+        if not (call.time_limit and call.time_limit.expired()):
+            raise
+        source = "timeoutMs" if options.timeout_ms else "limits.agent_seconds"
+        text = tr("Timed out after {seconds:g} s ({source}).", seconds=seconds, source=source)
+        raise AgentFailed("timeout", text) from None
+
+
+async def _open_model(call: CallContext, kind: AgentType) -> Model | OutsideModel:
+    """The model that it asks for, or the run's if that one cannot be used."""
+    run = call.run
+
+    async def opened(name: str) -> Model | OutsideModel:
+        return await run.once(("model", name), lambda: run.resources.models.open(name))
+
+    name = call.record.model or model_for(run, call.scope, call.options.get("model") or kind.model)
+    try:
+        return await opened(name)
+    except Refused as refused:
+        text = tr("{name} cannot be used, so {model} is. {refused}")
+        run.note_once(text.format(name=name, model=run.options.model, refused=refused))
+        return await opened(run.options.model)
+
+
+async def _briefing(
+    run: RunContext, kind: AgentType, workdir: WorkDir, toolbox: Toolbox, output: Output | None
+) -> Briefing:
+    project = workdir.project
+    instructions, skills = await run.once(
+        "knowledge", lambda: asyncio.to_thread(lambda: (project_instructions(project), list_skills(project)))
+    )
+    system = prompts.system_prompt(
+        role=kind.prompt,
+        place=workdir,
+        shell=shell_title(),
+        instructions=instructions,
+        skills=skills if any(spec.name == "skill" for spec in toolbox.specs) else [],
+        structured=output is not None,
+    )
+    return Briefing(system, [*toolbox.specs, output.spec()] if output else toolbox.specs)
