@@ -13,7 +13,7 @@ from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.context import ToolContext
-from mimoflow_desktop.agents.tools.files.settling import OutcomeUnknown, settle
+from mimoflow_desktop.agents.tools.files.recovery import OutcomeUnknown, recover_result
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.written_calls import is_written_call
 from mimoflow_desktop.core.conversation import (
@@ -64,6 +64,8 @@ class AgentHost(Listener, Protocol):
 
 @dataclass
 class Agent:
+    """One agent at work. It asks its model and runs its tools until it has a result."""
+
     model: Model
     toolbox: Toolbox
     briefing: Briefing
@@ -183,7 +185,7 @@ class Agent:
         if not (started := next(starts, None)):
             return None
         try:
-            result = await asyncio.to_thread(settle, started, self.toolbox.place.root)
+            result = await asyncio.to_thread(recover_result, started, self.toolbox.place.root)
         except OutcomeUnknown:
             return ToolResult(call.id, prompts.CALL_UNKNOWN, failed=True)
         if result:

@@ -19,6 +19,8 @@ class Unfit(Exception):
 
 
 class Output:
+    """The schema of an agent's result, as a tool to offer and as a check of what comes back."""
+
     def __init__(self, schema: Json) -> None:
         self.schema = schema
         # Providers want an object at the root of a tool's parameters, with no alternatives.

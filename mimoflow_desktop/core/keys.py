@@ -1,4 +1,4 @@
-"""Keys live in the environment, the OS keyring or, without one, this process's memory. Never in a file."""
+"""Finds and saves API keys: in the environment, the OS keyring or else memory, and never in a file."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A program started from the desktop lacks the PATH that the user's shell sets up."""
+"""Adopts the PATH of the user's login shell, which a program started from the desktop lacks."""
 
 import logging
 import os

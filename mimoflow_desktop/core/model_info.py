@@ -39,7 +39,7 @@ class ModelList(Struct, frozen=True):
     entry: dict[str, Json] = {}  # what `models.providers.<provider>` must hold before they can be used
 
 
-class Finding(Struct, frozen=True):
+class ModelFinding(Struct, frozen=True):
     """One line of a model's test."""
 
     state: Literal["ok", "warning", "failed"]

@@ -18,7 +18,7 @@ Problem = Literal["damaged", "encrypted", "old-format", "not-a-document", "unpac
 
 
 class Unreadable(Exception):
-    """Raised by a parser. The app's own process puts it in words, in the user's language."""
+    """A parser's reason for giving up. The app's process puts it in the user's language."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

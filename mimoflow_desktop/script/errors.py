@@ -4,7 +4,7 @@ from mimoflow_desktop.core.errors import Refused
 
 
 class ScriptError(Refused):
-    """Lines, and columns in characters, count from 1."""
+    """A mistake at a place in a script. Lines, and columns in characters, count from 1."""
 
     def __init__(self, file: str, line: int, column: int, message: str) -> None:
         super().__init__(f"{file}:{line}:{column}: {message}")

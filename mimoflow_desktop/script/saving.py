@@ -20,7 +20,7 @@ WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECA
 
 
 class NameTaken(Refused):
-    """Front ends answer this with their own way to ask for `overwrite`."""
+    """A workflow has that name already. Front ends then ask whether to `overwrite` it."""
 
 
 def save_workflow(

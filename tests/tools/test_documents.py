@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from mimoflow_desktop.agents.tools.builtin.webfetch import Fetch, fetch
-from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.documents import model, reading
 from support.documents import docx, locked_pdf, pdf, pptx, xlsx, zipped
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimoflow_desktop.agents.tools.builtin.apply_patch import prefers_patches
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files import changing
 from mimoflow_desktop.agents.tools.files.patch import parse_patch, patched
-from mimoflow_desktop.agents.tools.tool import ToolFailed
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 SOURCE = "def one():\n    return 0\n\n\ndef two():\n    return 0\n"

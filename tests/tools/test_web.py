@@ -6,8 +6,7 @@ import pytest
 from ddgs.exceptions import DDGSException
 
 from mimoflow_desktop.agents.tools.builtin import websearch
-from mimoflow_desktop.agents.tools.web.addresses import is_public
-from mimoflow_desktop.agents.tools.web.http_client import HttpClient
+from mimoflow_desktop.agents.tools.web.http_client import HttpClient, is_public
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.settings.limits import Limits
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mimoflow_desktop.agents.definitions.markdown import definition_files, parse
-from mimoflow_desktop.agents.tools.spellings import SPELLINGS, covers, pattern_of
+from mimoflow_desktop.agents.tool_aliases import ALIASES, covers, pattern_of
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
 
@@ -77,7 +77,7 @@ def _tools(fields: dict[str, Json]) -> list[str] | None:
         banned += [name for name in switches if not switches[name]]
     if not banned:
         return allowed
-    kept = [name for name in (SPELLINGS if allowed is None else allowed) if not _among(name, banned)]
+    kept = [name for name in (ALIASES if allowed is None else allowed) if not _among(name, banned)]
     # An entry such as a whole server would bring back a tool of its that was taken away.
     return [name for name in kept if not any(_among(gone, [name]) for gone in banned)]
 

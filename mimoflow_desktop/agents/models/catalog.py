@@ -18,7 +18,7 @@ from mimoflow_desktop.agents.outside.model import OutsideModel, installed, insta
 from mimoflow_desktop.agents.outside.rows import rows as outside_rows
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.model_info import Finding, ModelInfo
+from mimoflow_desktop.core.model_info import ModelFinding, ModelInfo
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 
@@ -29,6 +29,8 @@ GROUP_OF = {"haiku": "lite", "sonnet": "standard", "opus": "ultra", "fable": "ul
 
 
 class Models:
+    """Opens models by name, and keeps their connections for reuse."""
+
     def __init__(self, settings: Callable[[], Settings]) -> None:
         self._settings = settings
         self._credentials = Credentials()
@@ -70,14 +72,16 @@ class Models:
         """The `choices`, then every model of each connected provider. With `ask`, their lists are fetched."""
         return await self.discovery.menu(await self.choices(), ask=ask)
 
-    async def test(self, name: str) -> list[Finding]:
+    async def test(self, name: str) -> list[ModelFinding]:
         """Sends the model one tiny request, which is paid for, and says what works."""
         try:
             model = await self.open(name)
         except Refused as error:
-            return [Finding("failed", str(error))]
+            return [ModelFinding("failed", str(error))]
         if isinstance(model, OutsideModel):
-            return [Finding("warning", tr("It is installed. An outside agent can be tried only in a run."))]
+            return [
+                ModelFinding("warning", tr("It is installed. An outside agent can be tried only in a run."))
+            ]
         return await model_test.findings(model, self._settings().limits)
 
     async def close(self) -> None:

@@ -37,7 +37,7 @@ _DIALECT_OF_OWNER = {"library": "ollama", "organization_owner": "lmstudio"}
 
 
 class Discovery:
-    """Nothing here saves a setting or sends a prompt. Methods that ask a provider raise Refused."""
+    """Lists providers and their models. It saves no setting and sends no prompt. Raises Refused."""
 
     is_address = staticmethod(pasted.is_address)
     owner_of_key = staticmethod(pasted.owner_of_key)
@@ -194,7 +194,7 @@ class Discovery:
                 return await self._model_list(row, listed)
         return await self._model_list(row, {model: {} for model in row.models}, confirmed=False)
 
-    async def _in_cloud(self, server: pasted.Server, cloud: str, key: str) -> ModelList:
+    async def _in_cloud(self, server: pasted.PastedServer, cloud: str, key: str) -> ModelList:
         """The first address in a cloud goes to its built-in provider, and any other to a new one like it."""
         entry: dict[str, Json] = {"address": server.addresses[0]}
         name, command = cloud, self._rows[cloud].key_command
@@ -220,7 +220,7 @@ class Discovery:
         return next(each for each in names if each not in self._rows)
 
 
-def _is_at(row: Provider, server: pasted.Server) -> bool:
+def _is_at(row: Provider, server: pasted.PastedServer) -> bool:
     try:
         address = address_of(row)
     except Refused:

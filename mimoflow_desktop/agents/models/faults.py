@@ -10,7 +10,9 @@ from mimoflow_desktop.core.keys import redacted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 
-Kind = Literal["bad-key", "forbidden", "quota", "rate-limit", "overflow", "passing", "blocked", "rejected"]
+FaultKind = Literal[
+    "bad-key", "forbidden", "quota", "rate-limit", "overflow", "passing", "blocked", "rejected"
+]
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit balance|billing_error|PerDay|per-day|spend(ing)? limit"
@@ -40,7 +42,7 @@ _CONTEXT = re.compile(
     r"|too large for model with )(\d+)"
 )
 # GLM's and MiniMax's own numbers, whose messages may be in Chinese.
-_KIND_OF_CODE: dict[str, Kind] = {
+_KIND_OF_CODE: dict[str, FaultKind] = {
     **dict.fromkeys(("1008", "1113", "1304", "1308", "1309", "1310", "2056"), "quota"),
     **dict.fromkeys(("1026", "1027", "1300", "1301"), "blocked"),
     "1261": "overflow",
@@ -66,14 +68,14 @@ class Fault(Exception):
 
     def __init__(
         self,
-        kind: Kind,
+        kind: FaultKind,
         text: str,
         retry_after: float | None = None,
         context: int | None = None,
         status: int | None = None,
     ):
         super().__init__(text)
-        self.kind: Kind = kind
+        self.kind: FaultKind = kind
         self.retry_after, self.status = retry_after, status
         self.context = context  # the model's window, where the error gave it away
 
@@ -120,7 +122,7 @@ def _message(error: Json) -> str:
     return message
 
 
-def _kind(status: int, words: str, temporary: bool) -> Kind:
+def _kind(status: int, words: str, temporary: bool) -> FaultKind:
     if status == 429 and _ONLY_THROTTLED.search(words) and "Free" not in words:
         return "rate-limit"
     if status == 402:

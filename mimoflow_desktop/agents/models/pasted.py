@@ -34,7 +34,7 @@ _CLOUDS: tuple[tuple[Dialect, str, str], ...] = (
 )
 
 
-class Server(Struct, frozen=True):
+class PastedServer(Struct, frozen=True):
     """A pasted address, understood."""
 
     name: str  # for its provider, made from the whole host so that no other service's key variable fits it
@@ -53,7 +53,7 @@ def owner_of_key(key: str) -> str | None:
     return next((row.id for row in BUILT_IN if key.strip().startswith(row.key_prefixes)), None)
 
 
-def read_address(text: str) -> Server:
+def read_address(text: str) -> PastedServer:
     """Raises Refused."""
     text = text.strip().strip("\"'")
     if "://" not in text:
@@ -72,9 +72,9 @@ def read_address(text: str) -> Server:
     path = parts.path.rstrip("/")
     for cloud, start, rest in _CLOUDS:
         if found := re.match(f"{start}(?=/|$)", root + path):
-            return Server(name, (found[0] + rest,), cloud=cloud)
+            return PastedServer(name, (found[0] + rest,), cloud=cloud)
     for ending, wire in _WIRE_OF_ENDING.items():
         if path.endswith(ending):
-            return Server(name, (root + path.removesuffix(ending),), wire)
+            return PastedServer(name, (root + path.removesuffix(ending),), wire)
     paths = [path] if re.search(r"/v\d", path) else [f"{path}/v1", path]
-    return Server(name, tuple(root + each for each in paths))
+    return PastedServer(name, tuple(root + each for each in paths))

@@ -1,4 +1,4 @@
-"""Few models say beforehand what they take, so a refused request goes again without what was refused."""
+"""Simpler forms of a request that a provider has refused. Few models say beforehand what they take."""
 
 import logging
 import re
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents.models.base import Request
 from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec, WireMessage
+from mimoflow_desktop.core.schemas import map_schema
 from mimoflow_desktop.core.values import Json
 
 # Gemini and Kimi take a subset of JSON Schema. Results are checked here, against the whole schema.
@@ -19,8 +20,6 @@ _WANTS_TYPES = re.compile(
 )
 _TOOL_PLACE = re.compile(r"(?:declarations|tools)[.\[](\d+)(?!\]?\.function_?declarations)", re.I)
 _TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
-_HOLDS_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
-_HOLDS_SCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
 
 
 def without_refused_part(request: Request, target: Target, complaint: str) -> tuple[Request, Target] | None:
@@ -62,23 +61,9 @@ def _refused_mcp_tool(request: Request, complaint: str) -> ToolSpec | None:
 
 def _with_schemas(request: Request, change: Callable[[Json], Json]) -> Request:
     """The request with `change` applied to each of its schemas, and to each schema inside those."""
-
-    def changed(schema: Json) -> Json:
-        if isinstance(schema, list):
-            return list(map(changed, schema))
-        if not isinstance(schema, dict):
-            return schema
-        schema = dict(change(schema))
-        for key, value in schema.items():
-            if key in _HOLDS_NAMED_SCHEMAS and isinstance(value, dict):
-                schema[key] = {name: changed(each) for name, each in value.items()}
-            elif key in _HOLDS_SCHEMAS:
-                schema[key] = changed(value)
-        return schema
-
-    tools = [replace(tool, parameters=changed(tool.parameters)) for tool in request.briefing.tools]
+    tools = [replace(tool, parameters=map_schema(tool.parameters, change)) for tool in request.briefing.tools]
     briefing = replace(request.briefing, tools=tools)
-    return replace(request, briefing=briefing, constrain_to=changed(request.constrain_to))
+    return replace(request, briefing=briefing, constrain_to=map_schema(request.constrain_to, change))
 
 
 def _typed(schema: Json) -> Json:

@@ -10,7 +10,12 @@ from string import Template
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.outside.link import Asking, Link, Update, linked
+from mimoflow_desktop.agents.outside.connection import (
+    AcpConnection,
+    PermissionQuestion,
+    SessionUpdate,
+    connected,
+)
 from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
@@ -37,8 +42,8 @@ async def launched(
     call: Invocation,
     server: Json,
     sandboxed: bool,
-    tell: Callable[[Update | Asking], None],
-) -> AsyncIterator[Link]:
+    notify: Callable[[SessionUpdate | PermissionQuestion], None],
+) -> AsyncIterator[AcpConnection]:
     """`server` lends it our tools. Raises Denied, OSError or ValueError."""
     place, argv, found = call.place, model.command, confinement.Survey()
     await worktree_environment.prepare(place, call.host, sandboxed=sandboxed)
@@ -49,8 +54,8 @@ async def launched(
     env = await cancellable(_variables, model, place, temp, call.settings())
     env |= await cancellable(prepare, model.row, server, place.project)
     try:
-        async with linked(model.row, argv, env, _start_folder(model, place, temp), tell) as link:
-            yield link
+        async with connected(model.row, argv, env, _start_folder(model, place, temp), notify) as acp:
+            yield acp
     finally:
         confinement.undo_redirects(found, place)
 

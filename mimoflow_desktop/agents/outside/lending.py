@@ -24,7 +24,7 @@ LONGEST_MESSAGE = 64 << 20
 
 
 @dataclass
-class Borrowed:
+class BorrowedCall:
     """A call of one of our tools, for whose result the agent waits."""
 
     call: ToolCall
@@ -32,9 +32,9 @@ class Borrowed:
 
 
 @asynccontextmanager
-async def lending(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> AsyncIterator[Json]:
+async def lending(specs: list[ToolSpec], notify: Callable[[BorrowedCall], None]) -> AsyncIterator[Json]:
     """Gives the server's entry for `session/new`."""
-    token, server = secrets.token_hex(16), _server(specs, tell)
+    token, server = secrets.token_hex(16), _server(specs, notify)
     links: set[asyncio.Task[None]] = set()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -63,8 +63,8 @@ async def lending(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> As
         await asyncio.gather(*links, return_exceptions=True)
 
 
-def _server(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> Server[Any]:
-    abandoned: list[Borrowed] = []  # calls that the agent has stopped waiting for
+def _server(specs: list[ToolSpec], notify: Callable[[BorrowedCall], None]) -> Server[Any]:
+    abandoned: list[BorrowedCall] = []  # calls that the agent has stopped waiting for
 
     async def list_tools(
         _context: ServerRequestContext, _params: types.PaginatedRequestParams | None
@@ -82,7 +82,9 @@ def _server(specs: list[ToolSpec], tell: Callable[[Borrowed], None]) -> Server[A
             each for each in unanswered if (each.call.name, each.call.arguments) == (params.name, arguments)
         )
         if not (borrowed := next(same, None)):
-            tell(borrowed := Borrowed(ToolCall(new_call_id(), params.name, arguments), asyncio.Future()))
+            notify(
+                borrowed := BorrowedCall(ToolCall(new_call_id(), params.name, arguments), asyncio.Future())
+            )
         try:
             result = await asyncio.shield(borrowed.answer)
         except asyncio.CancelledError:

@@ -6,10 +6,10 @@ import re
 import shlex
 
 from mimoflow_desktop.agents.outside.rows import FILE_TOOLS, SERVER
+from mimoflow_desktop.agents.tool_aliases import respelled
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.files.content import digest
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
-from mimoflow_desktop.agents.tools.spellings import respelled
 from mimoflow_desktop.agents.tools.tool import RESULT_CHARACTERS
 from mimoflow_desktop.agents.tools.toolbox import DIFF_CHARACTERS
 from mimoflow_desktop.agents.tools.workdir import WorkDir
@@ -33,7 +33,7 @@ BORROWED_NAME = re.compile(rf"(mcp[_.]+)?{SERVER}[_./]+[\w-]+|[\w-]+ \({SERVER} 
 
 
 class OwnCall:
-    """The protocol reports a call in pieces, each with the fields that have changed."""
+    """One call of the agent's own tools, built up from reports of the fields that have changed."""
 
     def __init__(self, title: str) -> None:
         self.id, self.title = new_call_id(), title

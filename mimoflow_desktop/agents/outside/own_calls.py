@@ -9,7 +9,7 @@ from mimoflow_desktop.agents.outside.own_call import OwnCall
 from mimoflow_desktop.agents.outside.replies import Replies
 from mimoflow_desktop.agents.outside.rows import Row
 from mimoflow_desktop.agents.permissions.requests import Denied
-from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr

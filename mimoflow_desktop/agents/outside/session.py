@@ -13,14 +13,13 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents import structured
 from mimoflow_desktop.agents.loop import AgentHost, arguments_of, stop_if_stuck
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Request
-from mimoflow_desktop.agents.outside import words
+from mimoflow_desktop.agents.outside import prompts
+from mimoflow_desktop.agents.outside.connection import AcpConnection, PermissionQuestion, SessionUpdate
 from mimoflow_desktop.agents.outside.launch import launched
-from mimoflow_desktop.agents.outside.lending import Borrowed, lending
-from mimoflow_desktop.agents.outside.link import Asking, Link, Update
-from mimoflow_desktop.agents.outside.meter import UNKNOWN
+from mimoflow_desktop.agents.outside.lending import BorrowedCall, lending
 from mimoflow_desktop.agents.outside.model import OutsideModel, reloadable
 from mimoflow_desktop.agents.outside.own_calls import OwnCalls
-from mimoflow_desktop.agents.outside.replies import Replies
+from mimoflow_desktop.agents.outside.replies import UNKNOWN_USAGE, Replies
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
@@ -40,10 +39,12 @@ class TurnEnded:
     pass
 
 
-Event = Update | Asking | Borrowed | TurnEnded
+Event = SessionUpdate | PermissionQuestion | BorrowedCall | TurnEnded
 
 
 class Session:
+    """A `Model` whose replies come from an outside agent's process."""
+
     constrains, window = False, None  # the agent looks after its own context
 
     def __init__(
@@ -56,9 +57,9 @@ class Session:
         self._own_calls = OwnCalls(model.row, toolbox, host, self._replies, sandboxed)
         self._stack = AsyncExitStack()
         self._events: asyncio.Queue[Event] = asyncio.Queue()
-        self._link: Link | None = None
+        self._acp: AcpConnection | None = None
         self._turn: asyncio.Task[Json] | None = None
-        self._borrowed: Borrowed | None = None  # the call that the loop is running
+        self._borrowed: BorrowedCall | None = None  # the call that the loop is running
         self._accepted: ToolCall | None = None  # a result that fits, held until the turn ends
         self._explained = ""  # the id of the last call whose refusal the agent was told of
 
@@ -99,38 +100,38 @@ class Session:
         messages = request.messages
         at = max((at for at, message in enumerate(messages) if isinstance(message, Reply)), default=0)
         last, news = messages[at], messages[at + 1 :]
-        prompts = [message.text for message in news if isinstance(message, Prompt)]
+        added = [message.text for message in news if isinstance(message, Prompt)]
         if borrowed := self._borrowed:
             result = next(m for m in news if isinstance(m, ToolResult) and m.call_id == borrowed.call.id)
-            borrowed.answer.set_result(replace(result, text="\n\n".join([result.text, *prompts])))
+            borrowed.answer.set_result(replace(result, text="\n\n".join([result.text, *added])))
             self._borrowed = None
-        elif self._link:
-            self._begin_turn(self._link, "\n\n".join(prompts))
+        elif self._acp:
+            self._begin_turn(self._acp, "\n\n".join(added))
         else:
             await self._start(request, last, news)
 
     async def _start(self, request: Request, last: WireMessage, news: list[WireMessage]) -> None:
-        model, stack, tell = self._model, self._stack, self._events.put_nowait
+        model, stack, notify = self._model, self._stack, self._events.put_nowait
         specs = [spec for spec in request.briefing.tools if spec.name not in model.row.own_tools]
         call = self._toolbox.call("", self._host.for_tool(None))
         try:
-            server = await stack.enter_async_context(lending(specs, tell))
-            process = launched(model, call, server, self._sandboxed, tell)
-            link = self._link = await stack.enter_async_context(process)
+            server = await stack.enter_async_context(lending(specs, notify))
+            process = launched(model, call, server, self._sandboxed, notify)
+            acp = self._acp = await stack.enter_async_context(process)
         except (Denied, OSError, ValueError) as error:
             raise ModelFailed(tr("{name} could not start: {error}", name=self.name, error=error)) from None
         with self._reading_its_messages():
-            reloaded = await link.open(call.place.folder, server, reloadable(self._host.messages, self.name))
-        self._replies.opened(link.session if link.reloads else None, reloaded=reloaded)
+            reloaded = await acp.open(call.place.folder, server, reloadable(self._host.messages, self.name))
+        self._replies.opened(acp.session if acp.reloads else None, reloaded=reloaded)
         if isinstance(last, Reply) and last.model == self.name and last.calls:
-            self._host.restart(UNKNOWN)  # its turn was cut short, so it never said all that it used
+            self._host.restart(UNKNOWN_USAGE)  # its turn was cut short, so it never said all that it used
         if reloaded and isinstance(last, Reply):
-            self._begin_turn(link, words.taking_up(last, news))
+            self._begin_turn(acp, prompts.after_reload(last, news))
         else:
-            self._begin_turn(link, words.opening(request.briefing.system, request.messages))
+            self._begin_turn(acp, prompts.opening(request.briefing.system, request.messages))
 
-    def _begin_turn(self, link: Link, prompt: str) -> None:
-        self._turn = asyncio.create_task(link.prompt(prompt))
+    def _begin_turn(self, acp: AcpConnection, prompt: str) -> None:
+        self._turn = asyncio.create_task(acp.prompt(prompt))
         self._turn.add_done_callback(self._turn_ended)
 
     def _turn_ended(self, _turn: asyncio.Task[Json]) -> None:
@@ -138,15 +139,15 @@ class Session:
 
     async def _take(self, event: Event) -> Reply | None:
         match event:
-            case Update():
+            case SessionUpdate():
                 await self._update(event.body)
-            case Asking():
+            case PermissionQuestion():
                 await self._answer(event)
-            case Borrowed() if self._is_fitting_result(event.call):
+            case BorrowedCall() if self._is_fitting_result(event.call):
                 # It goes to the loop once the turn has ended, and the agent has said what it cost.
                 self._accepted = event.call
-                event.answer.set_result(ToolResult(event.call.id, words.ACCEPTED))
-            case Borrowed():
+                event.answer.set_result(ToolResult(event.call.id, prompts.ACCEPTED))
+            case BorrowedCall():
                 self._borrowed = event
                 return self._replies.with_call(event.call)
             case TurnEnded():
@@ -175,14 +176,14 @@ class Session:
             self._host.checkpoint(spending=True)
             stop_if_stuck(self._host.messages, self._toolbox.limits)
 
-    async def _answer(self, asking: Asking) -> None:
-        own = self._own_calls.note(asking.call)
-        if own.lacks_path and not asking.put_off:
+    async def _answer(self, question: PermissionQuestion) -> None:
+        own = self._own_calls.note(question.call)
+        if own.lacks_path and not question.put_off:
             # Some agents name the file only in an update, which their question can overtake.
-            asking.put_off = True
-            asyncio.get_running_loop().call_later(PUT_OFF_S, self._events.put_nowait, asking)
+            question.put_off = True
+            asyncio.get_running_loop().call_later(PUT_OFF_S, self._events.put_nowait, question)
         else:
-            asking.answer.set_result(await self._own_calls.approve(own))
+            question.answer.set_result(await self._own_calls.approve(own))
 
     def _is_fitting_result(self, call: ToolCall) -> bool:
         if not self._output or call.name != structured.TOOL:
@@ -222,13 +223,13 @@ class Session:
         """Codex ends its turn at a refused call. Tells it why, in a new turn, if that is what happened."""
         last = self._host.messages[-1]
         if (
-            not (self._link and isinstance(last, ToolResult) and last.refused)
+            not (self._acp and isinstance(last, ToolResult) and last.refused)
             or last.call_id == self._explained
         ):
             return False
         self._explained = last.call_id
         self._checkpoint()
-        self._begin_turn(self._link, words.REFUSED.format(reason=last.text))
+        self._begin_turn(self._acp, prompts.REFUSED.format(reason=last.text))
         return True
 
     async def _drop_turn(self) -> None:
@@ -236,7 +237,7 @@ class Session:
         if turn := self._turn:
             self._turn = self._accepted = None
             self._host.restart(self._replies.meter.end_turn())
-            self._host.restart(UNKNOWN)
+            self._host.restart(UNKNOWN_USAGE)
             turn.remove_done_callback(self._turn_ended)
             turn.cancel()
             await asyncio.gather(turn, return_exceptions=True)

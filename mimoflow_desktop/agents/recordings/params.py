@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(r"\{\{([^{}]+)\}\}")
 
 
 class Params:
-    """Raises Refused, for an unknown parameter at once and for a missing one in `filled`."""
+    """The values of a recording's parameters. Raises Refused for an unknown or missing one."""
 
     def __init__(self, recording: Recording, given: Json) -> None:
         if not isinstance(given := given or {}, dict):

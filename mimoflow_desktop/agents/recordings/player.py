@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -11,7 +12,6 @@ from urllib.parse import unquote_plus, urlsplit
 from playwright.async_api import BrowserContext, Dialog, Error, FrameLocator, Locator, Page, Position, Request
 
 from mimoflow_desktop.agents.recordings.reading import Step
-from mimoflow_desktop.agents.recordings.targets import candidates
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -200,3 +200,22 @@ class Player:
     def _ended(self, request: Request) -> None:
         self._requests.discard(request)
         self._active = time.monotonic()
+
+
+def candidates(document: Page | FrameLocator, step: Step) -> tuple[list[Locator], list[Locator]]:
+    """The elements that a step may mean, best first: exact matches, and ones that will do if unique."""
+    selectors = [step.selector, *(step.anchors.selectors if step.anchors else ())]
+    recorded, *others = [document.locator(each.replace(":contains(", ":has-text(")) for each in selectors]
+    if step.action in ("click", "download") and (label := step.label.strip()):
+        # A label beside anchors is the element's own text, so other text there means another element.
+        unlabelled = recorded.filter(has_not_text=re.compile(r"\S")) if step.anchors else recorded
+        exact = [locator.filter(has_text=label) for locator in (recorded, *others)]
+        return exact, [document.get_by_text(label, exact=True).filter(visible=True), unlabelled]
+    if hint := step.hint.strip():
+        named = document.locator(f"[name={json.dumps(hint, ensure_ascii=False)}]")
+        others += [
+            document.get_by_label(hint, exact=True),
+            document.get_by_placeholder(hint, exact=True),
+            named,
+        ]
+    return [recorded], others

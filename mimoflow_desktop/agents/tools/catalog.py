@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from fnmatch import fnmatchcase
 
 from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.agents.tool_aliases import covers, pattern_of
 from mimoflow_desktop.agents.tools.builtin.apply_patch import APPLY_PATCH, prefers_patches
 from mimoflow_desktop.agents.tools.builtin.bash import BASH
 from mimoflow_desktop.agents.tools.builtin.edit import EDIT
@@ -18,10 +19,9 @@ from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
 from mimoflow_desktop.agents.tools.builtin.write import WRITE
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.mcp.servers import McpServers
-from mimoflow_desktop.agents.tools.spellings import covers, pattern_of
 from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
 from mimoflow_desktop.agents.tools.tool import Tool
-from mimoflow_desktop.agents.tools.toolbox import Selection, Toolbox
+from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.settings import Settings
@@ -31,7 +31,7 @@ BUILT_IN = (READ, WRITE, EDIT, GLOB, GREP, BASH, WEBFETCH, WEBSEARCH, SKILL)
 
 
 class Tools:
-    """One for the process."""
+    """Makes each agent's toolbox. The process has one, so agents share MCP servers and web clients."""
 
     def __init__(self, settings: Callable[[], Settings]) -> None:
         self._settings, self._web, self._mcp = settings, Web(), McpServers()
@@ -62,8 +62,9 @@ class Tools:
             tools[APPLY_PATCH.spec.name] = APPLY_PATCH
             if prefers_patches(model):
                 specs[specs.index(EDIT.spec)] = APPLY_PATCH.spec
-        selection = Selection(tools, specs, withheld, unknown, problems, cleanup)
-        return Toolbox(selection, place, limits, self._settings, self._web)
+        return Toolbox(
+            tools, specs, withheld, unknown, problems, cleanup, place, limits, self._settings, self._web
+        )
 
     async def close(self) -> None:
         await self._mcp.close()

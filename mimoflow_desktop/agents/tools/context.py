@@ -1,4 +1,4 @@
-"""What tools need of the run that they work for."""
+"""What a tool may ask of the run that it works for, and how a tool fails."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -6,6 +6,10 @@ from typing import Protocol
 
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.core.conversation import FileChange, Wait
+
+
+class ToolFailed(Exception):
+    """A tool call that failed. The message tells the model what went wrong, and what to try."""
 
 
 class ToolContext(Protocol):

@@ -19,11 +19,9 @@ PAGE_CHARACTERS = RESULT_CHARACTERS - 1_000  # leaves room to say how to go on
 IMAGE_BYTES = 3_750_000  # 5 MB as base64, the most that providers take
 
 
-class ToolFailed(Exception):
-    """The message tells the model what went wrong, and what to try."""
-
-
 class Invocation(Struct, frozen=True):
+    """One call of a tool, with everything that the tool may use."""
+
     id: str
     host: ToolContext
     place: WorkDir

@@ -5,22 +5,16 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 
 import msgspec
-from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.requests import Denied
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tool_aliases import ALIASES, respelled, tool_named
+from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed
 from mimoflow_desktop.agents.tools.files.patch import HEADER
-from mimoflow_desktop.agents.tools.spellings import SPELLINGS, respelled, tool_named
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
-from mimoflow_desktop.agents.tools.tool import (
-    PAGE_CHARACTERS,
-    RESULT_CHARACTERS,
-    Invocation,
-    Tool,
-    ToolFailed,
-)
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Invocation, Tool
 from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
@@ -32,31 +26,27 @@ from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed
 DIFF_CHARACTERS = 200_000
 
 
-class Selection(Struct, frozen=True):
-    """What an agent's list of tools comes to."""
+@dataclass
+class Toolbox:
+    """One agent's tools, with the state that its calls share."""
 
     tools: dict[str, Tool]
     specs: list[ToolSpec]  # those that the model is told of
     withheld: set[str]  # from a read-only agent
-    unknown: list[str]  # entries of the list that name no tool
+    unknown: list[str]  # entries of the agent's list that name no tool
     problems: list[str]  # for the person: why an MCP server's tools are missing
     cleanup: AsyncExitStack  # ends the MCP servers that run for this agent alone
+    place: WorkDir
+    limits: Limits
+    settings: Callable[[], Settings]
+    web: Web
 
-
-class Toolbox:
-    def __init__(
-        self, selection: Selection, place: WorkDir, limits: Limits, settings: Callable[[], Settings], web: Web
-    ) -> None:
-        self.specs = selection.specs
-        self.unknown, self.problems = selection.unknown, selection.problems
-        self.place, self.limits = place, limits
-        self._tools, self._withheld = selection.tools, selection.withheld
-        self._settings, self._web, self._cleanup = settings, web, selection.cleanup
+    def __post_init__(self) -> None:
         self._seen: dict[str, str] = {}
         self._temp, self._began = TempFolder(), time.time()
 
     def has(self, name: str) -> bool:
-        return name in self._tools
+        return name in self.tools
 
     def call(self, call_id: str, host: ToolContext) -> Invocation:
         return Invocation(
@@ -64,22 +54,22 @@ class Toolbox:
             host=host,
             place=self.place,
             limits=self.limits,
-            settings=self._settings,
+            settings=self.settings,
             seen=self._seen,
             temp=self._temp,
-            web=self._web,
+            web=self.web,
             agent_began=self._began,
         )
 
     def reads_only(self, name: str) -> bool:
-        tool = self._tools.get(tool_named(name) or name)
+        tool = self.tools.get(tool_named(name) or name)
         return tool is not None and tool.reads_only
 
     def remember(self, seen: dict[str, str]) -> None:
         self._seen.update(seen)
 
     async def run(self, call_id: str, name: str, arguments: dict[str, Json], host: ToolContext) -> ToolResult:
-        meant = name if name in self._tools else tool_named(name) or name
+        meant = name if name in self.tools else tool_named(name) or name
         work = self._dispatch(self.call(call_id, host), meant, arguments)
         result = await outcome_of(call_id, name, work)
         self.remember(result.seen)
@@ -92,18 +82,18 @@ class Toolbox:
         )
 
     async def close(self) -> None:
-        await self._cleanup.aclose()
+        await self.cleanup.aclose()
         await self._temp.remove()
 
     async def _dispatch(self, call: Invocation, name: str, arguments: dict[str, Json]) -> ToolResult:
-        if name in self._withheld:
+        if name in self.withheld:
             raise Denied(f"This agent is read-only, so it cannot use {name}. Report the change instead.")
-        if name.startswith("mcp__") and name not in self._tools and self.problems:
+        if name.startswith("mcp__") and name not in self.tools and self.problems:
             raise Denied(" ".join(self.problems))
-        if not (tool := self._tools.get(name)):
+        if not (tool := self.tools.get(name)):
             offered = ", ".join(spec.name for spec in self.specs)
             raise ToolFailed(f"You have no tool named {name!r}. You have: {offered or 'none'}.")
-        if name in SPELLINGS:
+        if name in ALIASES:
             arguments = respelled(arguments)
         try:
             given = msgspec.convert(arguments, tool.arguments, strict=False)

@@ -8,8 +8,6 @@ from mimoflow_desktop.worktrees.records import Worktree
 
 
 class WorkDir(Struct, frozen=True):
-    """Where an agent or a script's command works."""
-
     project: Path  # the run's workspace: names the package cache, and is where definitions are found
     folder: Path  # the working folder, against which relative paths resolve
     root: Path  # what it may change: the workspace, a narrowed one, or a worktree

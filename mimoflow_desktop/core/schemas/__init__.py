@@ -3,7 +3,12 @@
 Each function imports what it needs, because jsonschema takes 60 ms and most runs need none.
 """
 
+from collections.abc import Callable
+
 from mimoflow_desktop.core.values import Json
+
+NAMED_SUBSCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
+SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
 
 
 def schema_problem(schema: Json) -> str | None:
@@ -36,3 +41,18 @@ def placeholder(schema: Json) -> Json:
     from mimoflow_desktop.core.schemas.placeholders import make_placeholder
 
     return make_placeholder(schema)
+
+
+def map_schema(schema: Json, change: Callable[[Json], Json]) -> Json:
+    """A copy with `change` applied to the schema, and then to each schema inside it."""
+    if isinstance(schema, list):
+        return [map_schema(each, change) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    changed = dict(change(schema))
+    for key, value in changed.items():
+        if key in NAMED_SUBSCHEMAS and isinstance(value, dict):
+            changed[key] = {name: map_schema(each, change) for name, each in value.items()}
+        elif key in SUBSCHEMAS:
+            changed[key] = map_schema(value, change)
+    return changed

@@ -34,7 +34,7 @@ def make_placeholder(schema: Json) -> Json:
 
 
 class _Maker:
-    """`trail` holds the names and references above a value; `nth` makes siblings differ."""
+    """Builds a placeholder. `trail` is the names and references above a value; `nth` varies siblings."""
 
     def __init__(self, root: Json) -> None:
         self._validator = validator_for(root)

@@ -15,7 +15,7 @@ from referencing.jsonschema import specification_with
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas.keywords import KEYWORDS
-from mimoflow_desktop.core.schemas.wording import Fault, for_person
+from mimoflow_desktop.core.schemas.wording import SchemaFault, for_person
 from mimoflow_desktop.core.values import Json, one_line
 
 MAX_NESTING = 64
@@ -32,7 +32,7 @@ def validator_for(schema: Json) -> Validator:
     return _validator(json.dumps(schema))
 
 
-def faults(schema: Json, value: Json) -> list[Fault]:
+def faults(schema: Json, value: Json) -> list[SchemaFault]:
     try:
         return list(itertools.islice(validator_for(schema).iter_errors(value), MOST_FAULTS))
     except (Unusable, Unresolvable, re.error, RecursionError) as error:

@@ -9,10 +9,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas.keywords import allowed_types
 from mimoflow_desktop.core.values import Json, one_line
 
-Fault = ValidationError | Exception  # the second kind stopped the check
+SchemaFault = ValidationError | Exception  # the second kind stopped the check
 
 
-def for_model(fault: Fault) -> str:
+def for_model(fault: SchemaFault) -> str:
     """jsonschema's own words, with the value as JSON."""
     if not isinstance(fault, ValidationError):
         return f"$: it cannot be checked: {one_line(str(fault)) or 'it is nested too deeply'}"
@@ -23,7 +23,7 @@ def for_model(fault: Fault) -> str:
     return _at_path(error, message)
 
 
-def for_person(fault: Fault) -> str:
+def for_person(fault: SchemaFault) -> str:
     if isinstance(fault, RecursionError):
         return "$: " + tr("the value is nested too deeply, or the schema refers to itself without end")
     if not isinstance(fault, ValidationError):

@@ -65,7 +65,7 @@ _parsed = functools.lru_cache(maxsize=2)(_Parsed)
 
 
 class Syntax:
-    """Offsets count UTF-8 bytes, as tree-sitter and QuickJS both do."""
+    """A parsed script. Offsets count UTF-8 bytes, as tree-sitter and QuickJS both do."""
 
     def __init__(self, source: str, file: str) -> None:
         self.file = file

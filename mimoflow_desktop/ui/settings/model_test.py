@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.model_info import Finding
+from mimoflow_desktop.core.model_info import ModelFinding
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
@@ -54,7 +54,7 @@ async def _test(app: AppContext, parent: QWidget, name: str) -> None:
         app.cancel(dialog)
 
 
-def _line(finding: Finding) -> QWidget:
+def _line(finding: ModelFinding) -> QWidget:
     state, text = frame(row(state_chip(finding.state), STRETCH, gap=0)), Note(finding.text, "text", "body")
     state.setFixedWidth(CHIP_WIDTH)
     layout = row(state, text, grow=text)

@@ -4,16 +4,17 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import Step, change_files, editable
+from mimoflow_desktop.agents.tools.context import ToolFailed
+from mimoflow_desktop.agents.tools.files.changing import FileStep, change_files, editable
 from mimoflow_desktop.agents.tools.files.patch import FilePatch, parse_patch, patched
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
 TRAINED_ON_PATCHES = re.compile(r"(?<![a-z0-9])(gpt-(4\.1|[5-9])|codex)", re.I)
 
 
-class Patch(Struct):
+class PatchArguments(Struct):
     input: str
 
 
@@ -22,11 +23,11 @@ def prefers_patches(model: str) -> bool:
     return bool(TRAINED_ON_PATCHES.search(model.partition("/")[2])) and not model.startswith("acp/")
 
 
-async def _apply_patch(call: Invocation, given: Patch) -> ToolResult:
+async def _apply_patch(call: Invocation, given: PatchArguments) -> ToolResult:
     return await change_files(call, [_step(file) for file in parse_patch(well_formed(given.input))])
 
 
-def _step(file: FilePatch) -> Step:
+def _step(file: FilePatch) -> FileStep:
     def change(before: bytes | None) -> bytes | None:
         if file.action == "Add":
             if before:
@@ -45,7 +46,7 @@ def _step(file: FilePatch) -> Step:
         except ToolFailed as error:
             raise ToolFailed(f"No file was changed. In {file.path}: {error}") from None
 
-    return Step(file.path, change, whole=file.action == "Delete", move_to=file.move_to)
+    return FileStep(file.path, change, whole=file.action == "Delete", move_to=file.move_to)
 
 
 APPLY_PATCH = Tool(
@@ -58,7 +59,7 @@ APPLY_PATCH = Tool(
         required=1,
         input="string: The whole patch",
     ),
-    Patch,
+    PatchArguments,
     _apply_patch,
     reads_only=False,
 )

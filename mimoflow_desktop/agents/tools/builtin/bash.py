@@ -11,13 +11,13 @@ from mimoflow_desktop.core.values import without_colours
 USUAL_SECONDS = 120
 
 
-class Bash(Struct):
+class BashArguments(Struct):
     command: str
     timeout: float = USUAL_SECONDS
     outside_sandbox: bool = False
 
 
-async def _bash(call: Invocation, given: Bash) -> ToolResult:
+async def _bash(call: Invocation, given: BashArguments) -> ToolResult:
     most = call.limits.command_seconds
     seconds = min(given.timeout if given.timeout > 0 else USUAL_SECONDS, most)
     done = await run_command(
@@ -57,7 +57,7 @@ BASH = Tool(
         timeout=f"number: Seconds, {USUAL_SECONDS} by default",
         outside_sandbox="boolean: Only if it needs the user's credentials; takes their approval",
     ),
-    Bash,
+    BashArguments,
     _bash,
     reads_only=False,
 )

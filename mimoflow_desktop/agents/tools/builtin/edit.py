@@ -4,15 +4,16 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import Step, change_files, editable
+from mimoflow_desktop.agents.tools.context import ToolFailed
+from mimoflow_desktop.agents.tools.files.changing import FileStep, change_files, editable
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines
 from mimoflow_desktop.agents.tools.files.near_miss import near_miss
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
 
-class Edit(Struct):
+class EditArguments(Struct):
     path: str
     old_string: str
     new_string: str
@@ -54,7 +55,7 @@ def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
     return wanted.sub(replacement, content)
 
 
-async def _edit(call: Invocation, given: Edit) -> ToolResult:
+async def _edit(call: Invocation, given: EditArguments) -> ToolResult:
     def change(before: bytes | None) -> bytes:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
@@ -63,7 +64,7 @@ async def _edit(call: Invocation, given: Edit) -> ToolResult:
             content, well_formed(given.old_string), well_formed(given.new_string), given.replace_all
         )
 
-    return await change_files(call, [Step(given.path, change)])
+    return await change_files(call, [FileStep(given.path, change)])
 
 
 EDIT = Tool(
@@ -77,7 +78,7 @@ EDIT = Tool(
         new_string="string",
         replace_all="boolean",
     ),
-    Edit,
+    EditArguments,
     _edit,
     reads_only=False,
 )

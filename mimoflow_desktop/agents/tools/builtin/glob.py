@@ -5,19 +5,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.access import for_reading
-from mimoflow_desktop.agents.tools.files.finding import listing, search
-from mimoflow_desktop.agents.tools.files.globs import matcher
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.files.search import listing, matcher, search
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 
 
-class Glob(Struct):
+class GlobArguments(Struct):
     pattern: str
     path: str = "."
 
 
-async def _glob(call: Invocation, given: Glob) -> ToolResult:
+async def _glob(call: Invocation, given: GlobArguments) -> ToolResult:
     # Starting at the pattern's plain folders is quicker, and reaches into ignored ones when they are named.
     found = re.match(r"[^*?[{!]*/", given.pattern)
     plain = found[0] if found else ""
@@ -40,6 +40,6 @@ GLOB = Tool(
         pattern="string",
         path="string: Folder to search",
     ),
-    Glob,
+    GlobArguments,
     _glob,
 )

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.paths import is_secret
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.access import for_reading
-from mimoflow_desktop.agents.tools.files.finding import listing, search
-from mimoflow_desktop.agents.tools.files.globs import matcher
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.files.search import listing, matcher, search
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -18,7 +18,7 @@ LINE_FORM = (
 )  # fmt: skip
 
 
-class Grep(Struct):
+class GrepArguments(Struct):
     pattern: str
     path: str = "."
     glob: str = ""
@@ -27,7 +27,7 @@ class Grep(Struct):
     files_only: bool = False
 
 
-async def _grep(call: Invocation, given: Grep) -> ToolResult:
+async def _grep(call: Invocation, given: GrepArguments) -> ToolResult:
     target = await for_reading(given.path, call)
     if not (target.is_dir() or target.is_file()):
         raise ToolFailed(f"There is no file or folder {given.path}.")
@@ -42,7 +42,7 @@ async def _grep(call: Invocation, given: Grep) -> ToolResult:
     return listing(call, lines, more, of_files=given.files_only)
 
 
-def _options(given: Grep) -> list[str]:
+def _options(given: GrepArguments) -> list[str]:
     if "\0" in given.pattern or len(given.pattern) > LONGEST_PATTERN:
         raise ToolFailed(
             f"A pattern cannot hold a NUL character or more than {LONGEST_PATTERN:,} characters."
@@ -68,6 +68,6 @@ GREP = Tool(
         context="integer: Lines to show around each match",
         files_only="boolean: List only the files that match",
     ),
-    Grep,
+    GrepArguments,
     _grep,
 )

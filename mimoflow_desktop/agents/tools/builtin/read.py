@@ -9,13 +9,20 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.access import with_readable
-from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_binary, is_utf8, load
-from mimoflow_desktop.agents.tools.files.encoding import other_encoding, to_utf8
+from mimoflow_desktop.agents.tools.files.content import (
+    digest,
+    in_lines,
+    is_binary,
+    is_utf8,
+    load,
+    other_encoding,
+    to_utf8,
+)
 from mimoflow_desktop.agents.tools.files.notebook import HOW_TO_EDIT, cells_as_text
-from mimoflow_desktop.agents.tools.images import image_result
-from mimoflow_desktop.agents.tools.scans import with_scans
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.images import image_result, with_scans
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.documents import Document, is_document, read_document
@@ -23,14 +30,14 @@ from mimoflow_desktop.documents import Document, is_document, read_document
 PAGE_LINES = 2000
 
 
-class Read(Struct):
+class ReadArguments(Struct):
     path: str
     offset: int = 1
     limit: int = PAGE_LINES
     page: int = 1
 
 
-async def _read(call: Invocation, given: Read) -> ToolResult:
+async def _read(call: Invocation, given: ReadArguments) -> ToolResult:
     shown = await with_readable(given.path, call, lambda path: _show(path, given, call))
     if isinstance(shown, ToolResult):
         return shown
@@ -39,7 +46,7 @@ async def _read(call: Invocation, given: Read) -> ToolResult:
     return await with_scans(result, document, shown, given.path)
 
 
-def _show(path: Path, given: Read, call: Invocation) -> ToolResult | bytes:
+def _show(path: Path, given: ReadArguments, call: Invocation) -> ToolResult | bytes:
     """The result, or the content of a document that is still to be parsed."""
     if path.is_dir():
         return _listing(path, call)
@@ -66,7 +73,7 @@ def _show(path: Path, given: Read, call: Invocation) -> ToolResult | bytes:
     return ToolResult(call.id, text, summary=summary, seen={str(path): digest(content)})
 
 
-def _show_document(document: Document, given: Read, call: Invocation) -> ToolResult:
+def _show_document(document: Document, given: ReadArguments, call: Invocation) -> ToolResult:
     whole, pages = document.text, len(document.pages)
     if given.page > max(pages, 1):
         raise ToolFailed(f"{given.path} ends at page {pages}.")
@@ -82,7 +89,7 @@ def _listing(folder: Path, call: Invocation) -> ToolResult:
     return ToolResult(call.id, "\n".join(names) or "[The folder is empty.]", summary=summary)
 
 
-def _numbered(content: bytes, given: Read) -> tuple[str, int]:
+def _numbered(content: bytes, given: ReadArguments) -> tuple[str, int]:
     """The page that was asked for, and how many lines it has."""
     first = max(given.offset, 1)
     limit = given.limit if given.limit > 0 else PAGE_LINES
@@ -123,6 +130,6 @@ READ = Tool(
         limit="integer: Number of lines",
         page="integer: Page, slide or sheet to start at",
     ),
-    Read,
+    ReadArguments,
     _read,
 )

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 
 
-class Skill(Struct):
+class SkillArguments(Struct):
     name: str = ""
 
 
@@ -27,7 +27,7 @@ def _load(call: Invocation, name: str) -> ToolResult:
     return ToolResult(call.id, listing, summary=plural(len(skills), tr("1 skill"), tr("{n} skills")))
 
 
-async def _skill(call: Invocation, given: Skill) -> ToolResult:
+async def _skill(call: Invocation, given: SkillArguments) -> ToolResult:
     return await asyncio.to_thread(_load, call, given.name)
 
 
@@ -38,6 +38,6 @@ SKILL = Tool(
         required=0,
         name="string",
     ),
-    Skill,
+    SkillArguments,
     _skill,
 )

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
-from mimoflow_desktop.agents.tools.web.search_services import Down, Hit, ask
+from mimoflow_desktop.agents.tools.context import ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.web.search_services import Hit, SearchUnavailable, ask
 from mimoflow_desktop.core.conversation import ToolResult, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import plural, tr
@@ -19,11 +20,11 @@ FIRST_WAIT_S, LONGEST_WAIT_S = 1.0, 20.0
 TRIES_WHILE_OTHERS_SUCCEED = 5
 
 
-class Search(Struct):
+class SearchArguments(Struct):
     query: str
 
 
-async def _search(call: Invocation, given: Search) -> ToolResult:
+async def _search(call: Invocation, given: SearchArguments) -> ToolResult:
     query = " ".join(given.query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise ToolFailed(f"A query has from 1 to {LONGEST_QUERY} characters.")
@@ -47,7 +48,7 @@ async def _keep_asking(query: str, call: Invocation) -> list[Hit]:
                 hits = await ask(query, call.settings().tools, web)
             web.searches_answered += 1
             return hits
-        except Down as down:
+        except SearchUnavailable as down:
             problem, wait = str(down), max(down.retry_after, step * random.uniform(0.5, 1))
         silent_s += min(time.monotonic() - began, 60)  # any longer, and the machine slept
         if web.searches_answered != answered:
@@ -74,6 +75,6 @@ WEBSEARCH = Tool(
         required=1,
         query="string",
     ),
-    Search,
+    SearchArguments,
     _search,
 )

@@ -4,14 +4,15 @@ from codecs import BOM_UTF8
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, Step, change_files
+from mimoflow_desktop.agents.tools.context import ToolFailed
+from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, FileStep, change_files
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, is_utf8
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
 
-class Write(Struct):
+class WriteArguments(Struct):
     path: str
     content: str
 
@@ -28,8 +29,10 @@ def rewritten(before: bytes, text: str) -> bytes:
     return BOM_UTF8 + content.removeprefix(BOM_UTF8) if before.startswith(BOM_UTF8) else content
 
 
-async def _write(call: Invocation, given: Write) -> ToolResult:
-    step = Step(given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True)
+async def _write(call: Invocation, given: WriteArguments) -> ToolResult:
+    step = FileStep(
+        given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True
+    )
     return await change_files(call, [step])
 
 
@@ -41,7 +44,7 @@ WRITE = Tool(
         path="string",
         content="string",
     ),
-    Write,
+    WriteArguments,
     _write,
     reads_only=False,
 )

@@ -8,19 +8,24 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.access import approve_change, for_writing, subject_for
-from mimoflow_desktop.agents.tools.files.content import digest, in_lines, is_binary, is_utf8, load
-from mimoflow_desktop.agents.tools.files.diff import unified_diff
-from mimoflow_desktop.agents.tools.files.encoding import (
+from mimoflow_desktop.agents.tools.files.content import (
     check_whole_characters,
+    digest,
     from_utf8,
+    in_lines,
+    is_binary,
+    is_utf8,
+    load,
     other_encoding,
     to_utf8,
 )
+from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.files.notebook import cells_as_text, with_cells
-from mimoflow_desktop.agents.tools.files.settling import described, described_in_part
+from mimoflow_desktop.agents.tools.files.recovery import described, described_in_part
 from mimoflow_desktop.agents.tools.files.syntax import syntax_warning
-from mimoflow_desktop.agents.tools.tool import Invocation, ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation
 from mimoflow_desktop.core.conversation import FileChange, ToolResult
 from mimoflow_desktop.core.paths import write_atomically, write_lock
 from mimoflow_desktop.core.threads import to_the_end
@@ -31,7 +36,7 @@ NOT_UTF8 = "The file is not UTF-8, so this change would garble it. Keep to ASCII
 STALE = "{path} has changed since you last saw it. Read it again, then redo your change."
 
 
-class Step(Struct, frozen=True):
+class FileStep(Struct, frozen=True):
     """What a tool wants done to one file. `change` maps its text, as `read` shows it, to its new text.
 
     Both are in UTF-8, and None stands for no file.
@@ -66,7 +71,7 @@ def editable(path: str, content: bytes, added: str) -> bytes:
     return content
 
 
-async def change_files(call: Invocation, steps: list[Step]) -> ToolResult:
+async def change_files(call: Invocation, steps: list[FileStep]) -> ToolResult:
     """Writes nothing until every step fits and is approved."""
     named = dict.fromkeys(given for step in steps for given in (step.path, step.move_to or step.path))
     paths = {given: await for_writing(given, call) for given in named}
@@ -96,7 +101,7 @@ async def change_files(call: Invocation, steps: list[Step]) -> ToolResult:
     return ToolResult(call.id, text, summary=f"+{added - len(files)} −{removed}", diff=diff, seen=seen)
 
 
-def _propose(steps: list[Step], paths: dict[str, Path], call: Invocation) -> list[_Proposal]:
+def _propose(steps: list[FileStep], paths: dict[str, Path], call: Invocation) -> list[_Proposal]:
     """Deletions come last, so that a move that is cut short loses nothing."""
     files = {path: _as_it_is(path, given, call) for given, path in paths.items()}
     for step in steps:
@@ -127,7 +132,7 @@ def _as_it_is(path: Path, given: str, call: Invocation) -> _Proposal:
     return _Proposal(path, subject_for(path, call.place), before, before)
 
 
-def _changed(step: Step, file: _Proposal) -> bytes | None:
+def _changed(step: FileStep, file: _Proposal) -> bytes | None:
     """The step's change, made to the file's text and put back into the form that the file has."""
     content = file.after
     if content is None:

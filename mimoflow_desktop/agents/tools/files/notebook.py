@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.core.values import Json, clip, well_formed, without_colours
 
 HEADING = re.compile(r"^\[(?:cell(?: (\d{1,9}))?: (code|markdown|raw)|output)\]\n", re.M)

@@ -15,9 +15,9 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.content import has_cr_ends, in_lines
 from mimoflow_desktop.agents.tools.files.near_miss import TYPOGRAPHY, near_miss
-from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.values import one_line
 
 Action = Literal["Add", "Delete", "Update"]

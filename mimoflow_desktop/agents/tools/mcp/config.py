@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.core.settings.tools import McpServer
@@ -19,7 +19,7 @@ LARGEST_FILE = 1 << 20
 VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
-class Entry(msgspec.Struct, frozen=True):
+class ServerEntry(msgspec.Struct, frozen=True):
     """A server as a project or the user declares it."""
 
     config: McpServer
@@ -27,16 +27,16 @@ class Entry(msgspec.Struct, frozen=True):
     from_project: bool
 
 
-def project_entries(project: Path) -> tuple[dict[str, Entry], list[str]]:
+def project_entries(project: Path) -> tuple[dict[str, ServerEntry], list[str]]:
     """The servers, and what is wrong with the files. The nearest file wins a shared name."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, ServerEntry] = {}
     problems: list[str] = []
     for file in _files(project):
         if file.is_file():
             facts = file.stat()
             configs, faults = _entries(file, facts.st_mtime_ns, facts.st_size)
             entries |= {
-                name: Entry(config, file.parent, from_project=True) for name, config in configs.items()
+                name: ServerEntry(config, file.parent, from_project=True) for name, config in configs.items()
             }
             problems += faults
     return entries, problems

@@ -18,9 +18,9 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.mcp.results import tool_result
 from mimoflow_desktop.agents.tools.mcp.schemas import parameters
-from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.keys import redacted, without_keys
@@ -36,8 +36,8 @@ MOST_TOOLS = 500
 LONGEST_MESSAGE = 32 << 20
 
 
-class Connection:
-    """The client lives in a task of its own, since it must be entered and left in the same one."""
+class McpConnection:
+    """A session with one server. It has a task of its own, since one task must open and close it."""
 
     def __init__(self, server: McpServer, folder: Path, env: dict[str, str]) -> None:
         self.tools: list[types.Tool] = []

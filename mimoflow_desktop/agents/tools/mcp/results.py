@@ -5,8 +5,8 @@ import json
 
 from mcp import types
 
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.images import as_image
-from mimoflow_desktop.agents.tools.tool import ToolFailed
 from mimoflow_desktop.core.conversation import Image, ToolResult
 from mimoflow_desktop.core.values import Json, as_text, one_line
 

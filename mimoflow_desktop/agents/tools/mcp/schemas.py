@@ -1,10 +1,9 @@
 """Turns the input schemas that MCP servers really publish into ones that providers accept."""
 
+from mimoflow_desktop.core.schemas import NAMED_SUBSCHEMAS, map_schema
 from mimoflow_desktop.core.values import Json
 
 ALTERNATIVES = ("anyOf", "oneOf", "allOf")
-SCHEMAS_BY_NAME = ("properties", "$defs", "definitions")
-NESTED_SCHEMAS = ("items", "prefixItems", "additionalProperties", *ALTERNATIVES)
 
 
 def parameters(schema: Json) -> Json:
@@ -13,7 +12,7 @@ def parameters(schema: Json) -> Json:
     Providers refuse a whole request over alternatives at a tool's root, so their properties become
     optional ones. The server still checks each call.
     """
-    schema = _mended(schema) if isinstance(schema, dict) else {}
+    schema = map_schema(schema, _mended) if isinstance(schema, dict) else {}
     properties: dict[str, Json] = {}
     for part in (*(branch for word in ALTERNATIVES for branch in schema.get(word) or ()), schema):
         if isinstance(part, dict):
@@ -24,20 +23,16 @@ def parameters(schema: Json) -> Json:
 
 def _mended(schema: Json) -> Json:
     """Gives every array its `items`, and drops keywords whose value has the wrong type."""
-    if isinstance(schema, list):
-        return [_mended(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
     mended: dict[str, Json] = {}
     for word, value in schema.items():
-        if word in SCHEMAS_BY_NAME:
+        if word in NAMED_SUBSCHEMAS:
             if isinstance(value, dict):
-                mended[word] = {name: _mended(each or {}) for name, each in value.items()}
+                mended[word] = {name: each or {} for name, each in value.items()}
         elif word == "required":
             if isinstance(value, list):
                 mended[word] = value
         elif value is not None or word in ("default", "const"):
-            mended[word] = _mended(value) if word in NESTED_SCHEMAS else value
+            mended[word] = value
     kind = mended.get("type")
     if kind == "array" or (isinstance(kind, list) and "array" in kind):
         mended.setdefault("items", {})

@@ -20,16 +20,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed
 from mimoflow_desktop.agents.tools.mcp.config import (
     VARIABLE,
-    Entry,
+    ServerEntry,
     expanded,
     moved_to_worktree,
     project_entries,
 )
 from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, ToolFailed
+from mimoflow_desktop.agents.tools.tool import Invocation, Tool
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
@@ -41,7 +41,7 @@ from mimoflow_desktop.core.values import Json, well_formed
 if TYPE_CHECKING:
     from mcp import types
 
-    from mimoflow_desktop.agents.tools.mcp.connection import Connection
+    from mimoflow_desktop.agents.tools.mcp.connection import McpConnection
 
 RETRY_AFTER_S = 60
 ASK_AGAIN_AFTER_S = 600
@@ -56,15 +56,15 @@ def tool_name(server: str, tool: str) -> str:
     return f"{name[: LONGEST_NAME - 9]}_{hashlib.sha256(whole.encode()).hexdigest()[:8]}"
 
 
-class Server:
+class ManagedServer:
     """One MCP server: its approval, its tools, and a connection that is opened on first need."""
 
-    def __init__(self, name: str, entry: Entry, worktree: Path | None = None) -> None:
+    def __init__(self, name: str, entry: ServerEntry, worktree: Path | None = None) -> None:
         self.name, self._entry, self._worktree = name, entry, worktree
         # In a worktree, even the user's own server may run files that the agent has changed unasked.
         self._approved = not (entry.from_project or worktree)
         self._refusal, self._refused_at = "", 0.0
-        self._connections: list[Connection] = []  # the last is in use; others may be finishing calls
+        self._connections: list[McpConnection] = []  # the last is in use; others may be finishing calls
         self._started = 0.0
         self._listed: list[types.Tool] = []
         self._starting = asyncio.Lock()
@@ -86,7 +86,7 @@ class Server:
             return tr("The MCP server {name} is not available: {error}", name=self.name, error=error)
         server = self
         if place.in_worktree and self._entry.config.command:
-            server = Server(self.name, self._entry, place.folder)
+            server = ManagedServer(self.name, self._entry, place.folder)
             cleanup.push_async_callback(server.close)
         return [server._offer(tool) for tool in self._listed]
 
@@ -102,7 +102,7 @@ class Server:
 
     async def _approve(self, host: ToolContext) -> None:
         """A refusal stands for a while, or every agent of a fan-out would ask again."""
-        need = self._need_to_start
+        need = self._start_request
         just_refused = self._refusal and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
         if just_refused and not host.allows(need):
             raise Denied(self._refusal)
@@ -114,7 +114,7 @@ class Server:
         self._approved = True
 
     @functools.cached_property
-    def _need_to_start(self) -> PermissionRequest:
+    def _start_request(self) -> PermissionRequest:
         """Shows what would run, and differs for any other entry. Values may be secret, so only names show."""
         config, whole = self._entry.config, msgspec.json.encode(self._entry.config)
         what = shlex.join([config.command, *config.args]) if config.command else config.url.partition("?")[0]
@@ -124,7 +124,7 @@ class Server:
         where = " in a worktree" if self._worktree else ""
         return PermissionRequest("mcp", f"{self.name}/start {what}{extras}{where} ({mark})", confined=False)
 
-    async def _connect(self, settings: Settings) -> "Connection":
+    async def _connect(self, settings: Settings) -> "McpConnection":
         """Starts a server again that has died, but one that could not start only after a while."""
         async with self._starting:
             old = self._connections[-1] if self._connections else None
@@ -135,7 +135,7 @@ class Server:
                 folder = self._entry.folder
                 if worktree := self._worktree:
                     config, folder = await asyncio.to_thread(moved_to_worktree, config, folder, worktree)
-                self._connections.append(module.Connection(config, folder, without_keys(env)))
+                self._connections.append(module.McpConnection(config, folder, without_keys(env)))
                 self._started = time.monotonic()
             connection = self._connections[-1]
         await connection.ready()
@@ -163,18 +163,20 @@ class Server:
 
 class McpServers:
     def __init__(self) -> None:
-        self._servers: dict[tuple[Path, str, bytes], Server] = {}
+        self._servers: dict[tuple[Path, str, bytes], ManagedServer] = {}
 
-    def applying_to(self, project: Path, users: Mapping[str, McpServer]) -> tuple[list[Server], list[str]]:
+    def applying_to(
+        self, project: Path, users: Mapping[str, McpServer]
+    ) -> tuple[list[ManagedServer], list[str]]:
         """The servers, and what is wrong with the project's file. The user's entry wins a shared name."""
         entries, problems = project_entries(project)
-        entries |= {name: Entry(config, project, from_project=False) for name, config in users.items()}
+        entries |= {name: ServerEntry(config, project, from_project=False) for name, config in users.items()}
         servers = []
         for name, entry in sorted(entries.items()):
             if not entry.config.disabled:
                 key = (entry.folder, name, msgspec.json.encode(entry.config))
                 if key not in self._servers:
-                    self._servers[key] = Server(name, entry)
+                    self._servers[key] = ManagedServer(name, entry)
                 servers.append(self._servers[key])
         return servers, problems
 

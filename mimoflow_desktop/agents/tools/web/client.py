@@ -1,4 +1,4 @@
-"""What the web tools of every agent in the process share."""
+"""The HTTP client and the search limit that all agents' web tools share."""
 
 import asyncio
 from typing import TYPE_CHECKING

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import ipaddress
 import re
 import socket
 from typing import Any
@@ -11,14 +12,16 @@ from aiohttp.abc import ResolveResult
 from msgspec import Struct
 from yarl import URL
 
-from mimoflow_desktop.agents.tools.tool import ToolFailed
-from mimoflow_desktop.agents.tools.web.addresses import is_public
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.network import NETWORK_ERRORS, proxy_for, route, system_trust
 
 SECONDS = 30
 MOST_BYTES = 10 << 20
 USER_AGENT = "Mozilla/5.0 (compatible; MiMoFlow)"
+# A local proxy that takes over DNS hands these out for every site.
+PROXY_RANGE = ipaddress.ip_network("198.18.0.0/15")
+NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class Unreachable(ToolFailed):
@@ -119,3 +122,12 @@ def _known(charset: str) -> str | None:
         return codecs.lookup(charset).name
     except LookupError:
         return None
+
+
+def is_public(text: str, *, from_name: bool) -> bool:
+    """`from_name` tells an address that a host name resolved to from one that was written out."""
+    address = ipaddress.ip_address(text)
+    if isinstance(address, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(address.packed[-4:]) if address in NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    return (from_name and address in PROXY_RANGE) or (address.is_global and not address.is_multicast)

@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.tool import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.keys import find_key, variable
@@ -34,7 +34,7 @@ class Hit(Struct, frozen=True):
     snippet: str
 
 
-class Down(Exception):
+class SearchUnavailable(Exception):
     """The service gave no answer this time."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
@@ -42,7 +42,7 @@ class Down(Exception):
         self.retry_after = retry_after
 
 
-class MaybeBlocked(Down):
+class MaybeBlocked(SearchUnavailable):
     """Nothing was found, but perhaps only because the engines behind the service turned it away."""
 
 
@@ -74,7 +74,7 @@ async def _ask_once(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     try:
         response = await http.request(method, base.rstrip("/") + path, **options)
     except ToolFailed as error:
-        raise Down(tr("{service} failed: {error}", service=service, error=error)) from None
+        raise SearchUnavailable(tr("{service} failed: {error}", service=service, error=error)) from None
     is_page = response.media_type == "text/html"
     if service == "searxng" and (response.status == 403 or (response.status == 200 and is_page)):
         advice = tr(
@@ -96,11 +96,13 @@ async def _ask_once(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
     if response.status in (400, 413, 414, 422):
         raise ToolFailed(f"{service} answered {response.status}: {gist}. Try a shorter, plainer query.")
     if response.status != 200:
-        raise Down(problem, float(response.retry_after) if response.retry_after.isdecimal() else 0)
+        raise SearchUnavailable(
+            problem, float(response.retry_after) if response.retry_after.isdecimal() else 0
+        )
     try:
         return _hits(service, json.loads(said))[:HITS]
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise Down(problem) from None
+        raise SearchUnavailable(problem) from None
 
 
 def _request(service: str, query: str, key: str) -> tuple[str, str, Json]:
@@ -145,5 +147,7 @@ def _ddgs(query: str) -> list[Hit]:
     except DDGSException as error:
         if "No results found" in str(error):
             raise MaybeBlocked(tr("ddgs is rate limited or blocked")) from None
-        raise Down(tr("{service} failed: {error}", service="ddgs", error=one_line(str(error)))) from None
+        raise SearchUnavailable(
+            tr("{service} failed: {error}", service="ddgs", error=one_line(str(error)))
+        ) from None
     return [_hit(row["title"], row["href"], row.get("body")) for row in rows]

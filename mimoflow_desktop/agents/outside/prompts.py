@@ -22,7 +22,7 @@ def opening(system: str, messages: list[WireMessage]) -> str:
     return "\n\n".join([*parts, *(message.text for message in rest)])
 
 
-def taking_up(last: Reply, news: list[WireMessage]) -> str:
+def after_reload(last: Reply, news: list[WireMessage]) -> str:
     """For a reloaded conversation, whose own record may lack its last call."""
     if news and not last.calls:
         return "\n\n".join(message.text for message in news)

@@ -11,7 +11,7 @@ class OutcomeUnknown(Exception):
     """The call may or may not have had its effect."""
 
 
-def settle(started: ToolStarted, root: Path) -> ToolResult | None:
+def recover_result(started: ToolStarted, root: Path) -> ToolResult | None:
     """The call's result if any of it took effect, and else None. Raises OutcomeUnknown. Blocks."""
     changes = started.files
     try:

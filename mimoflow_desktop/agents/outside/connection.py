@@ -31,28 +31,33 @@ USED_UP = re.compile(
 
 
 @dataclass
-class Update:
-    """Of a `session/update`."""
+class SessionUpdate:
+    """The body of a `session/update` notification."""
 
     body: Json
 
 
 @dataclass
-class Asking:
-    """The agent waits to hear whether it may make a call of its own."""
+class PermissionQuestion:
+    """The agent's request to make a call with a tool of its own. It waits for `answer`."""
 
     call: Json
     answer: asyncio.Future[bool]
     put_off: bool = False
 
 
-class Link:
+class AcpConnection:
+    """The client's side of the Agent Client Protocol, over one process's pipes."""
+
     def __init__(
-        self, row: Row, process: asyncio.subprocess.Process, tell: Callable[[Update | Asking], None]
+        self,
+        row: Row,
+        process: asyncio.subprocess.Process,
+        notify: Callable[[SessionUpdate | PermissionQuestion], None],
     ) -> None:
         assert process.stdin and process.stdout
         self.session, self.reloads = "", False
-        self._row, self._process, self._tell = row, process, tell
+        self._row, self._process, self._notify = row, process, notify
         self._connection = Connection(self._receive, process.stdin, process.stdout)
         self._stderr = b""
         self._reading = asyncio.create_task(self._read_stderr())
@@ -115,14 +120,14 @@ class Link:
             raise RequestError.method_not_found(method)
         # Until the conversation is open, updates only repeat its history.
         if method == "session/update" and params["sessionId"] == self.session:
-            self._tell(Update(params["update"]))
+            self._notify(SessionUpdate(params["update"]))
         return None
 
     async def _permission(self, call: Json, options: list[Json]) -> Json:
-        asking = Asking(call, asyncio.Future())
-        self._tell(asking)
+        question = PermissionQuestion(call, asyncio.Future())
+        self._notify(question)
         # Never "always", after which it would stop asking.
-        kind = "allow_once" if await asyncio.shield(asking.answer) else "reject_once"
+        kind = "allow_once" if await asyncio.shield(question.answer) else "reject_once"
         for option in options:
             if option["kind"] == kind:
                 return {"outcome": "selected", "optionId": option["optionId"]}
@@ -152,15 +157,19 @@ def _explained(error: RequestError, row: Row) -> NeedsPerson | ModelFailed:
 
 
 @asynccontextmanager
-async def linked(
-    row: Row, argv: list[str], env: dict[str, str], folder: Path, tell: Callable[[Update | Asking], None]
-) -> AsyncIterator[Link]:
+async def connected(
+    row: Row,
+    argv: list[str],
+    env: dict[str, str],
+    folder: Path,
+    notify: Callable[[SessionUpdate | PermissionQuestion], None],
+) -> AsyncIterator[AcpConnection]:
     async with child_process(argv, cwd=folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
-        link = Link(row, process, tell)
+        acp = AcpConnection(row, process, notify)
         try:
-            yield link
+            yield acp
         finally:
             try:
-                await link.leave()
+                await acp.leave()
             finally:
-                await link.close()
+                await acp.close()

@@ -1,11 +1,11 @@
-"""How other systems, and models trained on them, spell our tools and their parameters."""
+"""Aliases of our tools and their parameters: the names that other systems, and their models, use."""
 
 import re
 from fnmatch import fnmatchcase
 
 from mimoflow_desktop.core.values import Json
 
-SPELLINGS = {
+ALIASES = {
     "read": ("readfile", "view", "viewfile"),
     "write": ("writefile", "createfile"),
     "edit": ("editfile", "multiedit", "strreplace", "patch", "applypatch", "notebookedit"),
@@ -16,7 +16,7 @@ SPELLINGS = {
     "websearch": (),
     "skill": (),
 }
-_TOOLS = {spelling: name for name, others in SPELLINGS.items() for spelling in (name, *others)}
+_TOOLS = {spelling: name for name, others in ALIASES.items() for spelling in (name, *others)}
 _PARAMETERS = {"file_path": "path", "include": "glob", "cmd": "command", "skill": "name", "-i": "ignore_case"}
 
 
