@@ -66,7 +66,7 @@ def with_service(command: Callable[..., Awaitable[int | None]]) -> Command:
 
     @functools.wraps(command)
     async def run(**options: Any) -> int | None:
-        from mimoflow_desktop.runtime.service import open_service
+        from mimoflow_desktop.runtime import open_service
 
         async with open_service() as service:
             service.tell = warn

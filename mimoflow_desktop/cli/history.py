@@ -11,8 +11,7 @@ from mimoflow_desktop.cli.progress import transcript_line
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime.results.report import brief_reports, full_report
-from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.runtime import Service
 
 MARKS = {"completed": "✓", "failed": "✗", "running": "◐", "queued": "○", "pending": "·", "stopped": "–"}
 
@@ -25,7 +24,7 @@ async def runs(service: Service, limit: int | None, as_json: bool) -> None:
     """List runs, newest first."""
     found = await service.history.runs(limit=limit)
     if as_json:
-        return say_json(brief_reports(service.store, found))
+        return say_json(await service.brief_reports(found))
     if not found:
         return warn("No runs yet. `mimoflow workflows` lists what you can run.")
     rows = [
@@ -48,7 +47,7 @@ async def runs(service: Service, limit: int | None, as_json: bool) -> None:
 async def show(service: Service, run_id: str, as_json: bool) -> None:
     """Show a run's tree, log and result."""
     view = await service.history.view(await service.history.find(run_id))
-    report = full_report(service.store, view)
+    report = await service.report(view)
     if as_json:
         return say_json(report)
     log = [transcript_line(line) for line in view.transcript if line.kind != "phase"]
@@ -68,7 +67,7 @@ async def export(
     service: Service, run_id: str, output: Path | None, only_result: bool, as_json: bool
 ) -> None:
     """Write a run's result as .md, .pdf, .csv or .xlsx, or the whole run as HTML or JSON."""
-    from mimoflow_desktop.runtime.results.export import export_run
+    from mimoflow_desktop.runtime.results import export_run
 
     run_id = await service.history.find(run_id)
     ending = ".json" if as_json else output.suffix.lower() if output else ".html"
@@ -87,8 +86,7 @@ async def export(
 
 
 async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
-    from mimoflow_desktop.runtime.results.result import read_result
-    from mimoflow_desktop.runtime.results.result_files import html_of, result_file
+    from mimoflow_desktop.runtime.results import html_of, read_result, result_file
 
     view = await service.history.view(run_id)
     if not view.ended or view.status != "completed" or view.ended.result is None:

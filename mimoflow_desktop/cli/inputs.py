@@ -12,9 +12,8 @@ from msgspec import UNSET
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.values import Json, parse_json, well_formed
-from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.script.arguments import coerce_arg
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime import Service
+from mimoflow_desktop.runtime.workflows import Script, coerce_arg
 
 LIMIT_FLAGS = ("concurrency", "agents", "spend_usd", "agent_seconds")
 
@@ -61,15 +60,15 @@ async def ensure_downloaded(service: Service, model: str | None) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-    from mimoflow_desktop.agents.models.local.files import download, missing
+    from mimoflow_desktop.runtime.setup import download_model, missing_model
 
-    if not (offer := await asyncio.to_thread(missing, name)):
+    if not (offer := await asyncio.to_thread(missing_model, name)):
         return
     if not click.confirm(f"Download {offer.title} ({offer.size / 1e9:.1f} GB) from Hugging Face?", err=True):
         raise Refused("Nothing was downloaded.")
     with Progress(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=Console(stderr=True)) as bar:
         task = bar.add_task("", total=offer.size)
-        await download(offer, lambda done, total: bar.update(task, completed=done, total=total))
+        await download_model(offer, lambda done, total: bar.update(task, completed=done, total=total))
 
 
 def _pairs(flag: str, pairs: Sequence[str]) -> dict[str, str]:

@@ -10,9 +10,7 @@ from itertools import islice
 
 from mimoflow_desktop.cli.common import harmless, warn
 from mimoflow_desktop.cli.summaries import agents_of, spending
-from mimoflow_desktop.runtime.record.nodes import AgentNode
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
-from mimoflow_desktop.runtime.results.report import notices
+from mimoflow_desktop.runtime import AgentNode, RunUpdate, RunView, TranscriptLine, notices
 
 PREFIXES = {"phase": "== ", "log": "   ", "error": "!! "}
 SHOWN_AGENTS = 8

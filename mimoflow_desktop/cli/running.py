@@ -26,14 +26,8 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
-from mimoflow_desktop.runtime.engine.launch import NoModel
-from mimoflow_desktop.runtime.engine.resume import Resumption
-from mimoflow_desktop.runtime.engine.workspace import existing_folder
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.report import full_report
-from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.script.lookup import find_workflow
-from mimoflow_desktop.script.source import load_script
+from mimoflow_desktop.runtime import NoModel, Resumption, RunView, Service, existing_folder
+from mimoflow_desktop.runtime.workflows import find_workflow, load_script
 
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 1, "paused": 4, "cancelled": CANCELLED}
 WITH_ERRORS = 3
@@ -92,9 +86,9 @@ async def run(
     try:
         view = await service.start(script, workspace, args, options, dry_run)
     except NoModel:
-        from mimoflow_desktop.agents.models.local.files import recommended
+        from mimoflow_desktop.runtime.setup import recommended_model
 
-        offer = recommended()
+        offer = recommended_model()
         raise Refused(
             "No model is set up. With a key, set ANTHROPIC_API_KEY (or another provider's) and add "
             "--model provider/model.\n"
@@ -172,7 +166,7 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
     for late in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
         signal.signal(late, signal.SIG_IGN)
     if as_json:
-        say_json(full_report(service.store, view))
+        say_json(await service.report(view))
     elif view.ended and view.status == "completed" and view.ended.result is not None:
         say(as_text(view.ended.result, indent=2))
     if not events:

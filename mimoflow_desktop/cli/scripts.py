@@ -16,13 +16,9 @@ from mimoflow_desktop.cli.common import (
     workspace_option,
 )
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.authoring import check_script, known_names
-from mimoflow_desktop.runtime.engine.workspace import existing_folder
-from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.script.analysis.lint import Problem
-from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.lookup import Listing, list_workflows
-from mimoflow_desktop.script.source import read_source
+from mimoflow_desktop.runtime import Service, existing_folder
+from mimoflow_desktop.runtime.authoring import check_file
+from mimoflow_desktop.runtime.workflows import Listing, list_workflows
 
 
 @click.command()
@@ -62,11 +58,7 @@ def _about(listing: Listing) -> str:
 @with_service
 async def check(service: Service, path: Path, as_json: bool) -> int:
     """Find a script's mistakes without running it."""
-    limits, names = service.settings.limits, await known_names(service, Path.cwd())
-    try:
-        problems = (await check_script(read_source(path, limits), str(path), limits, names)).problems
-    except ScriptError as error:
-        problems = [Problem(error.line, error.column, "error", error.message)]
+    problems = await check_file(service, path, Path.cwd())
     if as_json:
         say_json([{"file": str(path)} | msgspec.to_builtins(problem) for problem in problems])
     else:

@@ -12,7 +12,7 @@ import click
 from mimoflow_desktop.cli.common import on_loop, say, together, with_service
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.startup import settle
-from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.runtime import Service
 
 server_options = together(
     click.option(

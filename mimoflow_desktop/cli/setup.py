@@ -8,8 +8,7 @@ import click
 import msgspec
 
 from mimoflow_desktop.cli.common import json_option, refusals_exit, say, say_json, warn
-from mimoflow_desktop.runtime.doctor import run_checks
-from mimoflow_desktop.script.execution.ruby.interpreter import install
+from mimoflow_desktop.runtime.setup import install_ruby, run_checks
 
 STAGES = {
     "download": "Downloading the interpreter (30 MB)…",
@@ -37,5 +36,5 @@ def doctor(as_json: bool) -> None:
 def setup_ruby(file: Path | None) -> None:
     """Get the interpreter for Ruby workflows, with npm or from its package's FILE."""
     with refusals_exit():
-        asyncio.run(install(file, lambda stage: warn(STAGES[stage])))
+        asyncio.run(install_ruby(file, lambda stage: warn(STAGES[stage])))
     warn("Ruby workflows can run now.")

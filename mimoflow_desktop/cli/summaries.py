@@ -6,7 +6,7 @@ from collections import Counter
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import RunView
 
 
 def count(number: int, noun: str) -> str:

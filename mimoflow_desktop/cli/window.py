@@ -26,7 +26,7 @@ def open_window(target: str | None) -> None:
 
 
 async def _find_run(start: str) -> str:
-    from mimoflow_desktop.runtime.service import open_service
+    from mimoflow_desktop.runtime import open_service
 
     try:
         async with open_service() as service:

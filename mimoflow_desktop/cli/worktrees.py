@@ -22,23 +22,20 @@ from mimoflow_desktop.cli.common import (
 )
 from mimoflow_desktop.cli.running import attend
 from mimoflow_desktop.core.system import LOOP_SIGNALS
-from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.decisions import Review
-from mimoflow_desktop.runtime.review.merges import Merge
-from mimoflow_desktop.runtime.review.queue import Item
-from mimoflow_desktop.runtime.review.reconcile import reconcile
-from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.worktrees.conflicts import Conflicts
-from mimoflow_desktop.worktrees.forecast import Conflict
-from mimoflow_desktop.worktrees.git import AT_TERMINAL
-from mimoflow_desktop.worktrees.project import locate
-from mimoflow_desktop.worktrees.records import Mode
-from mimoflow_desktop.worktrees.retention import disk_use
+from mimoflow_desktop.runtime import RunView, Service
+from mimoflow_desktop.runtime.review import (
+    AT_TERMINAL,
+    CheckFailed,
+    CheckOutcome,
+    Conflict,
+    Conflicts,
+    MergeRequest,
+    Mode,
+    QueueItem,
+    Review,
+    disk_used,
+)
 
 FAILED = 1
 CHECKS = {"none": "", "passed": "check passes", "failed": "check fails", "stale": "changed since its check"}
@@ -63,8 +60,9 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
             if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
                 asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         try:
-            await reconcile(service, options.get("workspace") or Path.cwd())
-            return await command(Review(service), **options)
+            review = Review(service)
+            await review.reconcile(options.get("workspace") or Path.cwd())
+            return await command(review, **options)
         except asyncio.CancelledError:
             return CANCELLED
         except Conflicts as conflicts:
@@ -83,19 +81,11 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 @with_review
 async def list_(review: Review, everything: bool, workspace: Path, as_json: bool) -> None:
     """List the project's worktrees, and whether they would all merge."""
-
-    def read() -> list[dict[str, Json]]:
-        found = queue.read_queue(review.service.store, workspace)
-        for item in found.waiting:
-            queue.notice_edits(item)
-        queue.compare(found)
-        states = queue.merge_states(found, {item.id for item in found.items})
-        return [
-            _described(item, states) | {"diskBytes": disk_use(item.entry.worktree)}
-            for item in (found.items if everything else found.undecided)
-        ]
-
-    listed = await cancellable(read)
+    found, states = await review.survey(workspace)
+    listed = [
+        _described(item, states) | {"diskBytes": await disk_used([item])}
+        for item in (found.items if everything else found.undecided)
+    ]
     if as_json:
         return say_json(listed)
     if not listed:
@@ -134,7 +124,9 @@ async def merge(
     no_check: bool,
 ) -> None:
     """Merge worktrees into the current branch: all of them, or none."""
-    wanted = Merge(ids, mode or "merge", message, files or None, checks if checks or no_check else None)
+    wanted = MergeRequest(
+        ids, mode or "merge", message, files or None, checks if checks or no_check else None
+    )
     merged = await review.merge(wanted, _running)
     where = "your uncommitted changes" if mode == "apply" else merged.landing.branch or "HEAD"
     warn("\n".join([f"Merged into {where}. `mimoflow worktrees undo` takes it back.", *merged.remarks]))
@@ -145,7 +137,7 @@ async def merge(
 @with_review
 async def undo(review: Review, workspace: Path) -> None:
     """Take back the last merge."""
-    back = await review.undo((await cancellable(locate, workspace)).top)
+    back = await review.undo_in(workspace)
     warn("The merge is undone. Waiting again: " + " ".join(entry.worktree.id for entry in back))
 
 
@@ -253,7 +245,7 @@ async def _attend(review: Review, view: RunView) -> int:
     return await attend(review.service, view, events=False, as_json=False)
 
 
-def _described(item: Item, states: dict[str, Conflict | None]) -> dict[str, Json]:
+def _described(item: QueueItem, states: dict[str, Conflict | None]) -> dict[str, Json]:
     entry, summary, conflict = item.entry, item.summary, states.get(item.id)
     return {
         "id": item.id,

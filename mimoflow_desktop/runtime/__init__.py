@@ -1,1 +1,54 @@
-"""Drive runs: schedule calls, journal them, replay them. Front ends call `Service`."""
+"""The public API for running workflows: `Service`, and the plain types that it takes and returns.
+
+Front ends use only this package, its modules `review`, `workflows`, `authoring`, `setup` and `results`,
+and `core`.
+"""
+
+from mimoflow_desktop.runtime.context.call import Draft
+from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, InboxItem, Question, typed_answer
+from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.preview import Fate, Preview
+from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
+from mimoflow_desktop.runtime.engine.steering import Steering
+from mimoflow_desktop.runtime.engine.workspace import existing_folder
+from mimoflow_desktop.runtime.primitives.table import VOCABULARY
+from mimoflow_desktop.runtime.record.history import Attempt, Conversation
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
+from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
+from mimoflow_desktop.runtime.record.report import notices
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
+from mimoflow_desktop.runtime.service import Service, open_service
+from mimoflow_desktop.store.database import StoreError
+
+__all__ = [
+    "VOCABULARY",
+    "AgentNode",
+    "Approval",
+    "Attempt",
+    "Conversation",
+    "Doing",
+    "Draft",
+    "FanOut",
+    "Fate",
+    "InboxItem",
+    "NoModel",
+    "Node",
+    "NodeStatus",
+    "PhaseNode",
+    "Pick",
+    "Preview",
+    "Question",
+    "Resumption",
+    "RunUpdate",
+    "RunView",
+    "Service",
+    "Steering",
+    "StoreError",
+    "TranscriptLine",
+    "WorkflowNode",
+    "WorktreeEntry",
+    "existing_folder",
+    "notices",
+    "open_service",
+    "typed_answer",
+]

@@ -1,4 +1,4 @@
-"""Helps to write a script: the names it can use, a quick dry run, and an agent that writes it.
+"""Public API for writing a script: its problems, the names it can use, a dry run, and an agent to write it.
 
 The agent works in an ordinary run, so that its cost shows and its work is kept.
 """
@@ -15,8 +15,9 @@ from msgspec import UNSET, Struct
 from mimoflow_desktop.agents.definitions import BUILT_IN
 from mimoflow_desktop.agents.models.catalog import GROUP_OF
 from mimoflow_desktop.core import schemas
+from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import AGENT_KINDS, CallFinished, CallIssued, RunOptions
+from mimoflow_desktop.core.events import AGENT_KINDS, CallFinished, CallIssued, MessageRecorded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
@@ -26,11 +27,33 @@ from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, VOCABULARY
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.inference import inferred_args
-from mimoflow_desktop.script.analysis.lint import Checked, Names, checked
+from mimoflow_desktop.script.analysis.lint import Checked, Fix, Names, Problem, checked
+from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.execution.ruby.interpreter import missing_step
 from mimoflow_desktop.script.lookup import list_workflows
+from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.reading.syntax import FUNCTIONS, LOOPS, Syntax, ancestors
-from mimoflow_desktop.script.source import Language, Script, read_script
+from mimoflow_desktop.script.source import Language, Script, read_script, read_source
+
+__all__ = [
+    "CORRECTIONS",
+    "DRY_LIMITS",
+    "Checked",
+    "Fix",
+    "Names",
+    "Problem",
+    "Written",
+    "check_file",
+    "check_script",
+    "dry_problems",
+    "dry_prompts",
+    "known_names",
+    "rehearse",
+    "sample_args",
+    "uncertain_calls",
+    "write_script",
+    "written_in",
+]
 
 TAG = "authoring"
 CORRECTIONS = 3
@@ -218,3 +241,24 @@ def _writer(current: str, language: Language, limits: Limits) -> Script:
         task=CHANGE.format(language=language, source=current.rstrip()) if current else NEW,
     )
     return read_script(SOURCE.format(brief=json.dumps(brief, ensure_ascii=False)), "", limits)
+
+
+async def check_file(service: Service, path: Path, workspace: Path) -> list[Problem]:
+    """The mistakes in a script file, found without running it."""
+    limits, names = service.settings.limits, await known_names(service, workspace)
+    try:
+        return (await check_script(read_source(path, limits), str(path), limits, names)).problems
+    except ScriptError as error:
+        return [Problem(error.line, error.column, "error", error.message)]
+
+
+async def sample_args(script: Script) -> tuple[Json, Json]:
+    """`trial_args` on a thread, whose parsing stops if this is cancelled."""
+    with abandonable():
+        return await asyncio.to_thread(trial_args, script)
+
+
+def dry_prompts(service: Service, view: RunView) -> dict[int, str]:
+    """The prompt that each agent of a dry run was given, by call."""
+    messages = (event for event in service.history.unsaved[view] if isinstance(event, MessageRecorded))
+    return {event.call: event.body.text for event in messages if isinstance(event.body, Prompt)}

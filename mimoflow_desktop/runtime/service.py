@@ -13,7 +13,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
-from mimoflow_desktop.core.events import PassEnded, RunOptions, Status
+from mimoflow_desktop.core.events import PassEnded, RunOptions, RunSummary, Status
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings
@@ -21,12 +21,15 @@ from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.context.inbox import Inbox
 from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
 from mimoflow_desktop.runtime.engine.steering import Steering
 from mimoflow_desktop.runtime.record.history import History
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
+from mimoflow_desktop.runtime.record.report import brief_reports, full_report
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
@@ -90,6 +93,11 @@ class Service:
         """The runs that this process is running."""
         return [live.driver.run.recorder.view for live in self._live.values()]
 
+    @property
+    def agent_slots(self) -> tuple[int, int]:
+        """How many agents are at work in this process, and how many may be."""
+        return self.resources.agent_slots.taken, self.resources.agent_slots.size
+
     async def reload_settings(self) -> bool:
         return await self.resources.settings_file.reload()
 
@@ -100,7 +108,7 @@ class Service:
         """Finishes or takes back each merge, or other decision on worktrees, whose process died."""
 
         def settle() -> list[str]:
-            from mimoflow_desktop.runtime.review import settling
+            from mimoflow_desktop.runtime import settling
 
             return settling.recover(self.store.worktrees)
 
@@ -135,6 +143,33 @@ class Service:
         """Until the run is no longer live in this process."""
         if live := self._live.get(run_id):
             await asyncio.wait([live.task])
+
+    async def follow(self, view: RunView) -> None:
+        """Waits until the run has ended, whichever process has it."""
+        await self.wait(view.id)
+        while view.status == "running":
+            await asyncio.sleep(FOLLOW_POLL_S)
+            await self.history.view(view.id)
+
+    async def report(self, view: RunView) -> dict[str, Json]:
+        """A run as JSON for other programs, with its transcript and its tree."""
+        return await asyncio.to_thread(full_report, self.store, view)
+
+    async def brief_reports(self, runs: Sequence[RunSummary]) -> list[dict[str, Json]]:
+        """Runs as JSON for other programs, each with its result, usage and undecided worktrees."""
+        return await asyncio.to_thread(brief_reports, self.store, runs)
+
+    async def worktrees_of(self, run_id: str) -> list[WorktreeEntry]:
+        """The worktrees that a run made, oldest first."""
+        return await asyncio.to_thread(entries, self.store.worktrees, run=run_id)
+
+    async def waiting_for_review(self, repository: str) -> int:
+        """How many of a repository's worktrees wait for a decision."""
+        return len(await asyncio.to_thread(entries, self.store.worktrees, ["kept"], repository=repository))
+
+    def allows(self, options: RunOptions, workspace: Path, *kinds: str) -> bool:
+        """Whether a run with these options may do everything of these kinds there without asking."""
+        return all(map(rules_of(options, self.settings, workspace).covers, kinds))
 
     def steering(self, run_id: str) -> Steering | None:
         live = self._live.get(run_id)

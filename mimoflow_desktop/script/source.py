@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.execution.javascript.body import Body, compile_report
+from mimoflow_desktop.script.reading.body import Body, compile_report
 from mimoflow_desktop.script.reading.meta import Dialect, Meta, read_meta
 from mimoflow_desktop.script.reading.ruby_header import read_header
 from mimoflow_desktop.script.reading.syntax import Syntax

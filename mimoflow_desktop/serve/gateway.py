@@ -8,20 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.context.run import rules_of
-from mimoflow_desktop.runtime.engine.launch import NoModel
-from mimoflow_desktop.runtime.engine.resume import Resumption
-from mimoflow_desktop.runtime.engine.workspace import existing_folder
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.service import FOLLOW_POLL_S, Service
-from mimoflow_desktop.script.lookup import find_workflow
-from mimoflow_desktop.script.source import Script, read_script
+from mimoflow_desktop.runtime import NoModel, Resumption, RunView, Service, StoreError, existing_folder
+from mimoflow_desktop.runtime.setup import check_rules
+from mimoflow_desktop.runtime.workflows import Script, find_workflow, read_script
 from mimoflow_desktop.serve.requests import Start
-from mimoflow_desktop.store.database import StoreError
 
 MOST_RUNS = 32  # each is a process
 
@@ -44,7 +37,7 @@ class Closing(Refused):
 
 class Gateway:
     def __init__(self, service: Service, workspace: Path, model: str, allow: Sequence[str]) -> None:
-        Rules(allow)  # a mistyped rule stops the server from starting
+        check_rules(allow)  # a mistyped rule stops the server from starting
         self.service, self.workspace = service, existing_folder(workspace)
         self.options = RunOptions(model=model, allow=list(allow))
         self._launching: set[asyncio.Future[RunView]] = set()
@@ -71,8 +64,8 @@ class Gateway:
         if view.status == "running":
             raise StillRunning(f"Run {view.id} is still running. Wait for it, or cancel it first.")
         options = replace(view.options, allow=self.options.allow)
-        rules = rules_of(options, self.service.settings, Path(view.started.workspace))
-        if options.setup and not (rules.covers("bash") and rules.covers("web")):
+        workspace = Path(view.started.workspace)
+        if options.setup and not self.service.allows(options, workspace, "bash", "web"):
             raise Refused(
                 f"Run {view.id} has a setup command, which needs a server started with --allow bash "
                 f"--allow web. Its user can resume it in the window, or with `mimoflow resume {view.id}`."
@@ -102,13 +95,6 @@ class Gateway:
         found = await self.service.history.runs(tag=tag)
         ours = set(filter(self._reaches, {run.workspace for run in found}))
         return [run for run in found if run.workspace in ours]
-
-    async def wait(self, view: RunView) -> None:
-        """Until the run has ended, whichever process has it."""
-        await self.service.wait(view.id)
-        while view.status == "running":
-            await asyncio.sleep(FOLLOW_POLL_S)
-            await self.service.history.view(view.id)
 
     async def _warm_up(self) -> None:
         """Loading the HTTP library would be much of a first run's time."""

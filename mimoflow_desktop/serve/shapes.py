@@ -1,15 +1,12 @@
 """Runs in the JSON shapes of MiMo Code's server, with the fields that it lacks added."""
 
-import asyncio
 import hashlib
 
 from msgspec import UNSET
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.report import brief_reports
-from mimoflow_desktop.store.store import Store
+from mimoflow_desktop.runtime import RunView, Service
 
 
 def listed(run: RunSummary) -> dict[str, Json]:
@@ -49,9 +46,9 @@ def inputs(view: RunView) -> dict[str, Json]:
     return fields
 
 
-async def detailed(store: Store, view: RunView) -> dict[str, Json]:
+async def detailed(service: Service, view: RunView) -> dict[str, Json]:
     """With the result, usage and worktrees."""
-    (report,) = await asyncio.to_thread(brief_reports, store, [view.summary()])
+    (report,) = await service.brief_reports([view.summary()])
     return current(view) | report
 
 

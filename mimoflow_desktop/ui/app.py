@@ -38,7 +38,7 @@ def run_window(folder: Path | None, run_id: str | None) -> int:
 async def open_window(
     application: QApplication, folder: Path | None, run_id: str | None
 ) -> AsyncIterator[Window]:
-    from mimoflow_desktop.runtime.service import open_service
+    from mimoflow_desktop.runtime import open_service
     from mimoflow_desktop.ui.app_context import AppContext
     from mimoflow_desktop.ui.routes import ToGallery, ToRun
     from mimoflow_desktop.ui.theme.style import apply_theme

@@ -12,8 +12,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.runtime import RunView, Service
 from mimoflow_desktop.ui.routes import Route, ToGallery
 
 logger = logging.getLogger(__name__)

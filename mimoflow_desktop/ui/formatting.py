@@ -10,7 +10,7 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.nodes import NodeStatus
+from mimoflow_desktop.runtime import NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Tone
 
 

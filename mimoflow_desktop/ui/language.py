@@ -11,7 +11,7 @@ from mimoflow_desktop.core.language import translate_with
 from mimoflow_desktop.core.paths import Scope, is_built_in, resource
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.reading.meta import Meta
+from mimoflow_desktop.runtime.workflows import Meta
 
 # Qt's contexts
 CODE = "MiMoFlow"

@@ -135,5 +135,5 @@ async def _import_ahead() -> None:
 async def _reconcile(app: AppContext) -> None:
     """Commits what a crash left in worktrees."""
     await asyncio.sleep(AFTER_FIRST_SCREEN_S)
-    module = await asyncio.to_thread(importlib.import_module, "mimoflow_desktop.runtime.review.reconcile")
-    await module.reconcile(app.service, app.project)
+    module = await asyncio.to_thread(importlib.import_module, "mimoflow_desktop.runtime.review")
+    await module.Review(app.service).reconcile(app.project)

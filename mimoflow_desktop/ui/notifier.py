@@ -11,7 +11,7 @@ from mimoflow_desktop.core.events import PassEnded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.view import RunUpdate
+from mimoflow_desktop.runtime import RunUpdate
 from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.theme.icons import icon_path

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import UNSET
 
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.workflows import Script
 
 
 @dataclass(frozen=True)

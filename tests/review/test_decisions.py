@@ -16,7 +16,7 @@ from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.merges import Merge
+from mimoflow_desktop.runtime.review.merges import MergeRequest
 from mimoflow_desktop.runtime.review.reconcile import reconcile
 from support.project import until
 from support.review import committed
@@ -28,13 +28,13 @@ def test_a_check_that_fails_only_on_the_combination_changes_nothing(bench, proje
     agents = [(f"W('{name}.new', 'x'), {{}}", check) for name in "ab"]
     ids, before = bench.run(*agents, setup="mkdir deps && touch deps/ready"), bench.checkout()
     with pytest.raises(CheckFailed):
-        bench.wait(bench.review.merge(Merge(ids)))
+        bench.wait(bench.review.merge(MergeRequest(ids)))
     assert bench.checkout() == before
     assert len(project.git("worktree", "list").splitlines()) == 3
     assert [item.check for item in bench.items()] == ["passed", "passed"]
 
     both, told = "test -e deps/ready -a -e a.new -a -e b.new", []
-    bench.wait(bench.review.merge(Merge(ids, checks=[both]), told.append))
+    bench.wait(bench.review.merge(MergeRequest(ids, checks=[both]), told.append))
     assert told[-2:] == [both, ""]
     assert project.git("ls-files").split() == ["a.new", "a.txt", "b.new"]
 
@@ -61,7 +61,7 @@ def test_files_that_a_check_leaves_are_not_work_until_they_are_edited(bench, pro
     queue.look(item)
     assert (item.check, item.edited, item.summary.paths) == ("passed", False, {"b.txt"})
     Path(item.entry.worktree.directory, "notes").write_text("mine")
-    bench.wait(bench.review.merge(Merge([id])))
+    bench.wait(bench.review.merge(MergeRequest([id])))
     assert project.git("ls-files").split() == ["a.txt", "b.txt", "later", "notes"]
 
 
@@ -172,20 +172,22 @@ def test_a_conflict_that_the_agent_left_unresolved_is_not_called_clean(bench, pr
     queue.compare(found)
     assert queue.merge_states(found, [])[id].files == ["a.txt"]
     with pytest.raises(Refused, match="conflict markers"):
-        bench.wait(bench.review.merge(Merge([id])))
+        bench.wait(bench.review.merge(MergeRequest([id])))
 
 
 def test_an_edit_made_while_the_result_is_checked_is_kept(bench, project):
     (id,) = bench.run(("W('b.txt', 'b'), {}", ""))
     late = Path(bench.entry(id).worktree.directory, "late.txt")
-    merged = bench.wait(bench.review.merge(Merge([id], checks=["true"]), lambda _: late.write_text("late")))
+    merged = bench.wait(
+        bench.review.merge(MergeRequest([id], checks=["true"]), lambda _: late.write_text("late"))
+    )
     assert "edited while" in merged.remarks[0]
     assert (project.read("b.txt"), late.read_text(), bench.entry(id).state) == ("b", "late", "kept")
 
 
 def test_a_worktree_restored_after_its_merge_was_dropped_is_not_called_merged(bench, project):
     (id,) = bench.run(("W('b.txt', 'b'), {}", ""))
-    merged = bench.wait(bench.review.merge(Merge([id])))
+    merged = bench.wait(bench.review.merge(MergeRequest([id])))
     project.git("reset", "-q", "--hard", merged.landing.before)
     bench.wait(bench.review.restore([id]))
     assert (bench.entry(id).state, bench.entry(id).landing) == ("kept", None)
@@ -193,7 +195,7 @@ def test_a_worktree_restored_after_its_merge_was_dropped_is_not_called_merged(be
 
 def test_a_resume_brings_back_no_decided_worktree(bench, project, model):
     merged, discarded = bench.run(("W('b.txt', 'b'), {}", ""), ("W('c.txt', 'c'), {}", ""))
-    bench.wait(bench.review.merge(Merge([merged])))
+    bench.wait(bench.review.merge(MergeRequest([merged])))
     bench.wait(bench.review.discard([discarded]))
     assert bench.finish(bench.service.resume(bench.view.id)).status == "completed"
     assert [bench.entry(id).state for id in (merged, discarded)] == ["merged", "discarded"]
@@ -209,7 +211,11 @@ def test_a_live_run_keeps_its_worktree_and_a_dead_one_leaves_it_committed(bench,
     (entry,) = entries(bench.service.store.worktrees)
     id = entry.worktree.id
     assert not queue.read_queue(bench.service.store, project.path).waiting
-    for decision in (bench.review.discard([id]), bench.review.merge(Merge([id])), bench.review.free([id])):
+    for decision in (
+        bench.review.discard([id]),
+        bench.review.merge(MergeRequest([id])),
+        bench.review.free([id]),
+    ):
         with pytest.raises(Refused, match="being worked on"):
             bench.wait(decision)
     process.kill()
@@ -251,9 +257,9 @@ def test_reconciling_follows_a_moved_repository_and_drops_what_is_gone(bench, pr
 
     project.path = project.path.rename(project.path.with_name("moved"))
     with pytest.raises(Refused, match="open it from its new place"):
-        bench.wait(bench.review.merge(Merge([kept])))
+        bench.wait(bench.review.merge(MergeRequest([kept])))
     bench.wait(reconcile(bench.service, project.path))
-    bench.wait(bench.review.merge(Merge([kept])))
+    bench.wait(bench.review.merge(MergeRequest([kept])))
     assert project.read("b.txt") == "b"
 
 

@@ -9,7 +9,7 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.runtime.followups import read_thread
 from mimoflow_desktop.runtime.record.ledger import amend
-from mimoflow_desktop.runtime.review.merges import Merge
+from mimoflow_desktop.runtime.review.merges import MergeRequest
 from support.review import committed
 from support.runner import errors
 from support.scripts import MODEL, script, turns
@@ -95,7 +95,7 @@ def test_conflict_markers_name_their_sides(bench, project):
 
 
 def merged_message(bench, ids, mode="squash"):
-    bench.wait(bench.review.merge(Merge(ids, mode)))
+    bench.wait(bench.review.merge(MergeRequest(ids, mode)))
     return bench.project.git("log", "-1", "--format=%B").strip()
 
 

@@ -16,7 +16,7 @@ def test_the_gallery_offers_ruby_and_then_runs_the_script(
     async def from_the_cache(given, on_stage):
         (home / "ruby").symlink_to(ruby_folder)
 
-    monkeypatch.setattr(interpreter, "install", from_the_cache)
+    monkeypatch.setattr("mimoflow_desktop.runtime.setup.install_ruby", from_the_cache)
     save_setting(("models", "default"), MODEL)
     project.write(
         ".octo/workflows/hello.rb", '# @param who required: A name\n"#{agent("Hi")} #{args["who"]}"'

@@ -98,7 +98,7 @@ def test_a_download_waits_for_a_click_shows_progress_and_can_be_cancelled(set_up
         (path := home / "models" / offer.source).parent.mkdir(parents=True)
         path.write_bytes(b"GGUF")
 
-    monkeypatch.setattr(files, "download", download)
+    monkeypatch.setattr("mimoflow_desktop.runtime.setup.download_model", download)
     local = set_up.screen.launcher.setup.local
     set_up.until(local.download.isVisible)
     assert local.download.text().endswith("GB") and not local.progress.isVisible()
@@ -114,7 +114,9 @@ def test_a_download_waits_for_a_click_shows_progress_and_can_be_cancelled(set_up
 
 
 def test_a_failed_download_says_what_to_do(set_up, monkeypatch):
-    monkeypatch.setattr(files, "download", AsyncMock(side_effect=Refused("[Errno -3]")))
+    monkeypatch.setattr(
+        "mimoflow_desktop.runtime.setup.download_model", AsyncMock(side_effect=Refused("[Errno -3]"))
+    )
     local = set_up.screen.launcher.setup.local
     set_up.until(local.download.isVisible)
     set_up.click(local.download.text())

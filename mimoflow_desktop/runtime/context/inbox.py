@@ -54,15 +54,15 @@ class FanOut(_Item):
     model: str
 
 
-Item = Approval | Question | FanOut
+InboxItem = Approval | Question | FanOut
 
 
 class Inbox:
     def __init__(self) -> None:
-        self.items: list[Item] = []
+        self.items: list[InboxItem] = []
         self.listeners: list[Callable[[], None]] = []
 
-    async def ask(self, item: Item) -> Json:
+    async def ask(self, item: InboxItem) -> Json:
         self.items.append(item)
         self._tell()
         try:
@@ -71,7 +71,7 @@ class Inbox:
             self.items.remove(item)
             self._tell()
 
-    def answer(self, item: Item, value: Json) -> None:
+    def answer(self, item: InboxItem, value: Json) -> None:
         """One answer clears the identical requests of that run. Raises Refused if it does not fit."""
         if isinstance(item, Question):
             check_answer(item.schema, value)
@@ -104,6 +104,6 @@ def typed_answer(schema: Json, text: str) -> Json:
     return value
 
 
-def _identical(one: Item, other: Item) -> bool:
+def _identical(one: InboxItem, other: InboxItem) -> bool:
     both = isinstance(one, Approval) and isinstance(other, Approval) and one.need == other.need
     return both and one.run_id == other.run_id

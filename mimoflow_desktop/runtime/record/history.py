@@ -192,6 +192,12 @@ class History:
         )
         return next((e.body for e in events if isinstance(e, CallIssued) and e.call == call and e.body), {})
 
+    async def tools_given(self, run_id: str) -> dict[int, Json]:
+        """Each call's `tools` option, as the script wrote it."""
+        events = await asyncio.to_thread(self._store.read, run_id, bodies=[CallIssued])
+        issued = (event for event in events if isinstance(event, CallIssued) and event.body)
+        return {event.call: (event.body.get("options") or {}).get("tools") for event in issued}
+
     async def close_dead_runs(self) -> bool:
         """A `running` run whose lock is free was interrupted. Says whether any is still running."""
 

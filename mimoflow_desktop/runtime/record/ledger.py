@@ -64,6 +64,10 @@ class WorktreeEntry(Struct, omit_defaults=True):
     uncommitted: Literal["", "work", "setup"] = ""
 
     @property
+    def undecided(self) -> bool:
+        return self.state in UNDECIDED
+
+    @property
     def lost_work(self) -> bool:
         """Whether its folder vanished before the work in it was committed."""
         return self.uncommitted == "work" and not Path(self.worktree.directory).is_dir()

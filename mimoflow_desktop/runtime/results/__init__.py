@@ -1,1 +1,33 @@
-"""A run in the forms that leave the app: reports, exports and saved results."""
+"""Public API for what runs give: results, their files and exports, follow-ups, and tool calls."""
+
+from mimoflow_desktop.documents import Table, cell_text
+from mimoflow_desktop.runtime.followups import FollowUp, read_thread
+from mimoflow_desktop.runtime.results.export import export_run
+from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
+from mimoflow_desktop.runtime.results.result_files import html_of, result_file
+from mimoflow_desktop.runtime.results.row_agents import agent_of_row
+from mimoflow_desktop.runtime.results.text import (
+    cells_as_text,
+    describe_tool_call,
+    file_preview,
+    for_clipboard,
+)
+
+__all__ = [
+    "FollowUp",
+    "Records",
+    "Result",
+    "Table",
+    "agent_of_row",
+    "cell_text",
+    "cells_as_text",
+    "columns_of",
+    "describe_tool_call",
+    "export_run",
+    "file_preview",
+    "for_clipboard",
+    "html_of",
+    "read_result",
+    "read_thread",
+    "result_file",
+]

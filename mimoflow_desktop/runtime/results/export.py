@@ -15,7 +15,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation, view_of
-from mimoflow_desktop.runtime.results.report import full_report
+from mimoflow_desktop.runtime.record.report import full_report
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.store import Store
 

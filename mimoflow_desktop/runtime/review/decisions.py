@@ -14,16 +14,18 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import well_formed
+from mimoflow_desktop.runtime import intents, settling
 from mimoflow_desktop.runtime.followups import ask_agent
+from mimoflow_desktop.runtime.intents import Discarding, Handling, Restoring, Undoing, Updating
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, State, WorktreeEntry, amend, entries, must_be
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.review import intents, merges, settling
+from mimoflow_desktop.runtime.review import merges, queue
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
-from mimoflow_desktop.runtime.review.intents import Discarding, Handling, Restoring, Undoing, Updating
 from mimoflow_desktop.runtime.review.merge_message import default_message
-from mimoflow_desktop.runtime.review.merges import KEPT, Merge, Merged, last_merged
-from mimoflow_desktop.runtime.review.queue import change_of
-from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of
+from mimoflow_desktop.runtime.review.merges import KEPT, MergeRequest, MergeResult, last_merged
+from mimoflow_desktop.runtime.review.queue import Queue, change_of
+from mimoflow_desktop.runtime.review.reader import WorktreeReader
+from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of, reconcile, seal_abandoned
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.worktrees import (
@@ -38,7 +40,9 @@ from mimoflow_desktop.worktrees import (
 )
 from mimoflow_desktop.worktrees.conflicts import Conflicts
 from mimoflow_desktop.worktrees.environment import copies
+from mimoflow_desktop.worktrees.forecast import Conflict
 from mimoflow_desktop.worktrees.messages import prose
+from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.records import Landing
 
 RESOLVE = """\
@@ -57,7 +61,42 @@ class Review:
     async def entry(self, id: str) -> WorktreeEntry:
         return await asyncio.to_thread(self._entry, id)
 
-    async def merge(self, wanted: Merge, progress: Progress = str) -> Merged:
+    async def reconcile(self, workspace: Path | None) -> None:
+        """Settles what dead processes left, and brings the ledger into line with git."""
+        await reconcile(self.service, workspace)
+
+    async def read_queue(
+        self, workspace: Path, earlier: Queue | None = None, compared: bool = False
+    ) -> Queue:
+        """A project's worktrees. With `compared`, also which are alike, behind or hold conflict markers."""
+        found = await cancellable(queue.read_queue, self.service.store, workspace, earlier)
+        if compared:
+            await cancellable(queue.compare, found)
+        return found
+
+    async def survey(self, workspace: Path) -> tuple[Queue, dict[str, Conflict | None]]:
+        """The queue with hand edits noticed, and each worktree's conflict if all of them were merged."""
+        found = await self.read_queue(workspace)
+        for item in found.waiting:
+            await WorktreeReader(item).notice_edits()
+        await cancellable(queue.compare, found)
+        return found, await self.forecast(found, {item.id for item in found.items})
+
+    async def forecast(self, found: Queue, selected: Collection[str]) -> dict[str, Conflict | None]:
+        """Each waiting worktree's conflict, or None, if the selected ones were merged."""
+        return await cancellable(queue.merge_states, found, selected)
+
+    async def is_outdated(self, found: Queue) -> bool:
+        """Whether the ledger has changed since that queue was read."""
+        await seal_abandoned(self.service)
+        stored = await asyncio.to_thread(queue.listed, self.service.store, found.repository)
+        return stored != [item.entry for item in found.items]
+
+    async def undo_in(self, workspace: Path) -> list[WorktreeEntry]:
+        """Takes back the last merge in a folder's repository."""
+        return await self.undo((await cancellable(locate, workspace)).top)
+
+    async def merge(self, wanted: MergeRequest, progress: Progress = str) -> MergeResult:
         """Raises Conflicts or CheckFailed, and then the checkout is as it was.
 
         `progress` is last told "". Cancelling takes the merge back, unless the branch has moved by then.
@@ -74,7 +113,7 @@ class Review:
             progress("")
             landed = await cancellable(merges.land, self._store, wanted, found, combination)
             remarks = await self._finish(found)
-        return Merged(landed, checks, remarks)
+        return MergeResult(landed, checks, remarks)
 
     async def undo(self, repository: str, expected: Landing | None = None) -> list[WorktreeEntry]:
         """Takes the last merge back, and returns its worktrees to the queue."""

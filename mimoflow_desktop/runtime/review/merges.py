@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from mimoflow_desktop.runtime import intents
 from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.intents import Merging
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries, must_be
-from mimoflow_desktop.runtime.review import intents
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
-from mimoflow_desktop.runtime.review.intents import Merging
 from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
@@ -20,7 +20,7 @@ KEPT: tuple[State, ...] = ("kept",)
 
 
 @dataclass
-class Merge:
+class MergeRequest:
     ids: Sequence[str]
     mode: Mode = "merge"
     message: str = ""
@@ -29,7 +29,7 @@ class Merge:
 
 
 @dataclass
-class Merged:
+class MergeResult:
     landing: Landing
     checks: Sequence[str]  # all passed on the combined result
     remarks: list[str]  # on what is left for the user to do
@@ -46,7 +46,11 @@ def last_merged(found: Sequence[WorktreeEntry]) -> list[WorktreeEntry]:
 
 
 async def check_result(
-    resources: Resources, wanted: Merge, found: Sequence[WorktreeEntry], commit: str, progress: Progress
+    resources: Resources,
+    wanted: MergeRequest,
+    found: Sequence[WorktreeEntry],
+    commit: str,
+    progress: Progress,
 ) -> Sequence[str]:
     """Runs each command once, as approved for the first run that had it, and gives the commands."""
     commands = wanted.checks
@@ -66,7 +70,7 @@ async def check_result(
 
 
 def land(
-    store: WorktreeStore, wanted: Merge, found: Sequence[WorktreeEntry], combination: Combination
+    store: WorktreeStore, wanted: MergeRequest, found: Sequence[WorktreeEntry], combination: Combination
 ) -> Landing:
     """Changes the checkout, under an intent whose settling clears the worktrees away. Blocks."""
     tips = combination.tips

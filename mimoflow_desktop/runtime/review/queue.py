@@ -29,7 +29,7 @@ MECHANICAL_LINES = 5000  # a larger change is not compared with others
 
 
 @dataclass(eq=False)
-class Item:
+class QueueItem:
     entry: WorktreeEntry
     run_name: str
     sealed: Change | None  # its branch, if it has one
@@ -74,15 +74,15 @@ class Queue:
     repository: str
     branch: str | None
     head: str
-    items: list[Item]  # in the order that their scripts asked for them, with those decided lately
+    items: list[QueueItem]  # in the order that their scripts asked for them, with those decided lately
 
     @property
-    def waiting(self) -> list[Item]:
+    def waiting(self) -> list[QueueItem]:
         """Those that a person can decide on now."""
         return [item for item in self.items if item.entry.state == "kept"]
 
     @property
-    def undecided(self) -> list[Item]:
+    def undecided(self) -> list[QueueItem]:
         """With those that a run is working in."""
         return [item for item in self.items if item.entry.state in UNDECIDED]
 
@@ -102,7 +102,7 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
     names = {run.id: run.name for run in itertools.chain(*runs)}
     sealed = branch_changes([entry.worktree for entry in found])
-    items = [Item(entry, names.get(entry.run_id, ""), sealed.get(entry.worktree.id)) for entry in found]
+    items = [QueueItem(entry, names.get(entry.run_id, ""), sealed.get(entry.worktree.id)) for entry in found]
     known = {(old.id, old.sealed): old for old in earlier.items} if earlier else {}
     latest = {(entry.run_id, entry.call): entry for entry in found}
     for item in items:
@@ -141,7 +141,7 @@ def merge_states(queue: Queue, selected: Collection[str]) -> dict[str, Conflict 
     return states | {item.id: Conflict(item.markers) for item in kept if item.markers}
 
 
-def look(item: Item) -> Change:
+def look(item: QueueItem) -> Change:
     """Its work as it stands. Any hand edits go into its summary."""
     change = change_of(item.entry)
     if item.entry.state == "kept" and not (item.summary and item.summary.change == change):
@@ -150,7 +150,7 @@ def look(item: Item) -> Change:
     return change
 
 
-def notice_edits(item: Item) -> None:
+def notice_edits(item: QueueItem) -> None:
     """For a list, where one broken worktree, or one just discarded, must not hide the rest."""
     with suppress(Refused, FileNotFoundError):
         look(item)
@@ -167,7 +167,7 @@ def since(entry: WorktreeEntry, earlier: Change, now: Change) -> Change:
     return Change(carry(entry.worktree.git, now.base, earlier)[0], now.tip)
 
 
-def arrange(items: Sequence[Item], conflicted: Collection[str]) -> list[list[Item]]:
+def arrange(items: Sequence[QueueItem], conflicted: Collection[str]) -> list[list[QueueItem]]:
     """One run's worktrees: the odd ones first, each alone, then each set that made the same change."""
     plain = [item for item in items if item.sound and item.fingerprint and item.id not in conflicted]
     counts = Counter(item.fingerprint for item in plain)
@@ -176,13 +176,13 @@ def arrange(items: Sequence[Item], conflicted: Collection[str]) -> list[list[Ite
     return [[item] for item in items if item not in grouped] + sorted(sets, key=len)
 
 
-def _find_markers(item: Item) -> None:
+def _find_markers(item: QueueItem) -> None:
     worktree = item.entry.worktree
     if item.summary and (item.entry.conflicted or worktree.sources):
         item.markers = marked_files(worktree, item.summary.change)
 
 
-def _find_ending(store: Store, item: Item) -> None:
+def _find_ending(store: Store, item: QueueItem) -> None:
     """How the attempt that worked in it ended, whatever became of later ones."""
     entry = item.entry
     if entry.by_script and not entry.author:

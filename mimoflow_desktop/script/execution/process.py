@@ -18,7 +18,6 @@ from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.execution.javascript import child
-from mimoflow_desktop.script.execution.javascript.body import Body
 from mimoflow_desktop.script.execution.protocol import (
     Answer,
     Call,
@@ -40,6 +39,7 @@ from mimoflow_desktop.script.execution.reports import (
 )
 from mimoflow_desktop.script.execution.ruby import interpreter
 from mimoflow_desktop.script.execution.ruby.body import RubyBody
+from mimoflow_desktop.script.reading.body import Body
 from mimoflow_desktop.script.reading.syntax import Syntax
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.script.vocabulary import Signature

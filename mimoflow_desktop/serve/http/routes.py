@@ -7,12 +7,12 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.record.view import TranscriptLine
+from mimoflow_desktop.runtime import TranscriptLine
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
 from mimoflow_desktop.serve.http.middleware import refusal, reply
 from mimoflow_desktop.serve.http.streams import Streams
-from mimoflow_desktop.serve.http.structure import nodes_of, stored_tools, workflow_id
+from mimoflow_desktop.serve.http.structure import nodes_of, workflow_id
 from mimoflow_desktop.serve.requests import Resume, Start, read_request
 
 
@@ -21,7 +21,7 @@ class _TaggedStart(Start):
 
 
 def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
-    routes, store = web.RouteTableDef(), gateway.service.store
+    routes, service = web.RouteTableDef(), gateway.service
 
     @routes.get("/workflows")
     async def runs(request: web.Request) -> web.Response:
@@ -44,7 +44,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
     @routes.get("/workflows/{run}")
     async def status(request: web.Request) -> web.Response:
         view = await gateway.view(request.match_info["run"])
-        return reply(await shapes.detailed(store, view) | shapes.inputs(view))
+        return reply(await shapes.detailed(service, view) | shapes.inputs(view))
 
     @routes.post("/workflows/{run}/resume")
     async def resume(request: web.Request) -> web.Response:
@@ -73,7 +73,7 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         workflows = {workflow_id(view, each): each for each in view.workflows.values()}
         if wanted not in workflows:
             raise NoRun(f"Run {view.id} has no such child workflow.")
-        tools = await stored_tools(store.runs, view.id)
+        tools = await service.history.tools_given(view.id)
         return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], tools)})
 
     return routes

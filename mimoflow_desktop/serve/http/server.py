@@ -8,7 +8,7 @@ from pathlib import Path
 from aiohttp import web
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.runtime.service import Service, open_service
+from mimoflow_desktop.runtime import Service, open_service
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.http.middleware import errors_as_json, guard
 from mimoflow_desktop.serve.http.routes import routes_for

@@ -10,8 +10,7 @@ from aiohttp import web
 
 from mimoflow_desktop.core.events import CallFinished, ChildEnded, PassEnded
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
-from mimoflow_desktop.runtime.results.report import notices
+from mimoflow_desktop.runtime import RunUpdate, RunView, notices
 from mimoflow_desktop.serve.gateway import Busy
 from mimoflow_desktop.serve.http.structure import workflow_id
 from mimoflow_desktop.serve.shapes import present

@@ -1,22 +1,10 @@
 """A workflow's phases, agents and children, as MiMo Code's list of nodes."""
 
-import asyncio
-
-from mimoflow_desktop.core.events import CallIssued
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.record.nodes import AgentNode, WorkflowNode
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import AgentNode, RunView, WorkflowNode
 from mimoflow_desktop.serve.shapes import present
-from mimoflow_desktop.store.runs import RunStore
 
 AGENT_STATUSES = {"queued": "running", "completed": "succeeded"}
-
-
-async def stored_tools(store: RunStore, run_id: str) -> dict[int, Json]:
-    """Each call's `tools` option, as the script wrote it."""
-    events = await asyncio.to_thread(store.read, run_id, bodies=[CallIssued])
-    issued = (event for event in events if isinstance(event, CallIssued) and event.body)
-    return {event.call: (event.body.get("options") or {}).get("tools") for event in issued}
 
 
 def workflow_id(view: RunView, workflow: WorkflowNode) -> str:

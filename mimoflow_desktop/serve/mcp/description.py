@@ -1,8 +1,7 @@
 """What a model is told about the `workflow` tool. Some clients keep only 2,000 characters of it."""
 
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.script.lookup import Listing
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.workflows import Listing, Script
 
 MOST_LISTED = 40
 # For clients that hide a tool's description until the model asks for it.

@@ -3,9 +3,8 @@
 import time
 
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
+from mimoflow_desktop.runtime import RunView, Service, TranscriptLine
 from mimoflow_desktop.serve import shapes
-from mimoflow_desktop.store.store import Store
 
 RESULT_CHARACTERS = 4000
 FIRST_LINES, LAST_LINES = 40, 160
@@ -13,8 +12,8 @@ LINE_CHARACTERS = 300
 MOST_WORKTREES = 20
 
 
-async def outcome(store: Store, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
-    report = await shapes.detailed(store, view)
+async def outcome(service: Service, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
+    report = await shapes.detailed(service, view)
     cuts = []
     for name in ("result", "error"):
         if len(text := as_text(report[name])) > RESULT_CHARACTERS:

@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from mimoflow_desktop import __version__
-from mimoflow_desktop.script.lookup import list_workflows
+from mimoflow_desktop.runtime.workflows import list_workflows
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.mcp.description import INSTRUCTIONS, PARAMETERS, describe
 from mimoflow_desktop.serve.mcp.tool import WorkflowTool

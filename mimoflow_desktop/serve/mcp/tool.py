@@ -11,10 +11,8 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.context.run import rules_of
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.script.lookup import find_workflow
-from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.workflows import NameTaken, SaveScope, find_workflow, save_workflow
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.mcp import replies
@@ -109,7 +107,7 @@ class WorkflowTool:
 
     async def _wait(self, view: RunView, timeout_ms: int | None, progress: Progress) -> dict[str, Json]:
         seconds = timeout_ms / 1000 if timeout_ms else None
-        ending = asyncio.create_task(asyncio.wait_for(self._gateway.wait(view), seconds))
+        ending = asyncio.create_task(asyncio.wait_for(self._service.follow(view), seconds))
         try:
             while not ending.done():
                 await progress(replies.headline(view))
@@ -121,7 +119,7 @@ class WorkflowTool:
         return await self._tell(view, with_transcript=True)
 
     async def _tell(self, view: RunView, *, with_transcript: bool) -> dict[str, Json]:
-        answer = await replies.outcome(self._service.store, view, with_transcript=with_transcript)
+        answer = await replies.outcome(self._service, view, with_transcript=with_transcript)
         if answer["status"] != "running":
             self._untold.pop(view.id, None)
         return answer
@@ -142,8 +140,9 @@ class WorkflowTool:
     def _save(self, wanted: _Save) -> dict[str, Json]:
         workspace, limits = self._gateway.workspace, self._service.settings.limits
         # The user's own workflows lie outside the workspace, and no version control keeps them.
-        rules = rules_of(self._gateway.options, self._service.settings, workspace)
-        may_replace = wanted.scope == "project" or rules.covers("external")
+        may_replace = wanted.scope == "project" or self._service.allows(
+            self._gateway.options, workspace, "external"
+        )
         try:
             path = save_workflow(
                 wanted.script, wanted.name, wanted.scope, workspace, limits, wanted.overwrite and may_replace

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, QSignalBlocker, QTimer
 from PySide6.QtGui import QTextBlock
 from PySide6.QtWidgets import QPlainTextEdit
 
-from mimoflow_desktop.runtime.primitives.table import VOCABULARY
-from mimoflow_desktop.script.source import Language
+from mimoflow_desktop.runtime import VOCABULARY
+from mimoflow_desktop.runtime.workflows import Language
 from mimoflow_desktop.ui.code.spans import Spans, formats, line_spans
 from mimoflow_desktop.ui.theme.tokens import Colours, colours
 

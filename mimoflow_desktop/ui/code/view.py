@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
-from mimoflow_desktop.script.source import Language
+from mimoflow_desktop.runtime.workflows import Language
 from mimoflow_desktop.ui.code.colouring import SyntaxHighlighter
 from mimoflow_desktop.ui.theme.tokens import GAP, colours, font
 

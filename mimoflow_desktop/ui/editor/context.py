@@ -7,8 +7,8 @@ import functools
 import re
 from collections.abc import Iterator, Mapping
 
-from mimoflow_desktop.runtime.primitives.table import VOCABULARY
-from mimoflow_desktop.script.analysis.lint import Names
+from mimoflow_desktop.runtime import VOCABULARY
+from mimoflow_desktop.runtime.authoring import Names
 from mimoflow_desktop.ui.language import vocabulary_help
 
 REACH = 30_000  # to a bracket's partner

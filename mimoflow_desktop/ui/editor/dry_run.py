@@ -10,17 +10,12 @@ from msgspec import UNSET
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QWidget
 
-from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import MessageRecorded
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime import authoring
+from mimoflow_desktop.runtime import AgentNode, Node, PhaseNode, RunView, authoring
 from mimoflow_desktop.runtime.authoring import DRY_LIMITS, dry_problems
-from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.script.reading.abandoning import abandonable
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor.failures import errors_of, place_of
 from mimoflow_desktop.ui.formatting import agent_count, joined
@@ -162,8 +157,7 @@ class DryRun(QWidget):
         await asyncio.sleep(pause)
         service = self._app.service
         self.status.setText(tr("Working…"))
-        with abandonable():
-            schema, sample = await asyncio.to_thread(authoring.trial_args, script)
+        schema, sample = await authoring.sample_args(script)
         args = sample if self.given is UNSET else self.given
         self._offer_form(schema, args, loose=not script.meta.args)
         try:
@@ -194,11 +188,9 @@ class DryRun(QWidget):
 
     def _show(self, view: RunView, uncertain: set[int]) -> None:
         tree, first = self.tree, self.view is None
-        self.view, self._prompts = view, {}
-        for event in self._app.service.history.unsaved[view]:
-            if isinstance(event, MessageRecorded) and isinstance(event.body, Prompt):
-                self._prompts[event.call] = event.body.text
-                view.agents[event.call].summary = one_line(event.body.text[:400], 200)
+        self.view, self._prompts = view, authoring.dry_prompts(self._app.service, view)
+        for call, prompt in self._prompts.items():
+            view.agents[call].summary = one_line(prompt[:400], 200)
         folded, scrolled = tree.cards.folded, tree.cards.verticalScrollBar().value()
         tree.uncertain = {view.agents[call].parent for call in uncertain}
         tree.show_run(view)

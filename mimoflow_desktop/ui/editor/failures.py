@@ -2,8 +2,8 @@
 
 import re
 
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.script.source import INLINE
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.workflows import INLINE
 from mimoflow_desktop.ui.run.wording import script_line
 
 

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.script.saving import NameTaken, SaveScope, save_workflow
-from mimoflow_desktop.script.source import MIMO_FOLDER, read_source
+from mimoflow_desktop.runtime.workflows import MIMO_FOLDER, NameTaken, SaveScope, read_source, save_workflow
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.editor.document import ScriptDocument, as_stored, plain, untitled

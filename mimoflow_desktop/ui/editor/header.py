@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, up_to_repository
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.ui.editor.document import ScriptDocument
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip

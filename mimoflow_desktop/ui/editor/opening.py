@@ -6,8 +6,8 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, resource
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.authoring import written_in
-from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.ui.editor.document import ScriptDocument, plain, untitled
 from mimoflow_desktop.ui.editor.files import DocumentStore
 

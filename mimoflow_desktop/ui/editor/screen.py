@@ -15,10 +15,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.authoring import check_script, known_names, written_in
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
-from mimoflow_desktop.script.analysis.lint import Checked
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime import RunUpdate, RunView
+from mimoflow_desktop.runtime.authoring import Checked, check_script, known_names, written_in
+from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor import opening
 from mimoflow_desktop.ui.editor.commands import command_menu

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.runtime import NoModel, RunUpdate, RunView
 from mimoflow_desktop.runtime.authoring import CORRECTIONS, Written, write_script
-from mimoflow_desktop.runtime.engine.launch import NoModel
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
-from mimoflow_desktop.script.source import language_of
+from mimoflow_desktop.runtime.workflows import language_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.editor.document import ScriptDocument, untitled

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QFont, QHelpEvent, QKeyEvent, QTextCharFormat,
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.script.analysis.lint import Fix, Names, Problem
-from mimoflow_desktop.script.source import Language, language_of
+from mimoflow_desktop.runtime.authoring import Fix, Names, Problem
+from mimoflow_desktop.runtime.workflows import Language, language_of
 from mimoflow_desktop.ui.code.positions import characters, from_qt, to_qt, units
 from mimoflow_desktop.ui.code.view import CodeView
 from mimoflow_desktop.ui.editor import context, typing_aids

@@ -10,7 +10,7 @@ from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.arguments import COMMAND_FORMATS
+from mimoflow_desktop.runtime.workflows import COMMAND_FORMATS
 from mimoflow_desktop.ui.forms.fields import Field
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, row
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListView
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.lookup import Listing
+from mimoflow_desktop.runtime.workflows import Listing
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import tip

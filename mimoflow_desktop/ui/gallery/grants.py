@@ -1,50 +1,14 @@
 """The launch form's permissions: tick boxes for what a run may do without asking."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
-from mimoflow_desktop.agents.permissions.rules import ALL, Rules, declared_rules, rules_for
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.setup import covers
+from mimoflow_desktop.runtime.workflows import Grant, LaunchInfo
 from mimoflow_desktop.ui.forms.inputs import CheckRow
-from mimoflow_desktop.ui.gallery.reading import LaunchInfo
-from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.widgets.basics import Label, Note, column
-
-
-class Grant(NamedTuple):
-    kind: str
-    rules: tuple[str, ...]
-    reason: str
-    ticked: bool
-
-    @property
-    def key(self) -> str:
-        return "\n".join(self.rules)
-
-
-def offered(reading: LaunchInfo) -> Iterator[Grant]:
-    """What the script asks for, and then the wider grants that would spare the user questions."""
-    script, scope, confined = reading.script, reading.scope, reading.confined
-    seen: set[str] = set()
-    for spec in shown_meta(script.meta, scope).permissions:
-        rules = declared_rules(spec.permission, spec.patterns)
-        for group in [[kind] for kind in ALL] if rules == ["all"] else [rules]:
-            if new := tuple(rule for rule in group if rule not in seen):
-                seen.update(new)
-                kind = new[0].partition(":")[0]
-                unbounded = new == ("external",) or (new == ("bash",) and not confined)
-                untrusted = scope == "project" and kind == "external"
-                yield Grant(kind, new, spec.reason, ticked=not unbounded and not untrusted)
-    is_silent = "permissions" not in script.meta.raw and scope != "built-in"
-    for kind in ("edit", "bash", "web"):
-        narrow = kind == "bash" and any(rule.startswith("bash:") for rule in seen)
-        if kind not in seen and (is_silent or narrow):
-            yield Grant(kind, (kind,), "", ticked=False)
 
 
 def in_words(grant: Grant, confined: bool) -> str:
@@ -73,7 +37,7 @@ class Grants(QFrame):
     def __init__(self, reading: LaunchInfo, earlier: dict[str, bool]) -> None:
         super().__init__()
         self.ticks: dict[Grant, CheckRow] = {}
-        for grant in offered(reading):
+        for grant in reading.grants:
             outside = grant.kind == "external"
             tick = self.ticks[grant] = CheckRow(
                 in_words(grant, reading.confined), grant.reason, "warn" if outside else "text"
@@ -108,9 +72,8 @@ class Grants(QFrame):
         """Unticking could not take back what the project always allows."""
         always = tr("Always allowed in this project: {rules}", rules=", ".join(rules))
         self._always.say(always if rules else "")
-        granted = Rules(rules)
         for grant, tick in self.ticks.items():
-            tick.setHidden(all(map(granted.covers, grant.rules)))
+            tick.setHidden(covers(rules, grant.rules))
 
     def in_brief(self) -> list[str]:
         ticked = (tick.box.accessibleName() for tick in self.ticks.values() if tick.box.isChecked())
@@ -122,8 +85,3 @@ class Grants(QFrame):
 
     def rules(self) -> list[str]:
         return [rule for grant, tick in self.ticks.items() if tick.box.isChecked() for rule in grant.rules]
-
-
-def command_rules(commands: list[str]) -> list[str]:
-    """Blocks, to load the shell's grammar."""
-    return [rule for command in commands for rule in rules_for(PermissionRequest("bash", command))]

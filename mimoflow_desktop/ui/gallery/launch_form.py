@@ -12,17 +12,16 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.script.reading.meta import Meta
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.setup import command_rules
+from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta, Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, spending
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.layout import scrolled
-from mimoflow_desktop.ui.gallery.grants import Grants, command_rules
+from mimoflow_desktop.ui.gallery.grants import Grants
 from mimoflow_desktop.ui.gallery.phases import Phases
-from mimoflow_desktop.ui.gallery.reading import LaunchInfo
 from mimoflow_desktop.ui.gallery.saved_values import CheckField, SavedValues, worth_keeping
 from mimoflow_desktop.ui.gallery.spending import ModelAndCap
 from mimoflow_desktop.ui.gallery.worktree_start import WorktreeStart

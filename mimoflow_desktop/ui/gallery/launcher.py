@@ -13,16 +13,16 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.execution.ruby import interpreter
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime import setup
+from mimoflow_desktop.runtime.setup import command_rules
+from mimoflow_desktop.runtime.workflows import Script, launch_info
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
-from mimoflow_desktop.ui.gallery.grants import command_rules
 from mimoflow_desktop.ui.gallery.launch_form import LaunchForm
 from mimoflow_desktop.ui.gallery.model_setup import ModelSetup
-from mimoflow_desktop.ui.gallery.reading import read_for_launch
 from mimoflow_desktop.ui.gallery.ruby_setup import RubySetup
 from mimoflow_desktop.ui.gallery.saved_values import worth_keeping
+from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import StateStack
@@ -67,7 +67,7 @@ class Launcher(QStackedWidget):
             self.page.remember()
 
     async def _show(self, script: Script, scope: Scope) -> None:
-        missing = await asyncio.to_thread(interpreter.missing_step) if script.language == "ruby" else ""
+        missing = await asyncio.to_thread(setup.missing_ruby_step) if script.language == "ruby" else ""
         if missing:
             self._set_up_ruby(script)
             return
@@ -81,7 +81,9 @@ class Launcher(QStackedWidget):
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
                 args = page.form.draft()
         try:
-            reading = await asyncio.to_thread(read_for_launch, script, scope, self._app.project)
+            reading = await asyncio.to_thread(
+                launch_info, script, scope, shown_meta(script.meta, scope), self._app.project
+            )
         except Refused as error:
             self.show_error(script.meta.name, str(error), Path(script.path) if script.path else None)
             return
@@ -119,7 +121,7 @@ class Launcher(QStackedWidget):
             self.ruby = RubySetup(self._app)
             self.ruby.ready.connect(self.ruby_ready)
             self.addWidget(self.ruby)
-        self.ruby.look(script, interpreter.has_extra())
+        self.ruby.look(script, setup.has_ruby_extra())
         self.setCurrentWidget(self.ruby)
 
     def _use(self, name: str) -> None:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.execution.ruby import interpreter
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime import setup
+from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.theme.tokens import MARGIN
@@ -29,12 +29,12 @@ class RubySetup(QWidget):
         self.step, self.outcome = Note(tone="text", kind="body"), Note()
         self.progress = QProgressBar(maximum=0)
         self.progress.setAccessibleName(tr("Download"))
-        download = tr("Download {size}", size=size(interpreter.PACKAGE_BYTES))
+        download = tr("Download {size}", size=size(setup.RUBY_BYTES))
         self.download = button(download, lambda: self._start(None), "primary")
         self.choose = button(tr("Choose a file…"), lambda: app.start(self._pick()))
         self.cancel = button(tr("Cancel"), lambda: self._task and self._task.cancel())
-        self.command = Label(interpreter.ADD_EXTRA, "code")
-        self.copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(interpreter.ADD_EXTRA))
+        self.command = Label(setup.ADD_RUBY_EXTRA, "code")
+        self.copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(setup.ADD_RUBY_EXTRA))
         head = column(self._name, self._description, gap=6)
         buttons = row(self.download, self.choose, self.cancel, self.copy, STRETCH)
         work = column(self.step, self.command, self.progress, self.outcome, buttons)
@@ -67,7 +67,7 @@ class RubySetup(QWidget):
         self._show_state()
         self.cancel.setFocus()
 
-    def _advance(self, stage: interpreter.Stage) -> None:
+    def _advance(self, stage: setup.RubyStage) -> None:
         said = {
             "download": tr("Downloading the interpreter…"),
             "compile": tr("Preparing it for this computer, which can take a minute…"),
@@ -76,7 +76,7 @@ class RubySetup(QWidget):
 
     async def _install(self, file: Path | None) -> None:
         try:
-            await interpreter.install(file, self._advance)
+            await setup.install_ruby(file, self._advance)
         except Refused as error:
             self.outcome.say(str(error), "bad")
         except asyncio.CancelledError:
@@ -90,6 +90,6 @@ class RubySetup(QWidget):
             self._show_state()
 
     async def _pick(self) -> None:
-        title = tr("Choose the file of {package}", package=interpreter.PACKAGE)
+        title = tr("Choose the file of {package}", package=setup.RUBY_PACKAGE)
         if file := await pick_file(self, title, Path.home(), tr("Ruby's package (*.tgz *.wasm)")):
             self._start(file)

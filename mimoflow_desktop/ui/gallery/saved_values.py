@@ -11,7 +11,7 @@ from PySide6.QtCore import QSettings
 
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.script.arguments import properties_of_format
+from mimoflow_desktop.runtime.workflows import properties_of_format
 
 
 class SavedValues:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.script.lookup import Listing, list_workflows
+from mimoflow_desktop.runtime.workflows import Listing, list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
 from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, WorkflowCards, summary

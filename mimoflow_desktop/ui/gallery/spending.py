@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP

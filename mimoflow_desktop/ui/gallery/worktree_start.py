@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.runtime.setup import project_state, propose_setup
 from mimoflow_desktop.ui.forms.inputs import CheckRow
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.theme.tokens import font
 from mimoflow_desktop.ui.widgets.basics import Label, Note, column, frame
-from mimoflow_desktop.worktrees.project import project_state
-from mimoflow_desktop.worktrees.setup import propose_setup
 
 
 class WorktreeStart(QFrame):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, Item, Question
+from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
@@ -72,7 +72,7 @@ class InboxContent(NamedTuple):
 
 
 class InboxCard(QFrame):
-    def __init__(self, item: Item, answer: Callable[[Json], None]) -> None:
+    def __init__(self, item: InboxItem, answer: Callable[[Json], None]) -> None:
         super().__init__()
         self._answer = answer
         self.setProperty("surface", "request")

@@ -16,7 +16,7 @@ from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.context.inbox import Item
+from mimoflow_desktop.runtime import InboxItem
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun
@@ -41,9 +41,9 @@ class InboxPanel(QFrame):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app, self._open = app, False
-        self.item: Item | None = None
-        self._items: list[Item] = []
-        self._cards: dict[Item, InboxCard] = {}  # kept, with whatever has been typed into them
+        self.item: InboxItem | None = None
+        self._items: list[InboxItem] = []
+        self._cards: dict[InboxItem, InboxCard] = {}  # kept, with whatever has been typed into them
         self._came_from: QWidget | None = None
         self.title, self.gist = Label("", "strong"), Label("", "body", "muted")
         self.gist.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -111,7 +111,7 @@ class InboxPanel(QFrame):
         card.buttons.setEnabled(False)
         QTimer.singleShot(QApplication.doubleClickInterval(), card, lambda: card.buttons.setEnabled(True))
 
-    def _show(self, item: Item | None) -> None:
+    def _show(self, item: InboxItem | None) -> None:
         self.item = item
         front = self._card(item) if item and self._open else None
         focused = self.window().focusWidget()
@@ -130,7 +130,7 @@ class InboxPanel(QFrame):
         if item:
             self._fill_bar(item)
 
-    def _card(self, item: Item) -> InboxCard:
+    def _card(self, item: InboxItem) -> InboxCard:
         from mimoflow_desktop.ui.inbox.cards import InboxCard  # too slow for start-up
 
         if item not in self._cards:
@@ -138,7 +138,7 @@ class InboxPanel(QFrame):
             self._column.insertWidget(0, self._cards[item])  # above the bar, whose buttons then stay put
         return self._cards[item]
 
-    def _fill_bar(self, item: Item) -> None:
+    def _fill_bar(self, item: InboxItem) -> None:
         self.title.setText(tr("Waiting for you") if self._open else asks(item))
         self.gist.setText("" if self._open else gist(item))
         self.run.setText(
@@ -151,7 +151,7 @@ class InboxPanel(QFrame):
         self.toggle.setText(tr("Later") if self._open else tr("Answer…"))
         restyle(self.toggle, look="plain" if self._open else "primary")
 
-    def _answer(self, item: Item, value: Json) -> None:
+    def _answer(self, item: InboxItem, value: Json) -> None:
         self._app.inbox.answer(item, value)
         self._refresh()
 

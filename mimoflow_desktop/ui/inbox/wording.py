@@ -2,11 +2,11 @@
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, Item, Question
+from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.ui.formatting import unmarked
 
 
-def asks(item: Item) -> str:
+def asks(item: InboxItem) -> str:
     who = one_line(item.label or item.run_name, 40)
     match item:
         case Question():
@@ -28,7 +28,7 @@ def asks(item: Item) -> str:
             }[need.kind].format(who=who)
 
 
-def gist(item: Item) -> str:
+def gist(item: InboxItem) -> str:
     match item:
         case Question():
             return unmarked(item.text.strip().partition("\n")[0])

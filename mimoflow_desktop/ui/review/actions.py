@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.review import QueueItem
 from mimoflow_desktop.ui.review import dialogs
 from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.notes import Notebook
@@ -76,7 +76,7 @@ class ReviewActions:
         self.app, self.review, self._changes = board.app, board.review, changes
         self.asking = asyncio.Lock()  # held while the merge dialog is on its way, or open
 
-    def targets(self, current: Sequence[Item]) -> list[Item]:
+    def targets(self, current: Sequence[QueueItem]) -> list[QueueItem]:
         """The ticked ones, or if there are none, the current row's."""
         return [item for item in self.board.items.values() if item.id in self.board.ticked] or list(current)
 
@@ -90,7 +90,7 @@ class ReviewActions:
             self.app.told.emit(clip(first, 400), True)
 
     @flow
-    async def discard(self, items: list[Item]) -> None:
+    async def discard(self, items: list[QueueItem]) -> None:
         with self.board.busy(items, tr("Discarding…")):
             await self.review.discard([item.id for item in items])
         text = plural(
@@ -101,13 +101,13 @@ class ReviewActions:
         self.banner.say(text, "text", (tr("Undo"), lambda: self.restore(items)))
 
     @flow
-    async def restore(self, items: list[Item]) -> None:
+    async def restore(self, items: list[QueueItem]) -> None:
         with self.board.busy(items, tr("Restoring…")):
             await self.review.restore([item.id for item in items])
         self.banner.say(plural(len(items), tr("Restored 1 worktree."), tr("Restored {n} worktrees.")))
 
     @flow
-    async def check(self, items: list[Item], *, other: bool = False) -> None:
+    async def check(self, items: list[QueueItem], *, other: bool = False) -> None:
         command = ""
         if other or not all(item.entry.check for item in items):
             known = next((item.entry.check.command for item in items if item.entry.check), "")
@@ -119,20 +119,20 @@ class ReviewActions:
         await self._each(items, tr("Checking…"), lambda item: self.review.check(item.id, command))
 
     @flow
-    async def update(self, items: list[Item]) -> None:
+    async def update(self, items: list[QueueItem]) -> None:
         await self._each(items, tr("Updating…"), lambda item: self.review.update(item.id))
 
     @flow
-    async def resolve(self, item: Item) -> None:
+    async def resolve(self, item: QueueItem) -> None:
         with self.board.busy([item], tr("Sending…")):
             self._sent([await self.review.resolve(item.id)])
 
     @flow
-    async def send_comments(self, item: Item) -> None:
+    async def send_comments(self, item: QueueItem) -> None:
         await self._ask([item], self.notebook.of(item.id).for_agent(), item)
 
     @flow
-    async def ask(self, items: list[Item], text: str = "") -> None:
+    async def ask(self, items: list[QueueItem], text: str = "") -> None:
         """The comments on the worktree on screen go to all of `items`, if it is one of them."""
         shown = next(
             (item for item in items if self._changes.item and item.id == self._changes.item.id), None
@@ -145,10 +145,10 @@ class ReviewActions:
             await self._ask(items, message, shown)
             notes.message = ""
 
-    async def _ask(self, items: list[Item], text: str, commented: Item | None) -> None:
+    async def _ask(self, items: list[QueueItem], text: str, commented: QueueItem | None) -> None:
         views = []
 
-        async def ask(item: Item) -> None:
+        async def ask(item: QueueItem) -> None:
             views.append(await self.review.ask(item.id, text))
             self._sent(views)
 
@@ -164,7 +164,9 @@ class ReviewActions:
         route = ToRun(parent, thread=True) if parent else ToRun(views[0].id)
         self.banner.say(text, "text", (tr("Watch"), lambda: self.app.go(route)))
 
-    async def _each(self, items: list[Item], doing: str, work: Callable[[Item], Awaitable[object]]) -> None:
+    async def _each(
+        self, items: list[QueueItem], doing: str, work: Callable[[QueueItem], Awaitable[object]]
+    ) -> None:
         """One that is refused holds up no other."""
         refusals = []
         with self.board.busy(items, doing):

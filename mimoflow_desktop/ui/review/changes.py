@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED
-from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import Change, FileChange, QueueItem, WorktreeReader
 from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
@@ -21,8 +19,6 @@ from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, line_field, row
 from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.states import StateStack
-from mimoflow_desktop.worktrees.diff import FileChange, changed_files, for_reading
-from mimoflow_desktop.worktrees.records import Change
 
 ROOM_FOR_TWO = 760  # pixels
 BATCH = 2  # files read between two layouts
@@ -36,7 +32,7 @@ class ChangesView(QWidget):
     def __init__(self, board: ReviewState, notebook: Notebook) -> None:
         super().__init__()
         self._board, self._app, self._notebook = board, board.app, notebook
-        self.item: Item | None = None
+        self.item: QueueItem | None = None
         self.files: dict[FileCard, FileChange] = {}
         self.ignore_whitespace = self.only_new = False
         self._shown: tuple[str, Change, bool] | None = None
@@ -59,7 +55,7 @@ class ChangesView(QWidget):
         self._search_bar.hide()
         self.setLayout(column(self._search_bar, self.states, gap=0))
 
-    def open(self, item: Item) -> None:
+    def open(self, item: QueueItem) -> None:
         """Reads it again, and keeps the reader's place if nothing has changed."""
         if not self.item or item.id != self.item.id:
             self.only_new = False
@@ -86,7 +82,7 @@ class ChangesView(QWidget):
 
     def show_comments_anew(self) -> None:
         if self.item:
-            waiting = self.item.entry.state in UNDECIDED
+            waiting = self.item.entry.undecided
             self.viewer.set_comments(self._notebook.of(self.item.id).comments if waiting else None)
 
     def open_search(self) -> None:
@@ -108,34 +104,30 @@ class ChangesView(QWidget):
         self._shown, self.files, self._wanted = None, {}, []
         self.viewer.show_cards([])
 
-    async def _open(self, item: Item) -> None:
+    async def _open(self, item: QueueItem) -> None:
         entry, notes, summary = item.entry, self._notebook.of(item.id), item.summary
         try:
             if summary and not self._shown:  # at once; looking for hand edits takes longer
                 await self._list(item, summary.change)
             await self._board.let_read()
-            change = await cancellable(queue.look, item)
+            change = await WorktreeReader(item).current()
             if item.summary is not summary:
                 self._board.forecast()
             if entry.state == "kept" and notes.seen != change:
                 notes.before, notes.seen = notes.seen, change
                 self._notebook.save_soon()
             if self.only_new and notes.before:
-                change = await cancellable(queue.since, entry, notes.before, change)
+                change = await WorktreeReader(item).since(notes.before, change)
             await self._list(item, change)
         except Refused as refused:
             self._clear()
             self.states.error(tr("These changes cannot be read"), str(refused), self.reopen)
         self.changed.emit()
 
-    async def _list(self, item: Item, change: Change) -> None:
-        worktree, blind = item.entry.worktree, self.ignore_whitespace
+    async def _list(self, item: QueueItem, change: Change) -> None:
+        blind = self.ignore_whitespace
         if (shown := (item.id, change, blind)) != self._shown:
-            if item.summary and item.summary.change == change and not blind:
-                files = item.summary.files
-            else:
-                files = await cancellable(changed_files, worktree, change, blind)
-            self._show(shown, await cancellable(for_reading, worktree, files))
+            self._show(shown, await WorktreeReader(item).files(change, blind))
         self.show_comments_anew()
         self.changed.emit()
 
@@ -166,11 +158,11 @@ class ChangesView(QWidget):
 
     async def _read(self, cards: Iterable[FileCard]) -> None:
         assert self.item and self._shown
-        files, worktree, blind = self.files, self.item.entry.worktree, self._shown[2]
+        files, reader, blind = self.files, WorktreeReader(self.item), self._shown[2]
 
         def read() -> dict[FileCard, loading.CardContent]:
             return {
-                card: loading.read(worktree, files[card], blind, partial(self._opened.emit, card))
+                card: loading.read(reader, files[card], blind, partial(self._opened.emit, card))
                 for card in cards
             }
 

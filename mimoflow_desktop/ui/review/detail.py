@@ -7,9 +7,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem, disk_used
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import more_menu
@@ -21,7 +20,6 @@ from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_opening
-from mimoflow_desktop.worktrees.retention import disk_use
 
 NARROW = 1100  # below this width, the buttons go under the title
 
@@ -30,7 +28,7 @@ class WorktreeDetail(QWidget):
     def __init__(self, actions: ReviewActions, changes: ChangesView) -> None:
         super().__init__()
         self._do, self._board, self._app, self.changes = actions, actions.board, actions.app, changes
-        self._items: list[Item] = []
+        self._items: list[QueueItem] = []
         self._disk = ""
         self.title, self.counts = Label("", "strong"), Label("", "small", "muted")
         self.counts.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
@@ -52,7 +50,7 @@ class WorktreeDetail(QWidget):
         changes.changed.connect(self._say)
         changes.viewer.comments_sent.connect(lambda: actions.send_comments(self._items[0]))
 
-    def show_items(self, items: list[Item]) -> None:
+    def show_items(self, items: list[QueueItem]) -> None:
         """The first stands for all, when they made the same change."""
         self._items = items
         if items and items[0] is not self.changes.item:
@@ -65,9 +63,9 @@ class WorktreeDetail(QWidget):
         ways = QVBoxLayout.Direction
         self._top.setDirection(ways.TopToBottom if self.width() < NARROW else ways.LeftToRight)
 
-    async def _measure(self, item: Item) -> None:
+    async def _measure(self, item: QueueItem) -> None:
         await asyncio.sleep(0.3)  # not for each one that is merely passed
-        used = await cancellable(disk_use, item.entry.worktree)
+        used = await disk_used([item])
         self._disk = tr("{size} on disk", size=size(used)) if used else ""
         self._say()
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem
 from mimoflow_desktop.ui.review.notes import Notes
 from mimoflow_desktop.ui.widgets.basics import ButtonLook, Label, column, frame, text_box, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
@@ -29,7 +29,9 @@ async def show_text(
     return await choose(parent, title, lead, choices, field)
 
 
-async def ask_for_changes(parent: QWidget, items: Sequence[Item], notes: Notes, lines: str) -> str | None:
+async def ask_for_changes(
+    parent: QWidget, items: Sequence[QueueItem], notes: Notes, lines: str
+) -> str | None:
     """What is typed is kept in `notes`, even if the dialog is cancelled. `lines` are the line comments."""
     field = text_field(tr("What should change?"), notes.message)
     field.setMinimumSize(FIELD_WIDTH, 120)

@@ -8,13 +8,12 @@ from PySide6.QtGui import QImage
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime.review import FileChange, Lines, Side, WorktreeReader
 from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.pairing import file_text, opening
 from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.formatting import joined
-from mimoflow_desktop.worktrees.diff import FileChange, Lines, Side, file_diff, side_bytes, sizes
-from mimoflow_desktop.worktrees.records import Worktree
 
 LARGEST = 30_000_000  # bytes
 LONG = 10_000  # changed lines, which git takes a noticeable time to compare
@@ -50,24 +49,24 @@ def version(file: FileChange) -> str:
     return f"{file.new.mode} {file.new.blob}" if file.new else "deleted"
 
 
-def read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
+def read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
     """`early` is given the opening of a long change, to show until the rest is known."""
     try:
-        return _read(worktree, file, ignore_whitespace, early)
+        return _read(reader, file, ignore_whitespace, early)
     except Refused as refused:
         return CardContent(note=str(refused))
 
 
-def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
+def _read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
     old, new = file.old, file.new
     if old and new and old.blob == new.blob:
         return CardContent(note=tr("Its content is the same."))
-    counts = sizes(worktree, file)
+    counts = reader.sizes(file)
     weight = " → ".join(map(size, counts))
     if max(counts) > LARGEST:
         return CardContent(note=joined(tr("Too large to show here. Open the folder to see it."), weight))
     if file.kind == "image":
-        pictures = _picture(worktree, old), _picture(worktree, new)
+        pictures = _picture(reader, old), _picture(reader, new)
         if sum(not picture.isNull() for picture in pictures) == len(counts):
             return CardContent(pictures=pictures)
     if file.kind in ("image", "binary"):
@@ -78,7 +77,7 @@ def _read(worktree: Worktree, file: FileChange, ignore_whitespace: bool, early: 
         if long and (text := opening(file.path, old_lines, new_lines)):
             early(text)
 
-    found = file_diff(worktree, file, ignore_whitespace, open_early)
+    found = reader.diff(file, ignore_whitespace, open_early)
     if not found.hunks:
         return CardContent(note=tr("Only whitespace changed.") if old and new else tr("An empty file."))
     return CardContent(file_text(file.path, found.old_lines, found.new_lines, found.hunks))
@@ -88,8 +87,8 @@ def _executable(side: Side | None) -> bool:
     return bool(side and side.mode == EXECUTABLE)
 
 
-def _picture(worktree: Worktree, side: Side | None) -> QImage:
-    content = side_bytes(worktree, side) if side else b""
+def _picture(reader: WorktreeReader, side: Side | None) -> QImage:
+    content = reader.content(side) if side else b""
     whole = picture = QImage.fromData(content)
     if max(whole.width(), whole.height()) > PICTURE_SIDE:
         fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation

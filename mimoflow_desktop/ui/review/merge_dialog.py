@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.merge_message import default_message
-from mimoflow_desktop.runtime.review.merges import Merge, own_checks
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import MergeRequest, Mode, QueueItem, own_checks, proposed_message
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
@@ -18,15 +15,14 @@ from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.worktrees.records import Mode
 
 
 async def ask_merge(
-    parent: QWidget, board: ReviewState, items: Sequence[Item], paths: Sequence[str]
-) -> Merge | None:
+    parent: QWidget, board: ReviewState, items: Sequence[QueueItem], paths: Sequence[str]
+) -> MergeRequest | None:
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.app.memory
-    proposed = await cancellable(default_message, found)
+    proposed = await proposed_message(items)
     modes: dict[Mode, QRadioButton] = {
         "merge": QRadioButton(tr("Merge, keeping the commits")),
         "squash": QRadioButton(tr("Squash into one commit")),
@@ -72,7 +68,7 @@ async def ask_merge(
     mode = next(mode for mode, radio in modes.items() if radio.isChecked())
     memory.setValue("merge_mode", mode)
     some = [paths[at] for at in sorted(files.ticked)] if len(files.ticked) < len(paths) else None
-    return Merge(
+    return MergeRequest(
         [item.id for item in items],
         mode,
         message.toPlainText().strip(),

@@ -3,32 +3,34 @@
 import asyncio
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import clip, one_line
-from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.checks import CheckFailed
-from mimoflow_desktop.runtime.review.merges import Merge, Merged, last_merged
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import (
+    CheckFailed,
+    Conflicts,
+    Landing,
+    MergeRequest,
+    MergeResult,
+    QueueItem,
+    files_to_choose,
+    last_merged,
+)
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
 from mimoflow_desktop.ui.review.dialogs import few, show_text
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
-from mimoflow_desktop.worktrees.commit_style import DOCUMENT
-from mimoflow_desktop.worktrees.conflicts import Conflicts
-from mimoflow_desktop.worktrees.records import Landing
 
 # For the agent.
 FAILS_ONCE_MERGED = "Once merged with other work, `{command}` fails:\n\n{output}"
 
 
 @flow
-async def merge(do: ReviewActions, items: list[Item]) -> None:
+async def merge(do: ReviewActions, items: list[QueueItem]) -> None:
     if do.asking.locked():  # a double click
         return
     async with do.asking:
-        wanted = await ask_merge(do.screen, do.board, items, await cancellable(_choosable, items))
+        wanted = await ask_merge(do.screen, do.board, items, await files_to_choose(items))
     if not wanted:
         return
     try:
@@ -57,16 +59,7 @@ async def confirm_undo(do: ReviewActions) -> None:
         undo(do, landing)
 
 
-def _choosable(items: list[Item]) -> list[str]:
-    """Notices any hand edits, and gives the files of a single worktree, code first. Blocks."""
-    for item in items:
-        queue.look(item)
-    summary = items[0].summary
-    paths = [file.path for file in summary.files] if summary and len(items) == 1 else []
-    return sorted(paths, key=lambda path: bool(DOCUMENT.search(path)))
-
-
-async def _merge(do: ReviewActions, items: list[Item], wanted: Merge) -> Merged:
+async def _merge(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest) -> MergeResult:
     def progress(command: str) -> None:
         if command:
             text = tr("Checking the result first: {command}", command=one_line(command))
@@ -74,7 +67,7 @@ async def _merge(do: ReviewActions, items: list[Item], wanted: Merge) -> Merged:
         else:
             do.banner.say(tr("Merging…"))
 
-    merging: asyncio.Future[Merged] = asyncio.ensure_future(do.review.merge(wanted, progress))
+    merging: asyncio.Future[MergeResult] = asyncio.ensure_future(do.review.merge(wanted, progress))
     progress("")
     try:
         with do.board.busy(items, tr("Merging…")):
@@ -84,7 +77,7 @@ async def _merge(do: ReviewActions, items: list[Item], wanted: Merge) -> Merged:
         raise
 
 
-def _merged(do: ReviewActions, items: list[Item], wanted: Merge, merged: Merged) -> None:
+def _merged(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest, merged: MergeResult) -> None:
     if wanted.files:
         text = plural(
             len(wanted.files),
@@ -107,7 +100,7 @@ def _merged(do: ReviewActions, items: list[Item], wanted: Merge, merged: Merged)
     do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 
-async def _conflicted(do: ReviewActions, items: list[Item], conflicts: Conflicts) -> None:
+async def _conflicted(do: ReviewActions, items: list[QueueItem], conflicts: Conflicts) -> None:
     culprit = next(item for item in items if item.id == conflicts.worktree)
     rest = [item for item in items if item is not culprit]
     text = tr("{label} has conflicts, so nothing was changed.", label=one_line(culprit.entry.label, 80))
@@ -123,7 +116,7 @@ async def _conflicted(do: ReviewActions, items: list[Item], conflicts: Conflicts
         offers[choice][1]()
 
 
-async def _failed(do: ReviewActions, items: list[Item], failed: CheckFailed) -> None:
+async def _failed(do: ReviewActions, items: list[QueueItem], failed: CheckFailed) -> None:
     command, output = failed.outcome.command, failed.outcome.output
     text = tr("The check fails on the result, so nothing was changed.")
     do.banner.say(text, "bad")

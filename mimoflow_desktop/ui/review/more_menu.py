@@ -11,20 +11,17 @@ from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.review.merge_message import default_message
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem, disk_used, proposed_message
 from mimoflow_desktop.ui.disk import reveal, size, write_file
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action
-from mimoflow_desktop.worktrees.retention import disk_use
 
 TERMINALS = {"darwin": "open -a Terminal .", "win32": "wt -d ."}
 PROGRAMS = {"editor": "code .", "terminal": TERMINALS.get(sys.platform, "x-terminal-emulator")}
 
 
-def fill_menu(menu: QMenu, do: ReviewActions, item: Item) -> None:
+def fill_menu(menu: QMenu, do: ReviewActions, item: QueueItem) -> None:
     kept, there = item.entry.state == "kept", item.entry.state not in ("merged", "discarded")
     for offer in (
         (tr("Open in editor"), there, lambda: open_with(do, item, "editor")),
@@ -51,14 +48,14 @@ def fill_menu(menu: QMenu, do: ReviewActions, item: Item) -> None:
 
 
 @flow
-async def open_folder(do: ReviewActions, item: Item) -> None:
+async def open_folder(do: ReviewActions, item: QueueItem) -> None:
     folder = await do.review.folder(item.id)
     if not reveal(folder):
         raise Refused(tr("No file manager could be started. The folder is {folder}", folder=folder))
 
 
 @flow
-async def open_with(do: ReviewActions, item: Item, kind: str, *, choose: bool = False) -> None:
+async def open_with(do: ReviewActions, item: QueueItem, kind: str, *, choose: bool = False) -> None:
     """The command runs in the folder. One that cannot start is asked for again, and remembered."""
     folder, key = await do.review.folder(item.id), f"programs/{kind}"
     command: str | None = str(do.app.memory.value(key, PROGRAMS[kind]))
@@ -83,7 +80,7 @@ def _started(command: str, folder: Path) -> bool:
 
 
 @flow
-async def save_patch(do: ReviewActions, item: Item) -> None:
+async def save_patch(do: ReviewActions, item: QueueItem) -> None:
     start = Path.home() / f"{item.id}.patch"
     if path := await pick_file(do.screen, tr("Save as a patch"), start, tr("Patches (*.patch)"), save=True):
         await asyncio.to_thread(write_file, path, await do.review.patch(item.id))
@@ -91,7 +88,7 @@ async def save_patch(do: ReviewActions, item: Item) -> None:
 
 
 @flow
-async def push(do: ReviewActions, item: Item) -> None:
+async def push(do: ReviewActions, item: QueueItem) -> None:
     branch = item.entry.worktree.branch
     text = tr("{branch} is sent to this repository's remote, with any of your commits that it builds on.")
     if await confirm(do.screen, tr("Push this worktree?"), text.format(branch=branch), tr("Push")):
@@ -100,8 +97,8 @@ async def push(do: ReviewActions, item: Item) -> None:
 
 
 @flow
-async def pull_request(do: ReviewActions, item: Item) -> None:
-    subject = (await cancellable(default_message, [item.entry])).partition("\n")[0]
+async def pull_request(do: ReviewActions, item: QueueItem) -> None:
+    subject = (await proposed_message([item])).partition("\n")[0]
     title = await ask_line(do.screen, tr("Title of the pull request"), tr("Push and open"), subject)
     if title is not None:
         address = await _pushing(do, item, do.review.pull_request(item.id, title))
@@ -109,7 +106,7 @@ async def pull_request(do: ReviewActions, item: Item) -> None:
         do.banner.say(text, "text", (tr("Show"), lambda: QDesktopServices.openUrl(QUrl(address))))
 
 
-async def _pushing(do: ReviewActions, item: Item, work: Awaitable[str]) -> str:
+async def _pushing(do: ReviewActions, item: QueueItem, work: Awaitable[str]) -> str:
     """Waits for a push, which the banner offers to cancel."""
     pushing = asyncio.ensure_future(work)
     do.banner.say(tr("Pushing…"), "text", (tr("Cancel"), pushing.cancel))
@@ -122,9 +119,9 @@ async def _pushing(do: ReviewActions, item: Item, work: Awaitable[str]) -> str:
 
 
 @flow
-async def free(do: ReviewActions, items: list[Item]) -> None:
+async def free(do: ReviewActions, items: list[QueueItem]) -> None:
     items = [item for item in items if item.entry.state in ("kept", "replaced")]
-    used = size(await cancellable(lambda: sum(disk_use(item.entry.worktree) for item in items)))
+    used = size(await disk_used(items))
     text = tr(
         "The work stays on its branches. Files that git ignores, such as installed packages, are deleted."
     )

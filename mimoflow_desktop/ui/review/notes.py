@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Struct
 from PySide6.QtCore import QObject, QSettings, QTimer
 
+from mimoflow_desktop.runtime.review import Change
 from mimoflow_desktop.ui.diff.comments import Comment
-from mimoflow_desktop.worktrees.records import Change
 
 SAVE_MS = 1000
 

@@ -9,8 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED
-from mimoflow_desktop.runtime.review.queue import Item, arrange
+from mimoflow_desktop.runtime.review import QueueItem, arrange
 from mimoflow_desktop.ui.diff.heads import draw_counts
 from mimoflow_desktop.ui.formatting import day, joined
 from mimoflow_desktop.ui.review import status_text
@@ -28,7 +27,7 @@ INDENT = 14
 class QueueRow:
     kind: Literal["run", "decided", "alike", "one"]
     key: str
-    items: list[Item]
+    items: list[QueueItem]
     indent: int = 0  # when listed under an "alike" row
 
     @property
@@ -48,7 +47,7 @@ class QueueList(ReviewList[QueueRow]):
         self.selectionModel().currentChanged.connect(self._pick)
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[QueueItem]:
         """Those that the current row stands for."""
         return self.current.items if self.current and not self.current.heading else []
 
@@ -171,7 +170,7 @@ class QueueList(ReviewList[QueueRow]):
         self._arrange()
 
     def _rows(self) -> Iterator[QueueRow]:
-        board, runs = self._board, dict[str, list[Item]]()
+        board, runs = self._board, dict[str, list[QueueItem]]()
         for item in board.queue.undecided if board.queue else ():
             runs.setdefault(item.entry.run_id, []).append(item)
         for run_id, items in reversed(runs.items()):
@@ -184,7 +183,7 @@ class QueueList(ReviewList[QueueRow]):
                     yield from (
                         QueueRow("one", item.id, [item], INDENT if len(alike) > 1 else 0) for item in alike
                     )
-        if decided := [item for item in board.items.values() if item.entry.state not in UNDECIDED]:
+        if decided := [item for item in board.items.values() if not item.entry.undecided]:
             yield QueueRow("decided", DECIDED, decided)
             if DECIDED in self._opened:
                 decided.sort(key=lambda item: -item.entry.decided)
@@ -204,7 +203,7 @@ class QueueList(ReviewList[QueueRow]):
             item.id: keys.get(item.id, at)
             for at, row in enumerate(rows)
             for item in row.items
-            if not row.heading and item.entry.state in UNDECIDED
+            if not row.heading and item.entry.undecided
         }
         current = self._next_current(keys, waiting)
         self._waited, self._arranging = set(waiting), True

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem, prose
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions
@@ -12,7 +12,6 @@ from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, OptionalButton, column, row, tip
-from mimoflow_desktop.worktrees.messages import prose
 
 SUMMARY = 240  # characters
 
@@ -42,7 +41,7 @@ class StatusLines(QWidget):
         ]
         self.setLayout(column(*lines, gap=0))
 
-    def say(self, items: list[Item], free: bool) -> None:
+    def say(self, items: list[QueueItem], free: bool) -> None:
         """Of the first of `items`, which made the same change. One that is `free` can be decided on now."""
         alike = tr("{n} worktrees took out and put in the same words. This is the first of them.")
         self.alike.say(alike.format(n=len(items)) if len(items) > 1 else "")
@@ -51,7 +50,7 @@ class StatusLines(QWidget):
         self._say_check(items[0])
         self._say_news(items[0])
 
-    def _say_summary(self, item: Item) -> None:
+    def _say_summary(self, item: QueueItem) -> None:
         title, text = tr("What the agent said"), item.entry.summary
         if item.unfinished:
             title, text = tr("Its agent did not finish."), item.failure.detail if item.failure else ""
@@ -60,7 +59,7 @@ class StatusLines(QWidget):
         long = len(line) > self.width() // 8 or "\n" in text.strip()
         self.said.say(line, "warn" if item.unfinished else "text", offer if long else None)
 
-    def _say_merging(self, items: list[Item], free: bool) -> None:
+    def _say_merging(self, items: list[QueueItem], free: bool) -> None:
         item = items[0]
         do, conflict, branch = self._do, self._board.states.get(item.id), status_text.branch(self._board)
         if not free:
@@ -82,7 +81,7 @@ class StatusLines(QWidget):
         else:
             self.merging.say()
 
-    def _say_check(self, item: Item) -> None:
+    def _say_check(self, item: QueueItem) -> None:
         if not (check := item.entry.check) or item.entry.state != "kept":
             return self.checked.say()
         outcomes: dict[str, status_text.StatusText] = {
@@ -98,7 +97,7 @@ class StatusLines(QWidget):
         )
         return self.checked.say(text, tone, offer)
 
-    def _say_news(self, item: Item) -> None:
+    def _say_news(self, item: QueueItem) -> None:
         toggle = self._changes.toggle_only_new
         if item.entry.state == "kept" and item.left_unchanged:
             self.news.say(tr("Its agent changed no file after your last message."), "warn")

@@ -5,8 +5,7 @@ from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.runtime.review.merges import last_merged
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem, last_merged
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.formatting import joined
@@ -151,7 +150,7 @@ class ReviewScreen(QWidget):
             sought, self._sought = self._sought, ""
             self.queue.show_item(sought)
 
-    def _targets(self) -> list[Item]:
+    def _targets(self) -> list[QueueItem]:
         return self.do.targets(self.queue.items)
 
     def _fit_files(self) -> None:

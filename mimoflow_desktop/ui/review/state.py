@@ -8,13 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.decisions import Review
-from mimoflow_desktop.runtime.review.queue import Item, Queue
-from mimoflow_desktop.runtime.review.reconcile import reconcile, seal_abandoned
+from mimoflow_desktop.runtime.review import Conflict, Queue, QueueItem, Review, WorktreeReader
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.worktrees.forecast import Conflict
 
 
 class ReviewState(QObject):
@@ -27,7 +22,7 @@ class ReviewState(QObject):
         super().__init__(parent)
         self.app, self.review = app, Review(app.service)
         self.queue: Queue | None = None
-        self.items: dict[str, Item] = {}
+        self.items: dict[str, QueueItem] = {}
         self.ticked: set[str] = set()
         self.states: dict[str, Conflict | None] = {}  # those not in it are not known yet
         self.doing: dict[str, str] = {}  # what this window is busy with, by id
@@ -57,7 +52,7 @@ class ReviewState(QObject):
     def follow_store(self) -> None:
         self._tasks["follow"] = self.app.start(self._follow(), replacing=(self, "follow"))
 
-    def tick(self, items: Sequence[Item], on: bool) -> None:
+    def tick(self, items: Sequence[QueueItem], on: bool) -> None:
         ids = {item.id for item in items if item.entry.state == "kept"}
         self.ticked = self.ticked | ids if on else self.ticked - ids
         self.changed.emit()
@@ -71,15 +66,15 @@ class ReviewState(QObject):
         if self.reader:
             await asyncio.wait([self.reader])
 
-    def conflicts_with_branch(self, item: Item) -> bool:
+    def conflicts_with_branch(self, item: QueueItem) -> bool:
         conflict = self.states.get(item.id)
         return bool(conflict and not conflict.others)
 
-    def ready(self, item: Item) -> bool:
+    def ready(self, item: QueueItem) -> bool:
         return item.sound and item.id in self.states and not self.conflicts_with_branch(item)
 
     @contextmanager
-    def busy(self, items: Sequence[Item], doing: str) -> Iterator[None]:
+    def busy(self, items: Sequence[QueueItem], doing: str) -> Iterator[None]:
         mine = {item.id: doing for item in items if item.id not in self.doing}
         self.doing |= mine
         self.changed.emit()
@@ -97,22 +92,20 @@ class ReviewState(QObject):
                 if self.opener:  # the first screen comes before the housekeeping
                     await asyncio.wait([self.opener])
             if thorough:
-                await reconcile(self.app.service, project)
+                await self.review.reconcile(project)
             found = await self._read(project, compared=True)
             await self._forecast()
             for item in found.waiting if thorough else ():
                 await self.let_read()
                 known = item.summary
-                await cancellable(queue.notice_edits, item)
+                await WorktreeReader(item).notice_edits()
                 if item.summary is not known:
                     await self._forecast()
         except Refused as refused:
             self.failed.emit(str(refused))
 
     async def _read(self, project: Path, compared: bool = False) -> Queue:
-        found = await cancellable(queue.read_queue, self.app.service.store, project, self.queue)
-        if compared:
-            await cancellable(queue.compare, found)
+        found = await self.review.read_queue(project, self.queue, compared)
         same_head = self.queue and self.queue.head == found.head
         alike = {
             new.id for new in found.items if (old := self.items.get(new.id)) and old.summary is new.summary
@@ -126,7 +119,7 @@ class ReviewState(QObject):
     async def _forecast(self) -> None:
         known, ticked = self.queue, set(self.ticked)
         if known:
-            states = await cancellable(queue.merge_states, known, ticked)
+            states = await self.review.forecast(known, ticked)
             if known is self.queue and ticked == self.ticked:
                 self.states = states
                 self.changed.emit()
@@ -134,8 +127,5 @@ class ReviewState(QObject):
     async def _follow(self) -> None:
         if loading := self._tasks.get("load"):
             await asyncio.wait([loading])
-        if known := self.queue:
-            await seal_abandoned(self.app.service)
-            stored = await asyncio.to_thread(queue.listed, self.app.service.store, known.repository)
-            if stored != [item.entry for item in known.items]:
-                self.refresh()
+        if self.queue and await self.review.is_outdated(self.queue):
+            self.refresh()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review.queue import Item
+from mimoflow_desktop.runtime.review import QueueItem
 from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import Tone
 
@@ -15,7 +15,7 @@ def branch(board: ReviewState) -> str:
     return (board.queue and board.queue.branch) or tr("the detached HEAD")
 
 
-def standing(board: ReviewState, item: Item) -> list[StatusText]:
+def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
     """Bad news comes first, since a narrow row cuts off the end."""
     if doing := board.doing.get(item.id):
         return [(doing, "accent")]
@@ -48,7 +48,7 @@ def standing(board: ReviewState, item: Item) -> list[StatusText]:
     return sorted(phrases, key=lambda phrase: order.index(phrase[1]))
 
 
-def standing_of_all(board: ReviewState, items: Sequence[Item]) -> list[StatusText]:
+def standing_of_all(board: ReviewState, items: Sequence[QueueItem]) -> list[StatusText]:
     """Of worktrees that made the same change, all of which are sound."""
     if doing := next((board.doing[item.id] for item in items if item.id in board.doing), ""):
         return [(doing, "accent")]
@@ -61,7 +61,7 @@ def standing_of_all(board: ReviewState, items: Sequence[Item]) -> list[StatusTex
     return [(tr("Merge cleanly"), "good"), (tr("Checks pass") if checked == len(items) else some, "muted")]
 
 
-def merging(board: ReviewState, item: Item) -> StatusText:
+def merging(board: ReviewState, item: QueueItem) -> StatusText:
     if item.id not in board.states:
         return tr("Trying the merge…"), "muted"
     if not (conflict := board.states[item.id]):
@@ -74,7 +74,7 @@ def merging(board: ReviewState, item: Item) -> StatusText:
     return tr("Conflicts with {other}", other=others or branch(board)), "bad"
 
 
-def _unfinished(item: Item) -> str:
+def _unfinished(item: QueueItem) -> str:
     if not item.failure:
         return tr("Unfinished: stopped early")
     known = {"timeout": tr("Unfinished: timed out"), "skipped": tr("Unfinished: skipped")}

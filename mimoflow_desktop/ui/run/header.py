@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController

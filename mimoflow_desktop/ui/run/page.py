@@ -10,8 +10,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.nodes import AgentNode, Node
-from mimoflow_desktop.runtime.record.view import RunUpdate
+from mimoflow_desktop.runtime import AgentNode, Node, RunUpdate
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
 from mimoflow_desktop.ui.run.header import RunHeader, has_result

@@ -7,9 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from mimoflow_desktop.runtime.engine.preview import Fate
-from mimoflow_desktop.runtime.record.nodes import NodeStatus
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import Fate, NodeStatus, RunView
 from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
 Shares = Sequence[tuple[int, Shade]]

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.engine.preview import Fate
-from mimoflow_desktop.runtime.record.nodes import AgentNode, NodeStatus, PhaseNode, WorkflowNode
+from mimoflow_desktop.runtime import AgentNode, Fate, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.ui.formatting import (
     StatusStyle,
     agent_count,

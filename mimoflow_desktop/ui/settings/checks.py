@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.doctor import Check, run_checks
+from mimoflow_desktop.runtime.setup import Check, run_checks
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
 from mimoflow_desktop.ui.settings.page import SettingsPage, section

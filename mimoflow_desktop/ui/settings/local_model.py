@@ -5,9 +5,9 @@ import asyncio
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime import setup
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
@@ -23,7 +23,7 @@ class LocalModels(QWidget):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self._app = app
-        self._offer: files.Offer | None = None
+        self._offer: setup.Offer | None = None
         self._task: asyncio.Task[None] | None = None
         self.at_hand = ShortList(tr("Local models"), tr("Use"), most=5)
         self.at_hand.used.connect(self.chosen.emit)
@@ -39,14 +39,12 @@ class LocalModels(QWidget):
 
     async def look(self, wanted: str = "") -> None:
         """Offers `wanted` if it is a missing local model, and else the one that suits this machine."""
-        names = await asyncio.to_thread(files.at_hand, self._app.service.settings.models.local_folder)
+        names = await asyncio.to_thread(setup.local_models, self._app.service.settings.models.local_folder)
         self.at_hand.set_rows([ListRow(name.rpartition("/")[2], "", name) for name in names])
         if self._task:
             return
         try:
-            self._offer = await asyncio.to_thread(
-                lambda: files.missing(wanted) or files.missing(files.recommended().name)
-            )
+            self._offer = await asyncio.to_thread(setup.model_to_download, wanted)
         except Refused as error:
             self.outcome.say(str(error), "bad")
         self._show_state()
@@ -72,9 +70,9 @@ class LocalModels(QWidget):
         self.progress.setValue(done * STEPS // max(total, 1))
         self.outcome.say(tr("{done} of {total}", done=size(done), total=size(total)), "muted")
 
-    async def _download(self, offer: files.Offer) -> None:
+    async def _download(self, offer: setup.Offer) -> None:
         try:
-            await files.download(offer, self._advance)
+            await setup.download_model(offer, self._advance)
         except Refused as error:
             cure = tr(
                 "The download failed. Check the network and the free space, then try again. "
@@ -85,7 +83,7 @@ class LocalModels(QWidget):
             return
         except asyncio.CancelledError:
             kept = tr("The download has stopped. Its part is kept in {folder}, to carry on from.")
-            self.outcome.say(kept.format(folder=files.unfinished_folder()), "muted")
+            self.outcome.say(kept.format(folder=setup.unfinished_downloads()), "muted")
             raise
         finally:
             self._task = None
@@ -97,7 +95,7 @@ class LocalModels(QWidget):
     async def _pick(self) -> None:
         if not (folder := await pick_folder(self, tr("Choose a folder of GGUF models"))):
             return
-        if not (names := await asyncio.to_thread(files.found_in, folder)):
+        if not (names := await asyncio.to_thread(setup.models_in, folder)):
             self.outcome.say(tr("There is no GGUF model in {folder}.", folder=folder), "bad")
             return
         await self._app.set(("models", "local_folder"), str(folder))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.script.lookup import list_workflows
+from mimoflow_desktop.runtime.workflows import list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, run_title
 from mimoflow_desktop.ui.language import shown_meta

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
-from mimoflow_desktop.script.source import read_script
+from mimoflow_desktop.runtime.workflows import read_script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.formatting import run_title
@@ -35,7 +34,7 @@ async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
         raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
-    if waiting := await asyncio.to_thread(entries, app.service.store.worktrees, UNDECIDED, run=run.id):
+    if waiting := [entry for entry in await app.service.worktrees_of(run.id) if entry.undecided]:
         text += "\n\n" + plural(
             len(waiting),
             tr("1 of its worktrees is still undecided. It stays in Review."),
@@ -49,7 +48,7 @@ async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
 
 
 async def export(kind: Literal["html", "json"], app: AppContext, parent: QWidget, run: RunSummary) -> None:
-    from mimoflow_desktop.runtime.results.export import export_run
+    from mimoflow_desktop.runtime.results import export_run
 
     kinds = tr("Web page (*.html)") if kind == "html" else tr("JSON (*.json)")
     suggested = Path.home() / f"{Path(run.name).name}-{run.id}.{kind}"

@@ -10,7 +10,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
-from mimoflow_desktop.runtime.record.view import RunUpdate
+from mimoflow_desktop.runtime import RunUpdate
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped

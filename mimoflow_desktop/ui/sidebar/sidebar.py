@@ -1,8 +1,6 @@
 """Lays the sidebar out, and keeps its counts current."""
 
-import asyncio
 from contextlib import suppress
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
@@ -12,7 +10,7 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.record.ledger import entries
+from mimoflow_desktop.runtime.setup import checkout_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import compact, joined, money, spending
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
@@ -31,7 +29,6 @@ from mimoflow_desktop.ui.widgets.basics import (
     tip,
 )
 from mimoflow_desktop.ui.widgets.states import StateStack
-from mimoflow_desktop.worktrees.project import locate
 
 TYPING_MS = 200
 
@@ -119,7 +116,7 @@ class Sidebar(QFrame):
 
     async def _load_project(self) -> None:
         folder = self._app.project
-        repository, branch = await cancellable(_checkout, folder)
+        repository, branch = await cancellable(checkout_of, folder)
         if folder == self._app.project:
             self._repository = repository
             self.project.say(self.project.name, branch)
@@ -128,14 +125,13 @@ class Sidebar(QFrame):
     async def _load_counts(self) -> None:
         service = self._app.service
         with suppress(Refused):  # the list says what is wrong with the store
-            store = service.store.worktrees
-            waiting = await asyncio.to_thread(entries, store, ["kept"], repository=self._repository)
-            self.review.say(tr("Review"), tr("{n} waiting", n=len(waiting)) if waiting else "")
+            waiting = await service.waiting_for_review(self._repository)
+            self.review.say(tr("Review"), tr("{n} waiting", n=waiting) if waiting else "")
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
-        live, pool = self._app.service.live, self._app.service.resources.agent_slots
-        agents = tr("{busy} of {most} agents", busy=pool.taken, most=pool.size) if live else ""
+        live, (busy, most) = self._app.service.live, self._app.service.agent_slots
+        agents = tr("{busy} of {most} agents", busy=busy, most=most) if live else ""
         spent = ""
         if today.cost:
             spent = tr("{spent} today", spent=money(today.cost))
@@ -146,12 +142,3 @@ class Sidebar(QFrame):
         note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")
         known = spending(today) if today.cost else tr("{count} tokens", count=compact(today.tokens))
         self.totals.setToolTip(tip(note.format(spending=known)))
-
-
-def _checkout(folder: Path | None) -> tuple[str, str]:
-    """The repository and its branch, or nothing outside one."""
-    with suppress(Refused):
-        if folder:
-            project = locate(folder)
-            return project.top, project.branch() or tr("detached")
-    return "", ""

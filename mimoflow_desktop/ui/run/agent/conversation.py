@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.context.call import Draft
-from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.runtime import AgentNode, Draft
 from mimoflow_desktop.ui.run.agent.entries import ConversationEntry, Followed, stored_entries, with_draft
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
 from mimoflow_desktop.ui.run.steering.control import RunController

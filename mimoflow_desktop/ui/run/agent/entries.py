@@ -10,8 +10,7 @@ from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCal
 from mimoflow_desktop.core.events import Event, MessageRecorded, UserMessageQueued
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import as_text
-from mimoflow_desktop.runtime.context.call import Draft
-from mimoflow_desktop.runtime.record.history import Attempt, Conversation
+from mimoflow_desktop.runtime import Attempt, Conversation, Draft
 from mimoflow_desktop.ui.formatting import compact, duration, joined, money
 from mimoflow_desktop.ui.widgets.markdown import pieces
 

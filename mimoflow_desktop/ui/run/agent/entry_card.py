@@ -7,12 +7,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QPushButton, QSizePolicy, QWidget
 
-from mimoflow_desktop.agents.loop import arguments_of
-from mimoflow_desktop.agents.structured import TOOL
-from mimoflow_desktop.agents.tools.toolbox import describe
-from mimoflow_desktop.core.conversation import Image, ToolCall
+from mimoflow_desktop.core.conversation import Image
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import as_text, clip, one_line
+from mimoflow_desktop.core.values import clip, one_line
+from mimoflow_desktop.runtime.results import describe_tool_call
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.diff.pairing import split_by_file
 from mimoflow_desktop.ui.formatting import StatusStyle, joined, node_look
@@ -131,19 +129,6 @@ def _boxed(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None])
     return frame(column(top, body, gap=2, margins=(PADDING, 8, PADDING, 8)), "card", edge)
 
 
-def _call_in_words(call: ToolCall) -> tuple[str, str, str]:
-    """Its name, what it is about, and its arguments in full."""
-    name = tr("Gave its result") if call.name == TOOL else call.name
-    try:
-        given = arguments_of(call)
-        subject = "" if call.name == TOOL else describe(call.name, given)
-    except ValueError:
-        return name, "", call.arguments
-    if subject.startswith("{") and len(given) == 1:  # a lone argument needs no name
-        subject = as_text(*given.values())
-    return name, subject, as_text(given, 2)
-
-
 def _diffs(unified: str, subject: str) -> list[QWidget]:
     """A call's change. If it is to several files, each stands under its path."""
     files = split_by_file(unified)
@@ -158,7 +143,7 @@ def _diffs(unified: str, subject: str) -> list[QWidget]:
 
 
 def _tool(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
-    name, subject, arguments = _call_in_words(entry.call) if entry.call else (entry.title, "", "")
+    name, subject, arguments = describe_tool_call(entry.call) if entry.call else (entry.title, "", "")
     if answer := entry.answer:
         look = node_look("failed" if answer.failed or answer.refused else "completed")
     else:

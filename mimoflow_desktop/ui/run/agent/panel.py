@@ -10,7 +10,7 @@ from shiboken6 import isValid
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.runtime import AgentNode
 from mimoflow_desktop.ui.formatting import joined, spending
 from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView

@@ -10,7 +10,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.engine.preview import Preview
+from mimoflow_desktop.runtime import Preview
 from mimoflow_desktop.ui.routes import ToSettings
 from mimoflow_desktop.ui.run.segmented_bar import FATE_SHADES, SegmentedBar
 from mimoflow_desktop.ui.run.steering import outlook

@@ -8,11 +8,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.engine.preview import Preview
-from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
-from mimoflow_desktop.runtime.engine.steering import Steering
-from mimoflow_desktop.runtime.record.nodes import AgentNode
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import AgentNode, Pick, Preview, Resumption, RunView, Steering
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip, without_colours
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.outlook import LONGEST_CAUSE

@@ -10,7 +10,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, well_formed
-from mimoflow_desktop.runtime.context.inbox import typed_answer
+from mimoflow_desktop.runtime import typed_answer
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font

@@ -4,8 +4,7 @@ from collections import Counter
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.runtime.engine.preview import Fate, Preview
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import Fate, Preview, RunView
 from mimoflow_desktop.ui.formatting import compact, money, unmarked
 
 LONGEST_CAUSE = 500

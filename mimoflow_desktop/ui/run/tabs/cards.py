@@ -7,9 +7,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.engine.preview import Fate
-from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import AgentNode, Fate, Node, PhaseNode, RunView, WorkflowNode
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
+from mimoflow_desktop.runtime import RunView, TranscriptLine
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import button, column, line_field, row, text_box

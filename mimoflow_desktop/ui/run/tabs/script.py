@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.script.source import language_of
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.workflows import language_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.code.view import CodeView
 from mimoflow_desktop.ui.formatting import joined

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import AgentNode, Doing, RunView
 from mimoflow_desktop.ui.formatting import duration, joined, spending
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look

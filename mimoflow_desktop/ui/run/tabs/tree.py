@@ -6,8 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, NodeStatus, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import AgentNode, Node, NodeStatus, PhaseNode, RunView, WorkflowNode
 from mimoflow_desktop.ui.formatting import node_look
 from mimoflow_desktop.ui.run.tabs.cards import NodeCards
 from mimoflow_desktop.ui.run.wording import CardNode, flawed, script_line

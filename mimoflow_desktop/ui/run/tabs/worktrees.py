@@ -1,14 +1,11 @@
 """The worktrees that a run made, each leading to Review."""
 
-import asyncio
-
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QHideEvent, QPainter
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
-from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime import RunView, WorktreeEntry
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, unmarked
 from mimoflow_desktop.ui.routes import ToReview
@@ -83,7 +80,7 @@ class WorktreesTab(StateStack):
 
     async def _read(self) -> None:
         try:
-            found = await asyncio.to_thread(entries, self._app.service.store.worktrees, run=self._view.id)
+            found = await self._app.service.worktrees_of(self._view.id)
         except Refused as refused:
             self.error(tr("The worktrees could not be read"), str(refused), self.refresh)
             return

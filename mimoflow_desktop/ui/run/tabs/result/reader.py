@@ -1,16 +1,14 @@
 """Shows a long text or a file in a dialog: the system might run a file that it was asked to open."""
 
-import asyncio
 import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip
-from mimoflow_desktop.documents import MOST_FILE_MB, decode_text, is_document, read_document
+from mimoflow_desktop.runtime.results import file_preview
 from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import Label, button, text_box
@@ -35,7 +33,7 @@ async def show_text(window: QWidget, title: str, text: str) -> None:
 
 
 async def show_file(window: QWidget, title: str, path: Path) -> None:
-    text = await _start_of(path)
+    text = await file_preview(path, MOST_READ)
     body: QWidget
     if path.suffix.lower() == ".md":
         body = feed = feed_of_parts(title)
@@ -50,24 +48,3 @@ async def show_body(window: QWidget, title: str, text: str, body: QWidget, *butt
     body.setMinimumSize(window.size() * 0.6)
     copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(text))
     await present(window, title, Label(title, "heading"), body, beside_close=[copy, *buttons])
-
-
-async def _start_of(path: Path) -> str:
-    content = await asyncio.to_thread(_content, path)
-    if is_document(content):
-        text = (await read_document(content, path.name)).text
-    else:
-        text = await asyncio.to_thread(lambda: decode_text(content) or "")
-    if content and not text:
-        return tr("[The file has no text to show.]")
-    return text[:MOST_READ] + "\n\n" + tr("[The file goes on.]") if len(text) > MOST_READ else text
-
-
-def _content(path: Path) -> bytes:
-    """All of a document, and enough of anything else."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(4 * MOST_READ)
-            return start + file.read(MOST_FILE_MB << 20) if is_document(start) else start
-    except OSError as error:
-        raise Refused(tr("{path} could not be read: {why}", path=path, why=error.strerror)) from None

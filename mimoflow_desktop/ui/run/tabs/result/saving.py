@@ -10,11 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import as_text
-from mimoflow_desktop.documents import Table, delimited
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.result import Result, markdown_of, table_of
-from mimoflow_desktop.runtime.results.result_files import html_of, result_file
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.results import Result, Table, cells_as_text, for_clipboard, html_of, result_file
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.pdf import pdf_of
@@ -49,27 +46,17 @@ def copy_and_save(app: AppContext, view: RunView, result: Result) -> tuple[QWidg
 
 def copy_cells(table: Table) -> None:
     """A selection, without its header."""
-    first, *rest = table.rows
-    QApplication.clipboard().setText(delimited(Table(first, rest), "\t").removesuffix("\r\n"))
+    QApplication.clipboard().setText(cells_as_text(table))
 
 
 async def _copy(app: AppContext, result: Result) -> None:
-    plain, rich = await asyncio.to_thread(_for_clipboard, result)
+    plain, rich = await asyncio.to_thread(for_clipboard, result)
     data = QMimeData()
     data.setText(plain)
     if rich:
         data.setHtml(f'<meta charset="utf-8">{rich}')
     QApplication.clipboard().setMimeData(data)
     app.told.emit(tr("Copied"), False)
-
-
-def _for_clipboard(result: Result) -> tuple[str, str]:
-    """Plain text, and rich text if there is any."""
-    if result.kind == "report":
-        return markdown_of(result), html_of(result)
-    if result.kind == "table":
-        return delimited(table_of(*result.tables.values()), "\t"), ""
-    return as_text(result.value, 2), ""
 
 
 async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result, ending: str) -> None:

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
-from mimoflow_desktop.runtime.followups import FollowUp, read_thread
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.result import Result, read_result
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.results import FollowUp, Result, read_result, read_thread
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, spending
 from mimoflow_desktop.ui.routes import ToReview, ToRun

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, clip, one_line
-from mimoflow_desktop.documents import Table, cell_text
-from mimoflow_desktop.runtime.results.result import Records, columns_of
+from mimoflow_desktop.runtime.results import Records, Table, cell_text, columns_of
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_cells
 from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, line_field, row, tip

@@ -9,10 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.documents import cell_text
-from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
-from mimoflow_desktop.runtime.results.row_agents import agent_of_row
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.results import Records, Result, agent_of_row, cell_text, columns_of, read_result
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.links import Linker

@@ -16,9 +16,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime import intents
+from mimoflow_desktop.runtime.intents import Discarding, Intent, Merging, Restoring, Undoing, Updating
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
-from mimoflow_desktop.runtime.review import intents
-from mimoflow_desktop.runtime.review.intents import Discarding, Intent, Merging, Restoring, Undoing, Updating
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.store.worktrees import WorktreeStore

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.execution.javascript.edits import HEAD, edits
+from mimoflow_desktop.script.reading.edits import HEAD, edits
 from mimoflow_desktop.script.reading.syntax import (
     FUNCTIONS,
     LOOPS,
