@@ -68,11 +68,18 @@ def touched(filling: Filling, git: Git) -> tuple[dict[str, bool], list[str]]:
     """Since the folder was filled: the edited files, as `staging.edited` gives them, and the new work."""
     foreign = set(filling.foreign)
 
-    def is_leftover(path: str) -> bool:
-        return path in filling.leftovers and filling.leftovers[path] == folder.stamp(Path(git.folder, path))
+    def is_work(path: str) -> bool:
+        if _is_among(path, foreign):
+            return False
+        if not (filling.copied or path in filling.leftovers):
+            return True
+        stamp = folder.stamp(Path(git.folder, path))
+        dates = (
+            filling.copied[place] for place in (path, *staging.folders_of(path)) if place in filling.copied
+        )
+        return bool(stamp and stamp != filling.leftovers.get(path) and all(stamp[0] > date for date in dates))
 
-    edited, untracked = staging.edited(git), staging.untracked_files(git)
-    return edited, [path for path in untracked if not _is_among(path, foreign) and not is_leftover(path)]
+    return staging.edited(git), list(filter(is_work, staging.untracked_files(git)))
 
 
 def _is_among(path: str, places: set[str]) -> bool:

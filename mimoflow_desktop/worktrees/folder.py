@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +24,7 @@ from mimoflow_desktop.worktrees.project import listed_includes, locate
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.staging import folders_of
 
+T = TypeVar("T")
 Stamp = tuple[int, int]  # when a file was last written, and its size
 
 
@@ -56,18 +58,20 @@ class Filling(Struct, frozen=True):
     rewritten: dict[str, tuple[str, str, str]] = {}
     leftovers: dict[str, Stamp] = {}  # files that a check made, as it left them
     settled: str = ""  # the commit at which we last left its branch, if that was after the filling
+    copied: dict[str, int] = {}  # ignored files and folders of the user's, and the latest date in each copy
 
     def within(self, submodule: str) -> "Filling":
         prefix = f"{submodule}/"
+
+        def inside(paths: dict[str, T]) -> dict[str, T]:
+            return {path.removeprefix(prefix): paths[path] for path in paths if path.startswith(prefix)}
+
         return Filling(
             self.checkout.submodules[submodule],
             self.at,
-            [path.removeprefix(prefix) for path in self.foreign if path.startswith(prefix)],
-            leftovers={
-                path.removeprefix(prefix): left
-                for path, left in self.leftovers.items()
-                if path.startswith(prefix)
-            },
+            list(inside(dict.fromkeys(self.foreign))),
+            leftovers=inside(self.leftovers),
+            copied=inside(self.copied),
         )
 
 

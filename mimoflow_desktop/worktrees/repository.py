@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from mimoflow_desktop.core.paths import erase
@@ -103,6 +104,17 @@ def reset_head(folder: Path, branch: str | None, commit: str, index: bytes) -> N
         put(folder, branch, lines([commit]))
     put(folder, "HEAD", lines([f"ref: {branch}" if branch else commit]))
     put(folder, "index", index)
+
+
+def exclude(folder: Path, paths: Iterable[str]) -> None:
+    """Has its git ignore these paths, whatever `.gitignore` says."""
+    if exists(folder):
+        file = folder / ".git/info/exclude"
+        rules = (
+            os.fsdecode(file.read_bytes()).splitlines() if file.is_file() and file.resolve() == file else []
+        )
+        rules += ("/" + re.sub(r"[\\*?[ ]", r"\\\g<0>", path).replace("\n", "?") for path in paths)
+        put(folder, "info/exclude", lines(dict.fromkeys(rules)))
 
 
 def remove_locks(folder: Path) -> None:

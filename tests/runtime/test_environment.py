@@ -164,6 +164,15 @@ def test_what_came_along_is_not_work_whatever_the_rules_become(flow, project):
     assert work(project) == [".gitignore", "logs/new.py"]
 
 
+@pytest.mark.parametrize("then", ["true", "git add -A && git commit -qm all"])
+def test_the_users_ignored_files_are_not_committed_when_their_rule_is_dropped(flow, project, then):
+    ignoring(project, "local/", "*.yml")
+    for name in ("local/passwords", "local/edited", "my [own].yml"):
+        project.write(name, "mine")
+    printed(flow, f"echo > .gitignore && echo new | tee local/edited local/new && {then}")
+    assert work(project) == [".gitignore", "local/edited", "local/new"]
+
+
 def test_only_a_command_brings_them_and_what_was_written_before_stays(flow, project):
     ignoring(project, "gen/")
     project.write("gen/a", "checkout ")

@@ -6,7 +6,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -18,7 +18,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, write_atomically
 from mimoflow_desktop.core.values import clip, well_formed
-from mimoflow_desktop.worktrees import folder
+from mimoflow_desktop.worktrees import folder, repository
 from mimoflow_desktop.worktrees.environment import copying, listing
 from mimoflow_desktop.worktrees.environment.listing import Contents, IsSecret
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
@@ -90,13 +90,19 @@ def release(worktree: Worktree) -> None:
             for path, fingerprint in copies.brought.items()
             if _is_plain_way(top / path) and fingerprint == _fingerprint(top / path)
         }
-        unchanged -= set(worktree.git.fields("ls-tree", "-r", "-t", "-z", "--name-only", worktree.ref))
+        if unchanged:
+            unchanged -= set(worktree.git.fields("ls-tree", "-r", "-t", "-z", "--name-only", worktree.ref))
         copies.complete = False
         copies.brought = {path: each for path, each in copies.brought.items() if path not in unchanged}
         copies.data = {path: files for path, files in copies.data.items() if path not in unchanged}
         _save(worktree, copies)  # first, so that a crash cannot leave anything missing for good
-        for path in unchanged:
-            erase(top / path)
+        trash = worktree.private / "released"
+        erase(trash)  # what a crash left
+        trash.mkdir()
+        for number, path in enumerate(unchanged):  # erasing each in place would list its folder each time
+            with suppress(FileNotFoundError):
+                (top / path).rename(trash / str(number))
+        erase(trash)
 
 
 def unlink_data(worktree: Worktree) -> None:
@@ -136,7 +142,8 @@ def _path(worktree: Worktree) -> Path:
 
 def _save(worktree: Worktree, copies: Copies) -> None:
     # Unlike msgspec, the standard encoder takes file names that are not UTF-8.
-    write_atomically(_path(worktree), json.dumps(msgspec.to_builtins(copies)).encode())
+    if copies != read(worktree):  # a synced write may have to wait for all that was just copied
+        write_atomically(_path(worktree), json.dumps(msgspec.to_builtins(copies)).encode())
 
 
 def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop: threading.Event) -> None:
@@ -153,8 +160,8 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
         copies.complete = True
         return
     _require_space(worktree, sum(found.size for found in wanted.values()))
-    _keep_out_of_work(worktree, wanted)
     relocation, latest = Relocation(worktree.repository, worktree.directory), _before_its_code(worktree)
+    _keep_out_of_work(worktree, wanted, latest)
     erase(staging)  # what a crash left
     try:
         for path, found in wanted.items():
@@ -183,8 +190,11 @@ def _require_space(worktree: Worktree, size: int) -> None:
         raise Refused(text.format(free=f"{free >> 20:,}", size=f"{size >> 20:,}"))
 
 
-def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents]) -> None:
-    """Packages are never work. Nor is what only an uncommitted rule of the user's ignores."""
+def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents], latest_ns: int) -> None:
+    """Keeps the user's ignored files from being committed, even if an agent changes `.gitignore`.
+
+    Packages are never work, nor is what only an uncommitted rule ignores. Other copies are once written to.
+    """
     filling, top = folder.read_filling(worktree), Path(worktree.directory)
     git = filling.checkout.git(top)
     asked = {
@@ -199,8 +209,11 @@ def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents]) -> None:
         for name, path in asked.items()
         if name not in ignored or any(file.in_packages for file in wanted[path].copied[:1])
     }
-    if not foreign.issubset(filling.foreign):
-        folder.write_filling(worktree, replace(filling, foreign=sorted({*filling.foreign, *foreign})))
+    copied = filling.copied | dict.fromkeys(wanted.keys() - foreign, latest_ns)
+    folder.write_filling(
+        worktree, replace(filling, foreign=sorted({*filling.foreign, *foreign}), copied=copied)
+    )
+    repository.exclude(top, wanted)
 
 
 def _before_its_code(worktree: Worktree) -> int:
