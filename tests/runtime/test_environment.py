@@ -112,6 +112,34 @@ def test_an_editable_install_elsewhere_imports_the_worktree(flow, project, means
     assert_it_judges_the_worktree(flow, f"{outside}/bin/shop-test")
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        "python -I -c 'import shop'",
+        "{outside}/bin/python -BE -c 'import shop'",
+        "PYTHONPATH=. shop-test",
+        "env -i {outside}/bin/shop-test",
+        "sh test.sh",
+        "cd {checkout} && python -m compileall -q src",
+    ],
+)
+def test_with_no_sandbox_a_check_never_passes_on_the_checkouts_code(
+    flow, project, outside, monkeypatch, check
+):
+    monkeypatch.setattr(sandbox, "detect", lambda: ("none", "of the test"))
+    project.write("test.sh", "unset PYTHONPATH\nshop-test\n")
+    install(project, outside)
+    monkeypatch.setenv("PATH", f"{outside}/bin:{os.defpath}")
+    check = json.dumps(check.format(outside=outside, checkout=project.path))
+    body = f"""const cwd = await worktree()
+        const fine = await sh('PYTHONPATH=.:$PYTHONPATH shop-test', {{ cwd, check: true }})
+        await sh('echo "not python (" > src/shop/__init__.py', {{ cwd }})
+        try {{ return [fine.code, (await sh({check}, {{ cwd, check: true }})).stdout] }}
+        catch (error) {{ return [fine.code, error.message] }}"""
+    code, told = flow.result(body, allow=["bash"])
+    assert code == 0 and ("SyntaxError" if "compileall" in check else "installed as editable") in told
+
+
 def test_a_linked_program_elsewhere_never_runs_the_checkout(flow, project, means, outside, monkeypatch):
     """As `npm link` leaves."""
     project.write("bin/tool", "#!/bin/sh\necho checkout\n").chmod(0o755)

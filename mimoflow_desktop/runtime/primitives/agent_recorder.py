@@ -182,6 +182,7 @@ class AgentRecorder:
                     run.resources.settings,
                     seconds,
                     one_stream=True,
+                    is_check=True,
                 )
         except Denied as denied:
             raise AgentFailed("check-failed", str(denied)) from None

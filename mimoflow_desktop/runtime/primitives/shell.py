@@ -29,7 +29,9 @@ async def run_sh(call: CallContext) -> CallFinished:
             if options.check:
                 await stack.enter_async_context(call.holding(run.resources.check_slots, command))
                 await stack.enter_async_context(workplace.checking())
-            done = await run_command(command, workplace.workdir, context, run.resources.settings, seconds)
+            done = await run_command(
+                command, workplace.workdir, context, run.resources.settings, seconds, is_check=options.check
+            )
         if options.check:
             workplace.check = check_outcome(command, done, seconds, limit)
     stderr = done.stderr + (f"\nTimed out after {seconds:g} s ({limit})." * done.timed_out)

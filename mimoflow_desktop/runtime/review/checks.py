@@ -50,7 +50,9 @@ class Checker:
         async with self._resources.check_slots:
             self._progress(command)
             try:
-                done = await run_command(command, place, host, settings, seconds, one_stream=True)
+                done = await run_command(
+                    command, place, host, settings, seconds, one_stream=True, is_check=True
+                )
             except Denied as denied:
                 raise Refused(str(denied)) from None
         return check_outcome(command, done, seconds)

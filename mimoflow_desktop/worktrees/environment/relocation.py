@@ -51,6 +51,12 @@ class Relocation:
                     found[name] = self.worktree / target.relative_to(self.checkout)
         return found
 
+    def is_installed_in(self, environment: Path) -> bool:
+        """Whether a Python environment has an editable install that leads to the checkout."""
+        sites = (*environment.glob("lib/python*/site-packages"), environment / "Lib/site-packages")
+        files = (file for site in sites for name in ("*.pth", "_*editable*.py") for file in site.glob(name))
+        return any(self._mention.search(file.read_bytes().replace(b"\\\\", b"\\")) for file in files)
+
     def _replace(self, content: bytes) -> bytes:
         return self._mention.sub(lambda _: self._new, content)
 

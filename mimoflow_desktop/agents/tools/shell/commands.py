@@ -58,6 +58,7 @@ async def run_command(
     temp: TempFolder | None = None,
     outside_sandbox: bool = False,
     one_stream: bool = False,
+    is_check: bool = False,
 ) -> Completed:
     """Raises Denied. Without `temp` the command has a temporary folder to itself."""
     command = well_formed(command)
@@ -83,7 +84,10 @@ async def run_command(
                 worktree_git.pass_over(place, found.secrets, wrapper, env)
             elif leaves_sandbox:
                 worktree_git.reset_settings(place)
-            return [*wrapper, environment.shell(), "-c", command], env
+            text = (
+                python_tools.unconfined_check(command, place, env) if is_check and not sandboxed else command
+            )
+            return [*wrapper, environment.shell(), "-c", text], env
 
         argv, env = await cancellable(prepare)
         await host.before_change(beyond_root=not sandboxed or (bool(added) and not place.read_only))
