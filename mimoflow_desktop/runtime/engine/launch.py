@@ -51,6 +51,7 @@ async def first_pass(
     options: RunOptions,
     dry: bool,
 ) -> Driver:
+    """Sets up a new run. What it opens goes on `stack`, to be closed when the pass ends."""
     workspace = await asyncio.to_thread(existing_folder, workspace)
     args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
     options = msgspec.structs.replace(options, model_chosen=bool(options.model))
@@ -59,7 +60,7 @@ async def first_pass(
     started.head, started.dry = await cancellable(head_of, workspace), dry
     view = RunView(secrets.token_hex(5), started)
     if not dry:
-        await own(stack, view.id)
+        await take_ownership(stack, view.id)
     recorder = Recorder(view, Journal(), None if dry else resources.store.runs)
     recorder.add(started)
     return Driver(RunContext(resources, recorder, started), root)
@@ -94,7 +95,7 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
 async def checked_options(
     resources: Resources, script: Script, workspace: Path, options: RunOptions, dry: bool
 ) -> RunOptions:
-    """With the run's model filled in and proved usable."""
+    """The options, with the run's model filled in and proved usable."""
     resources.settings.limits.but(options.limits)
     rules = rules_of(options, resources.settings, workspace)
     own, default = resources.models.resolve(script.meta.model), resources.settings.models.default
@@ -131,6 +132,7 @@ async def start_script(
     options: RunOptions,
     dry: bool,
 ) -> tuple[RunningScript, RunOptions]:
+    """Compiles the run's script in its process, and checks the options against it."""
     closer = await stack.enter_async_context(AsyncExitStack())
     process = await closer.enter_async_context(
         running_script(script, resources.settings.limits.but(options.limits))
@@ -139,7 +141,8 @@ async def start_script(
     return RunningScript(Scope(0, script, workspace, options.model), process, closer), options
 
 
-async def own(stack: AsyncExitStack, run_id: str) -> None:
+async def take_ownership(stack: AsyncExitStack, run_id: str) -> None:
+    """Takes the run's lock, so that no other process can run it."""
     if not (lock := await asyncio.to_thread(own_run, run_id, LOCK_PATIENCE_S)):
         raise Refused(tr("Run {run} is still running. Wait for it, or cancel it first.", run=run_id))
     stack.callback(lock.release)

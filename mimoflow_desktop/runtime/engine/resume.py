@@ -27,7 +27,7 @@ from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.driver import Driver
-from mimoflow_desktop.runtime.engine.launch import own, start_script, started_event
+from mimoflow_desktop.runtime.engine.launch import start_script, started_event, take_ownership
 from mimoflow_desktop.runtime.engine.workspace import (
     current_workspace,
     head_of,
@@ -70,11 +70,11 @@ class Resumption(Struct, frozen=True):
 async def next_pass(
     resources: Resources, stack: AsyncExitStack, run_id: str, how: Resumption, history: History | None
 ) -> Driver:
-    """Without `history`, this is a preview: it has a view of its own, takes no lock and saves nothing."""
+    """Sets up a resume. Without `history` it is a preview, which takes no lock and saves nothing."""
     if history:
         view = await history.view(run_id)
         was_live, passes = view.status == "running", view.passes
-        await own(stack, run_id)
+        await take_ownership(stack, run_id)
         await history.catch_up(view)
         if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
             raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
@@ -83,10 +83,8 @@ async def next_pass(
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)
     last, options = view.started, how.options or view.options
-    old, workspace = (
-        Path(last.workspace),
-        await cancellable(current_workspace, last, how.workspace, how.known_folders),
-    )
+    old = Path(last.workspace)
+    workspace = await cancellable(current_workspace, last, how.workspace, how.known_folders)
     if workspace != old:  # what the user allowed in this project is stored under its old path
         allow = dict.fromkeys([*options.allow, *resources.settings.project(old).allow])
         options = msgspec.structs.replace(options, allow=list(allow))

@@ -36,7 +36,7 @@ NOT_IN_KEY = frozenset(("label", "phase", "timeoutMs", "timeout_ms", "stallMs", 
 
 
 def call_key(kind: str, folder: str, args: dict[str, Json]) -> str:
-    """Key: the call's kind, folder and arguments as written."""
+    """The hash by which a call finds its record. It is stored, so any change makes users pay again."""
     options = {name: value for name, value in (args.get("options") or {}).items() if name not in NOT_IN_KEY}
     written = msgspec.json.encode([kind, folder, args | {"options": options}], order="sorted")
     return hashlib.blake2b(written, digest_size=16).hexdigest()
@@ -51,7 +51,7 @@ class CallRecord:
     key: str
     first_issued: int
     last_issued: int
-    marked: bool = False
+    marked: bool = False  # it has begun to change files
     retired: int = 0  # its position, once it is stale
     model: str = ""  # one that a person picked for it
     notes: list[str] = field(default_factory=list)  # from a person, and not yet read
@@ -135,7 +135,10 @@ class Journal:
         discarded: Collection[str],
         free_kinds: Collection[str],
     ) -> list[int]:
-        """Reopen: loose ends, agents whose worktree was discarded, and whatever the person picks."""
+        """The calls that a resume runs afresh: loose ends, discarded worktrees' agents, and those picked.
+
+        A loose end is a failure or a free call that finished after the last call of any other sort was made.
+        """
         records = [record for record in self.records.values() if not record.retired]
         loose = {
             record
@@ -169,7 +172,7 @@ class Replay:
         self._now_ms, self._spent, self._seeds = epoch_ms, 0, random.Random(seed)
 
     def issue(self, issued: CallIssued) -> CallRecord:
-        """Claim: the oldest unclaimed record with this key that is not stale, or else a new one."""
+        """Gives a call the oldest unclaimed record with its key that is not stale, or else a new one."""
         candidates, stale = self._unclaimed[issued.key], []
         while candidates and candidates[0].first_issued < self._changed_until:
             stale.append(candidates.popleft().id)
@@ -196,7 +199,7 @@ class Replay:
         self._awaited.discard(record.id)
 
     def deliver(self) -> CallFinished | None:
-        """Order and Time: the earliest finished result that is awaited. Ask when all scripts are idle."""
+        """The earliest finished result that a script awaits. It sets the clock. Ask when all are idle."""
         while self._results:
             record = self._journal.records[heapq.heappop(self._results)[1]]
             if record.id in self._awaited and (finished := record.finished):
@@ -219,7 +222,7 @@ class Replay:
         return Moment(self._now_ms, self._seeds.getrandbits(32), self._spent)
 
     def before_change(self, record: CallRecord) -> None:
-        """Staleness: store what this emits before the call changes anything."""
+        """Retires all unclaimed records. Store what this emits before the call changes anything."""
         unclaimed = self.unclaimed()
         self._unclaimed.clear()
         if unclaimed or not record.marked:
