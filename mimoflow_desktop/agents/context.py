@@ -1,10 +1,8 @@
 """What of a conversation the model is sent, and how it is cut down when the window fills."""
 
-import msgspec
-
 from mimoflow_desktop.agents import prompts
+from mimoflow_desktop.agents.models.context_window import BYTES_PER_TOKEN, as_plain_text, can_shrink, tokens
 from mimoflow_desktop.core.conversation import (
-    IMAGE_TOKENS,
     Briefing,
     Compacted,
     Message,
@@ -15,7 +13,6 @@ from mimoflow_desktop.core.conversation import (
 )
 from mimoflow_desktop.core.values import clip
 
-BYTES_PER_TOKEN = 3  # few for English and code, about right for Chinese
 FULL = 0.85
 RECENT_CHARS = 8000
 
@@ -35,26 +32,6 @@ def in_context(messages: list[Message]) -> list[WireMessage]:
                 places[call.id] = len(sent)
                 sent.append(ToolResult(call.id, prompts.CALL_UNKNOWN, failed=True))
     return sent
-
-
-def tokens(sent: list[WireMessage]) -> int:
-    """The provider's count up to the last reply, and an estimate for the rest."""
-    total = 0
-    for message in reversed(sent):
-        if isinstance(message, Reply) and message.usage.input:
-            return total + message.usage.tokens
-        total += len(as_plain_text(message).encode()) // BYTES_PER_TOKEN
-        total += IMAGE_TOKENS * len(message.images) if isinstance(message, ToolResult) else 0
-    return total
-
-
-def request_tokens(briefing: Briefing, sent: list[WireMessage]) -> int:
-    """As `tokens`, with the briefing too where no reply has counted it yet."""
-    return tokens(sent) + (0 if can_shrink(sent) else len(msgspec.json.encode(briefing)) // BYTES_PER_TOKEN)
-
-
-def can_shrink(sent: list[WireMessage]) -> bool:
-    return any(isinstance(message, Reply) for message in sent)
 
 
 def is_full(sent: list[WireMessage], window: int | None) -> bool:
@@ -85,14 +62,3 @@ def _fair_share(sizes: list[int], total: int) -> int:
             return max(200, total // (len(sizes) - at))
         total -= size
     return max(sizes)
-
-
-def as_plain_text(message: WireMessage) -> str:
-    match message:
-        case Reply():
-            calls = "".join(f"\n[calls {call.name}] {call.arguments}" for call in message.calls)
-            return f"[agent] {message.text}{calls}"
-        case ToolResult():
-            return f"[{'error' if message.failed else 'result'}] {message.text}"
-        case Prompt():
-            return f"[told] {message.text}"

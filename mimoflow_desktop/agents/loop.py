@@ -11,6 +11,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.agents import context, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
+from mimoflow_desktop.agents.models.context_window import can_shrink, tokens
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.recovery import OutcomeUnknown, recover_result
@@ -111,7 +112,7 @@ class Agent:
         try:
             reply = await self._ask(self.briefing, context.in_context(self.messages), self._constraint())
         except Overflow:
-            if not context.can_shrink(context.in_context(self.messages)):
+            if not can_shrink(context.in_context(self.messages)):
                 raise
             constraint = self._constraint()
             await self._compact()
@@ -135,7 +136,7 @@ class Agent:
 
     async def _compact(self) -> None:
         sent = context.in_context(self.messages)
-        used = context.tokens(sent)
+        used = tokens(sent)
         room = min(used, self.model.window or used) * 2 // 3
         try:
             notes = await self._ask(*context.summary_request(sent, room))
@@ -185,7 +186,7 @@ class Agent:
         if not (started := next(starts, None)):
             return None
         try:
-            result = await asyncio.to_thread(recover_result, started, self.toolbox.place.root)
+            result = await asyncio.to_thread(recover_result, started, self.toolbox.workdir.root)
         except OutcomeUnknown:
             return ToolResult(call.id, prompts.CALL_UNKNOWN, failed=True)
         if result:

@@ -11,7 +11,7 @@ STEP_S = 1.0
 ASLEEP_S = 2.0
 
 
-class Limit:
+class TimeLimit:
     def __init__(self, seconds: float, timeout: asyncio.Timeout) -> None:
         self._seconds = self._left = seconds
         self._timeout = timeout
@@ -59,10 +59,10 @@ class Limit:
 
 
 @asynccontextmanager
-async def time_limit(seconds: float) -> AsyncIterator[Limit]:
+async def time_limit(seconds: float) -> AsyncIterator[TimeLimit]:
     """As `asyncio.timeout`: raises TimeoutError once `seconds` have passed awake."""
     async with asyncio.timeout(None) as timeout:
-        limit = Limit(seconds, timeout)
+        limit = TimeLimit(seconds, timeout)
         try:
             yield limit
         finally:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.agents.outside import rows
+from mimoflow_desktop.agents.models import outside_agents
 from mimoflow_desktop.core.settings import save_setting
 from support.runner import errors
 
@@ -66,7 +66,7 @@ def test_a_crash_on_an_old_node_says_what_to_install(flow):
 def test_npx_fetches_only_the_versions_that_were_tried():
     manual = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
     tried = dict(re.findall(r"\| `acp/(\w+)` .*\| Adapter ([\d.]+) \|", manual))
-    assert {row.id: row.package.rpartition("@")[2] for row in rows.BUILT_IN if row.package} == tried
+    assert {row.id: row.package.rpartition("@")[2] for row in outside_agents.BUILT_IN if row.package} == tried
 
 
 def found_by(flow, agent, source):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.agents.outside import launch, rows
+from mimoflow_desktop.agents.models import outside_agents
+from mimoflow_desktop.agents.outside import launch
 from mimoflow_desktop.agents.permissions import sandbox
 from support.runner import errors
 
@@ -67,7 +68,7 @@ def test_its_settings_stay_frozen_in_a_folder_that_the_user_moved(monkeypatch, t
     for name, file in (("CLAUDE_CONFIG_DIR", "settings.json"), ("CODEX_HOME", "config.toml")):
         monkeypatch.setenv(name, str(tmp_path))
         (tmp_path / file).touch()
-    frozen = [path.name for row in rows.BUILT_IN for path in launch._paths(row.frozen)]
+    frozen = [path.name for row in outside_agents.BUILT_IN for path in launch._paths(row.frozen)]
     assert frozen == ["settings.json", "config.toml"]
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mimoflow_desktop.agents.recordings.params import Params
-from mimoflow_desktop.agents.recordings.reading import Param, Recording, Step, read_recording
+from mimoflow_desktop.agents.recordings.reading import Param, RecordedStep, Recording, read_recording
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings.limits import Limits
@@ -78,7 +78,7 @@ def test_any_header_gives_a_usable_schema(pieces):
 def test_a_recording_reads_back(value, encoding, end):
     written = {"params": None, "steps": [{"Action": "TYPE", "selector": "#名", "value": value, "new": 1}]}
     data = yaml.safe_dump(written, line_break=end).encode(encoding)
-    assert read_recording(data, "r.yaml") == Recording([Step("type", selector="#名", value=value)])
+    assert read_recording(data, "r.yaml") == Recording([RecordedStep("type", selector="#名", value=value)])
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode) | st.binary())
@@ -111,7 +111,7 @@ def test_a_bad_recording_names_the_cause(data, said):
 
 @given(st.text() | st.sampled_from(["{{b}}", "${1}", "'+1+'", "-1.5"]))
 def test_a_parameter_stays_text_everywhere(value):
-    step = Step(
+    step = RecordedStep(
         "extract",
         url="http://x/?q={{a}}",
         value="{{a}}",
@@ -124,7 +124,7 @@ def test_a_parameter_stays_text_everywhere(value):
 
 
 def test_a_parameter_can_be_the_address_or_its_start():
-    step = Step("navigate", url="{{site}}/find?q={{site}}")
+    step = RecordedStep("navigate", url="{{site}}/find?q={{site}}")
     params = Params(Recording([step], params=[Param("site")]), {"site": "http://x:1"})
     assert params.filled(step).url == "http://x:1/find?q=http%3A%2F%2Fx%3A1"
 
@@ -132,6 +132,6 @@ def test_a_parameter_can_be_the_address_or_its_start():
 def test_a_secret_is_masked_however_an_address_spells_it():
     secret = "p@ss w&r%d/李"
     params = Params(Recording([], params=[Param("pin", secret=True)]), {"pin": secret})
-    typed = params.filled(Step("extract", js="{{pin}}")).js
+    typed = params.filled(RecordedStep("extract", js="{{pin}}")).js
     for spelling in (secret, typed, quote_plus(secret), quote(secret, safe="@/"), quote(secret).lower()):
         assert params.masked(f"?pin={spelling}&a") == "?pin=***&a"

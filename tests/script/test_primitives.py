@@ -1,6 +1,6 @@
 import pytest
 
-from mimoflow_desktop.script.execution.protocol import Answer, Call, Dropped, Fault, Log, Phase
+from mimoflow_desktop.script.execution.protocol import Answer, Call, CaughtError, Dropped, Log, Phase
 
 MIMO = 'dialect: "mimo"'
 
@@ -112,12 +112,12 @@ def test_a_throw_becomes_null_and_a_fault(run):
         "await pipeline([1], () => { throw 'text' }, () => 'ran')]"
     )
     assert outcome.value == [[None, 1], [None]]
-    assert outcome.of(Fault) == [Fault("w.js:2:43: Error: boom"), Fault("w.js:3:35: text")]
+    assert outcome.of(CaughtError) == [CaughtError("w.js:2:43: Error: boom"), CaughtError("w.js:3:35: text")]
 
 
 def test_the_mimo_dialect(run):
     outcome = run("return parallel([() => { throw new Error('boom') }, () => readFile('bad')])", meta=MIMO)
-    assert outcome.error.endswith("Error: boom") and not outcome.of(Fault)
+    assert outcome.error.endswith("Error: boom") and not outcome.of(CaughtError)
     assert run("return pipeline([1], () => null, agent)", meta=MIMO).value == ["null"]
 
 
@@ -195,7 +195,7 @@ def test_timers(run):
     assert outcome.value == ["tick", "tick"]
     assert [call.args["ms"] for call in outcome.of(Call)] == [5, 0, 7, 7, 2**31 - 1]
     assert outcome.of(Dropped) == [Dropped(1), Dropped(5)]
-    assert outcome.of(Fault) == [Fault("w.js:5:38: Error: late")]
+    assert outcome.of(CaughtError) == [CaughtError("w.js:5:38: Error: late")]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_timers(run):
 )
 def test_an_unhandled_rejection_is_a_fault(run, body):
     outcome = run(f";{body}\nreturn agent('a')")
-    (fault,) = outcome.of(Fault)
+    (fault,) = outcome.of(CaughtError)
     assert outcome.value == "a"
     assert fault.text.startswith("w.js:2:") and "Unhandled rejection: Error: outside" in fault.text
 
@@ -227,4 +227,4 @@ def test_a_rejection_that_is_handled_however_late_is_no_fault(run):
         await Promise.race([agent('a'), bad()])
         return agent('b')
     """)
-    assert (outcome.value, outcome.of(Fault)) == ("b", [])
+    assert (outcome.value, outcome.of(CaughtError)) == ("b", [])

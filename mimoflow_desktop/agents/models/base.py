@@ -42,6 +42,8 @@ class Reserved(Protocol):
 
 
 class Listener(Protocol):
+    """The run, as a model sees it during a request: it shows the stream, and holds the cap."""
+
     def reserve(self, estimate: Estimate) -> AbstractAsyncContextManager[Reserved]:
         """Wraps each try at a request. It waits until the run's spending cap has room for it."""
 
@@ -80,4 +82,4 @@ class Model(Protocol):
         """The tokens of conversation that fit beside a reply, as far as is known by now."""
 
     async def reply(self, request: Request, listener: Listener) -> Reply:
-        """One whole turn, with its cost. Rides out passing faults. Raises ModelFailed or NeedsPerson."""
+        """One whole turn, with its cost, after any retries. Raises ModelFailed or NeedsPerson."""

@@ -11,11 +11,10 @@ from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.listing import setting_for
 from mimoflow_desktop.agents.models.local import files
 from mimoflow_desktop.agents.models.local.server import LocalModel, LocalServer
+from mimoflow_desktop.agents.models.outside_agents import OutsideModel, command_of, installed, outside_agents
 from mimoflow_desktop.agents.models.providers import address_of, headers_of, providers, split_name
 from mimoflow_desktop.agents.models.served import ServedModel, connect
 from mimoflow_desktop.agents.models.wires.history import Target
-from mimoflow_desktop.agents.outside.model import OutsideModel, installed, installed_command
-from mimoflow_desktop.agents.outside.rows import rows as outside_rows
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.model_info import ModelFinding, ModelInfo
@@ -48,7 +47,7 @@ class Models:
         groups = {group.strip().lower(): model for group, model in settings.groups.items()}
         word = (name or "").strip().lower()
         provider, model = split_name(groups.get(word) or groups.get(GROUP_OF.get(word, "")) or name or "")
-        if (outside := f"{provider}/{model.lower()}") in outside_rows(settings):
+        if (outside := f"{provider}/{model.lower()}") in outside_agents(settings):
             return outside
         return f"{provider}/{model}" if model and provider in providers(settings) else None
 
@@ -99,7 +98,7 @@ class Models:
         settings = self._settings().models
         rows = providers(settings)
         if not (name := self.resolve(given)):
-            known, outside = ", ".join(rows), ", ".join(outside_rows(settings))
+            known, outside = ", ".join(rows), ", ".join(outside_agents(settings))
             raise Refused(
                 tr(
                     "“{given}” names no model. Write provider/model, where the provider is one of "
@@ -110,8 +109,8 @@ class Models:
                     outside=outside,
                 )
             )
-        if row := outside_rows(settings).get(name):
-            command = await asyncio.to_thread(installed_command, row, self._settings())
+        if row := outside_agents(settings).get(name):
+            command = await asyncio.to_thread(command_of, row)
             return OutsideModel(row, command, self._seats_of(name, row.seats))
         provider_id, model = split_name(name)
         provider = rows[provider_id]

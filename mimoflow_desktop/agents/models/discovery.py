@@ -19,9 +19,9 @@ from mimoflow_desktop.agents.models.credentials import (
     variable_in_use,
 )
 from mimoflow_desktop.agents.models.listing import ASK_S, Listed, NoListThere, ask_for_models, described
+from mimoflow_desktop.agents.models.outside_agents import installed
 from mimoflow_desktop.agents.models.provider_rows import LM_STUDIO, Provider
 from mimoflow_desktop.agents.models.providers import address_of, address_variable, providers, split_name
-from mimoflow_desktop.agents.outside.model import installed
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr

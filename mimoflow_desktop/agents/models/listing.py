@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
 from mimoflow_desktop.agents.models import prices
+from mimoflow_desktop.agents.models.context_window import context_of, entries
 from mimoflow_desktop.agents.models.credentials import KeyCommand
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.agents.models.providers import headers_of
 from mimoflow_desktop.agents.models.served import connect
-from mimoflow_desktop.agents.models.windows import context_of, entries
 from mimoflow_desktop.agents.models.wires import WIRES
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import Refused

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 from mimoflow_desktop.agents.models.base import Listener
+from mimoflow_desktop.agents.models.context_window import context_of, entries
 from mimoflow_desktop.agents.models.faults import Fault
-from mimoflow_desktop.agents.models.windows import context_of, entries
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Wait
 

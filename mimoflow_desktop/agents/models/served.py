@@ -1,4 +1,4 @@
-"""A model behind an HTTP server: one turn, through whatever weather."""
+"""A model behind an HTTP server. It retries a request until it is answered or cannot succeed."""
 
 import asyncio
 import logging
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.context import request_tokens
-from mimoflow_desktop.agents.models import ollama, windows
+from mimoflow_desktop.agents.models import context_window, ollama
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Overflow, Request
+from mimoflow_desktop.agents.models.context_window import request_tokens
 from mimoflow_desktop.agents.models.credentials import KeyCommand, variable_in_use
+from mimoflow_desktop.agents.models.fallbacks import without_refused_part
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
-from mimoflow_desktop.agents.models.plainer import without_refused_part
 from mimoflow_desktop.agents.models.prices import Tariff, estimator
 from mimoflow_desktop.agents.models.providers import SHARED_KEY
 from mimoflow_desktop.agents.models.warmup import Warmup
@@ -82,16 +82,16 @@ class ServedModel:
     async def reply(self, request: Request, listener: Listener) -> Reply:
         with self._limiter.in_use():
             if self._warmup is None:
-                return await self._persist(request, listener, lambda: None)
+                return await self._send_until_answered(request, listener, lambda: None)
             async with self._warmup.turn(request, listener) as (request, begun):
-                return await self._persist(request, listener, begun)
+                return await self._send_until_answered(request, listener, begun)
 
     async def reachable(self) -> bool:
         """Any answer but a fault of the moment will do: a refusal is for the resumed run to explain."""
         if self._limiter.held_seconds:
             return False
         try:
-            async with time_limit(windows.ASK_S):
+            async with time_limit(context_window.ASK_S):
                 await self._connection.fetch(self._wire.models_path)
         except Fault as fault:
             return fault.kind not in STRIKES
@@ -104,7 +104,9 @@ class ServedModel:
             self._asking.cancel()
             await asyncio.wait([self._asking])
 
-    async def _persist(self, request: Request, listener: Listener, begun: Callable[[], None]) -> Reply:
+    async def _send_until_answered(
+        self, request: Request, listener: Listener, begun: Callable[[], None]
+    ) -> Reply:
         limiter = self._limiter
         failures = strikes = 0
         successes, target = limiter.successes, self._target
@@ -117,7 +119,7 @@ class ServedModel:
                 started = time.monotonic()
                 try:
                     listener.checkpoint(spending=True)  # the cap may have been reached during the wait
-                    await self._try(request, target, listener, turn, begun)
+                    await self._send(request, target, listener, turn, begun)
                 except asyncio.CancelledError:
                     if turn.usage:  # a timeout, skip or cancel does not make it free
                         listener.restart(self._priced(turn.usage))
@@ -143,11 +145,11 @@ class ServedModel:
 
             if turn.begun:
                 listener.restart(self._priced(turn.usage) if turn.usage else None)
-            if fault.kind == "rejected" and (plainer := without_refused_part(request, target, str(fault))):
-                request, target = plainer
+            if fault.kind == "rejected" and (simpler := without_refused_part(request, target, str(fault))):
+                request, target = simpler
                 continue
             if fault.kind not in STRIKES:
-                raise self._verdict(fault)
+                raise self._final_error(fault)
             # The local server is known to be up, and has no other request to prove it.
             strikes += bool(failures and (limiter.successes > successes or self._provider.id == "local"))
             failures, successes = failures + 1, limiter.successes
@@ -171,7 +173,7 @@ class ServedModel:
             refuses_stream_options=accepted.refuses_stream_options or self._target.refuses_stream_options,
         )
 
-    async def _try(
+    async def _send(
         self,
         request: Request,
         target: Target,
@@ -208,7 +210,7 @@ class ServedModel:
         context = await ollama.loaded_context(self._connection, self._target.model, listener)
         if context:
             self._context = context
-            if (tokens := windows.generous_count(request)) > context:
+            if (tokens := context_window.generous_count(request)) > context:
                 raise Fault(
                     "overflow",
                     tr(
@@ -262,13 +264,15 @@ class ServedModel:
         return replace(reply, usage=usage, model=self.name, seconds=seconds)
 
     async def _ask_context(self) -> None:
-        listed = await windows.listed_context(self._connection, self._wire.models_path, self._target.model)
+        listed = await context_window.listed_context(
+            self._connection, self._wire.models_path, self._target.model
+        )
         self._context = self._context or listed
 
     def _priced(self, usage: Usage) -> Usage:
         return replace(usage, cost=self._tariff(usage) if self._tariff else None)
 
-    def _verdict(self, fault: Fault) -> Exception:
+    def _final_error(self, fault: Fault) -> Exception:
         told, provider = self._told(fault), self._provider
         if fault.kind == "bad-key":
             if self._connection.key_command:

@@ -13,7 +13,7 @@ from acp import PROTOCOL_VERSION, RequestError
 from acp.connection import Connection
 
 from mimoflow_desktop.agents.models.base import ModelFailed
-from mimoflow_desktop.agents.outside.rows import Row
+from mimoflow_desktop.agents.models.outside_agents import OutsideAgent
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
@@ -51,7 +51,7 @@ class AcpConnection:
 
     def __init__(
         self,
-        row: Row,
+        row: OutsideAgent,
         process: asyncio.subprocess.Process,
         notify: Callable[[SessionUpdate | PermissionQuestion], None],
     ) -> None:
@@ -139,7 +139,7 @@ class AcpConnection:
             self._stderr = (self._stderr + piece)[-STDERR_BYTES:]
 
 
-def _explained(error: RequestError, row: Row) -> NeedsPerson | ModelFailed:
+def _explained(error: RequestError, row: OutsideAgent) -> NeedsPerson | ModelFailed:
     said = well_formed(one_line(f"{error} {json.dumps(error.data) if error.data else ''}", 400))
     if error.code == RequestError.quota_exceeded().code or USED_UP.search(said):
         message = tr(
@@ -158,7 +158,7 @@ def _explained(error: RequestError, row: Row) -> NeedsPerson | ModelFailed:
 
 @asynccontextmanager
 async def connected(
-    row: Row,
+    row: OutsideAgent,
     argv: list[str],
     env: dict[str, str],
     folder: Path,

@@ -10,13 +10,13 @@ from string import Template
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.models.outside_agents import OutsideModel
 from mimoflow_desktop.agents.outside.connection import (
     AcpConnection,
     PermissionQuestion,
     SessionUpdate,
     connected,
 )
-from mimoflow_desktop.agents.outside.model import OutsideModel
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.shell import caches, confinement, environment, worktree_environment
@@ -45,41 +45,43 @@ async def launched(
     notify: Callable[[SessionUpdate | PermissionQuestion], None],
 ) -> AsyncIterator[AcpConnection]:
     """`server` lends it our tools. Raises Denied, OSError or ValueError."""
-    place, argv, found = call.place, model.command, confinement.Survey()
-    await worktree_environment.prepare(place, call.host, sandboxed=sandboxed)
+    workdir, argv, found = call.workdir, model.command, confinement.Survey()
+    await worktree_environment.prepare(workdir, call.context, sandboxed=sandboxed)
     temp = await asyncio.to_thread(call.temp.make)
     if sandboxed:
-        found = await confinement.survey_for(place, call.host)
-        argv = [*await asyncio.to_thread(_sandbox_wrapper, model, place, found, temp), *argv]
-    env = await cancellable(_variables, model, place, temp, call.settings())
-    env |= await cancellable(prepare, model.row, server, place.project)
+        found = await confinement.survey_for(workdir, call.context)
+        argv = [*await asyncio.to_thread(_sandbox_wrapper, model, workdir, found, temp), *argv]
+    env = await cancellable(_variables, model, workdir, temp, call.settings())
+    env |= await cancellable(prepare, model.row, server, workdir.project)
     try:
-        async with connected(model.row, argv, env, _start_folder(model, place, temp), notify) as acp:
+        async with connected(model.row, argv, env, _start_folder(model, workdir, temp), notify) as acp:
             yield acp
     finally:
-        confinement.undo_redirects(found, place)
+        confinement.undo_redirects(found, workdir)
 
 
-def _start_folder(model: OutsideModel, place: WorkDir, temp: Path) -> Path:
+def _start_folder(model: OutsideModel, workdir: WorkDir, temp: Path) -> Path:
     """In the project, `npx` would run whatever its `node_modules` or `.npmrc` offers under that name."""
-    return temp if Path(model.command[0]).stem.lower() == "npx" else place.folder
+    return temp if Path(model.command[0]).stem.lower() == "npx" else workdir.folder
 
 
-def _sandbox_wrapper(model: OutsideModel, place: WorkDir, found: confinement.Survey, temp: Path) -> list[str]:
+def _sandbox_wrapper(
+    model: OutsideModel, workdir: WorkDir, found: confinement.Survey, temp: Path
+) -> list[str]:
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
-    plan = confinement.plan_for(place, found, temp, [], network=True)
+    plan = confinement.plan_for(workdir, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
-    named = (folder / name for folder in up_to_repository(place.folder) for name in model.row.hidden)
+    named = (folder / name for folder in up_to_repository(workdir.folder) for name in model.row.hidden)
     hidden = [*plan.hidden, *(path.resolve() for path in named if path.exists())]
     plan = replace(
         plan,
-        folder=_start_folder(model, place, temp),
+        folder=_start_folder(model, workdir, temp),
         writable=plan.writable + state,
         frozen=plan.frozen + _paths(model.row.frozen),
         hidden=[path for path in hidden if not any(path.is_relative_to(own) for own in state)],
         visible=plan.visible + _needed_from_tmp(model),
     )
-    return sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
+    return sandbox.wrapper(worktree_environment.replace_checkout(workdir, plan))
 
 
 def _needed_from_tmp(model: OutsideModel) -> list[Path]:
@@ -99,12 +101,12 @@ def _installation(program: Path) -> Path:
     return program if folder == sandbox.TMP else folder
 
 
-def _variables(model: OutsideModel, place: WorkDir, temp: Path, settings: Settings) -> dict[str, str]:
+def _variables(model: OutsideModel, workdir: WorkDir, temp: Path, settings: Settings) -> dict[str, str]:
     """No key, which would change who is billed, and no address, which would be sent its login. Blocks."""
-    env = environment.for_command(place, temp, settings, sandboxed=True)
+    env = environment.for_command(workdir, temp, settings, sandboxed=True)
     env = {name: env[name] for name in env.keys() - caches.FOLDERS if not name.endswith("_BASE_URL")}
     env |= {name: os.environ[name] for name in (*XDG, *model.row.pass_env) if name in os.environ}
-    env |= {"PWD": str(_start_folder(model, place, temp)), "npm_config_cache": str(_cache(model))}
+    env |= {"PWD": str(_start_folder(model, workdir, temp)), "npm_config_cache": str(_cache(model))}
     return env
 
 

@@ -14,8 +14,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from mimoflow_desktop.agents.models.outside_agents import SERVER
 from mimoflow_desktop.agents.outside import relay
-from mimoflow_desktop.agents.outside.rows import SERVER
 from mimoflow_desktop.core.conversation import ToolCall, ToolResult, ToolSpec, new_call_id
 from mimoflow_desktop.core.processes import python_child
 from mimoflow_desktop.core.values import Json

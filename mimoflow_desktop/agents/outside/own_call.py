@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 
-from mimoflow_desktop.agents.outside.rows import FILE_TOOLS, SERVER
+from mimoflow_desktop.agents.models.outside_agents import FILE_TOOLS, SERVER
 from mimoflow_desktop.agents.tool_aliases import respelled
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.files.content import digest
@@ -107,13 +107,13 @@ class OwnCall:
         named = (part.get(key) for part in parts for key in PATH_KEYS)
         return list(dict.fromkeys(path for path in named if path and isinstance(path, str)))
 
-    def globbed_folders(self, place: WorkDir) -> list[str]:
+    def globbed_folders(self, workdir: WorkDir) -> list[str]:
         """Where a glob's pattern leads, which may be absolute or climb out."""
         pattern = self.input.get("pattern")
         if not isinstance(pattern, str) or self.title.lower().startswith("grep"):
             return []
         fixed = os.path.dirname(re.split(r"[*?[{]", pattern)[0])  # noqa: PTH120  (Path drops a final slash)
-        return [str(place.folder / path / fixed) for path in self.paths() or ["."]] if fixed else []
+        return [str(workdir.folder / path / fixed) for path in self.paths() or ["."]] if fixed else []
 
     def as_call(self) -> ToolCall:
         shown = self.input
@@ -121,12 +121,12 @@ class OwnCall:
             shown = shown | {"path": paths[0]}
         return ToolCall(self.id, self.tool or one_line(self.title, 64), json.dumps(shown, ensure_ascii=False))
 
-    def preview_change(self, place: WorkDir) -> str:
+    def preview_change(self, workdir: WorkDir) -> str:
         """The diff of an edit that is still to come, which its result then keeps. Blocks."""
-        self._previewed_change = self._diff(place, upcoming=True)
+        self._previewed_change = self._diff(workdir, upcoming=True)
         return self._previewed_change
 
-    def result(self, place: WorkDir) -> ToolResult:
+    def result(self, workdir: WorkDir) -> ToolResult:
         """Blocks."""
         blocks = (each.get("content") or {} for each in self._fields.get("content", []))
         text = "\n".join(block["text"] for block in blocks if block.get("text"))
@@ -134,14 +134,14 @@ class OwnCall:
         if self._fields.get("status") != "completed":
             said = text or tr("It reported no result.")
             return ToolResult(self.id, said, failed=True, summary=one_line(text))
-        written = (place.folder / each["path"] for each in self._diffs)
+        written = (workdir.folder / each["path"] for each in self._diffs)
         seen = {str(path): digest(path.read_bytes()) for path in written if path.is_file()}
-        return ToolResult(self.id, text, diff=self._previewed_change or self._diff(place), seen=seen)
+        return ToolResult(self.id, text, diff=self._previewed_change or self._diff(workdir), seen=seen)
 
-    def _diff(self, place: WorkDir, *, upcoming: bool = False) -> str:
+    def _diff(self, workdir: WorkDir, *, upcoming: bool = False) -> str:
         diffs = []
         for each in self._diffs:
-            path = place.folder / each["path"]
+            path = workdir.folder / each["path"]
             old = (each.get("oldText") or "").encode()
             new = (each.get("newText") or "").encode()
             # Agents report only the text that they replace, so an upcoming change is tried on its file.
@@ -149,5 +149,5 @@ class OwnCall:
                 if old:
                     new = whole.replace(old, new, -1 if self.input.get("replace_all") else 1)
                 old = whole
-            diffs.append(unified_diff(subject_for(path, place), old or None, new))
+            diffs.append(unified_diff(subject_for(path, workdir), old or None, new))
         return clip("".join(diffs) or as_text(self.input.get("diff", "")), DIFF_CHARACTERS)

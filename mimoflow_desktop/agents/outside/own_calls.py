@@ -4,10 +4,10 @@ import asyncio
 
 from mimoflow_desktop.agents.loop import AgentHost
 from mimoflow_desktop.agents.models.base import ModelFailed
+from mimoflow_desktop.agents.models.outside_agents import OutsideAgent
 from mimoflow_desktop.agents.outside.approval import approve_call, ungranted_edits
 from mimoflow_desktop.agents.outside.own_call import OwnCall
 from mimoflow_desktop.agents.outside.replies import Replies
-from mimoflow_desktop.agents.outside.rows import Row
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
@@ -18,7 +18,7 @@ from mimoflow_desktop.core.values import Json, one_line
 
 class OwnCalls:
     def __init__(
-        self, row: Row, toolbox: Toolbox, host: AgentHost, replies: Replies, sandboxed: bool
+        self, row: OutsideAgent, toolbox: Toolbox, host: AgentHost, replies: Replies, sandboxed: bool
     ) -> None:
         self._row, self._toolbox, self._host = row, toolbox, host
         self._replies, self._sandboxed = replies, sandboxed
@@ -39,12 +39,12 @@ class OwnCalls:
         return self._calls[id]
 
     async def approve(self, own: OwnCall) -> bool:
-        if own.is_borrowed:  # its needs are asked for when it reaches the loop
+        if own.is_borrowed:  # its permissions are asked for when it reaches the loop
             return True
         own.asked = True
-        host = self._host.for_tool(own.as_call())
+        context = self._host.for_tool(own.as_call())
         try:
-            writes = await approve_call(own, self._row, self._toolbox, host)
+            writes = await approve_call(own, self._row, self._toolbox, context)
         except (Denied, ToolFailed, OSError) as denied:
             why = str(denied)
             await self._store_result(
@@ -53,7 +53,7 @@ class OwnCalls:
             return False
         if writes != "nothing":
             await self._store_call(own)
-            await host.before_change(beyond_root=writes == "beyond-root" or not self._sandboxed)
+            await context.before_change(beyond_root=writes == "beyond-root" or not self._sandboxed)
         return True
 
     async def settle(self, own: OwnCall) -> None:
@@ -61,15 +61,15 @@ class OwnCalls:
         if own.edited_unasked:
             await self._settle_unasked_edit(own)
         else:
-            await self._store_result(own, await asyncio.to_thread(own.result, self._toolbox.place))
+            await self._store_result(own, await asyncio.to_thread(own.result, self._toolbox.workdir))
 
     async def _settle_unasked_edit(self, own: OwnCall) -> None:
         """The edit is done. Resume must know of it, and an agent that was trusted to ask goes no further."""
-        place, host = self._toolbox.place, self._host.for_tool(own.as_call())
+        workdir, context = self._toolbox.workdir, self._host.for_tool(own.as_call())
         await self._store_call(own)
-        await host.before_change(beyond_root=not self._sandboxed)
-        await self._store_result(own, await asyncio.to_thread(own.result, place))
-        if paths := await asyncio.to_thread(ungranted_edits, own, place, host):
+        await context.before_change(beyond_root=not self._sandboxed)
+        await self._store_result(own, await asyncio.to_thread(own.result, workdir))
+        if paths := await asyncio.to_thread(ungranted_edits, own, workdir, context):
             message = tr(
                 "{name} changed {paths} without asking, and was stopped. "
                 "Check the change, and set models.outside.{id}.asks to false."

@@ -1,7 +1,7 @@
 """What we ourselves say to an outside agent."""
 
-from mimoflow_desktop.agents.context import as_plain_text
-from mimoflow_desktop.agents.outside.rows import SERVER
+from mimoflow_desktop.agents.models.context_window import as_plain_text
+from mimoflow_desktop.agents.models.outside_agents import SERVER
 from mimoflow_desktop.core.conversation import Reply, WireMessage
 from mimoflow_desktop.core.values import clip
 

@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from mimoflow_desktop.agents.outside.rows import PATIENCE_MS, SERVER, Row
+from mimoflow_desktop.agents.models.outside_agents import PATIENCE_MS, SERVER, OutsideAgent
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.worktrees.git import Git
@@ -15,7 +15,7 @@ from mimoflow_desktop.worktrees.git import Git
 GEMINI_LOGIN = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL")
 
 
-def prepare(row: Row, server: Json, project: Path) -> dict[str, str]:
+def prepare(row: OutsideAgent, server: Json, project: Path) -> dict[str, str]:
     """Gets ready for the agent, and returns the variables to set for it. `server` lends our tools. Blocks."""
     match row.id:
         case "codex":

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from mimoflow_desktop.agents.outside.rows import Row
+from mimoflow_desktop.agents.models.outside_agents import OutsideAgent
 from mimoflow_desktop.core.conversation import Reply, Stop, ToolCall, Usage
 from mimoflow_desktop.core.values import Json
 
@@ -10,7 +10,7 @@ UNKNOWN_USAGE = Usage(cost=None)
 
 
 class Replies:
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: OutsideAgent) -> None:
         self._row = row
         self.meter = UsageMeter(priced=row.reports_cost, reloaded=False)
         self.text: list[str] = []

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents import structured
 from mimoflow_desktop.agents.loop import AgentHost, arguments_of, stop_if_stuck
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Request
+from mimoflow_desktop.agents.models.outside_agents import OutsideModel, reloadable_session
 from mimoflow_desktop.agents.outside import prompts
 from mimoflow_desktop.agents.outside.connection import AcpConnection, PermissionQuestion, SessionUpdate
 from mimoflow_desktop.agents.outside.launch import launched
 from mimoflow_desktop.agents.outside.lending import BorrowedCall, lending
-from mimoflow_desktop.agents.outside.model import OutsideModel, reloadable
 from mimoflow_desktop.agents.outside.own_calls import OwnCalls
 from mimoflow_desktop.agents.outside.replies import UNKNOWN_USAGE, Replies
 from mimoflow_desktop.agents.permissions.requests import Denied
@@ -121,7 +121,9 @@ class Session:
         except (Denied, OSError, ValueError) as error:
             raise ModelFailed(tr("{name} could not start: {error}", name=self.name, error=error)) from None
         with self._reading_its_messages():
-            reloaded = await acp.open(call.place.folder, server, reloadable(self._host.messages, self.name))
+            reloaded = await acp.open(
+                call.workdir.folder, server, reloadable_session(self._host.messages, self.name)
+            )
         self._replies.opened(acp.session if acp.reloads else None, reloaded=reloaded)
         if isinstance(last, Reply) and last.model == self.name and last.calls:
             self._host.restart(UNKNOWN_USAGE)  # its turn was cut short, so it never said all that it used

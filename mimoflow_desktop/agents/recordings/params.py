@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.recordings.reading import Param, Recording, Step
+from mimoflow_desktop.agents.recordings.reading import Param, RecordedStep, Recording
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
@@ -30,7 +30,7 @@ class Params:
             if fallback := (param.secret and os.environ.get(_variable(name))) or param.default:
                 self._values.setdefault(name, fallback)
 
-    def filled(self, step: Step) -> Step:
+    def filled(self, step: RecordedStep) -> RecordedStep:
         verify = replace(step.verify, text=self._fill(step.verify.text), url=self._fill(step.verify.url))
         # A parameter that opens an address is that address, or its start.
         start = found.end() if (found := PLACEHOLDER.match(step.url)) else 0

@@ -11,7 +11,7 @@ from urllib.parse import unquote_plus, urlsplit
 
 from playwright.async_api import BrowserContext, Dialog, Error, FrameLocator, Locator, Page, Position, Request
 
-from mimoflow_desktop.agents.recordings.reading import Step
+from mimoflow_desktop.agents.recordings.reading import RecordedStep
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -46,7 +46,7 @@ class Player:
             raise Refused(tr("The page has closed."))
         return self._context.pages[-1]
 
-    async def play(self, step: Step) -> str:
+    async def play(self, step: RecordedStep) -> str:
         """Gives what a `download` or an `extract` produced. Raises Refused."""
         try:
             async with time_limit(STEP_S):
@@ -66,7 +66,7 @@ class Player:
             return await self.page.screenshot(type="jpeg", quality=80, timeout=5000)
         return None
 
-    async def _act(self, step: Step) -> str:
+    async def _act(self, step: RecordedStep) -> str:
         match step.action:
             case "navigate":
                 await self._settle(QUIET_S, PATIENCE_S)  # what the last click sent must not be cut off
@@ -98,7 +98,7 @@ class Player:
                 return await self._extract(step.js)
         return ""
 
-    async def _find(self, step: Step) -> Locator:
+    async def _find(self, step: RecordedStep) -> Locator:
         start = time.monotonic()
         while (waited := time.monotonic() - start) < FIND_S:
             exact, alike = candidates(self._document(step), step)
@@ -115,26 +115,26 @@ class Player:
             problem = tr("Nothing matched {selector} within {seconds} s.")
         raise Refused(problem.format(selector=step.selector, label=repr(step.label), seconds=f"{FIND_S:g}"))
 
-    def _document(self, step: Step) -> Page | FrameLocator:
+    def _document(self, step: RecordedStep) -> Page | FrameLocator:
         document: Page | FrameLocator = self.page
         for frame in filter(None, step.frame.split(" >>> ")):
             document = document.locator(frame).first.content_frame
         return document
 
-    async def _click(self, step: Step, target: Locator) -> None:
+    async def _click(self, step: RecordedStep, target: Locator) -> None:
         position: Position | None = None
         if (step.click_x or step.click_y) and (box := await target.bounding_box()):
             position = {"x": box["width"] * step.click_x, "y": box["height"] * step.click_y}
         await target.click(position=position)
 
-    async def _upload(self, step: Step, target: Locator) -> None:
+    async def _upload(self, step: RecordedStep, target: Locator) -> None:
         if await target.evaluate("element => element.type === 'file'"):
             return await target.set_input_files(step.value)
         async with self.page.expect_file_chooser() as chooser:
             await self._click(step, target)
         return await (await chooser.value).set_files(step.value)
 
-    async def _download(self, step: Step, target: Locator) -> str:
+    async def _download(self, step: RecordedStep, target: Locator) -> str:
         async with self.page.expect_download() as started:
             await self._click(step, target)
         download = await started.value
@@ -147,7 +147,7 @@ class Player:
         value = await self.page.evaluate(js)
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
-    async def _verify(self, step: Step) -> None:
+    async def _verify(self, step: RecordedStep) -> None:
         wanted = step.verify
 
         async def has_element() -> bool:
@@ -202,7 +202,7 @@ class Player:
         self._active = time.monotonic()
 
 
-def candidates(document: Page | FrameLocator, step: Step) -> tuple[list[Locator], list[Locator]]:
+def candidates(document: Page | FrameLocator, step: RecordedStep) -> tuple[list[Locator], list[Locator]]:
     """The elements that a step may mean, best first: exact matches, and ones that will do if unique."""
     selectors = [step.selector, *(step.anchors.selectors if step.anchors else ())]
     recorded, *others = [document.locator(each.replace(":contains(", ":has-text(")) for each in selectors]

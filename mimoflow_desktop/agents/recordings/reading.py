@@ -22,7 +22,7 @@ class Param(Struct, frozen=True):
     secret: bool = False
 
 
-class Output(Struct, frozen=True):
+class RecordingOutput(Struct, frozen=True):
     name: str
     type: str = "string"
 
@@ -37,7 +37,7 @@ class Anchors(Struct, frozen=True):
     selectors: list[str] = []
 
 
-class Step(Struct, frozen=True):
+class RecordedStep(Struct, frozen=True):
     action: Action
     url: str = ""
     frame: str = ""
@@ -66,10 +66,10 @@ class Step(Struct, frozen=True):
 
 
 class Recording(Struct, frozen=True):
-    steps: list[Step]
+    steps: list[RecordedStep]
     description: str = ""
     params: list[Param] = []
-    outputs: list[Output] = []
+    outputs: list[RecordingOutput] = []
 
 
 class _TextLoader(yaml.BaseLoader):

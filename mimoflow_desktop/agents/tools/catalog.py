@@ -38,12 +38,17 @@ class Tools:
         self._has_sandbox: bool | None = None
 
     async def toolbox(
-        self, place: WorkDir, names: Sequence[str] | None, limits: Limits, host: ToolContext, model: str = ""
+        self,
+        workdir: WorkDir,
+        names: Sequence[str] | None,
+        limits: Limits,
+        context: ToolContext,
+        model: str = "",
     ) -> Toolbox:
         """Without `names`, it has every tool. `model` is the name of the model that will use them."""
         patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
         cleanup = AsyncExitStack()
-        from_servers, problems = await self._mcp_tools(place, list(patterns.values()), host, cleanup)
+        from_servers, problems = await self._mcp_tools(workdir, list(patterns.values()), context, cleanup)
         offered = {tool.spec.name: tool for tool in (*BUILT_IN, *from_servers)}
         chosen: set[str] = set()
         unknown = []
@@ -52,8 +57,8 @@ class Tools:
                 chosen.update(picked)
             else:
                 unknown.append(entry)
-        withheld = {name for name, tool in offered.items() if place.read_only and not tool.reads_only}
-        if place.read_only and "bash" in chosen and await self._can_confine():
+        withheld = {name for name, tool in offered.items() if workdir.read_only and not tool.reads_only}
+        if workdir.read_only and "bash" in chosen and await self._can_confine():
             withheld.remove("bash")
         tools = {name: tool for name, tool in offered.items() if name in chosen and name not in withheld}
         specs = [tool.spec for tool in tools.values()]
@@ -63,7 +68,7 @@ class Tools:
             if prefers_patches(model):
                 specs[specs.index(EDIT.spec)] = APPLY_PATCH.spec
         return Toolbox(
-            tools, specs, withheld, unknown, problems, cleanup, place, limits, self._settings, self._web
+            tools, specs, withheld, unknown, problems, cleanup, workdir, limits, self._settings, self._web
         )
 
     async def close(self) -> None:
@@ -78,7 +83,7 @@ class Tools:
         return self._has_sandbox
 
     async def _mcp_tools(
-        self, place: WorkDir, patterns: list[str], host: ToolContext, cleanup: AsyncExitStack
+        self, workdir: WorkDir, patterns: list[str], context: ToolContext, cleanup: AsyncExitStack
     ) -> tuple[list[Tool], list[str]]:
         """The tools, and why any are missing. Starts only the servers whose tools are wanted."""
         wanted = [pattern.split("__")[1] for pattern in patterns if pattern.startswith("mcp__")]
@@ -87,10 +92,10 @@ class Tools:
         if not wanted:
             return [], []
         settings = self._settings()
-        servers, problems = self._mcp.applying_to(place.project, settings.tools.mcp)
+        servers, problems = self._mcp.applying_to(workdir.project, settings.tools.mcp)
         servers = [server for server in servers if any(fnmatchcase(server.name, each) for each in wanted)]
         tools = []
-        listings = (server.tools(place, host, settings, cleanup) for server in servers)
+        listings = (server.tools(workdir, context, settings, cleanup) for server in servers)
         for outcome in await asyncio.gather(*listings):
             if isinstance(outcome, str):
                 problems.append(outcome)

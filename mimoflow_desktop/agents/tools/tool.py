@@ -23,8 +23,8 @@ class Invocation(Struct, frozen=True):
     """One call of a tool, with everything that the tool may use."""
 
     id: str
-    host: ToolContext
-    place: WorkDir
+    context: ToolContext
+    workdir: WorkDir
     limits: Limits
     settings: Callable[[], Settings]  # they may change while a call waits
     seen: dict[str, str]  # the digest of each file as the agent last saw it

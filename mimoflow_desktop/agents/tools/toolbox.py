@@ -36,7 +36,7 @@ class Toolbox:
     unknown: list[str]  # entries of the agent's list that name no tool
     problems: list[str]  # for the person: why an MCP server's tools are missing
     cleanup: AsyncExitStack  # ends the MCP servers that run for this agent alone
-    place: WorkDir
+    workdir: WorkDir
     limits: Limits
     settings: Callable[[], Settings]
     web: Web
@@ -48,11 +48,11 @@ class Toolbox:
     def has(self, name: str) -> bool:
         return name in self.tools
 
-    def call(self, call_id: str, host: ToolContext) -> Invocation:
+    def call(self, call_id: str, context: ToolContext) -> Invocation:
         return Invocation(
             id=call_id,
-            host=host,
-            place=self.place,
+            context=context,
+            workdir=self.workdir,
             limits=self.limits,
             settings=self.settings,
             seen=self._seen,
@@ -68,9 +68,11 @@ class Toolbox:
     def remember(self, seen: dict[str, str]) -> None:
         self._seen.update(seen)
 
-    async def run(self, call_id: str, name: str, arguments: dict[str, Json], host: ToolContext) -> ToolResult:
+    async def run(
+        self, call_id: str, name: str, arguments: dict[str, Json], context: ToolContext
+    ) -> ToolResult:
         meant = name if name in self.tools else tool_named(name) or name
-        work = self._dispatch(self.call(call_id, host), meant, arguments)
+        work = self._dispatch(self.call(call_id, context), meant, arguments)
         result = await outcome_of(call_id, name, work)
         self.remember(result.seen)
         return msgspec.structs.replace(

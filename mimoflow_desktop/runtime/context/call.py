@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mimoflow_desktop.core.clock import Limit
+from mimoflow_desktop.core.clock import TimeLimit
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.events import CallFinished, WaitChanged
 from mimoflow_desktop.core.slots import Slots
@@ -73,7 +73,7 @@ class CallContext:
     task: asyncio.Task[None] | None = None
     draft: Draft | None = None
     lease: ConcurrencyLease = field(default_factory=ConcurrencyLease)
-    time_limit: Limit | None = None  # an agent's, which stands still while it waits
+    time_limit: TimeLimit | None = None  # an agent's, which stands still while it waits
     changed_worktree: Json = None  # the one that it leaves, as its script sees it
 
     @property

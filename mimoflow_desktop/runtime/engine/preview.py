@@ -5,8 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Literal
 
-from mimoflow_desktop.agents.outside.model import reloadable
-from mimoflow_desktop.agents.outside.rows import is_outside
+from mimoflow_desktop.agents.models.outside_agents import is_outside, reloadable_session
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
@@ -45,7 +44,7 @@ async def preview(resources: Resources, run_id: str, how: Resumption) -> Preview
         model = recorder.journal.records[call].model or recorder.view.agents[call].model
         if fate == "continues" and is_outside(model):
             _, messages = await asyncio.to_thread(stored_attempt, resources.store.runs, run_id, call)
-            fates[call] = fate if reloadable(messages, model) else "restarts"
+            fates[call] = fate if reloadable_session(messages, model) else "restarts"
     kept = [
         recorder.view.agents[call].attempt_usage
         for call, fate in fates.items()

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import UNSET, Struct
 
-from mimoflow_desktop.agents.outside.rows import is_outside
+from mimoflow_desktop.agents.models.outside_agents import is_outside
 from mimoflow_desktop.core.conversation import ToolStarted
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (

@@ -32,8 +32,8 @@ from mimoflow_desktop.script.execution.process import ScriptProcess, running_scr
 from mimoflow_desktop.script.execution.protocol import (
     Answer,
     Call,
+    CaughtError,
     Dropped,
-    Fault,
     Log,
     Phase,
     Returned,
@@ -132,8 +132,8 @@ class Scripts:
                 case Phase():
                     frame.phase = item.title
                     add(PhaseEntered(number, item.title))
-                case Log() | Fault():
-                    add(LineLogged(number, clip(item.text, LOG_CHARS), error=isinstance(item, Fault)))
+                case Log() | CaughtError():
+                    add(LineLogged(number, clip(item.text, LOG_CHARS), error=isinstance(item, CaughtError)))
         if step.end:
             await self._finish(frame, step.end)
 

@@ -16,7 +16,8 @@ from mimoflow_desktop.agents.definitions import (
 )
 from mimoflow_desktop.agents.loop import Agent, AgentFailed
 from mimoflow_desktop.agents.models.base import Estimate, Model, ModelFailed
-from mimoflow_desktop.agents.outside.model import OutsideModel
+from mimoflow_desktop.agents.models.outside_agents import OutsideModel
+from mimoflow_desktop.agents.outside.start import open_session
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.structured import Output
@@ -157,7 +158,7 @@ async def _attempt(call: CallContext, options: AgentOptions, kind: AgentType, ta
             output = None if options.schema is None else Output(options.schema)
             briefing = await _briefing(run, kind, workdir, toolbox, output)
             if isinstance(model, OutsideModel):
-                model = await model.session(toolbox, recorder, output)
+                model = await open_session(model, toolbox, recorder, output)
                 stack.push_async_callback(model.close)
         except StoreError:
             raise

@@ -16,7 +16,7 @@ from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.recordings import browser
 from mimoflow_desktop.agents.recordings.params import Params
-from mimoflow_desktop.agents.recordings.reading import Recording, Step, load_recording
+from mimoflow_desktop.agents.recordings.reading import RecordedStep, Recording, load_recording
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallStarted, MessageRecorded
@@ -60,7 +60,9 @@ class RecordingCall:
             outputs[output.name] = values if output.type == "file[]" else "".join(values[-1:])
         return outputs
 
-    async def _replay(self, recording: Recording, steps: list[Step], params: Params) -> dict[str, list[str]]:
+    async def _replay(
+        self, recording: Recording, steps: list[RecordedStep], params: Params
+    ) -> dict[str, list[str]]:
         if self._call.record.began:
             cut_off = tr(
                 "It was stopped part way, so what it did on the site is unknown. "
@@ -85,7 +87,7 @@ class RecordingCall:
                 produced[step.bind].append(await self._play(player, number, written, step, params))
         return produced
 
-    async def _permitted(self, step: Step, params: Params) -> Step:
+    async def _permitted(self, step: RecordedStep, params: Params) -> RecordedStep:
         """Before the browser opens, so that a refusal never leaves a form half sent."""
         if step.action == "navigate" and step.url != "about:blank":
             if not step.url.lower().startswith(WEB):
@@ -101,7 +103,9 @@ class RecordingCall:
             raise Refused(tr("There is no file to upload at {path}.", path=path))
         return replace(step, value=str(path))
 
-    async def _play(self, player: "Player", number: int, written: Step, step: Step, params: Params) -> str:
+    async def _play(
+        self, player: "Player", number: int, written: RecordedStep, step: RecordedStep, params: Params
+    ) -> str:
         """The record gets the step as `written`, which holds no secret."""
         add, subject = self._run.recorder.add, written.subject
         shown = ToolCall(str(number), step.action, json.dumps({"target": subject}, ensure_ascii=False))

@@ -8,7 +8,7 @@ from typing import Literal, TypeGuard
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.outside.rows import is_outside
+from mimoflow_desktop.agents.models.outside_agents import is_outside
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr

@@ -11,7 +11,7 @@ from mimoflow_desktop.script.analysis.rules.names import name_findings
 from mimoflow_desktop.script.analysis.rules.phases import phase_findings
 from mimoflow_desktop.script.analysis.rules.results import result_findings
 from mimoflow_desktop.script.analysis.rules.schemas import schema_findings
-from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.reading.abandoning import abandonable
@@ -60,7 +60,7 @@ async def checked(source: str, path: str, limits: Limits, vocabulary: Vocabulary
 
 def _lint(script: Script, vocabulary: Vocabulary, names: Names) -> list[Problem]:
     syntax = Syntax(script.source, script.file)
-    usage, declaration = Usage(syntax, vocabulary), meta_declaration(syntax)
+    usage, declaration = NameUsage(syntax, vocabulary), meta_declaration(syntax)
     assert declaration
     meta_node = meta_value(declaration)
     findings = [

@@ -31,7 +31,7 @@ BINDERS = {
 }
 
 
-class Usage:
+class NameUsage:
     def __init__(self, syntax: Syntax, vocabulary: Vocabulary) -> None:
         self.syntax, self.vocabulary = syntax, vocabulary
         self.globals = engine_globals() | set(vocabulary)  # all that a script can use without declaring it

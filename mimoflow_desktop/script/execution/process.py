@@ -21,8 +21,8 @@ from mimoflow_desktop.script.execution.javascript import child
 from mimoflow_desktop.script.execution.protocol import (
     Answer,
     Call,
+    CaughtError,
     Dropped,
-    Fault,
     Log,
     Moment,
     Phase,
@@ -30,9 +30,9 @@ from mimoflow_desktop.script.execution.protocol import (
     Threw,
 )
 from mimoflow_desktop.script.execution.reports import (
-    Failure,
     Item,
     Report,
+    ReportedError,
     explained,
     read_report,
     within_size,
@@ -52,7 +52,7 @@ ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class ScriptProcess:
-    """Whatever the script does wrong comes back as a `Step`, never as an exception."""
+    """A running script. Whatever it does wrong comes back as a `Step`, never as an exception."""
 
     def __init__(
         self, process: asyncio.subprocess.Process, script: Script, body: Body | RubyBody, limits: Limits
@@ -88,11 +88,13 @@ class ScriptProcess:
             report = await self._exchange(line, self._limits.step_seconds + GRACE_S)
         elif "id" in message:
             text = tr("A call's result is over {size} MB (limits.value_mb).")
-            report = Report(end=Failure("error", text.format(size=size)))
+            report = Report(end=ReportedError("error", text.format(size=size)))
         else:
-            report = Report(end=Failure("error", tr("args is over {size} MB (limits.value_mb).", size=size)))
+            report = Report(
+                end=ReportedError("error", tr("args is over {size} MB (limits.value_mb).", size=size))
+            )
         output = [self._placed(item) for item in report.output]
-        if isinstance(report.end, Failure):
+        if isinstance(report.end, ReportedError):
             return Step(output, Threw(self._text(report.end, answered)))
         return Step(output, report.end)
 
@@ -103,17 +105,17 @@ class ScriptProcess:
                 self._process.stdin.write(data)
                 line = await self._process.stdout.readuntil()
         except TimeoutError:
-            return Report(end=Failure("time"))
+            return Report(end=ReportedError("time"))
         except asyncio.IncompleteReadError:
-            return Report(end=Failure("lost"))
+            return Report(end=ReportedError("lost"))
         except asyncio.LimitOverrunError:
-            return Report(end=Failure("memory"))
+            return Report(end=ReportedError("memory"))
         report = read_report(line)
         return within_size(report, self._limits) if len(line) > self._limits.value_mb * MB else report
 
-    def _placed(self, item: Item) -> Call | Dropped | Phase | Log | Fault:
-        if isinstance(item, Failure):
-            return Fault(self._text(item))
+    def _placed(self, item: Item) -> Call | Dropped | Phase | Log | CaughtError:
+        if isinstance(item, ReportedError):
+            return CaughtError(self._text(item))
         if isinstance(item, Call):
             line, column = self._body.position(item.line, item.column, item.kind) or (0, 0)
             item = self._waiting[item.id] = Call(item.id, item.kind, item.args, line, column)
@@ -121,7 +123,7 @@ class ScriptProcess:
             self._waiting.pop(item.id, None)
         return item
 
-    def _text(self, failure: Failure, answered: Call | None = None) -> str:
+    def _text(self, failure: ReportedError, answered: Call | None = None) -> str:
         """`answered` is the call whose result began this step."""
         message = explained(failure, self._limits)
         if failure.cause == "time" and failure.line:
@@ -159,12 +161,12 @@ def check_compiles(script: Script, limits: Limits) -> None:
         )
         report = read_report(done.stdout)
     except subprocess.TimeoutExpired:
-        report = Report(end=Failure("time"))
+        report = Report(end=ReportedError("time"))
     _raise_if_failed(report, script, body, limits)
 
 
 def _raise_if_failed(compiled: Report, script: Script, body: Body | RubyBody, limits: Limits) -> None:
-    if not isinstance(compiled.end, Failure):
+    if not isinstance(compiled.end, ReportedError):
         return
     if compiled.end.cause == "syntax":
         raise body.syntax_error(compiled.end.text)

@@ -54,7 +54,7 @@ class Log(Struct, frozen=True, tag=True):
     text: str
 
 
-class Fault(Struct, frozen=True, tag=True):
+class CaughtError(Struct, frozen=True, tag=True):
     """An error that the script outlived: a thunk that became null, or a rejection nobody handled."""
 
     text: str  # starts "file:line:column: "
@@ -71,5 +71,5 @@ class Threw(Struct, frozen=True, tag=True):
 
 
 class Step(Struct, frozen=True):
-    output: list[Call | Dropped | Phase | Log | Fault] = []
+    output: list[Call | Dropped | Phase | Log | CaughtError] = []
     end: Returned | Threw | None = None

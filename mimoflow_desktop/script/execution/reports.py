@@ -12,7 +12,7 @@ from mimoflow_desktop.script.execution.protocol import Call, Dropped, Log, Phase
 Cause = Literal["error", "syntax", "time", "memory", "null", "stack", "stuck", "lost"]
 
 
-class Failure(Struct, frozen=True, tag=True):
+class ReportedError(Struct, frozen=True, tag="Failure"):
     """An error as a prelude reports it, at its own position. `call` is the primitive that raised it."""
 
     cause: Cause
@@ -22,19 +22,19 @@ class Failure(Struct, frozen=True, tag=True):
     call: str = ""
 
 
-Item = Call | Dropped | Phase | Log | Failure
+Item = Call | Dropped | Phase | Log | ReportedError
 
 
 class Report(Struct, frozen=True):
     output: list[Item] = []
-    end: Returned | Failure | None = None
+    end: Returned | ReportedError | None = None
 
 
 def read_report(line: bytes) -> Report:
     try:
         return msgspec.json.decode(line, type=Report)
     except msgspec.DecodeError:
-        return Report(end=Failure("lost"))
+        return Report(end=ReportedError("lost"))
 
 
 def within_size(report: Report, limits: Limits) -> Report:
@@ -45,16 +45,18 @@ def within_size(report: Report, limits: Limits) -> Report:
     return report
 
 
-def _too_large(item: Item | Returned | None, size: int) -> Failure:
+def _too_large(item: Item | Returned | None, size: int) -> ReportedError:
     if isinstance(item, Call):
         message = tr("What {name}() was given is over {size} MB (limits.value_mb).")
-        return Failure("error", message.format(name=item.kind, size=size), item.line, item.column, item.kind)
+        return ReportedError(
+            "error", message.format(name=item.kind, size=size), item.line, item.column, item.kind
+        )
     if isinstance(item, Returned):
-        return Failure("error", tr("The result is over {size} MB (limits.value_mb).", size=size))
-    return Failure("error", tr("A message is over {size} MB (limits.value_mb).", size=size))
+        return ReportedError("error", tr("The result is over {size} MB (limits.value_mb).", size=size))
+    return ReportedError("error", tr("A message is over {size} MB (limits.value_mb).", size=size))
 
 
-def explained(failure: Failure, limits: Limits) -> str:
+def explained(failure: ReportedError, limits: Limits) -> str:
     match failure.cause:
         case "time":
             return tr(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.models import windows
+from mimoflow_desktop.agents.models import context_window
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Request
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.prices import Tariff
@@ -130,7 +130,7 @@ class LocalServer:
             connection = await asyncio.to_thread(connect, "chat", f"{address}/v1", key)
             stack.push_async_callback(connection.close)
             # llama.cpp gives a model no more than it was trained for.
-            context = await windows.listed_context(connection, "/models", "") or model.context
+            context = await context_window.listed_context(connection, "/models", "") or model.context
             target = replace(model.target, reply_tokens=model.target.reply_tokens or context // 4)
             served = ServedModel(
                 target, connection, Limiter(target.provider.title), None, model.tariff, context

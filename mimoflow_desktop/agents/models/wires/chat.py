@@ -7,15 +7,15 @@ from mimoflow_desktop.agents.models.faults import Fault, fault_from
 from mimoflow_desktop.agents.models.wires.events import DONE
 from mimoflow_desktop.agents.models.wires.history import (
     CACHE_MARK,
-    Said,
+    AssistantTurn,
     Target,
-    Told,
+    UserTurn,
     data_url,
     exchanges,
     split_at_opening,
 )
 from mimoflow_desktop.agents.models.wires.think_tags import ThinkTags
-from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
+from mimoflow_desktop.agents.models.wires.turn import StreamedCall, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
@@ -40,7 +40,7 @@ def body(request: Request, target: Target) -> Json:
     provider, briefing = target.provider, request.briefing
     messages: list[Json] = [{"role": "system", "content": briefing.system}] if briefing.system else []
     for turn in exchanges(request.messages, target):
-        messages += [_said(turn, target)] if isinstance(turn, Said) else _told(turn, target)
+        messages += [_assistant(turn, target)] if isinstance(turn, AssistantTurn) else _user(turn, target)
     if target.marks_cache:
         if request.opening:
             task = messages[1 if briefing.system else 0]
@@ -72,7 +72,7 @@ def body(request: Request, target: Target) -> Json:
     return body
 
 
-def _said(turn: Said, target: Target) -> Json:
+def _assistant(turn: AssistantTurn, target: Target) -> Json:
     message: Json = {"role": "assistant", "content": turn.text}
     if target.provider.demands_reasoning:
         message["reasoning_content"] = ""
@@ -91,7 +91,7 @@ def _said(turn: Said, target: Target) -> Json:
     return message
 
 
-def _told(turn: Told, target: Target) -> list[Json]:
+def _user(turn: UserTurn, target: Target) -> list[Json]:
     messages: list[Json] = [
         {"role": "tool", "tool_call_id": result.call_id, "content": result.text} for result in turn.results
     ]
@@ -118,7 +118,7 @@ class ChatTurn(Turn):
         self._finished = False
         self._content = ThinkTags(self.text.fresh.append, self.reasoning.fresh.append)
         self._ends_with_usage = self._thinks_in_parts = False
-        self._by_index: dict[int | None, Call] = {}
+        self._by_index: dict[int | None, StreamedCall] = {}
         self._reasoning_field = ""
         self._details: list[tuple[Json, list[str]]] = []
         self._message_extras: Json = {}
@@ -208,7 +208,7 @@ class ChatTurn(Turn):
         call = self._by_index.get(index)
         # Gemini may leave out the index or the id, or give every call the index 0.
         if call is None or (name and call.name and (call_id != call.id if call_id else _is_whole(call))):
-            call = self._by_index[index] = Call()
+            call = self._by_index[index] = StreamedCall()
             self.calls.append(call)
         call.id, call.name = call.id or call_id or "", call.name or name or ""
         if (arguments := function.get("arguments")) is not None:
@@ -241,7 +241,7 @@ class ChatTurn(Turn):
         return {"message": message, "calls": self._call_extras} if message or self._call_extras else None
 
 
-def _is_whole(call: Call) -> bool:
+def _is_whole(call: StreamedCall) -> bool:
     return not call.id and "".join(call.arguments).rstrip().endswith("}")
 
 

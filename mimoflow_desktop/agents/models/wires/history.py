@@ -56,7 +56,7 @@ class Target(Struct, frozen=True):
         return next((level for level in (nearest, *fallback) if level not in self.refused_efforts), None)
 
 
-class Said(Struct):
+class AssistantTurn(Struct):
     """A model's turn. It has text or calls, and each call's arguments are a JSON object."""
 
     text: str
@@ -64,17 +64,17 @@ class Said(Struct):
     echo: Json
 
 
-class Told(Struct):
+class UserTurn(Struct):
     """Our turn: one result for each call of the turn before, in order, and then any text."""
 
     results: list[ToolResult] = []
     texts: list[str] = []
 
 
-def exchanges(messages: list[WireMessage], target: Target) -> list[Said | Told]:
+def exchanges(messages: list[WireMessage], target: Target) -> list[AssistantTurn | UserTurn]:
     """Turns that alternate, beginning and ending with ours."""
-    told = Told()
-    turns: list[Said | Told] = [told]
+    user = UserTurn()
+    turns: list[AssistantTurn | UserTurn] = [user]
     unanswered: dict[str, int] = {}
     used_ids: set[str] = set()
     for message in messages:
@@ -83,20 +83,20 @@ def exchanges(messages: list[WireMessage], target: Target) -> list[Said | Told]:
             calls = [_sendable(call, _id_form(target, own), used_ids) for call in message.calls]
             echo = message.echo.get(target.provider.wire) if own and isinstance(message.echo, dict) else None
             text = message.text if message.text.strip() else "" if calls else "(no reply)"
-            told = Told([ToolResult(call.id, "This call was not run.", failed=True) for call in calls])
+            user = UserTurn([ToolResult(call.id, "This call was not run.", failed=True) for call in calls])
             unanswered = {call.id: at for at, call in enumerate(message.calls)}
-            turns += [Said(text, calls, echo), told]
+            turns += [AssistantTurn(text, calls, echo), user]
         elif isinstance(message, Prompt) or message.call_id not in unanswered:
             if message.text.strip():
-                told.texts.append(message.text)
+                user.texts.append(message.text)
         else:
             at = unanswered.pop(message.call_id)
             text = message.text if message.text.strip() else "(no output)"
-            told.results[at] = ToolResult(
-                told.results[at].call_id, text, message.failed, images=message.images
+            user.results[at] = ToolResult(
+                user.results[at].call_id, text, message.failed, images=message.images
             )
     for turn in turns:
-        if isinstance(turn, Told) and not turn.results and not turn.texts:
+        if isinstance(turn, UserTurn) and not turn.results and not turn.texts:
             turn.texts.append("Continue.")
     return turns
 

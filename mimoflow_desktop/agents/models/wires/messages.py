@@ -9,13 +9,13 @@ from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
 from mimoflow_desktop.agents.models.wires.history import (
     CACHE_MARK,
-    Said,
+    AssistantTurn,
     Target,
-    Told,
+    UserTurn,
     exchanges,
     split_at_opening,
 )
-from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
+from mimoflow_desktop.agents.models.wires.turn import StreamedCall, Turn, joined
 from mimoflow_desktop.core.conversation import Stop, ToolResult, Usage
 from mimoflow_desktop.core.values import Json, as_text
 
@@ -33,9 +33,9 @@ SMALLEST_BUDGET = 1024
 def body(request: Request, target: Target) -> Json:
     briefing = request.briefing
     messages = [
-        {"role": "assistant", "content": _said(turn)}
-        if isinstance(turn, Said)
-        else {"role": "user", "content": _told(turn)}
+        {"role": "assistant", "content": _assistant(turn)}
+        if isinstance(turn, AssistantTurn)
+        else {"role": "user", "content": _user(turn)}
         for turn in exchanges(request.messages, target)
     ]
     if request.opening:
@@ -65,7 +65,7 @@ def body(request: Request, target: Target) -> Json:
     return body
 
 
-def _said(turn: Said) -> list[Json]:
+def _assistant(turn: AssistantTurn) -> list[Json]:
     calls = (
         {"type": "tool_use", "id": call.id, "name": call.name, "input": msgspec.json.decode(call.arguments)}
         for call in turn.calls
@@ -75,7 +75,7 @@ def _said(turn: Said) -> list[Json]:
     return [*filter(None, placed), *calls]
 
 
-def _told(turn: Told) -> list[Json]:
+def _user(turn: UserTurn) -> list[Json]:
     return [*map(_result, turn.results), *({"type": "text", "text": text} for text in turn.texts)]
 
 
@@ -132,7 +132,7 @@ class MessagesTurn(Turn):
     def _start(self, index: int, block: Json) -> None:
         self._blocks[index], self._pieces[index] = block, []
         if block["type"] == "tool_use":
-            self.calls.append(Call(block.get("id"), block.get("name")))
+            self.calls.append(StreamedCall(block.get("id"), block.get("name")))
             self._pieces[index] = self.calls[-1].arguments
         elif block["type"] in ("text", "thinking"):
             self._take_delta(index, {block["type"]: block.get(block["type"])})

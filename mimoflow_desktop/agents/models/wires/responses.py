@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from mimoflow_desktop.agents.models.base import Listener, Request
 from mimoflow_desktop.agents.models.faults import fault_from
 from mimoflow_desktop.agents.models.wires.history import (
-    Said,
+    AssistantTurn,
     Target,
-    Told,
+    UserTurn,
     data_url,
     digest,
     exchanges,
     split_at_opening,
 )
-from mimoflow_desktop.agents.models.wires.turn import Call, Turn, joined
+from mimoflow_desktop.agents.models.wires.turn import StreamedCall, Turn, joined
 from mimoflow_desktop.core.conversation import ToolResult, Usage
 from mimoflow_desktop.core.values import Json
 
@@ -34,7 +34,7 @@ def body(request: Request, target: Target) -> Json:
             system |= CACHE_BREAKPOINT
         items.append({"role": "developer", "content": [system]})
     for turn in exchanges(request.messages, target):
-        items += _said(turn) if isinstance(turn, Said) else _told(turn)
+        items += _assistant(turn) if isinstance(turn, AssistantTurn) else _user(turn)
     if request.opening and version >= CACHE_BREAKPOINTS_FROM:  # earlier models find it by themselves
         task = items[1 if briefing.system else 0]
         block = {"type": "input_text", "text": task["content"]}
@@ -64,7 +64,7 @@ def body(request: Request, target: Target) -> Json:
     return body
 
 
-def _said(turn: Said) -> list[Json]:
+def _assistant(turn: AssistantTurn) -> list[Json]:
     calls = (
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in turn.calls
@@ -78,7 +78,7 @@ def _said(turn: Said) -> list[Json]:
     return [*items, *calls]
 
 
-def _told(turn: Told) -> list[Json]:
+def _user(turn: UserTurn) -> list[Json]:
     return [*map(_result, turn.results), *({"role": "user", "content": text} for text in turn.texts)]
 
 
@@ -92,7 +92,7 @@ class ResponsesTurn(Turn):
     def __init__(self, listener: Listener) -> None:
         super().__init__(listener)
         self._items: list[Json] = []
-        self._calls: dict[int, Call] = {}
+        self._calls: dict[int, StreamedCall] = {}
         self._has_output = False
 
     @property
@@ -139,7 +139,7 @@ class ResponsesTurn(Turn):
         item, index = event["item"], event["output_index"]
         if item["type"] == "function_call":
             if index not in self._calls:
-                self._calls[index] = Call(item.get("call_id"), item.get("name"))
+                self._calls[index] = StreamedCall(item.get("call_id"), item.get("name"))
                 self.calls.append(self._calls[index])
             if item.get("arguments"):
                 self._calls[index].arguments = [item["arguments"]]

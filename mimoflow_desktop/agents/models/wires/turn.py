@@ -15,7 +15,7 @@ def joined(pieces: list[str]) -> str:
     return well_formed("".join(pieces))
 
 
-class Shown:
+class StreamedText:
     """Text that a listener sees grow, in one piece for each read from the network."""
 
     def __init__(self, show: Callable[[str], None]) -> None:
@@ -39,16 +39,18 @@ class Shown:
         return "".join(self._pieces) + joined(self.fresh)
 
 
-class Call:
+class StreamedCall:
     def __init__(self, id: str | None = None, name: str | None = None) -> None:
         self.id, self.name = id or "", name or ""
         self.arguments: list[str] = []
 
 
 class Turn(ABC):
+    """Folds a wire's stream of events into one reply."""
+
     def __init__(self, listener: Listener) -> None:
-        self.text, self.reasoning = Shown(listener.text), Shown(listener.reasoning)
-        self.calls: list[Call] = []
+        self.text, self.reasoning = StreamedText(listener.text), StreamedText(listener.reasoning)
+        self.calls: list[StreamedCall] = []
         self.stop: Stop = "end"
         self.usage: Usage | None = None  # its cost is the provider's own figure, if there is one
         self.begun = False

@@ -22,8 +22,8 @@ async def _bash(call: Invocation, given: BashArguments) -> ToolResult:
     seconds = min(given.timeout if given.timeout > 0 else USUAL_SECONDS, most)
     done = await run_command(
         given.command,
-        call.place,
-        call.host,
+        call.workdir,
+        call.context,
         call.settings(),
         seconds,
         temp=call.temp,
@@ -39,7 +39,7 @@ async def _bash(call: Invocation, given: BashArguments) -> ToolResult:
     else:
         summary = tr("exit {code}", code=done.code)
         ending = f"[Exit code {done.code}]" if done.code or not output else ""
-    if done.code and call.place.read_only:
+    if done.code and call.workdir.read_only:
         ending += " [You are read-only: commands can write only in $TMPDIR.]"
     text = f"{output}\n{ending}".strip("\n")
     return ToolResult(call.id, text, failed=done.code != 0, summary=summary, obstacle=done.obstacle)

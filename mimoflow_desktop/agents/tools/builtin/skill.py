@@ -16,9 +16,9 @@ class SkillArguments(Struct):
 
 
 def _load(call: Invocation, name: str) -> ToolResult:
-    if name and (text := skill_text(name, call.place.project)) is not None:
+    if name and (text := skill_text(name, call.workdir.project)) is not None:
         return ToolResult(call.id, text, summary=tr("loaded"))
-    skills = list_skills(call.place.project)
+    skills = list_skills(call.workdir.project)
     listing = "\n".join(f"{skill.name}: {one_line(skill.description, 300)}" for skill in skills)
     listing = listing or "No skills are installed."
     if name:

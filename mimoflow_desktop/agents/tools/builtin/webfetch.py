@@ -32,10 +32,10 @@ async def fetch(call: Invocation, given: Fetch, characters: int, *, scans: bool 
     http = await call.web.http()
     asked = url = http.address(given.url.strip())
     for _ in range(MOST_REDIRECTS + 1):
-        await call.host.require(PermissionRequest("web", url))
+        await call.context.require(PermissionRequest("web", url))
         private = await http.is_private(url)
         if private:
-            await call.host.require(PermissionRequest("external", url))
+            await call.context.require(PermissionRequest("external", url))
         response = await http.request("GET", url, public_only=not private, headers=ACCEPT)
         if not (300 <= response.status < 400 and response.location):
             break

@@ -28,7 +28,7 @@ async def _search(call: Invocation, given: SearchArguments) -> ToolResult:
     query = " ".join(given.query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise ToolFailed(f"A query has from 1 to {LONGEST_QUERY} characters.")
-    await call.host.require(PermissionRequest("web", SEARCH + query))
+    await call.context.require(PermissionRequest("web", SEARCH + query))
     hits = await _keep_asking(query, call)
     text = "\n\n".join(f"{hit.title}\n{hit.url}\n{hit.snippet}".strip() for hit in hits)
     summary = plural(len(hits), tr("1 result"), tr("{n} results"))
@@ -62,7 +62,7 @@ async def _keep_asking(query: str, call: Invocation) -> list[Hit]:
                 "or choose another service as tools.search in the settings."
             )
             raise NeedsPerson("search", advice.format(problem=problem))
-        with call.host.waiting(Wait("retrying", problem, time.time() + wait)):
+        with call.context.waiting(Wait("retrying", problem, time.time() + wait)):
             await asyncio.sleep(wait)
         silent_s += wait
         step = min(step * 2, LONGEST_WAIT_S)

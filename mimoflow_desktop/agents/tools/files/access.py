@@ -17,21 +17,21 @@ LONGEST_PATH = 4096
 T = TypeVar("T")
 
 
-def subject_for(path: Path, place: WorkDir) -> str:
+def subject_for(path: Path, workdir: WorkDir) -> str:
     """A path as rules see it: from the root if it is inside, so that one rule serves every worktree."""
-    return (path.relative_to(place.root) if path.is_relative_to(place.root) else path).as_posix()
+    return (path.relative_to(workdir.root) if path.is_relative_to(workdir.root) else path).as_posix()
 
 
 async def with_readable(given: str, call: Invocation, use: Callable[[Path], T]) -> T:
     """Raises Denied. Gives `use` the real path once reading it is allowed, on the thread that found it."""
 
     def attempt(granted: PermissionRequest | None) -> T | PermissionRequest:
-        path, need = _to_read(given, call)
-        return use(path) if need is None or need == granted else need
+        path, request = _to_read(given, call)
+        return use(path) if request is None or request == granted else request
 
     outcome = await asyncio.to_thread(attempt, None)
     while isinstance(outcome, PermissionRequest):
-        await call.host.require(outcome)
+        await call.context.require(outcome)
         outcome = await asyncio.to_thread(attempt, outcome)
     return outcome
 
@@ -43,10 +43,10 @@ async def for_reading(given: str, call: Invocation) -> Path:
 
 async def for_writing(given: str, call: Invocation) -> Path:
     """The real path, once going there is allowed. The change itself is still to be approved."""
-    path, need = await asyncio.to_thread(_to_write, given, call)
-    if need:
+    path, request = await asyncio.to_thread(_to_write, given, call)
+    if request:
         try:
-            await call.host.require(need)
+            await call.context.require(request)
         except Denied as denied:
             scratch = await asyncio.to_thread(call.temp.make)
             raise Denied(f"{denied} Scratch files can go in {scratch}.") from None
@@ -55,29 +55,29 @@ async def for_writing(given: str, call: Invocation) -> Path:
 
 async def approve_change(path: Path, diff: str, call: Invocation) -> bool:
     """Raises Denied. Returns whether the change is beyond the root, as `before_change` asks."""
-    inside, scratch = is_within(path, [call.place.root]), _is_scratch(path, call)
-    if not (scratch or (inside and call.place.in_worktree)):
-        await call.host.require(PermissionRequest("edit", subject_for(path, call.place), diff))
+    inside, scratch = is_within(path, [call.workdir.root]), _is_scratch(path, call)
+    if not (scratch or (inside and call.workdir.in_worktree)):
+        await call.context.require(PermissionRequest("edit", subject_for(path, call.workdir), diff))
     return not (inside or scratch)
 
 
 def _to_read(given: str, call: Invocation) -> tuple[Path, PermissionRequest | None]:
-    place = call.place
+    workdir = call.workdir
     named, real = _locate(given, call)
-    inside = is_within(real, (place.root, place.project, *place.readable))
-    is_open = inside or _is_scratch(real, call) or _in_skill(real, place)
+    inside = is_within(real, (workdir.root, workdir.project, *workdir.readable))
+    is_open = inside or _is_scratch(real, call) or _in_skill(real, workdir)
     if is_open and not is_guarded(named, real, writing=False):
         return real, None
-    return real, PermissionRequest("external", subject_for(real, place))
+    return real, PermissionRequest("external", subject_for(real, workdir))
 
 
 def _to_write(given: str, call: Invocation) -> tuple[Path, PermissionRequest | None]:
     named, real = _locate(given, call)
     check_writable(named)
-    inside = is_within(real, [call.place.root])
+    inside = is_within(real, [call.workdir.root])
     if _is_scratch(real, call) or (inside and not is_guarded(named, real, writing=True)):
         return real, None
-    return real, PermissionRequest("external", subject_for(real, call.place))
+    return real, PermissionRequest("external", subject_for(real, call.workdir))
 
 
 def _locate(given: str, call: Invocation) -> tuple[Path, Path]:
@@ -90,7 +90,7 @@ def _locate(given: str, call: Invocation) -> tuple[Path, Path]:
     elif first == "~" and slash:
         named = Path.home() / rest
     else:
-        named = call.place.folder / given
+        named = call.workdir.folder / given
     resolved = os.path.realpath(named)
     real = named if resolved == str(named) else Path(resolved)
     if shows_keys(real):
@@ -102,7 +102,9 @@ def _is_scratch(path: Path, call: Invocation) -> bool:
     return call.temp.path is not None and is_within(path, [call.temp.path])
 
 
-def _in_skill(path: Path, place: WorkDir) -> bool:
+def _in_skill(path: Path, workdir: WorkDir) -> bool:
     """The user's skills refer to files beside them, and are often links to a folder elsewhere."""
-    folders = [folder for scope, folder in definition_folders("skills", place.project) if scope != "project"]
+    folders = [
+        folder for scope, folder in definition_folders("skills", workdir.project) if scope != "project"
+    ]
     return is_within(path, (skill.resolve() for folder in folders for skill in folder.iterdir()))

@@ -84,7 +84,7 @@ async def change_files(call: Invocation, steps: list[FileStep]) -> ToolResult:
     beyond_root = [
         await approve_change(each.path, diff, call) for each, diff in zip(files, diffs, strict=True)
     ]
-    await call.host.before_change(beyond_root=any(beyond_root), files=records)
+    await call.context.before_change(beyond_root=any(beyond_root), files=records)
     done, problem = await to_the_end(lambda: _commit(files, call))
     seen = {
         str(file.path): record.after
@@ -118,7 +118,7 @@ def _propose(steps: list[FileStep], paths: dict[str, Path], call: Invocation) ->
                 raise ToolFailed(f"{step.move_to} exists already, so {step.path} cannot be moved there.")
             target.after, file.after = file.after, None
             target.mode = None if file.before is None else stat.S_IMODE(file.path.stat().st_mode)
-        if file.after is None and (call.place.folder / step.path).is_symlink():
+        if file.after is None and (call.workdir.folder / step.path).is_symlink():
             raise ToolFailed(f"{step.path} is a link. Delete or move it with a command.")
     return sorted(files.values(), key=lambda file: file.after is None)
 
@@ -129,7 +129,7 @@ def _as_it_is(path: Path, given: str, call: Invocation) -> _Proposal:
         raise ToolFailed(STALE.format(path=given))
     if before is not None and not os.access(path, os.W_OK):
         raise ToolFailed(f"{given} is a read-only file.")
-    return _Proposal(path, subject_for(path, call.place), before, before)
+    return _Proposal(path, subject_for(path, call.workdir), before, before)
 
 
 def _changed(step: FileStep, file: _Proposal) -> bytes | None:

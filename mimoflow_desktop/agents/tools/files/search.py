@@ -29,7 +29,7 @@ async def search(
 ) -> tuple[list[str], bool]:
     """The lines about wanted files, and whether there were more."""
     argv = [await asyncio.to_thread(ripgrep), *COMMON, "--path-separator=/", *options]
-    base = folder.relative_to(call.place.folder) if folder.is_relative_to(call.place.folder) else folder
+    base = folder.relative_to(call.workdir.folder) if folder.is_relative_to(call.workdir.folder) else folder
     wanted = functools.lru_cache(1)(wanted)
     lines: list[str] = []
     room = PAGE_CHARACTERS

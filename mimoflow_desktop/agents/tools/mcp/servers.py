@@ -70,7 +70,7 @@ class ManagedServer:
         self._starting = asyncio.Lock()
 
     async def tools(
-        self, place: WorkDir, host: ToolContext, settings: Settings, cleanup: AsyncExitStack
+        self, workdir: WorkDir, context: ToolContext, settings: Settings, cleanup: AsyncExitStack
     ) -> list[Tool] | str:
         """Its tools, or why there are none. The list never changes, so that sibling agents get the same.
 
@@ -78,15 +78,15 @@ class ManagedServer:
         """
         try:
             if not self._approved:
-                await self._approve(host)
+                await self._approve(context)
             if not self._listed:
                 listed = sorted((await self._connect(settings)).tools, key=lambda tool: tool.name)
                 self._listed = self._listed or listed
         except (Denied, ToolFailed) as error:
             return tr("The MCP server {name} is not available: {error}", name=self.name, error=error)
         server = self
-        if place.in_worktree and self._entry.config.command:
-            server = ManagedServer(self.name, self._entry, place.folder)
+        if workdir.in_worktree and self._entry.config.command:
+            server = ManagedServer(self.name, self._entry, workdir.folder)
             cleanup.push_async_callback(server.close)
         return [server._offer(tool) for tool in self._listed]
 
@@ -100,14 +100,14 @@ class ManagedServer:
         spec = ToolSpec(tool_name(self.name, tool.name), description, tool.input_schema)
         return Tool(spec, dict[str, Json], functools.partial(self._call, tool.name, reads_only), reads_only)
 
-    async def _approve(self, host: ToolContext) -> None:
+    async def _approve(self, context: ToolContext) -> None:
         """A refusal stands for a while, or every agent of a fan-out would ask again."""
-        need = self._start_request
+        request = self._start_request
         just_refused = self._refusal and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
-        if just_refused and not host.allows(need):
+        if just_refused and not context.allows(request):
             raise Denied(self._refusal)
         try:
-            await host.require(need)
+            await context.require(request)
         except Denied as denied:
             self._refusal, self._refused_at = str(denied), time.monotonic()
             raise
@@ -147,11 +147,11 @@ class ManagedServer:
         self, tool: str, reads_only: bool, call: Invocation, arguments: dict[str, Json]
     ) -> ToolResult:
         shown = well_formed(json.dumps(arguments, ensure_ascii=False, indent=2))
-        await call.host.require(PermissionRequest("mcp", f"{self.name}/{tool}", diff=shown))
+        await call.context.require(PermissionRequest("mcp", f"{self.name}/{tool}", diff=shown))
         if not self._approved:
-            await self._approve(call.host)
+            await self._approve(call.context)
         connection, seconds = await self._connect(call.settings()), call.limits.command_seconds
-        await call.host.before_change(beyond_root=not reads_only)
+        await call.context.before_change(beyond_root=not reads_only)
         result = await connection.call(call.id, tool, arguments, seconds)
         if result is None:
             connection = await self._connect(call.settings())

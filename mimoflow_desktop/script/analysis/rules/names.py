@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding, misspelt, nearest, quoted
-from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
 from mimoflow_desktop.script.reading.syntax import field
 from mimoflow_desktop.script.vocabulary import Signature
@@ -16,7 +16,7 @@ Names = Mapping[str, Mapping[str, str]]
 MOST_UNDEFINED = 20  # each suggestion compares a name with all the others
 
 
-def name_findings(usage: Usage, names: Names) -> Iterator[Finding]:
+def name_findings(usage: NameUsage, names: Names) -> Iterator[Finding]:
     yield from _undefined(usage)
     for primitive in usage.vocabulary.values():
         for call in usage.calls(primitive.name):
@@ -34,7 +34,7 @@ def name_findings(usage: Usage, names: Names) -> Iterator[Finding]:
             yield from _unlisted(usage, nodes, names[kind], message)
 
 
-def _undefined(usage: Usage) -> Iterator[Finding]:
+def _undefined(usage: NameUsage) -> Iterator[Finding]:
     for name in usage.undeclared()[:MOST_UNDEFINED]:
         defined = (*usage.declared, *sorted(usage.globals))
         alike = [each for each in defined if each[0].lower() == name[0].lower()]
@@ -53,7 +53,7 @@ def _unknown_options(primitive: Signature, given: dict[str, Node]) -> Iterator[F
             yield misspelt(field(entry, "key"), message, nearest(name, unused), written)
 
 
-def _not_isolating(usage: Usage) -> Iterator[Finding]:
+def _not_isolating(usage: NameUsage) -> Iterator[Finding]:
     for node in usage.given_as("isolation", "agent", "skill"):
         word = usage.value(node)
         if isinstance(word, str) and word not in ("", "none", "worktree"):
@@ -61,7 +61,9 @@ def _not_isolating(usage: Usage) -> Iterator[Finding]:
             yield misspelt(node, message, nearest(word, ["worktree"]), quoted)
 
 
-def _unlisted(usage: Usage, nodes: list[Node], known: Mapping[str, str], message: str) -> Iterator[Finding]:
+def _unlisted(
+    usage: NameUsage, nodes: list[Node], known: Mapping[str, str], message: str
+) -> Iterator[Finding]:
     """Paths, source text and `provider/model` are not names."""
     folded = {name.casefold() for name in known}
     for node in nodes:

@@ -9,12 +9,12 @@ from tree_sitter import Node
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding, misspelt, nearest, quoted
 from mimoflow_desktop.script.analysis.rules.results import batch_around
-from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.script.reading.syntax import Edit, field, parts, value_of
 
 
-def phase_findings(usage: Usage, meta: Meta, meta_node: Node) -> Iterator[Finding]:
+def phase_findings(usage: NameUsage, meta: Meta, meta_node: Node) -> Iterator[Finding]:
     yield from _racing(usage)
     if declared := [phase.title for phase in meta.phases]:
         written = [*usage.first_arguments("phase"), *usage.given_as("phase", "agent", "skill")]
@@ -23,7 +23,7 @@ def phase_findings(usage: Usage, meta: Meta, meta_node: Node) -> Iterator[Findin
         yield from _unused(usage, uses, declared, meta_node)
 
 
-def _racing(usage: Usage) -> Iterator[Finding]:
+def _racing(usage: NameUsage) -> Iterator[Finding]:
     for call in usage.calls("phase"):
         if batch := batch_around(call):
             message = tr(
@@ -33,7 +33,9 @@ def _racing(usage: Usage) -> Iterator[Finding]:
             yield Finding(field(call, "function"), message.format(batch=batch))
 
 
-def _undeclared(usage: Usage, uses: list[Node], declared: list[str], meta_node: Node) -> Iterator[Finding]:
+def _undeclared(
+    usage: NameUsage, uses: list[Node], declared: list[str], meta_node: Node
+) -> Iterator[Finding]:
     listed = parts(value_of(meta_node, "phases"))
     for use in uses:
         title = usage.value(use)
@@ -49,7 +51,7 @@ def _undeclared(usage: Usage, uses: list[Node], declared: list[str], meta_node: 
             yield Finding(use, message)
 
 
-def _unused(usage: Usage, uses: list[Node], declared: list[str], meta_node: Node) -> Iterator[Finding]:
+def _unused(usage: NameUsage, uses: list[Node], declared: list[str], meta_node: Node) -> Iterator[Finding]:
     titles = [usage.value(use) for use in uses]
     passed_on = len(usage.uses.get("phase", ())) > len(usage.calls("phase"))
     if UNSET in titles or usage.calls("workflow") or passed_on:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding
-from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.reading.syntax import FUNCTIONS, Edit, ancestors, field, function_around, text
 
 PROMISE_METHODS = {"then", "catch", "finally"}
@@ -16,12 +16,12 @@ NULLABLE = ("agent", "workflow")
 HANDED_ON = {"pair", "object", "array", "template_substitution", "return_statement", "spread_element"}
 
 
-def result_findings(usage: Usage) -> Iterator[Finding]:
+def result_findings(usage: NameUsage) -> Iterator[Finding]:
     yield from _unawaited(usage)
     yield from _unguarded(usage)
 
 
-def _unawaited(usage: Usage) -> Iterator[Finding]:
+def _unawaited(usage: NameUsage) -> Iterator[Finding]:
     for name in (name for name, primitive in usage.vocabulary.items() if primitive.awaited):
         for call in usage.calls(name):
             parent = call.parent or call
@@ -36,7 +36,7 @@ def _unawaited(usage: Usage) -> Iterator[Finding]:
             yield Finding(field(call, "function"), message.format(name=name), fix)
 
 
-def _unguarded(usage: Usage) -> Iterator[Finding]:
+def _unguarded(usage: NameUsage) -> Iterator[Finding]:
     for name in NULLABLE:
         for call in usage.calls(name):
             if not (result := call.parent) or result.type != "await_expression":
@@ -63,7 +63,7 @@ def batch_around(node: Node) -> str | None:
     return None
 
 
-def _uses(usage: Usage, value: Node) -> list[Node]:
+def _uses(usage: NameUsage, value: Node) -> list[Node]:
     """Where a value is used: in place, or through the constant that it is given to."""
     parent = value.parent or value
     name = field(parent, "name")

@@ -8,12 +8,12 @@ from tree_sitter import Node
 from mimoflow_desktop.core import schemas
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.analysis.findings import Finding
-from mimoflow_desktop.script.analysis.usage import Usage
+from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.reading.meta import Meta
 from mimoflow_desktop.script.reading.syntax import value_of
 
 
-def schema_findings(usage: Usage, meta: Meta, meta_node: Node) -> Iterator[Finding]:
+def schema_findings(usage: NameUsage, meta: Meta, meta_node: Node) -> Iterator[Finding]:
     if meta.args is not None and (problem := schemas.schema_problem(meta.args)):
         message = tr("meta.args is not a usable JSON Schema: {problem}", problem=problem)
         yield Finding(value_of(meta_node, "args"), message, severity="error")

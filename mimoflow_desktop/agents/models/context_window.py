@@ -1,13 +1,15 @@
-"""Asks a server how many tokens a model really holds."""
+"""A model's context window: how many tokens its server gives it, and how many a request takes."""
 
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from mimoflow_desktop.agents.models.base import Request
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.conversation import IMAGE_TOKENS, Reply, ToolResult
+from mimoflow_desktop.core.conversation import IMAGE_TOKENS, Briefing, Prompt, Reply, ToolResult, WireMessage
 from mimoflow_desktop.core.values import Json, as_text
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ _CONTEXT_FIELDS = (
 )
 _TOKEN = re.compile(r"[A-Za-z][a-z]{0,5}|\S|\s{2,}|\n")
 MESSAGE_TOKENS = 12
+BYTES_PER_TOKEN = 3  # few for English and code, about right for Chinese
 
 
 async def listed_context(connection: "Connection", path: str, model: str) -> int | None:
@@ -35,6 +38,37 @@ async def listed_context(connection: "Connection", path: str, model: str) -> int
             if entry.get("id") == model or (len(listed) == 1 and "meta" in entry):
                 return context_of(entry)
     return None
+
+
+def tokens(sent: list[WireMessage]) -> int:
+    """A conversation's size: the provider's count up to the last reply, and an estimate for the rest."""
+    total = 0
+    for message in reversed(sent):
+        if isinstance(message, Reply) and message.usage.input:
+            return total + message.usage.tokens
+        total += len(as_plain_text(message).encode()) // BYTES_PER_TOKEN
+        total += IMAGE_TOKENS * len(message.images) if isinstance(message, ToolResult) else 0
+    return total
+
+
+def request_tokens(briefing: Briefing, sent: list[WireMessage]) -> int:
+    """As `tokens`, with the briefing too where no reply has counted it yet."""
+    return tokens(sent) + (0 if can_shrink(sent) else len(msgspec.json.encode(briefing)) // BYTES_PER_TOKEN)
+
+
+def can_shrink(sent: list[WireMessage]) -> bool:
+    return any(isinstance(message, Reply) for message in sent)
+
+
+def as_plain_text(message: WireMessage) -> str:
+    match message:
+        case Reply():
+            calls = "".join(f"\n[calls {call.name}] {call.arguments}" for call in message.calls)
+            return f"[agent] {message.text}{calls}"
+        case ToolResult():
+            return f"[{'error' if message.failed else 'result'}] {message.text}"
+        case Prompt():
+            return f"[told] {message.text}"
 
 
 def generous_count(request: Request) -> int:

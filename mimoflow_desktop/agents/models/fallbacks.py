@@ -27,26 +27,26 @@ def without_refused_part(request: Request, target: Target, complaint: str) -> tu
 
     What holds for all of a model's requests is noted in the target.
     """
-    words, plainer = complaint.lower(), request
+    words, simpler = complaint.lower(), request
     if re.search("stream_options|include_usage", words) and not target.refuses_stream_options:
         return request, replace(target, refuses_stream_options=True)
     if keywords := set(_UNKNOWN_KEYWORD.findall(complaint)):
-        plainer = _with_schemas(request, lambda one: {key: one[key] for key in one if key not in keywords})
+        simpler = _with_schemas(request, lambda one: {key: one[key] for key in one if key not in keywords})
     elif _WANTS_TYPES.search(words):
-        plainer = _with_schemas(request, _typed)
-    if plainer == request and (tool := _refused_mcp_tool(request, complaint)):
+        simpler = _with_schemas(request, _typed)
+    if simpler == request and (tool := _refused_mcp_tool(request, complaint)):
         logging.getLogger(__name__).warning("%s refused the tool %s", target.name, tool.name)
         tools = [each for each in request.briefing.tools if each is not tool]
-        plainer = replace(request, briefing=replace(request.briefing, tools=tools))
-    if plainer != request:
-        return plainer, target
+        simpler = replace(request, briefing=replace(request.briefing, tools=tools))
+    if simpler != request:
+        return simpler, target
     if (effort := target.effort(request.effort)) and re.search("effort|thinking|reasoning", words):
         return request, replace(target, refused_efforts=target.refused_efforts | {effort})
     if request.constrain_to is not None and re.search("response_format|schema|grammar", words):
-        plainer = replace(request, constrain_to=None, briefing=replace(request.briefing, tools=[]))
+        simpler = replace(request, constrain_to=None, briefing=replace(request.briefing, tools=[]))
     elif re.search("image|vision|multimodal", words):
-        plainer = replace(request, messages=list(map(_without_images, request.messages)))
-    return (plainer, target) if plainer != request else None
+        simpler = replace(request, messages=list(map(_without_images, request.messages)))
+    return (simpler, target) if simpler != request else None
 
 
 def _refused_mcp_tool(request: Request, complaint: str) -> ToolSpec | None:

@@ -1,13 +1,18 @@
-"""Outside agents, as rows of data."""
+"""Outside agents as models that a user can name: how each is started, and whether it is installed."""
 
 import json
 import shutil
+from contextlib import suppress
+from dataclasses import dataclass
 
 from msgspec import Struct, structs
 
+from mimoflow_desktop.core.conversation import Message, Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.models import ModelSettings
+from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json
 
 PROVIDER = "acp"
@@ -18,7 +23,7 @@ CLAUDE_TOOLS = [name.title() for name in FILE_TOOLS]
 PATIENCE_MS = 24 * 3600 * 1000
 
 
-class Row(Struct, frozen=True):
+class OutsideAgent(Struct, frozen=True):
     """How to start one outside agent. `docs/outside-agents.md` explains the fields that users can set."""
 
     id: str
@@ -43,7 +48,7 @@ class Row(Struct, frozen=True):
         return f"{PROVIDER}/{self.id}"
 
 
-def _like_opencode(id: str, folder: str) -> Row:
+def _like_opencode(id: str, folder: str) -> OutsideAgent:
     """The rules are an agent's of our own, because those outrank whatever the user's settings allow."""
     rules = {"*": "deny", f"{SERVER}_*": "allow"}
     rules |= dict.fromkeys(("read", "glob", "grep", "edit", "external_directory"), "ask")
@@ -58,7 +63,7 @@ def _like_opencode(id: str, folder: str) -> Row:
         "autoupdate": False,
     }
     prefix = folder.upper()
-    return Row(
+    return OutsideAgent(
         id,
         (id, "acp", "--pure"),
         login=f"{id} auth login",
@@ -70,7 +75,7 @@ def _like_opencode(id: str, folder: str) -> Row:
 
 
 BUILT_IN = (
-    Row(
+    OutsideAgent(
         "claude",
         ("claude-agent-acp",),
         package="@agentclientprotocol/claude-agent-acp@0.117.1",
@@ -95,7 +100,7 @@ BUILT_IN = (
         asks=True,
         reports_cost=True,
     ),
-    Row(
+    OutsideAgent(
         "codex",
         ("codex-acp",),
         package="@agentclientprotocol/codex-acp@2.14.1",
@@ -106,7 +111,7 @@ BUILT_IN = (
         env={"INITIAL_AGENT_MODE": "read-only"},
         own_tools=("write", "edit"),
     ),
-    Row(
+    OutsideAgent(
         "gemini",
         ("gemini", "--acp", "--allowed-mcp-server-names", SERVER),
         login="gemini",
@@ -122,27 +127,27 @@ BUILT_IN = (
 )
 
 
-def rows(settings: ModelSettings) -> dict[str, Row]:
-    """The built-in rows, with the user's changes and additions, by model name."""
+def outside_agents(settings: ModelSettings) -> dict[str, OutsideAgent]:
+    """The built-in ones, with the user's changes and additions, by model name."""
     found = {row.id: row for row in BUILT_IN}
     for id, changes in settings.outside.items():
         id = id.strip().lower()
-        row = found.get(id) or Row(id)
+        row = found.get(id) or OutsideAgent(id)
         given = {field: value for field, value in structs.asdict(changes).items() if value is not None}
         given["env"] = row.env | changes.env
         found[id] = structs.replace(row, **given)
     return {row.name: row for row in found.values()}
 
 
-def command_of(row: Row, path: str | None) -> list[str]:
-    """Runs nothing. Raises Refused where the agent is not installed. Blocks."""
+def command_of(row: OutsideAgent) -> list[str]:
+    """The command that starts the agent. Raises Refused where it is not installed. Blocks."""
     if not row.command:
         message = tr("{name} has no command. Set models.outside.{id}.command in the settings.")
         raise Refused(message.format(name=row.name, id=row.id))
     program, *arguments = row.command
-    if found := shutil.which(program, path=path):
+    if found := shutil.which(program):
         return [found, *arguments]
-    if row.package and shutil.which(row.adapts, path=path) and (npx := shutil.which("npx", path=path)):
+    if row.package and shutil.which(row.adapts) and (npx := shutil.which("npx")):
         return [npx, "--yes", row.package, *arguments]
     if row.package:
         message = tr(
@@ -155,3 +160,40 @@ def command_of(row: Row, path: str | None) -> list[str]:
 
 def is_outside(model: str) -> bool:
     return model.startswith(f"{PROVIDER}/")
+
+
+@dataclass(frozen=True)
+class OutsideModel:
+    """An installed outside agent, before any of its processes starts."""
+
+    row: OutsideAgent
+    command: list[str]
+    seats: Slots
+
+    @property
+    def name(self) -> str:
+        return self.row.name
+
+    @property
+    def priced(self) -> bool:
+        return self.row.reports_cost
+
+    async def reachable(self) -> bool:
+        """Only its own process could tell, and it never pauses a run for an outage."""
+        return True
+
+
+def installed(settings: Settings) -> list[str]:
+    """The model names of the outside agents that are installed. Blocks."""
+    names = []
+    for name, row in outside_agents(settings.models).items():
+        with suppress(Refused):
+            command_of(row)
+            names.append(name)
+    return names
+
+
+def reloadable_session(messages: list[Message], name: str) -> str | None:
+    """The id under which this agent has kept the conversation, if it can load one."""
+    last = next((message for message in reversed(messages) if isinstance(message, Reply)), None)
+    return last.echo["session"] if last and last.model == name and last.echo else None
