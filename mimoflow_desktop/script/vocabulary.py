@@ -87,3 +87,16 @@ LANGUAGE = (
     Signature("budget", None, "Output tokens: `total`, `spent()` and `remaining()`.", awaited=False),
     Signature("meta", None, "The script's own `meta`.", awaited=False),
 )
+# What `prelude/helpers.js` builds on the primitives.
+HELPERS = (
+    Signature("Schema", None, "Builds JSON Schemas: `text`, `boolean`, `list()`, `object()`.", awaited=False),
+    Signature("Markdown", None, "Builds Markdown: `list()`, `section()` and `link()`.", awaited=False),
+    Signature("Git", None, "Runs git: `run()`, `read()`, `head()`, `diff()` and more.", awaited=False),
+    Signature("runCheck", ("command", "worktree"), "Runs a check. Gives `{passed, code, output}`."),
+    Signature("requireCheck", ("command", "worktree"), "Throws unless the check passes before any change."),
+    Signature("requireWorkspace", ("folder",), "Throws unless this folder is the run's workspace."),
+    Signature("translator", ("request",), "Gives a function that words a phrase in the request's language."),
+    Signature("quotedIn", ("page",), "Gives a test of whether a quotation is on the page.", awaited=False),
+    Signature("dateStamp", (), "Gives the date and a few random letters, to name a folder.", awaited=False),
+    Signature("unpackArgs", ("name",), "Reads JSON in this argument as all the arguments.", awaited=False),
+)

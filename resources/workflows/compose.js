@@ -62,23 +62,21 @@ const KINDS = {
 };
 const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
 const WRITER = { tools: [...READER.tools, "edit", "write", "bash", "skill"] };
-const TEXT = { type: "string" };
-const TEXTS = { type: "array", items: TEXT };
-const BOOLEAN = { type: "boolean" };
-const TASK = object({ id: TEXT, description: TEXT, acceptance: TEXT, dependsOn: TEXTS });
+const { text, boolean, list, object } = Schema;
+const TASK = object({ id: text, description: text, acceptance: text, dependsOn: list(text) });
 
-unpackJsonTask();
+unpackArgs("task");
 if (!args.task.trim()) {
   problem("The JSON that was given holds no task.");
   return { error: "no-task" };
 }
 
-const type = args.type ?? guessKind();
+const type = args.type ?? Object.keys(KINDS).find((kind) => KINDS[kind].test(args.task)) ?? "feature";
 const request =
   `The user's request (${type}), whose language you use for prose ` +
   `(code keeps the project's conventions):\n${args.task}`;
 const docsDir = documentsFolder();
-const t = localize(args.task); // picks the English or the Chinese
+const t = await translator(args.task);
 const stats = { agents: 0, phases: meta.phases.length, parallelBatches: 0, durationMs: 0 };
 // The steps fill this in, so that a run that stops early still gives its history.
 const result = {
@@ -97,12 +95,12 @@ const { dry } = await runInfo();
 let tree = await worktree(); // holds the change; merging tasks gives a new one
 
 phase("Prepare");
-const base = await git("rev-parse HEAD");
-const prefix = await git("rev-parse --show-prefix");
+const base = await Git.head(tree);
+const prefix = await Git.read("rev-parse --show-prefix", tree);
 const verify = args.verify?.trim() || (await findCheckCommand());
 if (verify) await requireUsableCheck();
 const earlier = await earlierFeatures();
-const commitMessage = await commitMessageSchema();
+const commitMessage = await Git.messageSchema(tree);
 
 if (!args.skip_brainstorm) {
   phase("Brainstorm");
@@ -112,12 +110,12 @@ const feature = nameFeature();
 
 phase("Design");
 const design = await writeDesign();
-if (!design) return stop("design-failed", t("The design failed.", "设计失败。"));
+if (!design) return stop("design-failed", t("The design failed."));
 const tasks = withDistinctIds(design.tasks);
 result.design = { tasks, spec: doc("specs"), plan: doc("plans") };
 const { batches, cycleNodes } = inBatches();
 if (cycleNodes) {
-  const why = t("The plan's tasks depend on each other in a circle.", "计划中的任务循环依赖。");
+  const why = t("The plan's tasks depend on each other in a circle.");
   return { ...stop("design-cycle", why), cycleNodes };
 }
 result.batches = batches.map((batch) => batch.map((task) => task.id));
@@ -127,7 +125,7 @@ await commitDocs();
 
 for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
   phase("Implement");
-  if (!(await implement())) return stopAtConflict();
+  if (!(await implement())) return stop("merge-failed", t("Merge conflicts were left unresolved."));
 
   phase("Verify");
   result.verifyHistory.push(await check());
@@ -137,7 +135,7 @@ for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
 }
 const undone = tasks.filter((task) => !isDone(task));
 if (undone.length || checkFails()) {
-  const notDone = undone.map((task) => t("Not done: ", "未完成：") + task.description);
+  const notDone = undone.map((task) => t("Not done: ") + task.description);
   return stop("verify-exhausted", ...notDone, ...checkGaps());
 }
 
@@ -145,12 +143,12 @@ let diff;
 for (let round = 1; ; round++) {
   phase("Review");
   diff = await diffForReview();
-  if (!diff && !dry) return stop("merge-failed", t("No code was changed.", "没有修改任何代码。"));
+  if (!diff && !dry) return stop("merge-failed", t("No code was changed."));
   result.review = await review(round);
   if (!result.review?.critical.length || round > FIX_ROUNDS) break;
 
   phase("Fix");
-  if (!(await fixFindings(round))) return stopAtConflict();
+  if (!(await fixFindings(round))) return stop("merge-failed", t("Merge conflicts were left unresolved."));
   result.verifyHistory.push(await check());
 }
 
@@ -160,26 +158,12 @@ if (!args.skip_report) {
   outcome = await addReport(outcome);
 }
 if (outcome.readyToMerge) {
-  const sha = await git("rev-parse HEAD");
+  const sha = await Git.head(tree);
   outcome.merge = { ...outcome.merge, committed: true, action: "commit", sha };
 }
 return outcome;
 
 // Prepare
-
-// The arguments may come as one string that holds a JSON object.
-function unpackJsonTask() {
-  if (!args.task.trim().startsWith("{")) return;
-  try {
-    Object.assign(args, { task: "" }, JSON.parse(args.task));
-  } catch {
-    // It is not JSON, so it is the task.
-  }
-}
-
-function guessKind() {
-  return Object.keys(KINDS).find((kind) => KINDS[kind].test(args.task)) ?? "feature";
-}
 
 function documentsFolder() {
   const folder = args._composeDocsDir.trim().replace(/\/+$/, "");
@@ -197,7 +181,7 @@ async function findCheckCommand() {
       "its type check and build if it has them. Go by its CI settings, manifests and contributor notes. " +
       "It will run from your working folder, with no network and no person. " +
       "Give an empty command if there are no tests.",
-    { ...READER, label: "Find the check command", schema: object({ command: TEXT }) },
+    { ...READER, label: "Find the check command", schema: object({ command: text }) },
   );
   if (!found) {
     throw new Error(
@@ -222,15 +206,11 @@ async function requireUsableCheck() {
 
 // The names of the specs that the project already has.
 async function earlierFeatures() {
-  const listing = await git(`-c core.quotePath=false ls-files -- ${quote.shell(`${docsDir}/specs`)}`);
+  const listing = await Git.read(
+    `-c core.quotePath=false ls-files -- ${quote.shell(`${docsDir}/specs`)}`,
+    tree,
+  );
   return listing.match(/[^/\n]+(?=\.md$)/gm) ?? [];
-}
-
-// The schema of a commit message, with the project's latest subjects to go by.
-async function commitMessageSchema() {
-  const recent = await git("log -8 --no-merges --no-show-signature --format=%s");
-  const examples = recent.replace(/ \(#\d+\)$/gm, "");
-  return { ...TEXT, description: `A commit message for this change, in the style of these:\n${examples}` };
 }
 
 // Brainstorm and Design
@@ -242,7 +222,7 @@ async function brainstorm() {
       `and your assumptions. If the request amends one of the earlier features in ${docsDir}/specs ` +
       `(${earlier.join(", ") || "there are none"}), give its name as amends; else leave that empty.\n\n` +
       request,
-    { ...READER, label: "Brainstorm", schema: object({ approach: TEXT, context: TEXT, amends: TEXT }) },
+    { ...READER, label: "Brainstorm", schema: object({ approach: text, context: text, amends: text }) },
   );
   if (!ideas) log("The brainstorm failed, so the design starts without it.");
   return ideas;
@@ -280,7 +260,7 @@ function writeDesign() {
   if (result.brainstorm) {
     prompt += `\n\nThe chosen approach:\n${result.brainstorm.approach}\n\n${result.brainstorm.context}`;
   }
-  const schema = object({ spec: TEXT, plan: TEXT, tasks: { type: "array", minItems: 1, items: TASK } });
+  const schema = object({ spec: text, plan: text, tasks: list(TASK, { minItems: 1 }) });
   return hire(prompt, { ...READER, label: "Design", schema });
 }
 
@@ -345,7 +325,7 @@ async function buildTogether(group, history) {
 }
 
 async function build(task, fork) {
-  const start = await git("rev-parse HEAD", fork);
+  const start = await Git.head(fork);
   const projectCheck = verify ? ` The project's check is ${quote.code(verify)}.` : "";
   const reply = await hire(
     "Do one task of a larger change; other agents do the rest. " +
@@ -358,11 +338,11 @@ async function build(task, fork) {
       ...WRITER,
       cwd: fork,
       label: task.description,
-      schema: object({ done: BOOLEAN, summary: TEXT }, { commitMessage }),
+      schema: object({ done: boolean, summary: text }, { commitMessage }),
     },
   );
   if (!reply?.done) return "failed";
-  const end = await git("rev-parse HEAD", fork);
+  const end = await Git.head(fork);
   return end === start ? "pristine" : "ok";
 }
 
@@ -370,7 +350,7 @@ function resolveConflicts(group) {
   const files = quote.shell(tree.conflicts.map((file) => `:(top,literal)${file}`));
   const noMarkersLeft = `! git grep -nE '^(<{7}|>{7}) ' -- ${files}`;
   return hire(
-    `These tasks were done side by side and merged:\n${bullets(group.map((task) => task.description))}\n\n` +
+    `These tasks were done side by side and merged:\n${Markdown.list(group.map((task) => task.description))}\n\n` +
       "Resolve the conflicts so that every task's work survives, and remove the markers. " +
       `From the repository's root, the files are:\n${tree.conflicts.join("\n")}`,
     { ...WRITER, label: "Resolve conflicts", check: noMarkersLeft },
@@ -383,15 +363,10 @@ function isDone(task) {
 
 // Verify
 
-// The reset drops whatever the command left behind.
 async function check() {
   if (!verify) return { allPassed: false };
-  const tip = await git("rev-parse HEAD");
-  const { code, stdout, stderr } = await sh(verify, { cwd: tree, check: true });
-  await git(`reset --hard ${tip}`);
-  const checked = { command: verify, code, allPassed: code === 0 };
-  if (code) checked.failures = (stdout + stderr).slice(-6000);
-  return checked;
+  const { passed, code, output } = await runCheck(verify, tree);
+  return { command: verify, code, allPassed: passed, failures: passed ? undefined : output.slice(-6000) };
 }
 
 function checkFails() {
@@ -399,10 +374,8 @@ function checkFails() {
 }
 
 function checkGaps() {
-  if (!verify) {
-    return [t("There is no check command, so nothing was tested.", "没有检查命令，未做任何测试。")];
-  }
-  return checkFails() ? [t(`The check fails: ${verify}`, `检查未通过：${verify}`)] : [];
+  if (!verify) return [t("There is no check command, so nothing was tested.")];
+  return checkFails() ? [t("The check fails: {verify}", { verify })] : [];
 }
 
 function debug(attempt) {
@@ -420,15 +393,15 @@ function debug(attempt) {
 
 async function diffForReview() {
   const notTheDesign = quote.shell(`:(exclude,literal)${doc("specs")}`, `:(exclude,literal)${doc("plans")}`);
-  const whole = await git(`diff --no-color --no-ext-diff ${base} HEAD -- :/ ${notTheDesign}`);
+  const whole = await Git.diff(`${base} HEAD -- :/ ${notTheDesign}`, tree);
   if (whole.length <= LONGEST_DIFF) return whole;
   log("The diff is too long to hand over whole, so the reviewer gets its start and the list of files.");
-  const files = await git(`diff --stat=200 ${base} HEAD`);
+  const files = await Git.diff(`--stat=200 ${base} HEAD`, tree);
   return `${whole.slice(0, LONGEST_DIFF)}\n[Cut here. Read the rest in the files:]\n${files}`;
 }
 
 function review(round) {
-  const criteria = bullets(tasks.map((task) => task.acceptance));
+  const criteria = Markdown.list(tasks.map((task) => task.acceptance));
   return hire(
     `Review this change, which your working folder already holds, against ${doc("specs")}. First see ` +
       "that each criterion is met, then judge the code. Critical means an unmet criterion, a bug, a " +
@@ -440,7 +413,7 @@ function review(round) {
       ...READER,
       label: `Review ${round}`,
       schema: object(
-        { critical: TEXTS, important: TEXTS, minor: TEXTS, readyToMerge: BOOLEAN },
+        { critical: list(text), important: list(text), minor: list(text), readyToMerge: boolean },
         { commitMessage },
       ),
     },
@@ -458,12 +431,10 @@ function fixFindings(round) {
 }
 
 function reviewGaps() {
-  if (!result.review) {
-    return [t("The reviewer failed, so nobody has reviewed this.", "审阅失败，此修改未经审阅。")];
-  }
+  if (!result.review) return [t("The reviewer failed, so nobody has reviewed this.")];
   const { critical, important, readyToMerge } = result.review;
   if (readyToMerge) return critical;
-  return [...critical, t("The reviewer does not approve. ", "审阅者未批准。") + important.join(" ")];
+  return [...critical, t("The reviewer does not approve. ") + important.join(" ")];
 }
 
 // Report
@@ -477,7 +448,7 @@ async function addReport(verdict) {
     { label: "Report", tools: [] },
   );
   const finalReport = { path: doc("reports"), written: account !== null };
-  const summary = `${verdict.summary}\n\n${account ?? t("The report's writer failed.", "报告撰写失败。")}`;
+  const summary = `${verdict.summary}\n\n${account ?? t("The report's writer failed.")}`;
   if (account) await writeDoc("reports", `${summary}\n`);
   await commitDocs();
 
@@ -497,32 +468,15 @@ async function addReport(verdict) {
 function finish(gaps) {
   if (!dry) gaps.forEach((gap) => problem(gap));
   stats.durationMs = performance.now();
-  return {
-    summary: gaps.length ? notReady(gaps) : readyInReview(),
-    readyToMerge: !gaps.length,
-    ...result,
-    merge: { committed: false, action: "none", branch: tree.branch },
-    stats,
-  };
-}
-
-function notReady(gaps) {
-  return `**${t("Not ready to merge", "尚不能合并")}**\n\n${bullets(gaps.map(quote.markdown))}`;
-}
-
-function readyInReview() {
-  return t(
-    `**Ready in Review.** ${quote.code(verify)} passes, and the reviewer approves.`,
-    `**可在审阅中合并。** ${quote.code(verify)} 已通过，审阅者已批准。`,
-  );
+  const summary = gaps.length
+    ? `**${t("Not ready to merge")}**\n\n${Markdown.list(gaps.map(quote.markdown))}`
+    : t("**Ready in Review.** {check} passes, and the reviewer approves.", { check: quote.code(verify) });
+  const merge = { committed: false, action: "none", branch: tree.branch };
+  return { summary, readyToMerge: !gaps.length, ...result, merge, stats };
 }
 
 function stop(error, ...gaps) {
   return { ...finish(gaps), error };
-}
-
-function stopAtConflict() {
-  return stop("merge-failed", t("Merge conflicts were left unresolved.", "合并冲突未解决。"));
 }
 
 // Helpers
@@ -538,26 +492,11 @@ function doc(kind) {
 
 // With this label, Review lists a document last and folded.
 function writeDoc(kind, content) {
-  const text = content.startsWith(GENERATED) ? content : `${GENERATED}\n\n${content}`;
-  return writeFile(`${tree.directory}/${prefix}${doc(kind)}`, text);
+  const labelled = content.startsWith(GENERATED) ? content : `${GENERATED}\n\n${content}`;
+  return writeFile(`${tree.directory}/${prefix}${doc(kind)}`, labelled);
 }
 
 // Any command in a worktree commits what was written there.
 function commitDocs() {
-  return git("status --short");
-}
-
-async function git(command, cwd = tree) {
-  const done = await sh(`git ${command}`, { cwd, repeatable: true });
-  if (done.code) throw new Error(`git ${command} failed: ${done.stderr}`);
-  return done.stdout.trimEnd();
-}
-
-function bullets(items) {
-  return items.map((item) => `- ${item}`).join("\n");
-}
-
-// The schema of an object with these properties.
-function object(required, optional = {}) {
-  return { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
+  return Git.run("status --short", tree);
 }

@@ -52,20 +52,23 @@ const FOLDER = ".mimoflow/triage";
 const STATE = `${FOLDER}/state.json`;
 const [LOGIN, LIST_ISSUES, LIST_RUNS, SHOW_LOG] = meta.permissions[1].patterns;
 const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
-const TEXT = { type: "string" };
+const { text, boolean, object } = Schema;
 const RISK = { enum: ["low", "medium", "high"] };
 
-const reportFile = `${FOLDER}/${stamp()}/REPORT.md`;
+const reportFile = `${FOLDER}/${dateStamp()}/REPORT.md`;
 const verify = args.verify?.trim();
-const t = localize(args.language); // picks the English or the Chinese
+const t = await translator(args.language);
 const gaps = [];
 const { dry } = await runInfo();
 
 phase("Discover");
-await requireProjectAndLogin();
+await requireWorkspace(args.repo);
+await gh(LOGIN).catch((error) => {
+  throw new Error(`Install GitHub's gh and run \`gh auth login\`, then resume. ${error.message}`);
+});
 const ground = await worktree(); // every fix starts from this one
-const base = await run("git rev-parse HEAD", ground);
-if (verify) await requirePassingCheck();
+const base = await Git.head(ground);
+if (verify) await requireCheck(verify, ground);
 const state = await readState(); // for each id, its `updatedAt` when it was handled, or "unfinished"
 const hours = parseInt(args.since) * (/h/i.test(args.since) ? 1 : 24);
 const cutoff = Date.now() - hours * 3_600_000;
@@ -74,7 +77,7 @@ const fresh = dry ? [{ id: "#0", title: "(dry run)", body: "", url: "" }] : rece
 
 phase("Triage");
 const since = new Date(Math.max(cutoff, 0)).toISOString();
-const commits = await run(`git log -30 --format='%h %s' --since=${since}`, ground);
+const commits = await Git.read(`log -30 --format='%h %s' --since=${since}`, ground);
 const handled = await handleAll();
 
 phase("Report");
@@ -88,30 +91,6 @@ await writeFile(reportFile, report);
 return report;
 
 // Discover
-
-async function requireProjectAndLogin() {
-  const same = await sh(`test . -ef ${quote.shell(args.repo)}`, { readOnly: true, repeatable: true });
-  if (same.code) {
-    throw new Error(
-      `${args.repo} is not the project that this run is in. ` +
-        "Open it as the project, or pass it as --workspace.",
-    );
-  }
-  try {
-    await run(LOGIN);
-  } catch (error) {
-    throw new Error(`Install GitHub's gh and run \`gh auth login\`, then resume. ${error.message}`);
-  }
-}
-
-async function requirePassingCheck() {
-  const before = await check(ground);
-  if (before.passed) return;
-  throw new Error(
-    "The check fails before any change is made. Correct or clear the check command, or get it to pass " +
-      `in your project first.\n$ ${verify}\n${before.output}`,
-  );
-}
 
 async function readState() {
   try {
@@ -127,12 +106,7 @@ async function recentItems() {
   const runs = await list(LIST_RUNS);
   if (!issues && !runs) throw new Error(`Neither issues nor CI runs could be read.\n${gaps.join("\n")}`);
   if (isCutShort(issues) || isCutShort(runs)) {
-    addGap(
-      t(
-        `Only the newest ${MOST_LISTED} issues and ${MOST_LISTED} CI runs were looked at.`,
-        `只查看了最新的 ${MOST_LISTED} 个议题和 ${MOST_LISTED} 次 CI 运行。`,
-      ),
-    );
+    addGap(t("Only the newest {most} issues and {most} CI runs were looked at.", { most: MOST_LISTED }));
   }
   const items = [...failingRuns(runs ?? []), ...(issues ?? []).map(issueItem)];
   return items.filter((item) => state[item.id] === "unfinished" || isRecent(item));
@@ -141,7 +115,7 @@ async function recentItems() {
 // Gives the rows, newest first, or null if they cannot be read.
 async function list(command) {
   try {
-    const json = await run(command);
+    const json = await gh(command);
     return dry ? [] : JSON.parse(json);
   } catch (error) {
     addGap(error.message);
@@ -186,10 +160,7 @@ async function handleAll() {
   const results = await parallel(fresh.slice(0, MOST_ITEMS).map((item) => () => handle(item)));
   return fresh.map((item, i) => {
     if (results[i]) return { item, ...results[i] };
-    const why =
-      i < MOST_ITEMS
-        ? t("a command failed", "命令失败")
-        : t(`over the limit of ${MOST_ITEMS}`, `超出 ${MOST_ITEMS} 项的上限`);
+    const why = i < MOST_ITEMS ? t("a command failed") : t("over the limit of {most}", { most: MOST_ITEMS });
     return { item, outcome: "unfinished", why };
   });
 }
@@ -198,14 +169,14 @@ async function handle(item) {
   const account = await describe(item);
 
   const sorted = await triage(item, account);
-  if (!sorted) return { outcome: "unfinished", why: t("triage failed", "分诊失败") };
+  if (!sorted) return { outcome: "unfinished", why: t("triage failed") };
   if (sorted.verdict === "needs_info") return { outcome: "needs_info", why: sorted.reason };
   if (sorted.verdict !== "ready" || sorted.risk_level !== "low") {
     return { outcome: "human", why: sorted.reason };
   }
 
   const fix = await draftFix(item, account, sorted.proposed_fix);
-  if (!fix) return { outcome: "unfinished", why: t("the fixer failed", "修复失败") };
+  if (!fix) return { outcome: "unfinished", why: t("the fixer failed") };
   if (!fix._worktree) return { outcome: "unapplied", why: fix.summary };
 
   const judged = await judgeFix(item, account, fix);
@@ -227,7 +198,7 @@ async function describe(item) {
 }
 
 function failureLog(item) {
-  return run(SHOW_LOG.replace("*", Number(item.databaseId))).catch((error) => error.message);
+  return gh(SHOW_LOG.replace("*", Number(item.databaseId))).catch((error) => error.message);
 }
 
 function triage(item, account) {
@@ -245,8 +216,8 @@ function triage(item, account) {
       schema: object({
         verdict: { enum: ["ready", "needs_info", "human"] },
         risk_level: RISK,
-        reason: TEXT,
-        proposed_fix: TEXT,
+        reason: text,
+        proposed_fix: text,
       }),
     },
   );
@@ -264,19 +235,19 @@ function draftFix(item, account, proposal) {
       tools: [...READER.tools, "edit", "write", "bash"],
       label: `Fix ${item.id}: ${item.title}`,
       phase: "Draft fixes",
-      schema: object({ summary: TEXT }),
+      schema: object({ summary: text }),
     },
   );
 }
 
 async function judgeFix(item, account, fix) {
   const tree = fix._worktree;
-  if (verify && !(await check(tree)).passed) {
-    return { outcome: "rejected", why: t("it fails the check", "未通过检查") };
+  if (verify && !(await runCheck(verify, tree)).passed) {
+    return { outcome: "rejected", why: t("it fails the check") };
   }
-  const diff = await run(`git diff --no-color --no-ext-diff ${base} HEAD`, tree);
+  const diff = await Git.diff(`${base} HEAD`, tree);
   if (diff.length > 40_000) {
-    return { outcome: "rejected", why: t("too large to be a safe fix", "改动过大，不属于安全修复") };
+    return { outcome: "rejected", why: t("too large to be a safe fix") };
   }
   const review = await agent(
     "Review this fix, which your working folder already holds. Approve it only if it solves the reported " +
@@ -289,10 +260,10 @@ async function judgeFix(item, account, fix) {
       cwd: tree,
       label: `Review ${item.id}`,
       phase: "Draft fixes",
-      schema: object({ approved: { type: "boolean" }, risk_level: RISK, findings: TEXT }),
+      schema: object({ approved: boolean, risk_level: RISK, findings: text }),
     },
   );
-  if (!review) return { outcome: "unfinished", why: t("the reviewer failed", "审阅失败") };
+  if (!review) return { outcome: "unfinished", why: t("the reviewer failed") };
   if (!review.approved || review.risk_level !== "low") return { outcome: "rejected", why: review.findings };
   return { outcome: verify ? "approved" : "untested", why: fix.summary };
 }
@@ -301,23 +272,24 @@ async function judgeFix(item, account, fix) {
 
 function writeReport() {
   const titles = {
-    unfinished: t("Unfinished, kept for the next run", "未完成，留待下次运行"),
-    approved: t("Approved fixes", "已通过的修复"),
-    untested: t("Fixes reviewed but not tested", "已审阅但未测试的修复"),
-    rejected: t("Rejected fixes", "未通过的修复"),
-    unapplied: t("No fix was made", "未做修复"),
-    needs_info: t("Needs more information", "需要更多信息"),
-    human: t("For a person", "需要人工处理"),
+    unfinished: t("Unfinished, kept for the next run"),
+    approved: t("Approved fixes"),
+    untested: t("Fixes reviewed but not tested"),
+    rejected: t("Rejected fixes"),
+    unapplied: t("No fix was made"),
+    needs_info: t("Needs more information"),
+    human: t("For a person"),
   };
   const period = args.since.trim();
   const earlier = Math.max(recent.length - fresh.length, 0);
   const parts = [];
-  if (gaps.length) parts.push(`**${t("This report is incomplete", "此报告不完整")}**`, gaps.join("\n"));
+  if (gaps.length) parts.push(`**${t("This report is incomplete")}**`, gaps.join("\n"));
   parts.push(
-    t(
-      `New in the last ${period}: ${fresh.length}. Handled by earlier runs: ${earlier}.`,
-      `最近 ${period} 新增 ${fresh.length} 项，此前已处理 ${earlier} 项。`,
-    ),
+    t("New in the last {period}: {fresh}. Handled by earlier runs: {earlier}.", {
+      period,
+      fresh: fresh.length,
+      earlier,
+    }),
   );
   for (const [outcome, title] of Object.entries(titles)) {
     const lines = handled.filter((each) => each.outcome === outcome).map(reportLine);
@@ -340,27 +312,8 @@ function addGap(what) {
   gaps.push(`- ${quote.markdown(what)}`);
 }
 
-// The reset drops whatever the command left behind.
-async function check(cwd) {
-  const tip = await run("git rev-parse HEAD", cwd);
-  const done = await sh(verify, { cwd, check: true });
-  await run(`git reset --hard ${tip}`, cwd);
-  return { passed: done.code === 0, output: (done.stdout + done.stderr).slice(-1500) };
-}
-
-async function run(command, cwd) {
-  const done = await sh(command, { cwd, repeatable: true });
+async function gh(command) {
+  const done = await sh(command, { repeatable: true });
   if (done.code) throw new Error(`${command} failed: ${done.stderr.trim()}`);
   return done.stdout.trimEnd();
-}
-
-// Today's date and a few random letters, to name this run's folder.
-function stamp() {
-  const date = new Date().toISOString().slice(0, 10);
-  return `${date}-${Math.random().toString(36).slice(2, 8)}`;
-}
-
-// The schema of an object that has all these properties.
-function object(properties) {
-  return { type: "object", properties, required: Object.keys(properties) };
 }

@@ -45,28 +45,27 @@ const DEPTHS = {
   deep: { angles: 8, searches: 8, followUps: 4, sources: 25 },
 };
 const LONGEST_QUERY = 400;
-const SHORTEST_QUOTATION = 8;
-const TEXT = { type: "string" };
-const ANGLE = object({ angle: TEXT, queries: list(TEXT, 1) });
+const { text, list, object } = Schema;
+const ANGLE = object({ angle: text, queries: list(text, { minItems: 1 }) });
 const FINDING = object({
-  claim: TEXT,
-  quotation: TEXT,
-  url: TEXT,
+  claim: text,
+  quotation: text,
+  url: text,
   sourceType: { enum: ["primary", "secondary", "opinion"] },
-  date: TEXT,
+  date: text,
   confidence: { enum: ["high", "medium", "low"] },
 });
 
-unpackJsonQuestion();
+unpackArgs("question");
 const limit = DEPTHS[args.depth];
 if (!limit || !args.question.trim()) {
   throw new Error("Give a question, and a depth of quick, standard or deep.");
 }
 
-const folder = `${args.dir.trim() || "."}/research-${stamp()}`;
+const folder = `${args.dir.trim() || "."}/research-${dateStamp()}`;
 const today = args.today ?? new Date().toISOString().slice(0, 10);
 const asked = `The question, as of ${today}, whose language you write in:\n${args.question}`;
-const t = localize(args.question); // picks the English or the Chinese
+const t = await translator(args.question);
 const findings = []; // a Markdown section for each angle that found something
 const sources = []; // the URL that [1] cites comes first
 const pages = new Map();
@@ -99,10 +98,10 @@ if (reflection) {
 }
 if (sources.length < limit.sources) {
   addGap(
-    t(
-      `Sources confirmed: ${sources.length}, where this depth aims for ${limit.sources}.`,
-      `已确认 ${sources.length} 个来源，此深度的目标是 ${limit.sources} 个。`,
-    ),
+    t("Sources confirmed: {found}, where this depth aims for {aim}.", {
+      found: sources.length,
+      aim: limit.sources,
+    }),
   );
 }
 
@@ -127,16 +126,6 @@ return {
 
 // Brief and Plan
 
-// The arguments may come as one string that holds a JSON object.
-function unpackJsonQuestion() {
-  if (!args.question.trim().startsWith("{")) return;
-  try {
-    Object.assign(args, { question: "" }, JSON.parse(args.question));
-  } catch {
-    // It is not JSON, so it is the question.
-  }
-}
-
 async function writeBrief() {
   const firstLook = await websearch(args.question.trim().slice(0, LONGEST_QUERY));
   await save(".gitignore", "*\n");
@@ -157,7 +146,7 @@ async function plan() {
     `Split this brief into at most ${limit.angles} angles that can be researched independently, most ` +
       `important first. Give each up to ${limit.searches} short, distinct search queries, in whichever ` +
       `languages its best sources use.\n\n${briefing}`,
-    { label: "Plan", tools: [], schema: list(ANGLE, 1) },
+    { label: "Plan", tools: [], schema: list(ANGLE, { minItems: 1 }) },
   );
   if (!split) throw new Error("The plan failed. Resume the run to try again.");
   await save("plan.json", JSON.stringify({ briefContext: brief, angles: split }, null, 1));
@@ -169,13 +158,13 @@ async function plan() {
 // Gives how many angles it took on.
 async function research(proposed, most) {
   for (const { angle } of proposed.slice(most)) {
-    addGap(t(`Not researched, being over the limit: ${angle}`, `超出上限，未研究：${angle}`));
+    addGap(t("Not researched, being over the limit: {angle}", { angle }));
   }
   const taken = proposed.slice(0, most);
   const results = await parallel(taken.map((each) => () => investigate(each)));
   for (const [i, { angle }] of taken.entries()) {
     if (results[i]) await keepConfirmed(angle, results[i]);
-    else addGap(t(`The research failed: ${angle}`, `研究失败：${angle}`));
+    else addGap(t("The research failed: {angle}", { angle }));
   }
   return taken.length;
 }
@@ -215,33 +204,22 @@ async function search(query) {
 }
 
 async function isOnPage({ url, quotation }) {
-  if (!pages.has(url)) pages.set(url, barePage(url)); // a promise, so that each page is fetched once
-  if (dry) return true;
-  const page = await pages.get(url);
-  const words = bare(quotation);
-  return words.length >= SHORTEST_QUOTATION && page.includes(words);
+  if (!pages.has(url)) pages.set(url, readPage(url)); // a promise, so that each page is fetched once
+  const isQuoted = await pages.get(url);
+  return dry || isQuoted(quotation);
 }
 
-async function barePage(url) {
-  try {
-    return bare(await webfetch(url));
-  } catch (error) {
-    log(error.message);
-    return "";
-  }
+async function readPage(url) {
+  const page = await webfetch(url).catch((error) => log(error.message));
+  return quotedIn(page ?? "");
 }
 
 async function keepConfirmed(angle, found) {
   const confirmed = found.filter((finding) => finding.confirmed);
   const dropped = found.length - confirmed.length;
-  if (!found.length) addGap(t(`Nothing was found: ${angle}`, `没有发现：${angle}`));
+  if (!found.length) addGap(t("Nothing was found: {angle}", { angle }));
   if (dropped) {
-    addGap(
-      t(
-        `${angle}: dropped ${dropped} whose quotation was not found on its page`,
-        `${angle}：${dropped} 条发现的引文在页面上找不到，已舍弃`,
-      ),
-    );
+    addGap(t("{angle}: dropped {dropped} whose quotation was not found on its page", { angle, dropped }));
   }
   if (!confirmed.length) return;
 
@@ -264,10 +242,10 @@ async function reflect() {
       `up to ${limit.searches} search queries, for what is missing, contradictory or rests on one source; ` +
       `none if nothing is. They draw on ${sources.length} sources, and the aim is ${limit.sources}. ` +
       `Put what searching cannot settle in openQuestions.\n\n${briefing}\n\n${evidence()}`,
-    { label: "Reflect", tools: [], schema: object({ deltaAngles: list(ANGLE), openQuestions: list(TEXT) }) },
+    { label: "Reflect", tools: [], schema: object({ deltaAngles: list(ANGLE), openQuestions: list(text) }) },
   );
   if (reply) await save("reflect.json", JSON.stringify(reply, null, 1));
-  else addGap(t("The search for gaps failed, so none was followed up.", "查漏步骤失败，未做补充研究。"));
+  else addGap(t("The search for gaps failed, so none was followed up."));
   return reply;
 }
 
@@ -300,7 +278,7 @@ async function review(draft, label) {
       "conclusion leans on most. List only critical faults: a claim that its cited finding does not " +
       "support, a major claim with no citation, contrary evidence left out, or a failure to answer. " +
       `An empty list means there are none.\n\n${asked}\n\n<report>\n${draft}\n</report>\n\n${evidence()}`,
-    { label, tools: [], schema: list(TEXT) },
+    { label, tools: [], schema: list(text) },
   );
   const faults = [...citationFaults(draft), ...(critical ?? [])];
   return { draft, faults, reviewed: critical !== null };
@@ -328,18 +306,17 @@ function citationFaults(draft) {
 async function publish({ draft, faults, reviewed }) {
   if (!dry) faults.forEach((fault) => problem(fault));
   const doubts = [...faults];
-  if (!reviewed) {
-    doubts.push(t("The reviewer failed, so this text is unreviewed.", "审阅失败，此文未经审阅。"));
-  }
+  if (!reviewed) doubts.push(t("The reviewer failed, so this text is unreviewed."));
 
   const limits = [...doubts, ...gaps];
-  const numbered = sources.map((url, i) => `${i + 1}. ${link(url)}\n`);
+  const numbered = sources.map((url, i) => `${i + 1}. ${Markdown.link(url)}\n`);
   const parts = [];
-  if (limits.length) parts.push(`**${t("Limits of this report", "本报告的局限")}**`, bullets(limits), "---");
-  parts.push(draft, `## ${t("Sources", "来源")}`, numbered.join(""));
+  if (limits.length)
+    parts.push(`**${t("Limits of this report")}**`, Markdown.list(limits.map(quote.markdown)), "---");
+  parts.push(draft, `## ${t("Sources")}`, numbered.join(""));
   const report = parts.join("\n\n");
 
-  await save("REVIEW.md", bullets(doubts) || t("No critical fault was found.", "未发现严重问题。"));
+  await save("REVIEW.md", Markdown.list(doubts.map(quote.markdown)) || t("No critical fault was found."));
   await save("REPORT.md", report);
   return report;
 }
@@ -357,37 +334,4 @@ function addGap(what) {
 
 function save(name, content) {
   return writeFile(`${folder}/${name}`, content);
-}
-
-function bullets(items) {
-  return items.map((item) => `- ${quote.markdown(item)}`).join("\n");
-}
-
-// Only letters and numbers count, since a page's markup is not part of what it says.
-function bare(words) {
-  const withoutLinks = words
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\]\([^)\s]*\)/g, "");
-  const kept = withoutLinks.match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu) ?? [];
-  return kept.join("");
-}
-
-function link(url) {
-  return `<${url.replace(/[\s<>]/g, encodeURIComponent)}>`;
-}
-
-// Today's date and a few random letters, to name this run's folder.
-function stamp() {
-  const date = new Date().toISOString().slice(0, 10);
-  return `${date}-${Math.random().toString(36).slice(2, 8)}`;
-}
-
-// The schema of an object that has all these properties.
-function object(properties) {
-  return { type: "object", properties, required: Object.keys(properties) };
-}
-
-function list(items, minItems = 0) {
-  return { type: "array", items, minItems };
 }

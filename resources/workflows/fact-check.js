@@ -16,7 +16,6 @@ export const meta = {
 
 const MOST = { hits: 6, sources: 15, perSource: 5, facts: 25, characters: 40_000 };
 const LONGEST_QUERY = 400;
-const SHORTEST_QUOTATION = 8;
 const VOTES_NEEDED = 2;
 // Each scale has its best first.
 const LEVELS = ["high", "medium", "low"];
@@ -28,22 +27,20 @@ const DOUBTS = [
   "Do independent sources contradict it?",
   "Is it out of date, or is its source unfit for such a claim?",
 ];
-const TEXT = { type: "string" };
+const { text, list, object } = Schema;
 const NUMBERS = list({ type: "integer" });
 
 if (!args) throw new Error("Give the claim or question to check.");
 const question = args.trim();
 const asked = `The question, whose language you write in:\n${question}`;
-const t = localize(question); // picks the English or the Chinese
+const t = await translator(question);
 const gaps = [];
 let agentRuns = 0;
 const { dry } = await runInfo();
 
 phase("Plan");
 const lines = await planSearches();
-if (!lines) {
-  return { question, error: t("Planning failed, so nothing was checked.", "规划失败，未做任何核查。") };
-}
+if (!lines) return { question, error: t("Planning failed, so nothing was checked.") };
 
 phase("Search");
 const searches = await parallel(lines.map((line) => () => search(line)));
@@ -65,12 +62,7 @@ const upheld = facts.filter((fact) => fact.outcome === "upheld");
 const rejected = facts.filter((fact) => fact.outcome === "rejected");
 const undecided = facts.filter((fact) => !fact.outcome);
 for (const { statement } of undecided) {
-  addGap(
-    t(
-      `Neither upheld nor rejected, for want of votes: ${statement}`,
-      `票数不足，既未确认也未否定：${statement}`,
-    ),
-  );
+  addGap(t("Neither upheld nor rejected, for want of votes: {statement}", { statement }));
 }
 
 phase("Report");
@@ -109,7 +101,7 @@ async function planSearches() {
     "Plan five web searches that together would settle this question. Aim at least one at primary " +
       "sources and one at evidence against. Give each a topic and a short query.\n\n" +
       `${asked}\n\nA first search gave:\n${firstLook}`,
-    { label: "Plan", schema: list(object({ topic: TEXT, query: TEXT }), { minItems: 3, maxItems: 6 }) },
+    { label: "Plan", schema: list(object({ topic: text, query: text }), { minItems: 3, maxItems: 6 }) },
   );
 }
 
@@ -124,15 +116,15 @@ async function search({ topic, query }) {
     {
       label: topic,
       model: "lite",
-      schema: list(object({ url: TEXT, fit: { enum: LEVELS } }), { maxItems: MOST.hits }),
+      schema: list(object({ url: text, fit: { enum: LEVELS } }), { maxItems: MOST.hits }),
     },
   );
-  if (!picks) addGap(t(`The search failed: ${topic}`, `搜索失败：${topic}`));
+  if (!picks) addGap(t("The search failed: {topic}", { topic }));
 
   const hits = [];
   for (const { url, fit } of picks ?? []) {
     if (dry || results.split("\n").includes(url)) hits.push({ url, fit, rank: hits.length, line: topic });
-    else addGap(t(`Not among the search results: ${url}`, `不在搜索结果中：${url}`));
+    else addGap(t("Not among the search results: {url}", { url }));
   }
   return hits;
 }
@@ -147,12 +139,7 @@ function choosePages(hits) {
   const best = [...distinct.values()].slice(0, MOST.sources);
   const unread = distinct.size - best.length;
   if (unread) {
-    addGap(
-      t(
-        `Pages left unread, being over the limit of ${MOST.sources}: ${unread}`,
-        `超出 ${MOST.sources} 个的上限而未读的页面：${unread}`,
-      ),
-    );
+    addGap(t("Pages left unread, being over the limit of {most}: {unread}", { most: MOST.sources, unread }));
   }
   return { chosen: best, repeatUrls: hits.length - distinct.size, overBudget: unread };
 }
@@ -171,34 +158,28 @@ function pageKey(url) {
 async function extract({ url, line }) {
   const content = await webfetch(url).catch((error) => addGap(error.message));
   if (!content) return null;
-  if (content.length > MOST.characters) addGap(t(`Only the start was read: ${url}`, `只读了开头：${url}`));
+  if (content.length > MOST.characters) addGap(t("Only the start was read: {url}", { url }));
   const reply = await readPage(url, content.slice(0, MOST.characters));
   if (!reply) {
-    addGap(t(`The reader failed: ${url}`, `阅读失败：${url}`));
+    addGap(t("The reader failed: {url}", { url }));
     return null;
   }
 
   const { tier } = reply;
-  const words = bare(content);
+  const isQuoted = quotedIn(content);
   const confirmed = [];
   for (const fact of reply.facts) {
-    const quoted = bare(fact.quotation);
-    if (dry || (quoted.length >= SHORTEST_QUOTATION && words.includes(quoted))) {
+    if (dry || isQuoted(fact.quotation)) {
       confirmed.push({ ...fact, tier, source: url, sources: [url] });
     } else {
-      addGap(
-        t(
-          `Dropped, as its quotation is not on ${url}: ${fact.quotation}`,
-          `引文不在 ${url} 上，已舍弃：${fact.quotation}`,
-        ),
-      );
+      addGap(t("Dropped, as its quotation is not on {url}: {quotation}", { url, quotation: fact.quotation }));
     }
   }
   return { url, line, tier, facts: confirmed };
 }
 
 function readPage(url, content) {
-  const fact = object({ statement: TEXT, quotation: TEXT, weight: { enum: WEIGHTS } });
+  const fact = object({ statement: text, quotation: text, weight: { enum: WEIGHTS } });
   return hire(
     `From the page below, give up to ${MOST.perSource} facts that bear on the question, for or against. ` +
       "Each is one statement that stands alone, with a sentence that supports it, copied exactly from the " +
@@ -216,12 +197,7 @@ function readPage(url, content) {
 
 function strongest(all) {
   if (all.length > MOST.facts) {
-    addGap(
-      t(
-        `Only the top ${MOST.facts} of ${all.length} facts were checked.`,
-        `${all.length} 条事实中只核查了前 ${MOST.facts} 条。`,
-      ),
-    );
+    addGap(t("Only the top {most} of {all} facts were checked.", { most: MOST.facts, all: all.length }));
   }
   const ranked = all.toSorted(
     (a, b) => compare(WEIGHTS, a.weight, b.weight) || compare(TIERS, a.tier, b.tier),
@@ -275,7 +251,7 @@ function askJuror(fact, doubt, label) {
       label,
       model: "lite",
       tools: ["websearch", "webfetch"],
-      schema: object({ reason: TEXT, vote: { enum: ["support", "reject", "abstain"] } }),
+      schema: object({ reason: text, vote: { enum: ["support", "reject", "abstain"] } }),
     },
   );
 }
@@ -283,7 +259,7 @@ function askJuror(fact, doubt, label) {
 // Report
 
 function writeReport() {
-  const finding = object({ point: TEXT, certainty: { enum: LEVELS }, basis: TEXT, facts: NUMBERS });
+  const finding = object({ point: text, certainty: { enum: LEVELS }, basis: text, facts: NUMBERS });
   return hire(
     "Answer the question from these upheld facts alone, in a short Markdown paragraph with no URLs. " +
       "If they do not settle it, say so. Then give the findings behind the answer, each with the numbers " +
@@ -291,7 +267,7 @@ function writeReport() {
       `${asked}\n\n${numbered(upheld)}\n\nGaps in the checking:\n${gaps.join("\n") || "(none)"}`,
     {
       label: "Report",
-      schema: object({ answer: TEXT, findings: list(finding), limits: TEXT, followups: list(TEXT) }),
+      schema: object({ answer: text, findings: list(finding), limits: text, followups: list(text) }),
     },
   );
 }
@@ -305,12 +281,7 @@ function backedFindings(written) {
       const tally = behind.map((fact) => fact.tally).join(", ");
       backed.push({ ...finding, sources: sourcesOf(behind), tally });
     } else {
-      addGap(
-        t(
-          `Dropped, as no upheld fact is behind it: ${finding.point}`,
-          `没有已确认的事实支持，已舍弃：${finding.point}`,
-        ),
-      );
+      addGap(t("Dropped, as no upheld fact is behind it: {point}", { point: finding.point }));
     }
   }
   return backed;
@@ -318,29 +289,18 @@ function backedFindings(written) {
 
 function fullAnswer() {
   const noAnswer = upheld.length
-    ? t(
-        "**The answer's writer failed.** These are the facts that were upheld.",
-        "**撰写答案失败。** 以下是已确认的事实。",
-      )
-    : t(
-        "**No fact was upheld, so the question is not settled either way.**",
-        "**没有事实得到确认，此问题尚无定论。**",
-      );
+    ? t("**The answer's writer failed.** These are the facts that were upheld.")
+    : t("**No fact was upheld, so the question is not settled either way.**");
   return (
     (report?.answer ?? noAnswer) +
-    section(t("Gaps", "缺口"), gaps.map(quote.markdown)) +
-    section(t("Upheld", "已确认"), upheld.map(cited)) +
-    section(t("Rejected", "已否定"), rejected.map(cited))
+    Markdown.section(t("Gaps"), gaps.map(quote.markdown)) +
+    Markdown.section(t("Upheld"), upheld.map(cited)) +
+    Markdown.section(t("Rejected"), rejected.map(cited))
   );
 }
 
-function section(title, items) {
-  const bullets = items.map((item) => `- ${item}`);
-  return items.length ? `\n\n## ${title}\n\n${bullets.join("\n")}` : "";
-}
-
 function cited(fact) {
-  return `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map(link).join(" ")}`;
+  return `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map(Markdown.link).join(" ")}`;
 }
 
 function inBrief({ statement, tally, source }) {
@@ -379,27 +339,4 @@ function sourcesOf(some) {
 
 function compare(scale, a, b) {
   return scale.indexOf(a) - scale.indexOf(b);
-}
-
-// Only letters and numbers count, since a page's markup is not part of what it says.
-function bare(words) {
-  const withoutLinks = words
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\]\([^)\s]*\)/g, "");
-  const kept = withoutLinks.match(/\d[.,](?=\d)|[\p{L}\p{N}]/gu) ?? [];
-  return kept.join("");
-}
-
-function link(url) {
-  return `<${url.replace(/[\s<>]/g, encodeURIComponent)}>`;
-}
-
-// The schema of an object that has all these properties.
-function object(properties) {
-  return { type: "object", properties, required: Object.keys(properties) };
-}
-
-function list(items, bounds) {
-  return { type: "array", items, ...bounds };
 }

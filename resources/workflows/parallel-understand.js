@@ -32,19 +32,17 @@ export const meta = {
 
 const MOST_SUBSYSTEMS = 12;
 const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
-const TEXT = { type: "string" };
-const TEXTS = { type: "array", items: TEXT };
-const SUMMARY = {
-  type: "object",
-  properties: { purpose: TEXT, key_files: TEXTS, entry_points: TEXTS, depends_on: TEXTS, notes: TEXT },
-  required: ["purpose", "key_files"],
-};
+const { text, list, object } = Schema;
+const SUMMARY = object(
+  { purpose: text, key_files: list(text) },
+  { entry_points: list(text), depends_on: list(text), notes: text },
+);
 const PATH_IN_BACKTICKS = /(?<=`)[^`\s*:]+\/[^`\s*:]+\.\w+(?=`)/g;
 
 const target = args.target.trim() || ".";
 const focus = args.focus?.trim() ?? "";
 const slant = focus && `\n\nSlant it toward this question, and write in its language:\n${focus}`;
-const t = localize(focus); // picks the English or the Chinese
+const t = await translator(focus);
 const gaps = new Set();
 
 if (!(await exists(target))) throw new Error(`There is no folder ${target} in this project.`);
@@ -62,7 +60,7 @@ if (!summaries.length) {
 phase("Synthesize");
 const map = (await writeMap()) || plainSummaries();
 if (!gaps.size) return map;
-return `**${t("This map has gaps", "此地图不完整")}**\n\n${[...gaps].join("\n")}\n\n${map}`;
+return `**${t("This map has gaps")}**\n\n${[...gaps].join("\n")}\n\n${map}`;
 
 // Survey
 
@@ -70,10 +68,7 @@ async function chooseSubsystems() {
   const given = distinct(args.subsystems ?? []);
   const all = given.length ? given : distinct(await survey());
   for (const name of all.slice(MOST_SUBSYSTEMS)) {
-    addGap(
-      name,
-      t(`not read, being over the limit of ${MOST_SUBSYSTEMS}`, `超出 ${MOST_SUBSYSTEMS} 个的上限，未阅读`),
-    );
+    addGap(name, t("not read, being over the limit of {most}", { most: MOST_SUBSYSTEMS }));
   }
   return all.slice(0, MOST_SUBSYSTEMS);
 }
@@ -84,7 +79,7 @@ async function survey() {
       "most important first. Go by the layout and the manifests; others will read the code. " +
       "Give each as a short name followed by its folder, and leave out vendored and generated code." +
       slant,
-    { ...READER, label: "Survey", schema: { ...TEXTS, minItems: 1 } },
+    { ...READER, label: "Survey", schema: list(text, { minItems: 1 }) },
   );
   if (!found) throw new Error("The survey failed, so nothing was read. Resume the run to try again.");
   return found;
@@ -113,13 +108,13 @@ async function checkSummaries(replies) {
   const checked = [];
   for (const [i, name] of names.entries()) {
     if (!replies[i]) {
-      addGap(name, t("its reader failed", "阅读失败"));
+      addGap(name, t("its reader failed"));
       continue;
     }
     const files = [];
     for (const path of replies[i].key_files) {
       if (await isThere(path)) files.push(path);
-      else addGap(path, t("cited by a reader, but there is no such file", "被引用，但文件不存在"));
+      else addGap(path, t("cited by a reader, but there is no such file"));
     }
     checked.push({ ...replies[i], name, key_files: files });
   }
@@ -137,13 +132,13 @@ async function writeMap() {
     { label: "Map", tools: [] },
   );
   if (!written) {
-    const why = t("its writer failed, so these are the readers' summaries", "撰写失败，以下是各部分的摘要");
-    addGap(t("The map", "地图"), why);
+    const why = t("its writer failed, so these are the readers' summaries");
+    addGap(t("The map"), why);
     return null;
   }
   for (const path of new Set(written.match(PATH_IN_BACKTICKS))) {
     if (await isThere(path)) continue;
-    addGap(path, t("cited in the map, but there is no such file", "地图引用了它，但文件不存在"));
+    addGap(path, t("cited in the map, but there is no such file"));
   }
   return written;
 }

@@ -68,9 +68,9 @@ const MOST_PIVOTS = 3;
 const LONGEST_DIFF = 60_000;
 const COLUMNS = ["iter", "commit", "metric", "delta", "verdict", "description"];
 const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
-const TEXT = { type: "string" };
+const { text, boolean, object } = Schema;
 
-const folder = `.mimoflow/reports/experiment-${stamp()}`;
+const folder = `.mimoflow/reports/experiment-${dateStamp()}`;
 const editable = args.editable
   .split(/[,，\n]/)
   .map((each) => each.trim())
@@ -80,16 +80,16 @@ const setting =
   `The goal, whose language you write in:\n${args.goal}\n\n` +
   `The metric is "${args.metric}", printed by ${quote.code(args.evalCmd)}. ` +
   `${args.lowerIsBetter ? "Lower" : "Higher"} is better.`;
-const t = localize(args.goal); // picks the English or the Chinese
+const t = await translator(args.goal);
 const { dry } = await runInfo();
 
 phase("Baseline");
-await requireThisProject();
+await requireWorkspace(args.dir);
 const leads = args.literature ? await websearch(args.goal.trim().slice(0, 400)) : "";
 // Agents work on the bench, and only their commits reach the lab. So none can touch what measures it.
 const lab = await worktree();
 const bench = await worktree();
-const base = await git("rev-parse HEAD", lab);
+const base = await Git.head(lab);
 await requireEditableFiles();
 await writeFile(`${folder}/.gitignore`, "*\n");
 const { baseline, pattern } = await measureBaseline();
@@ -100,7 +100,7 @@ await writePlan();
 
 phase("Loop");
 const pivots = await runTrials();
-await git(`reset --hard ${base}`, bench); // a worktree that is back at its base leaves Review
+await Git.reset(base, bench); // a worktree that is back at its base leaves Review
 
 phase("Audit");
 const { auditClean, notes } = await auditGains();
@@ -123,27 +123,17 @@ return {
 
 // Baseline
 
-async function requireThisProject() {
-  const same = await sh(`test . -ef ${quote.shell(args.dir)}`, { readOnly: true, repeatable: true });
-  if (same.code) {
-    throw new Error(
-      `${args.dir} is not the project that this run is in. ` +
-        "Open it as the project, or pass it as --workspace.",
-    );
-  }
-}
-
 async function requireEditableFiles() {
   if (dry) return;
   const globs = editable.map((each) => `:(glob)${each}`);
-  const matching = await git(`ls-files -- ${quote.shell(globs)}`, lab);
+  const matching = await Git.read(`ls-files -- ${quote.shell(globs)}`, lab);
   if (!matching) throw new Error(`No committed file matches: ${editable.join(", ")}`);
 }
 
 // Gives the first number, and the regular expression that reads it from the evaluation's output.
 async function measureBaseline() {
   const first = await measure(base, 0);
-  await git(`reset --hard ${base}`, lab);
+  await Git.reset(base, lab);
   if (!first.ran || !first.guarded) {
     throw new Error(
       `The ${first.ran ? "guard" : "evaluation"} fails before any change is made. ` +
@@ -176,7 +166,7 @@ async function askForPattern(output) {
       `whatever its value: ${args.metric}\n` +
       "The last match is used, with the flags gim. If the metric is not there, give an empty pattern." +
       quote.code(output.slice(-6000)),
-    { label: "Find the metric", tools: [], schema: object({ pattern: TEXT }) },
+    { label: "Find the metric", tools: [], schema: object({ pattern: text }) },
   );
   if (!found) throw new Error("The agent that looks for the metric failed. Resume the run to try again.");
   log(`The metric is read with /${found.pattern}/.`);
@@ -203,7 +193,7 @@ async function runTrials() {
     const done = await trial(iter, advice);
     trials.push({ iter, ...done });
     log(`Trial ${iter}: ${done.verdict} ${done.metric ?? ""}`);
-    await git(`reset --hard ${best().commit}`, lab);
+    await Git.reset(best().commit, lab);
     await writeFile(`${folder}/artifacts/results.tsv`, table());
 
     failures = done.verdict === "KEPT" ? 0 : failures + 1;
@@ -223,19 +213,19 @@ async function runTrials() {
 
 async function trial(iter, advice) {
   const leader = best();
-  await git(`reset --hard ${leader.commit}`, bench);
+  await Git.reset(leader.commit, bench);
   const reply = await makeChange(iter, advice);
   if (!reply) return { verdict: "AGENT_FAIL", description: "The agent failed." };
 
   const description = reply.hypothesis;
-  const commit = await git("rev-parse HEAD", bench);
+  const commit = await Git.head(bench);
   if (commit === leader.commit) {
     return { verdict: "NO_GAIN", description: `Nothing was changed. ${description}` };
   }
 
   const notEditable = `:/ ${quote.shell(editable.map((each) => `:(exclude,glob)${each}`))}`;
-  const outside = await git(
-    `diff --name-only --no-renames ${leader.commit} ${commit} -- ${notEditable}`,
+  const outside = await Git.diff(
+    `--name-only --no-renames ${leader.commit} ${commit} -- ${notEditable}`,
     bench,
   );
   if (outside) {
@@ -270,13 +260,13 @@ function makeChange(iter, advice) {
       tools: [...READER.tools, "edit", "write"],
       label: `Trial ${iter}`,
       timeoutMs: TRIAL_MS,
-      schema: object({ hypothesis: TEXT }),
+      schema: object({ hypothesis: text }),
     },
   );
 }
 
 async function measure(commit, iter) {
-  await git(`reset --hard ${commit}`, lab);
+  await Git.reset(commit, lab);
   const inLab = { cwd: lab, timeoutMs: TRIAL_MS, repeatable: true };
   const evaluation = await sh(args.evalCmd, inLab);
   const ran = !evaluation.code;
@@ -310,17 +300,14 @@ async function auditGains() {
   if (gamed < 0) return { auditClean: audits.includes(null) ? null : true, notes: remarks };
 
   for (const gain of gains.slice(gamed)) gain.verdict = "UNDONE";
-  await git(`reset --hard ${best().commit}`, lab);
+  await Git.reset(best().commit, lab);
   const { iter } = gains[gamed];
-  const warning = t(
-    `**The audit rejected trial ${iter}. It and all later gains were undone.**\n`,
-    `**审计否决了试验 ${iter}，它及之后的改进均已撤销。**\n`,
-  );
+  const warning = t("**The audit rejected trial {iter}. It and all later gains were undone.**\n", { iter });
   return { auditClean: false, notes: [warning, ...remarks] };
 }
 
 async function audit(previous, gain) {
-  const diff = await git(`diff --no-color --no-ext-diff ${previous.commit} ${gain.commit}`, lab);
+  const diff = await Git.diff(`${previous.commit} ${gain.commit}`, lab);
   if (diff.length > LONGEST_DIFF) log(`Trial ${gain.iter}: the auditor gets only the start of its diff.`);
   return agent(
     `This change moved the metric by ${gain.delta}. Decide whether the gain is honest. It is not if the ` +
@@ -331,16 +318,14 @@ async function audit(previous, gain) {
       ...READER,
       cwd: lab,
       label: `Audit trial ${gain.iter}`,
-      schema: object({ honest: { type: "boolean" }, reason: TEXT }),
+      schema: object({ honest: boolean, reason: text }),
     },
   );
 }
 
 function auditNote(gain, result) {
-  const said = result
-    ? quote.markdown(result.reason)
-    : t("**not audited: the auditor failed**", "**未审计：审计失败**");
-  return `- ${t("Trial", "试验")} ${gain.iter}: ${said}`;
+  const said = result ? quote.markdown(result.reason) : t("**not audited: the auditor failed**");
+  return `- ${t("Trial")} ${gain.iter}: ${said}`;
 }
 
 // Report
@@ -357,13 +342,10 @@ async function summarise() {
   const lost = trials.filter((each) => each.verdict === "AGENT_FAIL").length;
   const parts = [
     `**${quote.markdown(args.metric)}: ${baseline} → ${best().metric}**`,
-    t(
-      `Trials: ${tried}. Kept: ${gains}. Lost to a failed agent: ${lost}.`,
-      `试验 ${tried} 次，保留 ${gains} 次，智能体失败 ${lost} 次。`,
-    ),
+    t("Trials: {tried}. Kept: {gains}. Lost to a failed agent: {lost}.", { tried, gains, lost }),
   ];
-  if (notes.length) parts.push(`## ${t("Audit", "审计")}`, notes.join("\n"));
-  parts.push(account ?? t("The report's writer failed.", "报告撰写失败。"));
+  if (notes.length) parts.push(`## ${t("Audit")}`, notes.join("\n"));
+  parts.push(account ?? t("The report's writer failed."));
   return parts.filter(Boolean).join("\n\n");
 }
 
@@ -381,12 +363,7 @@ function chart() {
     label: each.description,
     kept: each.verdict === "KEPT",
   }));
-  return {
-    title: t("Result of each trial", "各次试验的结果"),
-    x: t("Trial", "试验"),
-    y: args.metric,
-    points,
-  };
+  return { title: t("Result of each trial"), x: t("Trial"), y: args.metric, points };
 }
 
 // Helpers
@@ -412,21 +389,4 @@ function table() {
   const cell = (value) => String(value ?? "").replace(/\s+/g, " ");
   const rows = trials.map((each) => COLUMNS.map((column) => cell(each[column])));
   return [COLUMNS, ...rows].map((row) => `${row.join("\t")}\n`).join("");
-}
-
-async function git(command, cwd) {
-  const done = await sh(`git ${command}`, { cwd, repeatable: true });
-  if (done.code) throw new Error(`git ${command} failed: ${done.stderr}`);
-  return done.stdout.trimEnd();
-}
-
-// Today's date and a few random letters, to name this run's folder.
-function stamp() {
-  const date = new Date().toISOString().slice(0, 10);
-  return `${date}-${Math.random().toString(36).slice(2, 8)}`;
-}
-
-// The schema of an object that has all these properties.
-function object(properties) {
-  return { type: "object", properties, required: Object.keys(properties) };
 }

@@ -1,10 +1,14 @@
 import asyncio
+import json
+import re
 
 import pytest
 
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.runtime.authoring import check_script
+from mimoflow_desktop.script.reading.literals import literal_or_unset
+from mimoflow_desktop.script.reading.syntax import Syntax, arguments
 
 ARGS = {
     "parallel-understand": {},
@@ -26,3 +30,15 @@ def test_it_lints_clean_and_its_dry_run_touches_nothing(stage, actors, web, name
     assert [line.text for line in view.transcript if "warning" in line.text or line.kind == "error"] == []
     assert actors.prompts == web.requests == []
     assert not (stage.project.path / ".mimoflow").exists()
+
+
+def test_the_catalogue_has_exactly_their_phrases_with_the_same_placeholders():
+    phrases = set()
+    for path in resource("workflows").glob("*.js"):
+        syntax = Syntax(path.read_text("utf-8"), path.name)
+        phrases |= {literal_or_unset(syntax, arguments(call)[0]) for call in syntax.calls("t")}
+    catalogue = json.loads(resource("workflows", "zh_CN.json").read_text("utf-8"))
+    assert catalogue.keys() == phrases
+    placeholders = re.compile(r"\{\w+\}").findall
+    for english, chinese in catalogue.items():
+        assert sorted(placeholders(english)) == sorted(placeholders(chinese))

@@ -5,6 +5,7 @@ import html
 from built_ins.stage import gives
 from markdown_it import MarkdownIt
 
+from mimoflow_desktop.runtime.primitives import questions
 from support.runner import errors
 
 AWKWARD = ["it's $(touch x) `y`", "# 标题 *a* _b_ c_d <i> [l](u) &amp; \\", "1. a | ~~b~~", "- ``` -", "`"]
@@ -53,3 +54,21 @@ def test_a_repeatable_command_that_was_caught_running_runs_again(stage, project)
     stage.until((project.path / "began").exists)
     stage.wait(stage.service.cancel(view.id))
     assert (stage.resume(view).ended.result, errors(view)) == (0, [])
+
+
+def test_a_resumed_run_keeps_its_wording_when_the_catalogue_changes(stage, monkeypatch, tmp_path):
+    body = """const t = await translator(args)
+    return [t("The reader failed: {url}", { url: "{url} $&" }), t("constructor")]"""
+    view = stage.run(body, args="中文")
+    assert view.ended.result == ["阅读失败：{url} $&", "constructor"]
+    (tmp_path / "newer.json").write_text("{}")
+    monkeypatch.setattr(questions, "resource", lambda *_: tmp_path / "newer.json")
+    assert stage.result(body, args="中文")[0] == "The reader failed: {url} $&"
+    assert stage.resume(view).ended.result[0] == "阅读失败：{url} $&"
+
+
+def test_a_reset_never_reaches_the_users_own_files(stage, project):
+    project.write("a.txt", "mine")
+    body = "return Git.reset('HEAD').catch((error) => error.message)"
+    assert "takes a commit and a worktree" in stage.result(body, allow=["bash"])
+    assert project.read("a.txt") == "mine"

@@ -209,9 +209,8 @@ def test_the_reference_agrees_with_the_vocabulary():
     def spelt(primitive):
         return {name for option in primitive.options for name in (option.name, *option.spellings)}
 
-    calls = {
-        re.match(r"`(\w+(\(.*?\))?)", row[0])[1].replace("?", "") for row in rows("Call | What it gives")
-    }
+    documented = [*rows("Call | What it gives"), *rows("Helper | What it gives")]
+    calls = {re.match(r"`(\w+(\(.*?\))?)", row[0])[1].replace("?", "") for row in documented}
     assert calls | {"meta"} == {each.usage for each in VOCABULARY.values()}
     options = set().union(*(names(row[0]) for row in rows("`agent`, `skill` | Meaning")))
     assert options == spelt(VOCABULARY["agent"]) == spelt(VOCABULARY["skill"])

@@ -1,4 +1,4 @@
-"""What a script asks of a person or of the run itself: `ask()`, `runInfo()` and timers."""
+"""What a script asks of a person or of the run itself: `ask()`, `runInfo()`, `translations()`, timers."""
 
 import asyncio
 
@@ -8,8 +8,9 @@ from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.schemas import placeholder
-from mimoflow_desktop.core.values import as_text, one_line
+from mimoflow_desktop.core.values import as_text, one_line, parse_json
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.inbox import Question, typed_answer
 from mimoflow_desktop.runtime.primitives.options import CommandOptions, read_options
@@ -54,6 +55,12 @@ async def run_info(call: CallContext) -> CallFinished:
     """It is a call so that it is recorded, and a resumed script sees the figures it saw before."""
     usage = call.run.recorder.view.usage
     return call.result({"dry": call.run.started.dry, "costUSD": usage.cost, "tokens": usage.tokens})
+
+
+async def translations(call: CallContext) -> CallFinished:
+    """The built-ins' phrases in Chinese. Being recorded, they stay the same for a run across an upgrade."""
+    catalogue = await asyncio.to_thread(resource("workflows", "zh_CN.json").read_text, "utf-8")
+    return call.result(parse_json(catalogue))
 
 
 async def timer(call: CallContext) -> CallFinished:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.primitives import agents, files, questions, shell, web, worktrees
-from mimoflow_desktop.script.vocabulary import LANGUAGE, WORKFLOW, Option, Signature
+from mimoflow_desktop.script.vocabulary import HELPERS, LANGUAGE, WORKFLOW, Option, Signature
 
 Perform = Callable[[CallContext], Awaitable[CallFinished]]
 
@@ -109,6 +109,10 @@ TABLE = (
         "runInfo", (), "Gives `{dry, costUSD, tokens}` for the run so far.",
         live=questions.run_info, dry=questions.run_info, changes=False,
     ),
+    Primitive(
+        "translations", (), "Gives the Chinese for each of the built-in workflows' phrases.",
+        live=questions.translations, dry=questions.translations, changes=False,
+    ),
 )
 TIMER = Primitive(
     "timer", ("ms: milliseconds",), "What `setTimeout` and `setInterval` call.",
@@ -118,4 +122,4 @@ TIMER = Primitive(
 
 PRIMITIVES = {each.name: each for each in (*TABLE, TIMER)}
 CALLS = (*TABLE, WORKFLOW)  # the functions that a script's process makes from their signatures
-VOCABULARY = {each.name: each for each in (*CALLS, *LANGUAGE)}  # every name that a script can use
+VOCABULARY = {each.name: each for each in (*CALLS, *LANGUAGE, *HELPERS)}  # every name that a script can use

@@ -10,7 +10,7 @@ import time
 
 PRELUDE = (
     "state", "web", "url", "rejections", "values", "errors", "arguments", "calls", "batches", "timers",
-    "progress", "text", "protocol",
+    "progress", "text", "helpers", "protocol",
 )  # fmt: skip
 # How long past its time a chain of promises may go on, for the engine to interrupt it at a known line.
 OVERTIME_S = 0.05

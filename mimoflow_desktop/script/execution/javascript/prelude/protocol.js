@@ -1,6 +1,7 @@
 // The script's side of the protocol. `host` is all that the child process calls.
 
 const primitives = { recording, parallel, pipeline, phase, log, problem, budget, quote, localize };
+Object.assign(primitives, helpers);
 
 let body; // the compiled script
 let started = false;

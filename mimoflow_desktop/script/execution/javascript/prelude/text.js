@@ -23,9 +23,13 @@ const quote = Object.freeze({
   },
 });
 
-// A Chinese request is often half identifiers. Kana marks Japanese.
 function localize(request) {
+  const inChinese = isChinese(request);
+  return (english, chinese) => (inChinese ? chinese : english);
+}
+
+// A Chinese request is often half identifiers. Kana marks Japanese.
+function isChinese(request) {
   const count = (pattern) => String(request).match(pattern)?.length ?? 0;
-  const isChinese = 2 * count(/\p{Script=Han}/gu) > count(/[a-z][\w./-]*/gi) && !count(/[\u3041-\u30fa]/g);
-  return (english, chinese) => (isChinese ? chinese : english);
+  return 2 * count(/\p{Script=Han}/gu) > count(/[a-z][\w./-]*/gi) && !count(/[\u3041-\u30fa]/g);
 }
