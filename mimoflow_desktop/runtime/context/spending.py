@@ -16,6 +16,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
 
 TOLERANCE = 1.05  # a run that ends further past its cap reports that as an error
+# However many replies were short, a wide run's next ones may all be long, as when its inputs are sorted.
+LEAST_RISK = 0.25
 
 
 @dataclass
@@ -26,9 +28,9 @@ class _Replies:
     most: float = 0.0  # beyond the least that its request could cost
 
     def likely(self, estimate: Estimate) -> float:
-        """The dearest so far, plus the worst case weighted by the chance, 1 in count + 1, of a new record."""
+        """The dearest so far, plus the worst case weighted by the chance of a new record."""
         dearest = estimate.least + self.most
-        return dearest + max(0.0, estimate.worst - dearest) / (self.count + 1)
+        return dearest + max(0.0, estimate.worst - dearest) * max(1 / (self.count + 1), LEAST_RISK)
 
 
 @dataclass
