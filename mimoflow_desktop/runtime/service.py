@@ -289,6 +289,7 @@ class Service:
         """One pool for all runs, as wide as the widest of them asks."""
         limits = [live.driver.run.limits for live in self._live.values()] or [self.settings.limits]
         self.resources.agent_slots.resize(max(each.concurrency for each in limits))
+        self.resources.command_slots.resize(max(each.commands for each in limits))
         self.resources.check_slots.resize(max(each.checks for each in limits))
 
     def _chore(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:

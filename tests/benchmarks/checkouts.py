@@ -30,7 +30,7 @@ async def measure(folder):
     body = f"await parallel(Array({CHECKOUTS}).fill(() => agent('Go', {{isolation: 'worktree'}})))"
     async with open_service() as service:
         print("Listing runs, idle:", await listing_seconds(service))
-        options = RunOptions(MODEL, limits={"concurrency": CHECKOUTS})
+        options = RunOptions(MODEL, limits={"commands": CHECKOUTS})
         view = await service.start(script(body), folder, options=options)
         await until(began.exists)
         await asyncio.sleep(2)

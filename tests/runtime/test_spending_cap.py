@@ -28,7 +28,13 @@ def fan_out(count, steps):
         fan_out(100, "{...R('a.txt'), tokens: 5}, {tokens: 8000, delay: 0.02}"),
         fan_out(200, "n < 100 ? {tokens: 5} : {tokens: 8000, delay: 0.2}"),
     ],
-    ids=["alike", "unlike", "a dear phase after a cheap one", "a dear turn after a cheap one", "dear agents after cheap ones"],
+    ids=[
+        "alike",
+        "unlike",
+        "a dear phase after a cheap one",
+        "a dear turn after a cheap one",
+        "dear agents after cheap ones",
+    ],
 )
 def test_a_wide_run_pauses_within_five_percent_of_its_cap(flow, body):
     view = flow.run(body, limits=WIDE | {"spend_usd": 2})

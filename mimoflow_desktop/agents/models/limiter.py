@@ -11,7 +11,7 @@ from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
 
-FIRST_WIDTH = 32
+FIRST_WIDTH = 64
 # While requests queue and none has been refused for CALM_S, the width doubles every RAMP_S.
 RAMP_S = 0.05
 CALM_S = 15.0

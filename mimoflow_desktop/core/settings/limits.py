@@ -16,7 +16,8 @@ Amount = Annotated[float, Meta(gt=0, le=10**12)]  # infinity could not be stored
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
-    concurrency: Annotated[int, Meta(ge=1, le=256)] = min(16, 2 * CORES)
+    concurrency: Annotated[int, Meta(ge=1, le=256)] = 64  # waiting for a model takes no CPU
+    commands: Count = min(16, 2 * CORES)  # checking out a worktree counts as one
     checks: Count = max(1, CORES // 2)
     agents: Count = 1000
     fan_out: Count = 50  # in the window, more agents than this ask first

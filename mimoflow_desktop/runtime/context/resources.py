@@ -44,6 +44,7 @@ class Resources:
         self.settings_file, self.store, self.inbox = SettingsFile(settings), store, inbox
         self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
         self.agent_slots, self.check_slots = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
+        self.command_slots = Slots(settings.limits.commands)
 
     @property
     def settings(self) -> Settings:

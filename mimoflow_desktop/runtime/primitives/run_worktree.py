@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -189,7 +189,9 @@ class RunWorktree:
                     "Files that git ignores, such as build output, were not kept."
                 )
                 self._run.note_once(text)
-            conflicts = await self._run.recorder.patiently(lambda: cancellable(create))
+            checkout = call.holding(self._run.resources.command_slots, tr("checking out its worktree"))
+            async with nullcontext() if self.directory.is_dir() else checkout:
+                conflicts = await self._run.recorder.patiently(lambda: cancellable(create))
             if self._run.options.setup and not entry.set_up:
                 await self._set_up(call, self.workdir(call, self.workspace, False, readable))
             if entry.uncommitted != "work":

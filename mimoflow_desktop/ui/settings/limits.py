@@ -19,6 +19,7 @@ def titles() -> dict[str, dict[str, str]]:
             "spend_usd": tr("Dollars for a run"),
             "spend_tokens": tr("Tokens for a run, where the price is unknown"),
             "concurrency": tr("Agents working at once"),
+            "commands": tr("Commands running at once"),
             "checks": tr("Checks running at once"),
             "agents": tr("Agents in a run"),
             "fan_out": tr("Ask before starting more agents than"),
