@@ -349,7 +349,7 @@ def test_waiting_on_another_process_ends_when_that_process_dies(project, model):
             ours = gateway.Gateway(service, project.path, MODEL, [])
             (run,) = await ours.runs()
             view = await ours.view(run.id)
-            waiting = asyncio.create_task(ours.wait(view))
+            waiting = asyncio.create_task(service.follow(view))
             assert view.status == "running"
             other.kill()
             await waiting
