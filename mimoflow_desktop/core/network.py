@@ -8,21 +8,12 @@ from typing import Any
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 import aiohttp
-import aiohttp_socks
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 
-NETWORK_ERRORS = (
-    aiohttp.ClientError,
-    aiohttp_socks.ProxyError,
-    aiohttp_socks.ProxyConnectionError,
-    aiohttp_socks.ProxyTimeoutError,
-    EOFError,  # a SOCKS proxy hung up
-    OSError,
-)
-_SOCKS4, _SOCKS5 = aiohttp_socks.ProxyType.SOCKS4, aiohttp_socks.ProxyType.SOCKS5
-_SOCKS = {"socks5": _SOCKS5, "socks5h": _SOCKS5, "socks4": _SOCKS4, "socks4a": _SOCKS4}
+NETWORK_ERRORS = (aiohttp.ClientError, OSError)
+_SOCKS = ("socks5", "socks5h", "socks4", "socks4a")
 
 
 def proxy_for(address: str) -> str | None:
@@ -53,16 +44,9 @@ def route(proxy: str | None, **options: Any) -> dict[str, Any]:
     parts = urlsplit(proxy or "")
     if parts.scheme not in _SOCKS:
         return {"connector": aiohttp.TCPConnector(**options), "proxy": proxy}
-    connector = aiohttp_socks.ProxyConnector(
-        proxy_type=_SOCKS[parts.scheme],
-        host=parts.hostname or "",
-        port=parts.port or 1080,
-        username=parts.username and unquote(parts.username),
-        password=parts.password and unquote(parts.password),
-        rdns=parts.scheme != "socks4",  # where a proxy is needed, local DNS often gives false answers
-        **options,
-    )
-    return {"connector": connector}
+    from mimoflow_desktop.core.socks import SocksConnector
+
+    return {"connector": SocksConnector(parts, **options)}
 
 
 def system_trust() -> ssl.SSLContext | bool:
