@@ -15,6 +15,7 @@ COMMANDS = {
     "open": "window:open_window",
     "run": "running:run",
     "resume": "running:resume",
+    "wait": "running:wait",
     "pause": "running:pause",
     "cancel": "running:cancel",
     "runs": "history:runs",

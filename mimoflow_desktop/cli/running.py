@@ -1,4 +1,4 @@
-"""`run`, `resume`, `pause` and `cancel`."""
+"""`run`, `resume`, `wait`, `pause` and `cancel`."""
 
 import asyncio
 import signal
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.cli.common import (
@@ -26,7 +27,15 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
-from mimoflow_desktop.runtime import NoModel, Resumption, RunView, Service, existing_folder
+from mimoflow_desktop.runtime import (
+    NoModel,
+    ResumeRun,
+    Resumption,
+    RunView,
+    Service,
+    StartRun,
+    existing_folder,
+)
 from mimoflow_desktop.runtime.workflows import find_workflow, load_script
 
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 1, "paused": 4, "cancelled": CANCELLED}
@@ -49,6 +58,7 @@ run_options = together(
     click.option("--events", is_flag=True, help="Print progress as JSON lines."),
     json_option,
 )
+detach_option = click.option("--detach", is_flag=True, help="Return at once. The run goes on by itself.")
 
 
 @click.command()
@@ -58,6 +68,7 @@ run_options = together(
 @workspace_option
 @click.option("--from-uncommitted", is_flag=True, help="Start worktrees from your uncommitted changes.")
 @click.option("--dry-run", is_flag=True, help="Run the script with no model, command or write.")
+@detach_option
 @run_options
 @with_service
 async def run(
@@ -68,11 +79,14 @@ async def run(
     workspace: Path,
     from_uncommitted: bool,
     dry_run: bool,
+    detach: bool,
     events: bool,
     as_json: bool,
     **changes: Any,
 ) -> int:
     """Run a workflow. Progress goes to stderr and the result to stdout."""
+    if detach and dry_run:
+        raise Refused("A dry run is not stored, so it cannot be detached.")
     workspace = existing_folder(workspace)
     options = with_changes(RunOptions(from_uncommitted=from_uncommitted), changes)
     file = Path(workflow)
@@ -84,6 +98,8 @@ async def run(
     if events:
         service.listeners.append(print_events)
     try:
+        if detach:
+            return await _detach(service, StartRun(script, workspace, args, options), as_json)
         view = await service.start(script, workspace, args, options, dry_run)
     except NoModel:
         from mimoflow_desktop.runtime.setup import recommended_model
@@ -103,6 +119,7 @@ async def run(
 @click.option("--retry-failed", is_flag=True, help="Run every failed agent again.")
 @click.option("--workspace", type=click.Path(path_type=Path), help="Where the project folder has moved to.")
 @click.option("--answer", help="The answer to the question that paused it, as text or JSON.")
+@detach_option
 @run_options
 @with_service
 async def resume(
@@ -112,6 +129,7 @@ async def resume(
     retry_failed: bool,
     workspace: Path | None,
     answer: str | None,
+    detach: bool,
     events: bool,
     as_json: bool,
     **changes: Any,
@@ -129,8 +147,24 @@ async def resume(
         service.listeners.append(print_events)
     answer, here = answer and well_formed(answer), _working_folders()
     how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, known_folders=here)
+    if detach:
+        how = replace(how, workspace=workspace and workspace.expanduser().absolute())
+        return await _detach(service, ResumeRun(view.id, how), as_json)
     await service.resume(view.id, how)
     return await attend(service, view, events, as_json)
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@json_option
+@with_service
+async def wait(service: Service, run_id: str, as_json: bool) -> int:
+    """Follow a run to its end, then print and exit as `run` does. Ctrl+C leaves it running."""
+    view = await service.history.view(await service.history.find(run_id))
+    settle()
+    async with showing(view):
+        await service.follow(view)
+    return await _conclude(service, view, as_json)
 
 
 @click.command()
@@ -165,11 +199,26 @@ async def attend(service: Service, view: RunView, events: bool, as_json: bool) -
         await service.wait(view.id)
     for late in LOOP_SIGNALS:  # the run has ended, so there is nothing left to stop
         signal.signal(late, signal.SIG_IGN)
+    return await _conclude(service, view, as_json, quiet=events)
+
+
+async def _detach(service: Service, job: StartRun | ResumeRun, as_json: bool) -> int:
+    view = await service.detach(job)
+    if as_json:
+        say_json(await service.report(view))
+    else:
+        say(view.id)
+    warn(f"Run {view.id} of {view.started.name} goes on by itself. To follow it: mimoflow wait {view.id}")
+    return 0
+
+
+async def _conclude(service: Service, view: RunView, as_json: bool, quiet: bool = False) -> int:
+    """Prints how a run ended, and gives its exit code."""
     if as_json:
         say_json(await service.report(view))
     elif view.ended and view.status == "completed" and view.ended.result is not None:
         say(as_text(view.ended.result, indent=2))
-    if not events:
+    if not quiet:
         warn(summaries.closing(view))
     return WITH_ERRORS if view.status == "completed" and view.problems else EXIT_CODES[view.status]
 

@@ -6,6 +6,7 @@ and `core`.
 
 from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, InboxItem, Question, typed_answer
+from mimoflow_desktop.runtime.engine.detach import ResumeRun, StartRun
 from mimoflow_desktop.runtime.engine.launch import NoModel
 from mimoflow_desktop.runtime.engine.preview import Fate, Preview
 from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
@@ -38,10 +39,12 @@ __all__ = [
     "Pick",
     "Preview",
     "Question",
+    "ResumeRun",
     "Resumption",
     "RunUpdate",
     "RunView",
     "Service",
+    "StartRun",
     "Steering",
     "StoreError",
     "TranscriptLine",

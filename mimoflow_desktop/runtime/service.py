@@ -22,6 +22,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.context.inbox import Inbox
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import rules_of
+from mimoflow_desktop.runtime.engine.detach import Job, spawn
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
@@ -81,6 +82,7 @@ class Service:
         self.tell: Callable[[str], object] = logger.warning
         self._live: dict[str, _Live] = {}
         self._chores: set[asyncio.Task[None]] = set()
+        self._outages: set[asyncio.Task[None]] = set()  # the chores that wait to resume a run
         if resources.inbox:
             self._chore(self._follow_others())
 
@@ -136,6 +138,13 @@ class Service:
             lambda stack: next_pass(self.resources, stack, run_id, changes, self.history)
         )
 
+    async def detach(self, job: Job) -> RunView:
+        """Starts or resumes a run in a process of its own, and returns once that process owns it.
+
+        The run waits for answers, as one in the window does.
+        """
+        return await self.history.view(await asyncio.to_thread(spawn, job))
+
     async def preview(self, run_id: str, how: Resumption | None = None) -> Preview:
         return await preview(self.resources, run_id, how or Resumption())
 
@@ -143,6 +152,11 @@ class Service:
         """Until the run is no longer live in this process."""
         if live := self._live.get(run_id):
             await asyncio.wait([live.task])
+
+    async def until_idle(self) -> None:
+        """Until no run is live in this process, and none waits here for an outage to end."""
+        while tasks := [*(live.task for live in self._live.values()), *self._outages]:
+            await asyncio.wait(tasks)
 
     async def follow(self, view: RunView) -> None:
         """Waits until the run has ended, whichever process has it."""
@@ -247,7 +261,8 @@ class Service:
             del self._live[view.id]
             self._size_pool()
         if self.inbox and view.ended and view.ended.cause == "outage":
-            self._chore(self._carry_on(view))
+            self._outages.add(waiting := self._chore(self._carry_on(view)))
+            waiting.add_done_callback(self._outages.discard)
 
     async def _take_requests(self, driver: Driver) -> None:
         while not driver.run.started.dry:

@@ -1,0 +1,79 @@
+"""Gives a run to a process of its own, which outlives this one. `runtime/detached.py` is that process."""
+
+import os
+import pickle
+import subprocess
+import threading
+from pathlib import Path
+
+import msgspec
+from msgspec import UNSET, Struct
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.log import log_path
+from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.processes import python_child
+from mimoflow_desktop.core.system import OWN_GROUP
+from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.resume import Resumption
+from mimoflow_desktop.script.source import Script
+
+PROGRAM = "mimoflow_desktop.runtime.detached"
+
+
+class StartRun(Struct, frozen=True):
+    """The arguments of `Service.start`. The workspace must be an absolute path."""
+
+    script: Script
+    workspace: Path
+    args: Json = UNSET
+    options: RunOptions = RunOptions()
+
+
+class ResumeRun(Struct, frozen=True):
+    """The arguments of `Service.resume`."""
+
+    run_id: str
+    how: Resumption = Resumption()
+
+
+Job = StartRun | ResumeRun
+
+
+class Launched(Struct):
+    """The one line that the process prints: the run that it has stored, or why it has none."""
+
+    run_id: str = ""
+    refusal: str = ""
+    no_model: bool = False
+
+
+def spawn(job: Job) -> str:
+    """Gives the run's id once the new process owns the run. Raises Refused. Blocks."""
+    try:
+        process = subprocess.Popen(
+            python_child(PROGRAM),
+            cwd=home(),  # so that it holds no folder of the user's
+            env=os.environ | {"MIMOFLOW_HOME": str(home())},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            **OWN_GROUP,
+        )
+        assert process.stdin and process.stdout
+        threading.Thread(target=process.wait, daemon=True).start()
+        with process.stdout:
+            with process.stdin:
+                pickle.dump(job, process.stdin)
+            line = process.stdout.readline()
+    except OSError as error:
+        raise Refused(tr("The run cannot start: {error}", error=error)) from error
+    if not line:
+        raise Refused(tr("The run's process ended as it started. {log} may say why.", log=log_path()))
+    launched = msgspec.json.decode(line, type=Launched)
+    if launched.refusal:
+        raise (NoModel if launched.no_model else Refused)(launched.refusal)
+    return launched.run_id
