@@ -24,12 +24,16 @@ BRIEFING = Briefing("Be brief.", [ToolSpec("read", "Reads a file.", {"type": "ob
 class Heard:
     def __init__(self):
         self.shown, self.thought, self.restarts, self.waits = "", "", [], []
+        self.notes = []
 
     def text(self, piece):
         self.shown += piece
 
     def reasoning(self, piece):
         self.thought += piece
+
+    def note(self, text):
+        self.notes.append(text)
 
     def restart(self, wasted):
         self.shown = self.thought = ""

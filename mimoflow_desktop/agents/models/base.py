@@ -57,6 +57,9 @@ class Listener(Protocol):
     def restart(self, wasted: Usage | None) -> None:
         """The stream so far is void. `wasted` is what it was billed, where the provider said."""
 
+    def note(self, text: str) -> None:
+        """Adds a line to the run's transcript, once however many requests give it."""
+
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
         """Wraps each real wait between requests. The card shows it, and a pause may cancel the task in it."""
 

@@ -1,14 +1,14 @@
 """Simpler forms of a request that a provider has refused. Few models say beforehand what they take."""
 
-import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.models.base import Request
 from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec, WireMessage
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import map_schema
 from mimoflow_desktop.core.values import Json
 
@@ -35,7 +35,6 @@ def without_refused_part(request: Request, target: Target, complaint: str) -> tu
     elif _WANTS_TYPES.search(words):
         simpler = _with_schemas(request, _typed)
     if simpler == request and (tool := _refused_mcp_tool(request, complaint)):
-        logging.getLogger(__name__).warning("%s refused the tool %s", target.name, tool.name)
         tools = [each for each in request.briefing.tools if each is not tool]
         simpler = replace(request, briefing=replace(request.briefing, tools=tools))
     if simpler != request:
@@ -47,6 +46,16 @@ def without_refused_part(request: Request, target: Target, complaint: str) -> tu
     elif re.search("image|vision|multimodal", words):
         simpler = replace(request, messages=list(map(_without_images, request.messages)))
     return (simpler, target) if simpler != request else None
+
+
+def losses(asked: Request, sent: Request, model: str) -> Iterator[str]:
+    """What the agent had to do without for its request to be accepted, for the person to read."""
+    if asked.constrain_to is None:  # a reply that is held to a schema uses no tools anyway
+        kept = {tool.name for tool in sent.briefing.tools}
+        for name in (tool.name for tool in asked.briefing.tools if tool.name not in kept):
+            yield tr("{model} refused the tool {name}, so agents go without it.", model=model, name=name)
+    if sent.messages != asked.messages:
+        yield tr("{model} refused images, so agents go without them.", model=model)
 
 
 def _refused_mcp_tool(request: Request, complaint: str) -> ToolSpec | None:

@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.models import context_window, ollama
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.models.context_window import request_tokens
 from mimoflow_desktop.agents.models.credentials import KeyCommand, variable_in_use
-from mimoflow_desktop.agents.models.fallbacks import without_refused_part
+from mimoflow_desktop.agents.models.fallbacks import losses, without_refused_part
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.prices import Tariff, estimator
@@ -107,7 +107,7 @@ class ServedModel:
     async def _send_until_answered(
         self, request: Request, listener: Listener, begun: Callable[[], None]
     ) -> Reply:
-        limiter = self._limiter
+        limiter, asked = self._limiter, request
         failures = strikes = 0
         successes, target = limiter.successes, self._target
         longest_reply = self._target.reply_tokens or self._provider.reply_room
@@ -139,6 +139,8 @@ class ServedModel:
                     self._learn(target)
                     reply = self._finished(turn, request, time.monotonic() - started)
                     reserved.settle(reply.usage)
+                    for loss in losses(asked, request, self.name):
+                        listener.note(loss)
                     return reply
                 finally:
                     limiter.release()

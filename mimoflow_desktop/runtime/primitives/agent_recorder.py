@@ -121,6 +121,9 @@ class AgentRecorder:
     def reasoning(self, piece: str) -> None:
         self._draft.reasoning.append(piece)
 
+    def note(self, text: str) -> None:
+        self._run.note_once(text)
+
     def restart(self, wasted: Usage | None) -> None:
         self._draft.clear()
         if wasted:
