@@ -29,9 +29,9 @@ from mimoflow_desktop.runtime.review import (
     CheckFailed,
     CheckOutcome,
     Conflict,
-    Conflicts,
+    ConflictError,
+    MergeMode,
     MergeRequest,
-    Mode,
     QueueItem,
     Review,
     disk_used,
@@ -65,7 +65,7 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
             return await command(review, **options)
         except asyncio.CancelledError:
             return CANCELLED
-        except Conflicts as conflicts:
+        except ConflictError as conflicts:
             warn(f"{conflicts}\n`mimoflow worktrees resolve {conflicts.worktree}` has its agent do it.")
         except CheckFailed as failed:
             warn(f"{failed.outcome.output}\n{failed}")
@@ -117,7 +117,7 @@ async def diff(review: Review, id: str) -> None:
 async def merge(
     review: Review,
     ids: tuple[str, ...],
-    mode: Mode | None,
+    mode: MergeMode | None,
     files: tuple[str, ...],
     message: str,
     checks: tuple[str, ...],

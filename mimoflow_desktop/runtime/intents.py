@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from mimoflow_desktop.store import intents as files
-from mimoflow_desktop.worktrees.landing import Move
-from mimoflow_desktop.worktrees.updating import Update
+from mimoflow_desktop.worktrees.landing import CheckoutChange
+from mimoflow_desktop.worktrees.updating import WorktreeUpdate
 
 logger = logging.getLogger(__name__)
 
@@ -25,15 +25,15 @@ class Handling(Struct, frozen=True, tag="handling"):
 class Merging(Handling, frozen=True, tag="merging"):
     tips: dict[str, str]  # by id, the commit of each worktree that is merged
     whole: bool  # not just chosen files, so the worktrees are cleared away afterwards
-    move: Move
+    move: CheckoutChange
 
 
 class Undoing(Handling, frozen=True, tag="undoing"):
-    move: Move
+    move: CheckoutChange
 
 
 class Updating(Handling, frozen=True, tag="updating"):
-    update: Update
+    update: WorktreeUpdate
 
 
 class Discarding(Handling, frozen=True, tag="discarding"):

@@ -47,7 +47,7 @@ class LaunchInfo(NamedTuple):
 def launch_info(script: Script, scope: Scope, meta: Meta, project: Path | None) -> LaunchInfo:
     """Reads a script for its launch form. `meta` is its meta as shown, perhaps translated. Blocks."""
     from mimoflow_desktop.script.analysis.inference import inferred_args, uses_worktrees
-    from mimoflow_desktop.worktrees.check_command import propose_check
+    from mimoflow_desktop.worktrees.project_commands import propose_check
 
     declared = meta.args
     if declared is not None and (problem := schemas.schema_problem(declared)):

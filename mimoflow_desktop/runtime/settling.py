@@ -23,8 +23,8 @@ from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import content, folder, landing, lifecycle, retention, staging, updating
-from mimoflow_desktop.worktrees.backup import Outcome
-from mimoflow_desktop.worktrees.trials import remove_trial
+from mimoflow_desktop.worktrees.backup import Settlement
+from mimoflow_desktop.worktrees.lifecycle import remove_trial
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def wind_up(store: WorktreeStore, intent: Intent, died: bool = False, failed: bo
     return [" ".join([ending, *outcome.remarks])]
 
 
-def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Outcome:
+def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Settlement:
     """Takes it back if it has not passed its point of no return, and otherwise does the rest of it."""
     found = _entries(store, intent.ids)
     match intent:
@@ -85,8 +85,8 @@ def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Outcome:
             if not (outcome := landing.settle(intent.move, died)).made:
                 return outcome
             if isinstance(intent, Merging):
-                return Outcome(True, _finish_merge(store, intent, found))
-            return Outcome(True, _finish_undo(store, intent, found))
+                return Settlement(True, _finish_merge(store, intent, found))
+            return Settlement(True, _finish_undo(store, intent, found))
         case Updating(update=update):
             if (outcome := updating.settle(found[0].worktree, update)).made:
                 worktree = update.applied_to(found[0].worktree)
@@ -94,10 +94,10 @@ def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Outcome:
             return outcome
         case Discarding(tips=tips):
             remark = tr("{label} is not discarded. {cause}")
-            return Outcome(True, _for_each(found, lambda entry: _discard(store, entry, tips), remark))
+            return Settlement(True, _for_each(found, lambda entry: _discard(store, entry, tips), remark))
         case Restoring():
-            return Outcome(True, _restore_all(store, found))
-    return Outcome(False, [])
+            return Settlement(True, _restore_all(store, found))
+    return Settlement(False, [])
 
 
 def explain(error: Refused | OSError) -> str:

@@ -24,7 +24,7 @@ from mimoflow_desktop.script.execution.ruby.interpreter import has_extra as has_
 from mimoflow_desktop.script.execution.ruby.interpreter import install as install_ruby
 from mimoflow_desktop.script.execution.ruby.interpreter import missing_step as missing_ruby_step
 from mimoflow_desktop.worktrees.project import locate, project_state
-from mimoflow_desktop.worktrees.setup import propose_setup
+from mimoflow_desktop.worktrees.project_commands import propose_setup
 
 __all__ = [
     "ADD_RUBY_EXTRA",

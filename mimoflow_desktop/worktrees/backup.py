@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees.git import GITLINK, Git, GitFailed
-from mimoflow_desktop.worktrees.staging import Difference, Version, folders_of
+from mimoflow_desktop.worktrees.staging import Difference, TreeEntry, folders_of
 
 PATHS_A_COMMAND = 100
 
 
-class Outcome(NamedTuple):
+class Settlement(NamedTuple):
     """How a change was settled."""
 
     made: bool  # or else it was taken back
@@ -86,7 +86,7 @@ class Backup:
             return now.readlink() == kept.readlink()
         return now.samefile(kept) or filecmp.cmp(kept, now, shallow=False)
 
-    def _written_by_git(self, wanted: Mapping[str, Version]) -> set[str]:
+    def _written_by_git(self, wanted: Mapping[str, TreeEntry]) -> set[str]:
         """The files that hold the wanted version, or as much of it as git had written when it stopped."""
         files = [path for path, new in wanted.items() if new.exists and new.mode != GITLINK]
         plain, whole = [path for path in files if not (self._top / path).is_symlink()], set[str]()

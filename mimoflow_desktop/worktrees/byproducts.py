@@ -10,7 +10,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import clip, well_formed
 from mimoflow_desktop.worktrees import content, folder, staging
-from mimoflow_desktop.worktrees.folder import Checkout, Filling, Stamp
+from mimoflow_desktop.worktrees.folder import Baseline, FolderState, Stamp
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -24,10 +24,10 @@ def record_setup(worktree: Worktree) -> None:
     Call it after the setup command, which must have run on a new or sealed worktree. A tracked file
     that setup rewrote counts again once it is changed further.
     """
-    filling, tip = folder.read_filling(worktree), content.tip_of(worktree)
-    with filling.checkout.git(worktree.directory).scratch_index(Path(filling.checkout.index)) as git:
+    state, tip = folder.read_state(worktree), content.tip_of(worktree)
+    with state.baseline.git(worktree.directory).scratch_index(Path(state.baseline.index)) as git:
         git("read-tree", "--reset", "-i", tip)
-        foreign = sorted({*filling.foreign, *_products(git, filling.checkout)})
+        foreign = sorted({*state.foreign, *_products(git, state.baseline)})
         staging.stage(git, staging.edited(git))
         changed = staging.differences(git, tip, git.line("write-tree"))
     rewritten = {
@@ -35,12 +35,12 @@ def record_setup(worktree: Worktree) -> None:
         for path, (old, new) in changed.items()
         if "\n" not in path
     }
-    folder.write_filling(worktree, replace(filling, foreign=foreign, rewritten=rewritten))
+    folder.write_state(worktree, replace(state, foreign=foreign, rewritten=rewritten))
 
 
 def before_check(worktree: Worktree) -> Stamps:
     """The work so far, for `record_leftovers`."""
-    edited, new = _stamps(folder.read_filling(worktree), Path(worktree.directory))
+    edited, new = _stamps(folder.read_state(worktree), Path(worktree.directory))
     return edited | new
 
 
@@ -52,8 +52,8 @@ def record_leftovers(
     Those `spared` do count. So do all if a file is gone, since it may have been moved, or if any other
     file changed in an `attended` folder, where a person may be at work. Gives a line for the check's output.
     """
-    filling, directory = folder.read_filling(worktree), Path(worktree.directory)
-    edited, new = _stamps(filling, directory)
+    state, directory = folder.read_state(worktree), Path(worktree.directory)
+    edited, new = _stamps(state, directory)
     made = {
         path: left
         for path, left in new.items()
@@ -65,7 +65,7 @@ def record_leftovers(
     if not made or removed or (attended and changed):
         return ""
     copy = content.current(worktree).tip  # lasts as long as a discard, in case a file was a person's
-    folder.write_filling(worktree, replace(filling, leftovers=filling.leftovers | made))
+    folder.write_state(worktree, replace(state, leftovers=state.leftovers | made))
     text = tr(
         "These appeared during the check, and are left out of the work unless they are written again: "
         "{files}. Commit {commit} has a copy."
@@ -92,34 +92,34 @@ def record_killed_check(worktree: Worktree) -> None:
 
 
 def leftovers(worktree: Worktree) -> dict[str, Stamp]:
-    return folder.read_filling(worktree).leftovers
+    return folder.read_state(worktree).leftovers
 
 
 def count_as_work(worktree: Worktree, earlier: dict[str, Stamp]) -> None:
     """Those of these `leftovers` that no check has written since."""
-    filling = folder.read_filling(worktree)
-    others = {path: left for path, left in filling.leftovers.items() if earlier.get(path) != left}
-    folder.write_filling(worktree, replace(filling, leftovers=others))
+    state = folder.read_state(worktree)
+    others = {path: left for path, left in state.leftovers.items() if earlier.get(path) != left}
+    folder.write_state(worktree, replace(state, leftovers=others))
 
 
-def _stamps(filling: Filling, directory: Path) -> tuple[Stamps, Stamps]:
+def _stamps(state: FolderState, directory: Path) -> tuple[Stamps, Stamps]:
     """Of the edited files and of the new ones, in submodules too."""
     edited, new = (
         {path: folder.stamp(directory / path) for path in paths}
-        for paths in content.touched(filling, filling.checkout.git(directory))
+        for paths in content.touched(state, state.baseline.git(directory))
     )
-    for submodule in filling.checkout.submodules:
+    for submodule in state.baseline.submodules:
         if (directory / submodule).is_dir() and not (directory / submodule).is_symlink():
-            inner_edited, inner_new = _stamps(filling.within(submodule), directory / submodule)
+            inner_edited, inner_new = _stamps(state.within(submodule), directory / submodule)
             edited |= {f"{submodule}/{path}": stamp for path, stamp in inner_edited.items()}
             new |= {f"{submodule}/{path}": stamp for path, stamp in inner_new.items()}
     return edited, new
 
 
-def _products(git: Git, checkout: Checkout) -> list[str]:
+def _products(git: Git, baseline: Baseline) -> list[str]:
     options = ("--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     listed = git.fields("status", "-z", "--porcelain", *options)
     products = [entry[3:].removesuffix("/") for entry in listed if entry[0] in "?!"]
-    for path, inner in checkout.submodules.items():
+    for path, inner in baseline.submodules.items():
         products += [f"{path}/{product}" for product in _products(inner.git(Path(git.folder, path)), inner)]
     return products

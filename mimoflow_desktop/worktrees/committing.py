@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.worktrees.combination import Combination
 from mimoflow_desktop.worktrees.git import Git, GitFailed, lines
-from mimoflow_desktop.worktrees.merging import Combination
 from mimoflow_desktop.worktrees.project import Project
 
 

@@ -14,12 +14,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.worktrees.commit_style import DOCUMENT
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines
+from mimoflow_desktop.worktrees.messages import DOCUMENT
 from mimoflow_desktop.worktrees.records import Change, Worktree
 
-Kind = Literal["text", "binary", "image", "link", "submodule"]
-Status = Literal["added", "deleted", "modified", "renamed"]
+FileKind = Literal["text", "binary", "image", "link", "submodule"]
+FileStatus = Literal["added", "deleted", "modified", "renamed"]
 Hunk = tuple[int, int, int, int]  # where it starts and ends in the old lines, then in the new
 
 # Plumbing ignores most diff settings, and these options overrule the rest.
@@ -39,23 +39,23 @@ GENERATED = (
 )
 _GENERATED = re.compile("|".join(map(fnmatch.translate, GENERATED)), re.IGNORECASE)
 GENERATED_LABEL = b"<!-- @generated"
-_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
+_STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@")
 
 
-class Side(Struct, frozen=True):
+class FileSide(Struct, frozen=True):
     path: str
     mode: str
     blob: str  # a commit, for a submodule
     within: str = ""  # the submodule that holds the blob
 
 
-class FileChange(Struct, frozen=True):
+class ChangedFile(Struct, frozen=True):
     path: str
-    status: Status
-    kind: Kind
-    old: Side | None
-    new: Side | None
+    status: FileStatus
+    kind: FileKind
+    old: FileSide | None
+    new: FileSide | None
     added: int
     removed: int
     generated: bool = False
@@ -87,19 +87,19 @@ class FileDiff(Struct, frozen=True):
     hunks: list[Hunk]
 
 
-def changed_files(worktree: Worktree, change: Change, ignore_whitespace: bool = False) -> list[FileChange]:
+def changed_files(worktree: Worktree, change: Change, ignore_whitespace: bool = False) -> list[ChangedFile]:
     """`change` is `content.current(worktree)`, or any two of its commits."""
     return _compare(worktree.git, change, ignore_whitespace)
 
 
-def for_reading(worktree: Worktree, files: list[FileChange]) -> list[FileChange]:
+def for_reading(worktree: Worktree, files: list[ChangedFile]) -> list[ChangedFile]:
     """Code, then documents, then generated files, which are marked. A submodule's files follow it."""
     files = list(_opened(worktree, files))
     paths = lines((file.path for file in files), "\0")
     marks = worktree.git.fields("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)[2::3]
     labelled = _labelled_generated(worktree, files)
 
-    def generated(file: FileChange, mark: str) -> bool:
+    def generated(file: ChangedFile, mark: str) -> bool:
         guess = file.path in labelled or _looks_generated(file.path)
         return guess if mark == "unspecified" else mark in ("set", "true")
 
@@ -107,13 +107,13 @@ def for_reading(worktree: Worktree, files: list[FileChange]) -> list[FileChange]
     return sorted(marked, key=_reading_order)
 
 
-def _reading_order(file: FileChange) -> tuple[bool, bool]:
+def _reading_order(file: ChangedFile) -> tuple[bool, bool]:
     if file.kind == "submodule" or any(side and side.within for side in (file.old, file.new)):
         return False, False
     return file.generated, bool(DOCUMENT.search(file.path))
 
 
-def _labelled_generated(worktree: Worktree, files: list[FileChange]) -> set[str]:
+def _labelled_generated(worktree: Worktree, files: list[ChangedFile]) -> set[str]:
     """The Markdown files that start with the label. Code cannot have itself folded away like that."""
     sides = [
         f.new for f in files if f.new and f.kind == "text" and not f.new.within and f.path.endswith(".md")
@@ -124,7 +124,7 @@ def _labelled_generated(worktree: Worktree, files: list[FileChange]) -> set[str]
     return {side.path for side in sides if blobs.read(int(blobs.readline()) + 1).startswith(GENERATED_LABEL)}
 
 
-def sizes(worktree: Worktree, file: FileChange) -> list[int]:
+def sizes(worktree: Worktree, file: ChangedFile) -> list[int]:
     """In bytes, of the sides that it has."""
     asked = lines(side.blob for side in (file.old, file.new) if side)
     answers = _holder(worktree, file.new or file.old)(
@@ -135,13 +135,13 @@ def sizes(worktree: Worktree, file: FileChange) -> list[int]:
 
 def file_diff(
     worktree: Worktree,
-    file: FileChange,
+    file: ChangedFile,
     ignore_whitespace: bool = False,
     meanwhile: Callable[[Lines, Lines], object] | None = None,
 ) -> FileDiff:
     """`meanwhile` is given both sides while git is still comparing them."""
 
-    def read(side: Side | None) -> Lines:
+    def read(side: FileSide | None) -> Lines:
         return Lines(side_bytes(worktree, side) if side else b"")
 
     with ThreadPoolExecutor(3) as helpers:
@@ -155,7 +155,7 @@ def file_diff(
     return FileDiff(old, new, hunks)
 
 
-def side_bytes(worktree: Worktree, side: Side) -> bytes:
+def side_bytes(worktree: Worktree, side: FileSide) -> bytes:
     if side.mode == GITLINK:
         return f"Submodule at {side.blob[:12]}\n".encode()
     content = _holder(worktree, side)("cat-file", "blob", side.blob)
@@ -174,15 +174,15 @@ def patch(worktree: Worktree, change: Change) -> bytes:
     return worktree.git(*TREE_DIFF, "-p", "--binary", change.base, change.tip, "--")
 
 
-def parse_commits(fields: list[str]) -> Iterator[list[FileChange]]:
+def parse_commits(fields: list[str]) -> Iterator[list[ChangedFile]]:
     """Reads `diff-tree -z --raw --numstat`, in which a commit's id comes before each list of files."""
-    commits: list[tuple[list[tuple[str, Side, Side]], dict[str, tuple[str, str]]]] = []
+    commits: list[tuple[list[tuple[str, FileSide, FileSide]], dict[str, tuple[str, str]]]] = []
     rest = iter(fields)
     for field in rest:
         if field.startswith(":"):
             old_mode, new_mode, old_blob, new_blob, letter = field[1:].split()
-            old = Side(next(rest), old_mode, old_blob)
-            new = Side(next(rest) if letter[0] == "R" else old.path, new_mode, new_blob)
+            old = FileSide(next(rest), old_mode, old_blob)
+            new = FileSide(next(rest) if letter[0] == "R" else old.path, new_mode, new_blob)
             commits[-1][0].append((letter[0], old, new))
         elif "\t" in field:
             added, removed, path = field.split("\t", 2)
@@ -195,17 +195,17 @@ def parse_commits(fields: list[str]) -> Iterator[list[FileChange]]:
         yield [_file(*entry, *counts[entry[2].path]) for entry in entries if entry[2].path in counts]
 
 
-def _compare(git: Git, change: Change, ignore_whitespace: bool = False) -> list[FileChange]:
+def _compare(git: Git, change: Change, ignore_whitespace: bool = False) -> list[ChangedFile]:
     options = ["-z", "--raw", "--numstat", *(["-w"] if ignore_whitespace else [])]
     (files,) = parse_commits(["", *git.fields(*TREE_DIFF, *options, change.base, change.tip, "--")])
     return files
 
 
-def _holder(worktree: Worktree, side: Side | None) -> Git:
+def _holder(worktree: Worktree, side: FileSide | None) -> Git:
     return Git(str(Path(worktree.repository, side.within))) if side and side.within else worktree.git
 
 
-def _opened(worktree: Worktree, files: list[FileChange]) -> Iterator[FileChange]:
+def _opened(worktree: Worktree, files: list[ChangedFile]) -> Iterator[ChangedFile]:
     for file in files:
         yield file
         if file.old and file.new and file.old.mode == file.new.mode == GITLINK:
@@ -215,7 +215,7 @@ def _opened(worktree: Worktree, files: list[FileChange]) -> Iterator[FileChange]
                 yield from _opened(worktree, [_inside(file.path, each) for each in inner])
 
 
-def _inside(submodule: str, file: FileChange) -> FileChange:
+def _inside(submodule: str, file: ChangedFile) -> ChangedFile:
     old, new = (
         side and replace(side, path=f"{submodule}/{side.path}", within=submodule)
         for side in (file.old, file.new)
@@ -223,8 +223,8 @@ def _inside(submodule: str, file: FileChange) -> FileChange:
     return replace(file, path=f"{submodule}/{file.path}", old=old, new=new)
 
 
-def _file(letter: str, old: Side, new: Side, added: str, removed: str) -> FileChange:
-    kind: Kind = "text"
+def _file(letter: str, old: FileSide, new: FileSide, added: str, removed: str) -> ChangedFile:
+    kind: FileKind = "text"
     if GITLINK in (old.mode, new.mode):
         kind = "submodule"
     elif added == "-":
@@ -232,14 +232,14 @@ def _file(letter: str, old: Side, new: Side, added: str, removed: str) -> FileCh
     elif LINK in (old.mode, new.mode):
         kind = "link"
     sides = (None if letter == "A" else old, None if letter == "D" else new)
-    return FileChange(new.path, _STATUSES.get(letter, "modified"), kind, *sides, int(added), int(removed))
+    return ChangedFile(new.path, _STATUSES.get(letter, "modified"), kind, *sides, int(added), int(removed))
 
 
 def _looks_generated(path: str) -> bool:
     return bool(_GENERATED.match(path.rpartition("/")[2]))
 
 
-def _hunks(worktree: Worktree, file: FileChange, ignore_whitespace: bool) -> list[Hunk] | None:
+def _hunks(worktree: Worktree, file: ChangedFile, ignore_whitespace: bool) -> list[Hunk] | None:
     """None unless there are two blobs to compare."""
     if not (file.old and file.new) or file.kind == "submodule":
         return None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
@@ -28,13 +28,13 @@ T = TypeVar("T")
 Stamp = tuple[int, int]  # when a file was last written, and its size
 
 
-class Checkout(Struct, frozen=True):
+class Baseline(Struct, frozen=True):
     """A commit that was written to a folder. Its index never changes, so it tells what has."""
 
     git_dir: str
     commit: str
     index: str
-    submodules: dict[str, "Checkout"]
+    submodules: dict[str, "Baseline"]
 
     def git(self, folder: Path | str) -> Git:
         return Git(str(folder), self.git_dir, self.index)
@@ -48,10 +48,10 @@ class Checkout(Struct, frozen=True):
             return Path(str(git.index)).read_bytes()
 
 
-class Filling(Struct, frozen=True):
+class FolderState(Struct, frozen=True):
     """What was put in a worktree's folder by anyone but those who work in it."""
 
-    checkout: Checkout
+    baseline: Baseline = field(name="checkout")
     at: int
     foreign: list[str]  # copied includes and what setup made: files and whole folders
     # Tracked files that setup changed: the blob it left, and the mode and blob from before.
@@ -60,14 +60,14 @@ class Filling(Struct, frozen=True):
     settled: str = ""  # the commit at which we last left its branch, if that was after the filling
     copied: dict[str, int] = {}  # ignored files and folders of the user's, and the latest date in each copy
 
-    def within(self, submodule: str) -> "Filling":
+    def within(self, submodule: str) -> "FolderState":
         prefix = f"{submodule}/"
 
         def inside(paths: dict[str, T]) -> dict[str, T]:
             return {path.removeprefix(prefix): paths[path] for path in paths if path.startswith(prefix)}
 
-        return Filling(
-            self.checkout.submodules[submodule],
+        return FolderState(
+            self.baseline.submodules[submodule],
             self.at,
             list(inside(dict.fromkeys(self.foreign))),
             leftovers=inside(self.leftovers),
@@ -89,10 +89,10 @@ def exists(worktree: Worktree) -> bool:
     return directory.is_dir() and not directory.is_symlink()
 
 
-def read_filling(worktree: Worktree) -> Filling:
+def read_state(worktree: Worktree) -> FolderState:
     path = worktree.private / "filling.json"
     try:
-        return msgspec.convert(json.loads(path.read_bytes()), Filling)
+        return msgspec.convert(json.loads(path.read_bytes()), FolderState)
     except (OSError, ValueError) as error:
         text = tr(
             "Cannot tell what changed in {folder}, because {path} is unreadable ({cause}). "
@@ -101,9 +101,9 @@ def read_filling(worktree: Worktree) -> Filling:
         raise Refused(text.format(folder=worktree.directory, path=path, cause=error)) from error
 
 
-def write_filling(worktree: Worktree, filling: Filling) -> None:
+def write_state(worktree: Worktree, state: FolderState) -> None:
     # Unlike msgspec, the standard encoder takes file names that are not UTF-8.
-    write_atomically(worktree.private / "filling.json", json.dumps(msgspec.to_builtins(filling)).encode())
+    write_atomically(worktree.private / "filling.json", json.dumps(msgspec.to_builtins(state)).encode())
 
 
 def fill(worktree: Worktree, commit: str) -> None:
@@ -111,64 +111,64 @@ def fill(worktree: Worktree, commit: str) -> None:
     delete(worktree)
     fresh = worktree.private / "fresh"
     fresh.mkdir(parents=True)
-    checkout = _check_out(worktree, worktree.git_dir, commit, fresh, Path(worktree.repository))
+    baseline = _check_out(worktree, worktree.git_dir, commit, fresh, Path(worktree.repository))
     (fresh / worktree.subfolder).mkdir(parents=True, exist_ok=True)
-    write_filling(worktree, Filling(checkout, int(time.time()), _copy_includes(worktree, fresh)))
+    write_state(worktree, FolderState(baseline, int(time.time()), _copy_includes(worktree, fresh)))
     fresh.rename(worktree.directory)
     register(worktree)
 
 
-def move(worktree: Worktree, sealed: str, commit: str) -> bytes:
+def switch_files(worktree: Worktree, sealed: str, commit: str) -> bytes:
     """Turns the files of one commit into another's, and gives their index. Ignored files stay."""
     directory, original = Path(worktree.directory), Path(worktree.repository)
-    filling = read_filling(worktree)
-    checkout = _check_out(worktree, worktree.git_dir, commit, directory, original, sealed)
-    write_filling(worktree, replace(filling, checkout=checkout, rewritten={}))
-    erase(Path(filling.checkout.index).parent)
-    return Path(checkout.index).read_bytes()
+    state = read_state(worktree)
+    baseline = _check_out(worktree, worktree.git_dir, commit, directory, original, sealed)
+    write_state(worktree, replace(state, baseline=baseline, rewritten={}))
+    erase(Path(state.baseline.index).parent)
+    return Path(baseline.index).read_bytes()
 
 
 def register(worktree: Worktree) -> None:
     """Gives it and its submodules repositories of their own, or shows those the user's latest refs."""
-    for path, checkout, branch in _checkouts(worktree):
+    for path, baseline, branch in _checkouts(worktree):
         directory, original = Path(worktree.directory, path), Path(worktree.repository, path)
         if repository.exists(directory):
-            repository.refresh(directory, checkout.git_dir, branch)
+            repository.refresh(directory, baseline.git_dir, branch)
             continue
         # A folder that is linked to the user's repository, as version 0.1 made them, keeps its commit.
-        head = repository.export(directory, "HEAD", checkout.git(directory), checkout.commit)
-        commit = head or (branch and worktree.git.resolve(branch)[0]) or checkout.commit
-        index = checkout.index_at(directory, commit)
-        repository.create(directory, checkout.git_dir, original, branch, commit, index)
+        head = repository.export(directory, "HEAD", baseline.git(directory), baseline.commit)
+        commit = head or (branch and worktree.git.resolve(branch)[0]) or baseline.commit
+        index = baseline.index_at(directory, commit)
+        repository.create(directory, baseline.git_dir, original, branch, commit, index)
         if branch and (patterns := sparse.patterns_of(original)):
-            repository.put(directory, sparse.PATTERNS, patterns.read_bytes())
+            repository.write_file(directory, sparse.PATTERNS, patterns.read_bytes())
     _reserve_branch(worktree)
 
 
-def settle(worktree: Worktree, commit: str, index: bytes) -> None:
+def reset_branch(worktree: Worktree, commit: str, index: bytes) -> None:
     """Puts the worktree on its branch at this commit, with this index and no merge or rebase under way."""
     register(worktree)
     top = Path(worktree.directory)
     commits = {top: commit}
-    for path, checkout, branch in _checkouts(worktree):
+    for path, baseline, branch in _checkouts(worktree):
         directory = top / path
         if at := commits.get(directory):
             repository.reset_head(
-                directory, branch, at, index if branch else checkout.index_at(directory, at)
+                directory, branch, at, index if branch else baseline.index_at(directory, at)
             )
-            if checkout.submodules:
-                pinned = gitlinks(checkout.git(directory), at)
+            if baseline.submodules:
+                pinned = gitlinks(baseline.git(directory), at)
                 commits |= {directory / inner: pinned[inner] for inner in pinned}
-    if (filling := read_filling(worktree)).settled != commit:
-        write_filling(worktree, replace(filling, settled=commit))
+    if (state := read_state(worktree)).settled != commit:
+        write_state(worktree, replace(state, settled=commit))
 
 
 def reset_settings(worktree: Worktree, *, submodules_only: bool = False) -> None:
     """Gives its repositories the user's git settings and hooks again."""
-    for path, checkout, is_top in _checkouts(worktree):
+    for path, baseline, is_top in _checkouts(worktree):
         directory = Path(worktree.directory, path)
         if repository.exists(directory) and not (is_top and submodules_only):
-            repository.reset_settings(directory, checkout.git_dir, Path(worktree.repository, path))
+            repository.reset_settings(directory, baseline.git_dir, Path(worktree.repository, path))
 
 
 def gitlinks(git: Git, commit: str) -> dict[str, str]:
@@ -207,15 +207,13 @@ def _reserve_branch(worktree: Worktree) -> None:
             fresh.rename(worktree.admin)
 
 
-def _checkouts(worktree: Worktree) -> Iterator[tuple[Path, Checkout, str | None]]:
+def _checkouts(worktree: Worktree) -> Iterator[tuple[Path, Baseline, str | None]]:
     """Its top and then the submodules that are still there: the path, and for the top the branch."""
-    pending: list[tuple[Path, Checkout, str | None]] = [
-        (Path(), read_filling(worktree).checkout, worktree.ref)
-    ]
+    pending: list[tuple[Path, Baseline, str | None]] = [(Path(), read_state(worktree).baseline, worktree.ref)]
     while pending:
-        path, checkout, _ = found = pending.pop()
+        path, baseline, _ = found = pending.pop()
         yield found
-        for name, inner in checkout.submodules.items():
+        for name, inner in baseline.submodules.items():
             if is_filled(Path(worktree.directory, path, name)):
                 pending.append((path / name, inner, None))
 
@@ -227,7 +225,7 @@ def is_filled(path: Path) -> bool:
 
 def _check_out(
     worktree: Worktree, git_dir: str, commit: str, folder: Path, original: Path, over: str | None = None
-) -> Checkout:
+) -> Baseline:
     """Submodules are read from the user's own copies, so no network is needed."""
     index = Path(tempfile.mkdtemp(dir=worktree.private), "index")
     git = Git(str(folder), git_dir, str(index))
@@ -245,7 +243,7 @@ def _check_out(
             (folder / path).mkdir()
             if inner.git.resolve(pinned)[0]:
                 submodules[path] = _check_out(worktree, inner.git_dir, pinned, folder / path, original / path)
-    return Checkout(git_dir, commit, str(index), submodules)
+    return Baseline(git_dir, commit, str(index), submodules)
 
 
 def _copy_includes(worktree: Worktree, folder: Path) -> list[str]:

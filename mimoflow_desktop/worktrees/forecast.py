@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from mimoflow_desktop.worktrees.combining import merge_each
 from mimoflow_desktop.worktrees.git import Git
+from mimoflow_desktop.worktrees.merging import merge_each
 from mimoflow_desktop.worktrees.staging import folders_of
-from mimoflow_desktop.worktrees.summary import Summary
+from mimoflow_desktop.worktrees.summary import ChangeSummary
 
 
 class Conflict(Struct, frozen=True):
@@ -16,7 +16,7 @@ class Conflict(Struct, frozen=True):
 
 
 def forecast(
-    git: Git, head: str, summaries: dict[str, Summary], selected: Collection[str] = ()
+    git: Git, head: str, summaries: dict[str, ChangeSummary], selected: Collection[str] = ()
 ) -> dict[str, Conflict | None]:
     """By id. Each is tried on `head`, and then on the selected ones before it.
 
@@ -42,7 +42,7 @@ def forecast(
     return found | _blame(git, summaries, clashes, taken)
 
 
-def _sharing_paths(summaries: dict[str, Summary], chosen: set[str]) -> list[str]:
+def _sharing_paths(summaries: dict[str, ChangeSummary], chosen: set[str]) -> list[str]:
     """Those that can conflict with a chosen one, or be the chosen one in a conflict."""
     if not chosen:
         return []
@@ -58,7 +58,7 @@ def _sharing_paths(summaries: dict[str, Summary], chosen: set[str]) -> list[str]
 
 
 def _blame(
-    git: Git, summaries: dict[str, Summary], clashes: dict[str, list[str]], taken: list[str]
+    git: Git, summaries: dict[str, ChangeSummary], clashes: dict[str, list[str]], taken: list[str]
 ) -> dict[str, Conflict]:
     """Finds, pair by pair, whom each clash is with."""
     paths = {id: summaries[id].paths for id in (*clashes, *taken)}

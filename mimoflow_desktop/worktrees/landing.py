@@ -17,16 +17,16 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import committing, staging
-from mimoflow_desktop.worktrees.backup import Backup, Outcome, spared_remarks
+from mimoflow_desktop.worktrees.backup import Backup, Settlement, spared_remarks
+from mimoflow_desktop.worktrees.combination import Combination
 from mimoflow_desktop.worktrees.git import EDITS, GITLINK, Git, GitFailed, lines, locked
-from mimoflow_desktop.worktrees.merging import Combination
 from mimoflow_desktop.worktrees.project import Project, locate, snapshot
 from mimoflow_desktop.worktrees.records import Landing
 
 STALE_LOCK_S = 3
 
 
-class Move(Struct, frozen=True):
+class CheckoutChange(Struct, frozen=True):
     """A merge, or the undoing of one, that is changing the checkout. It holds all that `settle` needs."""
 
     landing: Landing  # its `after` is `new` until the merge has a commit of its own
@@ -39,7 +39,9 @@ class Move(Struct, frozen=True):
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
-Record = Callable[[Move], object]  # stores a move before each step that a kill must not lose track of
+Record = Callable[
+    [CheckoutChange], object
+]  # stores a move before each step that a kill must not lose track of
 
 
 def land(combination: Combination, message: str, record: Record = lambda move: None) -> Landing:
@@ -68,7 +70,7 @@ def land(combination: Combination, message: str, record: Record = lambda move: N
             raise Refused(text.format(files=", ".join(staged)))
         planned = Landing(project.top, mode, combination.branch, before, after)
         merged = committing.merged_commit(combination) if mode == "merge" else ""
-        move = Move(planned, combination.head, before, after, merged=merged)
+        move = CheckoutChange(planned, combination.head, before, after, merged=merged)
         landed = _make(project, move, record, lambda: committing.make_commit(project, combination, message))
         if mode != "apply":
             committing.announce(project, combination)
@@ -87,10 +89,10 @@ def undo(landing: Landing, record: Record = lambda move: None) -> None:
             raise Refused(tr("Your checkout has moved on since the merge. Take it back with `git revert`."))
         else:
             _must_be_free(project.git, landing.after, landing.before, tr("Commit or stash them first."))
-        _make(project, Move(landing, head, landing.after, landing.before, undoing=True), record)
+        _make(project, CheckoutChange(landing, head, landing.after, landing.before, undoing=True), record)
 
 
-def settle(move: Move, died: bool = False) -> Outcome:
+def settle(move: CheckoutChange, died: bool = False) -> Settlement:
     """Leaves a move wholly made or wholly taken back. `died` means that its process did."""
     project = locate(move.landing.repository)
     with locked(project.git_dir, "checkout"):
@@ -144,7 +146,9 @@ def _check_out_submodule(submodule: Project, old: str, new: str) -> None:
             clear_up()
 
 
-def _make(project: Project, move: Move, record: Record, commit: Callable[[], str] | None = None) -> Landing:
+def _make(
+    project: Project, move: CheckoutChange, record: Record, commit: Callable[[], str] | None = None
+) -> Landing:
     record(move)
     try:
         _write_files(project, move)
@@ -167,7 +171,7 @@ def _make(project: Project, move: Move, record: Record, commit: Callable[[], str
     return move.landing
 
 
-def _write_files(project: Project, move: Move) -> None:
+def _write_files(project: Project, move: CheckoutChange) -> None:
     """The user's index follows, unless the work is applied as uncommitted changes."""
 
     def write(git: Git) -> None:
@@ -185,12 +189,12 @@ def _write_files(project: Project, move: Move) -> None:
     backup.note_written()
 
 
-def _move_branch(project: Project, move: Move) -> None:
+def _move_branch(project: Project, move: CheckoutChange) -> None:
     reason, target = ("undo", move.new) if move.undoing else (move.landing.mode, move.landing.after)
     replace(project.git, as_user=True)("update-ref", "-m", f"mimoflow: {reason}", "HEAD", target, move.head)
 
 
-def _settle(project: Project, move: Move, refused: bool = False) -> Outcome:
+def _settle(project: Project, move: CheckoutChange, refused: bool = False) -> Settlement:
     backup, made, remarks = _backup(project, move), _is_made(project, move), []
     if backup.exists:
         committing.forget_merge(project, move.merged)
@@ -199,10 +203,10 @@ def _settle(project: Project, move: Move, refused: bool = False) -> Outcome:
         elif not move.undoing:  # a hook may have changed the commit
             _restage(project.git, move.new, staging.differences(project.git, move.new, move.landing.after))
     backup.drop()
-    return Outcome(made, remarks)
+    return Settlement(made, remarks)
 
 
-def _is_made(project: Project, move: Move) -> bool:
+def _is_made(project: Project, move: CheckoutChange) -> bool:
     landing = move.landing
     if move.made or landing.mode == "apply":
         return move.made
@@ -210,7 +214,7 @@ def _is_made(project: Project, move: Move) -> bool:
     return tip is not None and project.git.is_ancestor(landing.after, tip) != move.undoing
 
 
-def _take_back(project: Project, move: Move, refused: bool) -> list[str]:
+def _take_back(project: Project, move: CheckoutChange, refused: bool) -> list[str]:
     """Spares the files that have been edited or committed since.
 
     Just after the commit was `refused`, an edit is most likely a hook's. It is taken back too, but saved.
@@ -238,11 +242,11 @@ def _restage(git: Git, written: str, paths: Collection[str]) -> None:
         git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=lines(stale, "\0"))
 
 
-def _backup(project: Project, move: Move) -> Backup:
+def _backup(project: Project, move: CheckoutChange) -> Backup:
     return Backup(project.git, Path(project.own_dir, f"mimoflow-backup-{move.id}"))
 
 
-def _clear_stale_lock(project: Project, move: Move) -> None:
+def _clear_stale_lock(project: Project, move: CheckoutChange) -> None:
     """Removes the index's lock if our git died with it: it is empty, newer than the backup, and stays."""
     lock = Path(f"{project.index}.lock")
     with suppress(FileNotFoundError):

@@ -1,4 +1,4 @@
-"""A worktree from its plan to the end of its agent's work."""
+"""A worktree's life: planning it, making it, committing its work and removing it."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
 from mimoflow_desktop.worktrees import content, folder, repository, staging
-from mimoflow_desktop.worktrees.combining import carry
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.messages import finished
-from mimoflow_desktop.worktrees.project import Project
+from mimoflow_desktop.worktrees.merging import apply_change
+from mimoflow_desktop.worktrees.messages import in_project_style
+from mimoflow_desktop.worktrees.project import Project, project_of
 from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.summary import summarise
 
@@ -45,7 +45,7 @@ def create(worktree: Worktree) -> list[str]:
     """Makes whatever is missing of it. Gives the files in which its sources conflict."""
     git, commit, conflicts = worktree.git, worktree.base, set[str]()
     for source in worktree.sources:
-        commit, files = carry(git, commit, source)
+        commit, files = apply_change(git, commit, source)
         conflicts.update(files)
     (tip,) = git.resolve(worktree.ref)
     if not tip:
@@ -75,7 +75,7 @@ def seal(worktree: Worktree, message: str) -> bool:
     git, found = worktree.git, content.read(worktree)
     commit = found.parent
     if found.tree:
-        message = finished(git, worktree.base, message, staging.differences(git, commit, found.tree))
+        message = in_project_style(git, worktree.base, message, staging.differences(git, commit, found.tree))
         commit = git.commit(found.tree, [commit], message)
     if commit != found.tip:
         log = Path(worktree.git_dir, "logs", worktree.ref)
@@ -83,7 +83,7 @@ def seal(worktree: Worktree, message: str) -> bool:
             log.unlink()
         Path(worktree.git_dir, f"{worktree.ref}.lock").unlink(missing_ok=True)  # left by a killed agent
         git.change_refs(f"update {worktree.ref} {commit} {found.tip or ''}".strip())
-    folder.settle(worktree, commit, found.index)
+    folder.reset_branch(worktree, commit, found.index)
     if commit != found.tip:
         with suppress(Refused):  # Review then counts, or says why it cannot
             summarise([(worktree, Change(worktree.base, commit))])
@@ -116,3 +116,25 @@ def remove(worktree: Worktree) -> None:
         raise Refused(text.format(branch=worktree.branch, folder=worktree.repository))
     folder.delete(worktree)
     worktree.git.change_refs(f"delete {worktree.ref}")
+
+
+def create_trial(like: Worktree, commit: str) -> Worktree:
+    """Of the same project, holding the commit. Afterwards, `remove` it.
+
+    It is named after `like`, so that it can be found after a kill. The caller holds the lock of `like`.
+    """
+    remove_trial(like)
+    trial = _plan_trial(like, commit)
+    create(trial)
+    return trial
+
+
+def remove_trial(like: Worktree) -> None:
+    """Removes whatever is left of its trial."""
+    trial = _plan_trial(like, like.base)
+    if trial.git.resolve(trial.ref)[0]:  # the branch is made first and removed last
+        remove(trial)
+
+
+def _plan_trial(like: Worktree, commit: str) -> Worktree:
+    return plan(project_of(like), f"trial-{like.id}", commit)

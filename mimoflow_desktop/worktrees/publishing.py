@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import run_program
-from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.conflicts import Conflicts, must_be_resolved
 from mimoflow_desktop.worktrees.lifecycle import sealed
+from mimoflow_desktop.worktrees.merging import ConflictError, apply_change, must_be_resolved
 from mimoflow_desktop.worktrees.project import Project, project_of
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -24,10 +23,10 @@ def push(worktree: Worktree) -> str:
     must_be_resolved(worktree, change)
     commit = change.tip
     if not project.git.is_ancestor(change.base, head):
-        commit, conflicts = carry(worktree.git, head, change)
+        commit, conflicts = apply_change(worktree.git, head, change)
         if conflicts:
             problem = tr("Worktree {id} builds on changes that your branch lacks, in: {files}.")
-            raise Conflicts(worktree.id, conflicts, problem)
+            raise ConflictError(worktree.id, conflicts, problem)
     # The lease replaces our own earlier push, and nothing that others have added to it.
     record = f"refs/mimoflow/pushed/{worktree.id}"
     pushed, there = project.git.resolve(record, f"refs/remotes/{remote}/{worktree.branch}")

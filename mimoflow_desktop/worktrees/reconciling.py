@@ -37,9 +37,9 @@ def relocate(worktree: Worktree, workspace: Path) -> Worktree:
         raise Refused(text.format(folder=project.top, id=worktree.id))
     moved = replace(worktree, repository=project.top, git_dir=project.git_dir)
     if folder.exists(moved):
-        filling = folder.read_filling(moved)
-        checkout = _relocated(filling.checkout, Path(project.top))
-        folder.write_filling(moved, replace(filling, checkout=checkout))
+        state = folder.read_state(moved)
+        baseline = _relocated(state.baseline, Path(project.top))
+        folder.write_state(moved, replace(state, baseline=baseline))
         folder.register(moved)
     return moved
 
@@ -63,6 +63,6 @@ def _standing(worktree: Worktree, refs: set[str] | None) -> Standing:
     return "discarded" if f"{DISCARDED}/{worktree.id}" in refs else "gone"
 
 
-def _relocated(checkout: folder.Checkout, original: Path) -> folder.Checkout:
-    submodules = {path: _relocated(inner, original / path) for path, inner in checkout.submodules.items()}
-    return replace(checkout, git_dir=locate(original).git_dir, submodules=submodules)
+def _relocated(baseline: folder.Baseline, original: Path) -> folder.Baseline:
+    submodules = {path: _relocated(inner, original / path) for path, inner in baseline.submodules.items()}
+    return replace(baseline, git_dir=locate(original).git_dir, submodules=submodules)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mimoflow_desktop.worktrees.git import Git
 
-Mode = Literal["merge", "squash", "apply"]
+MergeMode = Literal["merge", "squash", "apply"]
 
 
 class Change(Struct, frozen=True):
@@ -21,7 +21,7 @@ class Landing(Struct, frozen=True):
     """What undoing a merge needs."""
 
     repository: str
-    mode: Mode
+    mode: MergeMode
     branch: str | None
     before: str
     after: str

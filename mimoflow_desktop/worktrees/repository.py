@@ -3,7 +3,7 @@
 It borrows the objects of the user's repository and starts with copies of its refs, settings and hooks. So
 git works there as in a clone, while a stash, a branch or a hook installer reaches nobody else.
 
-Commands can write all of it. We therefore follow no link in it, and run git in it only through `ask`.
+Commands can write all of it. We therefore follow no link in it, and run git in it only through `query`.
 """
 
 import hashlib
@@ -52,15 +52,15 @@ def create(folder: Path, git_dir: str, original: Path, branch: str | None, commi
 
 def refresh(folder: Path, git_dir: str, branch: str | None) -> None:
     """Shows it the user's objects, and their refs as they stand now. Refs that it has changed stay."""
-    put(folder, "objects/info/alternates", lines([Path(git_dir, "objects").as_posix()]))
+    write_file(folder, "objects/info/alternates", lines([Path(git_dir, "objects").as_posix()]))
     form = "--format=%(if)%(symref)%(then)ref: %(symref)%(else)%(objectname)%(end) %(refname)"
     theirs = Git(git_dir, git_dir)("for-each-ref", form, *_COPIED_REFS)
     for target, name in re.findall(r"^(ref: \S+) (refs/remotes/.+)$", os.fsdecode(theirs), re.M):
-        put(folder, name, lines([target]))  # such as origin/HEAD
+        write_file(folder, name, lines([target]))  # such as origin/HEAD
     packed = folder / ".git/packed-refs"
     refs = _refs(packed.read_bytes() if packed.is_file() else b"")
     refs |= {name: commit for name, commit in _refs(theirs).items() if name != branch}
-    put(folder, "packed-refs", lines(f"{refs[name]} {name}" for name in sorted(refs)))
+    write_file(folder, "packed-refs", lines(f"{refs[name]} {name}" for name in sorted(refs)))
 
 
 def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
@@ -72,7 +72,7 @@ def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
         name = setting.partition("\n")[0]
         if name == "extensions.objectformat" or not (setting in everywhere or _NOT_COPIED.fullmatch(name)):
             settings.append(setting)
-    put(folder, "config", lines(map(_config_entry, settings)))
+    write_file(folder, "config", lines(map(_config_entry, settings)))
     for name in ("commondir", "config.worktree", "hooks", SANDBOX_VIEW):
         erase(folder / ".git" / name)
     (folder / ".git/hooks").mkdir()
@@ -88,7 +88,7 @@ def make_sandbox_view(folder: Path) -> None:
     """
     git = folder / ".git"
     erase(git / SANDBOX_VIEW)
-    put(folder, f"{SANDBOX_VIEW}/config", (git / "config").read_bytes())
+    write_file(folder, f"{SANDBOX_VIEW}/config", (git / "config").read_bytes())
     for name in (*_SHARED_FOLDERS, "packed-refs", "shallow"):
         (git / SANDBOX_VIEW / name).symlink_to(Path("..", name))
         if name in _SHARED_FOLDERS and not os.path.lexists(git / name):
@@ -101,9 +101,9 @@ def reset_head(folder: Path, branch: str | None, commit: str, index: bytes) -> N
     for name in _UNFINISHED:
         erase(folder / ".git" / name)
     if branch:
-        put(folder, branch, lines([commit]))
-    put(folder, "HEAD", lines([f"ref: {branch}" if branch else commit]))
-    put(folder, "index", index)
+        write_file(folder, branch, lines([commit]))
+    write_file(folder, "HEAD", lines([f"ref: {branch}" if branch else commit]))
+    write_file(folder, "index", index)
 
 
 def exclude(folder: Path, paths: Iterable[str]) -> None:
@@ -114,7 +114,7 @@ def exclude(folder: Path, paths: Iterable[str]) -> None:
             os.fsdecode(file.read_bytes()).splitlines() if file.is_file() and file.resolve() == file else []
         )
         rules += ("/" + re.sub(r"[\\*?[ ]", r"\\\g<0>", path).replace("\n", "?") for path in paths)
-        put(folder, "info/exclude", lines(dict.fromkeys(rules)))
+        write_file(folder, "info/exclude", lines(dict.fromkeys(rules)))
 
 
 def remove_locks(folder: Path) -> None:
@@ -125,7 +125,7 @@ def remove_locks(folder: Path) -> None:
             erase(lock)
 
 
-def ask(folder: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0, 1, 128)) -> bytes:
+def query(folder: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0, 1, 128)) -> bytes:
     """Runs a git command that only reads refs, objects or the index. It is empty if `.git` is broken.
 
     Such a command runs no program that the settings name, unless it fetches a missing object.
@@ -135,7 +135,7 @@ def ask(folder: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0, 
 
 
 def commit_at(folder: Path, name: str) -> str | None:
-    return ask(folder, "rev-parse", "-q", "--verify", f"{name}^{{commit}}").decode().strip() or None
+    return query(folder, "rev-parse", "-q", "--verify", f"{name}^{{commit}}").decode().strip() or None
 
 
 def export(folder: Path, name: str, user: Git, known: str) -> str | None:
@@ -146,20 +146,20 @@ def export(folder: Path, name: str, user: Git, known: str) -> str | None:
             return None
         _export_large_files(folder, user)
         wanted = lines([commit, f"^{known}"])
-        pack = ask(folder, "pack-objects", "-q", "--revs", "--local", "--stdout", stdin=wanted, ok=(0,))
+        pack = query(folder, "pack-objects", "-q", "--revs", "--local", "--stdout", stdin=wanted, ok=(0,))
         user("index-pack", "--stdin", stdin=pack)
     return commit
 
 
 def work_aside(folder: Path, user: Git) -> list[str]:
     """The commits of its stashes and branches that the user's repository lacks."""
-    listed = ask(folder, "for-each-ref", "--format=%(objectname)", "refs/heads")
-    listed += ask(folder, "rev-list", "--walk-reflogs", "refs/stash", "--")
+    listed = query(folder, "for-each-ref", "--format=%(objectname)", "refs/heads")
+    listed += query(folder, "rev-list", "--walk-reflogs", "refs/stash", "--")
     commits = list(dict.fromkeys(listed.decode().split()))
     return [commit for commit, known in zip(commits, user.resolve(*commits), strict=True) if not known]
 
 
-def put(folder: Path, name: str, content: bytes) -> None:
+def write_file(folder: Path, name: str, content: bytes) -> None:
     """Writes a file of the repository in one step, where a command may have left a link."""
     path = folder / ".git"
     for part in PurePosixPath(name).parts:

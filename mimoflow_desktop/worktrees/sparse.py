@@ -36,7 +36,7 @@ def left_out(folder: Path) -> set[str]:
     if not (folder / ".git" / PATTERNS).exists():
         return set()
     # Git clears the mark of a file that is there.
-    listing = repository.ask(folder, *staging.SPARSE, "ls-files", "-z", "-t")
+    listing = repository.query(folder, *staging.SPARSE, "ls-files", "-z", "-t")
     return _marked(listing.decode(errors="surrogateescape").split("\0"))
 
 

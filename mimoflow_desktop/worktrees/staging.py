@@ -13,7 +13,7 @@ from mimoflow_desktop.worktrees.git import Git, lines
 SPARSE = ("-c", "core.sparseCheckout=true", "-c", "index.sparse=false")
 
 
-class Version(NamedTuple):
+class TreeEntry(NamedTuple):
     """Of a file in a tree. Where there is no such file, both are zeros."""
 
     mode: str
@@ -25,8 +25,8 @@ class Version(NamedTuple):
 
 
 class Difference(NamedTuple):
-    old: Version
-    new: Version
+    old: TreeEntry
+    new: TreeEntry
 
 
 def edited(git: Git) -> dict[str, bool]:
@@ -62,7 +62,7 @@ def stage(git: Git, paths: dict[str, bool]) -> None:
             git("update-index", *options, "-z", "--stdin", stdin=lines(chosen, "\0"))
 
 
-def set_versions(git: Git, versions: Mapping[str, Version]) -> None:
+def set_entries(git: Git, versions: Mapping[str, TreeEntry]) -> None:
     """Puts them in the index, by path. One that does not exist removes its path."""
     if listing := lines((f"{mode} {blob}\t{path}" for path, (mode, blob) in versions.items()), "\0"):
         git("update-index", "-z", "--index-info", stdin=listing)
@@ -74,7 +74,7 @@ def differences(git: Git, old: str, new: str) -> dict[str, Difference]:
     found = {}
     for meta, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_blob, new_blob, _ = meta.removeprefix(":").split()
-        found[path] = Difference(Version(old_mode, old_blob), Version(new_mode, new_blob))
+        found[path] = Difference(TreeEntry(old_mode, old_blob), TreeEntry(new_mode, new_blob))
     return found
 
 

@@ -8,25 +8,25 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder, repository
-from mimoflow_desktop.worktrees.folder import Checkout
+from mimoflow_desktop.worktrees.folder import Baseline
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.project import locate
 
 
-def with_cloned(checkout: Checkout, directory: Path, original: Path) -> Checkout:
+def with_cloned(baseline: Baseline, directory: Path, original: Path) -> Baseline:
     """Adds the cloned submodules that hold work, which is saved in the user's copy of each.
 
     Raises Refused while there is no such copy, so that the worktree's folder is kept.
     """
-    git, submodules = checkout.git(directory), {}
-    for path, pinned in folder.gitlinks(git, checkout.commit).items():
-        inner = checkout.submodules.get(path)
+    git, submodules = baseline.git(directory), {}
+    for path, pinned in folder.gitlinks(git, baseline.commit).items():
+        inner = baseline.submodules.get(path)
         if not inner and _is_cloned(directory / path) and _holds_work(git, directory / path):
-            inner = _from_users_copy(original / path, pinned, Path(checkout.index).parent)
+            inner = _from_users_copy(original / path, pinned, Path(baseline.index).parent)
         if inner:
             there = (directory / path).is_dir()
             submodules[path] = with_cloned(inner, directory / path, original / path) if there else inner
-    return replace(checkout, submodules=checkout.submodules | submodules)
+    return replace(baseline, submodules=baseline.submodules | submodules)
 
 
 def added(git: Git, new: list[str]) -> list[str]:
@@ -51,10 +51,10 @@ def _is_cloned(path: Path) -> bool:
 
 def _holds_work(outer: Git, path: Path) -> bool:
     """Whether it has commits or edits that its origin lacks. Files are read with the user's settings."""
-    if repository.ask(path, "rev-list", "-1", "HEAD", "--not", "--remotes", "--tags", "--"):
+    if repository.query(path, "rev-list", "-1", "HEAD", "--not", "--remotes", "--tags", "--"):
         return True
     head = str(repository.commit_at(path, "HEAD"))
-    objects = repository.ask(path, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    objects = repository.query(path, "rev-parse", "--path-format=absolute", "--git-path", "objects")
     env = {"GIT_OBJECT_DIRECTORY": os.fsdecode(objects).removesuffix("\n")}
     with replace(outer, folder=str(path)).scratch_index() as git:
         git("read-tree", head, env=env)
@@ -63,14 +63,14 @@ def _holds_work(outer: Git, path: Path) -> bool:
         return bool(edited or git("ls-files", "--others", "--exclude-standard"))
 
 
-def _from_users_copy(copy: Path, pinned: str, private: Path) -> Checkout:
+def _from_users_copy(copy: Path, pinned: str, private: Path) -> Baseline:
     if not (copy / ".git").exists() or not Git(str(copy)).resolve(pinned)[0]:
         text = tr(
             "Changes inside the submodule {path} can be saved only in your copy of it. "
             "Run `git submodule update --init --recursive` in your checkout, and try again."
         )
         raise Refused(text.format(path=copy))
-    inner = Checkout(locate(copy).git_dir, pinned, str(private / pinned), {})
+    inner = Baseline(locate(copy).git_dir, pinned, str(private / pinned), {})
     if not Path(inner.index).exists():
         inner.git(copy)("read-tree", pinned)
     return inner

@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.worktrees.diff import TREE_DIFF, FileChange, parse_commits
+from mimoflow_desktop.worktrees.diff import TREE_DIFF, ChangedFile, parse_commits
 from mimoflow_desktop.worktrees.git import Git, lines
 from mimoflow_desktop.worktrees.records import Change, Worktree
 
@@ -17,9 +17,9 @@ _WORDS = ("-U0", "--word-diff=porcelain", "--word-diff-regex=[[:alnum:]_]+|.", "
 _MARKS = (b"old mode", b"new mode", b"new file", b"deleted file", b"rename from", b"rename to")
 
 
-class Summary(Struct, frozen=True):
+class ChangeSummary(Struct, frozen=True):
     change: Change
-    files: list[FileChange]  # none is marked as generated
+    files: list[ChangedFile]  # none is marked as generated
     added: int
     removed: int
 
@@ -35,14 +35,14 @@ def branch_changes(worktrees: Sequence[Worktree]) -> dict[str, Change]:
     return {w.id: Change(w.base, tip) for w, tip in zip(worktrees, tips, strict=True) if tip}
 
 
-def summarise(work: Sequence[tuple[Worktree, Change]]) -> list[Summary]:
+def summarise(work: Sequence[tuple[Worktree, Change]]) -> list[ChangeSummary]:
     """For worktrees of one repository. Counting lines is a whole comparison, so each keeps its last count."""
     found = {pair: summary for pair in work if (summary := _recall(*pair))}
     if new := [pair for pair in work if pair not in found]:
         options, asked = ("--stdin", "--always", "-z", "--raw", "--numstat"), _pairs([c for _, c in new])
         counted = parse_commits(new[0][0].git.fields(*TREE_DIFF, *options, stdin=asked))
         for (worktree, change), files in zip(new, counted, strict=True):
-            summary = Summary(change, files, sum(f.added for f in files), sum(f.removed for f in files))
+            summary = ChangeSummary(change, files, sum(f.added for f in files), sum(f.removed for f in files))
             found[worktree, change] = summary
             with suppress(OSError, UnicodeError):  # it was freed, or a file's name is not UTF-8
                 (worktree.private / _COUNTED).write_bytes(msgspec.json.encode(summary))
@@ -57,9 +57,9 @@ def fingerprints(git: Git, changes: Sequence[Change]) -> list[str]:
     return [_fingerprint(patch) for patch in re.split(rb"(?m)^[0-9a-f]{40,64}$", output)[1:]]
 
 
-def _recall(worktree: Worktree, change: Change) -> Summary | None:
+def _recall(worktree: Worktree, change: Change) -> ChangeSummary | None:
     try:
-        summary = msgspec.json.decode((worktree.private / _COUNTED).read_bytes(), type=Summary)
+        summary = msgspec.json.decode((worktree.private / _COUNTED).read_bytes(), type=ChangeSummary)
     except (OSError, ValueError, msgspec.MsgspecError):
         return None
     return summary if summary.change == change else None

@@ -9,19 +9,18 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import clear_trash, erase
 from mimoflow_desktop.worktrees import content, folder, staging
-from mimoflow_desktop.worktrees.backup import Backup, Outcome, spared_remarks
-from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.conflicts import Conflicts, must_be_resolved
+from mimoflow_desktop.worktrees.backup import Backup, Settlement, spared_remarks
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.lifecycle import sealed
+from mimoflow_desktop.worktrees.merging import ConflictError, apply_change, must_be_resolved
 from mimoflow_desktop.worktrees.project import locate, project_of
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.staging import Difference, Version
+from mimoflow_desktop.worktrees.staging import Difference, TreeEntry
 
-_ABSENT = Version("000000", "")
+_ABSENT = TreeEntry("000000", "")
 
 
-class Update(Struct, frozen=True):
+class WorktreeUpdate(Struct, frozen=True):
     """An update that is under way. It holds all that `settle` needs."""
 
     base: str  # the worktree's new one
@@ -34,7 +33,9 @@ class Update(Struct, frozen=True):
 
 
 def update(
-    worktree: Worktree, keep_markers: bool = False, record: Callable[[Update], object] = lambda update: None
+    worktree: Worktree,
+    keep_markers: bool = False,
+    record: Callable[[WorktreeUpdate], object] = lambda update: None,
 ) -> tuple[Worktree, list[str]]:
     """Gives the worktree with its new base, to be stored, and the files that hold conflict markers.
 
@@ -45,52 +46,54 @@ def update(
     project.must_be_at_rest()
     git, head, change = worktree.git, project.head(), sealed(worktree)
     must_be_resolved(worktree, change)
-    commit, conflicts = carry(git, head, change)
+    commit, conflicts = apply_change(git, head, change)
     if conflicts and not keep_markers:
-        raise Conflicts(worktree.id, conflicts, tr("Worktree {id} conflicts with your branch in: {files}."))
-    planned = Update(head, change.tip, commit, bool(conflicts))
+        raise ConflictError(
+            worktree.id, conflicts, tr("Worktree {id} conflicts with your branch in: {files}.")
+        )
+    planned = WorktreeUpdate(head, change.tip, commit, bool(conflicts))
     record(planned)
     if commit != change.tip:
         git.hold(change.tip)
         git.hold(commit)
         if folder.exists(worktree):
             _backup(worktree).make(_changes(worktree, planned))
-            folder.move(worktree, change.tip, commit)
+            folder.switch_files(worktree, change.tip, commit)
         settle(worktree, planned)
     return planned.applied_to(worktree), conflicts
 
 
-def settle(worktree: Worktree, update: Update) -> Outcome:
+def settle(worktree: Worktree, update: WorktreeUpdate) -> Settlement:
     """Moves the branch if the folder has all its new files, and otherwise puts the old ones back."""
     git, backup, edited = worktree.git, _backup(worktree), []
-    checkout = folder.read_filling(worktree).checkout if folder.exists(worktree) else None
+    baseline = folder.read_state(worktree).baseline if folder.exists(worktree) else None
     tip = content.tip_of(worktree)
     if tip != update.old or tip == update.new:
         made = git.is_ancestor(update.new, tip)
-    elif made := not checkout or checkout.commit == update.new:
-        if checkout:
-            folder.settle(worktree, update.new, Path(checkout.index).read_bytes())
+    elif made := not baseline or baseline.commit == update.new:
+        if baseline:
+            folder.reset_branch(worktree, update.new, Path(baseline.index).read_bytes())
         git.change_refs(f"update {worktree.ref} {update.new} {update.old}")
     elif backup.exists:
         edited = backup.put_back(_changes(worktree, update))
-    if checkout:
-        _clear_scratch(worktree, checkout)
+    if baseline:
+        _clear_scratch(worktree, baseline)
     backup.drop()
-    return Outcome(made, spared_remarks(edited))
+    return Settlement(made, spared_remarks(edited))
 
 
 def _backup(worktree: Worktree) -> Backup:
     return Backup(Git(worktree.directory, worktree.git_dir), worktree.private / "backup")
 
 
-def _changes(worktree: Worktree, update: Update) -> dict[str, Difference]:
-    """The files that `folder.move` writes. It writes those of submodules afresh, changed or not."""
+def _changes(worktree: Worktree, update: WorktreeUpdate) -> dict[str, Difference]:
+    """The files that `folder.switch_files` writes. It writes those of submodules afresh, changed or not."""
     old, new = (_submodule_files(worktree.git, commit) for commit in (update.old, update.new))
     inner = {path: Difference(old.get(path, _ABSENT), new.get(path, _ABSENT)) for path in old | new}
     return staging.differences(worktree.git, update.old, update.new) | inner
 
 
-def _submodule_files(git: Git, commit: str) -> dict[str, Version]:
+def _submodule_files(git: Git, commit: str) -> dict[str, TreeEntry]:
     files = {}
     for path, pinned in folder.gitlinks(git, commit).items():
         place = Path(git.folder, path)
@@ -98,18 +101,18 @@ def _submodule_files(git: Git, commit: str) -> dict[str, Version]:
             for entry in inner.fields("ls-tree", "-r", "-z", pinned):
                 meta, name = entry.split("\t", 1)
                 mode, _, blob = meta.split()
-                files[f"{path}/{name}"] = Version(mode, blob)
+                files[f"{path}/{name}"] = TreeEntry(mode, blob)
             files |= {f"{path}/{name}": version for name, version in _submodule_files(inner, pinned).items()}
     return files
 
 
-def _clear_scratch(worktree: Worktree, top: folder.Checkout) -> None:
+def _clear_scratch(worktree: Worktree, top: folder.Baseline) -> None:
     """Removes the indexes that are not in use, and what is left of submodules that were being deleted."""
     used, pending = set(), [(Path(worktree.directory), top)]
     while pending:
-        directory, checkout = pending.pop()
-        used.add(Path(checkout.index).parent)
-        for path, inner in checkout.submodules.items():
+        directory, baseline = pending.pop()
+        used.add(Path(baseline.index).parent)
+        for path, inner in baseline.submodules.items():
             clear_trash(directory / path)
             pending.append((directory / path, inner))
     for unused in {*worktree.private.glob("tmp*"), *worktree.private.glob(".trash-*")} - used:

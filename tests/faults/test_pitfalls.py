@@ -6,7 +6,7 @@ from pathlib import Path
 from mimoflow_desktop.core.events import AgentBriefed
 from mimoflow_desktop.runtime.engine.resume import Pick
 from mimoflow_desktop.ui.review.loading import card_for
-from mimoflow_desktop.worktrees.diff import FileChange
+from mimoflow_desktop.worktrees.diff import ChangedFile
 from support.runner import reasons
 from support.scripts import turns
 from support.stage import Stage
@@ -82,5 +82,5 @@ def test_the_model_is_told_which_shell_it_has(flow):
 
 
 def test_a_generated_file_starts_folded():
-    files = [FileChange("a", "added", "text", None, None, 9, 0, generated) for generated in (False, True)]
+    files = [ChangedFile("a", "added", "text", None, None, 9, 0, generated) for generated in (False, True)]
     assert [card_for(file, viewed=False).folded for file in files] == [False, True]

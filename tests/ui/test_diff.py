@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.diff.rows import NEW, OLD
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.review import loading
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.worktrees.diff import FileChange, Side
+from mimoflow_desktop.worktrees.diff import ChangedFile, FileSide
 from mimoflow_desktop.worktrees.records import Worktree
 
 LINES = st.sampled_from(
@@ -64,7 +64,7 @@ def test_rows_rebuild_both_sides_of_what_git_compares(project):
     worktree = Worktree("w", str(project.path), str(project.path / ".git"), "", "", "", "")
 
     def stored(text):
-        return Side(
+        return FileSide(
             "a.py",
             "100644",
             worktree.git("hash-object", "-w", "--stdin", stdin=text.encode()).decode().strip(),
@@ -73,7 +73,7 @@ def test_rows_rebuild_both_sides_of_what_git_compares(project):
     @settings(max_examples=25)
     @given(sides().filter(lambda both: both[0] != both[1]), st.randoms())
     def rebuilds(both, random):
-        file = FileChange("a.py", "modified", "text", *map(stored, both), 0, 0)
+        file = ChangedFile("a.py", "modified", "text", *map(stored, both), 0, 0)
         text = loading.read(worktree, file, False, print).text
         while True:
             for rows in (text.pairs, text.unified(), text.wrapped(text.unified(), 4)):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mimoflow_desktop.worktrees.check_command import propose_check
+from mimoflow_desktop.worktrees.project_commands import propose_check
 
 PYTEST = {"pyproject.toml": "[tool.pytest]", "tests/test_a.py": ""}
 UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test(self): self.fail('it ran')\n"

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.landing import land
 from mimoflow_desktop.worktrees.lifecycle import create, remove, seal, seal_or_remove
-from mimoflow_desktop.worktrees.merging import combine
 from mimoflow_desktop.worktrees.publishing import open_pull_request, push
 from mimoflow_desktop.worktrees.reconciling import relocate, standings
 from mimoflow_desktop.worktrees.retention import discard, disk_use, expire, free, restore

@@ -14,8 +14,8 @@ from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
+from mimoflow_desktop.worktrees.project_commands import propose_setup
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.setup import propose_setup
 
 
 def test_changed_is_kept_and_unchanged_vanishes(repo, home):

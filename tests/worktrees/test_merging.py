@@ -4,15 +4,14 @@ import subprocess
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.content import current
 from mimoflow_desktop.worktrees.diff import changed_files, file_diff, for_reading
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.landing import follow_submodules, land, undo
-from mimoflow_desktop.worktrees.lifecycle import remove, seal
-from mimoflow_desktop.worktrees.merging import combine
+from mimoflow_desktop.worktrees.lifecycle import create_trial, remove, seal
+from mimoflow_desktop.worktrees.merging import ConflictError
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
-from mimoflow_desktop.worktrees.trials import create_trial
 from mimoflow_desktop.worktrees.updating import update
 
 every_mode = pytest.mark.parametrize("mode", ["merge", "squash", "apply"])
@@ -74,7 +73,7 @@ def test_many_land_beside_uncommitted_work_and_are_undone(repo, mode):
 def test_a_conflict_changes_nothing(repo, mode):
     worktrees = [repo.worktree({"x": "x", "src/b.txt": text}) for text in ("one", "two")]
     before = repo.state()
-    with pytest.raises(Conflicts, match=r"src/b\.txt") as caught:
+    with pytest.raises(ConflictError, match=r"src/b\.txt") as caught:
         merge(worktrees, mode)
     assert (caught.value.worktree, repo.state()) == (worktrees[1].id, before)
 
@@ -248,13 +247,13 @@ def test_update_with_markers_for_an_agent(repo):
     agent.write({"installed.log": "kept"})
     head = repo.commit({"a.txt": repo.text(l3="mine"), "src/b.txt": None, "later": "l"})
     before = agent.state()
-    with pytest.raises(Conflicts):
+    with pytest.raises(ConflictError):
         update(worktree)
     assert agent.state() == before
     worktree, conflicts = update(worktree, keep_markers=True)
     assert (worktree.base, conflicts, agent.git("status", "--porcelain")) == (head, ["a.txt"], "")
     assert agent.read("installed.log") == "kept" and "mine\n=======\ntheirs" in agent.read("a.txt")
-    with pytest.raises(Conflicts, match="markers"):
+    with pytest.raises(ConflictError, match="markers"):
         merge([worktree])
     agent.write({"a.txt": repo.text(l3="both")})
     merge([worktree])

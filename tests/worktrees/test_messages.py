@@ -1,7 +1,7 @@
 import pytest
 
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.messages import commit_message, finished
+from mimoflow_desktop.worktrees.messages import commit_message, in_project_style
 
 PLAIN = ["Fix the parser (#3)", "Lazy imports", "docs: a stray one"]
 TYPED = ["fix(res): close the file", "feat: allow QUERY", "Upgrade `qs`", "ci: build on 26"]
@@ -12,7 +12,7 @@ def message(project, log, label, result, paths=("src/a.py",)):
     for subject in log:
         project.git("commit", "-q", "--allow-empty", "-m", subject)
     head = project.git("rev-parse", "HEAD").strip()
-    return finished(Git(str(project.path)), head, commit_message(label, result), paths)
+    return in_project_style(Git(str(project.path)), head, commit_message(label, result), paths)
 
 
 @pytest.mark.parametrize(

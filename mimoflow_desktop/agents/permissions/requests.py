@@ -12,8 +12,8 @@ class PermissionRequest(Struct, frozen=True):
     subject: str  # what a rule's pattern is matched against: a path, command, URL or MCP tool
     diff: str = ""  # for an edit, the exact change; for an MCP tool, its arguments
     confined: bool = True  # False for a command that the system cannot sandbox
-    is_command: bool = False  # an `external` need to run `subject` outside the sandbox
+    is_command: bool = False  # an `external` request to run `subject` outside the sandbox
 
 
 class Denied(Exception):
-    """A need was not granted. The message says why, and which rule would grant it."""
+    """A request was not granted. The message says why, and which rule would grant it."""

@@ -1,4 +1,4 @@
-"""Rules such as `edit` or `bash:pytest *`, and the needs they grant. Nothing here does I/O."""
+"""Rules such as `edit` or `bash:pytest *`, and the requests they grant. Nothing here does I/O."""
 
 import glob
 import re
@@ -39,8 +39,8 @@ class Rules:
         else:
             self._whole.update(kinds)
 
-    def allows(self, need: PermissionRequest) -> bool:
-        return need.kind in self._whole or _grant(self._patterns[need.kind], need)
+    def allows(self, request: PermissionRequest) -> bool:
+        return request.kind in self._whole or _grant(self._patterns[request.kind], request)
 
     def covers(self, rule: str) -> bool:
         """Whether these rules grant at least what `rule` does. In doubt, they do not."""
@@ -56,25 +56,25 @@ class Rules:
             return pattern in ours
         if wildcards:  # only a star of ours can stand for a wildcard of theirs
             ours = {own for own in ours if "?" not in own and "[" not in own}
-        return all(_grant(ours, need) for need in _needs_like(kind, pattern))
+        return all(_grant(ours, request) for request in _requests_like(kind, pattern))
 
 
-def rules_for(need: PermissionRequest) -> list[str]:
-    """The narrowest sensible rules that grant the need."""
-    subject = need.subject
+def rules_for(request: PermissionRequest) -> list[str]:
+    """The narrowest sensible rules that grant the request."""
+    subject = request.subject
     if not subject.strip(BLANK):
-        return [need.kind]
-    if _is_command(need):
+        return [request.kind]
+    if _is_command(request):
         patterns = [glob_escape(part.strip(BLANK)) for part in _parts(subject) or [subject]]
-        if not _grant(set(patterns), need):
+        if not _grant(set(patterns), request):
             patterns = [glob_escape(subject.strip(BLANK))]
-    elif site := _site(need):
+    elif site := _site(request):
         patterns = [f"{site[1]}://{glob_escape(site[2])}/*"]
-    elif need.kind == "web" and subject.startswith(SEARCH):
+    elif request.kind == "web" and subject.startswith(SEARCH):
         patterns = [f"{SEARCH}*"]
     else:
         patterns = [re.sub(r"^[\s~]|\s\Z", r"[\g<0>]", glob_escape(subject))]
-    return [f"{need.kind}:{pattern}" for pattern in dict.fromkeys(patterns)]
+    return [f"{request.kind}:{pattern}" for pattern in dict.fromkeys(patterns)]
 
 
 def declared_rules(permission: str, patterns: Sequence[str]) -> list[str]:
@@ -121,8 +121,8 @@ def _expanded(kind: Kind, pattern: str) -> str:
     return glob_escape(Path.home().as_posix()) + pattern[1:] if in_home else pattern
 
 
-def _needs_like(kind: Kind, pattern: str) -> list[PermissionRequest]:
-    """Needs that stand for all that a pattern grants, with its wildcards taken as text."""
+def _requests_like(kind: Kind, pattern: str) -> list[PermissionRequest]:
+    """Requests that stand for all that a pattern grants, with its wildcards taken as text."""
     is_program = kind == "external" and bool(re.match(r"[\w.-]+( |\Z)", pattern))
     subjects = [ESCAPED.sub(r"\1", form) for form in _forms(pattern, kind == "bash" or is_program)]
     if kind == "web" and "://" not in pattern and not pattern.startswith(SEARCH):
@@ -130,14 +130,14 @@ def _needs_like(kind: Kind, pattern: str) -> list[PermissionRequest]:
     return [PermissionRequest(kind, subject, is_command=is_program) for subject in subjects]
 
 
-def _grant(patterns: set[str], need: PermissionRequest) -> bool:
+def _grant(patterns: set[str], request: PermissionRequest) -> bool:
     if not patterns:
         return False
-    if _is_command(need):
-        return _grant_command(patterns, need)
-    if site := _site(need):
+    if _is_command(request):
+        return _grant_command(patterns, request)
+    if site := _site(request):
         return any(_matches_address(site, pattern) for pattern in patterns)
-    return _matches(need.subject, patterns, is_command=False)
+    return _matches(request.subject, patterns, is_command=False)
 
 
 def _matches(subject: str, patterns: set[str], *, is_command: bool) -> bool:
@@ -151,12 +151,12 @@ def _forms(pattern: str, is_command: bool) -> set[str]:
     return {pattern, pattern.replace("**/", ""), pattern.rstrip("/") + "/*"}
 
 
-def _grant_command(patterns: set[str], need: PermissionRequest) -> bool:
-    if glob_escape(need.subject.strip(BLANK)) in patterns:
+def _grant_command(patterns: set[str], request: PermissionRequest) -> bool:
+    if glob_escape(request.subject.strip(BLANK)) in patterns:
         return True
-    if need.kind == "external":  # `/data/*` is about files: to leave the sandbox, name the program
+    if request.kind == "external":  # `/data/*` is about files: to leave the sandbox, name the program
         patterns = {pattern for pattern in patterns if not glob.has_magic(pattern.partition(" ")[0])}
-    parts = _parts(need.subject) if patterns else None
+    parts = _parts(request.subject) if patterns else None
     return parts is not None and all(_matches(part, patterns, is_command=True) for part in parts)
 
 
@@ -173,13 +173,13 @@ def _matches_address(site: re.Match[str], pattern: str) -> bool:
     )
 
 
-def _is_command(need: PermissionRequest) -> bool:
-    return need.kind == "bash" or need.is_command
+def _is_command(request: PermissionRequest) -> bool:
+    return request.kind == "bash" or request.is_command
 
 
-def _site(need: PermissionRequest) -> re.Match[str] | None:
-    is_address = need.kind in ("web", "external") and re.match(r"https?://[^/]", need.subject)
-    return ADDRESS.fullmatch(need.subject) if is_address else None
+def _site(request: PermissionRequest) -> re.Match[str] | None:
+    is_address = request.kind in ("web", "external") and re.match(r"https?://[^/]", request.subject)
+    return ADDRESS.fullmatch(request.subject) if is_address else None
 
 
 def _parts(command: str) -> list[str] | None:

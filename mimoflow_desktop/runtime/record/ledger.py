@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.shell.commands import Completed
+from mimoflow_desktop.agents.tools.shell.commands import CommandResult
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import clip, without_colours
@@ -30,7 +30,7 @@ class CheckOutcome(Struct, omit_defaults=True):
 
 
 def check_outcome(
-    command: str, done: Completed, seconds: float, limit: str = "limits.command_seconds"
+    command: str, done: CommandResult, seconds: float, limit: str = "limits.command_seconds"
 ) -> CheckOutcome:
     ending = (
         tr("Timed out after {seconds:g} s ({limit}).", seconds=seconds, limit=limit)

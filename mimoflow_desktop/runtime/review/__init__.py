@@ -11,30 +11,30 @@ from mimoflow_desktop.runtime.review.reader import (
     files_to_choose,
     proposed_message,
 )
-from mimoflow_desktop.worktrees.conflicts import Conflicts
-from mimoflow_desktop.worktrees.diff import FileChange, Lines, Side
+from mimoflow_desktop.worktrees.diff import ChangedFile, FileSide, Lines
 from mimoflow_desktop.worktrees.forecast import Conflict
 from mimoflow_desktop.worktrees.git import AT_TERMINAL
+from mimoflow_desktop.worktrees.merging import ConflictError
 from mimoflow_desktop.worktrees.messages import prose
-from mimoflow_desktop.worktrees.records import Change, Landing, Mode
+from mimoflow_desktop.worktrees.records import Change, Landing, MergeMode
 
 __all__ = [
     "AT_TERMINAL",
     "Change",
+    "ChangedFile",
     "CheckFailed",
     "CheckOutcome",
     "Conflict",
-    "Conflicts",
-    "FileChange",
+    "ConflictError",
+    "FileSide",
     "Landing",
     "Lines",
+    "MergeMode",
     "MergeRequest",
     "MergeResult",
-    "Mode",
     "Queue",
     "QueueItem",
     "Review",
-    "Side",
     "WorktreeReader",
     "arrange",
     "disk_used",

@@ -20,8 +20,8 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.folder import reset_settings
+from mimoflow_desktop.worktrees.lifecycle import create_trial
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.trials import create_trial
 
 Progress = Callable[[str], object]  # is told each command as it starts
 
@@ -43,15 +43,15 @@ class Checker:
         settings, top = self._resources.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
         folder = top / worktree.subfolder
-        place = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
+        workdir = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
-        host = _Host(lambda need: need.kind in granted or rules.allows(need))
+        context = _CheckContext(lambda request: request.kind in granted or rules.allows(request))
         seconds = settings.limits.but(self._options.limits).command_seconds
         async with self._resources.check_slots:
             self._progress(command)
             try:
                 done = await run_command(
-                    command, place, host, settings, seconds, one_stream=True, is_check=True
+                    command, workdir, context, settings, seconds, one_stream=True, is_check=True
                 )
             except Denied as denied:
                 raise Refused(str(denied)) from None
@@ -87,19 +87,19 @@ class Checker:
                 await to_the_end(lambda: lifecycle.remove(made[0]))
 
 
-class _Host:
+class _CheckContext:
     """The user has asked for this very command."""
 
     def __init__(self, allows: Callable[[PermissionRequest], bool]) -> None:
         self._allows = allows
 
-    def allows(self, need: PermissionRequest) -> bool:
-        return self._allows(need)
+    def allows(self, request: PermissionRequest) -> bool:
+        return self._allows(request)
 
-    async def require(self, need: PermissionRequest) -> None:
-        if not self.allows(need):
+    async def require(self, request: PermissionRequest) -> None:
+        if not self.allows(request):
             text = tr("The run had no permission for {kind}: {subject}.")
-            raise Denied(text.format(kind=need.kind, subject=need.subject))
+            raise Denied(text.format(kind=request.kind, subject=request.subject))
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass

@@ -21,8 +21,13 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, State, Worktree
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import merges, queue
 from mimoflow_desktop.runtime.review.checks import Checker, Progress
-from mimoflow_desktop.runtime.review.merge_message import default_message
-from mimoflow_desktop.runtime.review.merges import KEPT, MergeRequest, MergeResult, last_merged
+from mimoflow_desktop.runtime.review.merges import (
+    KEPT,
+    MergeRequest,
+    MergeResult,
+    default_message,
+    last_merged,
+)
 from mimoflow_desktop.runtime.review.queue import Queue, change_of
 from mimoflow_desktop.runtime.review.reader import WorktreeReader
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of, reconcile, seal_abandoned
@@ -33,14 +38,14 @@ from mimoflow_desktop.worktrees import (
     folder,
     landing,
     lifecycle,
-    merging,
     publishing,
     retention,
     updating,
 )
-from mimoflow_desktop.worktrees.conflicts import Conflicts
+from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.forecast import Conflict
+from mimoflow_desktop.worktrees.merging import ConflictError
 from mimoflow_desktop.worktrees.messages import prose
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.records import Landing
@@ -97,7 +102,7 @@ class Review:
         return await self.undo((await cancellable(locate, workspace)).top)
 
     async def merge(self, wanted: MergeRequest, progress: Progress = str) -> MergeResult:
-        """Raises Conflicts or CheckFailed, and then the checkout is as it was.
+        """Raises ConflictError or CheckFailed, and then the checkout is as it was.
 
         `progress` is last told "". Cancelling takes the merge back, unless the branch has moved by then.
         """
@@ -108,7 +113,7 @@ class Review:
         async with self._deciding(wanted.ids, KEPT) as found:
             files = {wanted.ids[0]: wanted.files} if wanted.files else None
             worktrees = [entry.worktree for entry in found]
-            combination = await cancellable(merging.combine, worktrees, wanted.mode, files)
+            combination = await cancellable(combine, worktrees, wanted.mode, files)
             checks = await merges.check_result(self._resources, wanted, found, combination.commit, progress)
             progress("")
             landed = await cancellable(merges.land, self._store, wanted, found, combination)
@@ -166,7 +171,7 @@ class Review:
             return outcome
 
     async def update(self, id: str, progress: Progress = str) -> CheckOutcome | None:
-        """Brings in the user's branch, and checks it again. Raises Conflicts."""
+        """Brings in the user's branch, and checks it again. Raises ConflictError."""
         async with self._deciding([id], KEPT) as (entry,):
             await self._update(entry, keep_markers=False)
         return await self.check(id, progress=progress) if entry.check else None
@@ -186,7 +191,7 @@ class Review:
         async with self._deciding([id], KEPT) as (entry,):
             try:
                 files = await self._update(entry, keep_markers=True)
-            except Conflicts as earlier:
+            except ConflictError as earlier:
                 files = earlier.files
         if not files:
             text = tr(
@@ -302,7 +307,7 @@ class Review:
         return await asyncio.to_thread(options_of, self._resources.store, entry.run_id)
 
     async def _update(self, entry: WorktreeEntry, keep_markers: bool) -> list[str]:
-        def record(update: updating.Update) -> None:
+        def record(update: updating.WorktreeUpdate) -> None:
             intents.record(Updating([entry.worktree.id], update))
 
         _, conflicts = await cancellable(updating.update, entry.worktree, keep_markers, record)

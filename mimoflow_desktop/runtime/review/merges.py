@@ -1,6 +1,7 @@
-"""A merge as the ledger sees it: what was asked for, its checks, and its landing."""
+"""A merge in Review: what was asked for, its checks, its proposed message, and its landing."""
 
 import asyncio
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,20 +10,22 @@ from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.intents import Merging
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries, must_be
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
-from mimoflow_desktop.runtime.review.merge_message import default_message
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import landing
-from mimoflow_desktop.worktrees.merging import Combination
-from mimoflow_desktop.worktrees.records import Landing, Mode
+from mimoflow_desktop.worktrees.combination import Combination
+from mimoflow_desktop.worktrees.messages import DOCUMENT, in_project_style, request_as_subject, untyped
+from mimoflow_desktop.worktrees.records import Landing, MergeMode
+from mimoflow_desktop.worktrees.summary import branch_changes, summarise
 
 KEPT: tuple[State, ...] = ("kept",)
+LOOSE_END = re.compile(r"( (?:a|an|and|for|from|in|of|on|the|to|with))+$")
 
 
 @dataclass
 class MergeRequest:
     ids: Sequence[str]
-    mode: Mode = "merge"
+    mode: MergeMode = "merge"
     message: str = ""
     files: Collection[str] | None = None  # only these, of one worktree, which then stays in the queue
     checks: Sequence[str] | None = None  # None: their own, if there are several worktrees
@@ -81,3 +84,53 @@ def land(
         wanted.message or default_message(found),
         lambda move: intents.record(Merging(list(tips), tips, not wanted.files, move)),
     )
+
+
+def default_message(found: Sequence[WorktreeEntry]) -> str:
+    """It describes the work of these worktrees, in the style of the project's log. Blocks."""
+    first, changes = found[0].worktree, branch_changes([entry.worktree for entry in found])
+    summaries = summarise([(e.worktree, changes[e.worktree.id]) for e in found if e.worktree.id in changes])
+    paths = sorted({file.path for summary in summaries for file in summary.files})
+    messages = [_own_message(entry) if entry.worktree.id in changes else "" for entry in found]
+    if len(found) == 1:
+        return in_project_style(first.git, first.base, messages[0], paths)
+    subjects = list(dict.fromkeys(filter(None, (message.partition("\n")[0] for message in messages))))
+    body = _bullets(subjects) if len(subjects) > 1 else ""
+    return in_project_style(first.git, first.base, f"{_common_subject(found, subjects)}\n\n{body}", paths)
+
+
+def _own_message(entry: WorktreeEntry) -> str:
+    """What an agent wrote for the whole change, or else its first commit's message, with the later subjects.
+
+    A commit of documents alone, such as a plan, does not speak for a change that has code too.
+    """
+    if entry.message:
+        return entry.message
+    worktree = entry.worktree
+    options = ("--no-merges", "--reverse", "--no-show-signature", "--name-only", "--format=%x00%B%x00")
+    log = worktree.git("log", *options, f"{worktree.base}..{worktree.ref}", "--").decode(errors="replace")
+    fields = [field.strip() for field in log.split("\0")[1:]]
+    commits = zip(fields[::2], fields[1::2], strict=True)
+    in_order = sorted(commits, key=lambda commit: all(map(DOCUMENT.search, commit[1].splitlines())))
+    lead, *later = dict.fromkeys(message for message, _ in in_order) or [""]
+    return lead + "\n\n" + _bullets([message.partition("\n")[0] for message in later])
+
+
+def _common_subject(found: Sequence[WorktreeEntry], subjects: Sequence[str]) -> str:
+    """What their run was asked to do, or the words that all their subjects start with, or the first one."""
+    if len(subjects) <= 1:
+        return "".join(subjects)
+    requests = {entry.request for entry in found}
+    if len(requests) == 1 and (asked := request_as_subject(requests.pop())):
+        return asked
+    shared = []
+    for words in zip(*(untyped(subject).split() for subject in subjects), strict=False):
+        if len(set(words)) > 1:
+            break
+        shared.append(words[0])
+    start = LOOSE_END.sub("", " ".join(shared))
+    return start if " " in start else f"{subjects[0].rstrip('.')}, and {len(subjects) - 1} more"
+
+
+def _bullets(subjects: Sequence[str]) -> str:
+    return "\n".join(f"- {subject}" for subject in subjects)

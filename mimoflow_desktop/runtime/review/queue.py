@@ -15,13 +15,12 @@ from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, Wo
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import content, retention
-from mimoflow_desktop.worktrees.combining import carry
-from mimoflow_desktop.worktrees.conflicts import marked_files
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.git import DAY_S
+from mimoflow_desktop.worktrees.merging import apply_change, marked_files
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.records import Change
-from mimoflow_desktop.worktrees.summary import Summary, branch_changes, fingerprints, summarise
+from mimoflow_desktop.worktrees.summary import ChangeSummary, branch_changes, fingerprints, summarise
 
 CheckState = Literal["none", "passed", "failed", "stale"]
 ALIKE = 3  # so many with the same change read as one
@@ -33,7 +32,7 @@ class QueueItem:
     entry: WorktreeEntry
     run_name: str
     sealed: Change | None  # its branch, if it has one
-    summary: Summary | None = None  # of that, or of its folder once hand edits have been noticed
+    summary: ChangeSummary | None = None  # of that, or of its folder once hand edits have been noticed
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
     unfinished: bool = False
     failure: Failure | None = None  # why, if its agent got as far as failing
@@ -164,7 +163,7 @@ def change_of(entry: WorktreeEntry) -> Change:
 
 def since(entry: WorktreeEntry, earlier: Change, now: Change) -> Change:
     """What its agent did between two looks, without what an update brought from the user's branch."""
-    return Change(carry(entry.worktree.git, now.base, earlier)[0], now.tip)
+    return Change(apply_change(entry.worktree.git, now.base, earlier)[0], now.tip)
 
 
 def arrange(items: Sequence[QueueItem], conflicted: Collection[str]) -> list[list[QueueItem]]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.merge_message import default_message
+from mimoflow_desktop.runtime.review.merges import default_message
 from mimoflow_desktop.runtime.review.queue import QueueItem
 from mimoflow_desktop.worktrees import diff
-from mimoflow_desktop.worktrees.commit_style import DOCUMENT
-from mimoflow_desktop.worktrees.diff import FileChange, FileDiff, Lines, Side
+from mimoflow_desktop.worktrees.diff import ChangedFile, FileDiff, FileSide, Lines
+from mimoflow_desktop.worktrees.messages import DOCUMENT
 from mimoflow_desktop.worktrees.records import Change
 from mimoflow_desktop.worktrees.retention import disk_use
 
@@ -29,7 +29,7 @@ class WorktreeReader:
         """What the agent did between two looks."""
         return await cancellable(queue.since, self._item.entry, earlier, now)
 
-    async def files(self, change: Change, ignore_whitespace: bool) -> list[FileChange]:
+    async def files(self, change: Change, ignore_whitespace: bool) -> list[ChangedFile]:
         """The files that a change touches, in the order for reading."""
         summary = self._item.summary
         if summary and summary.change == change and not ignore_whitespace:
@@ -38,16 +38,16 @@ class WorktreeReader:
             files = await cancellable(diff.changed_files, self._worktree, change, ignore_whitespace)
         return await cancellable(diff.for_reading, self._worktree, files)
 
-    def sizes(self, file: FileChange) -> Sequence[int]:
+    def sizes(self, file: ChangedFile) -> Sequence[int]:
         """The bytes in each side that the file has. Blocks."""
         return diff.sizes(self._worktree, file)
 
-    def content(self, side: Side) -> bytes:
+    def content(self, side: FileSide) -> bytes:
         """One side of a file. Blocks."""
         return diff.side_bytes(self._worktree, side)
 
     def diff(
-        self, file: FileChange, ignore_whitespace: bool, early: Callable[[Lines, Lines], None]
+        self, file: ChangedFile, ignore_whitespace: bool, early: Callable[[Lines, Lines], None]
     ) -> FileDiff:
         """A file's lines and hunks. `early` is given the lines before they are compared. Blocks."""
         return diff.file_diff(self._worktree, file, ignore_whitespace, early)

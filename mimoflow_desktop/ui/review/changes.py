@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.review import Change, FileChange, QueueItem, WorktreeReader
+from mimoflow_desktop.runtime.review import Change, ChangedFile, QueueItem, WorktreeReader
 from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.rows import FileText
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
@@ -33,7 +33,7 @@ class ChangesView(QWidget):
         super().__init__()
         self._board, self._app, self._notebook = board, board.app, notebook
         self.item: QueueItem | None = None
-        self.files: dict[FileCard, FileChange] = {}
+        self.files: dict[FileCard, ChangedFile] = {}
         self.ignore_whitespace = self.only_new = False
         self._shown: tuple[str, Change, bool] | None = None
         self._wanted: list[FileCard] = []
@@ -131,7 +131,7 @@ class ChangesView(QWidget):
         self.show_comments_anew()
         self.changed.emit()
 
-    def _show(self, shown: tuple[str, Change, bool], files: list[FileChange]) -> None:
+    def _show(self, shown: tuple[str, Change, bool], files: list[ChangedFile]) -> None:
         viewed, at = self._notebook.of(shown[0]).viewed, self.viewer.cursor_or_top()
         self._shown, self._wanted = shown, []
         self.files = {

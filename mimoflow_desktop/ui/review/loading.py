@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime.review import FileChange, Lines, Side, WorktreeReader
+from mimoflow_desktop.runtime.review import ChangedFile, FileSide, Lines, WorktreeReader
 from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.pairing import file_text, opening
 from mimoflow_desktop.ui.diff.rows import FileText
@@ -28,7 +28,7 @@ class CardContent(NamedTuple):
     note: str = ""
 
 
-def card_for(file: FileChange, viewed: bool) -> FileCard:
+def card_for(file: ChangedFile, viewed: bool) -> FileCard:
     old, new = file.old, file.new
     facts = [
         {"added": tr("New"), "deleted": tr("Deleted"), "renamed": tr("Renamed")}.get(file.status, ""),
@@ -44,12 +44,12 @@ def card_for(file: FileChange, viewed: bool) -> FileCard:
     )
 
 
-def version(file: FileChange) -> str:
+def version(file: ChangedFile) -> str:
     """A viewed mark holds for this."""
     return f"{file.new.mode} {file.new.blob}" if file.new else "deleted"
 
 
-def read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
+def read(reader: WorktreeReader, file: ChangedFile, ignore_whitespace: bool, early: Early) -> CardContent:
     """`early` is given the opening of a long change, to show until the rest is known."""
     try:
         return _read(reader, file, ignore_whitespace, early)
@@ -57,7 +57,7 @@ def read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, earl
         return CardContent(note=str(refused))
 
 
-def _read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, early: Early) -> CardContent:
+def _read(reader: WorktreeReader, file: ChangedFile, ignore_whitespace: bool, early: Early) -> CardContent:
     old, new = file.old, file.new
     if old and new and old.blob == new.blob:
         return CardContent(note=tr("Its content is the same."))
@@ -83,11 +83,11 @@ def _read(reader: WorktreeReader, file: FileChange, ignore_whitespace: bool, ear
     return CardContent(file_text(file.path, found.old_lines, found.new_lines, found.hunks))
 
 
-def _executable(side: Side | None) -> bool:
+def _executable(side: FileSide | None) -> bool:
     return bool(side and side.mode == EXECUTABLE)
 
 
-def _picture(reader: WorktreeReader, side: Side | None) -> QImage:
+def _picture(reader: WorktreeReader, side: FileSide | None) -> QImage:
     content = reader.content(side) if side else b""
     whole = picture = QImage.fromData(content)
     if max(whole.width(), whole.height()) > PICTURE_SIDE:

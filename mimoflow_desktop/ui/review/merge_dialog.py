@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review import MergeRequest, Mode, QueueItem, own_checks, proposed_message
+from mimoflow_desktop.runtime.review import MergeMode, MergeRequest, QueueItem, own_checks, proposed_message
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
@@ -23,7 +23,7 @@ async def ask_merge(
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.app.memory
     proposed = await proposed_message(items)
-    modes: dict[Mode, QRadioButton] = {
+    modes: dict[MergeMode, QRadioButton] = {
         "merge": QRadioButton(tr("Merge, keeping the commits")),
         "squash": QRadioButton(tr("Squash into one commit")),
         "apply": QRadioButton(tr("Apply as uncommitted changes")),

@@ -6,7 +6,7 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.review import (
     CheckFailed,
-    Conflicts,
+    ConflictError,
     Landing,
     MergeRequest,
     MergeResult,
@@ -35,7 +35,7 @@ async def merge(do: ReviewActions, items: list[QueueItem]) -> None:
         return
     try:
         merged = await _merge(do, items, wanted)
-    except Conflicts as conflicts:
+    except ConflictError as conflicts:
         await _conflicted(do, items, conflicts)
     except CheckFailed as failed:
         await _failed(do, items, failed)
@@ -100,7 +100,7 @@ def _merged(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest, mer
     do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 
-async def _conflicted(do: ReviewActions, items: list[QueueItem], conflicts: Conflicts) -> None:
+async def _conflicted(do: ReviewActions, items: list[QueueItem], conflicts: ConflictError) -> None:
     culprit = next(item for item in items if item.id == conflicts.worktree)
     rest = [item for item in items if item is not culprit]
     text = tr("{label} has conflicts, so nothing was changed.", label=one_line(culprit.entry.label, 80))

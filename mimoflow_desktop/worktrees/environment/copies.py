@@ -20,7 +20,7 @@ from mimoflow_desktop.core.paths import erase, write_atomically
 from mimoflow_desktop.core.values import clip, well_formed
 from mimoflow_desktop.worktrees import folder, repository
 from mimoflow_desktop.worktrees.environment import copying, listing
-from mimoflow_desktop.worktrees.environment.listing import Contents, IsSecret
+from mimoflow_desktop.worktrees.environment.listing import FilesToBring, IsSecret
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
 from mimoflow_desktop.worktrees.git import lines
 from mimoflow_desktop.worktrees.records import Worktree
@@ -148,9 +148,9 @@ def _save(worktree: Worktree, copies: Copies) -> None:
 
 def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop: threading.Event) -> None:
     checkout, top, staging = Path(worktree.repository), Path(worktree.directory), worktree.private / "copying"
-    wanted: dict[str, Contents] = {}
+    wanted: dict[str, FilesToBring] = {}
     copies.too_large = []
-    for path in listing.ignored_paths(checkout, folder.read_filling(worktree).checkout):
+    for path in listing.ignored_paths(checkout, folder.read_state(worktree).baseline):
         if path not in copies.brought and _is_plain_way(top / path):
             if (found := listing.contents(checkout, path, is_secret)) is None:
                 copies.too_large.append(path)
@@ -190,13 +190,13 @@ def _require_space(worktree: Worktree, size: int) -> None:
         raise Refused(text.format(free=f"{free >> 20:,}", size=f"{size >> 20:,}"))
 
 
-def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents], latest_ns: int) -> None:
+def _keep_out_of_work(worktree: Worktree, wanted: dict[str, FilesToBring], latest_ns: int) -> None:
     """Keeps the user's ignored files from being committed, even if an agent changes `.gitignore`.
 
     Packages are never work, nor is what only an uncommitted rule ignores. Other copies are once written to.
     """
-    filling, top = folder.read_filling(worktree), Path(worktree.directory)
-    git = filling.checkout.git(top)
+    state, top = folder.read_state(worktree), Path(worktree.directory)
+    git = state.baseline.git(top)
     asked = {
         f"./{path}" + "/" * Path(worktree.repository, path).is_dir(): path
         for path in wanted
@@ -209,18 +209,16 @@ def _keep_out_of_work(worktree: Worktree, wanted: dict[str, Contents], latest_ns
         for name, path in asked.items()
         if name not in ignored or any(file.in_packages for file in wanted[path].copied[:1])
     }
-    copied = filling.copied | dict.fromkeys(wanted.keys() - foreign, latest_ns)
-    folder.write_filling(
-        worktree, replace(filling, foreign=sorted({*filling.foreign, *foreign}), copied=copied)
-    )
+    copied = state.copied | dict.fromkeys(wanted.keys() - foreign, latest_ns)
+    folder.write_state(worktree, replace(state, foreign=sorted({*state.foreign, *foreign}), copied=copied))
     repository.exclude(top, wanted)
 
 
 def _before_its_code(worktree: Worktree) -> int:
     """A time, in nanoseconds, before any of the worktree's tracked files was written."""
-    filling, top = folder.read_filling(worktree), Path(worktree.directory)
-    stamps = (folder.stamp(top / path) for path in filling.checkout.git(top).fields("ls-files", "-z"))
-    return min([filling.at * 10**9, *(stamp[0] for stamp in stamps if stamp)]) - 2 * 10**9
+    state, top = folder.read_state(worktree), Path(worktree.directory)
+    stamps = (folder.stamp(top / path) for path in state.baseline.git(top).fields("ls-files", "-z"))
+    return min([state.at * 10**9, *(stamp[0] for stamp in stamps if stamp)]) - 2 * 10**9
 
 
 def _move_in(staged: Path, target: Path) -> None:

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from mimoflow_desktop.worktrees.environment.listing import File
+from mimoflow_desktop.worktrees.environment.listing import IgnoredFile
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
 
 LARGEST_REWRITTEN = 8 << 20
@@ -20,7 +20,7 @@ _BY_INSTALLER = re.compile(
 )
 
 
-def copy(file: File, staging: Path, relocation: Relocation, latest_ns: int) -> None:
+def copy(file: IgnoredFile, staging: Path, relocation: Relocation, latest_ns: int) -> None:
     """Copies it to the same path below `staging`.
 
     No copy is dated after `latest_ns`, or make and Cargo would take the checkout's build output to be
@@ -42,7 +42,7 @@ def copy(file: File, staging: Path, relocation: Relocation, latest_ns: int) -> N
         os.chmod(target, stat.S_IMODE(file.status.st_mode))  # noqa: PTH101
 
 
-def _rewritten(file: File, source: str, relocation: Relocation) -> bytes | None:
+def _rewritten(file: IgnoredFile, source: str, relocation: Relocation) -> bytes | None:
     """None if the file need not change."""
     if file.status.st_size > LARGEST_REWRITTEN or (file.in_packages and not _BY_INSTALLER.search(file.path)):
         return None

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mimoflow_desktop.core.paths import TOOL_FOLDERS, home
-from mimoflow_desktop.worktrees.folder import Checkout
+from mimoflow_desktop.worktrees.folder import Baseline
 from mimoflow_desktop.worktrees.git import Git
 
 IsSecret = Callable[[Path], bool]
@@ -30,7 +30,7 @@ CODE_CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 _JUNCTION = 0xA0000003  # the reparse tag of Windows' links to folders
 
 
-class File(Struct, frozen=True, gc=False):
+class IgnoredFile(Struct, frozen=True, gc=False):
     """A file, folder or link in the checkout."""
 
     path: str  # from the top of the checkout
@@ -51,10 +51,10 @@ class File(Struct, frozen=True, gc=False):
         return named_so and stat.S_ISREG(self.status.st_mode)
 
 
-class Contents(Struct, frozen=True):
+class FilesToBring(Struct, frozen=True):
     """What comes along of one ignored file or folder."""
 
-    copied: list[File]  # each folder before what it holds
+    copied: list[IgnoredFile]  # each folder before what it holds
     linked: list[str]  # bulky data
 
     @property
@@ -62,19 +62,19 @@ class Contents(Struct, frozen=True):
         return sum(file.status.st_size for file in self.copied)
 
 
-def ignored_paths(top: Path, checkout: Checkout) -> list[str]:
+def ignored_paths(top: Path, baseline: Baseline) -> list[str]:
     """The outermost files and folders that git ignores in the user's checkout, and in its submodules."""
     options = ("--untracked-files=normal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     listed = Git(str(top)).fields("status", "-z", "--porcelain", *options)
     paths = _outermost([entry[3:].removesuffix("/") for entry in listed if entry[0] == "!"])
-    for name, inner in checkout.submodules.items():
+    for name, inner in baseline.submodules.items():
         if (top / name / ".git").exists():
             paths += [f"{name}/{path}" for path in ignored_paths(top / name, inner)]
     unwanted = {*TOOL_FOLDERS, *CODE_CACHES}
     return [path for path in paths if unwanted.isdisjoint(path.split("/"))]
 
 
-def contents(top: Path, path: str, is_secret: IsSecret) -> Contents | None:
+def contents(top: Path, path: str, is_secret: IsSecret) -> FilesToBring | None:
     """None if it is too large to copy for each worktree."""
     files, others = [], 0
     for file in _walk(str(top), path, False, str(home())):
@@ -89,7 +89,7 @@ def contents(top: Path, path: str, is_secret: IsSecret) -> Contents | None:
         files = [file for file in files if not file.is_data]
     if sum(file.status.st_size for file in files if not file.in_packages) > MOST_BYTES:
         return None
-    return Contents(files, linked)
+    return FilesToBring(files, linked)
 
 
 def _outermost(paths: list[str]) -> list[str]:
@@ -102,11 +102,11 @@ def _is_worktree(git: Path) -> bool:
     return git.is_file() and b"/worktrees/" in git.read_bytes()
 
 
-def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[File]:
+def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[IgnoredFile]:
     """Passes over our data folder, other worktrees, sockets, and whatever is gone or unreadable."""
     whole, name = f"{top}/{path}", path.rpartition("/")[2]
     with suppress(FileNotFoundError, PermissionError):
-        file = File(path, os.lstat(whole), in_packages)
+        file = IgnoredFile(path, os.lstat(whole), in_packages)
         if file.is_link or stat.S_ISREG(file.status.st_mode):
             yield file
         elif file.is_folder and os.path.normpath(whole) != own_data:
@@ -114,7 +114,7 @@ def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[Fil
             if ".git" in names and _is_worktree(Path(whole, ".git")):
                 return
             in_packages |= name in PACKAGE_FOLDERS or any(mark in names for mark in ENVIRONMENT_MARKS)
-            yield File(path, file.status, in_packages)
+            yield IgnoredFile(path, file.status, in_packages)
             for inner in names:
                 if in_packages or inner not in CODE_CACHES:
                     yield from _walk(top, f"{path}/{inner}", in_packages, own_data)

@@ -40,51 +40,53 @@ COPIED = {"db.db", "lastKnownGood.json"}  # small files that their tools write t
 LEND_AGAIN_S = 60
 
 
-def package_cache(place: WorkDir) -> Path:
-    return home() / "caches" / hashlib.sha256(os.fsencode(place.project)).hexdigest()[:16]
+def package_cache(workdir: WorkDir) -> Path:
+    return home() / "caches" / hashlib.sha256(os.fsencode(workdir.project)).hexdigest()[:16]
 
 
-def variables(place: WorkDir) -> dict[str, str]:
+def variables(workdir: WorkDir) -> dict[str, str]:
     """Those that point tools at the project's cache, to which it lends the user's downloads."""
-    cache, cargo = package_cache(place), _users("CARGO_HOME", ".cargo")
+    cache, cargo = package_cache(workdir), _users("CARGO_HOME", ".cargo")
     # Cargo also reads the `.cargo` of each folder above, and would take the same config twice.
-    finds_config = cargo.name == ".cargo" and place.folder.is_relative_to(cargo.parent.resolve())
+    finds_config = cargo.name == ".cargo" and workdir.folder.is_relative_to(cargo.parent.resolve())
     env = {name: str(cache / folder) for name, folder in FOLDERS.items()}
     if not finds_config:
         env["CARGO_HOME"] += "-with-config"
         _lend(cargo, Path(env["CARGO_HOME"]), CARGO_CONFIG)
-    _lend_downloads(place.project, cache, Path(env["CARGO_HOME"]), int(time.time()) // LEND_AGAIN_S)
+    _lend_downloads(workdir.project, cache, Path(env["CARGO_HOME"]), int(time.time()) // LEND_AGAIN_S)
     if (gradle := _users("GRADLE_USER_HOME", ".gradle") / "caches").is_dir():
         env["GRADLE_RO_DEP_CACHE"] = str(gradle)
-    return env | (_pnpm(place, cache) if _may_use_pnpm(place) else {})
+    return env | (_pnpm(workdir, cache) if _may_use_pnpm(workdir) else {})
 
 
-def substitutes(place: WorkDir, writable: list[Path]) -> dict[Path, Path]:
+def substitutes(workdir: WorkDir, writable: list[Path]) -> dict[Path, Path]:
     """pnpm insists on the store that `node_modules` came from, so the project's is shown at that path."""
-    store = _recorded_pnpm_store(place)
-    if not store or not store.is_dir() or is_within(store.resolve(), [*writable, home(), place.project]):
+    store = _recorded_pnpm_store(workdir)
+    if not store or not store.is_dir() or is_within(store.resolve(), [*writable, home(), workdir.project]):
         return {}
-    ours = package_cache(place).with_suffix(".pnpm")  # where no command can swap it for a link
+    ours = package_cache(workdir).with_suffix(".pnpm")  # where no command can swap it for a link
     ours.mkdir(exist_ok=True)
     return {store.resolve(): ours}
 
 
-def _may_use_pnpm(place: WorkDir) -> bool:
+def _may_use_pnpm(workdir: WorkDir) -> bool:
     """npm would warn of pnpm's settings at every command."""
     names = ("pnpm-lock.yaml", "package-lock.json")
-    locks = (name for folder in up_to_repository(place.folder) for name in names if (folder / name).exists())
+    locks = (
+        name for folder in up_to_repository(workdir.folder) for name in names if (folder / name).exists()
+    )
     return next(locks, "") != "package-lock.json" and bool(shutil.which("pnpm"))
 
 
-def _pnpm(place: WorkDir, cache: Path) -> dict[str, str]:
+def _pnpm(workdir: WorkDir, cache: Path) -> dict[str, str]:
     """Left to itself it would put a store among the work. Hard links would let worktrees share edits."""
-    store = _recorded_pnpm_store(place) or cache / "pnpm-store"
+    store = _recorded_pnpm_store(workdir) or cache / "pnpm-store"
     settings = {"store_dir": str(store), "package_import_method": "clone-or-copy"}
     return {f"{tool}_config_{name}": value for tool in ("npm", "pnpm") for name, value in settings.items()}
 
 
-def _recorded_pnpm_store(place: WorkDir) -> Path | None:
-    for folder in up_to_repository(place.folder):
+def _recorded_pnpm_store(workdir: WorkDir) -> Path | None:
+    for folder in up_to_repository(workdir.folder):
         if (record := folder / "node_modules/.modules.yaml").is_file():
             found = re.search(rb"""^\s*"?storeDir"?: ["']?(/[^\0\n]*?)["']?,?$""", record.read_bytes(), re.M)
             return Path(os.fsdecode(found[1])) if found else None

@@ -40,7 +40,7 @@ NO_SANDBOX = PermissionRequest(
 )  # only plain `external` grants it
 
 
-class Completed(Struct, frozen=True):
+class CommandResult(Struct, frozen=True):
     code: int
     stdout: str
     stderr: str
@@ -50,8 +50,8 @@ class Completed(Struct, frozen=True):
 
 async def run_command(
     command: str,
-    place: WorkDir,
-    host: ToolContext,
+    workdir: WorkDir,
+    context: ToolContext,
     settings: Settings,
     timeout_seconds: float,
     *,
@@ -59,76 +59,82 @@ async def run_command(
     outside_sandbox: bool = False,
     one_stream: bool = False,
     is_check: bool = False,
-) -> Completed:
+) -> CommandResult:
     """Raises Denied. Without `temp` the command has a temporary folder to itself."""
     command = well_formed(command)
     if "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise Denied(f"A command cannot hold a NUL character or more than {LONGEST_COMMAND:,} bytes.")
-    sandboxed = await permit_command(command, place, host, outside_sandbox)
-    await worktree_environment.prepare(place, host, sandboxed=sandboxed)
+    sandboxed = await permit_command(command, workdir, context, outside_sandbox)
+    await worktree_environment.prepare(workdir, context, sandboxed=sandboxed)
     folder = temp or TempFolder()
     found = confinement.Survey()
     try:
         if sandboxed:
-            found = await confinement.survey_for(place, host)
-        added, network = settings.tools.writable, host.allows(WHOLE_NETWORK)
-        leaves_sandbox = not sandboxed and sandbox.detect()[0] != "none" and not host.allows(NO_SANDBOX)
+            found = await confinement.survey_for(workdir, context)
+        added, network = settings.tools.writable, context.allows(WHOLE_NETWORK)
+        leaves_sandbox = not sandboxed and sandbox.detect()[0] != "none" and not context.allows(NO_SANDBOX)
 
         def prepare() -> tuple[list[str], dict[str, str]]:
             made, wrapper = folder.make(), []
-            env = environment.for_command(place, made, settings, sandboxed=sandboxed)
-            env = python_tools.adjusted(env, command, place, network=network or not sandboxed)
+            env = environment.for_command(workdir, made, settings, sandboxed=sandboxed)
+            env = python_tools.adjusted(env, command, workdir, network=network or not sandboxed)
             if sandboxed:
-                plan = confinement.plan_for(place, found, made, added, network)
-                wrapper = sandbox.wrapper(worktree_environment.replace_checkout(place, plan))
-                worktree_git.pass_over(place, found.secrets, wrapper, env)
+                plan = confinement.plan_for(workdir, found, made, added, network)
+                wrapper = sandbox.wrapper(worktree_environment.replace_checkout(workdir, plan))
+                worktree_git.pass_over(workdir, found.secrets, wrapper, env)
             elif leaves_sandbox:
-                worktree_git.reset_settings(place)
+                worktree_git.reset_settings(workdir)
             text = (
-                python_tools.unconfined_check(command, place, env) if is_check and not sandboxed else command
+                python_tools.unconfined_check(command, workdir, env)
+                if is_check and not sandboxed
+                else command
             )
             return [*wrapper, environment.shell(), "-c", text], env
 
         argv, env = await cancellable(prepare)
-        await host.before_change(beyond_root=not sandboxed or (bool(added) and not place.read_only))
-        done = await _execute(argv, env, place.folder, host.output, timeout_seconds, one_stream)
+        await context.before_change(beyond_root=not sandboxed or (bool(added) and not workdir.read_only))
+        done = await _execute(argv, env, workdir.folder, context.output, timeout_seconds, one_stream)
 
-        def finish() -> Completed:
+        def finish() -> CommandResult:
             obstacle = ""
             if sandboxed:
-                confinement.note_written(found, place, command)
-                obstacle = _obstacle(command, done, place, found, network)
-            left_behind = copies.left_behind(place.worktree) if done.code and place.worktree else ""
+                confinement.note_written(found, workdir, command)
+                obstacle = _obstacle(command, done, workdir, found, network)
+            left_behind = copies.left_behind(workdir.worktree) if done.code and workdir.worktree else ""
             notes = "".join(f"\n[{note}]\n" for note in (left_behind, obstacle) if note)
             return replace(done, stderr=done.stderr + notes, obstacle=obstacle)
 
         return await asyncio.to_thread(finish)
     finally:
-        confinement.undo_redirects(found, place)
+        confinement.undo_redirects(found, workdir)
         if temp is None:
             await folder.remove()
 
 
 async def permit_command(
-    command: str, place: WorkDir, host: ToolContext, outside_sandbox: bool = False
+    command: str, workdir: WorkDir, context: ToolContext, outside_sandbox: bool = False
 ) -> bool:
     """Raises Denied. Returns whether the command is to run in a sandbox."""
-    if outside_sandbox and place.read_only:
+    if outside_sandbox and workdir.read_only:
         raise Denied("A read-only agent cannot run a command outside the sandbox.")
     means, _ = await asyncio.to_thread(sandbox.detect)
     leave = PermissionRequest("external", command, confined=False, is_command=True)
-    outside = outside_sandbox or (not place.read_only and host.allows(leave))
-    await host.require(PermissionRequest("bash", command, confined=sandbox.confines_fully() and not outside))
+    outside = outside_sandbox or (not workdir.read_only and context.allows(leave))
+    await context.require(
+        PermissionRequest("bash", command, confined=sandbox.confines_fully() and not outside)
+    )
     if outside:
-        await host.require(leave)
+        await context.require(leave)
     return means != "none" and not outside
 
 
-def _obstacle(command: str, done: Completed, place: WorkDir, found: confinement.Survey, network: bool) -> str:
+def _obstacle(
+    command: str, done: CommandResult, workdir: WorkDir, found: confinement.Survey, network: bool
+) -> str:
     if not obstacles.may_have_failed(command, done.code):
         return ""
-    included = worktree_git.included(place) if done.code and found.secrets else set()
-    hidden = {subject_for(path, place): path in included for path in found.secrets}
+    included = worktree_git.included(workdir) if done.code and found.secrets else set()
+    hidden = {subject_for(path, workdir): path in included for path in found.secrets}
     return obstacles.explain(done.stdout + done.stderr, network=network, hidden=hidden)
 
 
@@ -162,19 +168,19 @@ async def _execute(
     show: Callable[[str], None],
     seconds: float,
     one_stream: bool,
-) -> Completed:
+) -> CommandResult:
     out, err = _Capture(), _Capture()
     streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT if one_stream else PIPE}
     try:
         async with child_process(argv, cwd=folder, env=env, **streams) as process, time_limit(seconds):
             await _collect(process, out, err, show)
     except TimeoutError:
-        return Completed(TIMED_OUT, out.text(), err.text(), timed_out=True)
+        return CommandResult(TIMED_OUT, out.text(), err.text(), timed_out=True)
     except OSError as error:
-        return Completed(NOT_STARTED, "", f"The command could not start: {error}\n")
+        return CommandResult(NOT_STARTED, "", f"The command could not start: {error}\n")
     assert process.returncode is not None
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
-    return Completed(code, out.text(), err.text())
+    return CommandResult(code, out.text(), err.text())
 
 
 async def _collect(

@@ -46,21 +46,21 @@ class Survey(Struct):
     at: float = field(default_factory=time.time)
 
 
-async def survey_for(place: WorkDir, host: ToolContext) -> Survey:
-    found, in_stores = await asyncio.to_thread(_survey, place)
+async def survey_for(workdir: WorkDir, context: ToolContext) -> Survey:
+    found, in_stores = await asyncio.to_thread(_survey, workdir)
     found.granted = [
         path
         for path in (*found.secrets, *in_stores)
-        if host.allows(PermissionRequest("external", subject_for(path, place)))
+        if context.allows(PermissionRequest("external", subject_for(path, workdir)))
     ]
     found.secrets = [path for path in found.secrets if path not in found.granted]
     return found
 
 
-def _survey(place: WorkDir) -> tuple[Survey, list[Path]]:
+def _survey(workdir: WorkDir) -> tuple[Survey, list[Path]]:
     """With what is directly inside the credential stores, since a rule may name just that."""
     found, stores = Survey(), paths.credential_stores()
-    for entry in islice(_entries([place.root, _top(place), *place.readable]), SURVEY_ENTRIES):
+    for entry in islice(_entries([workdir.root, _top(workdir), *workdir.readable]), SURVEY_ENTRIES):
         if entry.name == ".git":
             found.repositories.append(Path(entry.path))
         elif _looks_secret(entry) and secret_files.is_hidden(Path(entry)):
@@ -69,19 +69,19 @@ def _survey(place: WorkDir) -> tuple[Survey, list[Path]]:
     return found, [path for store in stores for path in store.glob("*") if not path.is_symlink()]
 
 
-def note_written(found: Survey, place: WorkDir, command: str) -> None:
+def note_written(found: Survey, workdir: WorkDir, command: str) -> None:
     """After a sandboxed command: the secret-looking files that it wrote stay in sight of the next ones.
 
     In the checkout the user may have written one meanwhile, so there the command must have named it.
     """
     named = {word for word in re.findall(r"[\w.-]+", command) if paths.SECRET_NAME.fullmatch(word)}
-    if place.read_only or not (named or place.worktree):
+    if workdir.read_only or not (named or workdir.worktree):
         return
     with suppress(OSError):
         secret_files.note_written(
             Path(entry)
-            for entry in islice(_entries([place.root]), SURVEY_ENTRIES)
-            if (place.worktree or entry.name in named)
+            for entry in islice(_entries([workdir.root]), SURVEY_ENTRIES)
+            if (workdir.worktree or entry.name in named)
             and _looks_secret(entry)
             and not entry.is_symlink()
             and entry.stat().st_mtime >= found.at - CLOCK_TICK_S
@@ -89,56 +89,56 @@ def note_written(found: Survey, place: WorkDir, command: str) -> None:
         )
 
 
-def plan_for(place: WorkDir, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
-    if place.root.resolve() != place.root:
+def plan_for(workdir: WorkDir, found: Survey, temp: Path, added: list[str], network: bool) -> Plan:
+    if workdir.root.resolve() != workdir.root:
         refusal = tr("{folder} has become a link to another folder, so no command runs there.")
-        raise Denied(refusal.format(folder=place.root))
-    cache = caches.package_cache(place)
+        raise Denied(refusal.format(folder=workdir.root))
+    cache = caches.package_cache(workdir)
     cache.mkdir(parents=True, exist_ok=True)
     stores = [store for store in paths.credential_stores() if store not in found.granted]
-    private = [path for path in (home(), *stores) if path != place.root]
+    private = [path for path in (home(), *stores) if path != workdir.root]
     writable = [temp, cache]
-    frozen = [*paths.user_git_config(), place.project / ".mcp.json"]
-    if not place.read_only:
+    frozen = [*paths.user_git_config(), workdir.project / ".mcp.json"]
+    if not workdir.read_only:
         folders = (Path(folder).expanduser() for folder in added)
-        writable += [place.root, *_real(path for path in folders if not path.is_relative_to(place.root))]
-        writable += worktree_git.folders(place)
+        writable += [workdir.root, *_real(path for path in folders if not path.is_relative_to(workdir.root))]
+        writable += worktree_git.folders(workdir)
         # A folder that the plan names by itself cannot be moved aside, with what it shields, and replaced.
         shielded = _real([*private, *paths.user_git_config()])
         writable += {way for path in shielded for way in path.parents if is_within(way, writable)}
         for git in found.repositories:
-            if place.worktree and is_within(git, writable):
+            if workdir.worktree and is_within(git, writable):
                 continue  # see `worktree_git`
-            if git.is_dir() and not git.is_symlink() and git.is_relative_to(place.root):
+            if git.is_dir() and not git.is_symlink() and git.is_relative_to(workdir.root):
                 writable.append(git)
                 frozen += _git_settings(git)
             else:
                 frozen.append(git)
     visible = _real(
-        [Path.home(), _top(place), *place.readable, place.root, home() / "skills", *found.granted]
+        [Path.home(), _top(workdir), *workdir.readable, workdir.root, home() / "skills", *found.granted]
     )
-    visible += [path for path in _real(_needed_from_tmp(place)) if not is_within(path, private)]
+    visible += [path for path in _real(_needed_from_tmp(workdir)) if not is_within(path, private)]
     plan = Plan(
-        folder=place.folder,
+        folder=workdir.folder,
         temp=temp,
         writable=writable,
         frozen=[
             path for path in _real(frozen) if is_within(path, writable) and not _shut(path, private, writable)
         ],
-        hidden=private + [path for path in _real(found.secrets) if path not in (*private, place.root)],
+        hidden=private + [path for path in _real(found.secrets) if path not in (*private, workdir.root)],
         visible=[path for path in visible if not is_within(path, writable) or is_within(path, stores)],
         network=network,
-        substitutes=caches.substitutes(place, writable),
+        substitutes=caches.substitutes(workdir, writable),
     )
-    return worktree_git.freeze_settings(place, plan)
+    return worktree_git.freeze_settings(workdir, plan)
 
 
-def undo_redirects(found: Survey, place: WorkDir) -> None:
+def undo_redirects(found: Survey, workdir: WorkDir) -> None:
     """A `commondir` file sends git elsewhere for hooks and config, and no mount can forbid a new name."""
     for git in found.repositories:
-        if place.worktree and git.parent == Path(place.worktree.directory) and confines_fully():
+        if workdir.worktree and git.parent == Path(workdir.worktree.directory) and confines_fully():
             continue  # the file is ours, and frozen
-        if git.is_relative_to(place.root) and git.is_dir() and not git.is_symlink():
+        if git.is_relative_to(workdir.root) and git.is_dir() and not git.is_symlink():
             with suppress(OSError):
                 (git / "commondir").unlink()
 
@@ -158,13 +158,13 @@ def _entries(tops: list[Path]) -> Iterator[os.DirEntry[str]]:
                             pending.append(entry.path)
 
 
-def _top(place: WorkDir) -> Path:
-    return up_to_repository(place.project)[-1]
+def _top(workdir: WorkDir) -> Path:
+    return up_to_repository(workdir.project)[-1]
 
 
-def _needed_from_tmp(place: WorkDir) -> list[Path]:
+def _needed_from_tmp(workdir: WorkDir) -> list[Path]:
     """A command has a /tmp of its own, and would miss the git folders and programs in the real one."""
-    gits = [folder for folder in paths.git_folders(_top(place)) if (folder / "HEAD").is_file()]
+    gits = [folder for folder in paths.git_folders(_top(workdir)) if (folder / "HEAD").is_file()]
     programs = [Path(folder.removesuffix("/bin")) for folder in os.get_exec_path()]
     return gits + [folder for folder in programs if TMP in folder.parents and TMP in folder.resolve().parents]
 

@@ -1,13 +1,9 @@
 """Makes Python and its package managers run a worktree's code, with the user's packages. All of it blocks."""
 
-import base64
-import hashlib
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
-
-import platformdirs
 
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.workdir import WorkDir
@@ -15,7 +11,8 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
-from mimoflow_desktop.worktrees.folder import read_filling
+from mimoflow_desktop.worktrees.folder import read_state
+from mimoflow_desktop.worktrees.project_commands import managed_environments
 from mimoflow_desktop.worktrees.records import Worktree
 
 _INSTALLS = re.compile(r"\b(?:poetry|pipenv|pdm) (?:install|sync|add|remove|update)\b")
@@ -28,11 +25,11 @@ _RUNNERS = {"make": "Makefile", "just": "justfile"} | dict.fromkeys(("npm", "pnp
 _LONGEST_SCRIPT = 1 << 20
 
 
-def adjusted(env: dict[str, str], command: str, place: WorkDir, *, network: bool) -> dict[str, str]:
+def adjusted(env: dict[str, str], command: str, workdir: WorkDir, *, network: bool) -> dict[str, str]:
     """The variables for a command. Outside a worktree they stay as they are."""
-    if not (worktree := place.worktree):
+    if not (worktree := workdir.worktree):
         return env
-    folders, active = up_to_repository(place.folder), env.get("VIRTUAL_ENV")
+    folders, active = up_to_repository(workdir.folder), env.get("VIRTUAL_ENV")
     if _INSTALLS.search(command):
         if active and not Path(active).is_relative_to(worktree.directory):  # they would install into it
             return {name: value for name, value in env.items() if name != "VIRTUAL_ENV"}
@@ -45,21 +42,21 @@ def adjusted(env: dict[str, str], command: str, place: WorkDir, *, network: bool
     return env
 
 
-def unconfined_check(command: str, place: WorkDir, env: dict[str, str]) -> str:
+def unconfined_check(command: str, workdir: WorkDir, env: dict[str, str]) -> str:
     """A check as it is to run with no sandbox: the checkout's path in it leads to the worktree.
 
     Raises Denied if it, or a script that it names, would have Python import the checkout's code.
     """
-    if not (worktree := place.worktree) or not copies.applies_to(worktree):
+    if not (worktree := workdir.worktree) or not copies.applies_to(worktree):
         return command
     relocation = Relocation(worktree.repository, worktree.directory)
     command = relocation.variable(command)
-    named = (place.folder / _RUNNERS.get(word, word) for word in re.findall(r"""[^\s'";&|()=]+""", command))
+    named = (workdir.folder / _RUNNERS.get(word, word) for word in re.findall(r"""[^\s'";&|()=]+""", command))
     files = list(filter(os.path.isfile, named))
     if not (found := _DROPS_PYTHONPATH.search("\n".join([command, *map(_script_text, files)]))):
         return command
     folders = [*map(Path, os.get_exec_path(env)), *(file.parent for file in files)]
-    active = Path(env.get("VIRTUAL_ENV", place.folder))
+    active = Path(env.get("VIRTUAL_ENV", workdir.folder))
     for environment in (active, *folders, *(folder.parent for folder in folders)):
         if relocation.is_installed_in(environment):
             text = tr(
@@ -81,25 +78,16 @@ def _script_text(file: Path) -> str:
 
 def _counts_on_rebuilding(worktree: Worktree) -> bool:
     """Whether uv is told to rebuild on changes. Without that, the checkout's build would be tested."""
-    git = read_filling(worktree).checkout.git(worktree.directory)
+    git = read_state(worktree).baseline.git(worktree.directory)
     search = ("--no-literal-pathspecs", "grep", "-lF", "cache-keys", "--", "*pyproject.toml", "*uv.toml")
     return bool(git(*search, ok=(0, 1)))
 
 
 def _kept_elsewhere(worktree: Worktree, folders: list[Path]) -> Path | None:
-    """The checkout's newest Poetry or Pipenv environment. Both name it after a hash of the project's path."""
-    poetry = Path(os.environ.get("POETRY_CACHE_DIR") or platformdirs.user_cache_dir("pypoetry", False))
-    pipenv = Path(os.environ.get("WORKON_HOME") or Path.home() / ".local/share/virtualenvs")
-    for folder in (each for each in folders if each.is_relative_to(worktree.directory)):
-        original = worktree.repository / folder.relative_to(worktree.directory)
-        found = [
-            *poetry.glob(f"virtualenvs/*-{_hash(os.path.normcase(original))}-py*"),
-            *pipenv.glob(f"*-{_hash(str(original / 'Pipfile'))}*"),
-        ]
-        if found:
-            return max(found, key=lambda path: path.stat().st_mtime)
-    return None
-
-
-def _hash(path: str) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(path)).digest()).decode()[:8]
+    """The Poetry or Pipenv environment of the nearest of these folders, as they are in the checkout."""
+    inside = (
+        each.relative_to(worktree.directory) for each in folders if each.is_relative_to(worktree.directory)
+    )
+    return next(
+        (found for path in inside for found in managed_environments(worktree.repository / path)), None
+    )

@@ -26,13 +26,13 @@ from mimoflow_desktop.worktrees.environment.relocation import Relocation
 _COPIERS = ThreadPoolExecutor(2, "copying")
 
 
-async def prepare(place: WorkDir, host: ToolContext, *, sandboxed: bool) -> None:
+async def prepare(workdir: WorkDir, context: ToolContext, *, sandboxed: bool) -> None:
     """Brings the checkout's ignored files, unless they are there. Raises Denied."""
-    worktree = place.worktree
+    worktree = workdir.worktree
     if not worktree or await asyncio.to_thread(copies.is_ready, worktree, link_data=sandboxed):
         return
     stop = threading.Event()
-    with host.waiting(Wait("preparing", tr("Copying your packages and other ignored files"))):
+    with context.waiting(Wait("preparing", tr("Copying your packages and other ignored files"))):
         job = _COPIERS.submit(partial(copies.bring, worktree, is_secret, link_data=sandboxed, stop=stop))
         done = asyncio.wrap_future(job)
         try:
@@ -46,12 +46,12 @@ async def prepare(place: WorkDir, host: ToolContext, *, sandboxed: bool) -> None
             raise
 
 
-def variables(place: WorkDir, env: dict[str, str], temp: Path, *, sandboxed: bool) -> dict[str, str]:
+def variables(workdir: WorkDir, env: dict[str, str], temp: Path, *, sandboxed: bool) -> dict[str, str]:
     """The user's variables, with every path into the checkout leading to the worktree. Blocks.
 
     Where no mount puts the worktree at the checkout's path, they also redirect what was installed from it.
     """
-    if not (worktree := place.worktree) or not copies.applies_to(worktree):
+    if not (worktree := workdir.worktree) or not copies.applies_to(worktree):
         return env
     relocation = Relocation(worktree.repository, worktree.directory)
     env = {name: relocation.variable(value) for name, value in env.items()}
@@ -72,9 +72,9 @@ def variables(place: WorkDir, env: dict[str, str], temp: Path, *, sandboxed: boo
     }
 
 
-def replace_checkout(place: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
+def replace_checkout(workdir: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
     """Hides the checkout but for git's folder and linked data, and puts the worktree at its path. Blocks."""
-    if not (worktree := place.worktree) or not copies.applies_to(worktree):
+    if not (worktree := workdir.worktree) or not copies.applies_to(worktree):
         return plan
     checkout, top = Path(worktree.repository), Path(worktree.directory)
     kept = [checkout / ".git", Path(worktree.git_dir), *copies.data_folders(worktree)]

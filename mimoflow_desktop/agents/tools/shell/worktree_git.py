@@ -34,9 +34,9 @@ _PASS_OVER_S = 30
 _freezing = threading.Lock()
 
 
-def folders(place: WorkDir) -> list[Path]:
+def folders(workdir: WorkDir) -> list[Path]:
     """The worktree's `.git`, which commands may write in but not replace. A broken one is made anew."""
-    if not (worktree := place.worktree):
+    if not (worktree := workdir.worktree):
         return []
     if not repository.exists(Path(worktree.directory)):
         try:
@@ -46,14 +46,14 @@ def folders(place: WorkDir) -> list[Path]:
     return [Path(worktree.directory, ".git")]
 
 
-def freeze_settings(place: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
+def freeze_settings(workdir: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
     """The plan, with the settings and hooks of the worktree's repository out of the command's reach."""
-    if not (worktree := place.worktree) or place.read_only or not sandbox.confines_fully():
+    if not (worktree := workdir.worktree) or workdir.read_only or not sandbox.confines_fully():
         return plan
     git = Path(worktree.directory, ".git")
     with _freezing:
         # This file could send git elsewhere for its settings, and only what exists can be frozen.
-        repository.put(git.parent, "commondir", b".\n")
+        repository.write_file(git.parent, "commondir", b".\n")
         copies = _writable_copies(worktree) if sandbox.detect()[0] == "bubblewrap" else {}
     frozen = [git / name for name in ("commondir", "config", "hooks")]
     return replace(plan, frozen=plan.frozen + frozen, substitutes=plan.substitutes | copies)
@@ -70,28 +70,28 @@ def _writable_copies(worktree: Worktree) -> dict[Path, Path]:
     return {git / name: copies / name for name in ("commondir", "hooks")}
 
 
-def reset_settings(place: WorkDir) -> None:
+def reset_settings(workdir: WorkDir) -> None:
     """Before a command leaves the sandbox, where it would run the hooks that confined ones wrote."""
-    if place.worktree:
+    if workdir.worktree:
         try:
-            folder.register(place.worktree)
-            folder.reset_settings(place.worktree, submodules_only=sandbox.confines_fully())
+            folder.register(workdir.worktree)
+            folder.reset_settings(workdir.worktree, submodules_only=sandbox.confines_fully())
         except Refused as refused:
             raise Denied(str(refused)) from None
 
 
-def pass_over(place: WorkDir, hidden: list[Path], wrapper: list[str], env: dict[str, str]) -> None:
+def pass_over(workdir: WorkDir, hidden: list[Path], wrapper: list[str], env: dict[str, str]) -> None:
     """Has git leave the worktree's hidden files alone, since `git add -A` would fail on them."""
-    files = [str(path) for path in hidden if is_within(path, [place.root])]
-    if files and place.worktree and not place.read_only:
+    files = [str(path) for path in hidden if is_within(path, [workdir.root])]
+    if files and workdir.worktree and not workdir.read_only:
         with suppress(OSError, subprocess.TimeoutExpired):
             argv = [*wrapper, "/bin/sh", "-c", _PASS_OVER, "sh", *files]
-            run_program(argv, place.folder, timeout=_PASS_OVER_S, env=env)
+            run_program(argv, workdir.folder, timeout=_PASS_OVER_S, env=env)
 
 
-def included(place: WorkDir) -> set[Path]:
+def included(workdir: WorkDir) -> set[Path]:
     """The files that were copied to the worktree because the user listed them."""
-    if worktree := place.worktree:
+    if worktree := workdir.worktree:
         with suppress(Refused):
-            return {Path(worktree.directory, path) for path in folder.read_filling(worktree).foreign}
+            return {Path(worktree.directory, path) for path in folder.read_state(worktree).foreign}
     return set()

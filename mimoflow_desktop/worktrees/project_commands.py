@@ -1,4 +1,4 @@
-"""Proposes the command that runs a project's tests. It only reads files, and runs none of them."""
+"""Proposes a project's check and setup commands. It only reads files, and runs none of them."""
 
 import base64
 import hashlib
@@ -38,6 +38,27 @@ TOOLCHAINS = (
 )
 TASK_RUNNERS = {"GNUmakefile": "make", "Makefile": "make", "justfile": "just", "Justfile": "just"}
 PARTS = ("backend", "server", "api", "frontend", "client", "web", "app")  # folders that may be projects
+# For each language, its lock files, best first.
+INSTALLERS = (
+    {
+        "uv.lock": "uv sync --frozen",
+        "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install",
+        "pdm.lock": "pdm sync",
+        "Pipfile.lock": "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev",
+        "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+    },
+    {
+        "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
+        "bun.lock": "bun install --frozen-lockfile",
+        "bun.lockb": "bun install --frozen-lockfile",
+        "yarn.lock": "yarn install --frozen-lockfile",
+        "package-lock.json": "npm ci",
+    },
+    {"Cargo.lock": "cargo fetch --locked"},
+    {"go.sum": "go mod download"},
+    {"Gemfile.lock": "bundle config set --local path vendor/bundle && bundle install"},
+    {"composer.lock": "composer install"},
+)
 
 
 def propose_check(workspace: Path) -> str:
@@ -47,9 +68,13 @@ def propose_check(workspace: Path) -> str:
     """
     for up, folder in enumerate(up_to_repository(workspace)):
         if command := _command_for(folder):
-            return f"(cd {'../' * up} && {command})" if up else command
+            return _from_above(command, up)
     parts = ((name, _command_for(workspace / name)) for name in PARTS)
     return " && ".join(f"(cd {name} && {command})" for name, command in parts if command)
+
+
+def _from_above(command: str, levels: int) -> str:
+    return f"(cd {'../' * levels} && {command})" if levels else command
 
 
 def _command_for(folder: Path) -> str:
@@ -83,20 +108,25 @@ def _python(folder: Path) -> str:
 
 
 def _environments(folder: Path) -> Iterator[Path]:
-    """The project's virtual environments, best first.
-
-    Poetry and Pipenv name theirs after the project's path, so from a worktree they would not find them.
-    """
+    """The project's virtual environments, best first."""
     for place in up_to_repository(folder):
         yield from (
             place / name for name in (".venv", "venv", "env") if (place / name / "pyvenv.cfg").exists()
         )
+    yield from managed_environments(folder)
+
+
+def managed_environments(folder: Path) -> Iterator[Path]:
+    """The environments that Poetry and Pipenv keep elsewhere for a project, best first.
+
+    Both name them after the project's path, so from a worktree they would not find them.
+    """
     digest = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).digest()
     cache = os.environ.get("POETRY_CACHE_DIR") or platformdirs.user_cache_dir("pypoetry", appauthor=False)
     poetry = Path(os.environ.get("POETRY_VIRTUALENVS_PATH") or Path(cache, "virtualenvs"))
     made = poetry.glob(f"*-{base64.urlsafe_b64encode(digest).decode()[:8]}-py*")
     yield from sorted(made, key=os.path.getmtime, reverse=True)
-    pipenv = Path(os.environ.get("WORKON_HOME") or platformdirs.user_data_path("virtualenvs"))
+    pipenv = Path(os.environ.get("WORKON_HOME") or Path.home() / ".local/share/virtualenvs")
     yield from (mark.parent for mark in pipenv.glob("*/.project") if _text(mark).strip() == str(folder))
 
 
@@ -186,3 +216,19 @@ def _text(path: Path) -> str:
         return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
     except OSError:
         return ""
+
+
+def propose_setup(workspace: Path) -> str | None:
+    """A command to run in the worktree's copy of the workspace, from each language's nearest lock file."""
+    chain = up_to_repository(workspace)
+    commands = []
+    for installers in INSTALLERS:
+        found = (
+            _from_above(command, up)
+            for up, place in enumerate(chain)
+            for lock, command in installers.items()
+            if (place / lock).is_file()
+        )
+        if command := next(found, None):
+            commands.append(command)
+    return " && ".join(commands) or None
