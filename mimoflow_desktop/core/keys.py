@@ -110,6 +110,11 @@ def without_keys(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def keys_in(env: Mapping[str, str]) -> list[str]:
+    """The values that `without_keys` leaves out."""
+    return [env[name] for name in env.keys() - without_keys(env)]
+
+
 def redacted(text: str, secrets: Iterable[str]) -> str:
     """An error's text without these secrets, or anything else that looks like a key or a login."""
     for secret in secrets:

@@ -63,6 +63,15 @@ def test_a_crash_on_an_old_node_says_what_to_install(flow):
     assert "Install Node.js 22" in flow.run("return agent('a')").agents[1].failure.detail
 
 
+def test_its_errors_do_not_quote_the_key_that_it_was_given(flow, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "open-sesame")
+    flow.configure(pass_env=["MY_TOKEN"])
+    refused = flow.run("return agent(P('a', {error: [-32603, 'No use: open-' + 'sesame']}))")
+    flow.configure(command=["sh", "-c", 'echo "No use: $MY_TOKEN" >&2'])
+    for view in refused, flow.run("return agent('a')"):
+        assert view.agents[1].failure.detail.endswith("No use: [key]")
+
+
 def test_npx_fetches_only_the_versions_that_were_tried():
     manual = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
     tried = dict(re.findall(r"\| `acp/(\w+)` .*\| Adapter ([\d.]+) \|", manual))

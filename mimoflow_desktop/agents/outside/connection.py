@@ -15,6 +15,7 @@ from acp.connection import Connection
 from mimoflow_desktop.agents.models.base import ModelFailed
 from mimoflow_desktop.agents.models.outside_agents import OutsideAgent
 from mimoflow_desktop.core.errors import NeedsPerson
+from mimoflow_desktop.core.keys import keys_in, redacted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import Json, one_line, well_formed
@@ -53,12 +54,14 @@ class AcpConnection:
         self,
         row: OutsideAgent,
         process: asyncio.subprocess.Process,
+        keys: list[str],
         notify: Callable[[SessionUpdate | PermissionQuestion], None],
     ) -> None:
         assert process.stdin and process.stdout
         self.session, self.reloads = "", False
         self._row, self._process, self._notify = row, process, notify
         self._connection = Connection(self._receive, process.stdin, process.stdout)
+        self._keys = keys  # that it was given, which its errors must not quote
         self._stderr = b""
         self._reading = asyncio.create_task(self._read_stderr())
 
@@ -101,7 +104,7 @@ class AcpConnection:
             return await self._connection.send_request(method, params) or {}
         except ConnectionError:
             await asyncio.wait([self._reading], timeout=LEAVING_S)
-            said = one_line(self._stderr.decode(errors="replace"), STDERR_BYTES)
+            said = one_line(redacted(self._stderr.decode(errors="replace"), self._keys), STDERR_BYTES)
             if (node := CRASHED_NODE.search(said)) and int(node[1]) < OLDEST_NODE:
                 advice = tr(
                     "Install Node.js {version} or later, and put it first on PATH.", version=OLDEST_NODE
@@ -110,7 +113,7 @@ class AcpConnection:
             message = tr("{name} ended before it answered. {said}", name=self._row.name, said=said)
             raise ModelFailed(message.strip()) from None
         except RequestError as error:
-            raise _explained(error, self._row) from None
+            raise _explained(error, self._row, self._keys) from None
 
     async def _receive(self, method: str, params: Json, is_notification: bool) -> Json:
         params = json.loads(well_formed(json.dumps(params, ensure_ascii=False)))
@@ -139,8 +142,10 @@ class AcpConnection:
             self._stderr = (self._stderr + piece)[-STDERR_BYTES:]
 
 
-def _explained(error: RequestError, row: OutsideAgent) -> NeedsPerson | ModelFailed:
-    said = well_formed(one_line(f"{error} {json.dumps(error.data) if error.data else ''}", 400))
+def _explained(error: RequestError, row: OutsideAgent, keys: list[str]) -> NeedsPerson | ModelFailed:
+    said = well_formed(
+        one_line(redacted(f"{error} {json.dumps(error.data) if error.data else ''}", keys), 400)
+    )
     if error.code == RequestError.quota_exceeded().code or USED_UP.search(said):
         message = tr(
             "{name} has reached a usage limit ({said}). "
@@ -165,7 +170,7 @@ async def connected(
     notify: Callable[[SessionUpdate | PermissionQuestion], None],
 ) -> AsyncIterator[AcpConnection]:
     async with child_process(argv, cwd=folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
-        acp = AcpConnection(row, process, notify)
+        acp = AcpConnection(row, process, keys_in(env), notify)
         try:
             yield acp
         finally:

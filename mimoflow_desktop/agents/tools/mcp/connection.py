@@ -23,7 +23,7 @@ from mimoflow_desktop.agents.tools.mcp.results import tool_result
 from mimoflow_desktop.agents.tools.mcp.schemas import parameters
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
-from mimoflow_desktop.core.keys import redacted, without_keys
+from mimoflow_desktop.core.keys import keys_in, redacted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.network import proxy_for
 from mimoflow_desktop.core.processes import child_process
@@ -114,9 +114,8 @@ class McpConnection:
         # An address may carry a token.
         said = re.sub(r"https?://\S+", "…", str(error)) or type(error).__name__
         text = f"{said}. stderr: {printed}" if printed else said
-        env = self._server.env
-        keys = [*self._server.headers.values(), *(env[name] for name in env.keys() - without_keys(env))]
-        return one_line(redacted(text, " ".join(keys).split()), 700)
+        keys = " ".join([*self._server.headers.values(), *keys_in(self._server.env)]).split()
+        return one_line(redacted(text, keys), 700)
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
