@@ -79,7 +79,7 @@ class Fault(Exception):
         self.retry_after, self.status = retry_after, status
         self.context = context  # the model's window, where the error gave it away
 
-    def told(self, secrets: Iterable[str]) -> str:
+    def message(self, secrets: Iterable[str]) -> str:
         """Its text without any key, fit to be stored."""
         return one_line(well_formed(redacted(str(self), secrets)), 500).rstrip(".")
 

@@ -52,7 +52,7 @@ async def ask_for_models(
         text = tr("{address} did not answer in {seconds:g} s. Check the network and the address.")
         raise Refused(text.format(address=address, seconds=seconds)) from None
     except Fault as fault:
-        told = fault.told(connection.secrets)
+        told = fault.message(connection.secrets)
         if fault.kind == "bad-key":
             raise KeyNeeded(tr("{title} refused the key: {told}.", title=provider.title, told=told)) from None
         text = tr("{address} gave no list of models: {told}. Check the network and the address.")

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from mimoflow_desktop.agents.models.provider_rows import BUILT_IN
+from mimoflow_desktop.agents.models.providers import is_http_address
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.models import Dialect, WireName
@@ -58,14 +59,10 @@ def read_address(text: str) -> PastedServer:
     text = text.strip().strip("\"'")
     if "://" not in text:
         text = f"{'http' if _ON_OWN_NETWORK.match(text.lower()) else 'https'}://{text}"
-    try:
-        parts = urlsplit(text)
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        is_sound = host and port != 0 and parts.scheme in ("http", "https") and len(text.split()) == 1
-    except ValueError:
-        is_sound = False
-    if not is_sound or parts.username:
+    if not is_http_address(text):
         raise Refused(tr("Write the address as http(s)://host:port/path, with no user name or password."))
+    parts = urlsplit(text)
+    host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     # Servers print that they listen on 0.0.0.0, which Windows cannot connect to.
     root = f"{parts.scheme}://{parts.netloc.lower()}".replace("//0.0.0.0", "//127.0.0.1")
     name = re.sub(r"\W+", "-", f"{'localhost' if host in LOOPBACK else host} {port or ''}").strip("-")

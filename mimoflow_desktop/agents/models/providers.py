@@ -67,23 +67,21 @@ def address_of(provider: Provider) -> str:
         raise Refused(
             tr("{id} has no address. {cure}, such as http://localhost:8000/v1.", id=provider.id, cure=cure)
         )
-    try:
-        parts = urlsplit(address)
-        sound = (
-            parts.scheme in ("http", "https") and (parts.hostname or "").encode("idna") and parts.port != 0
-        )
-    except ValueError:
-        sound = False
-    if not sound or any(mark.isspace() or mark in "?#" for mark in address) or parts.username:
-        raise Refused(
-            tr(
-                "The address of {id} is not of the form http(s)://host:port/path. {cure}.",
-                id=provider.id,
-                cure=cure,
-            )
-        )
+    if not is_http_address(address) or "?" in address or "#" in address:
+        text = tr("The address of {id} is not of the form http(s)://host:port/path. {cure}.")
+        raise Refused(text.format(id=provider.id, cure=cure))
     # The Messages paths begin with /v1, which people often include.
     return address.removesuffix("/v1") if provider.wire == "messages" else address
+
+
+def is_http_address(text: str) -> bool:
+    """Whether it is `http(s)://host:port/path`, with no space and no user name."""
+    try:
+        parts = urlsplit(text)
+        has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and parts.scheme in ("http", "https") and not parts.username and len(text.split()) == 1
 
 
 def headers_of(provider: Provider) -> tuple[tuple[str, str], ...]:

@@ -156,16 +156,11 @@ class ServedModel:
             strikes += bool(failures and (limiter.successes > successes or self._provider.id == "local"))
             failures, successes = failures + 1, limiter.successes
             limiter.failed(min(time.monotonic() - started, request.stall_seconds), delay)
+            told = fault.message(self._connection.secrets)
             if strikes >= STRIKES[fault.kind]:
-                raise ModelFailed(
-                    tr(
-                        "{name} failed this request {failures} times: {told}",
-                        name=self.name,
-                        failures=failures,
-                        told=self._told(fault),
-                    )
-                )
-            await self._wait_out(fault, delay, request, listener)
+                text = tr("{name} failed this request {failures} times: {told}")
+                raise ModelFailed(text.format(name=self.name, failures=failures, told=told))
+            await self._wait_out(fault, told, delay, request, listener)
 
     def _learn(self, accepted: Target) -> None:
         """Later requests leave out at once what this one had to leave out to succeed."""
@@ -209,46 +204,36 @@ class ServedModel:
             raise fault
 
     async def _check_fit(self, request: Request, listener: Listener) -> None:
-        context = await ollama.loaded_context(self._connection, self._target.model, listener)
-        if context:
+        """Raises an overflow for a request that Ollama would cut short in silence."""
+        if context := await ollama.loaded_context(self._connection, self._target.model, listener):
             self._context = context
             if (tokens := context_window.generous_count(request)) > context:
-                raise Fault(
-                    "overflow",
-                    tr(
-                        "Ollama gives it {context:,} tokens and would drop the task from about "
-                        "{tokens:,}. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768.",
-                        context=context,
-                        tokens=tokens,
-                    ),
+                text = tr(
+                    "Ollama gives it {context:,} tokens and would drop the task from about "
+                    "{tokens:,}. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768."
                 )
+                raise Fault("overflow", text.format(context=context, tokens=tokens))
 
-    async def _wait_out(self, fault: Fault, delay: float, request: Request, listener: Listener) -> None:
-        told, title = self._told(fault), self._provider.title
-        left = request.outage_seconds - self._limiter.outage_seconds
+    async def _wait_out(
+        self, fault: Fault, told: str, delay: float, request: Request, listener: Listener
+    ) -> None:
+        """Waits for the next try, or pauses the run if the outage has lasted or will last too long."""
+        limit, facts = (
+            request.outage_seconds,
+            {"address": self._connection.address, "title": self._provider.title},
+        )
+        left = limit - self._limiter.outage_seconds
         if left <= 0:
-            raise NeedsPerson(
-                "outage",
-                tr(
-                    "No request to {address} has succeeded for {seconds:g} s (limits.outage_seconds): "
-                    "{told}. Check the network and the provider, then resume, on another model if need "
-                    "be.",
-                    address=self._connection.address,
-                    seconds=request.outage_seconds,
-                    told=told,
-                ),
+            text = tr(
+                "No request to {address} has succeeded for {seconds:g} s (limits.outage_seconds): "
+                "{told}. Check the network and the provider, then resume, on another model if need be."
             )
-        if fault.retry_after and fault.retry_after > request.outage_seconds:
-            raise NeedsPerson(
-                "outage",
-                tr(
-                    "{title} asks for a wait of {seconds:,.0f} s: {told}. Resume after that, or on "
-                    "another model.",
-                    title=title,
-                    seconds=fault.retry_after,
-                    told=told,
-                ),
+            raise NeedsPerson("outage", text.format(seconds=limit, told=told, **facts))
+        if fault.retry_after and fault.retry_after > limit:
+            text = tr(
+                "{title} asks for a wait of {seconds:,.0f} s: {told}. Resume after that, or on another model."
             )
+            raise NeedsPerson("outage", text.format(seconds=fault.retry_after, told=told, **facts))
         if fault.kind == "passing":  # after a refusal, the limiter does the waiting
             delay = max(fault.retry_after or 0, min(delay, left))
             with listener.waiting(Wait("retrying", told, time.time() + delay)):
@@ -275,46 +260,34 @@ class ServedModel:
         return replace(usage, cost=self._tariff(usage) if self._tariff else None)
 
     def _final_error(self, fault: Fault) -> Exception:
-        told, provider = self._told(fault), self._provider
-        if fault.kind == "bad-key":
-            if self._connection.key_command:
-                text = tr("{title} has no working key: {told}. Mend its key command or log in, then resume.")
-                return NeedsPerson("bad-key", text.format(title=provider.title, told=told))
-            name = SHARED_KEY if provider.id == "openai-compatible" else variable_in_use(provider)
+        """What to raise for a fault that another try would not mend."""
+        provider, kind = self._provider, fault.kind
+        facts = {"name": self.name, "title": provider.title, "told": fault.message(self._connection.secrets)}
+        if kind == "overflow":
+            self._context = fault.context or self._context
+            return Overflow(tr("The conversation does not fit {name}: {told}", **facts))
+        if kind == "blocked":
+            return ModelFailed(tr("{title} blocked the request under its policy: {told}", **facts))
+        if kind == "bad-key" and self._connection.key_command:
+            text = tr("{title} has no working key: {told}. Mend its key command or log in, then resume.")
+        elif kind == "bad-key":
+            facts["name"] = SHARED_KEY if provider.id == "openai-compatible" else variable_in_use(provider)
             text = tr(
-                "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume.",
-                title=provider.title,
-                told=told,
-                name=name,
+                "{title} refused the key: {told}. Set {name}, or enter the key in the window, then resume."
             )
-            return NeedsPerson("bad-key", text)
-        if fault.kind == "forbidden":
+        elif kind == "forbidden":
             text = tr(
                 "{title} denies access: {told}. Check that it serves your region and account, and any "
-                "proxy, then resume; or resume on another model.",
-                title=provider.title,
-                told=told,
+                "proxy, then resume; or resume on another model."
             )
-            return NeedsPerson("forbidden", text)
-        if fault.kind == "blocked":
-            return ModelFailed(
-                tr("{title} blocked the request under its policy: {told}", title=provider.title, told=told)
-            )
-        if fault.kind == "quota":
+        elif kind == "quota":
             text = tr(
                 "{title} has no quota left for this key: {told}. Add credit or wait for the quota, "
-                "then resume; or resume on another model.",
-                title=provider.title,
-                told=told,
+                "then resume; or resume on another model."
             )
-            return NeedsPerson("quota", text)
-        if fault.kind == "overflow":
-            self._context = fault.context or self._context
-            return Overflow(tr("The conversation does not fit {name}: {told}", name=self.name, told=told))
-        return ModelFailed(tr("{name} refused the request: {told}", name=self.name, told=told))
-
-    def _told(self, fault: Fault) -> str:
-        return fault.told(self._connection.secrets)
+        else:
+            return ModelFailed(tr("{name} refused the request: {told}", **facts))
+        return NeedsPerson(kind, text.format(**facts))
 
 
 def _backoff(failures: int) -> float:

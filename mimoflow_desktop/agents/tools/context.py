@@ -15,11 +15,11 @@ class ToolFailed(Exception):
 class ToolContext(Protocol):
     """The run, as one tool call sees it."""
 
-    def allows(self, need: PermissionRequest) -> bool:
-        """Whether a rule covers the need, without asking anyone."""
+    def allows(self, request: PermissionRequest) -> bool:
+        """Whether a rule covers the request, without asking anyone."""
 
-    async def require(self, need: PermissionRequest) -> None:
-        """Returns once the need is granted, by a rule or a person. Raises Denied."""
+    async def require(self, request: PermissionRequest) -> None:
+        """Returns once the request is granted, by a rule or a person. Raises Denied."""
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         """Await it last thing before anything that may write or must not happen twice.
