@@ -8,6 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
+from mimoflow_desktop.runtime import WorktreeEntry
+from mimoflow_desktop.runtime.review import QueueItem, WorktreeReader
 from mimoflow_desktop.ui.diff.cards import ROW, FileCard
 from mimoflow_desktop.ui.diff.inline import MOST_ROWS, InlineDiff
 from mimoflow_desktop.ui.diff.intraline import changed_words
@@ -62,6 +64,7 @@ def compared(old, new, path="a.py"):
 
 def test_rows_rebuild_both_sides_of_what_git_compares(project):
     worktree = Worktree("w", str(project.path), str(project.path / ".git"), "", "", "", "")
+    reader = WorktreeReader(QueueItem(WorktreeEntry(worktree, "run", 0, "", 0, "kept"), "", None))
 
     def stored(text):
         return FileSide(
@@ -74,7 +77,7 @@ def test_rows_rebuild_both_sides_of_what_git_compares(project):
     @given(sides().filter(lambda both: both[0] != both[1]), st.randoms())
     def rebuilds(both, random):
         file = ChangedFile("a.py", "modified", "text", *map(stored, both), 0, 0)
-        text = loading.read(worktree, file, False, print).text
+        text = loading.read(reader, file, False, print).text
         while True:
             for rows in (text.pairs, text.unified(), text.wrapped(text.unified(), 4)):
                 assert [rebuilt(text, rows, side) for side in (OLD, NEW)] == both
