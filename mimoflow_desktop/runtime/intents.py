@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class Handling(Struct, frozen=True, tag="handling"):
-    """Every decision begins as this: it may leave scratch folders, but has changed nothing else."""
+    """The intent that every decision begins with. It may leave scratch folders, but changes nothing else."""
 
     ids: list[str]
 
@@ -48,7 +48,7 @@ Intent = Handling | Merging | Undoing | Updating | Discarding | Restoring
 
 
 def record(intent: Intent) -> None:
-    """Replaces the earlier intent of the same decision."""
+    """Stores an intent, in place of the earlier one of the same decision."""
     files.save(intent.ids[0], msgspec.json.encode(intent))
 
 

@@ -164,7 +164,7 @@ def _restore_all(store: WorktreeStore, found: list[WorktreeEntry]) -> list[str]:
 
 
 def _restore(store: WorktreeStore, entry: WorktreeEntry) -> None:
-    """With its branch back it is in the queue, even if its folder cannot be written."""
+    """Brings back a worktree's branch, which returns it to the queue, and then its folder."""
     worktree = entry.worktree
     if entry.state in ("merged", "discarded"):
         retention.restore(worktree)
@@ -194,7 +194,7 @@ def _tidy(entry: WorktreeEntry) -> None:
 def _for_each(
     found: Iterable[WorktreeEntry], step: Callable[[WorktreeEntry], None], remark: str
 ) -> list[str]:
-    """Trouble with one worktree holds up no other, and becomes a remark."""
+    """Takes a step for each worktree. Trouble with one holds up no other, and becomes a remark."""
     remarks = []
     for entry in found:
         try:
@@ -211,7 +211,7 @@ def _entries(store: WorktreeStore, ids: Iterable[str]) -> list[WorktreeEntry]:
 
 
 def _title(intent: Intent, labels: str) -> str:
-    """Empty for one that has changed nothing."""
+    """Names a decision for the user. Empty for one that has changed nothing."""
     titles: dict[type[Intent], str] = {
         Merging: tr("Merging “{labels}”"),
         Undoing: tr("Undoing the merge of “{labels}”"),

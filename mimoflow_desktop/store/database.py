@@ -72,7 +72,7 @@ class Database:
         self._engine.dispose()
 
     def _version(self) -> str:
-        """Empty for a new store."""
+        """The store's format, or nothing for a new store."""
         # SQLite would take an emptied file for a new one, and delete the log that holds its newest pages.
         if _size(self.path.with_name(f"{self.path.name}-wal")) and _size(self.path) == 0:
             raise self._damaged(tr("the file is empty"))
@@ -115,7 +115,7 @@ class Database:
         self._engine.dispose()  # new connections have their foreign keys back
 
     def _back_up(self, target: Path) -> None:
-        """Only a whole copy of a sound store takes the place of an earlier backup."""
+        """Copies the store. Only a whole copy of a sound one takes the place of an earlier backup."""
         with (
             tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch,
             closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as store,

@@ -16,7 +16,7 @@ def save(name: str, data: bytes) -> None:
 
 
 def load(name: str) -> bytes | None:
-    """Empty if the first `save` did not get through."""
+    """An intent's data: None if there is none, and empty if its first `save` did not get through."""
     try:
         return _path(name).read_bytes()
     except FileNotFoundError:

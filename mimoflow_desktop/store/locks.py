@@ -22,5 +22,5 @@ def own_run(run_id: str, patience: float = 0) -> BaseFileLock | None:
 
 
 def own_worktree(id: str) -> BaseFileLock | None:
-    """The same for a worktree, which is held while a person's decision on it is carried out."""
+    """A worktree's lock, held while a person's decision on it is carried out; or None if it is taken."""
     return own_run(f"worktree-{id}")

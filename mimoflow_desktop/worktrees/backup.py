@@ -19,14 +19,14 @@ PATHS_A_COMMAND = 100
 
 
 class Settlement(NamedTuple):
-    """How a change was settled."""
+    """How a change ended: wholly made, or wholly taken back."""
 
     made: bool  # or else it was taken back
     remarks: list[str]  # for the user
 
 
 class Backup:
-    """Of some files of `git`'s folder, in `place`. Each step can be killed and repeated."""
+    """A backup, kept in `place`, of some files of `git`'s folder. Each step can be killed and repeated."""
 
     def __init__(self, git: Git, place: Path) -> None:
         self._git, self._top, self._place = git, Path(git.folder), place
@@ -34,7 +34,7 @@ class Backup:
 
     @property
     def exists(self) -> bool:
-        """Until it does, and once it is dropped, there is nothing to put back."""
+        """Whether it has been made whole, and not yet dropped."""
         return self._files.is_dir()
 
     @property
@@ -50,11 +50,11 @@ class Backup:
         partial.rename(self._files)
 
     def note_written(self) -> None:
-        """Git has written every file whole, so one that is short from now on was shortened by someone."""
+        """Notes that git has written every file whole, so someone else shortened any that is short."""
         self._written.touch()
 
     def put_back(self, changes: Mapping[str, Difference], force: bool = False) -> list[str]:
-        """Gives the files that someone has edited since. Those are spared, unless with `force`."""
+        """Restores the files, and gives those that someone has edited since. Only `force` restores those."""
         replaced = [path for path in changes if is_file(self._top, path) and not self._is_as_kept(path)]
         by_git = self._written_by_git({path: changes[path].new for path in replaced})
         edited = [path for path in replaced if path not in by_git]
@@ -130,7 +130,7 @@ def _is_inside(top: Path, path: str) -> bool:
 
 
 def _link(source: Path, target: Path) -> None:
-    """Copies where the file system has no hard links, or the two are on different ones."""
+    """Makes a hard link, or a copy where the file system cannot."""
     target.parent.mkdir(parents=True, exist_ok=True)
     if not source.is_symlink():
         with suppress(OSError):

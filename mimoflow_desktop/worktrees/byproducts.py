@@ -39,7 +39,7 @@ def record_setup(worktree: Worktree) -> None:
 
 
 def before_check(worktree: Worktree) -> Stamps:
-    """The work so far, for `record_leftovers`."""
+    """The stamps of the files that are work so far, for `record_leftovers`."""
     edited, new = _stamps(folder.read_state(worktree), Path(worktree.directory))
     return edited | new
 
@@ -96,14 +96,14 @@ def leftovers(worktree: Worktree) -> dict[str, Stamp]:
 
 
 def count_as_work(worktree: Worktree, earlier: dict[str, Stamp]) -> None:
-    """Those of these `leftovers` that no check has written since."""
+    """Makes work of the `earlier` leftovers that no check has written since."""
     state = folder.read_state(worktree)
     others = {path: left for path, left in state.leftovers.items() if earlier.get(path) != left}
     folder.write_state(worktree, replace(state, leftovers=others))
 
 
 def _stamps(state: FolderState, directory: Path) -> tuple[Stamps, Stamps]:
-    """Of the edited files and of the new ones, in submodules too."""
+    """The stamps of the edited files, and those of the new ones, in submodules too."""
     edited, new = (
         {path: folder.stamp(directory / path) for path in paths}
         for paths in content.touched(state, state.baseline.git(directory))

@@ -27,7 +27,7 @@ class Combination(Struct, frozen=True):
 def combine(
     worktrees: Sequence[Worktree], mode: MergeMode, files: Mapping[str, Collection[str]] | None = None
 ) -> Combination:
-    """Their own changes on top of the user's checkout. `files` narrows a worktree, by id, to some paths."""
+    """Puts the worktrees' changes on top of the checkout. `files` narrows one, by id, to some paths."""
     first = worktrees[0]
     project = project_of(first)
     if any(worktree.git_dir != first.git_dir for worktree in worktrees):

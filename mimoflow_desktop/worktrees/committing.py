@@ -23,7 +23,7 @@ class CommitRefused(Refused):
 
 
 def make_commit(project: Project, combination: Combination, message: str) -> str:
-    """The commit that the branch is to move to. The checkout already holds the combination's files."""
+    """Makes the commit that the branch is to move to. The checkout already holds its files."""
     merging = combination.mode == "merge"
     if merging:
         _verify_signature(project.git, merged_commit(combination))
@@ -51,7 +51,7 @@ def make_commit(project: Project, combination: Combination, message: str) -> str
 
 
 def merged_commit(combination: Combination) -> str:
-    """The second parent of its merge commit."""
+    """The commit that is merged, which becomes the merge commit's second parent."""
     return combination.tip or combination.commit
 
 
@@ -74,7 +74,7 @@ def announce(project: Project, combination: Combination) -> None:
 
 
 def _fast_forward(git: Git, combination: Combination, message: str) -> str | None:
-    """The commit to move to, where no new one is called for."""
+    """The existing commit to move the branch to, or None if a new one is called for."""
     tip, setting = combination.tip, git.line("config", "--type=bool-or-str", "merge.ff", ok=(0, 1))
     if setting == "only":
         return combination.commit

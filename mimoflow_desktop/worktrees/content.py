@@ -31,7 +31,7 @@ def tip_of(worktree: Worktree) -> str:
 
 
 def current(worktree: Worktree) -> Change:
-    """Its work with any hand edits, as a lasting commit. Safe while someone is working in it."""
+    """A worktree's work with any hand edits, as a lasting commit. Safe while someone is working in it."""
     if not folder.exists(worktree):
         return Change(worktree.base, tip_of(worktree))
     content, git = read(worktree), worktree.git
@@ -43,7 +43,7 @@ def current(worktree: Worktree) -> Change:
 
 
 def read(worktree: Worktree) -> FolderContent:
-    """Commits made in it are copied to the user's repository, where nothing points at them yet."""
+    """Reads a worktree's files and commits. New commits are copied to the user's repository, with no ref."""
     state, git, directory = folder.read_state(worktree), worktree.git, Path(worktree.directory)
     baseline = submodules.with_cloned(state.baseline, directory, Path(worktree.repository))
     state, written = replace(state, baseline=baseline), baseline.commit
@@ -65,7 +65,7 @@ def read(worktree: Worktree) -> FolderContent:
 
 
 def touched(state: FolderState, git: Git) -> tuple[dict[str, bool], list[str]]:
-    """Since the folder was filled: the edited files, as `staging.edited` gives them, and the new work."""
+    """The edited files, as `staging.edited` gives them, and the new files that count as work."""
     foreign = set(state.foreign)
 
     def is_work(path: str) -> bool:

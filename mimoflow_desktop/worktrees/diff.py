@@ -62,7 +62,7 @@ class ChangedFile(Struct, frozen=True):
 
 
 class Lines(Sequence[str]):
-    """Decoded as they are read. They keep their ends, and a byte that is not UTF-8 reads as `\\xe9`."""
+    """A file's lines with their ends, decoded as they are read. A byte that is not UTF-8 reads as `\\xe9`."""
 
     def __init__(self, content: bytes) -> None:
         self._lines = io.BytesIO(content).readlines()
@@ -80,7 +80,7 @@ class Lines(Sequence[str]):
 
 
 class FileDiff(Struct, frozen=True):
-    """Both sides in full."""
+    """Both sides of a file in full, and where they differ."""
 
     old_lines: Lines
     new_lines: Lines
@@ -88,12 +88,12 @@ class FileDiff(Struct, frozen=True):
 
 
 def changed_files(worktree: Worktree, change: Change, ignore_whitespace: bool = False) -> list[ChangedFile]:
-    """`change` is `content.current(worktree)`, or any two of its commits."""
+    """The files that differ between two commits of a worktree."""
     return _compare(worktree.git, change, ignore_whitespace)
 
 
 def for_reading(worktree: Worktree, files: list[ChangedFile]) -> list[ChangedFile]:
-    """Code, then documents, then generated files, which are marked. A submodule's files follow it."""
+    """The files in reading order: code, documents, then generated ones. A submodule's files follow it."""
     files = list(_opened(worktree, files))
     paths = lines((file.path for file in files), "\0")
     marks = worktree.git.fields("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)[2::3]
@@ -125,7 +125,7 @@ def _labelled_generated(worktree: Worktree, files: list[ChangedFile]) -> set[str
 
 
 def sizes(worktree: Worktree, file: ChangedFile) -> list[int]:
-    """In bytes, of the sides that it has."""
+    """The size in bytes of each side that the file has."""
     asked = lines(side.blob for side in (file.old, file.new) if side)
     answers = _holder(worktree, file.new or file.old)(
         "cat-file", "--batch-check=%(objectsize)", stdin=asked
@@ -139,7 +139,7 @@ def file_diff(
     ignore_whitespace: bool = False,
     meanwhile: Callable[[Lines, Lines], object] | None = None,
 ) -> FileDiff:
-    """`meanwhile` is given both sides while git is still comparing them."""
+    """Compares a file's two sides. `meanwhile` is given both while git is still comparing them."""
 
     def read(side: FileSide | None) -> Lines:
         return Lines(side_bytes(worktree, side) if side else b"")
@@ -163,14 +163,14 @@ def side_bytes(worktree: Worktree, side: FileSide) -> bytes:
 
 
 def diffstat(worktree: Worktree) -> str:
-    """Of its own work. Empty if git fails, which must not cost an agent its result."""
+    """Git's summary of a worktree's own work. Empty if git fails, which must not cost an agent its result."""
     options = ("-r", "-M", "--stat=100", "--stat-count=50", "--no-textconv")
     command = ("-c", "core.quotePath=false", "diff-tree", *options, worktree.started, worktree.ref, "--")
     return worktree.git(*command, ok=(0, 128)).decode(errors="replace")
 
 
 def patch(worktree: Worktree, change: Change) -> bytes:
-    """For `git apply`, binary files included."""
+    """The change as a patch for `git apply`, binary files included."""
     return worktree.git(*TREE_DIFF, "-p", "--binary", change.base, change.tip, "--")
 
 
@@ -240,7 +240,7 @@ def _looks_generated(path: str) -> bool:
 
 
 def _hunks(worktree: Worktree, file: ChangedFile, ignore_whitespace: bool) -> list[Hunk] | None:
-    """None unless there are two blobs to compare."""
+    """Where a file's sides differ, or None unless there are two blobs to compare."""
     if not (file.old and file.new) or file.kind == "submodule":
         return None
     options = ["--no-ext-diff", "--no-textconv", "--no-color", "--text", "--diff-algorithm=myers"]

@@ -22,14 +22,14 @@ from mimoflow_desktop.worktrees import repository, sparse
 from mimoflow_desktop.worktrees.git import GITLINK, Git, lines, locked
 from mimoflow_desktop.worktrees.project import listed_includes, locate
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.staging import folders_of
+from mimoflow_desktop.worktrees.staging import folders_of, tree_entries
 
 T = TypeVar("T")
 Stamp = tuple[int, int]  # when a file was last written, and its size
 
 
 class Baseline(Struct, frozen=True):
-    """A commit that was written to a folder. Its index never changes, so it tells what has."""
+    """A commit that was written to a folder, with an index that never changes and so shows every edit."""
 
     git_dir: str
     commit: str
@@ -49,7 +49,7 @@ class Baseline(Struct, frozen=True):
 
 
 class FolderState(Struct, frozen=True):
-    """What was put in a worktree's folder by anyone but those who work in it."""
+    """What a worktree's folder holds that is not work: the commit it was made from, copies and byproducts."""
 
     baseline: Baseline = field(name="checkout")
     at: int
@@ -57,7 +57,7 @@ class FolderState(Struct, frozen=True):
     # Tracked files that setup changed: the blob it left, and the mode and blob from before.
     rewritten: dict[str, tuple[str, str, str]] = {}
     leftovers: dict[str, Stamp] = {}  # files that a check made, as it left them
-    settled: str = ""  # the commit at which we last left its branch, if that was after the filling
+    settled: str = ""  # the commit at which we last left its branch, if that was since it was filled
     copied: dict[str, int] = {}  # ignored files and folders of the user's, and the latest date in each copy
 
     def within(self, submodule: str) -> "FolderState":
@@ -76,7 +76,7 @@ class FolderState(Struct, frozen=True):
 
 
 def stamp(path: Path) -> Stamp | None:
-    """None if it is not there."""
+    """When a file was last written, and its size. None if it is not there."""
     try:
         status = path.lstat()
     except OSError:
@@ -107,7 +107,7 @@ def write_state(worktree: Worktree, state: FolderState) -> None:
 
 
 def fill(worktree: Worktree, commit: str) -> None:
-    """The folder appears whole or not at all, so a crash is never mistaken for deleted files."""
+    """Writes the folder afresh. It appears whole or not at all, so a crash never looks like deleted files."""
     delete(worktree)
     fresh = worktree.private / "fresh"
     fresh.mkdir(parents=True)
@@ -118,19 +118,18 @@ def fill(worktree: Worktree, commit: str) -> None:
     register(worktree)
 
 
-def switch_files(worktree: Worktree, sealed: str, commit: str) -> bytes:
-    """Turns the files of one commit into another's, and gives their index. Ignored files stay."""
+def switch_files(worktree: Worktree, old: str, commit: str) -> None:
+    """Turns the files of one commit into another's. Ignored files stay."""
     directory, original = Path(worktree.directory), Path(worktree.repository)
     state = read_state(worktree)
-    baseline = _check_out(worktree, worktree.git_dir, commit, directory, original, sealed)
+    baseline = _check_out(worktree, worktree.git_dir, commit, directory, original, old)
     write_state(worktree, replace(state, baseline=baseline, rewritten={}))
     erase(Path(state.baseline.index).parent)
-    return Path(baseline.index).read_bytes()
 
 
 def register(worktree: Worktree) -> None:
-    """Gives it and its submodules repositories of their own, or shows those the user's latest refs."""
-    for path, baseline, branch in _checkouts(worktree):
+    """Gives the worktree and its submodules their own repositories, or shows those the user's latest refs."""
+    for path, baseline, branch in _baselines(worktree):
         directory, original = Path(worktree.directory, path), Path(worktree.repository, path)
         if repository.exists(directory):
             repository.refresh(directory, baseline.git_dir, branch)
@@ -150,7 +149,7 @@ def reset_branch(worktree: Worktree, commit: str, index: bytes) -> None:
     register(worktree)
     top = Path(worktree.directory)
     commits = {top: commit}
-    for path, baseline, branch in _checkouts(worktree):
+    for path, baseline, branch in _baselines(worktree):
         directory = top / path
         if at := commits.get(directory):
             repository.reset_head(
@@ -165,7 +164,7 @@ def reset_branch(worktree: Worktree, commit: str, index: bytes) -> None:
 
 def reset_settings(worktree: Worktree, *, submodules_only: bool = False) -> None:
     """Gives its repositories the user's git settings and hooks again."""
-    for path, baseline, is_top in _checkouts(worktree):
+    for path, baseline, is_top in _baselines(worktree):
         directory = Path(worktree.directory, path)
         if repository.exists(directory) and not (is_top and submodules_only):
             repository.reset_settings(directory, baseline.git_dir, Path(worktree.repository, path))
@@ -173,14 +172,8 @@ def reset_settings(worktree: Worktree, *, submodules_only: bool = False) -> None
 
 def gitlinks(git: Git, commit: str) -> dict[str, str]:
     """The commit at which this one has each of its submodules, by path."""
-    links = {}
-    has_any = Path(git.folder, ".gitmodules").exists()
-    for entry in git.fields("ls-tree", "-r", "-d", "-z", commit) if has_any else ():
-        meta, path = entry.split("\t", 1)
-        mode, _, pinned = meta.split()
-        if mode == GITLINK:
-            links[path] = pinned
-    return links
+    entries = tree_entries(git, commit, "-r", "-d") if Path(git.folder, ".gitmodules").exists() else {}
+    return {path: pinned for path, (mode, pinned) in entries.items() if mode == GITLINK}
 
 
 def delete(worktree: Worktree) -> None:
@@ -207,8 +200,8 @@ def _reserve_branch(worktree: Worktree) -> None:
             fresh.rename(worktree.admin)
 
 
-def _checkouts(worktree: Worktree) -> Iterator[tuple[Path, Baseline, str | None]]:
-    """Its top and then the submodules that are still there: the path, and for the top the branch."""
+def _baselines(worktree: Worktree) -> Iterator[tuple[Path, Baseline, str | None]]:
+    """The worktree's top and its remaining submodules: the path, the baseline, and for the top the branch."""
     pending: list[tuple[Path, Baseline, str | None]] = [(Path(), read_state(worktree).baseline, worktree.ref)]
     while pending:
         path, baseline, _ = found = pending.pop()
@@ -226,7 +219,7 @@ def is_filled(path: Path) -> bool:
 def _check_out(
     worktree: Worktree, git_dir: str, commit: str, folder: Path, original: Path, over: str | None = None
 ) -> Baseline:
-    """Submodules are read from the user's own copies, so no network is needed."""
+    """Writes a commit's files. Submodules come from the user's own copies, so no network is needed."""
     index = Path(tempfile.mkdtemp(dir=worktree.private), "index")
     git = Git(str(folder), git_dir, str(index))
     if over:

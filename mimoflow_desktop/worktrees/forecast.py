@@ -18,7 +18,7 @@ class Conflict(Struct, frozen=True):
 def forecast(
     git: Git, head: str, summaries: dict[str, ChangeSummary], selected: Collection[str] = ()
 ) -> dict[str, Conflict | None]:
-    """By id. Each is tried on `head`, and then on the selected ones before it.
+    """Each worktree's conflict, by id. Each is tried on `head`, then on the selected ones before it.
 
     One that is not selected is tried on all that are.
     """
@@ -43,7 +43,7 @@ def forecast(
 
 
 def _sharing_paths(summaries: dict[str, ChangeSummary], chosen: set[str]) -> list[str]:
-    """Those that can conflict with a chosen one, or be the chosen one in a conflict."""
+    """The worktrees that share a path with another, where at least one of the two is chosen."""
     if not chosen:
         return []
     owners: dict[str, set[str]] = {}

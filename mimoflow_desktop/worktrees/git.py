@@ -28,7 +28,7 @@ from mimoflow_desktop.core.threads import uninterrupted
 if TYPE_CHECKING:
     import git as gitpython
 
-GITLINK = "160000"
+GITLINK, FOLDER = "160000", "040000"  # the modes of a submodule and of a folder in a tree
 DAY_S = 86_400
 EDITS = "refs/mimoflow/edits"
 HELD = "refs/mimoflow/held"
@@ -53,11 +53,11 @@ _thread_locks: dict[str, threading.Lock] = {}
 
 
 class GitFailed(Refused):
-    """Git's own complaint."""
+    """Git has failed. The message holds its own complaint."""
 
 
 class Git(Struct, frozen=True):
-    """Where git runs. `as_user` leaves hooks and every other setting as the user has them."""
+    """Runs git in a folder. `as_user` leaves hooks and every other setting as the user has them."""
 
     folder: str
     git_dir: str | None = None
@@ -155,7 +155,7 @@ class Git(Struct, frozen=True):
 
 @contextmanager
 def locked(git_dir: str, purpose: str) -> Iterator[None]:
-    """One at a time for each repository and purpose, across threads and processes."""
+    """Holds a repository's lock for one purpose, across threads and processes."""
     path = str(Path(git_dir, f"mimoflow-{purpose}.flock"))
     must_exist(git_dir)
     with _thread_locks.setdefault(path, threading.Lock()), FileLock(path):

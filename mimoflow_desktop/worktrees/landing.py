@@ -39,13 +39,12 @@ class CheckoutChange(Struct, frozen=True):
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
-Record = Callable[
-    [CheckoutChange], object
-]  # stores a move before each step that a kill must not lose track of
+# Stores a change before each step that a kill must not lose track of.
+StoreChange = Callable[[CheckoutChange], object]
 
 
-def land(combination: Combination, message: str, record: Record = lambda move: None) -> Landing:
-    """Commits follow the user's hooks, signing and `merge.ff`. A failure leaves the checkout as it was."""
+def land(combination: Combination, message: str, record: StoreChange = lambda change: None) -> Landing:
+    """Brings a combination into the checkout. A failure leaves the checkout as it was."""
     project, before, after = locate(combination.repository), combination.onto, combination.commit
     mode = combination.mode
     with locked(project.git_dir, "checkout"):
@@ -70,15 +69,15 @@ def land(combination: Combination, message: str, record: Record = lambda move: N
             raise Refused(text.format(files=", ".join(staged)))
         planned = Landing(project.top, mode, combination.branch, before, after)
         merged = committing.merged_commit(combination) if mode == "merge" else ""
-        move = CheckoutChange(planned, combination.head, before, after, merged=merged)
-        landed = _make(project, move, record, lambda: committing.make_commit(project, combination, message))
+        change = CheckoutChange(planned, combination.head, before, after, merged=merged)
+        landed = _make(project, change, record, lambda: committing.make_commit(project, combination, message))
         if mode != "apply":
             committing.announce(project, combination)
     return landed
 
 
-def undo(landing: Landing, record: Record = lambda move: None) -> None:
-    """Refuses if that would lose a later commit or edit. A failure leaves the checkout as it was."""
+def undo(landing: Landing, record: StoreChange = lambda change: None) -> None:
+    """Takes a landing back, unless that would lose a later commit or edit. A failure changes nothing."""
     project = locate(landing.repository)
     with locked(project.git_dir, "checkout"):
         project.must_be_at_rest()
@@ -92,13 +91,13 @@ def undo(landing: Landing, record: Record = lambda move: None) -> None:
         _make(project, CheckoutChange(landing, head, landing.after, landing.before, undoing=True), record)
 
 
-def settle(move: CheckoutChange, died: bool = False) -> Settlement:
-    """Leaves a move wholly made or wholly taken back. `died` means that its process did."""
-    project = locate(move.landing.repository)
+def settle(change: CheckoutChange, died: bool = False) -> Settlement:
+    """Leaves a change wholly made or wholly taken back. `died` means that its process did."""
+    project = locate(change.landing.repository)
     with locked(project.git_dir, "checkout"):
-        if died and _backup(project, move).exists:
-            _clear_stale_lock(project, move)
-        return _settle(project, move)
+        if died and _backup(project, change).exists:
+            _clear_stale_lock(project, change)
+        return _settle(project, change)
 
 
 def follow_submodules(top: str, old: str, new: str) -> list[str]:
@@ -126,14 +125,14 @@ def follow_submodules(top: str, old: str, new: str) -> list[str]:
 
 
 def _check_out_submodule(submodule: Project, old: str, new: str) -> None:
-    """Does nothing unless it is at `old`. What a failure or a killed call has left half done is put back."""
+    """Moves a submodule that is at `old` to `new`. What a failure or a kill left half done is put back."""
     git, backup = submodule.git, Backup(submodule.git, Path(submodule.own_dir, "mimoflow-backup"))
 
     def clear_up() -> None:
         if backup.exists and git.resolve("HEAD") == [old]:
-            changes = staging.differences(git, old, new)
-            backup.put_back(changes)
-            _restage(git, new, changes)
+            files = staging.differences(git, old, new)
+            backup.put_back(files)
+            _restage(git, new, files)
         backup.drop()
 
     clear_up()
@@ -147,89 +146,91 @@ def _check_out_submodule(submodule: Project, old: str, new: str) -> None:
 
 
 def _make(
-    project: Project, move: CheckoutChange, record: Record, commit: Callable[[], str] | None = None
+    project: Project, change: CheckoutChange, record: StoreChange, commit: Callable[[], str] | None = None
 ) -> Landing:
-    record(move)
+    record(change)
     try:
-        _write_files(project, move)
-        if move.landing.mode == "apply":
-            project.shared.hold(move.landing.after)
+        _write_files(project, change)
+        if change.landing.mode == "apply":
+            project.shared.hold(change.landing.after)
         else:
             if commit:
-                move = replace(move, landing=replace(move.landing, after=commit()))
-                project.shared.hold(move.landing.after)
-                record(move)
-            _move_branch(project, move)
-        record(replace(move, made=True))
+                change = replace(change, landing=replace(change.landing, after=commit()))
+                project.shared.hold(change.landing.after)
+                record(change)
+            _move_branch(project, change)
+        record(replace(change, made=True))
     except (Refused, OSError) as error:
-        made, remarks = _settle(project, move, refused=isinstance(error, committing.CommitRefused))
+        made, remarks = _settle(project, change, refused=isinstance(error, committing.CommitRefused))
         if not made:
             problem = tr("Nothing was changed, because {cause}", cause=error)
             raise Refused("\n".join([problem, *remarks])) from error
     else:
-        _settle(project, replace(move, made=True))
-    return move.landing
+        _settle(project, replace(change, made=True))
+    return change.landing
 
 
-def _write_files(project: Project, move: CheckoutChange) -> None:
-    """The user's index follows, unless the work is applied as uncommitted changes."""
+def _write_files(project: Project, change: CheckoutChange) -> None:
+    """Backs up and replaces the files. The index follows, unless the work is to stay uncommitted."""
 
     def write(git: Git) -> None:
         _refresh(git)  # linking a file makes it look changed
-        git("read-tree", "-m", "-u", move.old, move.new)
+        git("read-tree", "-m", "-u", change.old, change.new)
 
-    backup = _backup(project, move)
-    backup.make(staging.differences(project.git, move.old, move.new))
-    if move.landing.mode == "apply":
+    backup = _backup(project, change)
+    backup.make(staging.differences(project.git, change.old, change.new))
+    if change.landing.mode == "apply":
         with project.git.scratch_index(project.index) as git:
-            git("read-tree", "--reset", "-i", move.old)
+            git("read-tree", "--reset", "-i", change.old)
             write(git)
     else:
         write(project.git)
     backup.note_written()
 
 
-def _move_branch(project: Project, move: CheckoutChange) -> None:
-    reason, target = ("undo", move.new) if move.undoing else (move.landing.mode, move.landing.after)
-    replace(project.git, as_user=True)("update-ref", "-m", f"mimoflow: {reason}", "HEAD", target, move.head)
+def _move_branch(project: Project, change: CheckoutChange) -> None:
+    reason, target = ("undo", change.new) if change.undoing else (change.landing.mode, change.landing.after)
+    replace(project.git, as_user=True)("update-ref", "-m", f"mimoflow: {reason}", "HEAD", target, change.head)
 
 
-def _settle(project: Project, move: CheckoutChange, refused: bool = False) -> Settlement:
-    backup, made, remarks = _backup(project, move), _is_made(project, move), []
+def _settle(project: Project, change: CheckoutChange, refused: bool = False) -> Settlement:
+    backup, made, remarks = _backup(project, change), _is_made(project, change), []
     if backup.exists:
-        committing.forget_merge(project, move.merged)
+        committing.forget_merge(project, change.merged)
         if not made:
-            remarks = _take_back(project, move, refused)
-        elif not move.undoing:  # a hook may have changed the commit
-            _restage(project.git, move.new, staging.differences(project.git, move.new, move.landing.after))
+            remarks = _take_back(project, change, refused)
+        elif not change.undoing:  # a hook may have changed the commit
+            _restage(
+                project.git, change.new, staging.differences(project.git, change.new, change.landing.after)
+            )
     backup.drop()
     return Settlement(made, remarks)
 
 
-def _is_made(project: Project, move: CheckoutChange) -> bool:
-    landing = move.landing
-    if move.made or landing.mode == "apply":
-        return move.made
+def _is_made(project: Project, change: CheckoutChange) -> bool:
+    landing = change.landing
+    if change.made or landing.mode == "apply":
+        return change.made
     (tip,) = project.git.resolve(f"refs/heads/{landing.branch}" if landing.branch else "HEAD")
-    return tip is not None and project.git.is_ancestor(landing.after, tip) != move.undoing
+    return tip is not None and project.git.is_ancestor(landing.after, tip) != change.undoing
 
 
-def _take_back(project: Project, move: CheckoutChange, refused: bool) -> list[str]:
-    """Spares the files that have been edited or committed since.
+def _take_back(project: Project, change: CheckoutChange, refused: bool) -> list[str]:
+    """Puts the old files back, sparing those that have been edited or committed since.
 
     Just after the commit was `refused`, an edit is most likely a hook's. It is taken back too, but saved.
     """
-    git, backup, head = project.git, _backup(project, move), project.head()
-    committed = staging.differences(git, move.head, head)
-    changes = staging.differences(git, move.old, move.new)
-    changes = {path: change for path, change in changes.items() if path not in committed}
+    git, backup, head = project.git, _backup(project, change), project.head()
+    committed = staging.differences(git, change.head, head)
+    files = staging.differences(git, change.old, change.new)
+    files = {path: sides for path, sides in files.items() if path not in committed}
     saved = ""
     if refused:
         with suppress(Refused, OSError):
             saved = snapshot(project, head)
-    edited = backup.put_back(changes, force=bool(saved))
-    if move.landing.mode != "apply":
-        _restage(git, move.new, changes)
+    edited = backup.put_back(files, force=bool(saved))
+    if change.landing.mode != "apply":
+        _restage(git, change.new, files)
     if saved and edited:
         text = tr("What was edited in {files} while the hooks ran is kept in commit {commit}.")
         return [text.format(files=", ".join(edited), commit=saved[:12])]
@@ -242,16 +243,16 @@ def _restage(git: Git, written: str, paths: Collection[str]) -> None:
         git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=lines(stale, "\0"))
 
 
-def _backup(project: Project, move: CheckoutChange) -> Backup:
-    return Backup(project.git, Path(project.own_dir, f"mimoflow-backup-{move.id}"))
+def _backup(project: Project, change: CheckoutChange) -> Backup:
+    return Backup(project.git, Path(project.own_dir, f"mimoflow-backup-{change.id}"))
 
 
-def _clear_stale_lock(project: Project, move: CheckoutChange) -> None:
+def _clear_stale_lock(project: Project, change: CheckoutChange) -> None:
     """Removes the index's lock if our git died with it: it is empty, newer than the backup, and stays."""
     lock = Path(f"{project.index}.lock")
     with suppress(FileNotFoundError):
         seen = lock.stat()
-        if not seen.st_size and seen.st_mtime >= _backup(project, move).made_at:
+        if not seen.st_size and seen.st_mtime >= _backup(project, change).made_at:
             time.sleep(STALE_LOCK_S)
             if lock.stat() == seen:
                 lock.unlink()
@@ -269,7 +270,7 @@ def _refresh(git: Git) -> None:
 
 
 def _must_be_free(git: Git, old: str, new: str, advice: str) -> None:
-    """Unlike git's own check, this one counts ignored files as work."""
+    """Refuses a change that would overwrite uncommitted work. Unlike git, it counts ignored files too."""
     _refresh(git)
     dirty = {*staging.edited(git), *_staged(git, old)}
     before = {path: was for path, (was, _) in staging.differences(git, old, new).items()}

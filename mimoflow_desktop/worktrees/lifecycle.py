@@ -20,7 +20,7 @@ BY_HAND = "Edit by hand"
 
 
 def plan(project: Project, id: str, start: str, sources: Sequence[Worktree] = ()) -> Worktree:
-    """Changes nothing. Sources are taken as their branches stand now, so seal them first."""
+    """Describes a new worktree, and changes nothing. Sources are taken as their branches stand now."""
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*", id, re.ASCII):
         raise ValueError(f"{id!r} cannot name a folder and a branch")
     if Path(project.git_dir, "reftable").exists():
@@ -42,7 +42,7 @@ def plan(project: Project, id: str, start: str, sources: Sequence[Worktree] = ()
 
 
 def create(worktree: Worktree) -> list[str]:
-    """Makes whatever is missing of it. Gives the files in which its sources conflict."""
+    """Makes whatever is missing of a worktree. Gives the files in which its sources conflict."""
     git, commit, conflicts = worktree.git, worktree.base, set[str]()
     for source in worktree.sources:
         commit, files = apply_change(git, commit, source)
@@ -110,7 +110,7 @@ def seal_or_remove(worktree: Worktree, message: str) -> bool:
 
 
 def remove(worktree: Worktree) -> None:
-    """Removes its folder and branch, whatever they hold."""
+    """Removes a worktree's folder and branch, whatever they hold."""
     if Git(worktree.repository).line("branch", "--show-current") == worktree.branch:
         text = tr("{branch} is checked out in {folder}. Switch to another branch.")
         raise Refused(text.format(branch=worktree.branch, folder=worktree.repository))
@@ -119,7 +119,7 @@ def remove(worktree: Worktree) -> None:
 
 
 def create_trial(like: Worktree, commit: str) -> Worktree:
-    """Of the same project, holding the commit. Afterwards, `remove` it.
+    """Makes a scratch worktree of the same project, in which to check a commit. `remove` it afterwards.
 
     It is named after `like`, so that it can be found after a kill. The caller holds the lock of `like`.
     """
@@ -130,7 +130,7 @@ def create_trial(like: Worktree, commit: str) -> Worktree:
 
 
 def remove_trial(like: Worktree) -> None:
-    """Removes whatever is left of its trial."""
+    """Removes whatever is left of the scratch worktree that was made for `like`."""
     trial = _plan_trial(like, like.base)
     if trial.git.resolve(trial.ref)[0]:  # the branch is made first and removed last
         remove(trial)

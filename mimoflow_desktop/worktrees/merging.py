@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees.git import Git, lines
+from mimoflow_desktop.worktrees.git import FOLDER, GITLINK, Git, lines
 from mimoflow_desktop.worktrees.records import Change, Worktree
-from mimoflow_desktop.worktrees.staging import TreeEntry, set_entries
+from mimoflow_desktop.worktrees.staging import TreeEntry, set_entries, tree_entries
 
 # Git labels a marker with a commit's id, and `name_sides` with a name and that id in brackets.
 # The id tells our markers from any in a project's own text.
@@ -24,7 +24,7 @@ class MergedTree(Struct, frozen=True):
 
 
 def merge_each(git: Git, pairs: Sequence[tuple[str, Change]]) -> list[MergedTree]:
-    """Each change on top of its commit, with nothing of what the change's base holds."""
+    """Merges each change onto its commit, bringing nothing of what the change's base holds."""
     if not pairs:
         return []
 
@@ -65,7 +65,7 @@ def apply_change(git: Git, onto: str, change: Change) -> tuple[str, list[str]]:
 
 
 def _messages(git: Git, *commits: str) -> str:
-    """Those of the commits that `git log` lists for these, oldest first and without merges."""
+    """The messages of the commits that `git log` lists for these, oldest first and without merges."""
     options = ("--no-merges", "--reverse", "--no-show-signature", "--format=%B")
     return git("log", *options, *commits, "--").decode(errors="replace")
 
@@ -80,7 +80,7 @@ def _name_of(git: Git, commit: str) -> str:
 
 
 class ConflictError(Refused):
-    """`worktree` is the id of the one to mend. `problem` is a sentence with room for `{id}` and `{files}`."""
+    """A refusal because of conflicts in one worktree. `problem` has room for `{id}` and `{files}`."""
 
     def __init__(self, worktree: str, files: list[str], problem: str) -> None:
         advice = tr(
@@ -98,9 +98,8 @@ def name_sides(git: Git, tree: str, paths: list[str], ours: str, theirs: str) ->
         return b"%s %s (%s)" % (marker[1], side.encode(errors="replace"), marker[2])
 
     versions = {}
-    for row in git.fields("ls-tree", "-z", "--full-tree", tree, "--", *paths):
-        mode, kind, blob, path = re.split(r"[ \t]", row, maxsplit=3)
-        if kind == "blob":
+    for path, (mode, blob) in tree_entries(git, tree, "--full-tree", paths=paths).items():
+        if mode not in (GITLINK, FOLDER):
             text = _UNNAMED.sub(named, git("cat-file", "blob", blob))
             versions[path] = TreeEntry(mode, git("hash-object", "-w", "--stdin", stdin=text).decode().strip())
     with git.scratch_index() as scratch:
@@ -110,7 +109,7 @@ def name_sides(git: Git, tree: str, paths: list[str], ours: str, theirs: str) ->
 
 
 def marked_files(worktree: Worktree, change: Change) -> list[str]:
-    """Those that still hold the markers of a conflict."""
+    """The changed files that still hold the markers of a conflict."""
     options = ("-r", "-z", "--name-only", "--diff-filter=d", "--no-textconv", f"-G{_MARKER}")
     return worktree.git.fields("diff-tree", *options, change.base, change.tip, "--")
 

@@ -75,7 +75,7 @@ def untyped(subject: str) -> str:
 
 @functools.lru_cache(32)
 def style_of(git: Git, commit: str) -> CommitStyle:
-    """What most of the latest commits up to this one do. Merges and the commits of bots do not count."""
+    """The style of most of the latest commits up to this one. Merges and those of bots do not count."""
     log = git("log", f"-{SAMPLE}", "--no-merges", "--no-show-signature", "--format=%an%x09%s", commit, "--")
     rows = (line.partition("\t") for line in log.decode(errors="replace").splitlines())
     subjects = [subject for author, _, subject in rows if subject and "[bot]" not in author]
@@ -97,7 +97,7 @@ def _type_of(text: str, paths: Collection[str]) -> str:
 
 
 def commit_message(label: str, result: str) -> str:
-    """For an agent's work: its own `commitMessage`, or else its summary under a subject.
+    """The message for an agent's work: its own `commitMessage`, or else its summary under a subject.
 
     The subject is the summary's first sentence or the label, whichever describes a change. If neither
     does, the first line is left empty for `in_project_style` to fill.
@@ -112,7 +112,7 @@ def commit_message(label: str, result: str) -> str:
 
 
 def in_project_style(git: Git, base: str, message: str, paths: Collection[str]) -> str:
-    """In the style of the project's log up to `base`. With no subject, it names the changed files."""
+    """The message in the style of the log up to `base`. With no subject, it names the changed files."""
     subject, _, body = message.partition("\n")
     subject = style_of(git, base).applied_to(subject or _naming(paths), paths)
     return f"{subject}\n\n{body.strip()}".strip()
@@ -132,7 +132,7 @@ def as_subject(text: str) -> str:
 
 
 def request_as_subject(request: str) -> str:
-    """A person's instruction is a command already, whatever its verb. A word or a path is not one."""
+    """A person's instruction as a subject, whatever its verb. Empty for a mere word or path."""
     sentence = _first_sentence(request)
     return as_subject(sentence) or (_shortened(sentence) if len(sentence.split()) > 2 else "")
 

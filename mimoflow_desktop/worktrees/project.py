@@ -38,12 +38,12 @@ class Project(Struct, frozen=True):
 
     @property
     def git(self) -> Git:
-        """Sees the user's HEAD and index."""
+        """Git with the user's HEAD and index."""
         return Git(self.top)
 
     @property
     def shared(self) -> Git:
-        """For commits and refs."""
+        """Git on the common repository, for commits and refs."""
         return Git(self.top, self.git_dir)
 
     @property
@@ -94,7 +94,7 @@ def project_of(worktree: Worktree) -> Project:
 
 
 def project_state(workspace: Path) -> ProjectState | None:
-    """None outside a repository."""
+    """The checkout's branch and commit, and whether it is dirty. None outside a repository."""
     if not _in_repository(workspace):
         return None
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty")
@@ -108,7 +108,7 @@ def project_state(workspace: Path) -> ProjectState | None:
     )
 
 
-def left_out(project: Project) -> str:
+def uncommitted_warning(project: Project) -> str:
     """Tells of the uncommitted work that a worktree made from HEAD lacks. Empty if there is none."""
     options = ("--porcelain", "--untracked-files=normal", "--no-renames")
     included = set(listed_includes(project.top, project.subfolder))

@@ -78,7 +78,7 @@ def _from_above(command: str, levels: int) -> str:
 
 
 def _command_for(folder: Path) -> str:
-    """Each language's own runner. Make comes last, since its targets often install packages first."""
+    """The test command of each language in a folder. Make comes last, since it often installs packages."""
     commands = [_python(folder), _node(folder), _cargo(folder)]
     for toolchain in TOOLCHAINS:
         commands.append(next((command for sign, command in toolchain.items() if any(folder.glob(sign))), ""))
@@ -164,7 +164,7 @@ def _test_script(manifest: Json) -> str:
 
 
 def _workspace_tests(folder: Path, manifest: Json, manager: str) -> str:
-    """For a monorepo whose packages have tests, though its root has no script for them."""
+    """The command for a monorepo whose packages have tests, though its root has no script for them."""
     if "workspaces" not in manifest and not (folder / "pnpm-workspace.yaml").is_file():
         return ""
     packages = (path.parent for path in (*folder.glob("*/package.json"), *folder.glob("*/*/package.json")))
@@ -211,7 +211,7 @@ def _task_runner(folder: Path) -> str:
 
 
 def _text(path: Path) -> str:
-    """Empty for what is not a file that can be read."""
+    """A file's text, or nothing if it cannot be read."""
     try:
         return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
     except OSError:

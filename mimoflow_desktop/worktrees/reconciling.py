@@ -24,7 +24,7 @@ Standing = Literal[
 
 
 def standings(worktrees: Sequence[Worktree]) -> dict[str, Standing]:
-    """By id. Changes nothing, and runs git once for each repository."""
+    """What is left of each worktree, by id. Changes nothing, and runs git once for each repository."""
     refs = {git_dir: _refs(git_dir) for git_dir in {worktree.git_dir for worktree in worktrees}}
     return {worktree.id: _standing(worktree, refs[worktree.git_dir]) for worktree in worktrees}
 

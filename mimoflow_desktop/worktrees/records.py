@@ -18,7 +18,7 @@ class Change(Struct, frozen=True):
 
 
 class Landing(Struct, frozen=True):
-    """What undoing a merge needs."""
+    """A merge that reached the user's checkout, with all that undoing it needs."""
 
     repository: str
     mode: MergeMode
@@ -63,5 +63,5 @@ class Worktree(Struct, frozen=True):
 
     @property
     def git(self) -> Git:
-        """For commits and refs."""
+        """Git on the user's repository, for commits and refs."""
         return Git(self.repository if Path(self.repository).is_dir() else self.git_dir, self.git_dir)

@@ -18,7 +18,7 @@ ASIDE = "refs/mimoflow/aside"
 
 
 def disk_use(worktree: Worktree) -> int:
-    """The bytes of its files. Links are not followed."""
+    """The size in bytes of a worktree's files. Links are not followed."""
     total = 0
     for parent, _, names in os.walk(worktree.directory) if folder.exists(worktree) else ():
         for name in names:

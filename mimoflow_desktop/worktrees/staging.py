@@ -1,6 +1,6 @@
 """Reading a folder into an index. `git add` is avoided: it runs git inside nested repositories."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ SPARSE = ("-c", "core.sparseCheckout=true", "-c", "index.sparse=false")
 
 
 class TreeEntry(NamedTuple):
-    """Of a file in a tree. Where there is no such file, both are zeros."""
+    """A file in a tree. Where there is no such file, both fields are zeros."""
 
     mode: str
     blob: str  # a commit, for a submodule
@@ -38,7 +38,7 @@ def edited(git: Git) -> dict[str, bool]:
 
 
 def untracked(git: Git) -> list[str]:
-    """Leaves out what is ignored, half written or half erased. A nested repository ends in a slash."""
+    """Untracked paths, but not ignored, half-written or half-erased ones. A nested repository ends in `/`."""
     ours = (f"--exclude={pattern}" for pattern in (TEMPORARY_FILES, TRASH_FOLDERS))
     return git.fields("ls-files", "-z", "--others", "--exclude-standard", *ours)
 
@@ -63,13 +63,19 @@ def stage(git: Git, paths: dict[str, bool]) -> None:
 
 
 def set_entries(git: Git, versions: Mapping[str, TreeEntry]) -> None:
-    """Puts them in the index, by path. One that does not exist removes its path."""
+    """Puts entries in the index, by path. One that does not exist removes its path."""
     if listing := lines((f"{mode} {blob}\t{path}" for path, (mode, blob) in versions.items()), "\0"):
         git("update-index", "-z", "--index-info", stdin=listing)
 
 
+def tree_entries(git: Git, tree: str, *options: str, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
+    """What `git ls-tree` lists, by path."""
+    rows = (row.split("\t", 1) for row in git.fields("ls-tree", "-z", *options, tree, "--", *paths))
+    return {path: TreeEntry(*meta.split()[::2]) for meta, path in rows}
+
+
 def differences(git: Git, old: str, new: str) -> dict[str, Difference]:
-    """Between two trees, by path."""
+    """The files that differ between two trees, by path."""
     fields = git.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new, "--")
     found = {}
     for meta, path in zip(fields[::2], fields[1::2], strict=True):

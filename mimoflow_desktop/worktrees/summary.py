@@ -25,18 +25,18 @@ class ChangeSummary(Struct, frozen=True):
 
     @property
     def paths(self) -> set[str]:
-        """With both names of a renamed file."""
+        """The changed paths, with both names of a renamed file."""
         return {side.path for file in self.files for side in (file.old, file.new) if side}
 
 
 def branch_changes(worktrees: Sequence[Worktree]) -> dict[str, Change]:
-    """By id, for worktrees of one repository as last sealed. One whose branch is gone is left out."""
+    """The committed work of one repository's worktrees, by id. One whose branch is gone is left out."""
     tips = worktrees[0].git.resolve(*(worktree.ref for worktree in worktrees)) if worktrees else []
     return {w.id: Change(w.base, tip) for w, tip in zip(worktrees, tips, strict=True) if tip}
 
 
 def summarise(work: Sequence[tuple[Worktree, Change]]) -> list[ChangeSummary]:
-    """For worktrees of one repository. Counting lines is a whole comparison, so each keeps its last count."""
+    """Counts the changes of one repository's worktrees. That is slow, so each keeps its last count."""
     found = {pair: summary for pair in work if (summary := _recall(*pair))}
     if new := [pair for pair in work if pair not in found]:
         options, asked = ("--stdin", "--always", "-z", "--raw", "--numstat"), _pairs([c for _, c in new])
@@ -50,7 +50,7 @@ def summarise(work: Sequence[tuple[Worktree, Change]]) -> list[ChangeSummary]:
 
 
 def fingerprints(git: Git, changes: Sequence[Change]) -> list[str]:
-    """Equal where the same words were taken out and put in, in whichever files and however often."""
+    """A digest of each change, equal where the same words were taken out and put in, in whichever files."""
     if not changes:
         return []
     output = git(*TREE_DIFF, "--stdin", "--always", "-p", *_WORDS, stdin=_pairs(changes))

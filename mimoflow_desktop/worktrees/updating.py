@@ -37,7 +37,7 @@ def update(
     keep_markers: bool = False,
     record: Callable[[WorktreeUpdate], object] = lambda update: None,
 ) -> tuple[Worktree, list[str]]:
-    """Gives the worktree with its new base, to be stored, and the files that hold conflict markers.
+    """Merges the user's branch into a worktree. Gives the worktree to store, and the files in conflict.
 
     Without `keep_markers`, a conflict is refused and changes nothing. `record` is called before anything
     changes, and after a failure from then on its update must be settled.
@@ -94,15 +94,12 @@ def _changes(worktree: Worktree, update: WorktreeUpdate) -> dict[str, Difference
 
 
 def _submodule_files(git: Git, commit: str) -> dict[str, TreeEntry]:
-    files = {}
+    files: dict[str, TreeEntry] = {}
     for path, pinned in folder.gitlinks(git, commit).items():
         place = Path(git.folder, path)
         if (place / ".git").exists() and (inner := locate(place).git).resolve(pinned)[0]:
-            for entry in inner.fields("ls-tree", "-r", "-z", pinned):
-                meta, name = entry.split("\t", 1)
-                mode, _, blob = meta.split()
-                files[f"{path}/{name}"] = TreeEntry(mode, blob)
-            files |= {f"{path}/{name}": version for name, version in _submodule_files(inner, pinned).items()}
+            entries = staging.tree_entries(inner, pinned, "-r") | _submodule_files(inner, pinned)
+            files |= {f"{path}/{name}": entry for name, entry in entries.items()}
     return files
 
 

@@ -37,7 +37,7 @@ _OPEN_DATA = ("worktrees", "skills")
 
 
 def is_within(path: Path, folders: Iterable[Path]) -> bool:
-    """As `is_relative_to` for absolute paths, which is ten times slower. Links are not followed."""
+    """Whether an absolute path is in one of the folders. Faster than `is_relative_to`; follows no link."""
     whole = os.path.normcase(path) + os.sep
     return any(whole.startswith(os.path.normcase(folder).rstrip(os.sep) + os.sep) for folder in folders)
 
@@ -50,7 +50,7 @@ def is_guarded(named: Path, real: Path, *, writing: bool) -> bool:
 
 
 def is_secret(path: Path) -> bool:
-    """Links are not followed."""
+    """Whether a file may hold secrets, going by its name and place. Links are not followed."""
     if SECRET_NAME.fullmatch(path.name):
         return path.name != ".npmrc" or _has_npm_token(path)
     user, data = _homes(*map(os.environ.get, _HOME_VARIABLES))
@@ -61,7 +61,7 @@ def is_secret(path: Path) -> bool:
 
 
 def shows_keys(path: Path) -> bool:
-    """A process's environment, as Linux offers it. The app's own holds the providers' keys."""
+    """Whether it is a process's environment, as Linux offers it. The app's own holds the providers' keys."""
     return path.name == "environ" and path.parts[1:2] == ("proc",)
 
 
@@ -93,7 +93,7 @@ def git_folders(checkout: Path) -> list[Path]:
 
 
 def credential_stores() -> list[Path]:
-    """Those that exist, with links resolved."""
+    """The user's credential stores that exist, with links resolved."""
     user = Path.home()
     stores = [user / store for store in CREDENTIAL_STORES if (user / store).exists()]
     stores += [path for path in (user / ".npmrc", user / ".env") if path.is_file() and is_secret(path)]
@@ -102,7 +102,7 @@ def credential_stores() -> list[Path]:
 
 @functools.lru_cache(1)
 def _homes(*_variables: str | None) -> tuple[Path, Path]:
-    """Finding these takes longer than reading a file, and every read needs them."""
+    """The user's home and ours. Cached, since finding them takes longer than the read that needs them."""
     return Path.home().resolve(), home()
 
 
@@ -113,5 +113,5 @@ def _below(path: Path, folder: Path) -> str | None:
 
 
 def _has_npm_token(path: Path) -> bool:
-    """Most `.npmrc` files only name a mirror, without which nothing would install."""
+    """Whether an `.npmrc` holds a login. Most only name a mirror, without which nothing would install."""
     return path.is_file() and os.access(path, os.R_OK) and b"_auth" in path.read_bytes().lower()

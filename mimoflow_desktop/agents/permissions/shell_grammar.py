@@ -38,7 +38,7 @@ KEYWORDS = {b"time", b"coproc", b"!", b"{", b"}"}
 
 
 def simple_commands(line: str) -> list[str] | None:
-    """None if the line has a redirection, or anything else whose effect its words do not show."""
+    """The line's simple commands, or None if it has a redirection or another effect that they do not show."""
     source = line.strip(" \t\n").encode(errors="replace")
     if len(source) > LONGEST or re.search(rb"[\0-\x08\x0b-\x1f]", source):
         return None

@@ -28,7 +28,7 @@ from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message, written_message
-from mimoflow_desktop.worktrees.project import left_out, locate, snapshot
+from mimoflow_desktop.worktrees.project import locate, snapshot, uncommitted_warning
 
 
 class RunWorktree:
@@ -58,7 +58,7 @@ class RunWorktree:
         project = await run.once(("project", within), lambda: cancellable(locate, within))
 
         if not run.options.from_uncommitted and (
-            note := await run.once(("uncommitted", within), lambda: cancellable(left_out, project))
+            note := await run.once(("uncommitted", within), lambda: cancellable(uncommitted_warning, project))
         ):
             run.note_once(note)
 

@@ -34,7 +34,7 @@ class CheckFailed(Refused):
 
 
 class Checker:
-    """With the permissions, limits and setup command of the run that made the work."""
+    """Runs checks with the permissions, limits and setup command of the run that made the work."""
 
     def __init__(self, resources: Resources, options: RunOptions, progress: Progress) -> None:
         self._resources, self._options, self._progress = resources, options, progress
@@ -58,7 +58,7 @@ class Checker:
         return check_outcome(command, done, seconds)
 
     async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
-        """In a folder that will be merged, where a report or a cache must not pass for work."""
+        """Runs a check in the worktree's own folder, and keeps the files that it leaves out of the work."""
         before = await cancellable(byproducts.before_check, worktree)
         had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
         try:
@@ -88,7 +88,7 @@ class Checker:
 
 
 class _CheckContext:
-    """The user has asked for this very command."""
+    """The tool context of a check that the user asked for: it enforces permissions, and records nothing."""
 
     def __init__(self, allows: Callable[[PermissionRequest], bool]) -> None:
         self._allows = allows

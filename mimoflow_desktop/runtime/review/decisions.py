@@ -102,7 +102,7 @@ class Review:
         return await self.undo((await cancellable(locate, workspace)).top)
 
     async def merge(self, wanted: MergeRequest, progress: Progress = str) -> MergeResult:
-        """Raises ConflictError or CheckFailed, and then the checkout is as it was.
+        """Merges worktrees into the checkout. After ConflictError or CheckFailed, that is as it was.
 
         `progress` is last told "". Cancelling takes the merge back, unless the branch has moved by then.
         """
@@ -147,7 +147,7 @@ class Review:
         _refuse(troubles)
 
     async def restore(self, ids: Sequence[str]) -> None:
-        """A merged one can come back too, as when its merge was reverted by hand."""
+        """Returns worktrees to the queue: discarded ones, or merged ones whose merge was reverted by hand."""
         async with self._deciding(ids, ["discarded", "merged"]) as found:
             await to_the_end(lambda: intents.record(Restoring([entry.worktree.id for entry in found])))
             troubles = await self._finish(found)
@@ -222,12 +222,12 @@ class Review:
         return await cancellable(lambda: diff.patch(entry.worktree, change_of(entry)))
 
     async def push(self, id: str) -> str:
-        """Gives the remote's name."""
+        """Pushes a worktree's work, and gives the remote's name."""
         async with self._claim([id], KEPT) as (entry,):
             return await cancellable(publishing.push, entry.worktree)
 
     async def pull_request(self, id: str, title: str = "") -> str:
-        """Gives its address."""
+        """Opens a pull request for a worktree, and gives its address."""
         async with self._claim([id], KEPT) as (entry,):
             title = title or (await cancellable(default_message, [entry])).partition("\n")[0]
             body = prose(entry.summary) or entry.summary
@@ -271,7 +271,7 @@ class Review:
     async def _claim(
         self, ids: Sequence[str], states: Collection[State]
     ) -> AsyncIterator[list[WorktreeEntry]]:
-        """One decision on a worktree at a time, in all processes together."""
+        """Locks the worktrees for one decision, across all processes, and gives their entries."""
         await self.service.recover()
         followed = {view.options.follows for view in self.service.live}
 

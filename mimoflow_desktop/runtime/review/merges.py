@@ -87,7 +87,7 @@ def land(
 
 
 def default_message(found: Sequence[WorktreeEntry]) -> str:
-    """It describes the work of these worktrees, in the style of the project's log. Blocks."""
+    """A commit message for the work of these worktrees, in the style of the project's log. Blocks."""
     first, changes = found[0].worktree, branch_changes([entry.worktree for entry in found])
     summaries = summarise([(e.worktree, changes[e.worktree.id]) for e in found if e.worktree.id in changes])
     paths = sorted({file.path for summary in summaries for file in summary.files})

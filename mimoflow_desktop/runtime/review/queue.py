@@ -50,7 +50,7 @@ class QueueItem:
 
     @property
     def left_unchanged(self) -> bool:
-        """Its agent was asked for changes, and made none."""
+        """Whether its agent was asked for changes, and made none."""
         return bool(self.sealed and self.sealed.tip == self.entry.asked_tip)
 
     @property
@@ -63,7 +63,7 @@ class QueueItem:
 
     @property
     def sound(self) -> bool:
-        """Finished, and with nothing known against it."""
+        """Whether it is finished, with nothing known against it."""
         settled = self.entry.state == "kept" and not (self.unfinished or self.retried or self.markers)
         return settled and bool(self.summary) and not self.left_unchanged and self.check in ("none", "passed")
 
@@ -77,12 +77,12 @@ class Queue:
 
     @property
     def waiting(self) -> list[QueueItem]:
-        """Those that a person can decide on now."""
+        """The worktrees that a person can decide on now."""
         return [item for item in self.items if item.entry.state == "kept"]
 
     @property
     def undecided(self) -> list[QueueItem]:
-        """With those that a run is working in."""
+        """The waiting worktrees, and those that a run is working in."""
         return [item for item in self.items if item.entry.state in UNDECIDED]
 
 
@@ -95,7 +95,7 @@ def listed(store: Store, repository: str) -> list[WorktreeEntry]:
 
 
 def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Queue:
-    """A few git processes, however many worktrees there are. What still holds is taken from `earlier`."""
+    """Reads a project's queue with a few git processes. What still holds is taken from `earlier`."""
     project = locate(workspace)
     head, found = project.head(), listed(store, project.top)
     runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
@@ -141,7 +141,7 @@ def merge_states(queue: Queue, selected: Collection[str]) -> dict[str, Conflict 
 
 
 def look(item: QueueItem) -> Change:
-    """Its work as it stands. Any hand edits go into its summary."""
+    """Reads a worktree's work as it stands, and puts any hand edits into its summary."""
     change = change_of(item.entry)
     if item.entry.state == "kept" and not (item.summary and item.summary.change == change):
         (item.summary,), item.fingerprint = summarise([(item.entry.worktree, change)]), ""
@@ -150,7 +150,7 @@ def look(item: QueueItem) -> Change:
 
 
 def notice_edits(item: QueueItem) -> None:
-    """For a list, where one broken worktree, or one just discarded, must not hide the rest."""
+    """As `look`, but ignores a broken or just discarded worktree, which must not hide the rest of a list."""
     with suppress(Refused, FileNotFoundError):
         look(item)
 

@@ -33,7 +33,7 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
 
 
 async def seal_abandoned(service: Service) -> None:
-    """Runs no git unless a run has died."""
+    """Commits the worktrees that dead runs left open. Runs no git if there are none."""
     if working := await asyncio.to_thread(entries, service.store.worktrees, ["working"]):
         await service.history.close_dead_runs()
         await to_the_end(lambda: _seal_all(service.store, working))
@@ -94,7 +94,7 @@ def _compare(store: Store, workspace: Path | None) -> None:
 
 
 def _has_moved_to(entry: WorktreeEntry, workspace: Path) -> bool:
-    """Another clone has the same commits, but none of our refs."""
+    """Whether a worktree's repository is now here. Another clone has the commits, but none of our refs."""
     refs = (entry.worktree.ref, f"{retention.DISCARDED}/{entry.worktree.id}")
     with suppress(Refused):
         return bool(locate(workspace).git("for-each-ref", *refs))
@@ -103,7 +103,7 @@ def _has_moved_to(entry: WorktreeEntry, workspace: Path) -> bool:
 
 @contextmanager
 def _apart(entry: WorktreeEntry) -> Iterator[None]:
-    """One broken worktree holds up no other. Opening it says what is wrong."""
+    """Logs a broken worktree's error, so that it holds up no other. Opening it says what is wrong."""
     try:
         yield
     except Refused as refused:

@@ -106,7 +106,7 @@ def release(worktree: Worktree) -> None:
 
 
 def unlink_data(worktree: Worktree) -> None:
-    """Call it when no command is running there, so that nothing else can write through a link."""
+    """Removes the links to bulky data. Call it between commands, so nothing else writes through one."""
     if folder.exists(worktree) and read(worktree).data_linked:
         with _editing(worktree) as copies:
             _set_links(worktree, copies, False)
@@ -127,7 +127,7 @@ def left_behind(worktree: Worktree) -> str:
 
 @contextmanager
 def _editing(worktree: Worktree) -> Iterator[Copies]:
-    """One at a time, across threads and processes."""
+    """Reads the record of the copies under a lock, and saves it afterwards."""
     with FileLock(worktree.private / "copies.flock"):
         copies = read(worktree)
         try:
@@ -222,7 +222,7 @@ def _before_its_code(worktree: Worktree) -> int:
 
 
 def _move_in(staged: Path, target: Path) -> None:
-    """Whatever is already at the target stays."""
+    """Moves a staged copy into place. Whatever is already at the target stays."""
     if not os.path.lexists(staged):
         return
     if not os.path.lexists(target):
@@ -258,7 +258,7 @@ def _is_plain_way(path: Path) -> bool:
 
 
 def _fingerprint(path: Path) -> str:
-    """Changes when a file in it is added, removed or written, unless that file is a cache."""
+    """A digest that changes when a file below the path is added, removed or written, unless it is a cache."""
     found = _stamps(str(path), "") if path.is_dir() and not path.is_symlink() else [("", folder.stamp(path))]
     return hashlib.sha256(ascii(sorted(found)).encode()).hexdigest()
 

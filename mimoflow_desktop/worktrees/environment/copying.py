@@ -43,7 +43,7 @@ def copy(file: IgnoredFile, staging: Path, relocation: Relocation, latest_ns: in
 
 
 def _rewritten(file: IgnoredFile, source: str, relocation: Relocation) -> bytes | None:
-    """None if the file need not change."""
+    """A file's content with the worktree's path for the checkout's, or None if it need not change."""
     if file.status.st_size > LARGEST_REWRITTEN or (file.in_packages and not _BY_INSTALLER.search(file.path)):
         return None
     content = Path(source).read_bytes()

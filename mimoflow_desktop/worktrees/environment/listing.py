@@ -75,7 +75,7 @@ def ignored_paths(top: Path, baseline: Baseline) -> list[str]:
 
 
 def contents(top: Path, path: str, is_secret: IsSecret) -> FilesToBring | None:
-    """None if it is too large to copy for each worktree."""
+    """What to bring of an ignored file or folder, or None if it is too large to copy for each worktree."""
     files, others = [], 0
     for file in _walk(str(top), path, False, str(home())):
         if file.in_packages or file.is_folder or not is_secret(top / file.path):
@@ -93,7 +93,7 @@ def contents(top: Path, path: str, is_secret: IsSecret) -> FilesToBring | None:
 
 
 def _outermost(paths: list[str]) -> list[str]:
-    """Git lists the parts of a virtual environment that ignores itself, where we want the whole."""
+    """The paths with each virtual environment as one. Git lists the parts of one that ignores itself."""
     environments = {path.removesuffix("/pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg")}
     return [*sorted(environments), *(path for path in paths if path.rpartition("/")[0] not in environments)]
 
@@ -103,7 +103,7 @@ def _is_worktree(git: Path) -> bool:
 
 
 def _walk(top: str, path: str, in_packages: bool, own_data: str) -> Iterator[IgnoredFile]:
-    """Passes over our data folder, other worktrees, sockets, and whatever is gone or unreadable."""
+    """All below a path, but for our data folder, other worktrees, sockets, and what is gone or unreadable."""
     whole, name = f"{top}/{path}", path.rpartition("/")[2]
     with suppress(FileNotFoundError, PermissionError):
         file = IgnoredFile(path, os.lstat(whole), in_packages)

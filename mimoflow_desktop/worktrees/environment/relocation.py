@@ -12,7 +12,7 @@ _BARE_ASSIGNMENT = re.compile(rb"^( *(?:export )?VIRTUAL_ENV=)(/.*)$", re.MULTIL
 
 
 class Relocation:
-    """From the top folder of the user's checkout to that of a worktree."""
+    """Rewrites paths in the user's checkout to their counterparts in a worktree."""
 
     def __init__(self, checkout: str, worktree: str) -> None:
         self.checkout, self.worktree = Path(checkout), Path(worktree)
@@ -24,7 +24,7 @@ class Relocation:
         return os.fsdecode(self._replace(os.fsencode(value)))
 
     def text(self, content: bytes) -> bytes:
-        """A file's content. That of a binary file stays as it is, since a longer path would break it."""
+        """Rewrites a file's content, unless it is binary, since a longer path would break that."""
         if self._old not in content or b"\0" in content:
             return content
         content = self._replace(content)
@@ -63,7 +63,7 @@ class Relocation:
 
 @functools.lru_cache(128)
 def _links_into(checkout: Path, folder: str, _changed: int) -> dict[str, Path]:
-    """By name. Remembered until the folder changes, since following thousands of links is slow."""
+    """A folder's links into the checkout, by name. Cached until the folder changes, since there are many."""
     targets = {}
     with suppress(OSError), os.scandir(folder) as entries:
         targets = {entry.name: Path(os.path.realpath(entry)) for entry in entries if entry.is_symlink()}

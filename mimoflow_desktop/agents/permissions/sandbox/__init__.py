@@ -70,7 +70,7 @@ def report() -> str:
 
 
 def advice() -> str:
-    """For a system that does not confine fully."""
+    """What the user can do on a system that does not confine fully."""
     if sys.platform == "linux":
         return tr("Install bubblewrap, and allow unprivileged user namespaces.")
     return tr("Approve commands one by one, or by narrow rules such as 'bash:pytest *'.")

@@ -8,7 +8,7 @@ TMP = Path("/tmp")
 
 
 class Plan(Struct, frozen=True):
-    """Paths are real and exist. The rest of the disk is read-only, and a deeper path wins."""
+    """What a command may touch, as real paths that exist. The rest is read-only, and a deeper path wins."""
 
     folder: Path
     temp: Path
@@ -23,6 +23,6 @@ class Plan(Struct, frozen=True):
     substitutes: dict[Path, Path] = {}
 
     def layers(self) -> list[tuple[Path, str]]:
-        """Outermost first. Of two that name one path, the later in this table holds."""
+        """Each path with how it is treated, outermost first. Of two that name one path, the later holds."""
         table = {"read": self.visible, "write": self.writable, "freeze": self.frozen, "hide": self.hidden}
         return sorted({path: how for how, paths in table.items() for path in paths}.items())

@@ -35,7 +35,7 @@ def faults() -> list[str]:
 
 
 def _plan_in(scratch: Path) -> sandbox.Plan:
-    """One with a folder of every kind."""
+    """A plan with a folder of every kind."""
     names = ("work", "work/frozen", "temp", "hidden", "shown")
     work, frozen, temp, hidden, shown = folders = [scratch / name for name in names]
     for folder in folders:

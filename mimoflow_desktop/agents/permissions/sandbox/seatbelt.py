@@ -11,7 +11,7 @@ USER_TEMP_DIR = 65537  # _CS_DARWIN_USER_TEMP_DIR, for which Python has no name
 
 
 def wrapper(plan: Plan) -> list[str]:
-    """The last rule that matches holds. Paths go in as parameters, so that they stay text."""
+    """The `sandbox-exec` command for a plan. Its last matching rule holds, and paths are parameters."""
     rules = [
         "(version 1)(allow default)(deny file-write*)(deny appleevent-send)(deny lsopen)(deny job-creation)",
         "(deny signal)(allow signal (target same-sandbox))",
@@ -42,7 +42,7 @@ def wrapper(plan: Plan) -> list[str]:
 
 
 def temp_folders() -> list[Path]:
-    """The shared ones. macOS's `mktemp` and Apple's tools use the user's, whatever $TMPDIR says."""
+    """The shared temporary folders. Apple's tools and `mktemp` use the user's, whatever $TMPDIR says."""
     folders = [TMP]
     if sys.platform == "darwin" and (users := os.confstr(USER_TEMP_DIR)):
         folders.append(Path(users))

@@ -45,7 +45,7 @@ def package_cache(workdir: WorkDir) -> Path:
 
 
 def variables(workdir: WorkDir) -> dict[str, str]:
-    """Those that point tools at the project's cache, to which it lends the user's downloads."""
+    """The variables that point tools at the project's cache, to which this lends the user's downloads."""
     cache, cargo = package_cache(workdir), _users("CARGO_HOME", ".cargo")
     # Cargo also reads the `.cargo` of each folder above, and would take the same config twice.
     finds_config = cargo.name == ".cargo" and workdir.folder.is_relative_to(cargo.parent.resolve())
@@ -60,7 +60,7 @@ def variables(workdir: WorkDir) -> dict[str, str]:
 
 
 def substitutes(workdir: WorkDir, writable: list[Path]) -> dict[Path, Path]:
-    """pnpm insists on the store that `node_modules` came from, so the project's is shown at that path."""
+    """Shows the project's pnpm store at the path that `node_modules` came from, as pnpm insists."""
     store = _recorded_pnpm_store(workdir)
     if not store or not store.is_dir() or is_within(store.resolve(), [*writable, home(), workdir.project]):
         return {}
@@ -70,7 +70,7 @@ def substitutes(workdir: WorkDir, writable: list[Path]) -> dict[Path, Path]:
 
 
 def _may_use_pnpm(workdir: WorkDir) -> bool:
-    """npm would warn of pnpm's settings at every command."""
+    """Whether to give pnpm's settings, of which npm would warn at every command."""
     names = ("pnpm-lock.yaml", "package-lock.json")
     locks = (
         name for folder in up_to_repository(workdir.folder) for name in names if (folder / name).exists()
@@ -79,7 +79,7 @@ def _may_use_pnpm(workdir: WorkDir) -> bool:
 
 
 def _pnpm(workdir: WorkDir, cache: Path) -> dict[str, str]:
-    """Left to itself it would put a store among the work. Hard links would let worktrees share edits."""
+    """Variables that keep pnpm's store out of the work, and forbid hard links, which would share edits."""
     store = _recorded_pnpm_store(workdir) or cache / "pnpm-store"
     settings = {"store_dir": str(store), "package_import_method": "clone-or-copy"}
     return {f"{tool}_config_{name}": value for tool in ("npm", "pnpm") for name, value in settings.items()}

@@ -60,7 +60,7 @@ async def run_command(
     one_stream: bool = False,
     is_check: bool = False,
 ) -> CommandResult:
-    """Raises Denied. Without `temp` the command has a temporary folder to itself."""
+    """Runs a command, or raises Denied. Without `temp` it has a temporary folder to itself."""
     command = well_formed(command)
     if "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise Denied(f"A command cannot hold a NUL character or more than {LONGEST_COMMAND:,} bytes.")
@@ -114,7 +114,7 @@ async def run_command(
 async def permit_command(
     command: str, workdir: WorkDir, context: ToolContext, outside_sandbox: bool = False
 ) -> bool:
-    """Raises Denied. Returns whether the command is to run in a sandbox."""
+    """Gets permission for a command, or raises Denied. Returns whether it is to run in a sandbox."""
     if outside_sandbox and workdir.read_only:
         raise Denied("A read-only agent cannot run a command outside the sandbox.")
     means, _ = await asyncio.to_thread(sandbox.detect)

@@ -58,7 +58,7 @@ async def survey_for(workdir: WorkDir, context: ToolContext) -> Survey:
 
 
 def _survey(workdir: WorkDir) -> tuple[Survey, list[Path]]:
-    """With what is directly inside the credential stores, since a rule may name just that."""
+    """Surveys the disk. Also gives what is directly inside the credential stores, which a rule may name."""
     found, stores = Survey(), paths.credential_stores()
     for entry in islice(_entries([workdir.root, _top(workdir), *workdir.readable]), SURVEY_ENTRIES):
         if entry.name == ".git":
@@ -134,7 +134,7 @@ def plan_for(workdir: WorkDir, found: Survey, temp: Path, added: list[str], netw
 
 
 def undo_redirects(found: Survey, workdir: WorkDir) -> None:
-    """A `commondir` file sends git elsewhere for hooks and config, and no mount can forbid a new name."""
+    """Removes any `commondir` file that a command made, which would send git elsewhere for its settings."""
     for git in found.repositories:
         if workdir.worktree and git.parent == Path(workdir.worktree.directory) and confines_fully():
             continue  # the file is ours, and frozen
@@ -163,7 +163,7 @@ def _top(workdir: WorkDir) -> Path:
 
 
 def _needed_from_tmp(workdir: WorkDir) -> list[Path]:
-    """A command has a /tmp of its own, and would miss the git folders and programs in the real one."""
+    """The git folders and programs in the real /tmp, which a command with its own /tmp would miss."""
     gits = [folder for folder in paths.git_folders(_top(workdir)) if (folder / "HEAD").is_file()]
     programs = [Path(folder.removesuffix("/bin")) for folder in os.get_exec_path()]
     return gits + [folder for folder in programs if TMP in folder.parents and TMP in folder.resolve().parents]

@@ -24,12 +24,12 @@ READ_CHARS = 200_000  # of the end of the output
 
 
 def may_have_failed(command: str, code: int) -> bool:
-    """`npm install | tail` exits with 0 either way, while `cat` may print any message and be well."""
+    """Whether to look for an obstacle. `npm install | tail` exits with 0 anyway; `cat` may print anything."""
     return code != 0 or bool(MASKS_FAILURE.search(command) and not PRINTS_FILES.search(command))
 
 
 def explain(output: str, *, network: bool, hidden: dict[str, bool]) -> str:
-    """For the model and for people. Empty if the output shows no such cause.
+    """What of the sandbox made a command fail, for the model and for people. Empty if nothing shows.
 
     `hidden` has each hidden file as rules name it, and whether the user had it copied for commands to use.
     """

@@ -71,7 +71,7 @@ def _writable_copies(worktree: Worktree) -> dict[Path, Path]:
 
 
 def reset_settings(workdir: WorkDir) -> None:
-    """Before a command leaves the sandbox, where it would run the hooks that confined ones wrote."""
+    """Puts back the settings and hooks that confined commands could write, before one leaves the sandbox."""
     if workdir.worktree:
         try:
             folder.register(workdir.worktree)
