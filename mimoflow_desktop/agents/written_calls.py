@@ -15,7 +15,7 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.S)
 
 def is_written_call(text: str, tools: Sequence[ToolSpec]) -> bool:
     """Whether `text` tries to call one of `tools`. Markup that is quoted as code does not count."""
-    if not tools:
+    if not tools or not ('"name"' in text or re.search(_OPENING, text)):  # most replies have neither
         return False
     name = "|".join(re.escape(tool.name) for tool in tools)
     bare_json = rf'\s*(```\w*\s*)?\{{\s*"name":\s*"({name})",\s*"(arguments|parameters)":'
