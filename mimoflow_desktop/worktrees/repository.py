@@ -81,7 +81,7 @@ def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
             _copy(hook, folder / ".git/hooks" / hook.name)
 
 
-def make_sandbox_view(folder: Path) -> None:
+def make_sandbox_view(folder: Path, commit: str) -> None:
     """Makes a folder in `.git` that has a copy of the settings, and links to everything else.
 
     A git that is given it as its common folder works on the same repository, but with those settings.
@@ -89,6 +89,7 @@ def make_sandbox_view(folder: Path) -> None:
     git = folder / ".git"
     erase(git / SANDBOX_VIEW)
     write_file(folder, f"{SANDBOX_VIEW}/config", (git / "config").read_bytes())
+    write_file(folder, f"{SANDBOX_VIEW}/HEAD", lines([commit]))  # only `git fsck` looks for it
     for name in (*_SHARED_FOLDERS, "packed-refs", "shallow"):
         (git / SANDBOX_VIEW / name).symlink_to(Path("..", name))
         if name in _SHARED_FOLDERS and not os.path.lexists(git / name):

@@ -160,10 +160,12 @@ def test_what_a_command_installs_in_a_worktree_never_reaches_a_persons_git(bench
     hook = f"{top}/.git/hooks/commit-msg"
     install = f"git config a.b c && echo 'echo hooked > $1' > {hook} && chmod +x {hook}"
     assert not bench.sh(install, **place).code
-    work = "touch x && git stash -uq && git commit -qm mine --allow-empty && git gc -q && git config a.b"
-    assert bench.sh(work, **place).stdout == "c\n"
+    work = "touch x && git stash -uq && git commit -qm mine --allow-empty && git gc -q && git fsck >&2"
+    assert bench.sh(f"{work} && git config a.b", **place).stdout == "c\n"
     for command in ("echo >> .git/config", "rm .git/commondir", "mv .git/hooks .git/old", "mv .git old"):
         assert bench.sh(f"cd {top} && {command}", **place).code, command
+    seen = (bench.sh(f"cat {top}/.git/commondir", **place).stdout, Path(top, ".git/commondir").read_text())
+    assert all(path.startswith("./") for path in seen)  # or libgit2 finds no repository
     bench.git("-C", top, "commit", "-qm", "by hand", "--allow-empty")
     assert bench.git("-C", top, "log", "-2", "--format=%s") == "by hand\nhooked"
     assert bench.git("-C", top, "stash", "list") and "a.b" not in bench.git("-C", top, "config", "-l")

@@ -53,7 +53,8 @@ def freeze_settings(workdir: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
     git = Path(worktree.directory, ".git")
     with _freezing:
         # This file could send git elsewhere for its settings, and only what exists can be frozen.
-        repository.write_file(git.parent, "commondir", b".\n")
+        # libgit2 reads a path in it as relative only if it starts with "./".
+        repository.write_file(git.parent, "commondir", b"./\n")
         copies = _writable_copies(worktree) if sandbox.detect()[0] == "bubblewrap" else {}
     frozen = [git / name for name in ("commondir", "config", "hooks")]
     return replace(plan, frozen=plan.frozen + frozen, substitutes=plan.substitutes | copies)
@@ -65,8 +66,8 @@ def _writable_copies(worktree: Worktree) -> dict[Path, Path]:
     if not (copies / "commondir").exists() or not (git / repository.SANDBOX_VIEW / "config").is_file():
         erase(copies)
         shutil.copytree(git / "hooks", copies / "hooks", symlinks=True)
-        repository.make_sandbox_view(git.parent)
-        (copies / "commondir").write_text(f"{repository.SANDBOX_VIEW}\n")
+        repository.make_sandbox_view(git.parent, worktree.base)
+        (copies / "commondir").write_text(f"./{repository.SANDBOX_VIEW}\n")
     return {git / name: copies / name for name in ("commondir", "hooks")}
 
 
