@@ -14,7 +14,8 @@ PATTERNS = "info/sparse-checkout"
 
 def patterns_of(checkout: Path) -> Path | None:
     """The file of patterns, if the user's checkout is sparse."""
-    if not (checkout / ".git").exists():
+    own = checkout / ".git"  # a file, if the checkout is a linked worktree or a submodule
+    if not (own.is_file() or (own / PATTERNS).is_file()):
         return None
     if not Git(str(checkout)).is_set("core.sparseCheckout"):
         return None

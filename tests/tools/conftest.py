@@ -82,6 +82,9 @@ class Bench:
         self.changes.append(beyond_root)
         self.on_change()
 
+    def command_slot(self, command):
+        return contextlib.nullcontext()
+
     def output(self, piece):
         self.pieces.append(piece)
 

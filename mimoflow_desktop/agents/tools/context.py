@@ -1,7 +1,7 @@
 """What a tool may ask of the run that it works for, and how a tool fails."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Protocol
 
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
@@ -26,6 +26,9 @@ class ToolContext(Protocol):
 
         A tool that does nothing but change `files` names them, so that its outcome is known after a crash.
         """
+
+    def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
+        """Wraps a command that is permitted. It waits until the machine has room for one more."""
 
     def output(self, piece: str) -> None:
         """A running command's output, for whoever is watching."""

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 
 from msgspec.structs import replace
 
@@ -66,6 +66,9 @@ class CallToolContext:
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
+
+    def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
+        return self.call.holding(self.run.resources.command_slots, command)
 
     def output(self, piece: str) -> None:
         if self.call.draft:

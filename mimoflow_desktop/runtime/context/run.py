@@ -32,14 +32,15 @@ class RunContext:
         self.replay = Replay(recorder.journal, recorder.add, started.epoch_ms, started.seed)
         self.gate = PauseGate(recorder)
         self.cap = SpendingCap(self.limits, recorder.view.known_cost, recorder.view.unpriced_tokens)
-        self.agent_slots, self.command_slots = Slots(self.limits.concurrency), Slots(self.limits.concurrency)
+        self.agent_slots = Slots(self.limits.concurrency)
+        self.call_slots = Slots(self.limits.concurrency)  # for a script's own `sh` and web calls
         self.skipped_ms = 0  # how far a dry run's timers have put its clock ahead
         self._memo: dict[Hashable, Any] = {}
 
     def adjust(self, options: RunOptions) -> None:
         """Takes new limits or permissions."""
         self.limits, self.options = self.resources.settings.limits.but(options.limits), options
-        for slots in (self.agent_slots, self.command_slots):
+        for slots in (self.agent_slots, self.call_slots):
             slots.resize(self.limits.concurrency)
         self.cap.adjust(self.limits)
         self.recorder.add(OptionsChanged(options))

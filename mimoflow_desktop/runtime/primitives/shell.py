@@ -23,7 +23,7 @@ async def run_sh(call: CallContext) -> CallFinished:
     limit = "timeoutMs" if options.timeout_ms else "limits.command_seconds"
     call.changes &= not (options.read_only or options.check)
     context = ScriptToolContext(call)
-    async with call.holding(run.command_slots), run.state(RunWorktrees).enter(call, options) as workplace:
+    async with call.holding(run.call_slots), run.state(RunWorktrees).enter(call, options) as workplace:
         await permit_command(command, workplace.workdir, context)
         async with AsyncExitStack() as stack:
             if options.check:

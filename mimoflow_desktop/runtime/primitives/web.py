@@ -16,7 +16,7 @@ async def use_web(call: CallContext) -> CallFinished:
     """Raises Refused, or NeedsPerson while search is down."""
     run, kind, folder, context = call.run, call.request.kind, call.scope.folder, CallToolContext(call)
     workdir = WorkDir(run.workspace, folder, folder, read_only=True)
-    async with call.holding(run.command_slots):
+    async with call.holding(run.call_slots):
         toolbox = await run.resources.tools.toolbox(workdir, [kind], run.limits, context)
         try:
             if kind == "webfetch":

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
@@ -103,6 +103,9 @@ class _CheckContext:
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
+
+    def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
 
     def output(self, piece: str) -> None:
         pass

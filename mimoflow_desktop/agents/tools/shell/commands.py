@@ -66,49 +66,52 @@ async def run_command(
         raise Denied(f"A command cannot hold a NUL character or more than {LONGEST_COMMAND:,} bytes.")
     sandboxed = await permit_command(command, workdir, context, outside_sandbox)
     await worktree_environment.prepare(workdir, context, sandboxed=sandboxed)
-    folder = temp or TempFolder()
-    found = confinement.Survey()
-    try:
-        if sandboxed:
-            found = await confinement.survey_for(workdir, context)
-        added, network = settings.tools.writable, context.allows(WHOLE_NETWORK)
-        leaves_sandbox = not sandboxed and sandbox.detect()[0] != "none" and not context.allows(NO_SANDBOX)
-
-        def prepare() -> tuple[list[str], dict[str, str]]:
-            made, wrapper = folder.make(), []
-            env = environment.for_command(workdir, made, settings, sandboxed=sandboxed)
-            env = python_tools.adjusted(env, command, workdir, network=network or not sandboxed)
+    async with context.command_slot(command):
+        folder = temp or TempFolder()
+        found = confinement.Survey()
+        try:
             if sandboxed:
-                plan = confinement.plan_for(workdir, found, made, added, network)
-                wrapper = sandbox.wrapper(worktree_environment.replace_checkout(workdir, plan))
-                worktree_git.pass_over(workdir, found.secrets, wrapper, env)
-            elif leaves_sandbox:
-                worktree_git.reset_settings(workdir)
-            text = (
-                python_tools.unconfined_check(command, workdir, env)
-                if is_check and not sandboxed
-                else command
+                found = await confinement.survey_for(workdir, context)
+            added, network = settings.tools.writable, context.allows(WHOLE_NETWORK)
+            leaves_sandbox = (
+                not sandboxed and sandbox.detect()[0] != "none" and not context.allows(NO_SANDBOX)
             )
-            return [*wrapper, environment.shell(), "-c", text], env
 
-        argv, env = await cancellable(prepare)
-        await context.before_change(beyond_root=not sandboxed or (bool(added) and not workdir.read_only))
-        done = await _execute(argv, env, workdir.folder, context.output, timeout_seconds, one_stream)
+            def prepare() -> tuple[list[str], dict[str, str]]:
+                made, wrapper = folder.make(), []
+                env = environment.for_command(workdir, made, settings, sandboxed=sandboxed)
+                env = python_tools.adjusted(env, command, workdir, network=network or not sandboxed)
+                if sandboxed:
+                    plan = confinement.plan_for(workdir, found, made, added, network)
+                    wrapper = sandbox.wrapper(worktree_environment.replace_checkout(workdir, plan))
+                    worktree_git.pass_over(workdir, found.secrets, wrapper, env)
+                elif leaves_sandbox:
+                    worktree_git.reset_settings(workdir)
+                text = (
+                    python_tools.unconfined_check(command, workdir, env)
+                    if is_check and not sandboxed
+                    else command
+                )
+                return [*wrapper, environment.shell(), "-c", text], env
 
-        def finish() -> CommandResult:
-            obstacle = ""
-            if sandboxed:
-                confinement.note_written(found, workdir, command)
-                obstacle = _obstacle(command, done, workdir, found, network)
-            left_behind = copies.left_behind(workdir.worktree) if done.code and workdir.worktree else ""
-            notes = "".join(f"\n[{note}]\n" for note in (left_behind, obstacle) if note)
-            return replace(done, stderr=done.stderr + notes, obstacle=obstacle)
+            argv, env = await cancellable(prepare)
+            await context.before_change(beyond_root=not sandboxed or (bool(added) and not workdir.read_only))
+            done = await _execute(argv, env, workdir.folder, context.output, timeout_seconds, one_stream)
 
-        return await asyncio.to_thread(finish)
-    finally:
-        confinement.undo_redirects(found, workdir)
-        if temp is None:
-            await folder.remove()
+            def finish() -> CommandResult:
+                obstacle = ""
+                if sandboxed:
+                    confinement.note_written(found, workdir, command)
+                    obstacle = _obstacle(command, done, workdir, found, network)
+                left_behind = copies.left_behind(workdir.worktree) if done.code and workdir.worktree else ""
+                notes = "".join(f"\n[{note}]\n" for note in (left_behind, obstacle) if note)
+                return replace(done, stderr=done.stderr + notes, obstacle=obstacle)
+
+            return await asyncio.to_thread(finish)
+        finally:
+            confinement.undo_redirects(found, workdir)
+            if temp is None:
+                await folder.remove()
 
 
 async def permit_command(
