@@ -19,6 +19,7 @@ Reason = Literal[
 ]
 Mark = Literal["schema", "worktree", "read-only", "check"]
 AGENT_KINDS = ("agent", "skill")
+LAST_RUN = "last"  # for `RunOptions.reuse`: the workflow's latest run in the same workspace
 
 
 class RunOptions(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +27,9 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
 
     model: str = ""
     model_chosen: bool = False  # by the user, so it outranks a script's `meta.model`
+    phase_models: dict[str, str] = {}  # by the phase's title; each outranks the models that a script names
+    effort: str = ""  # for agents that name none
+    reuse: str = ""  # an earlier run whose answers it may take: its id, or `LAST_RUN`
     allow: list[str] = []
     limits: dict[str, float] = {}
     budget_tokens: int | None = None
@@ -185,6 +189,13 @@ class UsageBilled(CallEvent, tag="Billed"):
     usage: Usage
 
 
+class AnswerReused(CallEvent, tag="Reused"):
+    """The agent's conversation, and so its answer, is a copy from an earlier run, where it cost `saved`."""
+
+    run: str
+    saved: Usage
+
+
 class WorktreeAssigned(CallEvent, tag="Placed"):
     """The call has a new worktree of its own."""
 
@@ -211,6 +222,7 @@ class CallFinished(CallEvent, tag="Finished"):
     summary: str = ""
     wrote: str = ""
     worktree: Json = None  # `{branch, directory, changed}`, where the call left changed work
+    fingerprint: str = ""  # of what an agent started with, if one model alone gave its answer
     body: Json = None  # the value
 
 
@@ -232,6 +244,7 @@ Event = (
     | MessageRecorded
     | UserMessageQueued
     | UsageBilled
+    | AnswerReused
     | WorktreeAssigned
     | ChangeStarted
     | CallAbandoned
@@ -267,6 +280,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     problems: int = 0  # failed agents and children, refused tools, errors that the script outlived
     asking: int = 0  # calls that wait for a person
     usage: Usage = Usage()
+    saved: Usage = Usage()  # what the answers taken from an earlier run had cost there
     day: float = 0.0  # the local midnight before its latest spending
     day_usage: Usage = Usage()  # since then, with the cost of the models whose price is known
     error: str | None = None

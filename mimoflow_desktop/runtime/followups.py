@@ -97,7 +97,7 @@ async def ask_agent(service: Service, entry: WorktreeEntry, text: str) -> RunVie
         )
     source = _source(agent_options | ({"check": check} if must_pass else {}), background, check)
     script = await asyncio.to_thread(read_script, source, "", service.settings.limits)
-    options = replace(options, allow=allow, budget_tokens=None, tag="")
+    options = replace(options, allow=allow, budget_tokens=None, tag="", phase_models={}, reuse="")
     options = replace(
         options, follows=worktree.id, follows_tip=change.tip, parent=origin.id if origin else ""
     )

@@ -27,6 +27,7 @@ class Scope:
     folder: Path
     model: str
     slots: tuple[Slots, ...] = ()  # from `maxConcurrentAgents`, innermost first
+    phase_model: str = ""  # the one that the user chose for the phase that it is in
 
 
 @dataclass

@@ -23,6 +23,7 @@ from mimoflow_desktop.core.values import Json, parse_json
 from mimoflow_desktop.runtime.context.call import Scope
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext, rules_of
+from mimoflow_desktop.runtime.engine.choices import require_phases, with_phase_models, with_run_to_reuse
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.scripts import RunningScript
 from mimoflow_desktop.runtime.engine.workspace import existing_folder, head_of, inode_of
@@ -55,6 +56,8 @@ async def first_pass(
     workspace = await asyncio.to_thread(existing_folder, workspace)
     args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
     options = msgspec.structs.replace(options, model_chosen=bool(options.model))
+    require_phases(script, options)
+    options = await with_run_to_reuse(resources.store.runs, options, script.meta.name, workspace)
     root, options = await start_script(resources, stack, script, workspace, options, dry)
     started = started_event(script, workspace, args, options)
     started.head, started.dry = await cancellable(head_of, workspace), dry
@@ -138,6 +141,7 @@ async def start_script(
         running_script(script, resources.settings.limits.but(options.limits))
     )
     options = await checked_options(resources, script, workspace, options, dry)
+    options = await with_phase_models(resources, options, dry)
     return RunningScript(Scope(0, script, workspace, options.model), process, closer), options
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
@@ -148,6 +148,7 @@ class Scripts:
             issued.label = one_line(as_text(name), 200 if options.get("label") else 60)
             issued.agent_type = one_line(as_text(options.get("agentType") or ""))
             issued.phase = as_text(options.get("phase") or frame.phase)
+            scope = self._in_phase(scope, issued.phase)
             issued.model, issued.marks = model_for(run, scope, options.get("model")), marks_of(options)
         # An agent's prompt is kept once, in its conversation, and a file's content in the file.
         issued.body = {
@@ -159,8 +160,13 @@ class Scripts:
         self.calls[record.id] = CallContext(run, record, request, scope, label, issued.model, changes)
         return self.calls[record.id]
 
+    def _in_phase(self, scope: Scope, phase: str) -> Scope:
+        """Models are chosen for the root's phases. A child workflow belongs to the phase that calls it."""
+        chosen = "" if scope.number else self.run.options.phase_models.get(phase)
+        return replace(scope, phase_model=chosen) if chosen else scope
+
     async def _start_child(self, parent: RunningScript, request: Call, phase: str) -> None:
-        run, above = self.run, parent.scope
+        run, above = self.run, self._in_phase(parent.scope, phase)
         self._numbered += 1
         name = one_line(as_text(request.args.get("ref")), 60)  # until its script has been read
         started = ChildStarted(self._numbered, above.number, phase, name, request.line)
@@ -187,9 +193,8 @@ class Scripts:
         run.recorder.add(started)
         model = above.model if run.options.model_chosen else model_for(run, above, script.meta.model)
         slots = (Slots(width), *above.slots) if width else above.slots
-        child = RunningScript(
-            Scope(started.script, script, folder, model, slots), process, closer, (parent, request)
-        )
+        scope = Scope(started.script, script, folder, model, slots, above.phase_model)
+        child = RunningScript(scope, process, closer, (parent, request))
         self._frames[started.script] = child
         parent.open[request.id] = (request, child)
         await self._start(child, args)

@@ -48,8 +48,11 @@ class AgentRecorder:
         self._unanswered: dict[str, ToolCall] = {}
         self._obstacles: set[str] = set()  # its card names each once
 
-    async def open(self, briefing: Briefing, task: Prompt) -> Briefing:
-        """Starts the conversation, or takes up the stored one with the very briefing it had."""
+    async def open(self, briefing: Briefing, task: Prompt, reused: Sequence[Message] = ()) -> Briefing:
+        """Starts the conversation, or takes up the stored one with the very briefing it had.
+
+        `reused` is a whole conversation from an earlier run, which then stands in place of the task.
+        """
         run, record, recorder = self._run, self._call.record, self._run.recorder
         if record.briefing:
             await recorder.commit()
@@ -58,7 +61,7 @@ class AgentRecorder:
             )[1]
             self._unanswered = _unanswered_calls(self.messages)
             return recorder.journal.briefings[record.briefing]
-        earlier: list[Message] = []
+        earlier = list(reused)
         if self.workplace.inherits:
             known, earlier = await asyncio.to_thread(
                 stored_attempt, run.resources.store.runs, *self.workplace.inherits, briefing=True
@@ -69,9 +72,13 @@ class AgentRecorder:
             AgentBriefed(record.id, digest, None if digest in recorder.journal.briefings else briefing)
         )
         for message in earlier:  # paid for in another run, so they carry no usage here
-            recorder.add(MessageRecorded(record.id, body=message))
+            event = MessageRecorded(record.id, body=message)
+            if reused and isinstance(message, Reply):
+                event.turn, event.calls = True, _tool_calls(message)
+            recorder.add(event)
         self.messages += earlier
-        self._add(Prompt(prompts.FROM_PERSON.format(text=task.text), "person") if earlier else task)
+        if not reused:
+            self._add(Prompt(prompts.FROM_PERSON.format(text=task.text), "person") if earlier else task)
         return recorder.journal.briefings[digest]
 
     async def save(self, message: Message) -> None:
@@ -86,7 +93,7 @@ class AgentRecorder:
         match message:
             case Reply():
                 event.usage, event.turn = message.usage, True
-                event.calls = sum(call.name != TOOL for call in message.calls)
+                event.calls = _tool_calls(message)
                 self._unanswered = {call.id: call for call in message.calls}
             case ToolResult():
                 answered = self._unanswered.pop(message.call_id, None)
@@ -199,6 +206,10 @@ class AgentRecorder:
         ):
             await self.workplace.worktree.keep_earlier_leftovers()
         return None if outcome.passed else (self._check, outcome.output)
+
+
+def _tool_calls(reply: Reply) -> int:
+    return sum(call.name != TOOL for call in reply.calls)
 
 
 def _unanswered_calls(messages: list[Message]) -> dict[str, ToolCall]:

@@ -21,6 +21,7 @@ from mimoflow_desktop.agents.outside.start import open_session
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.structured import Output
+from mimoflow_desktop.agents.tools.builtin.today import TODAY, with_today_tool
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
@@ -36,6 +37,7 @@ from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.agent_recorder import AgentRecorder
 from mimoflow_desktop.runtime.primitives.options import AgentOptions, read_options
+from mimoflow_desktop.runtime.primitives.reuse import EarlierAnswer, EarlierRun, fingerprint
 from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees, dry_reference
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS
 from mimoflow_desktop.store.database import StoreError
@@ -51,7 +53,9 @@ class BudgetSpent(AgentFailed):
 
 
 def model_for(run: RunContext, scope: Scope, wanted: Json) -> str:
-    """The full name of the model that a script asks for, or else that of its workflow's."""
+    """The full name of the model chosen for the phase, or that the script asks for, or its workflow's."""
+    if scope.phase_model:
+        return scope.phase_model
     if not wanted or wanted == "inherit":
         return scope.model
     name = run.resources.models.resolve(as_text(wanted))
@@ -169,10 +173,14 @@ async def _attempt(call: CallContext, options: AgentOptions, kind: AgentType, ta
             run.note_once(tr("There is no tool named {name}, so agents go without it.", name=name))
         for problem in toolbox.problems:
             run.note_once(problem)
-        briefing, limits = await recorder.open(briefing, Prompt(task)), run.limits
+        effort, earlier = options.effort or run.options.effort or None, None
+        if run.options.reuse and not outside:
+            briefing, earlier = await _try_to_reuse(call, toolbox, model.name, effort, briefing, task)
+        briefing = await recorder.open(briefing, Prompt(task), earlier.messages if earlier else ())
+        limits = run.limits
         if options.stall_ms:
             limits = msgspec.structs.replace(limits, stall_seconds=options.stall_ms / 1000)
-        agent = Agent(model, toolbox, briefing, recorder.messages, output, options.effort, limits, recorder)
+        agent = Agent(model, toolbox, briefing, recorder.messages, output, effort, limits, recorder)
         if outside:  # it tells its cost late, so its whole work is reserved as one request
             async with recorder.reserve(OUTSIDE_WORK[outside.priced]) as reserved:
                 run.checkpoint(spending=True)
@@ -181,7 +189,24 @@ async def _attempt(call: CallContext, options: AgentOptions, kind: AgentType, ta
         else:
             value = await _work(call, agent, options)
         workplace.summary = as_text(value, indent=2)
-        return agent_finished(call.id, value)
+        finished, messages = agent_finished(call.id, value), recorder.messages
+        if not outside and all(each.model == model.name for each in messages if isinstance(each, Reply)):
+            finished.fingerprint = fingerprint(model.name, effort, briefing, messages[0])
+    if earlier and len(messages) == len(earlier.messages):  # or a failed check or a person had it go on
+        earlier.record_as_used(call)
+    return finished
+
+
+async def _try_to_reuse(
+    call: CallContext, toolbox: Toolbox, model: str, effort: str | None, dated: Briefing, task: str
+) -> tuple[Briefing, EarlierAnswer | None]:
+    """The briefing to start with, and the earlier run's answer if that holds."""
+    own = dated
+    if toolbox.specs:  # an agent that is to have no tools keeps the date in its briefing
+        own, toolbox.tools[TODAY.spec.name] = with_today_tool(dated), TODAY
+    briefings = {fingerprint(model, effort, each, Prompt(task)): each for each in (own, dated)}
+    earlier = await call.run.state(EarlierRun).answer_for(call, briefings, toolbox)
+    return earlier.briefing if earlier else own, earlier
 
 
 async def _wait_for_turn(call: CallContext, model: Model | OutsideModel) -> None:

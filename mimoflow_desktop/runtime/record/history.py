@@ -141,15 +141,7 @@ class History:
 
     async def find(self, start: str) -> str:
         """The id of the one run whose id starts so."""
-        start = start.strip().lower()
-        found = await asyncio.to_thread(self._store.summaries, prefix=start, limit=2) if start else []
-        if not found:
-            raise _no_run(start)
-        if len(found) > 1:
-            raise Refused(
-                tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.", start=start)
-            )
-        return found[0].id
+        return await asyncio.to_thread(find_run, self._store, start)
 
     async def view(self, run_id: str) -> RunView:
         """There is one view of a run in a process, kept current for as long as anyone holds it."""
@@ -240,6 +232,18 @@ def stored_attempt(
     others = store.read(run_id, bodies=[AgentBriefed]) if briefing else []
     found = (e.body for e in others if isinstance(e, AgentBriefed) and e.digest == digest and e.body)
     return next(found, None), conversation.attempts[-1].messages
+
+
+def find_run(store: RunStore, start: str) -> str:
+    """The id of the one run whose id starts so. Blocks."""
+    start = start.strip().lower()
+    found = store.summaries(prefix=start, limit=2) if start else []
+    if not found:
+        raise _no_run(start)
+    if len(found) > 1:
+        text = tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.")
+        raise Refused(text.format(start=start))
+    return found[0].id
 
 
 def _no_run(run_id: str) -> Refused:

@@ -7,7 +7,7 @@ import hashlib
 import heapq
 import random
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 import msgspec
@@ -16,6 +16,7 @@ from mimoflow_desktop.core.conversation import Briefing
 from mimoflow_desktop.core.events import (
     AGENT_KINDS,
     AgentBriefed,
+    AnswerReused,
     CallEvent,
     CallFinished,
     CallIssued,
@@ -81,9 +82,11 @@ class CallRecord:
 class Journal:
     """Every record of a run, folded from its events."""
 
-    def __init__(self) -> None:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
         self.records: dict[int, CallRecord] = {}
         self.briefings: dict[str, Briefing] = {}
+        for event in events:
+            self.apply(event)
 
     def apply(self, event: Event) -> None:
         if isinstance(event, CallIssued) and event.call not in self.records:
@@ -101,6 +104,8 @@ class Journal:
                 record.began = True
             case MessageRecorded(usage=usage) | UsageBilled(usage=usage) if usage:
                 record.tokens += usage.output
+            case AnswerReused():
+                record.tokens += event.saved.output
             case UserMessageQueued():
                 record.notes.append(event.text)
             case MessageRecorded(heard=True):

@@ -26,7 +26,8 @@ class AgentNode:
     agent_type: str = ""
     marks: list[Mark] = field(default_factory=list)
     status: NodeStatus = "queued"
-    reused: bool = False
+    reused: bool = False  # from an earlier pass, or an earlier run
+    reused_from: str = ""  # that run
     attempt: int = 1
     usage: Usage = NOTHING  # of all attempts
     attempt_usage: Usage = NOTHING

@@ -75,6 +75,7 @@ def _head(run: ev.RunSummary, result: Json, left: list[WorktreeEntry]) -> dict[s
         "workspace": run.workspace,
         "createdAt": int(run.created * 1000),
         "usage": _usage(run.usage),
+        "saved": _usage(run.saved),
         "worktrees": [
             {"id": each.id, "branch": each.branch, "directory": each.directory} for each in worktrees
         ],
@@ -109,6 +110,7 @@ def _node(node: Node) -> dict[str, Json]:
             "line": node.line,
             "model": node.model,
             "reused": node.reused,
+            "reusedFrom": node.reused_from or None,
             "turns": node.turns,
             "tools": node.tools,
             "usage": _usage(node.usage),

@@ -45,6 +45,8 @@ class RunView:
         self.files: list[str] = []  # that it wrote in the workspace, not counting commands
         self._files: set[str] = set()
         self.usage = Usage()
+        self.saved = Usage()  # by taking answers from an earlier run
+        self._savings: dict[int, Usage] = {}  # the same, by call
         self.known_cost, self.unpriced_tokens = 0.0, 0
         self.agents: dict[int, AgentNode] = {}  # by call, also those of earlier passes
         self._earlier_seconds = self._day = self._day_end = 0.0
@@ -95,6 +97,7 @@ class RunView:
             problems=self.problems,
             asking=len(self._asking),
             usage=self.usage,
+            saved=self.saved,
             day=self._day,
             day_usage=self._day_usage,
             error=ended.error if ended else None,
@@ -214,15 +217,21 @@ class RunView:
                 agent.wait = event.wait
             case ev.UsageBilled():
                 self._bill(agent, event.usage)
+            case ev.AnswerReused():
+                self.reused, self.saved = self.reused + 1, self.saved + event.saved
+                agent.reused, agent.reused_from = True, event.run
+                self._savings[agent.call] = event.saved
             case ev.WorktreeAssigned():
                 agent.worktree = event.worktree
             case ev.CallAbandoned() if agent.status in ("queued", "running"):
                 self._stop(agent)
             case ev.CallReopened():
+                if self._savings.pop(agent.call, None):
+                    self.saved = sum(self._savings.values(), Usage())
                 live = self._shown(agent)
                 self._move(agent, "queued" if live else "stopped")
                 self._do(agent, "queued" if live else "nothing")
-                agent.failure, agent.summary = None, ""
+                agent.failure, agent.summary, agent.reused_from = None, "", ""
                 if not event.keep:
                     agent.attempt, agent.attempt_usage = agent.attempt + 1, Usage()
                     agent.turns = agent.tools = agent.repairs = 0
