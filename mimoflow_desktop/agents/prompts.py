@@ -20,9 +20,12 @@ Never work around a refusal.
 ANSWER_AS_TEXT = (
     "Your last message is the result, and nothing before it is passed on. Make it whole, with no preamble."
 )
-ANSWER_BY_TOOL = "When you are done, call structured_output. Nothing else is passed on."
+ANSWER_BY_TOOL = (
+    "Only what you give to structured_output is passed on. Call it in the same turn as your last edits or "
+    "test run: it is refused if one of them fails."
+)
 
-OUTPUT_TOOL = "Return your final result. Call it once, when the task is done."
+OUTPUT_TOOL = "Return your final result, which ends the task."
 CALL_OUTPUT_TOOL = "You have not returned a result. Finish the task if need be, then call structured_output."
 ANSWER_AS_JSON = "Now give your final result as JSON alone, fitting this schema:\n{schema}"
 EMPTY = "Your reply was empty. Give your whole answer now."
@@ -43,7 +46,7 @@ REPEATING = (
     "or give your final answer and say what is left undone. To wait for something, loop in one command."
 )
 OUTPUT_INVALID = "Not accepted:\n{problems}\nCall structured_output again with the whole corrected result."
-OUTPUT_EARLY = "Not accepted, because another call in this turn failed. Deal with that, then call this again."
+OUTPUT_EARLY = "Not accepted: another call in this turn failed or warned. Deal with that, then call this again."
 CHECK_FAILED = (
     "The check `{command}` failed. Mend the cause, not the check, then give your whole final answer again."
     "\n\n{output}"

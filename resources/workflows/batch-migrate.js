@@ -41,6 +41,7 @@ export const meta = {
 };
 
 const PILOT_FILES = 3;
+const LONGEST_FILE = 50_000; // characters that go into a prompt
 const { text, list, object } = Schema;
 
 const verify = args.verify?.trim();
@@ -56,6 +57,7 @@ phase("Discover");
 const tracked = await trackedFiles();
 const ground = await worktree(); // every change starts from this one
 const base = await Git.head(ground);
+const prefix = await Git.read("rev-parse --show-prefix", ground);
 if (verify) await requireCheck(verify, ground);
 const commitMessage = await Git.messageSchema(ground);
 const named = await findFiles();
@@ -191,10 +193,11 @@ async function migrateAll(paths, change) {
 
 async function migrate(file, change) {
   const reply = await agent(
-    `Make this change in the file ${JSON.stringify(file)}:\n\n${change}\n\n` +
+    `Make this change in one file:\n\n${change}\n\n` +
       "Other agents are making it in the other files, so edit no other file, even one that this breaks. " +
       "Change nothing that the instruction does not call for. If the file needs no change, leave it and " +
-      "say why. Summarise in one sentence, in the language of the instruction.",
+      "say why. Summarise in one sentence, in the language of the instruction.\n\n" +
+      (await fileForPrompt(file)),
     {
       label: file,
       isolation: "worktree",
@@ -212,6 +215,14 @@ async function migrate(file, change) {
   const trouble = others && t("it also changed ") + quote.markdown(others);
   const failsAlone = verify && !(await runCheck(verify, tree)).passed;
   return { file, summary, tree, trouble, failsAlone };
+}
+
+// Handing the text over saves the agent the turn in which it would read it.
+async function fileForPrompt(file) {
+  const name = JSON.stringify(file);
+  const content = await readFile(`${ground.directory}/${prefix}${file}`).catch(() => null);
+  if (content === null || content.length > LONGEST_FILE) return `Yours is the file ${name}: read it first.`;
+  return `Yours is the file ${name}: here is all of it, so you need not read it.${quote.code(`${content}\n`)}`;
 }
 
 // Verify

@@ -64,6 +64,16 @@ const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
 const WRITER = { tools: [...READER.tools, "edit", "write", "bash", "skill"] };
 const { text, boolean, list, object } = Schema;
 const TASK = object({ id: text, description: text, acceptance: text, dependsOn: list(text) });
+const SMALL_CHANGE = object({
+  spec: { ...text, description: "Short Markdown: behaviour, edge cases, what is out of scope" },
+  acceptance: text,
+});
+const ACCOUNT = {
+  ...text,
+  description:
+    "Short Markdown for whoever merges this: what it does, how to use it, and your remaining points. " +
+    "Say nothing about whether tests pass or it is ready.",
+};
 
 unpackArgs("task");
 if (!args.task.trim()) {
@@ -99,6 +109,10 @@ const base = await Git.head(tree);
 const prefix = await Git.read("rev-parse --show-prefix", tree);
 const verify = args.verify?.trim() || (await findCheckCommand());
 if (verify) await requireUsableCheck();
+const testFirst =
+  "Where behaviour changes, first write a test and see it fail, then make it pass. " +
+  "Never weaken a test or its settings. Do not commit." +
+  (verify ? ` The project's check, ${quote.code(verify)}, is run for you afterwards.` : "");
 const earlier = await earlierFeatures();
 const commitMessage = await Git.messageSchema(tree);
 
@@ -109,7 +123,7 @@ if (!args.skip_brainstorm) {
 const feature = nameFeature();
 
 phase("Design");
-const design = await writeDesign();
+const design = result.brainstorm?.done && !feature.amends ? smallDesign() : await writeDesign();
 if (!design) return stop("design-failed", t("The design failed."));
 const tasks = withDistinctIds(design.tasks);
 result.design = { tasks, spec: doc("specs"), plan: doc("plans") };
@@ -139,12 +153,11 @@ if (undone.length || checkFails()) {
   return stop("verify-exhausted", ...notDone, ...checkGaps());
 }
 
-let diff;
 for (let round = 1; ; round++) {
   phase("Review");
-  diff = await diffForReview();
+  const diff = await diffForReview();
   if (!diff && !dry) return stop("merge-failed", t("No code was changed."));
-  result.review = await review(round);
+  result.review = await review(round, diff);
   if (!result.review?.critical.length || round > FIX_ROUNDS) break;
 
   phase("Fix");
@@ -215,17 +228,32 @@ async function earlierFeatures() {
 
 // Brainstorm and Design
 
+// A small change is made here and now, by the agent that has just read the code.
 async function brainstorm() {
   const ideas = await hire(
-    "Study the code that this request touches. Weigh two or three approaches and choose the simplest " +
-      "that fully meets it. Give that approach, and the context a designer needs: files, conventions, " +
-      `and your assumptions. If the request amends one of the earlier features in ${docsDir}/specs ` +
-      `(${earlier.join(", ") || "there are none"}), give its name as amends; else leave that empty.\n\n` +
-      request,
-    { ...READER, label: "Brainstorm", schema: object({ approach: text, context: text, amends: text }) },
+    "Study the code that this request touches, and choose the simplest approach that fully meets it. " +
+      `If it amends one of the earlier features in ${docsDir}/specs ` +
+      `(${earlier.join(", ") || "there are none"}), give that name as amends.\n\n` +
+      "If it amends none and is small (one task, a few files), make the change now and fill in done. " +
+      `${testFirst}\n\nOtherwise change nothing, weigh two or three approaches, and give the context ` +
+      `a designer needs: files, conventions, and your assumptions.\n\n${request}`,
+    {
+      ...WRITER,
+      label: "Brainstorm",
+      schema: object({ approach: text }, { context: text, amends: text, done: SMALL_CHANGE, commitMessage }),
+    },
   );
   if (!ideas) log("The brainstorm failed, so the design starts without it.");
-  return ideas;
+  if (!ideas?.done) await Git.reset(base, tree);
+  return ideas && { context: "", amends: "", ...ideas };
+}
+
+// The design of a change that the brainstorm has already made.
+function smallDesign() {
+  const { approach, done } = result.brainstorm;
+  const task = { id: "1", description: args.task, acceptance: done.acceptance, dependsOn: [], status: "ok" };
+  result.implementHistory.push({ id: task.id, status: task.status });
+  return { spec: done.spec, plan: approach, tasks: [task] };
 }
 
 // An earlier feature's documents are written over only when this amends it.
@@ -326,14 +354,11 @@ async function buildTogether(group, history) {
 
 async function build(task, fork) {
   const start = await Git.head(fork);
-  const projectCheck = verify ? ` The project's check is ${quote.code(verify)}.` : "";
   const reply = await hire(
-    "Do one task of a larger change; other agents do the rest. " +
-      `The design is in ${doc("specs")} and ${doc("plans")}.\n\n` +
-      `Your task: ${task.description}\nDone when: ${task.acceptance}\n\n` +
-      "Where behaviour changes, first write a test and see it fail, then make it pass. " +
-      `Never weaken a test or its settings.${projectCheck} Do not commit. ` +
-      `Set done to false if you could not finish.\n\n${request}`,
+    `Do one task of a larger change; other agents do the rest. ${testFirst} ` +
+      `Set done to false if you could not finish.\n\n${request}\n\n` +
+      `The spec:\n${design.spec}\n\nThe plan:\n${design.plan}\n\n` +
+      `Your task: ${task.description}\nDone when: ${task.acceptance}`,
     {
       ...WRITER,
       cwd: fork,
@@ -400,20 +425,21 @@ async function diffForReview() {
   return `${whole.slice(0, LONGEST_DIFF)}\n[Cut here. Read the rest in the files:]\n${files}`;
 }
 
-function review(round) {
+function review(round, diff) {
+  const findings = { critical: list(text), important: list(text), minor: list(text) };
   const criteria = Markdown.list(tasks.map((task) => task.acceptance));
   return hire(
-    `Review this change, which your working folder already holds, against ${doc("specs")}. First see ` +
+    "Review this change, which your working folder already holds, against its spec. First see " +
       "that each criterion is met, then judge the code. Critical means an unmet criterion, a bug, a " +
       "security hole, or a test that was weakened or proves nothing. Make each finding stand alone, with " +
       "its file. Set readyToMerge only if you would merge it as it is.\n\n" +
-      `The criteria:\n${criteria}\n\n${request}` +
+      `${request}\n\nThe spec:\n${design.spec}\n\nThe criteria:\n${criteria}` +
       quote.code(`${diff}\n`),
     {
       ...READER,
       label: `Review ${round}`,
       schema: object(
-        { critical: list(text), important: list(text), minor: list(text), readyToMerge: boolean },
+        { ...findings, readyToMerge: boolean, ...(args.skip_report ? {} : { account: ACCOUNT }) },
         { commitMessage },
       ),
     },
@@ -440,13 +466,7 @@ function reviewGaps() {
 // Report
 
 async function addReport(verdict) {
-  const account = await hire(
-    "Write a short Markdown account of this change for whoever merges it: what it does, how to use it, " +
-      "and the review's remaining points. Say nothing about whether tests pass or it is ready; that is " +
-      `added for you.\n\n${request}\n\nThe review: ${JSON.stringify(result.review)}` +
-      quote.code(`${diff}\n`),
-    { label: "Report", tools: [] },
-  );
+  const account = result.review?.account ?? null;
   const finalReport = { path: doc("reports"), written: account !== null };
   const summary = `${verdict.summary}\n\n${account ?? t("The report's writer failed.")}`;
   if (account) await writeDoc("reports", `${summary}\n`);

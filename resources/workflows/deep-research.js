@@ -182,12 +182,13 @@ async function investigate({ angle, queries }) {
   }
   const share = Math.ceil(limit.sources / limit.angles);
   const found = await agent(
-    `Research one angle of a question: ${angle}\n\n` +
+    "Research one angle of a question. " +
       `Fetch the most promising of the results below, at least ${share} if they are relevant, and prefer ` +
       "primary sources. Give up to 10 findings, with evidence against as well as for. Each has one claim, " +
       "the page's URL, its date if it shows one, and a sentence that supports the claim, copied exactly " +
       "from the fetched page in its own language. A program looks for that sentence on the page and " +
-      `drops the finding if it is not there.\n\n${briefing}\n\nSearch results:\n${results.join("\n\n")}`,
+      `drops the finding if it is not there.\n\n${briefing}\n\n` +
+      `Your angle: ${angle}\n\nSearch results:\n${results.join("\n\n")}`,
     { label: angle, tools: ["webfetch"], schema: list(FINDING) },
   );
   if (!found) return null;

@@ -243,10 +243,10 @@ async function putToVote(fact, number) {
 function askJuror(fact, doubt, label) {
   return hire(
     "You are a sceptical juror. Try to knock this statement down, with a search or two and the pages " +
-      `you need. Begin with this doubt: ${doubt}\n` +
-      'Vote "support" if it stands, "reject" if you found it false or unsupported, and "abstain" if you ' +
-      "could not check.\n\n" +
-      `Statement: ${fact.statement}\nQuotation: ${fact.quotation}\nFrom: ${fact.source}\n\n${asked}`,
+      'you need. Vote "support" if it stands, "reject" if you found it false or unsupported, and ' +
+      `"abstain" if you could not check.\n\n${asked}\n\n` +
+      `Statement: ${fact.statement}\nQuotation: ${fact.quotation}\nFrom: ${fact.source}\n\n` +
+      `Begin with this doubt: ${doubt}`,
     {
       label,
       model: "lite",

@@ -95,10 +95,10 @@ function distinct(written) {
 
 function readSubsystem(name) {
   return agent(
-    `Read the subsystem "${name}" of the code in the folder "${target}", for a newcomer's architecture ` +
+    `Read one subsystem of the code in the folder "${target}", for a newcomer's architecture ` +
       "map. Give its purpose, its key files as bare paths from your working folder, its entry points, " +
       "the subsystems it depends on, and notes on what would surprise a newcomer. " +
-      `The subsystems are: ${names.join("; ")}.${slant}`,
+      `The subsystems are: ${names.join("; ")}.${slant}\n\nYours is: ${name}`,
     { ...READER, label: name, schema: SUMMARY },
   );
 }

@@ -84,3 +84,15 @@ def test_a_check_that_cannot_pass_costs_nothing(stage, actors):
     view = stage.play(NAME, {"change": "Rename", "verify": "grep own a.txt"}, "failed")
     assert "before any change" in view.ended.error
     assert actors.prompts == stage.in_review(view) == []
+
+
+def test_an_agent_is_given_its_committed_file_last_unless_that_is_long(stage, actors, project):
+    project.write("app/short.txt", "committed\n")
+    project.write("app/long.txt", "line\n" * 20_000)
+    project.commit()
+    project.write("app/short.txt", "uncommitted\n")
+    actors.parts["List"] = gives(["long.txt", "short.txt"])
+    stage.play(NAME, "Rename", folder="app")
+    long, short = (prompt.split("Yours is") for prompt in sorted(actors.asked("Make")))
+    assert long == [short[0], ' the file "long.txt": read it first.']
+    assert "\ncommitted\n" in short[1]
