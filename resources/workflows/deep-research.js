@@ -184,15 +184,23 @@ async function investigate({ angle, queries }) {
   const found = await agent(
     "Research one angle of a question. " +
       `Fetch the most promising of the results below, at least ${share} if they are relevant, and prefer ` +
-      "primary sources. Give up to 10 findings, with evidence against as well as for. Each has one claim, " +
+      "primary sources, PDFs included. List any URL that you could not read as unreadable. " +
+      "Give up to 10 findings, with evidence against as well as for. Each has one claim, " +
       "the page's URL, its date if it shows one, and a sentence that supports the claim, copied exactly " +
       "from the fetched page in its own language. A program looks for that sentence on the page and " +
       `drops the finding if it is not there.\n\n${briefing}\n\n` +
       `Your angle: ${angle}\n\nSearch results:\n${results.join("\n\n")}`,
-    { label: angle, tools: ["webfetch"], schema: list(FINDING) },
+    {
+      label: angle,
+      tools: ["webfetch"],
+      schema: object({ findings: list(FINDING), unreadable: list(text) }),
+    },
   );
   if (!found) return null;
-  return Promise.all(found.map(async (finding) => ({ ...finding, confirmed: await isOnPage(finding) })));
+  // The script tries those too, so that a loss is named with its real cause.
+  const listed = results.join("\n").split("\n");
+  await Promise.all(found.unreadable.filter((url) => listed.includes(url)).map(readPage));
+  return Promise.all(found.findings.map(async (each) => ({ ...each, confirmed: await isOnPage(each) })));
 }
 
 async function search(query) {
@@ -205,22 +213,27 @@ async function search(query) {
 }
 
 async function isOnPage({ url, quotation }) {
-  if (!pages.has(url)) pages.set(url, readPage(url)); // a promise, so that each page is fetched once
-  const isQuoted = await pages.get(url);
+  const isQuoted = await readPage(url);
   return dry || isQuoted(quotation);
 }
 
-async function readPage(url) {
-  const page = await webfetch(url).catch((error) => log(error.message));
-  return quotedIn(page ?? "");
+// Gives a test of whether a quotation is on the page. Each page is fetched once.
+function readPage(url) {
+  const lost = (error) => {
+    addGap(t("This source could not be read: {url} ({why})", { url, why: error.message }));
+    return () => false;
+  };
+  if (!pages.has(url)) pages.set(url, webfetch(url).then(quotedIn, lost));
+  return pages.get(url);
 }
 
 async function keepConfirmed(angle, found) {
   const confirmed = found.filter((finding) => finding.confirmed);
-  const dropped = found.length - confirmed.length;
+  const dropped = found.filter((finding) => !finding.confirmed).map((finding) => finding.url);
   if (!found.length) addGap(t("Nothing was found: {angle}", { angle }));
-  if (dropped) {
-    addGap(t("{angle}: dropped {dropped} whose quotation was not found on its page", { angle, dropped }));
+  if (dropped.length) {
+    const values = { angle, count: dropped.length, urls: [...new Set(dropped)].join(" ") };
+    addGap(t("{angle}: dropped {count} whose quotation was not found on its page: {urls}", values));
   }
   if (!confirmed.length) return;
 

@@ -156,7 +156,9 @@ function pageKey(url) {
 // Extract
 
 async function extract({ url, line }) {
-  const content = await webfetch(url).catch((error) => addGap(error.message));
+  const content = await webfetch(url).catch((error) =>
+    addGap(t("This source could not be read: {url} ({why})", { url, why: error.message })),
+  );
   if (!content) return null;
   if (content.length > MOST.characters) addGap(t("Only the start was read: {url}", { url }));
   const reply = await readPage(url, content.slice(0, MOST.characters));

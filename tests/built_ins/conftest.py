@@ -32,7 +32,7 @@ def web():
             self.send_response(404 if body is None else status)
             self.send_header("Content-Type", "text/plain; charset=utf-8")
             self.end_headers()
-            self.wfile.write((body or "").encode())
+            self.wfile.write(body if isinstance(body, bytes) else (body or "").encode())
 
         def log_message(self, *_):
             pass

@@ -49,8 +49,7 @@ def compose(_site):
         "Study": gives({"approach": "Plain", "context": "Small", "amends": ""}),
         "Design": gives({"spec": "New spec", "plan": "New plan", "tasks": tasks}),
         "Do one": do_one,
-        "Review": gives({"critical": [], "important": [], "minor": [], "readyToMerge": True}),
-        "Write a short": gives("It exports."),
+        "Review": gives({"critical": [], "important": [], "minor": [], "readyToMerge": True, "account": "Ok"}),
     }
     return Job({"task": "Add export", "verify": "date > litter"}, parts)
 
@@ -75,7 +74,7 @@ def deep_research(site):
         "Split": gives([{"angle": "heat", "queries": ["water"]}]),
         "Research": [
             tool("webfetch", url=f"{site}/water"),
-            *gives([finding | {"date": "", "confidence": "high"}]),
+            *gives({"findings": [finding | {"date": "", "confidence": "high"}], "unreadable": []}),
         ],
         "Compare": gives({"deltaAngles": [{"angle": "height", "queries": ["water"]}], "openQuestions": []}),
         "Write a Markdown": gives("It boils [1]."),

@@ -1,5 +1,9 @@
+import re
+
 import pytest
 from built_ins.stage import CRASH, gives, in_turn
+
+from support.documents import locked_pdf, pdf
 
 NAME = "deep-research"
 
@@ -13,6 +17,10 @@ def finding(url, quotation):
     return {"claim": f"Claim: {quotation}", "quotation": quotation, "url": url} | rest
 
 
+def reports(found, unreadable=()):
+    return gives({"findings": found, "unreadable": list(unreadable)})
+
+
 @pytest.fixture(autouse=True)
 def cast(actors, web):
     web.pages["/tides"] = "The **tide** rises [1.5 metres](/unit)\ntwice a day. 潮汐每天涨落两次。"
@@ -21,7 +29,7 @@ def cast(actors, web):
     actors.parts = {
         "Write a research": gives("A brief"),
         "Split": gives(angles("moon")),
-        "Research": [{"tool": "webfetch", "input": {"url": url}}, *gives(found)],
+        "Research": [{"tool": "webfetch", "input": {"url": url}}, *reports(found)],
         "Compare": gives({"deltaAngles": angles("sun"), "openQuestions": []}),
         "Write a Markdown": lambda prompt: gives(("Tides" if "tides?" in prompt else "Waves") + " [1]."),
         "Check": gives([]),
@@ -44,9 +52,9 @@ def test_end_to_end_and_each_question_keeps_its_own_folder(stage, actors, projec
 def test_failed_trimmed_and_invented_work_is_reported(stage, actors, web):
     honest, url = actors.parts["Research"], f"{web.url}/tides"
     invented = [finding(url, "The tide rises 15 metres"), finding(f"{url}2", "twice a day"), finding(url, "")]
-    plays = {"a": honest, "b": CRASH, "c": gives(invented)}
+    plays = {"a": honest, "b": CRASH, "c": reports(invented)}
     actors.parts["Split"] = gives(angles(*"abcd", searches=9))
-    actors.parts["Research"] = lambda prompt: plays[prompt.partition("\n")[0][-1]]
+    actors.parts["Research"] = lambda prompt: plays[re.search("Your angle: (.)", prompt)[1]]
     answer = stage.play(NAME, {"question": "Why tides?", "depth": "quick"}).ended.result["answer"]
     for gap in ("over the limit: d", "The research failed: b", "c: dropped 3"):
         assert gap in answer
@@ -81,3 +89,17 @@ def test_it_needs_no_repository(stage, project):
     folder.mkdir()
     report = stage.play(NAME, "Why tides?", folder=folder).ended.result["report"]
     assert "Tides [1]." in (folder / report).read_text("utf-8")
+
+
+def test_a_pdf_is_a_source_and_each_lost_source_is_named(stage, actors, web):
+    paper = pdf("The tide rises 1.5", "metres twice a day.")
+    web.pages = {"/paper.pdf": paper, "/scan.pdf": pdf(None), "/locked.pdf": locked_pdf()}
+    good, scan, locked = (web.url + path for path in web.pages)
+    found = [finding(url, "The tide rises 1.5 metres twice a day") for url in (good, scan)]
+    actors.parts["Research"] = reports(found, [locked, f"{web.url}/made-up"])
+    result = stage.play(NAME, {"question": "Why tides?", "depth": "quick"}).ended.result
+    assert result["answer"].endswith(f"## Sources\n\n1. <{good}>\n")
+    lost = dict(re.findall(r"could not be read: (\S+) (.*)", result["answer"]))
+    assert lost.keys() == {scan, locked}
+    assert "may be a scan" in lost[scan]
+    assert "password" in lost[locked]

@@ -3,6 +3,8 @@ import re
 import pytest
 from built_ins.stage import CRASH, gives
 
+from support.documents import pdf
+
 NAME = "fact-check"
 
 
@@ -68,3 +70,11 @@ def test_the_source_cap_is_hard_and_goes_by_fit_and_quotations_are_checked(stage
     stats = stage.play(NAME, "Does water boil?").ended.result["stats"]
     assert (stats["sourcesRead"], stats["overBudget"], stats["factsFound"]) == (15, 3, 0)
     assert sorted(path for path in web.requests if re.match(r"/a\d", path)) == ["/a0", "/a1", "/a2"]
+
+
+def test_a_pdf_is_a_source_and_a_lost_source_is_named(stage, actors, web):
+    web.pages = {"/paper.pdf": pdf("Water boils at", "100 degrees."), "/scan.pdf": pdf(None)}
+    actors.parts["Choose"] = gives([{"url": web.url + path, "fit": "high"} for path in web.pages])
+    result = stage.play(NAME, "Does water boil?").ended.result
+    assert [fact["source"] for fact in result["upheld"]] == [f"{web.url}/paper.pdf"]
+    assert f"This source could not be read: {web.url}/scan.pdf" in result["answer"]

@@ -100,9 +100,10 @@ async function requireWorkspace(folder) {
 // Gives a function that says whether a quotation is on this page.
 function quotedIn(page) {
   const SHORTEST_QUOTATION = 8;
-  const pageLetters = lettersOf(page);
+  const PDF_PAGE_HEADING = /^\[Page \d+ of \d+.*\]$/gm; // a sentence may run on across one
+  const pageLetters = lettersOf(page.replace(PDF_PAGE_HEADING, ""));
   return (quotation) => {
-    const letters = lettersOf(quotation);
+    const letters = lettersOf(quotation.replace(PDF_PAGE_HEADING, ""));
     return letters.length >= SHORTEST_QUOTATION && pageLetters.includes(letters);
   };
 }
