@@ -15,6 +15,7 @@ from mimoflow_desktop.agents.models.context_window import can_shrink, tokens
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.files.recovery import OutcomeUnknown, recover_result
+from mimoflow_desktop.agents.tools.files.syntax import SYNTAX_WARNING
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.written_calls import is_written_call
 from mimoflow_desktop.core.conversation import (
@@ -171,7 +172,7 @@ class Agent:
             return ToolResult(call.id, advice, failed=True)
         if not (self.output and self._is_output(call)):
             return await self.toolbox.run(call.id, call.name, arguments, self.host.for_tool(call))
-        if any(isinstance(m, ToolResult) and m.failed for m in self._since_reply()):
+        if any(map(_went_wrong, self._since_reply())):
             return ToolResult(call.id, prompts.OUTPUT_EARLY, failed=True)
         try:
             self.output.from_call(arguments)
@@ -204,6 +205,8 @@ class Agent:
                 if not results[call.id].failed:
                     return self.output.from_call(arguments_of(call))
             unfit = results[offered[-1].id]
+            if _came_early(unfit):
+                return UNSET
             await self._repair(
                 tr("Its result did not fit the schema: {summary}", summary=unfit.summary or unfit.text),
                 None,
@@ -243,9 +246,11 @@ class Agent:
             await self.host.save(Prompt(advice, "repair"))
 
     def _misses(self) -> int:
-        """How many replies have ended the work or offered a result, all of them in vain."""
-        replies = (m for m in _since(self.messages, "task", "person", "check") if isinstance(m, Reply))
-        return sum(not reply.calls or any(map(self._is_output, reply.calls)) for reply in replies)
+        """How many replies have ended the work or offered a result in vain, unless it only came early."""
+        recent = _since(self.messages, "task", "person", "check")
+        replies = (m for m in recent if isinstance(m, Reply))
+        tries = sum(not reply.calls or any(map(self._is_output, reply.calls)) for reply in replies)
+        return tries - sum(map(_came_early, recent))
 
     def _json_request(self) -> str | None:
         return prompts.ANSWER_AS_JSON.format(schema=json.dumps(self.output.schema)) if self.output else None
@@ -278,6 +283,18 @@ def _since(messages: list[Message], *origins: str) -> list[Message]:
     """What followed the last prompt of one of these origins."""
     starts = (at for at, m in enumerate(messages) if isinstance(m, Prompt) and m.origin in origins)
     return messages[max(starts) :]
+
+
+def _went_wrong(message: Message) -> bool:
+    """Whether this is a tool's result that the model must see before it may finish."""
+    if not isinstance(message, ToolResult):
+        return False
+    return message.failed or bool(message.diff and SYNTAX_WARNING in message.text)
+
+
+def _came_early(message: Message) -> bool:
+    """Whether this refuses a result because another call in its turn went wrong."""
+    return isinstance(message, ToolResult) and message.text == prompts.OUTPUT_EARLY
 
 
 def _is_only_an_addition(messages: list[Message], reply: Reply) -> bool:

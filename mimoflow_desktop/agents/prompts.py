@@ -46,7 +46,7 @@ REPEATING = (
     "or give your final answer and say what is left undone. To wait for something, loop in one command."
 )
 OUTPUT_INVALID = "Not accepted:\n{problems}\nCall structured_output again with the whole corrected result."
-OUTPUT_EARLY = "Not accepted: another call in this turn failed or warned. Deal with that, then call this again."
+OUTPUT_EARLY = "Not accepted: another call in this turn failed or warned. Deal with that, then call again."
 CHECK_FAILED = (
     "The check `{command}` failed. Mend the cause, not the check, then give your whole final answer again."
     "\n\n{output}"

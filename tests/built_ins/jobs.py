@@ -49,7 +49,9 @@ def compose(_site):
         "Study": gives({"approach": "Plain", "context": "Small", "amends": ""}),
         "Design": gives({"spec": "New spec", "plan": "New plan", "tasks": tasks}),
         "Do one": do_one,
-        "Review": gives({"critical": [], "important": [], "minor": [], "readyToMerge": True, "account": "Ok"}),
+        "Review": gives(
+            {"critical": [], "important": [], "minor": [], "readyToMerge": True, "account": "Ok"}
+        ),
     }
     return Job({"task": "Add export", "verify": "date > litter"}, parts)
 

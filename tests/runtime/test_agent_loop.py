@@ -105,6 +105,19 @@ def test_a_result_sent_beside_a_failed_call_is_not_accepted(flow, stage):
     assert flow.result("return agent('x', {schema: N})") == {"n": 2}
 
 
+def test_a_result_ends_the_turn_of_the_last_sound_edit_however_many_failed_first(flow, stage, project):
+    def finish(n, tool, **arguments):
+        return calls((tool, {"path": "new.py", **arguments}), ("structured_output", {"n": n}))
+
+    stage.answers = [
+        finish(1, "write", content="x = (\n"),
+        *(finish(n, "edit", old_string="absent", new_string="") for n in (2, 3, 4)),
+        finish(5, "edit", old_string="(", new_string="1"),
+    ]
+    assert flow.result("return agent('x', {schema: N})", allow=["edit"]) == {"n": 5}
+    assert (project.read("new.py"), len(stage.requests)) == ("x = 1\n", 5)
+
+
 def test_the_last_repair_is_held_to_the_schema_where_the_server_can(flow, stage):
     flow.wait(flow.service.set(("models", "providers", "openai-compatible", "constrains"), True))
     stage.answers = [lambda request: stage.says('{"n": 5}' if "response_format" in request.body else "Five.")]

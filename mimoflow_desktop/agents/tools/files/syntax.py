@@ -16,6 +16,7 @@ from mimoflow_desktop.core.values import one_line
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+SYNTAX_WARNING = "now seems to have a syntax error."
 LARGEST_BYTES = 300_000  # the parsers hold Python's lock, so a larger file would make the window stutter
 CHECKED = "<checked>"  # the name under which Python source is compiled
 
@@ -33,7 +34,7 @@ def syntax_warning(name: str, before: bytes | None, after: bytes) -> str:
             problem = "" if before and check(before) else check(after)
         elif before and suffix in GRAMMARS:
             problem = _new_error(GRAMMARS[suffix], before, after)
-    return problem and f"Warning: {name} now seems to have a syntax error. {one_line(problem, 300)}"
+    return problem and f"Warning: {name} {SYNTAX_WARNING} {one_line(problem, 300)}"
 
 
 def _python(content: bytes) -> str:
