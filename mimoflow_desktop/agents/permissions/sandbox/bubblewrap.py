@@ -35,7 +35,10 @@ def wrapper(plan: Plan) -> list[str]:
     for needed in (*(RUN / name for name in NEEDED_IN_RUN), Path("/etc/resolv.conf").resolve()):
         argv += ["--ro-bind-try", str(needed), str(needed)]
     for path, how in layers:
-        if how != "hide":
+        if how == "read":
+            # Another agent's worktree may have been removed since the plan was made.
+            argv += ["--ro-bind-try", str(path), str(path)]
+        elif how != "hide":
             argv += ["--bind" if how == "write" else "--ro-bind", str(path), str(path)]
         elif _covered(path, covers + ([] if shared_tmp else [TMP]), shown):
             continue
