@@ -23,7 +23,7 @@ def test_end_to_end(stage, actors):
 
 def test_failed_readers_extra_subsystems_and_invented_paths_are_gaps(stage, actors):
     invented = gives({"purpose": "x", "key_files": ["a.txt:3", "made_up.py", "../out"]})
-    actors.parts["Read"] = lambda prompt: CRASH if '"s1"' in prompt else invented
+    actors.parts["Read"] = lambda prompt: CRASH if prompt.endswith("s1") else invented
     actors.parts["Write an"] = gives("See `src/no.py`.")
     result = stage.play(NAME, {"subsystems": [f"s{n}" for n in range(13)]}).ended.result
     for gap in ("s1: its reader failed", "s12: not read", "../out: cited", "src/no.py: cited"):

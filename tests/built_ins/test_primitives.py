@@ -1,7 +1,9 @@
 """What the language has for the sake of the built-ins."""
 
 import html
+import re
 
+import pytest
 from built_ins.stage import gives
 from markdown_it import MarkdownIt
 
@@ -72,3 +74,12 @@ def test_a_reset_never_reaches_the_users_own_files(stage, project):
     body = "return Git.reset('HEAD').catch((error) => error.message)"
     assert "takes a commit and a worktree" in stage.result(body, allow=["bash"])
     assert project.read("a.txt") == "mine"
+
+
+@pytest.mark.parametrize("call", ["Git.read('bad')", "requireCheck('false', tree)", "requireWorkspace('..')"])
+def test_a_helpers_error_names_the_scripts_line(stage, call):
+    def line_of_error(statement):
+        view = stage.run(f"const tree = await worktree()\n{statement}\nlog('unreached')", allow=["bash"])
+        return re.search(r":(\d+):\d+: ", view.ended.error)[1]
+
+    assert line_of_error(f"await {call}") == line_of_error("throw new Error('x')")

@@ -53,8 +53,7 @@ def test_click_run_watch_kill_resume_and_read(launch, project, actors, home):
     save_setting(("models", "default"), MODEL)
     actors.parts = {
         "Divide": gives(["quick", "slow"]),
-        'Read the subsystem "quick"': [READ, FOUND],
-        'Read the subsystem "slow"': [READ, FOUND | {"gate": "later"}],
+        "Read": lambda prompt: [READ, FOUND | {"gate": "later"} if prompt.endswith("slow") else FOUND],
         "Write": gives("# The map\n\nStart at `a.txt`."),
     }
     given = {"KEPT_HOME": str(home), "MODEL_AT": f"{actors.url}/v1", "PROJECT": str(project.path)}

@@ -2,6 +2,8 @@
 //
 // Resume knows a call by its arguments. So rewording a command or a schema here makes stored runs repeat
 // that call, and pay again for what depends on it.
+//
+// After an `await` the stack no longer shows the script, so a helper first notes its `site` there.
 
 // Builds JSON Schemas.
 const Schema = Object.freeze({
@@ -37,8 +39,9 @@ const Markdown = Object.freeze({
 const Git = Object.freeze({
   // Gives the output, or throws. The command must be safe to run twice.
   async run(command, cwd, options) {
+    const site = here("Git");
     const done = await primitives.sh(`git ${command}`, { cwd, repeatable: true, ...options });
-    if (done.code) throw new Error(`git ${command} failed: ${done.stderr}`);
+    if (done.code) throw errorAt(site, new Error(`git ${command} failed: ${done.stderr}`));
     return done.stdout.trimEnd();
   },
 
@@ -72,29 +75,31 @@ const Git = Object.freeze({
 
 // Runs a check command in a worktree, and drops whatever files it left behind.
 async function runCheck(command, worktree) {
+  const site = here("runCheck");
   const tip = await Git.head(worktree);
-  const { code, stdout, stderr } = await primitives.sh(command, { cwd: worktree, check: true });
+  const { code, stdout, stderr } = await within(site, primitives.sh, command, { cwd: worktree, check: true });
   if ((await Git.head(worktree)) !== tip) await Git.reset(tip, worktree);
   return { passed: code === 0, code, output: stdout + stderr };
 }
 
 // Throws unless the check passes in a fresh worktree, so that no agent is paid to meet a broken one.
 async function requireCheck(command, worktree) {
+  const site = here("requireCheck");
   const { passed, code, output } = await runCheck(command, worktree);
   if (passed) return;
-  throw new Error(
+  const message =
     "The check fails before any change is made. Correct the check command, or get it to pass in your " +
-      `project first.\n$ ${command}\n${output.slice(-1500)}\nExit code ${code}.`,
-  );
+      `project first.\n$ ${command}\n${output.slice(-1500)}\nExit code ${code}.`;
+  throw errorAt(site, new Error(message));
 }
 
 // Throws unless this folder is the run's workspace.
 async function requireWorkspace(folder) {
+  const site = here("requireWorkspace");
   const same = await primitives.sh(`test . -ef ${quote.shell(folder)}`, { readOnly: true, repeatable: true });
   if (!same.code) return;
-  throw new Error(
-    `${folder} is not the project that this run is in. Open it as the project, or pass it as --workspace.`,
-  );
+  const advice = "Open it as the project, or pass it as --workspace.";
+  throw errorAt(site, new Error(`${folder} is not the project that this run is in. ${advice}`));
 }
 
 // Gives a function that says whether a quotation is on this page.
