@@ -45,6 +45,7 @@ def with_changes(options: RunOptions, given: dict[str, Any]) -> RunOptions:
         options,
         model=well_formed(given["model"] or options.model),
         model_chosen=bool(given["model"]) or options.model_chosen,
+        phase_models=options.phase_models | _pairs("--phase-model", given["phase_model"]),
         allow=list(dict.fromkeys([*options.allow, *map(well_formed, given["allow"])])),
         limits=options.limits | limits,
         budget_tokens=given["budget_tokens"] or options.budget_tokens,

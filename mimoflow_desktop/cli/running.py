@@ -24,6 +24,7 @@ from mimoflow_desktop.cli.inputs import ensure_downloaded, script_args, with_cha
 from mimoflow_desktop.cli.progress import print_events, showing
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.model_info import EFFORTS
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS
 from mimoflow_desktop.core.values import as_text, well_formed
@@ -43,6 +44,7 @@ WITH_ERRORS = 3
 POSITIVE = click.FloatRange(0, min_open=True)
 run_options = together(
     click.option("--model", metavar="PROVIDER/MODEL", help="The model for agents that name none."),
+    click.option("--phase-model", multiple=True, metavar="PHASE=MODEL", help="The model for all of a phase."),
     click.option(
         "--allow", multiple=True, metavar="RULE", help="A permission, such as edit or 'bash:pytest *'."
     ),
@@ -67,6 +69,8 @@ detach_option = click.option("--detach", is_flag=True, help="Return at once. The
 @click.option("--arg", multiple=True, metavar="KEY=VALUE", help="One argument.")
 @workspace_option
 @click.option("--from-uncommitted", is_flag=True, help="Start worktrees from your uncommitted changes.")
+@click.option("--reuse", metavar="RUN|last", help="Take that run's answers where they still hold.")
+@click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="For agents that name none.")
 @click.option("--dry-run", is_flag=True, help="Run the script with no model, command or write.")
 @detach_option
 @run_options
@@ -78,6 +82,8 @@ async def run(
     arg: tuple[str, ...],
     workspace: Path,
     from_uncommitted: bool,
+    reuse: str | None,
+    effort: str | None,
     dry_run: bool,
     detach: bool,
     events: bool,
@@ -88,7 +94,10 @@ async def run(
     if detach and dry_run:
         raise Refused("A dry run is not stored, so it cannot be detached.")
     workspace = existing_folder(workspace)
-    options = with_changes(RunOptions(from_uncommitted=from_uncommitted), changes)
+    chosen = RunOptions(
+        effort=effort or "", reuse=well_formed(reuse or ""), from_uncommitted=from_uncommitted
+    )
+    options = with_changes(chosen, changes)
     file = Path(workflow)
     reference = str(file.resolve()) if file.suffix and file.is_file() else workflow
     script = find_workflow(reference, workspace, service.settings.limits.but(options.limits))

@@ -44,6 +44,8 @@ def closing(view: RunView) -> str:
         lines = [f"Dry run of {run.name}: {status_of(run)}. Answers were placeholders.", *_plan(view)]
     else:
         lines = [f"Run {run.id} of {run.name}: {status_of(run)}. {agents_of(run)}; {spending(run.usage)}."]
+    if run.saved.tokens:
+        lines.append(f"Saved by reusing answers of run {view.options.reuse}: {spending(run.saved)}.")
     if run.error:
         lines.append(run.error)
     if not view.started.dry and run.status != "running" and (run.status != "completed" or run.failed):

@@ -9,6 +9,8 @@ from mimoflow_desktop.core.keys import KeySource
 from mimoflow_desktop.core.settings.models import Price
 from mimoflow_desktop.core.values import Json
 
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")  # how hard a model may reason
+
 
 class ModelInfo(Struct, frozen=True):
     name: str  # `provider/model`

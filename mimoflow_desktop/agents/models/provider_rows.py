@@ -5,9 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mimoflow_desktop.core.model_info import EFFORTS
 from mimoflow_desktop.core.settings.models import Price, WireName
-
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 class Provider(Struct, frozen=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import LAST_RUN, RunOptions, RunSummary
+from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.record.history import find_run
@@ -21,13 +21,8 @@ async def with_run_to_reuse(store: RunStore, options: RunOptions, name: str, wor
     if options.reuse.strip().lower() != LAST_RUN:
         return replace(options, reuse=await asyncio.to_thread(find_run, store, options.reuse))
     runs = await asyncio.to_thread(store.summaries, workspace=str(workspace), parent="")
-    last = last_with_answers(runs, name)
-    return replace(options, reuse=last.id if last else LAST_RUN)
-
-
-def last_with_answers(runs: list[RunSummary], name: str) -> RunSummary | None:
-    """Of `runs`, newest first, the first of that workflow that has ended and in which an agent succeeded."""
-    return next((run for run in runs if run.name == name and run.status != "running" and run.succeeded), None)
+    with_answers = (run.id for run in runs if run.name == name and run.status != "running" and run.succeeded)
+    return replace(options, reuse=next(with_answers, LAST_RUN))
 
 
 async def with_phase_models(resources: Resources, options: RunOptions, dry: bool) -> RunOptions:

@@ -6,8 +6,9 @@ import re
 import msgspec
 from msgspec import Struct
 
-from mimoflow_desktop.agents.models.provider_rows import EFFORTS, Provider
+from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult, WireMessage
+from mimoflow_desktop.core.model_info import EFFORTS
 from mimoflow_desktop.core.values import Json
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}

@@ -1,0 +1,42 @@
+"""What is chosen before paying: the effort, and a model for each phase."""
+
+import pytest
+
+from mimoflow_desktop.core.errors import Refused
+from support.scripts import MODEL
+
+OTHER = "anthropic/scripted"
+
+
+def test_a_phases_model_outranks_the_scripts_and_reaches_its_child_workflows(flow, project, model):
+    project.workflow("phase('Write'); return agent(P('child'))", name="child")
+    body = f"""phase('Find'); await agent(P('plain')); await agent(P('named'), {{model: '{MODEL}'}})
+    await workflow('child'); await agent(P('elsewhere'), {{phase: 'Write'}})
+    phase('Write'); await agent(P('later'))"""
+    view = flow.run(body, phase_models={"Find": OTHER})
+    assert [agent.model for agent in view.agents.values()] == [OTHER, OTHER, OTHER, MODEL, MODEL]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "cause"),
+    [({"Fnd": OTHER}, "no phase 'Fnd'. Its phases are: Find"), ({"Find": "nobody/x"}, "names no model")],
+)
+def test_a_mistyped_phase_or_model_is_refused_before_spending(flow, model, chosen, cause):
+    with pytest.raises(Refused, match=cause):
+        flow.run("return agent('hello')", meta="phases: ['Find']", phase_models=chosen)
+    assert not model.log
+
+
+def test_the_command_line_chooses_them_and_reuses(project, model):
+    path = project.workflow("phase('Find'); await agent(P('a')); await agent(P('b'), {effort: 'low'})")
+    flags = ["run", path, "--model", MODEL, "--phase-model", "Find=openai-compatible/other"]
+    first = project.json(*flags, "--effort", "HIGH")
+    assert [(each["body"]["model"], each["body"]["reasoning_effort"]) for each in model.log] == [
+        ("other", "high"),
+        ("other", "low"),
+    ]
+    second = project.json(*flags, "--reuse", first["runID"][:6].upper())
+    assert [node.get("reusedFrom") for node in second["nodes"]] == [None, None, first["runID"]]
+    assert (second["reused"], second["saved"]["outputTokens"]) == (1, 10)
+    said = project.cli(*flags, "--reuse", "last").stderr
+    assert f"Saved by reusing answers of run {second['runID']}: 220 tokens" in said
