@@ -7,7 +7,7 @@ does not hold.
 import dataclasses
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack
 
 from msgspec.structs import replace
 
@@ -114,6 +114,9 @@ class _RepeatContext:
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         if beyond_root or files:
             self._stop()
+
+    def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
+        return self._run.command_slot(command)
 
     def output(self, piece: str) -> None:
         pass

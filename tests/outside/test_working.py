@@ -25,6 +25,12 @@ def test_a_cost_that_is_not_reported_is_unknown(flow, step):
     assert (view.ended.result, view.usage.cost) == ("ok", None)
 
 
+def test_its_answer_is_never_reused_since_its_own_tools_cannot_be_repeated(flow):
+    body = "return agent(P('a', {say: 'ok'}))"
+    second = flow.run(body, reuse=flow.run(body).id)
+    assert (second.ended.result, second.reused, second.usage.output) == ("ok", 0, 10)
+
+
 def test_it_edits_a_worktree_until_its_check_passes(flow, project):
     steps = "E('x.txt'), {say: 'early'}, B('cp x.txt y.txt'), {say: 'done'}"
     options = "{isolation: 'worktree', check: 'test -f y.txt'}"

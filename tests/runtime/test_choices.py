@@ -31,7 +31,7 @@ def test_the_command_line_chooses_them_and_reuses(project, model):
     path = project.workflow("phase('Find'); await agent(P('a')); await agent(P('b'), {effort: 'low'})")
     flags = ["run", path, "--model", MODEL, "--phase-model", "Find=openai-compatible/other"]
     first = project.json(*flags, "--effort", "HIGH")
-    assert [(each["body"]["model"], each["body"]["reasoning_effort"]) for each in model.log] == [
+    assert [(each["model"], each["effort"]) for each in model.log] == [
         ("other", "high"),
         ("other", "low"),
     ]

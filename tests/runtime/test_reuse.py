@@ -3,15 +3,18 @@
 import datetime
 import json
 import os
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.core.conversation import Prompt, ToolResult
+from mimoflow_desktop.core.conversation import Compacted, Prompt, ToolResult
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.runtime import Pick
 from support.scripts import turns
+from support.stage import Stage
 
 SURVEY = """
 const read = (path) => agent(P(path, R(path), {say: 'seen'}))
@@ -148,6 +151,40 @@ def test_a_command_with_other_output_or_no_permission(flow, project, again):
     assert again(first, body)[1] == {"a"}
 
 
+def test_a_page_is_fetched_again(flow, again):
+    with Stage.serving() as site:
+        site.pages["/price"] = (200, {"price": 1})
+        body = f"return agent(P('a', {{tool: 'webfetch', input: {{url: '{site.url}/price'}}}}, {{}}))"
+        first = flow.run(body, allow=["web", "external"])
+        assert again(first, body)[1] == set() and len(site.everything) == 2
+        site.pages["/price"] = (200, {"price": 2})
+        assert again(first, body)[1] == {"a"}
+
+
+def test_only_an_mcp_tool_that_says_it_reads_is_called_again(flow, project, again):
+    server = Path(__file__).parents[1] / "tools" / "mcp_server.py"
+    entry = {"command": sys.executable, "args": [str(server)]}
+    project.write(".mcp.json", json.dumps({"mcpServers": {"small": entry}}))
+    body = """await agent(P('reads', {tool: 'mcp__small__variable', input: {name: 'NONE'}}, {}))
+    await agent(P('may write', {tool: 'mcp__small__divide', input: {a: 4, b: 2}}, {}))"""
+    assert again(flow.run(body, allow=["mcp"]), body)[1] == {"may write"}
+
+
+def test_calls_from_before_a_compaction_count_too(flow, project, again):
+    with Stage.serving() as stage, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_BASE_URL", f"{stage.url}/v1")
+        read = {"index": 0, "id": "c", "function": {"name": "read", "arguments": '{"path": "a.txt"}'}}
+        overflow = 400, {"error": {"message": "too long", "code": "context_length_exceeded"}}
+        reads = stage.chat({"tool_calls": [read]}, finish="tool_calls")
+        stage.answers = [reads, overflow, stage.says("Notes."), stage.says("done")]
+        first = flow.run(body := "return agent('x')")
+        assert any(isinstance(each, Compacted) for each in flow.messages(first))
+        second, _ = again(first, body)
+        assert (second.ended.result, second.saved, len(stage.requests)) == ("done", first.usage, 4)
+        project.write("a.txt", "changed\n")
+        assert again(first, body)[0].reused == 0
+
+
 def test_an_agent_that_was_refused_something_runs_again(flow, project, again):
     project.write(".env", "SECRET=1\n")
     body = "return agent(P('a', R('.env'), {}))"
@@ -216,6 +253,16 @@ def test_an_answer_holds_on_another_day_only_if_it_did_not_know_the_date(flow, a
     assert live == {"asks", "no tools"}
     (date,) = (each.text for each in flow.messages(second, 2) if isinstance(each, ToolResult))
     assert date == str(datetime.date.today())
+
+
+def test_a_run_that_stops_half_way_goes_on_reusing(flow, model):
+    body = "await agent(P('vote', {})); await ask('Go on?'); return agent(P('vote', {}))"
+    first = flow.resume(flow.run(body), answer="yes")
+    model.log.clear()
+    second = flow.run(body, reuse=first.id)
+    assert (second.status, second.reused) == ("paused", 1)
+    flow.resume(second, answer="yes")
+    assert (second.status, second.reused, second.saved, model.log) == ("completed", 2, first.usage, [])
 
 
 def test_the_new_run_is_whole_without_the_old_one(flow, project, model, again):
