@@ -144,7 +144,7 @@ class Agent:
         except Overflow:
             room //= 4
             notes = await self._ask(*context.summary_request(sent, room))
-        if not notes.text.strip():
+        if not notes.text.strip() or notes.stop == "refusal":  # a refusal's words are no summary
             self.host.restart(notes.usage)
             raise ModelFailed(
                 tr("The conversation filled the model's window, and its summary came back empty.")

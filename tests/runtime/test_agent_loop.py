@@ -168,6 +168,14 @@ def test_an_overflow_is_compacted_once(flow, stage):
     assert "alpha" in json.dumps(stage.requests[3].body)
 
 
+def test_a_refusal_does_not_take_the_place_of_the_conversation(flow, stage):
+    refusal = Stage.chat({"content": "I cannot help with that."}, finish="content_filter")
+    stage.answers = [calls(("read", {"path": "a.txt"})), OVERFLOW, refusal, stage.says("done")]
+    view = flow.run("return agent('x')")
+    assert (view.ended.result, reasons(view)) == (None, ["actor-error"])
+    assert not any(isinstance(message, Compacted) for message in flow.messages(view))
+
+
 def test_a_resumed_agent_sends_the_very_prompt_tools_and_history_it_had(flow, stage, project):
     project.write("AGENTS.md", "Use tabs.")
     thinking = [{"choices": [{"delta": {"reasoning_content": "Hm."}}]}, *calls(("read", {"path": "a.txt"}))]
