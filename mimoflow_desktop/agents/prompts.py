@@ -67,21 +67,21 @@ USE_SKILL = "Carry out this skill.\n\n<skill>\n{skill}\n</skill>\n\nParameters: 
 
 
 def system_prompt(
-    *, role: str, place: WorkDir, shell: str, instructions: str, skills: Sequence[Skill], structured: bool
+    *, role: str, workdir: WorkDir, shell: str, instructions: str, skills: Sequence[Skill], structured: bool
 ) -> str:
     """The same for sibling agents, so that providers can cache it. Hence no worktree's path."""
     where = (
         "Your working folder is a git worktree of the project, where your changes are kept for review. "
         "Use relative paths, and stay on its branch."
-        if place.in_worktree
-        else f"Your working folder is {place.folder}."
+        if workdir.in_worktree
+        else f"Your working folder is {workdir.folder}."
     )
     facts = f"{where} System: {platform.system()}, {shell}. Today is {datetime.date.today()}."
     listed = "\n".join(f"- {skill.name}: {skill.description}" for skill in skills)
     parts = (
         OPENING,
         ANSWER_BY_TOOL if structured else ANSWER_AS_TEXT,
-        facts + (" You may only read: nothing can be written." if place.read_only else ""),
+        facts + (" You may only read: nothing can be written." if workdir.read_only else ""),
         role,
         listed and f"Skills, to load with the skill tool when one fits:\n{listed}",
         instructions and f"The project's instructions:\n{instructions}",

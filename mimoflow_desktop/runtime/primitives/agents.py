@@ -262,7 +262,7 @@ async def _briefing(
     )
     system = prompts.system_prompt(
         role=kind.prompt,
-        place=workdir,
+        workdir=workdir,
         shell=shell_title(),
         instructions=instructions,
         skills=skills if any(spec.name == "skill" for spec in toolbox.specs) else [],
