@@ -89,7 +89,7 @@ async function requireCheck(command, worktree) {
   if (passed) return;
   const message =
     "The check fails before any change is made. Correct the check command, or get it to pass in your " +
-      `project first.\n$ ${command}\n${output.slice(-1500)}\nExit code ${code}.`;
+    `project first.\n$ ${command}\n${output.slice(-1500)}\nExit code ${code}.`;
   throw errorAt(site, new Error(message));
 }
 
