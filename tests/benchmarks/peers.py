@@ -28,6 +28,7 @@ class Job:
     workspace: Path
     home: Path
     url: str
+    reuse: bool = False  # the last run's answers, if the program can
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,8 @@ def mimoflow(job: Job, model: str) -> Launch:
     program = locate(os.environ.get("MIMOFLOW") or str(Path(sys.executable).with_name("mimoflow")))
     argv = [str(program), "run", str(job.script), "--workspace", str(job.workspace)]
     argv += ["--model", model, "--allow", "all", "--json"]
+    if job.reuse:
+        argv += ["--reuse", "last"]
     if job.script.stem != "slow":  # that one measures the default
         argv += ["--max-concurrent", str(CONCURRENCY)]
     return Launch(argv, env)

@@ -9,7 +9,7 @@ for its first-launch set-up. The scripted model runs in this process, so its CPU
 
 A workload is a script in workloads/ that returns "agents_done=<count>". One whose name starts with `bill-`
 is priced too (support/bill.py), on the programs that speak Anthropic's API. What a peer's main agent costs
-is left out.
+is left out. `bill-survey-again` is a second run of `bill-survey`, after a line is added to three files.
 """
 
 import argparse
@@ -34,6 +34,7 @@ from support.model_server import ModelServer
 
 WORKLOADS = Path(__file__).with_name("workloads")
 COLUMNS = ("agents", "usd", "wall_s", "cpu_s", "peak_mb", "request_kb")
+SECOND_RUN, CHANGED_FILES = "bill-survey-again", (0, 100, 200)  # each is read by another agent
 SAMPLE_EVERY_S, TIMEOUT_S = 0.05, 600
 
 
@@ -112,21 +113,26 @@ def isolate() -> None:
 
 def measure(peer: str, workload: str) -> dict[str, float]:
     """Runs the workload once, and gives a figure for each of COLUMNS that applies."""
-    billed = workload.startswith("bill-")
+    billed, again = workload.startswith("bill-"), workload == SECOND_RUN
     with tempfile.TemporaryDirectory(prefix="peer-") as folder:
         workspace, home, printed = (Path(folder, name) for name in ("workspace", "home", "output.txt"))
         prepare(workspace, home, lines=200 if billed else 40)
-        for name in ("one", workload):  # only the second is reported
+        for name in ("bill-survey" if again else "one", workload):  # only the second is reported
+            for n in CHANGED_FILES if name == SECOND_RUN else ():
+                with (workspace / f"src/file{n}.txt").open("a") as file:
+                    file.write("a new line\n")
             with contextlib.closing(ModelServer()) as server:
                 server.bill = Bill() if billed else None
-                job = Job(WORKLOADS / f"{name}.js", workspace, home, server.url)
+                script = WORKLOADS / f"{name.removesuffix('-again')}.js"
+                job = Job(script, workspace, home, server.url, reuse=name == SECOND_RUN)
                 process = start(PEERS[peer](job), job, printed)
                 figures = watch(process)
         output = printed.read_text(errors="replace")
     # A peer either prints the script's result or hands it to its main agent.
     done = re.search(r"agents_done=(\d+)", output + "".join(entry["last"] for entry in server.log))
     requests = [entry for entry in server.log if entry["id"] not in (None, "main")]
-    if process.returncode or not done or int(done[1]) != len({entry["id"] for entry in requests}):
+    reused = int(found[1]) if (found := re.search(r'"reused": *(\d+)', output)) else 0
+    if process.returncode or not done or int(done[1]) != reused + len({entry["id"] for entry in requests}):
         sys.exit(f"{peer} did not finish {workload} (exit status {process.returncode}):\n{output[-2000:]}")
     figures["agents"] = int(done[1])
     figures["request_kb"] = statistics.median(entry["bytes"] for entry in requests) / 1000
@@ -155,7 +161,7 @@ def compare(workload: str, peers: list[str], rounds: int) -> None:
 
 
 def main() -> None:
-    names = sorted(path.stem for path in WORKLOADS.glob("*.js"))
+    names = sorted([SECOND_RUN, *(path.stem for path in WORKLOADS.glob("*.js"))])
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("workloads", nargs="*", default=names, help=f"any of {', '.join(names)}")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=["claude", "mimoflow"])
