@@ -142,7 +142,7 @@ def measure(peer: str, workload: str) -> dict[str, float]:
 
 
 def print_row(workload: str, title: str, cells: list[str]) -> None:
-    print(f"{workload:<13}{title:<26}" + "".join(f"{cell:>12}" for cell in cells), flush=True)
+    print(f"{workload:<19}{title:<26}" + "".join(f"{cell:>12}" for cell in cells), flush=True)
 
 
 def compare(workload: str, peers: list[str], rounds: int) -> None:

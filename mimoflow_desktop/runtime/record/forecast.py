@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from mimoflow_desktop.runtime.record.nodes import AgentNode, WorkflowNode
+from mimoflow_desktop.runtime.record.nodes import AgentNode
 from mimoflow_desktop.runtime.record.view import RunView
 
 FEWEST_SAMPLES, MOST_SAMPLES = 3, 200
@@ -28,7 +28,7 @@ def forecast_of(view: RunView, now: float) -> Forecast | None:
     groups: defaultdict[object, list[AgentNode]] = defaultdict(list)
     for node in view.root.walk():
         if isinstance(node, AgentNode):
-            groups[_workflow_name(node.parent.parent), node.parent.label, node.line].append(node)
+            groups[node.parent.parent.label, node.parent.label, node.line].append(node)
     seconds: list[float] = []
     cost: float | None = 0.0
     for agents in groups.values():
@@ -40,11 +40,9 @@ def forecast_of(view: RunView, now: float) -> Forecast | None:
         seconds += left
         more = _cost_left(unfinished, done[-MOST_SAMPLES:])
         cost = None if cost is None or more is None else cost + more
+    if not any(seconds):  # all are overdue
+        return None
     return Forecast(len(seconds), max(sum(seconds) / at_work, *seconds), cost)
-
-
-def _workflow_name(workflow: WorkflowNode) -> str:
-    return workflow.label if workflow.parent else ""
 
 
 def _seconds_left(unfinished: list[AgentNode], done: list[AgentNode], now: float) -> list[float] | None:
