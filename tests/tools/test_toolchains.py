@@ -128,6 +128,13 @@ def test_the_users_cargo_config_applies_once(bench, monkeypatch, isolated):
     assert bench.sh("cargo mine", **bench.worktree() if isolated else {}).stdout.startswith("cargo 1.")
 
 
+@needs("npm")
+def test_npm_meets_none_of_pnpms_settings_in_a_project_with_no_lock_file(bench):
+    bench.file("package.json", '{"scripts": {"test": "env"}}')
+    done = bench.sh("npm test --no-update-notifier", **bench.worktree())
+    assert done.code == 0 and "store_dir" not in done.stdout and "store-dir" not in done.stderr
+
+
 @needs("pnpm")
 @pytest.mark.parametrize("installed", [True, False])
 def test_pnpm_adds_a_package_and_leaves_the_users_store_alone(bench, site, monkeypatch, installed):

@@ -44,7 +44,7 @@ def package_cache(workdir: WorkDir) -> Path:
     return home() / "caches" / hashlib.sha256(os.fsencode(workdir.project)).hexdigest()[:16]
 
 
-def variables(workdir: WorkDir) -> dict[str, str]:
+def variables(workdir: WorkDir, command: str) -> dict[str, str]:
     """The variables that point tools at the project's cache, to which this lends the user's downloads."""
     cache, cargo = package_cache(workdir), _users("CARGO_HOME", ".cargo")
     # Cargo also reads the `.cargo` of each folder above, and would take the same config twice.
@@ -56,7 +56,7 @@ def variables(workdir: WorkDir) -> dict[str, str]:
     _lend_downloads(workdir.project, cache, Path(env["CARGO_HOME"]), int(time.time()) // LEND_AGAIN_S)
     if (gradle := _users("GRADLE_USER_HOME", ".gradle") / "caches").is_dir():
         env["GRADLE_RO_DEP_CACHE"] = str(gradle)
-    return env | (_pnpm(workdir, cache) if _may_use_pnpm(workdir) else {})
+    return env | (_pnpm(workdir, cache) if _may_use_pnpm(workdir, command) else {})
 
 
 def substitutes(workdir: WorkDir, writable: list[Path]) -> dict[Path, Path]:
@@ -69,13 +69,11 @@ def substitutes(workdir: WorkDir, writable: list[Path]) -> dict[Path, Path]:
     return {store.resolve(): ours}
 
 
-def _may_use_pnpm(workdir: WorkDir) -> bool:
+def _may_use_pnpm(workdir: WorkDir, command: str) -> bool:
     """Whether to give pnpm's settings, of which npm would warn at every command."""
-    names = ("pnpm-lock.yaml", "package-lock.json")
-    locks = (
-        name for folder in up_to_repository(workdir.folder) for name in names if (folder / name).exists()
-    )
-    return next(locks, "") != "package-lock.json" and bool(shutil.which("pnpm"))
+    names = ("pnpm-lock.yaml", "pnpm-workspace.yaml", "node_modules/.modules.yaml")
+    folders = up_to_repository(workdir.folder)
+    return "pnpm" in command or any((folder / name).exists() for folder in folders for name in names)
 
 
 def _pnpm(workdir: WorkDir, cache: Path) -> dict[str, str]:

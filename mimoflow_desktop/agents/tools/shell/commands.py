@@ -79,7 +79,7 @@ async def run_command(
 
             def prepare() -> tuple[list[str], dict[str, str]]:
                 made, wrapper = folder.make(), []
-                env = environment.for_command(workdir, made, settings, sandboxed=sandboxed)
+                env = environment.for_command(workdir, made, settings, sandboxed=sandboxed, command=command)
                 env = python_tools.adjusted(env, command, workdir, network=network or not sandboxed)
                 if sandboxed:
                     plan = confinement.plan_for(workdir, found, made, added, network)

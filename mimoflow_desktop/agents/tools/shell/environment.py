@@ -20,12 +20,14 @@ DESKTOP = ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")
 OTHER_KEY_OWNERS = ("tavily", "brave", "bocha", "mimoflow")
 
 
-def for_command(workdir: WorkDir, temp: Path, settings: Settings, *, sandboxed: bool) -> dict[str, str]:
+def for_command(
+    workdir: WorkDir, temp: Path, settings: Settings, *, sandboxed: bool, command: str = ""
+) -> dict[str, str]:
     """The user's environment, changed as little as can be, since a project's tests may notice any change."""
     env = worktree_environment.variables(workdir, without_provider_keys(settings), temp, sandboxed=sandboxed)
     if sandboxed:
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}
-        env |= caches.variables(workdir)
+        env |= caches.variables(workdir, command)
     if workdir.in_worktree:  # the user's signing key is out of reach; their merge is what gets signed
         unsigned = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'commit.gpgsign=false'".lstrip()
         env |= Git(str(workdir.project)).missing_identity() | {"GIT_CONFIG_PARAMETERS": unsigned}
