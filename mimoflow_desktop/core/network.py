@@ -1,6 +1,8 @@
 """The system's proxy and certificates, for every HTTP client. Import it off the loop."""
 
+import errno
 import ipaddress
+import os
 import ssl
 import sys
 import urllib.request
@@ -14,6 +16,24 @@ from mimoflow_desktop.core.language import tr
 
 NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 _SOCKS = ("socks5", "socks5h", "socks4", "socks4a")
+
+
+def explain(error: BaseException) -> str:
+    """One of `NETWORK_ERRORS`, in words for people."""
+    if not isinstance(error, aiohttp.ClientConnectorError):
+        return str(error) or type(error).__name__
+    place = f"{error.host}:{error.port}"
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        why = getattr(error.certificate_error, "verify_message", error.certificate_error)
+        return tr("the certificate of {place} is not trusted ({why})", place=place, why=why)
+    if isinstance(error, aiohttp.ClientSSLError):
+        return tr("{place} did not accept a secure connection, so it may want http://", place=place)
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return tr("the name {host} was not found", host=error.host)
+    if error.errno == errno.ECONNREFUSED or isinstance(error.os_error, ConnectionRefusedError):
+        return tr("nothing is listening at {place}", place=place)
+    why = f" ({os.strerror(error.errno)})" if error.errno else ""
+    return tr("{place} cannot be reached", place=place) + why
 
 
 def proxy_for(address: str) -> str | None:

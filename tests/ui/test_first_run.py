@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import sys
 from unittest.mock import AsyncMock
 
@@ -154,3 +155,17 @@ def test_with_no_model_a_described_job_waits_for_one(set_up, model):
     click_row(set_up, "Models found", "scripted · LM Studio")
     set_up.sees("Press Enter, and lmstudio/scripted writes")
     assert control(set_up, "Describe a job").text() == "check auth" and not model.log
+
+
+def test_a_wrong_address_is_explained_and_a_right_one_s_model_can_be_tested(set_up, server):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        enter(set_up, "Address or key", address, finish=True)
+        assert "ssl" not in set_up.sees(f"nothing is listening at {address}").text()
+    enter(set_up, "Address or key", f"127.0.0.1:{server.server_port}", finish=True)
+    set_up.sees("is connected")
+    set_up.press("T")
+    set_up.sees("one tiny request")
+    set_up.click("Close")
+    assert not load_settings().models.default

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QPushButton
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.settings import save_setting
@@ -69,3 +70,23 @@ def test_today_s_tokens_with_no_price_are_not_said_to_be_free(launcher):
     sidebar._show_totals(Usage(900, 100))
     assert "1.0k tokens" in sidebar.totals.toolTip() and "$" not in sidebar.totals.toolTip()
     assert "$" not in spending(Usage())
+
+
+def test_a_click_on_the_text_opens_the_list_and_a_vain_search_says_so_briefly(launcher, qtbot):
+    menu = control(launcher, "Model")
+    qtbot.mouseClick(menu.lineEdit(), Qt.MouseButton.LeftButton)
+    launcher.until(lambda: len(rows(menu.matches)) == 3 and menu.matches.isVisible())
+    menu.matches.hide()
+    enter(launcher, "Model", "zz")
+    launcher.sees("No matches")
+    qtbot.keyClick(menu, Qt.Key.Key_Return)
+    assert launcher.sees("names no model").text() == "“zz” names no model. Choose one from the list."
+
+
+def test_the_model_can_be_tested_without_scrolling_in_a_small_window(launcher):
+    launcher.window.resize(1024, 700)
+    form = choose_workflow(launcher, "batch-migrate")
+    links = lambda: [b for b in launcher.visible(QPushButton, form) if b.text() == "Test…"]  # noqa: E731
+    launcher.until(lambda: [link for link in links() if not link.visibleRegion().isEmpty()])[-1].click()
+    launcher.sees("Test mimo/mimo-v2.6-pro")
+    launcher.click("Close")

@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.models.wires.events import EventReader, decode, enc
 from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.network import NETWORK_ERRORS, proxy_for, route, system_trust
+from mimoflow_desktop.core.network import NETWORK_ERRORS, explain, proxy_for, route, system_trust
 from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.values import Json
 
@@ -81,8 +81,7 @@ class Connection:
             async with await self._accepted(url, None if body is None else encode(body)) as response:
                 yield response
         except NETWORK_ERRORS as error:
-            cause = str(error) or type(error).__name__
-            raise Fault("passing", tr("the connection failed: {cause}", cause=cause)) from None
+            raise Fault("passing", tr("the connection failed: {cause}", cause=explain(error))) from None
 
     async def _accepted(self, url: str, data: bytes | None) -> aiohttp.ClientResponse:
         """A token from a command may have expired, so a refused one is renewed and tried once more."""

@@ -1,6 +1,6 @@
 """The menu that a model is chosen from, wherever one is."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QCompleter, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -11,6 +11,7 @@ from mimoflow_desktop.ui.formatting import compact, joined
 from mimoflow_desktop.ui.forms.inputs import ComboBox
 from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, draw_two_lines
 from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, row
 from mimoflow_desktop.ui.widgets.painting import draw_ground, row_state
 
 MOST_ROWS = 8
@@ -80,6 +81,11 @@ class ModelMenu(ComboBox):
         assert line
         self._line = line
         line.setPlaceholderText(hint)
+        self._no_matches = Label(tr("No matches"), "small", "muted")
+        line.setLayout(row(STRETCH, self._no_matches))
+        self._no_matches.hide()
+        line.installEventFilter(self)
+        line.textEdited.connect(self._show_if_unmatched)
         line.editingFinished.connect(self.settle)
         self.activated.connect(self.settle)
         self._ask = ask = app.coalesced(load := self._ask_providers)
@@ -97,9 +103,16 @@ class ModelMenu(ComboBox):
 
     def settle(self) -> None:
         """Takes what has been typed so far as the choice."""
+        self._show_if_unmatched("")
         if (name := self.currentText().strip()) != self.name:
             self.name = name
             self.chosen.emit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A click on the text opens the list, unless it selects some of it."""
+        if event.type() == QEvent.Type.MouseButtonRelease and not self._line.hasSelectedText():
+            self.showPopup()
+        return False
 
     def showPopup(self) -> None:
         """Opens the list that typing narrows, in place of Qt's own."""
@@ -130,6 +143,12 @@ class ModelMenu(ComboBox):
         if is_searching:
             self._search.setCompletionPrefix(sought)
             self._search.complete()
+            self._show_if_unmatched(sought)
+
+    def _show_if_unmatched(self, typed: str) -> None:
+        unmatched = bool(typed) and self.findText(typed, Qt.MatchFlag.MatchContains) < 0
+        self._no_matches.setVisible(unmatched)
+        self._line.setTextMargins(0, 0, self._no_matches.sizeHint().width() + GAP if unmatched else 0, 0)
 
     def _show(self, text: str) -> None:
         self.setCurrentIndex(self.findText(text))

@@ -1,15 +1,16 @@
 """A short list in a form: a name and a line of detail in each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView
 
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, CONTROL_RADIUS, GAP, Tone, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER, column
+from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box
 from mimoflow_desktop.ui.widgets.rows import PaintedList
 
@@ -31,9 +32,12 @@ def draw_two_lines(painter: QPainter, room: QRect, item: ListRow) -> None:
 
 
 class _TwoLineList(PaintedList[ListRow]):
+    aside_used = Signal(object)  # a row's value
+
     def __init__(self, name: str, verb: str, height: int) -> None:
         super().__init__(name, height)
-        self._verb = verb
+        self._verb, self.aside = verb, ""
+        self._aside_span = range(0)  # from left to right, as last painted
 
     def describe(self, item: ListRow) -> str:
         return joined(item.title, item.detail)
@@ -44,11 +48,22 @@ class _TwoLineList(PaintedList[ListRow]):
         draw_box(painter, rect, fill, theme.accent if state.focused else None, CONTROL_RADIUS)
         line = Line(painter, rect.adjusted(GAP, 0, -GAP, 0))
         line.text(self._verb, "body", "accent", right=True)
+        if self.aside:
+            line.take(GAP, right=True, gap=0)
+            link = line.text(self.aside, "body", "accent", right=True)
+            self._aside_span = range(link.left(), link.right() + 1)
         if rect.height() < TWO_LINES:
             line.text(item.title)
             line.text(item.detail, "small", item.tone)
         else:
             draw_two_lines(painter, line.room, item)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        if at.x() in self._aside_span and (index := self.indexAt(at)).isValid():
+            self.aside_used.emit(self.rows[index.row()].value)
+        else:
+            super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._verb or event.key() not in (*ENTER, Qt.Key.Key_Space):
@@ -74,6 +89,13 @@ class ShortList(QFrame):
         self.setLayout(column(self.view, margins=4))
         self.setFocusProxy(self.view)
         self.hide()
+
+    def offer_aside(self, text: str, key: str, action: Callable[[Any], object]) -> None:
+        """Puts a second link in each row. It, or `key`, calls `action` with the row's value."""
+        view = self.view
+        view.aside = text
+        view.aside_used.connect(action)
+        shortcut(view, key, lambda: view.aside_used.emit(view.current.value) if view.current else None)
 
     @property
     def current(self) -> Any:

@@ -27,6 +27,7 @@ from mimoflow_desktop.ui.gallery.spending import ModelAndCap
 from mimoflow_desktop.ui.gallery.worktree_start import WorktreeStart
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
+from mimoflow_desktop.ui.settings.model_test import show_model_test
 from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, Part, button, column, row, rule, tip
@@ -67,6 +68,7 @@ class LaunchForm(QWidget):
         self.refusal, self.last_time = Note(tone="bad", kind="body"), Note()
         self.brief = Note()
         self._more = button(tr("Show"), lambda: self.area.ensureWidgetVisible(self.grants), "link")
+        self._test = button(tr("Test…"), self._test_model, "link")
         self.dry_run = button(tr("Dry run"), lambda: self._start(dry=True))
         self.dry_run.setToolTip(
             tip(tr("Runs the script with stand-in answers. Nothing is spent or changed."))
@@ -107,7 +109,7 @@ class LaunchForm(QWidget):
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
         buttons = row(self.last_time, STRETCH, self.dry_run, self.run, self._set_up, self._open)
         buttons.setStretch(0, 100)
-        brief = row(self.brief, self._more, grow=self.brief)
+        brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
         foot = column(self.refusal, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
         self.setLayout(column(self.area, rule(), foot, gap=0, grow=self.area))
 
@@ -166,6 +168,10 @@ class LaunchForm(QWidget):
         text = f"{self.spending.in_brief()}\n{one_line(terms, 240)}".strip()
         self.brief.say(text if self.area.verticalScrollBar().maximum() else "")
         self._more.setVisible(bool(self.brief.text()))
+        self._test.setVisible(bool(self.brief.text() and self.spending.menu.name))
+
+    def _test_model(self) -> None:
+        self.app.start(show_model_test(self.app, self, self.spending.menu.name))
 
     def _show_buttons(self) -> None:
         has_model = bool(self.spending.menu.name)

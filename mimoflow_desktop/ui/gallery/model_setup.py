@@ -14,6 +14,7 @@ from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
 from mimoflow_desktop.ui.gallery.connect_box import ConnectBox
 from mimoflow_desktop.ui.settings.local_model import LocalModels
+from mimoflow_desktop.ui.settings.model_test import show_model_test
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
@@ -52,6 +53,8 @@ class ModelSetup(QWidget):
         self.connect_box.chosen.connect(lambda name: app.start(self._use(name)))
         self.found.used.connect(lambda name: app.start(self._use(name)))
         self.local.chosen.connect(lambda name: app.start(self._use(name)))
+        for models in (self.connect_box.models, self.found):
+            models.offer_aside(tr("Test…"), "T", lambda name: app.start(self._test(name)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -81,13 +84,21 @@ class ModelSetup(QWidget):
             ]
         )
 
+    async def _save_provider(self, name: str) -> None:
+        """A model that was found here can be opened only once its provider is in the settings."""
+        for each in self._lists:
+            if each.entry and name.startswith(f"{each.provider}/"):
+                await self._app.set(("models", "providers", each.provider), each.entry)
+
+    async def _test(self, name: str) -> None:
+        await self._save_provider(name)
+        await show_model_test(self._app, self, name)
+
     async def _use(self, name: str) -> None:
         """The first model to be chosen becomes the default."""
         settings = self._app.service.settings.models
         try:
-            for each in self._lists:
-                if each.entry and name.startswith(f"{each.provider}/"):
-                    await self._app.set(("models", "providers", each.provider), each.entry)
+            await self._save_provider(name)
             if not settings.default:
                 await self._app.set(("models", "default"), name)
         except Refused as error:

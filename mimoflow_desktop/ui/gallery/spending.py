@@ -100,7 +100,8 @@ class ModelAndCap(QWidget):
         try:
             priced = bool(name := self.menu.name) and (await self._app.service.models.open(name)).priced
         except Refused as error:
-            self.model_field.complain(str(error))
+            unknown = tr("“{name}” names no model. Choose one from the list.", name=one_line(name, 60))
+            self.model_field.complain(str(error) if self._app.service.models.resolve(name) else unknown)
             return False
         self.model_field.complain("")
         if name:

@@ -18,13 +18,15 @@ CHIP_WIDTH = 60
 
 def add_test_link(app: AppContext, menu: ModelMenu, head: QLayout) -> None:
     """Adds to `head` a link that tests the model in `menu`, and is hidden while there is none."""
-    link = button(tr("Test…"), lambda: app.start(_test(app, menu, menu.currentText().strip())), "link")
+    link = button(
+        tr("Test…"), lambda: app.start(show_model_test(app, menu, menu.currentText().strip())), "link"
+    )
     head.addWidget(link)
     link.setVisible(bool(menu.currentText()))
     menu.editTextChanged.connect(lambda text: link.setVisible(bool(text.strip())))
 
 
-async def _test(app: AppContext, parent: QWidget, name: str) -> None:
+async def show_model_test(app: AppContext, parent: QWidget, name: str) -> None:
     async def send() -> None:
         close.setFocus()
         go.setEnabled(False)
