@@ -109,6 +109,7 @@ async def diff(review: Review, id: str) -> None:
 @some_ids
 @click.option("--squash", "mode", flag_value="squash", help="Make one commit.")
 @click.option("--apply", "mode", flag_value="apply", help="Leave the changes uncommitted.")
+@click.option("--keep-commits", is_flag=True, help="Keep every commit, in place of one for each worktree.")
 @click.option("--file", "files", multiple=True, help="Only this file, by its path from the repository's top.")
 @click.option("--message", "-m", default="", help="The commit message.")
 @click.option("--check", "checks", multiple=True, help="A command that must pass on the result first.")
@@ -118,6 +119,7 @@ async def merge(
     review: Review,
     ids: tuple[str, ...],
     mode: MergeMode | None,
+    keep_commits: bool,
     files: tuple[str, ...],
     message: str,
     checks: tuple[str, ...],
@@ -125,7 +127,7 @@ async def merge(
 ) -> None:
     """Merge worktrees into the current branch: all of them, or none."""
     wanted = MergeRequest(
-        ids, mode or "merge", message, files or None, checks if checks or no_check else None
+        ids, mode or "merge", message, files or None, checks if checks or no_check else None, keep_commits
     )
     merged = await review.merge(wanted, _running)
     where = "your uncommitted changes" if mode == "apply" else merged.landing.branch or "HEAD"

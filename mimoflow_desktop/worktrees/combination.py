@@ -1,6 +1,7 @@
 """Building the result of a merge aside, where it can be checked before the user's checkout changes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -13,6 +14,13 @@ from mimoflow_desktop.worktrees.project import project_of, snapshot
 from mimoflow_desktop.worktrees.records import Change, MergeMode, Worktree
 
 
+class Step(NamedTuple):
+    """One commit of a series."""
+
+    files: str  # a commit that has its tree
+    message: str
+
+
 class Combination(Struct, frozen=True):
     repository: str
     mode: MergeMode
@@ -22,6 +30,8 @@ class Combination(Struct, frozen=True):
     commit: str
     tips: dict[str, str]  # by id, the commit of each worktree that went into it
     tip: str | None  # of the one worktree, if merging that gives the same as `commit`
+    stages: dict[str, str]  # by id, a commit with the files as they are once that worktree is in
+    series: tuple[Step, ...] = ()  # the commits to make in a straight line, in place of a merge commit
 
 
 def combine(
@@ -37,13 +47,14 @@ def combine(
     project.must_be_at_rest()
     head = project.head()
     commit = onto = snapshot(project, head) if mode == "apply" else head
-    tips = {}
+    tips, stages = {}, {}
     for worktree in worktrees:
         change = lifecycle.sealed(worktree)
         tips[worktree.id] = change.tip
         if files and worktree.id in files:
             change = _only(worktree, change, files[worktree.id])
         must_be_resolved(worktree, change)
+        before = commit
         commit, conflicts = apply_change(first.git, commit, change)
         if conflicts:
             problem = (
@@ -52,10 +63,12 @@ def combine(
                 else tr("Worktree {id} conflicts with your checkout or the worktrees before it in: {files}.")
             )
             raise ConflictError(worktree.id, conflicts, problem)
+        if staging.differences(first.git, before, commit):
+            stages[worktree.id] = commit
     first.git.hold(commit)
     alone = len(worktrees) == 1 and not files and first.git.is_ancestor(first.base, onto)
     tip = tips[first.id] if alone else None
-    return Combination(project.top, mode, project.branch(), head, onto, commit, tips, tip)
+    return Combination(project.top, mode, project.branch(), head, onto, commit, tips, tip, stages)
 
 
 def _only(worktree: Worktree, change: Change, paths: Collection[str]) -> Change:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees.combination import Combination
+from mimoflow_desktop.worktrees.combination import Combination, Step
 from mimoflow_desktop.worktrees.git import Git, GitFailed, lines
 from mimoflow_desktop.worktrees.project import Project
 
@@ -24,30 +24,55 @@ class CommitRefused(Refused):
 
 def make_commit(project: Project, combination: Combination, message: str) -> str:
     """Makes the commit that the branch is to move to. The checkout already holds its files."""
-    merging = combination.mode == "merge"
+    merging, series, merged = combination.mode == "merge", combination.series, merged_commit(combination)
     if merging:
-        _verify_signature(project.git, merged_commit(combination))
-        if existing := _fast_forward(project.git, combination, message):
+        _verify_signature(project.git, merged)
+        if existing := _fast_forward(project.git, combination, series[0].message if series else message):
             return existing
-        message = _with_merge_log(project.git, message, merged_commit(combination))
-    parents = ["-p", combination.head, *(["-p", merged_commit(combination)] if merging else [])]
     with project.git.scratch_index(project.index) as git:  # leaves out whatever else the user has staged
         git("read-tree", "--reset", "-i", combination.commit)
-        if merging:  # by which hooks know a merge
-            Path(project.own_dir, "MERGE_HEAD").write_bytes(lines([merged_commit(combination)]))
-        draft = Path(project.own_dir, "COMMIT_EDITMSG")
-        draft.write_bytes(lines([message]))
-        identity, signing = git.missing_identity(), ["-S"] if git.is_set("commit.gpgSign") else []
+        parents, source = [combination.head], "message"
+        if merging and not series:
+            parents, source = [combination.head, merged], "merge"
+            message = _with_merge_log(project.git, message, merged)
+            Path(project.own_dir, "MERGE_HEAD").write_bytes(lines([merged]))  # by which hooks know a merge
+        *earlier, last = series or [Step(combination.commit, message)]
         try:
-            _hook(git, "pre-merge-commit" if merging else "pre-commit", env=identity)
-            _hook(git, "prepare-commit-msg", str(draft), "merge" if merging else "message", env=identity)
-            _hook(git, "commit-msg", str(draft), env=identity)
-            if not (text := _cleaned_up(git, draft.read_bytes())).strip():
-                raise CommitRefused(tr("the commit message is empty."))
-            user, tree = replace(git, as_user=True), git.line("write-tree")
-            return user("commit-tree", *signing, *parents, tree, stdin=text, env=identity).decode().strip()
+            _hook(git, "pre-merge-commit" if merging else "pre-commit", env=git.missing_identity())
+            for step in earlier:
+                parents = [_commit(project, git, f"{step.files}^{{tree}}", parents, step.message, source)]
+            return _commit(project, git, None, parents, last.message, source)
         except GitFailed as error:
             raise CommitRefused(str(error)) from error
+
+
+def _commit(
+    project: Project, git: Git, tree: str | None, parents: list[str], message: str, source: str
+) -> str:
+    """Passes the message through the hooks, and signs. With no tree, it takes the index's."""
+    draft = Path(project.own_dir, "COMMIT_EDITMSG")
+    draft.write_bytes(lines([message]))
+    identity, signing = git.missing_identity(), ["-S"] if git.is_set("commit.gpgSign") else []
+    _hook(git, "prepare-commit-msg", str(draft), source, env=identity)
+    _hook(git, "commit-msg", str(draft), env=identity)
+    if not (text := _cleaned_up(git, draft.read_bytes())).strip():
+        raise CommitRefused(tr("the commit message is empty."))
+    arguments = [
+        *signing,
+        *(word for parent in parents for word in ("-p", parent)),
+        tree or git.line("write-tree"),
+    ]
+    return replace(git, as_user=True)("commit-tree", *arguments, stdin=text, env=identity).decode().strip()
+
+
+def wants_merge_commits(git: Git, branch: str | None) -> bool:
+    """Whether the user's settings forbid a fast-forward of this branch."""
+    options = git.line("config", f"branch.{branch}.mergeOptions", ok=(0, 1)).split()
+    return _merge_ff(git) == "false" or "--no-ff" in options
+
+
+def _merge_ff(git: Git) -> str:
+    return git.line("config", "--type=bool-or-str", "merge.ff", ok=(0, 1))
 
 
 def merged_commit(combination: Combination) -> str:
@@ -75,12 +100,13 @@ def announce(project: Project, combination: Combination) -> None:
 
 def _fast_forward(git: Git, combination: Combination, message: str) -> str | None:
     """The existing commit to move the branch to, or None if a new one is called for."""
-    tip, setting = combination.tip, git.line("config", "--type=bool-or-str", "merge.ff", ok=(0, 1))
-    if setting == "only":
+    tip = combination.tip
+    if _merge_ff(git) == "only" and not combination.series:
         return combination.commit
-    options = git.line("config", f"branch.{combination.branch}.mergeOptions", ok=(0, 1)).split()
     # A commit that we assembled has met none of the user's hooks.
-    if not tip or setting == "false" or "--no-ff" in options or not git.is_ancestor(combination.head, tip):
+    if not tip or wants_merge_commits(git, combination.branch) or not git.is_ancestor(combination.head, tip):
+        return None
+    if combination.series and git.resolve(f"{tip}^", f"{tip}^2") != [combination.head, None]:
         return None
     # A fast-forward would drop the message, and sign nothing.
     own = git.line("log", "-1", "--no-show-signature", "--format=%B", tip, "--").strip()

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
-from mimoflow_desktop.worktrees import content, folder, repository, staging
+from mimoflow_desktop.worktrees import content, folder, our_commits, repository, staging
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.merging import apply_change
 from mimoflow_desktop.worktrees.messages import in_project_style
@@ -17,6 +18,8 @@ from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.summary import summarise
 
 BY_HAND = "Edit by hand"
+# How the agent whose work is sealed ended. "resumed" finished, having been stopped before.
+Ending = Literal["finished", "stopped", "resumed"]
 
 
 def plan(project: Project, id: str, start: str, sources: Sequence[Worktree] = ()) -> Worktree:
@@ -64,19 +67,19 @@ def remove_git_locks(worktree: Worktree) -> None:
         repository.remove_locks(Path(worktree.directory))
 
 
-def seal(worktree: Worktree, message: str) -> bool:
+def seal(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
     """Commits its files to its branch. True if it holds work, commits or a stash that it did not start with.
 
     The message is put in the project's style. If it has no subject, the commit names its files.
+    A resumed agent's commit replaces those that saved its work when it was stopped.
     """
     if not folder.exists(worktree):
         return worktree.git.resolve(worktree.ref)[0] not in (None, worktree.started)
     folder.reset_settings(worktree)  # first, since a person will open a folder that cannot be saved
     git, found = worktree.git, content.read(worktree)
-    commit = found.parent
-    if found.tree:
-        message = in_project_style(git, worktree.base, message, staging.differences(git, commit, found.tree))
-        commit = git.commit(found.tree, [commit], message)
+    commit = our_commits.before_unfinished(worktree, found.parent) if ending == "resumed" else found.parent
+    if found.tree or commit != found.parent:
+        commit = _commit(worktree, found.tree or f"{found.parent}^{{tree}}", commit, message, ending)
     if commit != found.tip:
         log = Path(worktree.git_dir, "logs", worktree.ref)
         if log.is_symlink():  # commands in a worktree of version 0.1 could write here
@@ -90,6 +93,20 @@ def seal(worktree: Worktree, message: str) -> bool:
     return commit != worktree.started or has_work_aside(worktree)
 
 
+def _commit(worktree: Worktree, tree: str, parent: str, message: str, ending: Ending) -> str:
+    """A new commit of the tree, or `parent` if that has the same files."""
+    git = worktree.git
+    if not (paths := staging.differences(git, parent, tree)):
+        return parent
+    commit = git.commit(tree, [parent], in_project_style(git, worktree.base, message, paths))
+    if ending == "stopped":
+        our_commits.note(worktree, commit, "unfinished")
+    else:
+        described = message.partition("\n")[0] not in ("", BY_HAND)
+        our_commits.note(worktree, commit, "described" if described else "undescribed")
+    return commit
+
+
 def has_work_aside(worktree: Worktree) -> bool:
     """Whether its folder holds a stash or another branch, whose work a merge does not take."""
     return folder.exists(worktree) and bool(repository.work_aside(Path(worktree.directory), worktree.git))
@@ -101,9 +118,9 @@ def sealed(worktree: Worktree) -> Change:
     return Change(worktree.base, content.tip_of(worktree))
 
 
-def seal_or_remove(worktree: Worktree, message: str) -> bool:
+def seal_or_remove(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
     """As `seal`, but one that is proved to hold nothing new is removed. True if it is kept."""
-    kept = seal(worktree, message)
+    kept = seal(worktree, message, ending)
     if not kept:
         remove(worktree)
     return kept

@@ -48,7 +48,9 @@ def test_a_stored_author_with_no_tools_gives_way_to_a_new_agent(bench):
 def test_a_follow_up_that_changed_nothing_says_so_until_one_does(bench):
     id = in_one_worktree(bench, "W('x', '1'), {}, {say: 'Done!'}, W('y', '2'), {}")
     Path(bench.entry(id).worktree.directory, "by-hand").write_text("not the agent's")
-    assert errors(bench.finish(bench.review.ask(id, "Do it."))) == ["The agent changed no file."]
+    view = bench.finish(bench.review.ask(id, "Is it right?"))
+    assert [line.text for line in view.transcript] == ["The agent changed no file."]
+    assert "error" not in bench.project.cli("runs").stdout
     assert [(item.left_unchanged, item.sound) for item in bench.items()] == [(True, False)]
     assert errors(bench.finish(bench.review.ask(id, "Really."))) == []
     assert [(item.left_unchanged, item.sound) for item in bench.items()] == [(False, True)]
@@ -105,7 +107,7 @@ def test_a_squash_leads_with_the_first_change_to_code(bench):
         await agent(P('a', W('x', '1'), {say: 'Added export.'}, W('y', '2'), {say: 'Renamed it.'}), {cwd})"""
     (id,) = run(bench, body)
     bench.finish(bench.review.ask(id, "Rename it."))
-    assert merged_message(bench, [id]) == "Add export\n\n- Rename it\n- Update plan.md"
+    assert merged_message(bench, [id]) == "Add export\n\n- Rename it"
 
 
 def test_an_agent_that_only_read_the_change_can_give_its_message(bench):
@@ -122,7 +124,7 @@ def test_an_agent_that_only_read_the_change_can_give_its_message(bench):
 def test_a_merge_of_several_says_what_they_share(bench, args, subject):
     each = "agent(P(f, W(f, ''), {say: `Replaced var in ${f}.`}), {isolation: 'worktree'})"
     ids = run(bench, f"for (const f of ['x', 'y']) await {each}", args)
-    assert merged_message(bench, ids, "merge") == f"{subject}\n\n- Replace var in x\n- Replace var in y"
+    assert merged_message(bench, ids) == f"{subject}\n\n- Replace var in x\n- Replace var in y"
 
 
 def test_one_commit_with_a_body_is_still_fast_forwarded(bench, project):

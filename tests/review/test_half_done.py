@@ -85,7 +85,7 @@ def test_what_a_refusing_hook_rewrote_is_taken_back_and_saved(project, waiting):
     assert project.git("show", f"{told.split()[-1].rstrip('.')}:a.txt") == "beta\nformatted\n"
 
 
-@pytest.mark.parametrize("options", [[], ["--squash"]])
+@pytest.mark.parametrize("options", [["--keep-commits"], ["--squash"]])
 def test_hooks_run_as_they_do_for_git_itself(project, waiting, tmp_path, options):
     log, head = tmp_path / "hooks", project.git("rev-parse", "HEAD").strip()
     for name in ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "post-commit", "post-merge"):
@@ -94,10 +94,11 @@ def test_hooks_run_as_they_do_for_git_itself(project, waiting, tmp_path, options
     assert project.cli("worktrees", "merge", waiting, "-m", "Mine", *options).returncode == 0
     ours = log.read_text(), project.git("log", "-1", "--format=%T %P %B")
 
-    merged = project.git("rev-parse", "HEAD" if options else "HEAD^2").strip()
+    squashed = "--squash" in options
+    merged = project.git("rev-parse", "HEAD" if squashed else "HEAD^2").strip()
     project.git("reset", "-q", "--keep", head)
     log.unlink()
-    if options:
+    if squashed:
         project.git("checkout", "-q", merged, "--", "a.txt", "z.bin", "big")
         project.git("commit", "-qm", "Mine")
     else:
@@ -109,7 +110,7 @@ def test_hooks_run_as_they_do_for_git_itself(project, waiting, tmp_path, options
 def test_settings_shape_the_message_as_they_do_for_git_itself(project, waiting, setting):
     message, head = "Mine  \n\n\n# remark", project.git("rev-parse", "HEAD").strip()
     project.git("config", *setting.split())
-    assert project.cli("worktrees", "merge", waiting, "-m", message).returncode == 0
+    assert project.cli("worktrees", "merge", waiting, "--keep-commits", "-m", message).returncode == 0
     ours, merged = project.git("log", "-1", "--format=%B"), project.git("rev-parse", "HEAD^2").strip()
     project.git("reset", "-q", "--keep", head)
     project.git("merge", "-qm", message, merged)

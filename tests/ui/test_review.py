@@ -358,3 +358,23 @@ def test_a_merge_that_was_killed_is_taken_back_and_the_window_says_so(user, proj
     user.screen.board.refresh(thorough=True)
     user.sees("Merging “one” was interrupted, and has been taken back.")
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_refused_merge_shows_the_end_of_its_output_and_asks_only_the_agent_that_fails(user):
+    check = "seq 500; test ! -e bad"
+    agents = [
+        agent(name, f"W('{name}', '1')", "{}", "{}", "{}", "{}", check=check) for name in ("fine", "bad")
+    ]
+    review(user, *agents)
+    for name in ("fine", "bad"):
+        tick(user, f"{name} ·")
+    user.click("Merge 2 selected…")
+    assert user.until(lambda: user.button("One commit for each worktree")).isChecked()
+    user.click("Merge")
+    user.until(lambda: QApplication.activeModalWidget() and user.button("Ask for changes…"))
+    bar = user.visible(QPlainTextEdit)[0].verticalScrollBar()
+    user.until(lambda: bar.value() >= bar.maximum() - 1 > 0)
+    user.click("Ask for changes…")
+    user.sees("Ask the agent for changes")
+    assert "fine" not in user.sees("its own conversation").text()
+    user.click("Cancel")

@@ -235,20 +235,28 @@ class RunWorktree:
         """After a follow-up's agent has finished and its work is sealed."""
         before = self._run.options.follows_tip
         if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
-            self._run.recorder.add(LineLogged(0, tr("The agent changed no file."), error=True))
+            self._run.recorder.add(LineLogged(0, tr("The agent changed no file.")))
 
-    async def seal(self, message: str = "", check: CheckOutcome | None = None, *, last: bool = False) -> None:
+    async def seal(
+        self,
+        message: str = "",
+        check: CheckOutcome | None = None,
+        ending: lifecycle.Ending = "finished",
+        *,
+        last: bool = False,
+    ) -> None:
         """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
         entry, worktree = self.entry, self.entry.worktree
+        ending = "stopped" if self._left_by_crash else ending
 
         def seal() -> None:
             prepare_to_seal(self._store, entry)
             if entry.by_script and worktree.sources:
-                lifecycle.seal(worktree, message)
+                lifecycle.seal(worktree, message, ending)
                 entry.state = "kept"
             elif last or not entry.by_script:
-                entry.state = "kept" if lifecycle.seal_or_remove(worktree, message) else "empty"
-            elif lifecycle.seal(worktree, message):
+                entry.state = "kept" if lifecycle.seal_or_remove(worktree, message, ending) else "empty"
+            elif lifecycle.seal(worktree, message, ending):
                 entry.state = "kept"
             if check and entry.state != "empty":
                 check.commit, check.output = content.tip_of(worktree), check.output + self._leftovers
@@ -319,7 +327,7 @@ class RunWorktree:
         run, command, entry = self._run, self._run.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
         if call.record.briefing or entry.author or entry.uncommitted == "work":
-            await to_the_end(lambda: lifecycle.seal(entry.worktree, ""))
+            await to_the_end(lambda: lifecycle.seal(entry.worktree, "", "stopped"))
         async with call.holding(run.resources.check_slots, command):
             entry.uncommitted = "setup"
             await self._save()

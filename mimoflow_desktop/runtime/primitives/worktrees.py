@@ -25,6 +25,7 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries_of_run
 
 if TYPE_CHECKING:
     from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
+    from mimoflow_desktop.worktrees.lifecycle import Ending
 
 KEPT_READY = 4  # the worktrees that were used last keep their packages, for a call that may follow
 
@@ -76,7 +77,7 @@ class RunWorktrees:
                 WorkDir(self._run.workspace, folder, call.scope.folder, read_only, readable=self.folders)
             )
             return
-        workplace = None
+        workplace, had_begun = None, bool(call.record.briefing)
         try:
             with worktree.used(read_only):
                 await worktree.open(call, self.folders)
@@ -93,7 +94,8 @@ class RunWorktrees:
                 message = worktree.credit(
                     call, workplace.summary, can_edit=workplace.can_edit, read_only=read_only
                 )
-            await worktree.seal(message, workplace.check if workplace else None)
+            check = workplace.check if workplace else None
+            await worktree.seal(message, check, _ending(call, workplace, had_begun))
             if workplace and workplace.summary:
                 await worktree.report_if_unchanged()
             if own:
@@ -186,6 +188,15 @@ class RunWorktrees:
         if not worktree:
             raise Refused(tr("{folder} is not a worktree of this run.", folder=folder))
         return worktree
+
+
+def _ending(call: CallContext, workplace: Workplace | None, had_begun: bool) -> Ending:
+    """How a call ended, as far as its commit is concerned. `had_begun` is in an earlier pass."""
+    if not (call.record.is_agent and workplace and workplace.can_edit):
+        return "finished"
+    if not workplace.summary:
+        return "stopped"
+    return "resumed" if had_begun else "finished"
 
 
 async def make_worktree(call: CallContext) -> CallFinished:

@@ -10,6 +10,7 @@ from mimoflow_desktop.runtime.review.reader import (
     disk_used,
     files_to_choose,
     proposed_message,
+    separate_subjects,
 )
 from mimoflow_desktop.worktrees.diff import ChangedFile, FileSide, Lines
 from mimoflow_desktop.worktrees.forecast import Conflict
@@ -43,4 +44,5 @@ __all__ = [
     "own_checks",
     "proposed_message",
     "prose",
+    "separate_subjects",
 ]

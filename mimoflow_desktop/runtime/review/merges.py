@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mimoflow_desktop.runtime import intents
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.intents import Merging
@@ -12,8 +14,9 @@ from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
-from mimoflow_desktop.worktrees import landing
-from mimoflow_desktop.worktrees.combination import Combination
+from mimoflow_desktop.worktrees import landing, our_commits
+from mimoflow_desktop.worktrees.combination import Combination, Step
+from mimoflow_desktop.worktrees.committing import wants_merge_commits
 from mimoflow_desktop.worktrees.messages import DOCUMENT, in_project_style, request_as_subject, untyped
 from mimoflow_desktop.worktrees.records import Landing, MergeMode
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
@@ -29,6 +32,7 @@ class MergeRequest:
     message: str = ""
     files: Collection[str] | None = None  # only these, of one worktree, which then stays in the queue
     checks: Sequence[str] | None = None  # None: their own, if there are several worktrees
+    keep_commits: bool = False  # of a "merge", where each worktree would otherwise give one commit
 
 
 @dataclass
@@ -79,10 +83,34 @@ def land(
     tips = combination.tips
     for id in tips:
         must_be(entries(store, id=id)[0], KEPT)
+    if series := _series(wanted, found, combination):
+        combination = replace(combination, series=series)
     return landing.land(
         combination,
-        wanted.message or default_message(found),
+        "" if series else wanted.message or default_message(found),
         lambda move: intents.record(Merging(list(tips), tips, not wanted.files, move)),
+    )
+
+
+def can_fold(found: Sequence[WorktreeEntry], branch: str | None) -> bool:
+    """Whether each may become one commit: all their commits are ours, and git's settings allow it."""
+    worktrees = [entry.worktree for entry in found]
+    return not (wants_merge_commits(worktrees[0].git, branch) or any(map(our_commits.has_others, worktrees)))
+
+
+def _series(
+    wanted: MergeRequest, found: Sequence[WorktreeEntry], combination: Combination
+) -> tuple[Step, ...]:
+    """One commit for each worktree, or none if this merge is of another kind."""
+    needs_merge_commit = wanted.message and len(found) > 1  # to carry the one message
+    if wanted.mode != "merge" or wanted.keep_commits or needs_merge_commit:
+        return ()
+    if not can_fold(found, combination.branch):
+        return ()
+    return tuple(
+        Step(files, wanted.message or default_message([entry]))
+        for entry in found
+        if (files := combination.stages.get(entry.worktree.id))
     )
 
 
@@ -102,15 +130,23 @@ def default_message(found: Sequence[WorktreeEntry]) -> str:
 def _own_message(entry: WorktreeEntry) -> str:
     """What an agent wrote for the whole change, or else its first commit's message, with the later subjects.
 
-    A commit of documents alone, such as a plan, does not speak for a change that has code too.
+    A commit of documents alone, such as a plan, does not speak for a change that has code too. One
+    that only names its files speaks for it only if there is no other.
     """
     if entry.message:
         return entry.message
     worktree = entry.worktree
-    options = ("--no-merges", "--reverse", "--no-show-signature", "--name-only", "--format=%x00%B%x00")
+    options = ("--no-merges", "--reverse", "--no-show-signature", "--name-only", "--format=%x00%H%x00%B%x00")
     log = worktree.git("log", *options, f"{worktree.base}..{worktree.ref}", "--").decode(errors="replace")
     fields = [field.strip() for field in log.split("\0")[1:]]
-    commits = zip(fields[::2], fields[1::2], strict=True)
+    found, kinds = (
+        list(zip(fields[::3], fields[1::3], fields[2::3], strict=True)),
+        our_commits.kinds(worktree),
+    )
+    described = [commit for commit in found if kinds.get(commit[0], "described") == "described"]
+    if len(found) > 1 and not described:
+        return request_as_subject(entry.request)
+    commits = [(message, paths) for _, message, paths in described or found]
     in_order = sorted(commits, key=lambda commit: all(map(DOCUMENT.search, commit[1].splitlines())))
     lead, *later = dict.fromkeys(message for message, _ in in_order) or [""]
     return lead + "\n\n" + _bullets([message.partition("\n")[0] for message in later])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.review import queue
-from mimoflow_desktop.runtime.review.merges import default_message
+from mimoflow_desktop.runtime.review.merges import can_fold, default_message
 from mimoflow_desktop.runtime.review.queue import QueueItem
 from mimoflow_desktop.worktrees import diff
 from mimoflow_desktop.worktrees.diff import ChangedFile, FileDiff, FileSide, Lines
@@ -61,6 +61,18 @@ async def disk_used(items: Sequence[QueueItem]) -> int:
 async def proposed_message(items: Sequence[QueueItem]) -> str:
     """The commit message that a merge of these worktrees gets by default."""
     return await cancellable(default_message, [item.entry for item in items])
+
+
+async def separate_subjects(items: Sequence[QueueItem], branch: str | None) -> list[str]:
+    """The subject of the one commit that each worktree would give, or none if they keep their commits."""
+
+    def subjects() -> list[str]:
+        found = [item.entry for item in items]
+        if not can_fold(found, branch):
+            return []
+        return [default_message([entry]).partition("\n")[0] for entry in found]
+
+    return await cancellable(subjects)
 
 
 async def files_to_choose(items: Sequence[QueueItem]) -> list[str]:

@@ -68,7 +68,7 @@ def _seal_all(store: Store, working: list[WorktreeEntry]) -> None:
 def _seal(store: Store, entry: WorktreeEntry) -> None:
     worktree = entry.worktree
     prepare_to_seal(store.worktrees, entry)
-    kept = lifecycle.seal_or_remove(worktree, "")
+    kept = lifecycle.seal_or_remove(worktree, "", "stopped")
     amend(store.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -21,12 +23,23 @@ def few(lines: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-async def show_text(
-    parent: QWidget, title: str, lead: str, text: str, choices: Sequence[tuple[str, ButtonLook]] = ()
+async def show_text(parent: QWidget, title: str, lead: str, text: str) -> None:
+    await choose(parent, title, lead, (), _large_box(title, text))
+
+
+async def show_output(
+    parent: QWidget, title: str, lead: str, output: str, choices: Sequence[tuple[str, ButtonLook]] = ()
 ) -> int | None:
+    """Opens at the end, where test runners list what failed."""
+    field = _large_box(title, output)
+    QTimer.singleShot(0, field, lambda: field.moveCursor(QTextCursor.MoveOperation.End))  # once it has a size
+    return await choose(parent, title, lead, choices, field)
+
+
+def _large_box(title: str, text: str) -> QPlainTextEdit:
     field = text_box(title, text)
     field.setMinimumSize(680, 320)
-    return await choose(parent, title, lead, choices, field)
+    return field
 
 
 async def ask_for_changes(

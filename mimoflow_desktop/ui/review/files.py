@@ -67,4 +67,11 @@ class FileChoice(TickList):
 
 
 def _fitted(path: str, line: Line) -> str:
-    return metrics("small").elidedText(path.translate(VISIBLE), Qt.TextElideMode.ElideLeft, line.room.width())
+    """A long path keeps its last folder where it can, since that tells files of one name apart."""
+    font, room, path = metrics("small"), line.room.width(), path.translate(VISIBLE)
+    *above, name = path.split("/")
+    folder = f"{'…/' if len(above) > 1 else ''}{above[-1]}/" if above else ""
+    if font.horizontalAdvance(path) <= room or font.horizontalAdvance(folder + name) <= room:
+        return font.elidedText(path, Qt.TextElideMode.ElideLeft, room)
+    folder = font.elidedText(folder.removeprefix("…/"), Qt.TextElideMode.ElideLeft, room // 3)
+    return folder + font.elidedText(name, Qt.TextElideMode.ElideMiddle, room - font.horizontalAdvance(folder))

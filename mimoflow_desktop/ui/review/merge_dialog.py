@@ -1,12 +1,21 @@
 """Asks how to merge: the kind of commit, which files, and whether to check first."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QStackedWidget, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.review import MergeMode, MergeRequest, QueueItem, own_checks, proposed_message
+from mimoflow_desktop.runtime.review import (
+    MergeMode,
+    MergeRequest,
+    QueueItem,
+    own_checks,
+    proposed_message,
+    separate_subjects,
+)
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
@@ -16,6 +25,8 @@ from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, Part, column, frame, text_field
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
+Way = MergeMode | Literal["each"]
+
 
 async def ask_merge(
     parent: QWidget, board: ReviewState, items: Sequence[QueueItem], paths: Sequence[str]
@@ -23,20 +34,29 @@ async def ask_merge(
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.app.memory
     proposed = await proposed_message(items)
-    modes: dict[MergeMode, QRadioButton] = {
-        "merge": QRadioButton(tr("Merge, keeping the commits")),
-        "squash": QRadioButton(tr("Squash into one commit")),
-        "apply": QRadioButton(tr("Apply as uncommitted changes")),
+    subjects = await separate_subjects(items, board.queue.branch if board.queue else None)
+    names: dict[Way, str] = {
+        "each": tr("One commit for each worktree"),
+        "merge": tr("Merge, keeping the commits"),
+        "squash": tr("Squash into one commit"),
+        "apply": tr("Apply as uncommitted changes"),
     }
+    ways = {way: QRadioButton(name) for way, name in names.items() if subjects or way != "each"}
     message = text_field(tr("Commit message"), proposed)
     message.setMinimumSize(FIELD_WIDTH, 64)
     message.setMaximumHeight(112)
-    modes["apply"].toggled.connect(message.setDisabled)
-    start = next(
-        (radio for mode, radio in modes.items() if mode == memory.value("merge_mode")), modes["merge"]
-    )
+    ways["apply"].toggled.connect(message.setDisabled)
+    separate = Label(few(subjects), wrap=True)
+    separate.setAlignment(Qt.AlignmentFlag.AlignTop)
+    messages = QStackedWidget()
+    messages.addWidget(message)
+    messages.addWidget(separate)
+    messages.setMaximumHeight(112)
+    if len(subjects) > 1:
+        ways["each"].toggled.connect(lambda on: messages.setCurrentWidget(separate if on else message))
+    start = ways.get(memory.value("merge_way"), next(iter(ways.values())))
     start.setChecked(True)
-    parts: list[Part] = [4, *modes.values(), GAP, Label(tr("Commit message"), "caption", "muted"), message]
+    parts: list[Part] = [4, *ways.values(), GAP, Label(tr("Commit message"), "caption", "muted"), messages]
 
     files = FileChoice(paths)
     if len(paths) > 1:
@@ -65,13 +85,15 @@ async def ask_merge(
     title = title.format(branch=status_text.branch(board))
     if await choose(parent, title, lead, [(tr("Merge"), "primary")], body) is None:
         return None
-    mode = next(mode for mode, radio in modes.items() if radio.isChecked())
-    memory.setValue("merge_mode", mode)
+    way = next(way for way, radio in ways.items() if radio.isChecked())
+    if not start.isChecked():
+        memory.setValue("merge_way", way)
     some = [paths[at] for at in sorted(files.ticked)] if len(files.ticked) < len(paths) else None
     return MergeRequest(
         [item.id for item in items],
-        mode,
-        message.toPlainText().strip(),
+        "merge" if way == "each" else way,
+        message.toPlainText().strip() if messages.currentWidget() is message else "",
         some,
         commands if checking.isChecked() else [],
+        keep_commits=way == "merge",
     )

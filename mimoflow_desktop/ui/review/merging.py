@@ -16,12 +16,14 @@ from mimoflow_desktop.runtime.review import (
 )
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
-from mimoflow_desktop.ui.review.dialogs import few, show_text
+from mimoflow_desktop.ui.review.dialogs import few, show_output
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
 
+OUTPUT_LINES = 60  # the last of a failed check, which go to the agent
 # For the agent.
+FAILS_ALONE = "`{command}` fails in your worktree. Once merged, its output ends:\n\n{output}"
 FAILS_ONCE_MERGED = "Once merged with other work, `{command}` fails:\n\n{output}"
 
 
@@ -120,8 +122,11 @@ async def _failed(do: ReviewActions, items: list[QueueItem], failed: CheckFailed
     command, output = failed.outcome.command, failed.outcome.output
     text = tr("The check fails on the result, so nothing was changed.")
     do.banner.say(text, "bad")
-    choice = await show_text(
+    choice = await show_output(
         do.screen, text, one_line(command), output, [(tr("Ask for changes…"), "primary")]
     )
     if choice is not None:
-        do.ask(items, FAILS_ONCE_MERGED.format(command=command, output=clip(output, 4000)))
+        culprits = [item for item in items if item.check == "failed"]
+        end = "\n".join(output.splitlines()[-OUTPUT_LINES:])
+        request = FAILS_ALONE if culprits else FAILS_ONCE_MERGED
+        do.ask(culprits or items, request.format(command=command, output=clip(end, 4000)))
