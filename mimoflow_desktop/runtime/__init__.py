@@ -13,6 +13,7 @@ from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
 from mimoflow_desktop.runtime.engine.steering import Steering
 from mimoflow_desktop.runtime.engine.workspace import existing_folder
 from mimoflow_desktop.runtime.primitives.table import VOCABULARY
+from mimoflow_desktop.runtime.record.aftermath import Aftermath
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
@@ -23,6 +24,7 @@ from mimoflow_desktop.store.database import StoreError
 
 __all__ = [
     "VOCABULARY",
+    "Aftermath",
     "AgentNode",
     "Approval",
     "Attempt",

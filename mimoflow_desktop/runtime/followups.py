@@ -5,7 +5,6 @@ Each is a small run of its own, so it has all that any run has: a cost, a cap, t
 
 import asyncio
 import json
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +48,6 @@ Make the edits that the reviewer asks for here:
 
 """
 INHERITED = ("schema", "effort", "agentType", "tools", "check")
-SCRIPT_POSITION = re.compile(r"\A\S+:\d+:\d+: ")
 
 
 class FollowUp(NamedTuple):
@@ -118,9 +116,7 @@ def _follow_up(run: RunSummary, view: RunView) -> FollowUp:
     result = view.ended.result if view.ended else None
     answer = "" if result is None else prose(as_text(result)) or as_text(result)
     recipient = next((agent.label for agent in view.agents.values()), "")
-    remarks = tuple(
-        TranscriptLine(line.kind, SCRIPT_POSITION.sub("", line.text), line.time) for line in view.transcript
-    )
+    remarks = tuple(view.transcript)
     return FollowUp(run, view.options.follows, recipient, view.started.args["message"], answer, remarks)
 
 

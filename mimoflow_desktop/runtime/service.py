@@ -28,6 +28,7 @@ from mimoflow_desktop.runtime.engine.launch import first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
 from mimoflow_desktop.runtime.engine.steering import Steering
+from mimoflow_desktop.runtime.record.aftermath import Aftermath, read_aftermath, read_aftermaths
 from mimoflow_desktop.runtime.record.history import History
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.report import brief_reports, full_report
@@ -176,6 +177,14 @@ class Service:
     async def worktrees_of(self, run_id: str) -> list[WorktreeEntry]:
         """The worktrees that a run made, oldest first."""
         return await asyncio.to_thread(entries, self.store.worktrees, run=run_id)
+
+    async def aftermath(self, run_id: str) -> Aftermath:
+        """A run's worktrees as they stand now, and its follow-ups."""
+        return await asyncio.to_thread(read_aftermath, self.store, run_id)
+
+    async def aftermaths(self, run_ids: Sequence[str]) -> dict[str, Aftermath]:
+        """The same for a list of runs, without the worktrees that have been decided on."""
+        return await asyncio.to_thread(read_aftermaths, self.store, run_ids)
 
     async def waiting_for_review(self, repository: str) -> int:
         """How many of a repository's worktrees wait for a decision."""

@@ -83,6 +83,7 @@ class RunStore:
         search: str = "",
         tag: str = "",
         parent: str | None = None,
+        parents: Collection[str] | None = None,
         since: float | None = None,
         before: float | None = None,
         limit: int | None = None,
@@ -90,6 +91,7 @@ class RunStore:
         """Newest first. `search` wants every word somewhere in the run; `since` is its last activity.
 
         `parent` wants the follow-ups of that run, or if it is "", the runs that are not follow-ups.
+        `parents` wants the follow-ups of any of those runs.
         """
         wanted: list[ColumnElement[bool]] = []
         if workspace is not None:
@@ -103,6 +105,8 @@ class RunStore:
             wanted.append(func.json_extract(runs.c.summary, "$.tag") == tag)
         if parent is not None:
             wanted.append(func.coalesce(func.json_extract(runs.c.summary, "$.parent"), "") == parent)
+        if parents is not None:
+            wanted.append(func.json_extract(runs.c.summary, "$.parent").in_(parents))
         if since is not None:
             wanted.append(runs.c.updated >= since)
         if before is not None:

@@ -10,7 +10,7 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime import NodeStatus
+from mimoflow_desktop.runtime import Aftermath, NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Tone
 
 
@@ -75,7 +75,14 @@ class StatusStyle(NamedTuple):
     name: str
 
 
-def run_look(run: RunSummary) -> StatusStyle:
+def trouble_in(aftermath: Aftermath) -> str:
+    """What is wrong with a run's worktrees now, in a few words, or "" if nothing is."""
+    if failing := len(aftermath.failing):
+        return plural(failing, tr("Check fails"), tr("{n} checks fail"))
+    return tr("Follow-up unfinished") if aftermath.half_changed else ""
+
+
+def run_look(run: RunSummary, aftermath: Aftermath | None = None) -> StatusStyle:
     """How a run's status is drawn, everywhere. One that completed with failures never looks like success."""
     if run.status == "running" and run.pausing:
         return StatusStyle("pause", "warn", tr("Pausing…"))
@@ -83,6 +90,8 @@ def run_look(run: RunSummary) -> StatusStyle:
         return StatusStyle("question", "warn", tr("Waiting for you"))
     if run.status == "completed" and run.problems:
         return StatusStyle("warning", "warn", tr("Completed with errors"))
+    if run.status == "completed" and aftermath and (trouble := trouble_in(aftermath)):
+        return StatusStyle("warning", "warn", trouble)
     return {
         "running": StatusStyle("running", "accent", tr("Running")),
         "paused": StatusStyle("pause", "warn", tr("Paused")),

@@ -43,6 +43,7 @@ class AgentNode:
     failure: Failure | None = None
     worktree: str = ""
     changed: bool = False  # it left work in that worktree
+    failed_check: str = ""  # the command that now fails in its worktree; see `RunView.mark_checks`
     spans: list[tuple[float, Doing]] = field(default_factory=list)  # what it did from when
 
     @property
@@ -68,6 +69,7 @@ class PhaseNode:
     parent: WorkflowNode
     label: str
     entered: bool = False
+    errors: int = 0  # that the script logged in it
     children: list[AgentNode | WorkflowNode] = field(default_factory=list)
     counts: Counter[NodeStatus] = field(default_factory=Counter)  # of its children
     tallies: list[Counter[NodeStatus]] = field(init=False)  # its own, and those of the workflows above it
@@ -82,7 +84,7 @@ class PhaseNode:
             return "running"
         if self.counts["stopped"]:
             return "stopped"
-        if self.counts["failed"]:
+        if self.counts["failed"] or (self.errors and not self.children):
             return "failed"
         if not self.entered:
             return "pending"

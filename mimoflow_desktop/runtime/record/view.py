@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeGuard
 
@@ -13,6 +14,7 @@ from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
+from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import (
     NOTHING,
     AgentNode,
@@ -49,6 +51,7 @@ class RunView:
         self._savings: dict[int, Usage] = {}  # the same, by call
         self.known_cost, self.unpriced_tokens = 0.0, 0
         self.agents: dict[int, AgentNode] = {}  # by call, also those of earlier passes
+        self.failing_checks: set[AgentNode] = set()
         self._earlier_seconds = self._day = self._day_end = 0.0
         self._day_usage = Usage()
         self._cut_short: dict[int, str] = {}  # the scripts' commands whose outcome is unknown, by call
@@ -143,6 +146,8 @@ class RunView:
                 self.options = event.options
             case ev.LineLogged():
                 self._say("error" if event.error else "log", event.text)
+                if event.error and (current := self.workflows.get(event.script, self.root).current):
+                    current.errors += 1
             case ev.PhaseEntered():
                 workflow = self.workflows[event.script]
                 workflow.current = workflow.phase(event.phase)
@@ -165,6 +170,18 @@ class RunView:
                     )
                 return child
         return None
+
+    def mark_checks(self, failing: Iterable[WorktreeEntry]) -> None:
+        """Marks the agents whose worktrees fail their check. That is not in the record, since it changes."""
+        for agent in self.failing_checks:
+            agent.failed_check = ""
+        self.failing_checks = set()
+        for entry in failing:
+            run, call = entry.author if entry.by_script and entry.author else (entry.run_id, entry.call)
+            marked = self.agents.get(call) if run == self.id else None
+            if marked and entry.check and self._shown(marked) and marked.worktree in ("", entry.worktree.id):
+                marked.failed_check = entry.check.command
+                self.failing_checks.add(marked)
 
     def end_unsaved(self, ended: ev.PassEnded) -> Node:
         """For when the store itself has failed."""

@@ -115,7 +115,8 @@ class ScriptProcess:
 
     def _placed(self, item: Item) -> Call | Dropped | Phase | Log | CaughtError:
         if isinstance(item, ReportedError):
-            return CaughtError(self._text(item))
+            # `problem()` speaks of the user's work, so a place in the script would mislead.
+            return CaughtError(item.text if item.call == "problem" else self._text(item))
         if isinstance(item, Call):
             line, column = self._body.position(item.line, item.column, item.kind) or (0, 0)
             item = self._waiting[item.id] = Call(item.id, item.kind, item.args, line, column)

@@ -57,7 +57,7 @@ class Log(Struct, frozen=True, tag=True):
 class CaughtError(Struct, frozen=True, tag=True):
     """An error that the script outlived: a thunk that became null, or a rejection nobody handled."""
 
-    text: str  # starts "file:line:column: "
+    text: str  # starts "file:line:column: ", unless the script gave it to `problem()`
 
 
 class Returned(Struct, frozen=True, tag=True):

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
-from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.runtime import Aftermath, RunView
 from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
@@ -28,6 +28,7 @@ class RunHeader(Header):
     def __init__(self, control: RunController, show_result: Callable[[], None]) -> None:
         super().__init__()
         self._control, app = control, control.app
+        self._aftermath = Aftermath()
         self.status = chip()
         self.chips.addWidget(self.status)
         if control.view.started.dry:
@@ -44,10 +45,11 @@ class RunHeader(Header):
         for each in (self._result, self._limits, self._pause, self._edit, self._again, self._cancel):
             self.buttons.addWidget(each)
 
-    def refresh(self, result_shown: bool) -> None:
+    def refresh(self, result_shown: bool, aftermath: Aftermath) -> None:
+        self._aftermath = aftermath
         control, view = self._control, self._control.view
         run, live, dry = view.summary(), not view.ended, view.started.dry
-        look = run_look(run)
+        look = run_look(run, aftermath)
         self.title.setText(run_title(run))
         self.status.say(look.name, "muted" if dry and look.tone == "good" else look.tone)
         self._write_subtitle()
@@ -69,7 +71,9 @@ class RunHeader(Header):
         if view.started.dry:
             parts.append(tr("placeholder answers, no model calls"))
         else:
-            parts += [duration(view.seconds(time.time())), spending(view.usage)]
+            parts += [duration(view.seconds(time.time())), spending(self._aftermath.total_usage(run))]
+            if count := len(self._aftermath.follow_ups):
+                parts.append(plural(count, tr("with 1 follow-up"), tr("with {n} follow-ups")))
             if view.ended:
                 parts.append(f"{day(run.updated)} {clock(run.updated)}")
         if not view.ended and not view.owned:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Node, RunUpdate
 from mimoflow_desktop.ui.routes import ToReview, ToRun
+from mimoflow_desktop.ui.run.aftermath import AftermathBanner
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
 from mimoflow_desktop.ui.run.header import RunHeader, has_result
 from mimoflow_desktop.ui.run.segmented_bar import SegmentedBar, run_shares
@@ -40,7 +41,7 @@ class RunPage(QWidget):
         self.drawn_status = self.view.status
         self.head = RunHeader(control, lambda: self.tabs.setCurrentIndex(RESULT))
         self.banner, self.progress = ResumeBanner(control, self._show_problems), SegmentedBar()
-        self.false_start = FalseStartBanner(control)
+        self.false_start, self.now = FalseStartBanner(control), AftermathBanner(self._app, self.view)
         self.tree, self.tabs = WorkflowTree(), QTabBar(expanding=False, usesScrollButtons=False)
         self._makers: list[tuple[str, Callable[[], QWidget]]] = [
             (tr("Tree"), lambda: self.tree),
@@ -60,7 +61,13 @@ class RunPage(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs = row(self.tabs, STRETCH)
         top = column(
-            self.progress, self.false_start, self.banner, tabs, gap=10, margins=(MARGIN, 0, MARGIN, 0)
+            self.progress,
+            self.false_start,
+            self.banner,
+            self.now,
+            tabs,
+            gap=10,
+            margins=(MARGIN, 0, MARGIN, 0),
         )
         self.setLayout(column(self.head, top, rule(), self._beside, gap=0, grow=self._beside))
         self._connect()
@@ -73,7 +80,9 @@ class RunPage(QWidget):
     def _connect(self) -> None:
         self._timer.timeout.connect(self.refresh)
         self._app.run_changed.connect(self._changed)
+        self._app.store_changed.connect(self._store_changed)
         self.control.changed.connect(self._soon)
+        self.now.changed.connect(self._aftermath_changed)
         self.tabs.currentChanged.connect(self.refresh)
         self.tree.agent_opened.connect(self._beside.open_agent)
         self.tree.line_wanted.connect(self._show_line)
@@ -128,7 +137,8 @@ class RunPage(QWidget):
             return
         control.follow()
         self._follow_status()
-        self.head.refresh(self.tabs.currentIndex() == RESULT)
+        self.head.refresh(self.tabs.currentIndex() == RESULT, self.now.aftermath)
+        self.now.refresh()
         self.false_start.refresh()
         if self.false_start.isHidden():
             self.banner.refresh()
@@ -148,6 +158,7 @@ class RunPage(QWidget):
             self._timer.start(TICK_MS)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.now.reread()
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -158,6 +169,16 @@ class RunPage(QWidget):
             if self.panel and (self.panel.agent in change.nodes or self.view.root in change.nodes):
                 self.panel.conversation.catch_up()
             self._soon()
+
+    def _store_changed(self) -> None:
+        if self.isVisible():
+            self.now.reread()
+
+    def _aftermath_changed(self) -> None:
+        before = set(self.view.failing_checks)
+        self.view.mark_checks(self.now.aftermath.failing)
+        self.tree.cards.folded -= {agent.parent.id for agent in self.view.failing_checks - before}
+        self.refresh()
 
     def _soon(self) -> None:
         due_already = 0 <= self._timer.remainingTime() <= BURST_MS * 1.1  # a timer may be set a little late

@@ -34,8 +34,12 @@ def status_shade(status: NodeStatus, dry: bool) -> Shade:
     return "chip" if dry and status == "completed" else STATUS_SHADES[status]
 
 
-def status_shares(counts: Counter[NodeStatus], dry: bool) -> Shares:
-    return [(counts[status], status_shade(status, dry)) for status in STATUS_SHADES]
+def status_shares(counts: Counter[NodeStatus], dry: bool, failing_checks: int = 0) -> Shares:
+    """`failing_checks` of the completed agents left a worktree whose check fails."""
+    done, *rest = [(counts[status], status_shade(status, dry)) for status in STATUS_SHADES]
+    if not failing_checks:
+        return [done, *rest]
+    return [(done[0] - failing_checks, done[1]), (failing_checks, "warn"), *rest]
 
 
 def run_shares(view: RunView) -> Shares:
@@ -46,7 +50,7 @@ def run_shares(view: RunView) -> Shares:
         counts["queued"] += ahead
         if not counts["running"] and not counts["queued"]:
             counts["queued"] = 1
-    return status_shares(counts, view.started.dry)
+    return status_shares(counts, view.started.dry, sum(a.status == "completed" for a in view.failing_checks))
 
 
 def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:

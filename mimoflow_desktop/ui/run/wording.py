@@ -30,11 +30,15 @@ class Phrase(NamedTuple):
 
 
 def flawed(node: CardNode) -> bool:
-    return bool(node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals)
+    return bool(
+        node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals or node.failed_check
+    )
 
 
 def card_look(node: CardNode, dry: bool) -> StatusStyle:
     if node.status == "completed":
+        if isinstance(node, AgentNode) and node.failed_check:
+            return StatusStyle("warning", "warn", tr("Check fails"))
         if flawed(node):
             return StatusStyle("warning", "warn", tr("Completed with errors"))
         if dry:
@@ -61,7 +65,9 @@ def progress(counts: Counter[NodeStatus]) -> str:
 
 def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
     if not phase.children:
-        return "" if phase.entered else tr("not started")
+        errors = plural(phase.errors, tr("1 error"), tr("{n} errors"))
+        notes = {"pending": tr("not started"), "running": tr("running"), "completed": tr("done")}
+        return errors if phase.errors else notes.get(phase.status, tr("unfinished"))
     agents = [child for child in phase.children if isinstance(child, AgentNode)]
     if phase.status == "completed" and len(agents) < len(phase.children):
         return plural(len(phase.children), tr("1 step"), tr("{n} steps"))
@@ -119,6 +125,8 @@ def activity(node: CardNode, now: float) -> Phrase:
         return Phrase(joined(phase, progress(node.counts)))
     if node.failure:
         return Phrase(one_line(node.failure.detail, 300), "bad")
+    if node.status == "completed" and node.failed_check:
+        return Phrase(tr("The check fails: {command}", command=one_line(node.failed_check)), "bad")
     if node.status == "completed":
         return Phrase(node.refusals[-1], "warn") if node.refusals else Phrase(unmarked(node.summary))
     if node.wait:

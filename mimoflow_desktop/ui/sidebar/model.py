@@ -10,7 +10,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
-from mimoflow_desktop.runtime import RunUpdate
+from mimoflow_desktop.runtime import Aftermath, RunUpdate
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, run_look, run_title
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
@@ -61,11 +61,11 @@ class RunsModel(ListModel[Row]):
         row, roles = self.rows[index.row()], Qt.ItemDataRole
         if isinstance(row, Heading):
             return row.text if role in (roles.DisplayRole, roles.AccessibleTextRole) else None
-        title = run_title(row.run)
+        title, figures = run_title(row.run), detail(row.run, row.aftermath)
         if role == roles.AccessibleTextRole:
-            return joined(title, run_look(row.run).name, detail(row.run), row.elsewhere)
+            return joined(title, run_look(row.run, row.aftermath).name, figures, row.elsewhere)
         if role == roles.ToolTipRole:
-            lines = (title, row.run.subject, detail(row.run), row.run.workspace if row.elsewhere else "")
+            lines = (title, row.run.subject, figures, row.run.workspace if row.elsewhere else "")
             return tip("\n".join(filter(None, lines)))
         return title if role == roles.DisplayRole else None
 
@@ -90,6 +90,7 @@ class RunsModel(ListModel[Row]):
                 self._searched = set(unfinished)
                 parent = None if search else ""
                 self._page = await history.runs(project, search=search, parent=parent, limit=self._limit)
+            aftermaths = await self._app.service.aftermaths([*unfinished, *(run.id for run in self._page)])
         except Refused as error:
             self._searched = None
             self.failed.emit(str(error))
@@ -102,12 +103,13 @@ class RunsModel(ListModel[Row]):
             runs |= unfinished
         self._more = len(self._page) == self._limit
         self.changing.emit()
-        self._become(grouped([self._row(run) for run in sorted(runs.values(), key=lambda run: -run.created)]))
+        newest_first = sorted(runs.values(), key=lambda run: -run.created)
+        self._become(grouped([self._row(run, aftermaths[run.id]) for run in newest_first]))
         self.loaded.emit()
 
-    def _row(self, run: RunSummary) -> RunRow:
+    def _row(self, run: RunSummary, aftermath: Aftermath) -> RunRow:
         folder = Path(run.workspace)
-        return RunRow(run, "" if folder == self._app.project else folder.name)
+        return RunRow(run, aftermath, "" if folder == self._app.project else folder.name)
 
     def _become(self, rows: list[Row]) -> None:
         """By insertions and removals, so that the reader keeps their place and little is repainted."""

@@ -7,7 +7,18 @@ from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.formatting import agent_count, clock, compact, day, duration, joined, money, run_look
+from mimoflow_desktop.runtime import Aftermath
+from mimoflow_desktop.ui.formatting import (
+    agent_count,
+    clock,
+    compact,
+    day,
+    duration,
+    joined,
+    money,
+    run_look,
+    trouble_in,
+)
 from mimoflow_desktop.ui.language import shown_phase
 
 PLACED = re.compile(r".*?:(\d+):\d+: ")
@@ -19,6 +30,7 @@ class Heading(NamedTuple):
 
 class RunRow(NamedTuple):
     run: RunSummary
+    aftermath: Aftermath
     elsewhere: str  # the name of its project, unless that is the open one
 
 
@@ -61,7 +73,7 @@ def when(run: RunSummary, now: float) -> str:
     return clock(run.created)
 
 
-def detail(run: RunSummary) -> str:
+def detail(run: RunSummary, aftermath: Aftermath) -> str:
     """Failures come early in the line, where they are not cut off."""
     failed = tr("{n} failed", n=run.failed) if run.failed else ""
     done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
@@ -69,9 +81,10 @@ def detail(run: RunSummary) -> str:
         return one_line(_without_file(run.error or tr("Failed")))
     if run.status == "completed":
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
-        tokens = tr("{count} tokens", count=compact(run.usage.tokens))
-        cost = tokens if run.usage.cost is None or run.usage == Usage() else money(run.usage.cost)
-        return joined(failed or errors, agent_count(run.agents), cost)
+        usage = aftermath.total_usage(run)
+        tokens = tr("{count} tokens", count=compact(usage.tokens))
+        cost = tokens if usage.cost is None or usage == Usage() else money(usage.cost)
+        return joined(trouble_in(aftermath), failed or errors, agent_count(run.agents), cost)
     if run.status == "running" and not run.asking and not run.pausing:
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
     return joined(_pause_cause(run) or run_look(run).name, failed, done)

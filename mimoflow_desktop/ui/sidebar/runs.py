@@ -113,9 +113,9 @@ class RunList(PaintedList[Row]):
             Line(painter, top.translated(0, 5)).text(row.text, "caption", "muted")
             return
         draw_ground(painter, box, state._replace(chosen=row.run.id == self.open_id))
-        look, line = run_look(row.run), Line(painter, top)
+        look, line = run_look(row.run, row.aftermath), Line(painter, top)
         line.text(when(row.run, time.time()), "small", "muted", right=True)
         line.icon(look.icon, look.tone)
         line.text(run_title(row.run))
         line = Line(painter, top.adjusted(ICON + GAP, LINE_HEIGHT, 0, LINE_HEIGHT - 1))
-        line.text(joined(detail(row.run), row.elsewhere), "small", "muted")
+        line.text(joined(detail(row.run, row.aftermath), row.elsewhere), "small", "muted")

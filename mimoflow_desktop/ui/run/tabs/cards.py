@@ -142,7 +142,9 @@ class NodeCards(RowList[Node]):
         if len(phase.children) > MOST_SQUARES:
             bar = line.take(min(MOST_SQUARES * (SQUARE + 3), line.room.width() // 3), right=True)
             bar = QRect(bar.left(), middle - BAR_HEIGHT // 2, bar.width(), BAR_HEIGHT)
-            draw_shares(line.painter, bar, status_shares(phase.counts, self.dry))
+            marked = self.view.failing_checks if self.view else ()
+            failing = sum(agent.parent is phase and agent.status == "completed" for agent in marked)
+            draw_shares(line.painter, bar, status_shares(phase.counts, self.dry, failing))
         else:
             for child in reversed(phase.children):
                 square = QRect(line.take(SQUARE, True, 3).left(), middle - SQUARE // 2, SQUARE, SQUARE)
@@ -150,7 +152,7 @@ class NodeCards(RowList[Node]):
                 shade: Shade = "warn" if flawed else status_shade(child.status, self.dry)
                 draw_box(line.painter, square, colours().of(shade), radius=2)
         line.text(self._title(phase), "strong")
-        line.text(self._note(phase), "small", "muted")
+        line.text(self._note(phase), "small", "bad" if phase.errors and not phase.children else "muted")
 
     def _title(self, phase: PhaseNode) -> str:
         return shown_phase(phase.label, self.view.started.path if self.view else "")

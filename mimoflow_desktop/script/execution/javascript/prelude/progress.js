@@ -5,7 +5,7 @@ function log(...values) {
 }
 
 function problem(text) {
-  emit({ type: "Failure", cause: "error", text: show(text), ...here("problem") });
+  emit({ type: "Failure", cause: "error", text: show(text), call: "problem" });
 }
 
 function phase(title) {
