@@ -71,7 +71,7 @@ async def ask_agent(service: Service, entry: WorktreeEntry, text: str) -> RunVie
     if not kept or any(view.options.follows == worktree.id for view in service.live):
         why = tr("{label} is not waiting for review: it is being worked on, or has been decided.")
         raise Refused(why.format(label=entry.label))
-    change = await to_the_end(lambda: lifecycle.sealed(worktree))
+    change = await to_the_end(lambda: lifecycle.committed_change(worktree))
     origin = await _stored_view(service, entry.run_id)
     options, background = origin.options if origin else RunOptions(), ""
     agent_options: dict[str, Json] = {"label": entry.label, "cwd": worktree.directory}

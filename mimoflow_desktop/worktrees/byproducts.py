@@ -21,7 +21,7 @@ RUNNING_CHECK = "running-check.json"
 def record_setup(worktree: Worktree) -> None:
     """Declares that whatever its branch does not hold is the product of setup, and not work.
 
-    Call it after the setup command, which must have run on a new or sealed worktree. A tracked file
+    Call it after the setup command, which must have run on a new or committed worktree. A tracked file
     that setup rewrote counts again once it is changed further.
     """
     state, tip = folder.read_state(worktree), content.tip_of(worktree)

@@ -49,7 +49,7 @@ def combine(
     commit = onto = snapshot(project, head) if mode == "apply" else head
     tips, stages = {}, {}
     for worktree in worktrees:
-        change = lifecycle.sealed(worktree)
+        change = lifecycle.committed_change(worktree)
         tips[worktree.id] = change.tip
         if files and worktree.id in files:
             change = _only(worktree, change, files[worktree.id])

@@ -18,7 +18,7 @@ from mimoflow_desktop.worktrees.records import Change, Worktree
 from mimoflow_desktop.worktrees.summary import summarise
 
 BY_HAND = "Edit by hand"
-# How the agent whose work is sealed ended. "resumed" finished, having been stopped before.
+# How the agent whose work is committed ended. "resumed" finished, having been stopped before.
 Ending = Literal["finished", "stopped", "resumed"]
 
 
@@ -67,7 +67,7 @@ def remove_git_locks(worktree: Worktree) -> None:
         repository.remove_locks(Path(worktree.directory))
 
 
-def seal(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
+def commit_work(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
     """Commits its files to its branch. True if it holds work, commits or a stash that it did not start with.
 
     The message is put in the project's style. If it has no subject, the commit names its files.
@@ -112,15 +112,15 @@ def has_work_aside(worktree: Worktree) -> bool:
     return folder.exists(worktree) and bool(repository.work_aside(Path(worktree.directory), worktree.git))
 
 
-def sealed(worktree: Worktree) -> Change:
+def committed_change(worktree: Worktree) -> Change:
     """Its work, with hand edits committed. No agent may be working in it."""
-    seal(worktree, BY_HAND)
+    commit_work(worktree, BY_HAND)
     return Change(worktree.base, content.tip_of(worktree))
 
 
-def seal_or_remove(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
-    """As `seal`, but one that is proved to hold nothing new is removed. True if it is kept."""
-    kept = seal(worktree, message, ending)
+def commit_or_remove(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
+    """As `commit_work`, but one that is proved to hold nothing new is removed. True if it is kept."""
+    kept = commit_work(worktree, message, ending)
     if not kept:
         remove(worktree)
     return kept

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import run_program
-from mimoflow_desktop.worktrees.lifecycle import sealed
+from mimoflow_desktop.worktrees.lifecycle import committed_change
 from mimoflow_desktop.worktrees.merging import ConflictError, apply_change, must_be_resolved
 from mimoflow_desktop.worktrees.project import Project, project_of
 from mimoflow_desktop.worktrees.records import Worktree
@@ -19,7 +19,7 @@ GH_TIMEOUT_S = 120
 def push(worktree: Worktree) -> str:
     """Pushes its own changes, never the uncommitted ones it started from. Gives the remote's name."""
     project = project_of(worktree)
-    remote, head, change = _remote(project), project.head(), sealed(worktree)
+    remote, head, change = _remote(project), project.head(), committed_change(worktree)
     must_be_resolved(worktree, change)
     commit = change.tip
     if not project.git.is_ancestor(change.base, head):

@@ -15,7 +15,7 @@ from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.retention import DISCARDED
 
 Standing = Literal[
-    "present",  # has a folder, which `seal` saves even if the branch was deleted
+    "present",  # has a folder, which `commit_work` saves even if the branch was deleted
     "freed",  # has only a branch
     "discarded",
     "gone",  # nothing is left, or it was never made

@@ -67,7 +67,7 @@ def expire(git_dir: str, keep: Collection[str] = (), now: float | None = None) -
 
 def _save_all_work(worktree: Worktree) -> None:
     """Commits its files, and copies its stashes and other branches to the user's repository."""
-    lifecycle.seal(worktree, lifecycle.BY_HAND)
+    lifecycle.commit_work(worktree, lifecycle.BY_HAND)
     directory, git = Path(worktree.directory), worktree.git
     for commit in repository.work_aside(directory, git) if folder.exists(worktree) else ():
         if repository.export(directory, commit, git, worktree.base):

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.paths import clear_trash, erase
 from mimoflow_desktop.worktrees import content, folder, staging
 from mimoflow_desktop.worktrees.backup import Backup, Settlement, spared_remarks
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.lifecycle import sealed
+from mimoflow_desktop.worktrees.lifecycle import committed_change
 from mimoflow_desktop.worktrees.merging import ConflictError, apply_change, must_be_resolved
 from mimoflow_desktop.worktrees.project import locate, project_of
 from mimoflow_desktop.worktrees.records import Worktree
@@ -44,7 +44,7 @@ def update(
     """
     project = project_of(worktree)
     project.must_be_at_rest()
-    git, head, change = worktree.git, project.head(), sealed(worktree)
+    git, head, change = worktree.git, project.head(), committed_change(worktree)
     must_be_resolved(worktree, change)
     commit, conflicts = apply_change(git, head, change)
     if conflicts and not keep_markers:

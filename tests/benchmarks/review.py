@@ -47,7 +47,7 @@ def make(folder, store, files, lines, block, worktrees):
         lifecycle.create(worktree)
         for name in names[n::worktrees]:
             Path(worktree.directory, name).write_text(code(lines, f"client_{n}", block))
-        lifecycle.seal(worktree, "Change the client")
+        lifecycle.commit_work(worktree, "Change the client")
         save_entry(
             store, WorktreeEntry(worktree, folder.name, n, names[n], time.time(), "kept", summary="Done.")
         )

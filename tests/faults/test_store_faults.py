@@ -81,7 +81,7 @@ def test_a_lasting_fault_interrupts_the_run_and_refuses_new_ones_unpaid(
     assert [entry["id"] for entry in model.log] == ["a", "b", "b"]
 
 
-def test_a_worktree_that_is_sealed_while_the_store_is_locked_is_kept_for_review(flow, home):
+def test_a_worktree_that_is_committed_while_the_store_is_locked_is_kept_for_review(flow, home):
     check = "echo work >> a.txt; touch waiting; until [ -e go ]; do sleep 0.02; done"
     body = f"return agent('x', {{isolation: 'worktree', schema: N, check: '{check}'}})"
     view = flow.start(body, allow=["bash"])

@@ -146,7 +146,7 @@ def test_an_isolated_agent_commits_to_its_own_repository_only(bench, means, subf
     assert done.code == 0, done.stderr
     for command in ("update-ref refs/heads/main HEAD", "config a.b c", "hash-object -w x"):
         assert bench.sh(f"git --git-dir='{bench.folder}/.git' {command}", **place).code, command
-    lifecycle.seal(place["worktree"], "")
+    lifecycle.commit_work(place["worktree"], "")
     refs = ("main", place["worktree"].branch)
     assert [bench.git("log", "-1", "--format=%s", ref) for ref in refs] == ["first", "mine"]
 
@@ -169,7 +169,7 @@ def test_what_a_command_installs_in_a_worktree_never_reaches_a_persons_git(bench
     bench.git("-C", top, "commit", "-qm", "by hand", "--allow-empty")
     assert bench.git("-C", top, "log", "-2", "--format=%s") == "by hand\nhooked"
     assert bench.git("-C", top, "stash", "list") and "a.b" not in bench.git("-C", top, "config", "-l")
-    lifecycle.seal(place["worktree"], "")
+    lifecycle.commit_work(place["worktree"], "")
     assert bench.sh(f"git config a.b || test -e {hook}", **place).code
 
 

@@ -66,12 +66,12 @@ class Folder:
         return lifecycle.plan(project, id, start, sources)
 
     def worktree(self, files=None, **options):
-        """With files, it is sealed too."""
+        """With files, it is committed too."""
         worktree = self.plan(f"w{next(self.ids)}", **options)
         lifecycle.create(worktree)
         if files:
             self.inside(worktree).write(files)
-            assert lifecycle.seal(worktree, f"Work of {worktree.id}")
+            assert lifecycle.commit_work(worktree, f"Work of {worktree.id}")
         return worktree
 
     @staticmethod

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from mimoflow_desktop.worktrees.content import current
 from mimoflow_desktop.worktrees.diff import changed_files, file_diff, for_reading, patch, side_bytes, sizes
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.lifecycle import seal
+from mimoflow_desktop.worktrees.lifecycle import commit_work
 from mimoflow_desktop.worktrees.records import Change
 from mimoflow_desktop.worktrees.summary import branch_changes, fingerprints, summarise
 
@@ -80,14 +80,14 @@ def test_hand_edits_since_the_last_look(repo):
 
 def test_lines_are_counted_once_for_each_version(repo, monkeypatch):
     worktree = repo.worktree({"x": "1\n"})
-    sealed = current(worktree)
+    committed = current(worktree)
     with monkeypatch.context() as patched:
         patched.delattr(Git, "fields")
-        assert summarise([(worktree, sealed)])[0].added == 1
+        assert summarise([(worktree, committed)])[0].added == 1
     repo.inside(worktree).write({"x": "1\n2\n"})
     assert summarise([(worktree, current(worktree))])[0].added == 2
     (worktree.private / "summary.json").write_text('{"change')
-    assert summarise([(worktree, sealed)])[0].added == 1
+    assert summarise([(worktree, committed)])[0].added == 1
 
 
 def test_the_same_edit_in_other_files_has_the_same_fingerprint(repo):
@@ -127,7 +127,7 @@ def test_files_and_hunks_rebuild_the_new_side(repo):
             if path.is_file() and path.name != ".git":
                 path.unlink()
         agent.write(files)
-        seal(worktree, "Step")
+        commit_work(worktree, "Step")
         return repo.git("rev-parse", worktree.branch)
 
     @settings(max_examples=8)

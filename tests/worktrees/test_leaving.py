@@ -8,7 +8,7 @@ import pytest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.landing import land
-from mimoflow_desktop.worktrees.lifecycle import create, remove, seal, seal_or_remove
+from mimoflow_desktop.worktrees.lifecycle import commit_or_remove, commit_work, create, remove
 from mimoflow_desktop.worktrees.publishing import open_pull_request, push
 from mimoflow_desktop.worktrees.reconciling import relocate, standings
 from mimoflow_desktop.worktrees.retention import discard, disk_use, expire, free, restore
@@ -67,13 +67,13 @@ def test_a_moved_repository(repo, new_repository, tmp_path):
     repo.inside(worktree).write({"x": "x"})
     repo.path = repo.path.rename(tmp_path / "moved")
     assert standings([worktree]) == {worktree.id: "moved"}
-    for action in (create, lambda w: seal_or_remove(w, ""), discard, lambda w: combine([w], "merge")):
+    for action in (create, lambda w: commit_or_remove(w, ""), discard, lambda w: combine([w], "merge")):
         with pytest.raises(Refused, match="move it back or open it from its new place"):
             action(worktree)
     with pytest.raises(Refused, match="not the repository"):
         relocate(worktree, new_repository("other", {"o": "o"}).path)
     worktree = relocate(worktree, repo.path)
-    assert seal(worktree, "Work") and repo.changed(worktree) == ["x"]
+    assert commit_work(worktree, "Work") and repo.changed(worktree) == ["x"]
     assert repo.inside(worktree).git("status", "--porcelain") == ""
     assert Path(worktree.repository) == repo.path
 

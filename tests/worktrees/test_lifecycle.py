@@ -12,7 +12,7 @@ from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.worktrees import folder, staging
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
 from mimoflow_desktop.worktrees.git import Git
-from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
+from mimoflow_desktop.worktrees.lifecycle import commit_or_remove, commit_work, create
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
 from mimoflow_desktop.worktrees.project_commands import propose_setup
 from mimoflow_desktop.worktrees.records import Worktree
@@ -23,7 +23,7 @@ def test_changed_is_kept_and_unchanged_vanishes(repo, home):
     files = {"新 *.txt": "x", "src/b.txt": None, "-n\nl": "y"}
     changed, idle = repo.worktree(files), repo.worktree()
     repo.inside(idle).write({"ignored.log": "x", "a.txt": repo.text()})
-    assert [seal_or_remove(each, "") for each in (changed, idle, idle)] == [True, False, False]
+    assert [commit_or_remove(each, "") for each in (changed, idle, idle)] == [True, False, False]
     assert repo.changed(changed) == sorted(files)
     assert len(repo.git("worktree", "list").splitlines()) == len(repo.git("branch").splitlines()) == 2
     assert sorted(path.name for path in (home / "worktrees").iterdir()) == [changed.id, f"{changed.id}.state"]
@@ -33,9 +33,9 @@ def test_changed_is_kept_and_unchanged_vanishes(repo, home):
 
 def test_a_worktree_that_is_reset_to_its_base_vanishes(repo):
     worktree = repo.worktree({"x": "x"})
-    assert seal(worktree, "")
+    assert commit_work(worktree, "")
     repo.inside(worktree).git("reset", "-q", "--hard", worktree.base)
-    assert not seal_or_remove(worktree, "")
+    assert not commit_or_remove(worktree, "")
 
 
 def test_packages_that_are_being_erased_are_not_work(repo, monkeypatch):
@@ -54,7 +54,7 @@ def test_packages_that_are_being_erased_are_not_work(repo, monkeypatch):
 def test_unsealed_work_is_never_removed(repo):
     worktree = repo.worktree()
     repo.inside(worktree).write({"src/b.txt": "c\n"})  # the same size, within the same second
-    assert seal_or_remove(worktree, "")
+    assert commit_or_remove(worktree, "")
 
 
 def test_an_agents_own_commits_are_kept(repo):
@@ -63,7 +63,7 @@ def test_an_agents_own_commits_are_kept(repo):
     agent.write({"forced.log": "x"})
     agent.git("add", "-f", "forced.log")
     mine = agent.commit({"x": "x"}, "mine")
-    assert seal_or_remove(worktree, "Rest")
+    assert commit_or_remove(worktree, "Rest")
     assert (repo.git("rev-parse", worktree.branch), repo.changed(worktree)) == (mine, ["forced.log", "x"])
 
 
@@ -85,7 +85,7 @@ def test_the_files_are_the_truth(repo, commands):
     for command in commands:
         agent.git(*command.replace("BRANCH", worktree.branch).split())
     (agent.path / ".git/index.lock").touch()
-    assert seal(worktree, "Work")
+    assert commit_work(worktree, "Work")
     assert (repo.changed(worktree), repo.state()) == (["a.txt"], before)
     assert repo.git("merge-base", "main", worktree.branch) == worktree.base
     assert agent.git("status", "--porcelain", "--branch") == f"## {worktree.branch}"
@@ -97,9 +97,9 @@ def test_files_folders_and_links_change_places(repo):
     agent.write({"a.txt": None, "a.txt/inner": "x"})
     (agent.path / "src").rename(agent.path / "lib")
     (agent.path / "src").symlink_to("lib")
-    seal(worktree, "Move")
-    assert not seal(repo.worktree(sources=[worktree]), "Nothing")
-    seal(worktree, "Again")
+    commit_work(worktree, "Move")
+    assert not commit_work(repo.worktree(sources=[worktree]), "Nothing")
+    commit_work(worktree, "Again")
     assert repo.changed(worktree) == ["a.txt", "a.txt/inner", "lib/b.txt", "src", "src/b.txt"]
 
 
@@ -117,7 +117,7 @@ def test_nothing_an_agent_configured_is_run(repo, tmp_path, redirected):
     if redirected:
         shutil.rmtree(agent.path / ".git")
         agent.write({".git": "gitdir: nested/.git"})
-    assert seal(worktree, "Work")
+    assert commit_work(worktree, "Work")
     assert not agent.git("status", "--porcelain", "a.txt")
     assert not (tmp_path / "ran").exists()
     assert repo.git("show", f"{worktree.branch}:nested/work.txt") == "x"
@@ -138,10 +138,10 @@ def test_a_failed_query_or_commit_keeps_the_folder(repo):
     for key, value in (("clean", "false"), ("required", "true")):
         repo.git("config", f"filter.broken.{key}", value)
     with pytest.raises(Refused, match="broken"):
-        seal_or_remove(worktree, "Work")
+        commit_or_remove(worktree, "Work")
     shutil.rmtree(worktree.private)
     with pytest.raises(Refused, match="Cannot tell what changed"):
-        seal_or_remove(worktree, "")
+        commit_or_remove(worktree, "")
     assert repo.inside(worktree).read("only copy") == "x"
 
 
@@ -151,7 +151,7 @@ def test_removal_follows_no_link(repo):
     Path(holding.directory, "link.log").symlink_to(repo.path)
     shutil.rmtree(replaced.directory)
     Path(replaced.directory).symlink_to(repo.path)
-    assert not seal_or_remove(holding, "") and not seal_or_remove(replaced, "")
+    assert not commit_or_remove(holding, "") and not commit_or_remove(replaced, "")
     assert repo.state() == before
 
 
@@ -162,7 +162,7 @@ def test_many_at_once(repo, pool):
         assert list(workers.map(create, worktrees)) == [[]] * 8
         for worktree in worktrees[:4]:
             repo.inside(worktree).write({worktree.id: "x"})
-        assert list(workers.map(seal_or_remove, worktrees, ["同じ"] * 8)) == [True] * 4 + [False] * 4
+        assert list(workers.map(commit_or_remove, worktrees, ["同じ"] * 8)) == [True] * 4 + [False] * 4
     assert len(repo.git("worktree", "list").splitlines()) == 5
 
 
@@ -174,17 +174,17 @@ def test_creation_is_finished_after_a_crash(repo, monkeypatch, step):
         create(worktree)
     create(worktree)
     assert repo.inside(worktree).git("status", "--porcelain", "--branch") == f"## {worktree.branch}"
-    assert not seal(worktree, "Nothing")
+    assert not commit_work(worktree, "Nothing")
 
 
 def test_a_folder_deleted_by_hand_comes_back(repo):
     worktree = repo.worktree({"x": "x"})
     shutil.rmtree(worktree.directory)
-    assert seal_or_remove(worktree, "Nothing more")
+    assert commit_or_remove(worktree, "Nothing more")
     create(worktree)
     repo.inside(worktree).write({"y": "y"})
     create(worktree)
-    seal(worktree, "More")
+    commit_work(worktree, "More")
     assert repo.changed(worktree) == ["x", "y"]
 
 
@@ -205,7 +205,7 @@ def test_starting_from_uncommitted_changes(repo):
         "staged",
     ]
     assert repo.inside(worktree).read("a.txt") == "edited"
-    assert not seal(worktree, "Nothing")
+    assert not commit_work(worktree, "Nothing")
     assert repo.inside(repo.worktree()).read("a.txt") == repo.text()
 
 
@@ -214,11 +214,11 @@ def test_sources(repo):
     other = repo.worktree({"x": "x"})
     follower = repo.worktree(sources=[one])
     assert repo.inside(follower).read("a.txt") == repo.text(l3="one")
-    assert not seal_or_remove(follower, "Nothing")
+    assert not commit_or_remove(follower, "Nothing")
     merged = repo.plan("merged", sources=[one, two, other])
     assert create(merged) == create(merged) == ["a.txt"]
     assert "one\n=======\ntwo\n" in repo.inside(merged).read("a.txt")
-    assert seal(merged, "Merge") and repo.changed(merged) == ["a.txt", "x"]
+    assert commit_work(merged, "Merge") and repo.changed(merged) == ["a.txt", "x"]
 
 
 def test_includes_are_copied_and_never_committed(repo):
@@ -231,9 +231,9 @@ def test_includes_are_copied_and_never_committed(repo):
     assert (agent.read(".env"), agent.read("src/配置.log")) == ("secret", "x")
     assert not (agent.path / ".venv").exists()
     agent.write({".env": "edited"})
-    assert not seal(worktree, "Nothing")
+    assert not commit_work(worktree, "Nothing")
     agent.commit({"x": "x"}, "everything")
-    assert seal(worktree, "Work") and repo.changed(worktree) == ["x"]
+    assert commit_work(worktree, "Work") and repo.changed(worktree) == ["x"]
     assert ".env" not in repo.git("log", "--name-only", "--format=", worktree.branch).split()
 
 
@@ -242,16 +242,16 @@ def test_products_of_setup_are_not_work(repo):
     agent = repo.inside(worktree)
     agent.write({"gen/made": "x", "logs/a.log": "x", "a.txt": "rewritten", "src/b.txt": "rewritten"})
     record_setup(worktree)
-    assert not seal(worktree, "Nothing")
+    assert not commit_work(worktree, "Nothing")
     agent.write({"gen/mine": "x", "logs/mine": "x", "src/b.txt": "mine"})
-    assert seal(worktree, "Work") and repo.changed(worktree) == ["gen/mine", "logs/mine", "src/b.txt"]
+    assert commit_work(worktree, "Work") and repo.changed(worktree) == ["gen/mine", "logs/mine", "src/b.txt"]
 
 
-def test_a_later_setup_leaves_sealed_work_alone(repo):
+def test_a_later_setup_leaves_committed_work_alone(repo):
     worktree = repo.worktree({"x": "x", "a.txt": "work"})
     repo.inside(worktree).write({"made": "m", "a.txt": "rewritten", "src/b.txt": None})
     record_setup(worktree)
-    assert seal(worktree, "Nothing more") and repo.changed(worktree) == ["a.txt", "x"]
+    assert commit_work(worktree, "Nothing more") and repo.changed(worktree) == ["a.txt", "x"]
     assert repo.git("show", f"{worktree.branch}:a.txt") == "work"
 
 
@@ -261,13 +261,13 @@ def test_leftovers_never_hide_a_rename_or_a_commit(repo):
     before = before_check(worktree)
     hand.write({"x": None, "y": "x"})
     assert not record_leftovers(worktree, before)
-    seal(worktree, "")
+    commit_work(worktree, "")
     assert hand.git("log", "-1", "--format=%s") == "Update x, y"
     before = before_check(worktree)
     hand.write({"snapshot": "s"})
     assert ": snapshot." in record_leftovers(worktree, before)
     hand.commit({})
-    assert seal(worktree, "") and repo.changed(worktree) == ["snapshot", "y"]
+    assert commit_work(worktree, "") and repo.changed(worktree) == ["snapshot", "y"]
 
 
 @pytest.mark.parametrize(("attended", "work"), [(False, ["a.txt"]), (True, ["a.txt", "新 report"])])
@@ -276,7 +276,7 @@ def test_a_new_file_beside_an_edit_may_be_a_persons(repo, attended, work):
     before = before_check(worktree)
     repo.inside(worktree).write({"a.txt": "edited", "新 report": "r"})
     record_leftovers(worktree, before, attended=attended)
-    assert seal(worktree, "") and repo.changed(worktree) == work
+    assert commit_work(worktree, "") and repo.changed(worktree) == work
 
 
 def test_setup_is_proposed_from_the_nearest_lock_files(repo):
@@ -298,7 +298,7 @@ def test_git_in_a_worktree_writes_nothing_in_the_users_repository(repo):
     repo.inside(worktree).git("gc", "-q", "--prune=now")
     assert files() == before
     create(worktree)
-    assert seal(worktree, "") and repo.git("log", "-1", "--format=%s", worktree.branch) == "commit"
+    assert commit_work(worktree, "") and repo.git("log", "-1", "--format=%s", worktree.branch) == "commit"
 
 
 def test_project_state(repo, new_repository, tmp_path):

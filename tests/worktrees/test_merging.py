@@ -9,7 +9,7 @@ from mimoflow_desktop.worktrees.content import current
 from mimoflow_desktop.worktrees.diff import changed_files, file_diff, for_reading
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.landing import follow_submodules, land, undo
-from mimoflow_desktop.worktrees.lifecycle import create_trial, remove, seal
+from mimoflow_desktop.worktrees.lifecycle import commit_work, create_trial, remove
 from mimoflow_desktop.worktrees.merging import ConflictError
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
 from mimoflow_desktop.worktrees.updating import update
@@ -171,7 +171,7 @@ def test_submodules(repo, new_repository):
     worktree = repo.worktree()
     agent = repo.inside(worktree)
     assert (agent.read("vendor/lib/lib.py"), agent.git("status", "--porcelain")) == ("1\n", "")
-    assert not seal(worktree, "Nothing")
+    assert not commit_work(worktree, "Nothing")
     agent.write({"vendor/lib/lib.py": "2\n"})
     (file,) = changed_files(worktree, current(worktree))
     outer, inner = for_reading(worktree, [file])

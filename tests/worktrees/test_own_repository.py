@@ -9,7 +9,7 @@ import pytest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees import retention
 from mimoflow_desktop.worktrees.content import current
-from mimoflow_desktop.worktrees.lifecycle import create, seal, seal_or_remove
+from mimoflow_desktop.worktrees.lifecycle import commit_or_remove, commit_work, create
 from mimoflow_desktop.worktrees.retention import free
 from mimoflow_desktop.worktrees.updating import update
 
@@ -58,7 +58,7 @@ def test_work_that_was_put_aside_keeps_the_worktree(repo, commands, where):
     agent.write({"a.txt": "paid for"})
     for command in commands:
         agent.git(*command.split())
-    assert seal_or_remove(worktree, "") and agent.git("show", f"{where}:a.txt") == "paid for"
+    assert commit_or_remove(worktree, "") and agent.git("show", f"{where}:a.txt") == "paid for"
 
 
 def test_the_users_refs_settings_and_hooks_come_along(repo, home):
@@ -79,13 +79,13 @@ def test_the_users_refs_settings_and_hooks_come_along(repo, home):
     assert agent.git("rev-parse", "main") == later
 
 
-def test_an_installed_hook_stays_in_the_worktree_until_it_is_sealed(repo):
+def test_an_installed_hook_stays_in_the_worktree_until_it_is_committed(repo):
     config, worktree = repo.read(".git/config"), repo.worktree()
     agent = repo.inside(worktree)
     agent.git("config", "core.hooksPath", ".husky/_")
     hook = agent.script(".git/hooks/pre-commit", "exit 1")
     assert (repo.read(".git/config"), (repo.path / ".git/hooks").exists()) == (config, False)
-    seal(worktree, "")
+    commit_work(worktree, "")
     assert "husky" not in agent.git("config", "--list") and not hook.exists()
 
 
@@ -112,7 +112,7 @@ def test_its_branch_cannot_be_checked_out_elsewhere(repo):
 
 
 @pytest.mark.parametrize("name", ["", "refs", "objects/info", "hooks", "config"])
-def test_sealing_writes_through_no_link_in_its_repository(repo, new_repository, name):
+def test_committing_writes_through_no_link_in_its_repository(repo, new_repository, name):
     other, worktree = new_repository("other", {"o": "o"}), repo.worktree()
     other.script(".git/hooks/mine", "true")
     link = Path(worktree.directory, ".git", name)
@@ -120,7 +120,7 @@ def test_sealing_writes_through_no_link_in_its_repository(repo, new_repository, 
     link.symlink_to(other.path / ".git" / name)
     before = {path: path.read_bytes() for path in other.path.rglob("*") if path.is_file()}
     repo.inside(worktree).write({"x": "x"})
-    assert seal(worktree, "") and repo.changed(worktree) == ["x"]
+    assert commit_work(worktree, "") and repo.changed(worktree) == ["x"]
     assert {path: path.read_bytes() for path in other.path.rglob("*") if path.is_file()} == before
 
 
@@ -136,7 +136,7 @@ def test_a_linked_worktree_of_version_0_1_keeps_its_work(repo, first):
     agent.write({"loose": "l"})
     first(worktree)
     assert agent.git("status", "--porcelain") == "?? loose"
-    assert seal(worktree, "") and repo.changed(worktree) == ["committed", "loose"]
+    assert commit_work(worktree, "") and repo.changed(worktree) == ["committed", "loose"]
     assert (agent.git("rev-parse", "HEAD~"), (agent.path / ".git").is_dir()) == (mine, True)
 
 
@@ -150,7 +150,7 @@ def test_shallow_and_partial_clones(repo, tmp_path, option):
     worktree = clone.worktree()
     mine = clone.inside(worktree).commit({"x": "x"})
     assert clone.inside(worktree).git("log", "--format=%H").startswith(mine)
-    assert seal(worktree, "") and clone.git("rev-parse", worktree.branch) == mine
+    assert commit_work(worktree, "") and clone.git("rev-parse", worktree.branch) == mine
 
 
 def test_a_repository_of_sha256(repo):
@@ -159,7 +159,7 @@ def test_a_repository_of_sha256(repo):
     repo.commit({})
     worktree = repo.worktree()
     mine = repo.inside(worktree).commit({"x": "x"})
-    assert seal(worktree, "") and repo.git("rev-parse", worktree.branch) == mine
+    assert commit_work(worktree, "") and repo.git("rev-parse", worktree.branch) == mine
 
 
 @needs("git-lfs")
@@ -183,7 +183,7 @@ def test_an_encrypted_file_is_plain_in_the_folder_only(repo):
     worktree = repo.worktree()
     assert repo.inside(worktree).read("vault.yml") == "old"
     repo.inside(worktree).commit({"vault.yml": "new"})
-    seal(worktree, "")
+    commit_work(worktree, "")
     stored = f"{worktree.branch}:vault.yml"
     assert repo.git("cat-file", "--filters", stored) == "new" and int(repo.git("cat-file", "-s", stored)) > 3
 
@@ -194,22 +194,22 @@ def test_a_sparse_checkout_loses_nothing_that_it_leaves_out(repo, how):
     repo.git("sparse-checkout", "set", *how.split())
     worktree = repo.worktree()
     agent = repo.inside(worktree)
-    assert not (agent.path / "huge").exists() and not seal(worktree, "")
+    assert not (agent.path / "huge").exists() and not commit_work(worktree, "")
     agent.write({"web/page": None, "huge/one": "written", "docs/new": "n"})
-    assert seal(worktree, "") and repo.changed(worktree) == ["docs/new", "huge/one", "web/page"]
+    assert commit_work(worktree, "") and repo.changed(worktree) == ["docs/new", "huge/one", "web/page"]
     assert agent.git("status", "--porcelain") == ""
     repo.commit({"web/later": "l"})
     worktree, _ = update(worktree)
     for each in (worktree, repo.worktree(sources=[worktree])):
         assert [path.name for path in Path(each.directory).glob("huge/*")] == ["one"]
-        seal(each, "")
+        commit_work(each, "")
         assert repo.changed(each) == ["docs/new", "huge/one", "web/page"]
 
 
 def test_what_an_agent_leaves_out_is_not_deleted(repo):
     worktree = repo.worktree()
     repo.inside(worktree).git("sparse-checkout", "set", "other")
-    assert not seal(worktree, "") and not seal(worktree, "")
+    assert not commit_work(worktree, "") and not commit_work(worktree, "")
 
 
 def test_a_submodule_is_a_repository_too(repo, library):
@@ -221,7 +221,7 @@ def test_a_submodule_is_a_repository_too(repo, library):
     assert "+mine" in agent.git("-C", "lib", "diff")
     agent.git("-C", "lib", "commit", "-qam", "Mine")
     agent.write({"lib/more.py": "m"})
-    assert seal(worktree, "") and agent.git("status", "--porcelain") == ""
+    assert commit_work(worktree, "") and agent.git("status", "--porcelain") == ""
     saved = repo.git("rev-parse", f"{worktree.branch}:lib")
     assert repo.git("-C", "lib", "log", "-1", "--format=%s", f"{saved}~") == "Mine"
 
@@ -232,7 +232,7 @@ def test_a_submodule_can_be_moved_to_a_newer_version(repo, library, checked_out)
         repo.git("submodule", "deinit", "-q", "lib")
     worktree = repo.worktree()
     repo.inside(worktree).git("submodule", "update", "--init", "--remote")
-    assert seal(worktree, "")
+    assert commit_work(worktree, "")
     assert repo.git("rev-parse", f"{worktree.branch}:lib") == library.git("rev-parse", "v2")
 
 
@@ -241,12 +241,12 @@ def test_an_edit_in_a_submodule_that_the_user_lacks_waits_for_their_copy(repo, l
     worktree = repo.worktree()
     agent = repo.inside(worktree)
     agent.git("submodule", "update", "--init")
-    assert not seal(worktree, "")
+    assert not commit_work(worktree, "")
     agent.write({"lib/lib.py": "mine\n"})
     with pytest.raises(Refused, match="git submodule update --init"):
-        seal_or_remove(worktree, "")
+        commit_or_remove(worktree, "")
     repo.git("submodule", "update", "--init")
-    assert seal(worktree, "")
+    assert commit_work(worktree, "")
     saved = repo.git("rev-parse", f"{worktree.branch}:lib")
     assert repo.git("-C", "lib", "show", f"{saved}:lib.py") == "mine"
 
@@ -254,4 +254,4 @@ def test_an_edit_in_a_submodule_that_the_user_lacks_waits_for_their_copy(repo, l
 def test_an_added_submodule_is_saved_as_one(repo, library):
     worktree = repo.worktree()
     repo.inside(worktree).git("submodule", "add", "-q", library.path, "second")
-    assert seal(worktree, "") and repo.changed(worktree) == [".gitmodules", "second"]
+    assert commit_work(worktree, "") and repo.changed(worktree) == [".gitmodules", "second"]

@@ -53,7 +53,7 @@ class RunWorktree:
         for source in sources:
             async with source._turn:  # or it could undo the state that `open` has just set
                 await to_the_end(source._refresh)
-            await source.seal()
+            await source.commit_work()
         within = call.scope.folder
         project = await run.once(("project", within), lambda: cancellable(locate, within))
 
@@ -118,7 +118,7 @@ class RunWorktree:
         """Files that appear meanwhile are not work, unless another call could have written them."""
         worktree, alone, writers_before = self.entry.worktree, self._writers == 1, self._writers_ever
         before, self._leftovers = None, ""
-        with suppress(Refused):  # sealing it will say what is wrong
+        with suppress(Refused):  # committing it will say what is wrong
             self._earlier_leftovers = await asyncio.to_thread(byproducts.leftovers, worktree)
             if alone:
                 before = await cancellable(byproducts.before_check, worktree)
@@ -232,12 +232,12 @@ class RunWorktree:
         return commit_message(call.label, result)
 
     async def report_if_unchanged(self) -> None:
-        """After a follow-up's agent has finished and its work is sealed."""
+        """After a follow-up's agent has finished and its work is committed."""
         before = self._run.options.follows_tip
         if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
             self._run.recorder.add(LineLogged(0, tr("The agent changed no file.")))
 
-    async def seal(
+    async def commit_work(
         self,
         message: str = "",
         check: CheckOutcome | None = None,
@@ -249,14 +249,14 @@ class RunWorktree:
         entry, worktree = self.entry, self.entry.worktree
         ending = "stopped" if self._left_by_crash else ending
 
-        def seal() -> None:
-            prepare_to_seal(self._store, entry)
+        def commit_work() -> None:
+            prepare_to_commit(self._store, entry)
             if entry.by_script and worktree.sources:
-                lifecycle.seal(worktree, message, ending)
+                lifecycle.commit_work(worktree, message, ending)
                 entry.state = "kept"
             elif last or not entry.by_script:
-                entry.state = "kept" if lifecycle.seal_or_remove(worktree, message, ending) else "empty"
-            elif lifecycle.seal(worktree, message, ending):
+                entry.state = "kept" if lifecycle.commit_or_remove(worktree, message, ending) else "empty"
+            elif lifecycle.commit_work(worktree, message, ending):
                 entry.state = "kept"
             if check and entry.state != "empty":
                 check.commit, check.output = content.tip_of(worktree), check.output + self._leftovers
@@ -268,7 +268,7 @@ class RunWorktree:
             if self._users or entry.state != "working":
                 return
             try:
-                await to_the_end(seal)
+                await to_the_end(commit_work)
                 if await cancellable(lifecycle.has_work_aside, worktree):
                     text = tr("{label} left work in a stash or on another branch, in {folder}.")
                     self._run.note_once(text.format(label=entry.label, folder=self.directory))
@@ -327,7 +327,7 @@ class RunWorktree:
         run, command, entry = self._run, self._run.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
         if call.record.briefing or entry.author or entry.uncommitted == "work":
-            await to_the_end(lambda: lifecycle.seal(entry.worktree, "", "stopped"))
+            await to_the_end(lambda: lifecycle.commit_work(entry.worktree, "", "stopped"))
         async with call.holding(run.resources.check_slots, command):
             entry.uncommitted = "setup"
             await self._save()
@@ -348,7 +348,7 @@ class RunWorktree:
         await self._run.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
 
 
-def prepare_to_seal(store: WorktreeStore, entry: WorktreeEntry) -> None:
+def prepare_to_commit(store: WorktreeStore, entry: WorktreeEntry) -> None:
     """Sets aside what an unfinished setup or check left, and notes that the folder may be removed. Blocks."""
     byproducts.record_killed_check(entry.worktree)
     if entry.uncommitted == "setup":

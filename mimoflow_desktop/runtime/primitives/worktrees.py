@@ -95,7 +95,7 @@ class RunWorktrees:
                     call, workplace.summary, can_edit=workplace.can_edit, read_only=read_only
                 )
             check = workplace.check if workplace else None
-            await worktree.seal(message, check, _ending(call, workplace, had_begun))
+            await worktree.commit_work(message, check, _ending(call, workplace, had_begun))
             if workplace and workplace.summary:
                 await worktree.report_if_unchanged()
             if own:
@@ -129,7 +129,7 @@ class RunWorktrees:
             with suppress(Refused):
                 await self.load()
         for worktree in self._worktrees.values():
-            await worktree.seal(last=True)
+            await worktree.commit_work(last=True)
         for worktree in self._worktrees.values():
             await worktree.rest(release=True)
 

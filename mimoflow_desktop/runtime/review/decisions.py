@@ -30,7 +30,7 @@ from mimoflow_desktop.runtime.review.merges import (
 )
 from mimoflow_desktop.runtime.review.queue import Queue, change_of
 from mimoflow_desktop.runtime.review.reader import WorktreeReader
-from mimoflow_desktop.runtime.review.reconcile import RETAINED, options_of, reconcile, seal_abandoned
+from mimoflow_desktop.runtime.review.reconcile import RETAINED, commit_abandoned, options_of, reconcile
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.worktrees import (
@@ -93,7 +93,7 @@ class Review:
 
     async def is_outdated(self, found: Queue) -> bool:
         """Whether the ledger has changed since that queue was read."""
-        await seal_abandoned(self.service)
+        await commit_abandoned(self.service)
         stored = await asyncio.to_thread(queue.listed, self.service.store, found.repository)
         return stored != [item.entry for item in found.items]
 
@@ -160,7 +160,7 @@ class Review:
                 raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
             worktree, options = entry.worktree, await self._options(entry)
             checker = Checker(self._resources, options, progress)
-            tip = (await to_the_end(lambda: lifecycle.sealed(worktree))).tip
+            tip = (await to_the_end(lambda: lifecycle.committed_change(worktree))).tip
             if folder.exists(worktree) and (entry.set_up or not options.setup):
                 outcome = await checker.run_in_place(worktree, command)
             else:

@@ -31,7 +31,7 @@ MECHANICAL_LINES = 5000  # a larger change is not compared with others
 class QueueItem:
     entry: WorktreeEntry
     run_name: str
-    sealed: Change | None  # its branch, if it has one
+    committed: Change | None  # its branch, if it has one
     summary: ChangeSummary | None = None  # of that, or of its folder once hand edits have been noticed
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
     unfinished: bool = False
@@ -46,12 +46,12 @@ class QueueItem:
 
     @property
     def edited(self) -> bool:
-        return bool(self.summary and self.summary.change != self.sealed)
+        return bool(self.summary and self.summary.change != self.committed)
 
     @property
     def left_unchanged(self) -> bool:
         """Whether its agent was asked for changes, and made none."""
-        return bool(self.sealed and self.sealed.tip == self.entry.asked_tip)
+        return bool(self.committed and self.committed.tip == self.entry.asked_tip)
 
     @property
     def check(self) -> CheckState:
@@ -100,18 +100,20 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     head, found = project.head(), listed(store, project.top)
     runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
     names = {run.id: run.name for run in itertools.chain(*runs)}
-    sealed = branch_changes([entry.worktree for entry in found])
-    items = [QueueItem(entry, names.get(entry.run_id, ""), sealed.get(entry.worktree.id)) for entry in found]
-    known = {(old.id, old.sealed): old for old in earlier.items} if earlier else {}
+    committed = branch_changes([entry.worktree for entry in found])
+    items = [
+        QueueItem(entry, names.get(entry.run_id, ""), committed.get(entry.worktree.id)) for entry in found
+    ]
+    known = {(old.id, old.committed): old for old in earlier.items} if earlier else {}
     latest = {(entry.run_id, entry.call): entry for entry in found}
     for item in items:
         item.retried = latest[item.entry.run_id, item.entry.call] is not item.entry
-        if item.sealed and (old := known.get((item.id, item.sealed))):
+        if item.committed and (old := known.get((item.id, item.committed))):
             item.summary, item.fingerprint = old.summary, old.fingerprint
         if item.entry.state == "kept" and not item.entry.summary:
             _find_ending(store, item)
-    new = [item for item in items if item.sealed and not item.summary]
-    summaries = summarise([(item.entry.worktree, sealed[item.id]) for item in new])
+    new = [item for item in items if item.committed and not item.summary]
+    summaries = summarise([(item.entry.worktree, committed[item.id]) for item in new])
     for item, summary in zip(new, summaries, strict=True):
         item.summary = summary
     return Queue(project.top, project.branch(), head, items)

@@ -10,7 +10,7 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import OptionsChanged, PassStarted, RunOptions
 from mimoflow_desktop.core.threads import cancellable, to_the_end
-from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_seal
+from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_commit
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
@@ -28,15 +28,15 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     With a `workspace`, worktrees of a repository that has moved there follow it.
     """
     await service.recover()
-    await seal_abandoned(service)
+    await commit_abandoned(service)
     await cancellable(_compare, service.store, workspace)
 
 
-async def seal_abandoned(service: Service) -> None:
+async def commit_abandoned(service: Service) -> None:
     """Commits the worktrees that dead runs left open. Runs no git if there are none."""
     if working := await asyncio.to_thread(entries, service.store.worktrees, ["working"]):
         await service.history.close_dead_runs()
-        await to_the_end(lambda: _seal_all(service.store, working))
+        await to_the_end(lambda: _commit_all(service.store, working))
 
 
 def options_of(store: Store, run_id: str) -> RunOptions:
@@ -49,7 +49,7 @@ def options_of(store: Store, run_id: str) -> RunOptions:
     return next(chosen, RunOptions())
 
 
-def _seal_all(store: Store, working: list[WorktreeEntry]) -> None:
+def _commit_all(store: Store, working: list[WorktreeEntry]) -> None:
     for run_id in {entry.run_id for entry in working}:
         if not (lock := own_run(run_id)):
             continue
@@ -60,15 +60,15 @@ def _seal_all(store: Store, working: list[WorktreeEntry]) -> None:
             left = [entry for entry in left if entry.worktree.id not in followed]
             for entry in left:
                 with _apart(entry):
-                    _seal(store, entry)
+                    _commit(store, entry)
         finally:
             lock.release()
 
 
-def _seal(store: Store, entry: WorktreeEntry) -> None:
+def _commit(store: Store, entry: WorktreeEntry) -> None:
     worktree = entry.worktree
-    prepare_to_seal(store.worktrees, entry)
-    kept = lifecycle.seal_or_remove(worktree, "", "stopped")
+    prepare_to_commit(store.worktrees, entry)
+    kept = lifecycle.commit_or_remove(worktree, "", "stopped")
     amend(store.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
 
 
