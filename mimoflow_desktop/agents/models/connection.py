@@ -23,7 +23,7 @@ CONNECT_S = 20.0
 LONGEST_HEADER = 128 * 1024
 # Waking for each piece of a fast stream costs more than reading it, here and in every view above.
 # So after a burst of quick reads, the stream is read once a frame for as long as it keeps up.
-FRAME_S, BURST = 0.03, 8
+FRAME_S, BURST = 0.06, 8  # no view redraws streamed text more often
 FULL_READ = 64 * 1024  # after so large a read, more is waiting
 
 
