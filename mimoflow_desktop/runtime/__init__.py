@@ -14,6 +14,7 @@ from mimoflow_desktop.runtime.engine.steering import Steering
 from mimoflow_desktop.runtime.engine.workspace import existing_folder
 from mimoflow_desktop.runtime.primitives.table import VOCABULARY
 from mimoflow_desktop.runtime.record.aftermath import Aftermath
+from mimoflow_desktop.runtime.record.forecast import Forecast, forecast_of
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
@@ -33,6 +34,7 @@ __all__ = [
     "Draft",
     "FanOut",
     "Fate",
+    "Forecast",
     "InboxItem",
     "NoModel",
     "Node",
@@ -53,6 +55,7 @@ __all__ = [
     "WorkflowNode",
     "WorktreeEntry",
     "existing_folder",
+    "forecast_of",
     "notices",
     "open_service",
     "typed_answer",

@@ -59,6 +59,12 @@ def spending(usage: Usage) -> str:
     return joined(tr("{count} tokens", count=compact(usage.tokens)), cost)
 
 
+def saving(saved: Usage) -> str:
+    """What reusing an earlier run's answers saved: in money, or in tokens if no price is known."""
+    amount = money(saved.cost) if saved.cost else tr("{count} tokens", count=compact(saved.tokens))
+    return tr("saved {amount} by reuse", amount=amount) if saved.tokens else ""
+
+
 def clock(when: float) -> str:
     return datetime.datetime.fromtimestamp(when).strftime("%H:%M")
 

@@ -7,16 +7,21 @@ from typing import ClassVar
 from msgspec import UNSET
 
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.workflows import Script
 
 
 @dataclass(frozen=True)
 class ToGallery:
-    """With a `script`, its launch form is open, filled with `args`."""
+    """With a `script`, its launch form is open, filled with `args`.
+
+    With `reuse`, the form has that run's models and effort, and is set to take its answers.
+    """
 
     screen: ClassVar = "gallery.screen:GalleryScreen"
     script: Script | None = None
     args: Json = UNSET
+    reuse: RunView | None = None
 
 
 @dataclass(frozen=True)

@@ -5,22 +5,26 @@ from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import UNSET
+from msgspec.structs import replace
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
+from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.setup import command_rules
 from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta, Script
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, spending
+from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, saving, spending
 from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
+from mimoflow_desktop.ui.forms.inputs import CheckRow
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.gallery.grants import Grants
+from mimoflow_desktop.ui.gallery.more_choices import MoreChoices
 from mimoflow_desktop.ui.gallery.phases import Phases
 from mimoflow_desktop.ui.gallery.saved_values import CheckField, SavedValues, worth_keeping
 from mimoflow_desktop.ui.gallery.spending import ModelAndCap
@@ -61,6 +65,10 @@ class LaunchForm(QWidget):
         for editor in self.form.findChildren(FolderEditor):
             editor.base = app.project
         self.spending = ModelAndCap(app, script, earlier, set_up_model)
+        self.more = MoreChoices(app, script, earlier)
+        why = tr("Only the agents whose files, tool results or instructions have changed are paid for.")
+        self.reuse, self._run_to_reuse = CheckRow(tr("Reuse earlier answers that still hold"), why), LAST_RUN
+        self.reuse.hide()  # until there is an earlier run
         self.grants = Grants(reading, earlier.get("ticks", {}))
         self.worktrees: WorktreeStart | None = None
         if reading.isolates and app.project:
@@ -83,6 +91,8 @@ class LaunchForm(QWidget):
         self.form.changed.connect(self._show_commands)
         self.spending.changed.connect(self._show_brief)
         self.grants.changed.connect(self._show_brief)
+        self.more.changed.connect(self._show_brief)
+        self.reuse.box.toggled.connect(self._show_brief)
         self.area.verticalScrollBar().rangeChanged.connect(self._show_brief)
         if self.worktrees:
             self.worktrees.changed.connect(self._show_brief)
@@ -105,7 +115,15 @@ class LaunchForm(QWidget):
 
     def _lay_out(self, meta: Meta) -> None:
         worktrees = [self.worktrees] if self.worktrees else []
-        parts: list[Part] = [self._head(meta), self.form, self.spending, *worktrees, self.grants]
+        parts: list[Part] = [
+            self._head(meta),
+            self.form,
+            self.spending,
+            self.reuse,
+            self.more,
+            *worktrees,
+            self.grants,
+        ]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
         buttons = row(self.last_time, STRETCH, self.dry_run, self.run, self._set_up, self._open)
         buttons.setStretch(0, 100)
@@ -118,6 +136,14 @@ class LaunchForm(QWidget):
         self.spending.refresh()
         self.app.start(self._refresh(), replacing=self)
 
+    def reuse_answers_of(self, view: RunView) -> None:
+        """Takes that run's models and effort too, since its answers hold for no others."""
+        self._run_to_reuse = view.id
+        self.spending.pick(view.options.model)
+        self.more.take(view.options)
+        self.reuse.show()
+        self.reuse.box.setChecked(True)
+
     def set_startable(self, startable: bool) -> None:
         self.run.setEnabled(startable)
         self.dry_run.setEnabled(startable)
@@ -128,6 +154,7 @@ class LaunchForm(QWidget):
         self._retired = True
         self.app.cancel(self)
         self.app.cancel(self.spending)
+        self.app.cancel(self.more)
         if self._starting and self._needs_form:
             self._starting.cancel()
 
@@ -136,7 +163,7 @@ class LaunchForm(QWidget):
         next((control for control in fields if control.isVisible()), self.spending.menu).setFocus()
 
     def remember(self) -> None:
-        values = self.spending.choices() | {"ticks": self.grants.changes()}
+        values = self.spending.choices() | self.more.choices() | {"ticks": self.grants.changes()}
         if (args := self.form.draft()) is not UNSET:
             values["args"] = worth_keeping(self._check.taken_from(args), self.form.schema)
         self._remembered.keep(values)
@@ -151,12 +178,12 @@ class LaunchForm(QWidget):
         if self.worktrees:
             await self.worktrees.refresh()
         runs = await self.app.service.history.runs(self.workspace, limit=RUNS_SEARCHED)
-        if last := next((r for r in runs if r.name == self.script.meta.name and r.status != "running"), None):
+        ended = [run for run in runs if run.name == self.script.meta.name and run.status != "running"]
+        self.reuse.setVisible(self.reuse.box.isChecked() or any(run.succeeded for run in ended))
+        if last := next(iter(ended), None):
             ending = "" if last.status == "completed" and not last.problems else run_look(last).name
-            agents = agent_count(last.agents)
-            self.last_time.say(
-                tr("Last time: {figures}", figures=joined(ending, agents, spending(last.usage)))
-            )
+            figures = joined(ending, agent_count(last.agents), spending(last.usage), saving(last.saved))
+            self.last_time.say(tr("Last time: {figures}", figures=figures))
 
     def _show_commands(self) -> None:
         self.grants.show_commands(self.form.commands())
@@ -164,7 +191,9 @@ class LaunchForm(QWidget):
 
     def _show_brief(self) -> None:
         """What Run agrees to stays in sight when the form is too long for the panel."""
-        terms = joined(*self.grants.in_brief(), *(self.worktrees.in_brief() if self.worktrees else ()))
+        reuse = tr("Reuse earlier answers") if self.reuse.box.isChecked() else ""
+        trees = self.worktrees.in_brief() if self.worktrees else ()
+        terms = joined(reuse, *self.more.in_brief(), *self.grants.in_brief(), *trees)
         text = f"{self.spending.in_brief()}\n{one_line(terms, 240)}".strip()
         self.brief.say(text if self.area.verticalScrollBar().maximum() else "")
         self._more.setVisible(bool(self.brief.text()))
@@ -194,6 +223,8 @@ class LaunchForm(QWidget):
         try:
             args, commands = self.form.value(), self.form.commands()
             model, limits = (self.spending.menu.name, {}) if dry else await self.spending.settled()
+            reuse = self._run_to_reuse if self.reuse.box.isChecked() else ""
+            options = await self.more.added_to(RunOptions(model, reuse=reuse, limits=limits))
         except Refused:
             if wrong := self.area.focusWidget():
                 self.area.ensureWidgetVisible(wrong, 0, 60)
@@ -205,13 +236,14 @@ class LaunchForm(QWidget):
             if commands:
                 allow += await asyncio.to_thread(command_rules, commands)
             await self.app.make_workspace()
-            options = RunOptions(
-                model, allow=allow, limits=limits, from_uncommitted=from_uncommitted, setup=setup
-            )
+            options = replace(options, allow=allow, from_uncommitted=from_uncommitted, setup=setup)
             view = await self.app.service.start(self.script, self.workspace, args, options, dry)
         except Refused as error:
             if self._retired:
                 raise
             self.refusal.say(one_line(str(error), 600))
         else:
+            if not (dry or self._retired):  # reuse is asked for anew each time
+                self._run_to_reuse = LAST_RUN
+                self.reuse.box.setChecked(False)
             self.app.go(ToRun(view.id))

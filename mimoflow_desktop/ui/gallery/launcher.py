@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime import setup
+from mimoflow_desktop.runtime import RunView, setup
 from mimoflow_desktop.runtime.setup import command_rules
 from mimoflow_desktop.runtime.workflows import Script, launch_info
 from mimoflow_desktop.ui.app_context import AppContext
@@ -38,6 +38,7 @@ class Launcher(QStackedWidget):
         self.setup: ModelSetup | None = None
         self.ruby: RubySetup | None = None
         self._given: tuple[Script, Json] | None = None  # kept until a form holds it, as a rescan may cut in
+        self._reuse: tuple[Script, RunView] | None = None  # likewise
         self.states = StateStack(frame(self._slot))
         self.addWidget(self.states)
         self.states.loading()
@@ -48,11 +49,15 @@ class Launcher(QStackedWidget):
         if self.page:
             self.page.set_startable(False)
 
-    def show_script(self, script: Script, scope: Scope, args: Json = UNSET) -> None:
+    def show_script(
+        self, script: Script, scope: Scope, args: Json = UNSET, reuse: RunView | None = None
+    ) -> None:
         if self.page and self.page.script != script:
             self.hold()
         if args is not UNSET:
             self._given = script, args
+        if reuse:
+            self._reuse = script, reuse
         self._app.start(self._show(script, scope), replacing=self)
 
     def show_error(self, name: str, error: str, path: Path | None) -> None:
@@ -76,6 +81,7 @@ class Launcher(QStackedWidget):
         if page and page.script == script and args is UNSET:
             if page.workspace == self._app.workspace:
                 page.set_startable(True)
+                self._pass_on_reuse(page)
                 page.refresh()
                 return
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
@@ -90,9 +96,15 @@ class Launcher(QStackedWidget):
         self._clear()  # first, since the last form may have a new check command to remember
         self.page = LaunchForm(self._app, reading, args, self.set_up_model)
         self._slot.addWidget(self.page)
+        self._pass_on_reuse(self.page)
         self.states.ready()
         self.setCurrentWidget(self.states)
         await asyncio.to_thread(_load_ahead)
+
+    def _pass_on_reuse(self, page: LaunchForm) -> None:
+        if self._reuse and self._reuse[0] == page.script:
+            page.reuse_answers_of(self._reuse[1])
+        self._reuse = None
 
     def _clear(self) -> None:
         if self.page:

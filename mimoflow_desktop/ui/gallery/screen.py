@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.runtime.workflows import Listing, list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
@@ -156,7 +157,8 @@ class GalleryScreen(QWidget):
         given = self._given
         if given and given.script:
             listing = next((each for each in listings if each.script == given.script), None)
-            self.launcher.show_script(given.script, listing.scope if listing else "project", given.args)
+            scope: Scope = listing.scope if listing else "project"
+            self.launcher.show_script(given.script, scope, given.args, given.reuse)
             self._given = None if listing else ToGallery(given.script, UNSET)
         else:
             chosen = [each for each in listings if each.path == self._chosen]

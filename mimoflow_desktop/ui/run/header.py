@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime import Aftermath, RunView
-from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, spending
+from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, saving, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again
@@ -40,9 +40,22 @@ class RunHeader(Header):
         self._edit = button(tr("Edit script"), lambda: app.go(ToEditor(run_id=control.view.id)))
         again = tr("Run it for real") if control.view.started.dry else tr("Run again")
         self._again = button(again, lambda: app.start(run_again(app, self, control.view.summary())))
+        self._reuse = button(
+            tr("Run what changed"),
+            lambda: app.start(run_again(app, self, control.view.summary(), reusing=True)),
+        )
+        self._reuse.setToolTip(tip(tr("Runs it again, and reuses this run's answers where they still hold.")))
         if parent := control.view.options.parent:
             self.buttons.addWidget(button(tr("Back to its run"), lambda: app.go(ToRun(parent, thread=True))))
-        for each in (self._result, self._limits, self._pause, self._edit, self._again, self._cancel):
+        for each in (
+            self._result,
+            self._limits,
+            self._pause,
+            self._edit,
+            self._again,
+            self._reuse,
+            self._cancel,
+        ):
             self.buttons.addWidget(each)
 
     def refresh(self, result_shown: bool, aftermath: Aftermath) -> None:
@@ -60,6 +73,9 @@ class RunHeader(Header):
         self._cancel.setVisible(view.status in ("running", "paused", "interrupted"))
         for each in (self._edit, self._again):
             each.setVisible(not live and not view.options.follows)
+        self._reuse.setVisible(
+            view.status == "completed" and run.succeeded > 0 and not (dry or view.options.follows)
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._write_subtitle()
@@ -74,6 +90,7 @@ class RunHeader(Header):
             parts += [duration(view.seconds(time.time())), spending(self._aftermath.total_usage(run))]
             if count := len(self._aftermath.follow_ups):
                 parts.append(plural(count, tr("with 1 follow-up"), tr("with {n} follow-ups")))
+            parts.append(saving(view.saved))
             if view.ended:
                 parts.append(f"{day(run.updated)} {clock(run.updated)}")
         if not view.ended and not view.owned:

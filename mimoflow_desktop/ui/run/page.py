@@ -14,6 +14,7 @@ from mimoflow_desktop.runtime import AgentNode, Node, RunUpdate
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.aftermath import AftermathBanner
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
+from mimoflow_desktop.ui.run.forecast import ForecastLabel
 from mimoflow_desktop.ui.run.header import RunHeader, has_result
 from mimoflow_desktop.ui.run.segmented_bar import SegmentedBar, run_shares
 from mimoflow_desktop.ui.run.steering.banner import ResumeBanner
@@ -59,7 +60,8 @@ class RunPage(QWidget):
             self.tabs.addTab(name)
         self.tabs.setAccessibleName(tr("Views of the run"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        tabs = row(self.tabs, STRETCH)
+        self.forecast = ForecastLabel(self.view)
+        tabs = row(self.tabs, STRETCH, self.forecast)
         top = column(
             self.progress,
             self.false_start,
@@ -139,6 +141,7 @@ class RunPage(QWidget):
         self._follow_status()
         self.head.refresh(self.tabs.currentIndex() == RESULT, self.now.aftermath)
         self.now.refresh()
+        self.forecast.refresh()
         self.false_start.refresh()
         if self.false_start.isHidden():
             self.banner.refresh()

@@ -80,6 +80,12 @@ def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
     return joined(progress(phase.counts), took)
 
 
+def reuse_mark(agent: AgentNode) -> str:
+    if agent.reused_from:
+        return tr("reused from {run}", run=agent.reused_from)
+    return tr("reused") if agent.reused else ""
+
+
 def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
     if fate:
         said = {
@@ -98,7 +104,7 @@ def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
         "check": tr("check"),
     }
     found = [
-        Phrase(tr("reused") if agent.reused else ""),
+        Phrase(reuse_mark(agent)),
         Phrase(tr("attempt {n}", n=agent.attempt) if agent.attempt > 1 else ""),
         Phrase(plural(agent.repairs, tr("1 repair"), tr("{n} repairs")) if agent.repairs else "", "warn"),
         Phrase(one_line(agent.model.rpartition("/")[2], 28)),

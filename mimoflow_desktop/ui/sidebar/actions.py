@@ -23,11 +23,12 @@ async def rename(app: AppContext, parent: QWidget, run: RunSummary) -> None:
         await app.service.history.rename(run.id, title.strip())
 
 
-async def run_again(app: AppContext, parent: QWidget, run: RunSummary) -> None:
-    started = (await app.service.history.view(run.id)).started
+async def run_again(app: AppContext, parent: QWidget, run: RunSummary, *, reusing: bool = False) -> None:
+    view = await app.service.history.view(run.id)
+    started = view.started
     script = await asyncio.to_thread(read_script, started.source, started.path, app.service.settings.limits)
     app.open_project_of(run.workspace)
-    app.go(ToGallery(script, started.args))
+    app.go(ToGallery(script, started.args, view if reusing else None))
 
 
 async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:

@@ -36,6 +36,7 @@ class RunList(PaintedList[Row]):
         self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
         self._offer(tr("Rename…"), actions.rename, "F2")
         self._offer(tr("Run again…"), actions.run_again, "Ctrl+D")
+        self._offer(tr("Run what changed…"), partial(actions.run_again, reusing=True), "Ctrl+Shift+D")
         self._offer(tr("Export as HTML…"), partial(actions.export, "html"), "Ctrl+E")
         self._offer(tr("Export as JSON…"), partial(actions.export, "json"), "Ctrl+Shift+E")
         self._offer(tr("Delete…"), actions.delete, QKeySequence.StandardKey.Delete, "Ctrl+Backspace")

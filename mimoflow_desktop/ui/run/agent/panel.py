@@ -12,10 +12,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime import AgentNode
 from mimoflow_desktop.ui.formatting import joined, spending
-from mimoflow_desktop.ui.routes import ToReview
+from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.agent.conversation import INSET, ConversationView
 from mimoflow_desktop.ui.run.steering.control import RunController, at_work
-from mimoflow_desktop.ui.run.wording import card_look, script_line
+from mimoflow_desktop.ui.run.wording import card_look, reuse_mark, script_line
 from mimoflow_desktop.ui.theme.tokens import PANEL_WIDTH
 from mimoflow_desktop.ui.widgets.basics import (
     ENTER,
@@ -46,6 +46,7 @@ class AgentPanel(QWidget):
         self.conversation = ConversationView(control, agent)
         self._title, self._status, self._figures = Label("", "strong"), chip(), Label("", "small", "muted")
         self._line = button("", lambda: self.line_wanted.emit(script_line(agent)), "link")
+        self._source = button("", lambda: control.app.go(ToRun(agent.reused_from)), "link")
         self._skip = button(tr("Skip"), self._doing(control.skip))
         self._retry = button("", self._doing(control.retry))
         self.menu = filled_on_opening(QMenu(self), self._fill_menu)
@@ -61,7 +62,10 @@ class AgentPanel(QWidget):
         self.message.returnPressed.connect(lambda: control.app.start(self._send(self.message.text().strip())))
         top = row(self._title, STRETCH, self._skip, self._retry, more, close, gap=6)
         head = column(
-            top, row(self._status, self._figures, STRETCH, self._line), gap=4, margins=(INSET, 12, 12, 8)
+            top,
+            row(self._status, self._figures, STRETCH, self._source, self._line),
+            gap=4,
+            margins=(INSET, 12, 12, 8),
         )
         foot = column(self._mend, self.message, margins=(INSET, 8, INSET, 12))
         self.setLayout(column(head, rule(), self.conversation, foot, gap=0, grow=self.conversation))
@@ -85,6 +89,8 @@ class AgentPanel(QWidget):
         )
         self._figures.setToolTip(tip(agent.model))
         self._line.setText(tr("line {n}", n=script_line(agent)))
+        self._source.setText(reuse_mark(agent))
+        self._source.setVisible(bool(agent.reused_from))
         self._skip.setVisible(steerable and at_work(agent))
         verbs = {"failed": tr("Retry"), "completed": tr("Run again from here")}
         self._retry.setText(verbs.get(agent.status, tr("Restart")))
