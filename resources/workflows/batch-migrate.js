@@ -42,6 +42,8 @@ export const meta = {
 
 const PILOT_FILES = 3;
 const LONGEST_FILE = 50_000; // characters that go into a prompt
+const OUTPUT_LINES = 30;
+const EDITOR_TOOLS = ["read", "glob", "grep", "edit", "write"];
 const { text, list, object } = Schema;
 
 const verify = args.verify?.trim();
@@ -73,10 +75,10 @@ if (pilot.stopped) leave(pilot.rest, t("stopped after the pilot"));
 else results.push(...(await migrateAll(pilot.rest, pilot.change)));
 
 phase("Verify");
+const { ready, verdict } = await verifyAll();
 for (const { file, tree, trouble } of results) {
   if (tree && trouble) problem(`${file}: ${trouble}`);
 }
-const { ready, verdict } = await checkTogether(results.filter((result) => result.tree && !result.trouble));
 return report();
 
 // Discover
@@ -202,7 +204,7 @@ async function migrate(file, change) {
       label: file,
       isolation: "worktree",
       base: ground,
-      tools: ["read", "glob", "grep", "edit", "write"],
+      tools: EDITOR_TOOLS,
       schema: object({ summary: text }, { commitMessage }),
     },
   );
@@ -210,11 +212,17 @@ async function migrate(file, change) {
   const { summary, _worktree: tree } = reply;
   if (!tree) return { file, summary, trouble: t("not changed") };
 
+  return inspect({ file, summary, tree, change });
+}
+
+// Adds what is wrong with a changed file's worktree, if anything is.
+async function inspect(result) {
+  const { file, tree } = result;
   const allButThisFile = `:/ ${quote.shell(`:(exclude,literal)${file}`)}`;
   const others = await Git.diff(`--name-only ${base} HEAD -- ${allButThisFile}`, tree);
   const trouble = others && t("it also changed ") + quote.markdown(others);
-  const failsAlone = verify && !(await runCheck(verify, tree)).passed;
-  return { file, summary, tree, trouble, failsAlone };
+  const check = verify ? await runCheck(verify, tree) : { passed: true };
+  return { ...result, trouble, failsAlone: !check.passed, failure: check.passed ? "" : ending(check) };
 }
 
 // Handing the text over saves the agent the turn in which it would read it.
@@ -227,10 +235,40 @@ async function fileForPrompt(file) {
 
 // Verify
 
-async function checkTogether(changed) {
-  if (!verify || !changed.length) {
-    return { ready: changed, verdict: t("**Nothing was tested.**") };
+// Gives the results that are ready to merge, and a verdict.
+async function verifyAll() {
+  if (!verify || !usable().length) return { ready: usable(), verdict: t("**Nothing was tested.**") };
+  let together = await checkTogether(usable());
+  if (!together.passed && (await mendFailures())) together = await checkTogether(usable());
+
+  const failing = usable().filter((result) => result.failsAlone);
+  if (together.passed && usable().length) {
+    const verdict = failing.length
+      ? t("**The changes pass the check only together: merge all of them or none.**")
+      : t("Each change passes the check, alone and with the others.");
+    return { ready: usable(), verdict };
   }
+  for (const { file } of failing) problem(`${file}: ${t("fails the check on its own")}`);
+  const rest = without(usable(), failing);
+  if (failing.length && rest.length) {
+    together = await checkTogether(rest);
+    if (together.passed) {
+      const names = failing.map(({ file }) => quote.code(file)).join(", ");
+      const verdict = t("**The check fails in {names}.** The rest pass it, alone and together.", { names });
+      return { ready: rest, verdict: verdict + quote.code(`${failing[0].failure}\n`) };
+    }
+  }
+  if (rest.length) problem(`Together, these fail the check: ${rest.map(({ file }) => file).join(", ")}`);
+  const output = together.passed ? "" : quote.code(`${ending(together)}\n`);
+  return { ready: [], verdict: t("**Together, the changes fail the check.**") + output };
+}
+
+function usable() {
+  return results.filter((result) => result.tree && !result.trouble);
+}
+
+async function checkTogether(changed) {
+  if (!changed.length) return { passed: true };
   // Each holds one file, so they cannot conflict.
   const checkouts = changed.map(
     ({ tree, file }) => `checkout ${tree.branch} -- ${quote.shell(`:(literal)${file}`)}`,
@@ -238,22 +276,43 @@ async function checkTogether(changed) {
   await Git.run(checkouts.join(" && git "), ground);
   const together = await runCheck(verify, ground);
   await Git.reset(base, ground);
+  return together;
+}
 
-  if (!together.passed) {
-    problem("Together, the changes fail the check.");
-    const failed = t("**Together, the changes fail the check.**");
-    return {
-      ready: [],
-      verdict: failed + quote.code(`${together.output.slice(-1500)}\nExit code ${together.code}.`),
-    };
-  }
-  if (changed.some((result) => result.failsAlone)) {
-    return {
-      ready: changed,
-      verdict: t("**The changes pass the check only together: merge all of them or none.**"),
-    };
-  }
-  return { ready: changed, verdict: t("Each change passes the check, alone and with the others.") };
+// Gives each file that fails on its own one more try, and says whether any had one.
+async function mendFailures() {
+  const failing = usable().filter((result) => result.failsAlone);
+  // When most fail alone they need each other, and no one file's agent can mend that.
+  if (!failing.length || failing.length > Math.max(PILOT_FILES, usable().length / 2)) return false;
+  await parallel(failing.map((result) => async () => Object.assign(result, await mend(result))));
+  return true;
+}
+
+async function mend(result) {
+  const { file, tree, change, failure } = result;
+  const reply = await agent(
+    `Mend the file ${JSON.stringify(file)}: since this change was made in it, ${quote.code(verify)} fails.` +
+      `\n\n${change}\n\nKeep the change, and edit no other file. If the check fails only because other ` +
+      "files have yet to be changed, leave it. Summarise the file's whole change in one sentence, in the " +
+      `language of the instruction.${quote.code(`${failure}\n`)}`,
+    {
+      label: `Mend ${file}`,
+      cwd: tree,
+      tools: EDITOR_TOOLS,
+      schema: object({ summary: text }, { commitMessage }),
+    },
+  );
+  const mended = await inspect({ ...result, summary: reply?.summary ?? result.summary });
+  if (await Git.diff(`--name-only ${base} HEAD`, tree)) return mended;
+  return { ...mended, trouble: t("not changed") };
+}
+
+// The last whole lines of a check's output, without the stack frames that lie in installed packages.
+function ending({ output, code }) {
+  const lines = output.trimEnd().split("\n");
+  const own = lines.filter((line) => !/^\s+at .*(node_modules|node:)/.test(line));
+  const last = own.slice(-OUTPUT_LINES).map((line) => (line.length > 300 ? `${line.slice(0, 300)}…` : line));
+  return [...last, `Exit code ${code}.`].join("\n");
 }
 
 function report() {

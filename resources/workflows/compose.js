@@ -71,8 +71,8 @@ const SMALL_CHANGE = object({
 const ACCOUNT = {
   ...text,
   description:
-    "Short Markdown for whoever merges this: what it does, how to use it, and your remaining points. " +
-    "Say nothing about whether tests pass or it is ready.",
+    "Short Markdown for whoever merges this: what it does and how to use it. It is committed, so say " +
+    "nothing about your findings, or whether tests pass or it is ready.",
 };
 
 unpackArgs("task");
@@ -468,18 +468,18 @@ function reviewGaps() {
 async function addReport(verdict) {
   const account = result.review?.account ?? null;
   const finalReport = { path: doc("reports"), written: account !== null };
-  const summary = `${verdict.summary}\n\n${account ?? t("The report's writer failed.")}`;
-  if (account) await writeDoc("reports", `${summary}\n`);
+  const points = [...(result.review?.important ?? []), ...(result.review?.minor ?? [])];
+  const summary =
+    `${verdict.summary}\n\n${account ?? t("The report's writer failed.")}` +
+    Markdown.section(t("The reviewer's remaining points"), points.map(quote.markdown));
+  // The verdict and the points stay out of the file, since a follow-up would outdate them.
+  if (account) await writeDoc("reports", `${account}\n`);
   await commitDocs();
 
   // The report is part of the change, so the check must hold with it too.
   if (account && verdict.readyToMerge) {
     result.verifyHistory.push(await check());
-    if (checkFails()) {
-      const refused = finish(checkGaps());
-      await writeDoc("reports", `${refused.summary}\n\n${account}\n`);
-      return { ...refused, finalReport };
-    }
+    if (checkFails()) return { ...finish(checkGaps()), finalReport };
   }
   return { ...verdict, summary, finalReport };
 }

@@ -4,6 +4,7 @@ import pytest
 from built_ins.stage import CRASH, gives, writes
 
 from mimoflow_desktop.core.settings import save_setting
+from support.runner import errors
 from support.scripts import MODEL
 
 NAME = "batch-migrate"
@@ -48,6 +49,25 @@ def test_end_to_end_with_a_list_that_needs_cleaning(stage, actors):
 )
 def test_changes_are_checked_together_whatever_their_agents_say(stage, verify, verdict):
     assert stage.play(NAME, {"change": "Rename", "verify": verify}).ended.result.startswith(verdict)
+
+
+@pytest.mark.parametrize("mended", [True, False])
+def test_a_file_that_breaks_the_check_is_mended_once_and_holds_up_no_other(stage, actors, mended):
+    actors.parts = {
+        "List": gives(["a.txt", "c.txt", "d.txt"]),
+        "Make": editor(lambda prompt: "broken\n" if '"c.txt"' in prompt else "beta\n"),
+        "Mend": editor(lambda _: "beta\n" if mended else "broken still\n"),
+    }
+    view = stage.play(NAME, {"change": "Rename", "verify": "seq 1000 2000; ! grep broken *.txt"})
+    (asked,), result = actors.asked("Mend"), view.ended.result
+    assert "c.txt:broken" in asked
+    assert [each.label for each in stage.in_review(view) if not each.check.passed] == ["c.txt"] * (not mended)
+    if mended:
+        assert result.startswith("Verified: 3 of 3 files. Each change passes") and not errors(view)
+    else:
+        assert result.startswith("Verified: 2 of 3 files. **The check fails in `c.txt`.**")
+        assert "```\n1972\n" in result
+        assert errors(view) == ["c.txt: fails the check on its own"]
 
 
 def test_the_pilot_lets_a_person_trim_see_the_cost_and_correct(watched, actors):

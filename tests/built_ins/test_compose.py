@@ -54,7 +54,7 @@ def test_end_to_end_in_chinese_with_a_conflict_and_older_documents(stage, actors
         "app/c.py": "<c>",
         "app/docs/compose/specs/增加导出-2.md": LABEL + "New spec",
         "app/docs/compose/plans/增加导出-2.md": LABEL + "New plan",
-        "app/docs/compose/reports/增加导出-2.md": LABEL + result["summary"] + "\n",
+        "app/docs/compose/reports/增加导出-2.md": LABEL + APPROVAL["account"] + "\n",
     }
 
 
@@ -112,9 +112,7 @@ def test_a_named_feature_is_amended_in_turn_and_debugged(stage, actors, project)
 def test_the_check_must_hold_with_the_report_in_place(stage):
     view = stage.play(NAME, ARGS | {"verify": "test ! -e docs/compose/reports", "skip_report": False})
     assert (view.ended.result["readyToMerge"], view.ended.result["merge"]["committed"]) == (False, False)
-    assert stage.changes(*stage.in_review(view))["docs/compose/reports/add-export.md"].startswith(
-        LABEL + "**Not"
-    )
+    assert view.ended.result["summary"].startswith("**Not")
 
 
 def test_a_cycle_is_named(stage, actors):
