@@ -27,8 +27,10 @@ def test_the_folded_choices_reach_the_run_and_stay_in_sight(user, launch, projec
     user.app.go(ToGallery())
     page = choose_workflow(user, "test")
     assert not page.more.budget.isVisible() and not page.reuse.isVisible()
-    user.click("More choices")
-    user.qtbot.keyClicks(control(user, "Effort"), "high")
+    user.until(control(user, "Stop at").isEnabled)
+    control(user, "Stop at").setFocus()
+    user.press("Tab", "Space", "Tab", "H", "Tab")
+    assert page.more.budget.hasFocus()
     enter(user, "Token budget", "lots")
     enter(user, "Model for Find", "nobody/x")
     user.click("More choices")
@@ -58,8 +60,8 @@ def test_a_finished_run_is_run_again_for_what_changed(user, project, model):
     second = Watcher(user, click_run(user).id)
     assert {entry["id"] for entry in model.log} == {"b.txt"}
     user.sees("$0.20 · saved $0.20 by reuse")
-    second.open("a.txt", f"reused from {first.view.id}")
-    user.click(f"reused from {first.view.id}")
+    second.open("a.txt", f"reused from {first.view.id[:6]}")
+    user.click(f"reused from {first.view.id[:6]}")
     assert user.app.route == ToRun(first.view.id)
 
 

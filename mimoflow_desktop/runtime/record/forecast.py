@@ -34,7 +34,7 @@ def forecast_of(view: RunView, now: float) -> Forecast | None:
     for agents in groups.values():
         if not (unfinished := [agent for agent in agents if agent.status in ("queued", "running")]):
             continue
-        done = [agent for agent in agents if agent.status == "completed"]
+        done = [agent for agent in agents if agent.status == "completed" and not agent.reused_from]
         if not (left := _seconds_left(unfinished, done, now)):
             return None
         seconds += left

@@ -60,7 +60,8 @@ class MoreChoices(QWidget):
 
     def take(self, options: RunOptions) -> None:
         """Shows the choices of an earlier run."""
-        self._fill(options.effort, f"{options.budget_tokens or ''}", options.phase_models)
+        budget = f"{options.budget_tokens:,}" if options.budget_tokens else ""
+        self._fill(options.effort, budget, options.phase_models)
         self.set_open(not self._body.isHidden())
         self.changed.emit()
 

@@ -16,6 +16,7 @@ from mimoflow_desktop.ui.widgets.basics import button, chip, tip
 from mimoflow_desktop.ui.widgets.header import Header
 
 LONGEST_SUBJECT = 0.45  # of the width, so that the figures after it are never cut off
+ROOM_FOR_FOUR_BUTTONS = 900
 
 
 def has_result(view: RunView) -> bool:
@@ -71,18 +72,27 @@ class RunHeader(Header):
         self._pause.setVisible(live and not dry)
         self._pause.setEnabled(not view.pausing)
         self._cancel.setVisible(view.status in ("running", "paused", "interrupted"))
-        for each in (self._edit, self._again):
-            each.setVisible(not live and not view.options.follows)
-        self._reuse.setVisible(
-            view.status == "completed" and run.succeeded > 0 and not (dry or view.options.follows)
-        )
+        self._offer_repeats()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._write_subtitle()
+        self._offer_repeats()
+
+    def _offer_repeats(self) -> None:
+        """Where the title would be squeezed, editing is left to the Script tab."""
+        view = self._control.view
+        repeatable = bool(view.ended) and not view.options.follows
+        has_answers = view.status == "completed" and view.root.counts["completed"] > 0
+        reusable = repeatable and has_answers and not view.started.dry
+        crowded = reusable and not self._result.isHidden() and self.width() < ROOM_FOR_FOUR_BUTTONS
+        self._edit.setVisible(repeatable and not crowded)
+        self._again.setVisible(repeatable)
+        self._reuse.setVisible(reusable)
 
     def _write_subtitle(self) -> None:
         view = self._control.view
-        run, room = view.summary(), int(self.width() * LONGEST_SUBJECT)
+        run, saved = view.summary(), saving(view.saved)
+        room = int(self.width() * LONGEST_SUBJECT) - self.subtitle.fontMetrics().horizontalAdvance(saved)
         parts = [self.subtitle.fontMetrics().elidedText(run.subject, Qt.TextElideMode.ElideRight, room)]
         if view.started.dry:
             parts.append(tr("placeholder answers, no model calls"))
@@ -90,7 +100,7 @@ class RunHeader(Header):
             parts += [duration(view.seconds(time.time())), spending(self._aftermath.total_usage(run))]
             if count := len(self._aftermath.follow_ups):
                 parts.append(plural(count, tr("with 1 follow-up"), tr("with {n} follow-ups")))
-            parts.append(saving(view.saved))
+            parts.append(saved)
             if view.ended:
                 parts.append(f"{day(run.updated)} {clock(run.updated)}")
         if not view.ended and not view.owned:

@@ -82,7 +82,7 @@ def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
 
 def reuse_mark(agent: AgentNode) -> str:
     if agent.reused_from:
-        return tr("reused from {run}", run=agent.reused_from)
+        return tr("reused from {run}", run=agent.reused_from[:6])
     return tr("reused") if agent.reused else ""
 
 

@@ -125,7 +125,9 @@ async def ask_options(app: AppContext, parent: QWidget, options: RunOptions, liv
         defaults.but(limits)  # which refuses any that is out of range
         chosen = replace(options, limits=limits)
         if model and (name := model.currentText().strip()) != options.model:
-            chosen = replace(chosen, model=(await app.service.models.open(name)).name, model_chosen=True)
+            opened = await app.service.models.open(name)
+            # It replaces the phases' models too, since one of those may be what stopped the run.
+            chosen = replace(chosen, model=opened.name, model_chosen=True, phase_models={})
         if "spend_usd" in limits and not (await app.service.models.open(chosen.model)).priced:
             text = tr("The price of {name} is unknown, so leave the cap in dollars empty and cap its tokens.")
             raise Refused(text.format(name=chosen.model))
