@@ -34,13 +34,20 @@ def script_args(script: Script, args_json: str | None, pairs: Sequence[str]) -> 
     return (args or {}) | given
 
 
-def with_changes(options: RunOptions, given: dict[str, Any]) -> RunOptions:
-    limits = {name: given[name] for name in LIMIT_FLAGS if given[name] is not None}
-    for name, text in _pairs("--limit", given["limit"]).items():
+def limit_changes(pairs: Sequence[str]) -> dict[str, float]:
+    """What the `--limit` options say."""
+    limits = {}
+    for name, text in _pairs("--limit", pairs).items():
         try:
             limits[name.removeprefix("limits.")] = float(text)
         except ValueError:
             raise Refused(f"--limit {name} must be a number, not {text!r}.") from None
+    return limits
+
+
+def with_changes(options: RunOptions, given: dict[str, Any]) -> RunOptions:
+    limits = {name: given[name] for name in LIMIT_FLAGS if given[name] is not None}
+    limits |= limit_changes(given["limit"])
     return msgspec.structs.replace(
         options,
         model=well_formed(given["model"] or options.model),

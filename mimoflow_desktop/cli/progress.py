@@ -29,11 +29,11 @@ def print_events(change: RunUpdate) -> None:
 @asynccontextmanager
 async def showing(view: RunView) -> AsyncIterator[None]:
     """The transcript as it grows and, on a terminal, the agents at work below it."""
-    shown = 0
+    shown = view.log_start
 
     def new_lines() -> str:
         nonlocal shown
-        lines, shown = view.transcript[shown:], len(view.transcript)
+        lines, shown = view.log[shown:], len(view.log)
         return "\n".join(map(transcript_line, lines))
 
     async def plain() -> None:

@@ -22,6 +22,7 @@ from mimoflow_desktop.cli.common import (
 )
 from mimoflow_desktop.cli.inputs import ensure_downloaded, script_args, with_changes
 from mimoflow_desktop.cli.progress import print_events, showing
+from mimoflow_desktop.cli.steering import described
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.model_info import EFFORTS
@@ -171,6 +172,16 @@ async def wait(service: Service, run_id: str, as_json: bool) -> int:
     """Follow a run to its end, then print and exit as `run` does. Ctrl+C leaves it running."""
     view = await service.history.view(await service.history.find(run_id))
     settle()
+    shown: set[str] = set()
+
+    def show_questions(*_: object) -> None:
+        for item in view.questions.values():
+            if item.id not in shown:
+                shown.add(item.id)
+                warn(described(item))
+
+    show_questions()
+    service.listeners.append(show_questions)
     async with showing(view):
         await service.follow(view)
     return await _conclude(service, view, as_json)

@@ -4,7 +4,16 @@ import errno
 from typing import Literal
 
 PauseCause = Literal[
-    "person", "bad-key", "forbidden", "login", "quota", "outage", "search", "spending-cap", "question"
+    "person",
+    "bad-key",
+    "forbidden",
+    "login",
+    "quota",
+    "outage",
+    "search",
+    "spending-cap",
+    "question",
+    "hand-over",
 ]
 
 

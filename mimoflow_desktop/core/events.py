@@ -11,6 +11,7 @@ from msgspec import UNSET, Struct
 
 from mimoflow_desktop.core.conversation import Briefing, Message, Usage, Wait
 from mimoflow_desktop.core.errors import PauseCause
+from mimoflow_desktop.core.questions import InboxItem
 from mimoflow_desktop.core.values import Json
 
 Status = Literal["running", "paused", "completed", "failed", "cancelled", "interrupted"]
@@ -39,6 +40,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     follows_tip: str = ""  # that worktree's last commit when the reviewer wrote
     parent: str = ""  # the run in whose thread this follow-up stands
     tag: str = ""  # by which a program that started it finds it again
+    dialect: Literal["", "mimo", "claude"] = ""  # of an inline script whose `meta` names none
     wide: bool = False  # the user has agreed to a large fan-out
 
 
@@ -67,6 +69,11 @@ class PassStarted(BaseEvent, tag="Started"):
     dry: bool = False
     inode: str = ""  # of the workspace, by which it is recognised after a move
     commands: list[str] = []  # the names of the arguments that are shell commands
+    attended: bool = False  # a person can be asked, so the pass waits for answers
+
+
+class ScriptsRestarted(BaseEvent, tag="ScriptsRestarted"):
+    """For a retry, the pass runs its scripts again from the top. Calls in flight carry on."""
 
 
 class OptionsChanged(BaseEvent, tag="Adjusted"):
@@ -183,6 +190,18 @@ class UserMessageQueued(CallEvent, tag="Told"):
     text: str
 
 
+class QuestionAsked(CallEvent, tag="Asked"):
+    question: InboxItem
+
+
+class QuestionClosed(CallEvent, tag="Closed"):
+    """It was answered or, if there is no `answer`, withdrawn."""
+
+    question: str  # its id
+    answer: Json = UNSET
+    allows: str = ""  # the key of the approval that this grants
+
+
 class UsageBilled(CallEvent, tag="Billed"):
     """A stream that was paid for but could not be used."""
 
@@ -228,6 +247,7 @@ class CallFinished(CallEvent, tag="Finished"):
 
 Event = (
     PassStarted
+    | ScriptsRestarted
     | OptionsChanged
     | PauseRequested
     | PassEnded
@@ -243,6 +263,8 @@ Event = (
     | AgentBriefed
     | MessageRecorded
     | UserMessageQueued
+    | QuestionAsked
+    | QuestionClosed
     | UsageBilled
     | AnswerReused
     | WorktreeAssigned
@@ -278,7 +300,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     failed: int = 0
     reused: int = 0
     problems: int = 0  # failed agents and children, refused tools, errors that the script outlived
-    asking: int = 0  # calls that wait for a person
+    asking: int = 0  # questions that wait for a person
     usage: Usage = Usage()
     saved: Usage = Usage()  # what the answers taken from an earlier run had cost there
     day: float = 0.0  # the local midnight before its latest spending

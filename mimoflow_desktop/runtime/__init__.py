@@ -4,21 +4,24 @@ Front ends use only this package, its modules `review`, `workflows`, `authoring`
 and `core`.
 """
 
+from mimoflow_desktop.core.commands import Pick
+from mimoflow_desktop.core.questions import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.runtime.context.call import Draft
-from mimoflow_desktop.runtime.context.inbox import Approval, FanOut, InboxItem, Question, typed_answer
-from mimoflow_desktop.runtime.engine.detach import ResumeRun, StartRun
+from mimoflow_desktop.runtime.context.questions import check_answer, check_fit, typed_answer
+from mimoflow_desktop.runtime.engine.channel import NotRunning
+from mimoflow_desktop.runtime.engine.detach import ResumeRun, StartRun, TakeOver
 from mimoflow_desktop.runtime.engine.launch import NoModel
 from mimoflow_desktop.runtime.engine.preview import Fate, Preview
-from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
-from mimoflow_desktop.runtime.engine.steering import Steering
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.engine.workspace import existing_folder
+from mimoflow_desktop.runtime.picks import command_for, find_agent, require_finished
 from mimoflow_desktop.runtime.primitives.table import VOCABULARY
 from mimoflow_desktop.runtime.record.aftermath import Aftermath
 from mimoflow_desktop.runtime.record.forecast import Forecast, forecast_of
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.record.report import notices
+from mimoflow_desktop.runtime.record.report import notices, question_report
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
 from mimoflow_desktop.runtime.service import Service, open_service
 from mimoflow_desktop.store.database import StoreError
@@ -39,6 +42,7 @@ __all__ = [
     "NoModel",
     "Node",
     "NodeStatus",
+    "NotRunning",
     "PhaseNode",
     "Pick",
     "Preview",
@@ -49,14 +53,20 @@ __all__ = [
     "RunView",
     "Service",
     "StartRun",
-    "Steering",
     "StoreError",
+    "TakeOver",
     "TranscriptLine",
     "WorkflowNode",
     "WorktreeEntry",
+    "check_answer",
+    "check_fit",
+    "command_for",
     "existing_folder",
+    "find_agent",
     "forecast_of",
     "notices",
     "open_service",
+    "question_report",
+    "require_finished",
     "typed_answer",
 ]

@@ -15,6 +15,7 @@ from msgspec import UNSET, Struct
 from mimoflow_desktop.agents.definitions import BUILT_IN
 from mimoflow_desktop.agents.models.catalog import GROUP_OF
 from mimoflow_desktop.core import schemas
+from mimoflow_desktop.core.commands import Pick
 from mimoflow_desktop.core.conversation import Prompt
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import AGENT_KINDS, CallFinished, CallIssued, MessageRecorded, RunOptions
@@ -22,7 +23,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, VOCABULARY
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
@@ -134,7 +135,7 @@ async def rehearse(service: Service, script: Script, workspace: Path, args: Json
     try:
         await service.wait(view.id)
     finally:
-        if service.steering(view.id):
+        if view.owned:
             await service.cancel(view.id)
     return view
 

@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.log import start_log
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS, lift_limits
-from mimoflow_desktop.runtime.engine.detach import Job, Launched, ResumeRun, StartRun
+from mimoflow_desktop.runtime.engine.detach import Job, Launched, ResumeRun, StartRun, TakeOver
 from mimoflow_desktop.runtime.engine.launch import NoModel
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service, open_service
@@ -41,6 +41,8 @@ async def _launch(service: Service, job: Job) -> RunView:
             return await service.start(job.script, job.workspace, job.args, job.options)
         case ResumeRun():
             return await service.resume(job.run_id, job.how)
+        case TakeOver():
+            return await service.take_over(job.run_id)
 
 
 def _report(launched: Launched) -> None:

@@ -4,45 +4,51 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec import UNSET
 
 from mimoflow_desktop.core.clock import time_limit
-from mimoflow_desktop.core.errors import NeedsPerson, Refused
+from mimoflow_desktop.core.commands import Cancel, Command, Pause, ReadDraft
+from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions, RunSummary, Status
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.context.inbox import Inbox
+from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import rules_of
+from mimoflow_desktop.runtime.engine.channel import Channel, NotRunning
 from mimoflow_desktop.runtime.engine.detach import Job, spawn
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
-from mimoflow_desktop.runtime.engine.steering import Steering
+from mimoflow_desktop.runtime.engine.steering import obey
 from mimoflow_desktop.runtime.record.aftermath import Aftermath, read_aftermath, read_aftermaths
 from mimoflow_desktop.runtime.record.history import History
+from mimoflow_desktop.runtime.record.inbox import Inbox
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.report import brief_reports, full_report
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
-from mimoflow_desktop.store.runs import OwnerRequest
+from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.store import Store
 
 logger = logging.getLogger(__name__)
-REQUEST_POLL_S = 0.25
+SUMMARY_EVERY_S = 0.25
 FOLLOW_POLL_S = 0.5
 OUTAGE_POLL_S = 10.0
 CANCEL_PATIENCE_S = 10.0
+HAND_OVER_S = 30.0  # for the process that takes a run over to resume it
 
 
 @dataclass
@@ -53,13 +59,13 @@ class _Live:
 
 @asynccontextmanager
 async def open_service(*, attended: bool = False) -> AsyncIterator[Service]:
-    """`attended` means that a person is there: needs go to the inbox, and other processes' runs are followed.
+    """With `attended`, runs started here wait for answers, and other processes' runs are followed.
 
     Runs still live at the end are left interrupted.
     """
     settings = await asyncio.to_thread(load_settings)
     store = await asyncio.to_thread(Store, home())
-    service = Service(Resources(settings, store, Inbox() if attended else None))
+    service = Service(Resources(settings, store, attended))
     try:
         yield service
     finally:
@@ -69,13 +75,10 @@ async def open_service(*, attended: bool = False) -> AsyncIterator[Service]:
 
 class Service:
     def __init__(self, resources: Resources) -> None:
-        self.resources, self.store, self.inbox, self.models = (
-            resources,
-            resources.store,
-            resources.inbox,
-            resources.models,
-        )
+        self.resources, self.store, self.models = resources, resources.store, resources.models
         self.history = History(resources.store.runs, self._announce)
+        self.inbox = Inbox(resources.store.runs, self.history)
+        self._channel = Channel()
         self.listeners: list[Callable[[RunUpdate], None]] = []  # for live runs, and views that someone holds
         # Told that anyone has committed anything, twice a second at most.
         self.store_listeners: list[Callable[[], None]] = []
@@ -84,7 +87,7 @@ class Service:
         self._live: dict[str, _Live] = {}
         self._chores: set[asyncio.Task[None]] = set()
         self._outages: set[asyncio.Task[None]] = set()  # the chores that wait to resume a run
-        if resources.inbox:
+        if resources.attended:
             self._chore(self._follow_others())
 
     @property
@@ -146,6 +149,21 @@ class Service:
         """
         return await self.history.view(await asyncio.to_thread(spawn, job))
 
+    async def take_over(self, run_id: str) -> RunView:
+        """Has another process's run pause at its next turn boundary, and goes on with it here.
+
+        A run that ends meanwhile, or that pauses for a reason which needs a person, is left as it is.
+        """
+        view = await self.history.view(run_id)
+        with suppress(NotRunning):
+            await self.steer(run_id, Pause(hand_over=True))
+        while not view.ended:
+            await asyncio.sleep(0.1)
+            await self.history.view(run_id)
+        if view.status == "interrupted" or view.ended.cause in ("hand-over", "outage"):
+            await self.resume(run_id, Resumption(loose_ends=False))
+        return view
+
     async def preview(self, run_id: str, how: Resumption | None = None) -> Preview:
         return await preview(self.resources, run_id, how or Resumption())
 
@@ -162,7 +180,7 @@ class Service:
     async def follow(self, view: RunView) -> None:
         """Waits until the run has ended, whichever process has it."""
         await self.wait(view.id)
-        while view.status == "running":
+        while view.status == "running" or _is_changing_owner(view):
             await asyncio.sleep(FOLLOW_POLL_S)
             await self.history.view(view.id)
 
@@ -194,42 +212,47 @@ class Service:
         """Whether a run with these options may do everything of these kinds there without asking."""
         return all(map(rules_of(options, self.settings, workspace).covers, kinds))
 
-    def steering(self, run_id: str) -> Steering | None:
-        live = self._live.get(run_id)
-        return Steering(live.driver) if live else None
+    async def steer(self, run_id: str, command: Command) -> None:
+        """Returns once the run's owner, which may be any process, has obeyed."""
+        await self._channel.send(run_id, command)
+        if view := self.history.views.get(run_id):
+            await self.history.catch_up(view)
 
-    def adjust(self, run_id: str, options: RunOptions) -> None:
-        """New limits or permissions for a run that is live here."""
-        if run_id not in self._live:
-            raise Refused(tr("This run is not running here."))
-        self._live[run_id].driver.adjust(options)
-        self._size_pool()
+    async def draft(self, view: RunView, call: int) -> Draft:
+        """What an agent has streamed since its last stored message."""
+        if live := self._live.get(view.id):
+            found = live.driver.scripts.find(call)
+            return (found and found.draft) or Draft()
+        reply = await self._channel.send(view.id, ReadDraft(call))
+        if reply["seq"] > view.seq:
+            await self.history.catch_up(view)
+        return Draft.from_joined(reply["draft"]) if reply["draft"] else Draft()
 
     async def pause(self, run_id: str) -> None:
-        """Returns at once. The run pauses when its requests and tools in flight have ended."""
-        if live := self._live.get(run_id):
-            _obey(live.driver, "pause")
-        else:
-            await asyncio.to_thread(self.store.runs.request, run_id, "pause")
+        """The run pauses when its requests and tools in flight have ended. This does not wait for that."""
+        with suppress(NotRunning):
+            await self.steer(run_id, Pause())
 
     async def cancel(self, run_id: str) -> None:
-        """Returns when the run has ended, whichever process had it."""
+        """Returns when the run has ended, whichever process had it. A paused run is cancelled too."""
         if live := self._live.get(run_id):
-            _obey(live.driver, "cancel")
+            live.driver.stop("cancelled")  # with no command, which a full disk could not take
             await self.wait(run_id)
             return
-        await asyncio.to_thread(self.store.runs.request, run_id, "cancel")
         unfinished: list[Status] = ["running", "paused", "interrupted"]
+        close = partial(self.history.close, run_id, "cancelled", only_from=unfinished, give_up=_after(2))
         try:
             async with time_limit(CANCEL_PATIENCE_S):
-                while not await asyncio.to_thread(
-                    self.history.close, run_id, "cancelled", only_from=unfinished
-                ):
-                    await asyncio.sleep(0.05)
+                while not await asyncio.to_thread(close):
+                    with suppress(NotRunning):
+                        await self._channel.send(run_id, Cancel())
         except TimeoutError:
             raise Refused(
                 tr("The process that has run {run} does not answer. It will cancel once it does.", run=run_id)
             ) from None
+        except StoreUnavailable as error:
+            text = tr("Run {run} has stopped, but could not be marked as cancelled. {error}")
+            raise StoreUnavailable(text.format(run=run_id, error=error)) from error
         if view := self.history.views.get(run_id):
             await self.history.catch_up(view)
 
@@ -246,6 +269,7 @@ class Service:
             if driver.run.started.dry:
                 self.history.unsaved[view] = recorder.kept
             recorder.listeners.append(self._announce)
+            self._channel.open(view.id, partial(self._obey, driver))
             self._live[view.id] = _Live(driver, asyncio.create_task(self._drive(driver, stack.pop_all())))
         self._size_pool()
         await recorder.commit()
@@ -253,7 +277,7 @@ class Service:
 
     async def _drive(self, driver: Driver, stack: AsyncExitStack) -> None:
         view = driver.run.recorder.view
-        requests = self._chore(self._take_requests(driver))
+        summaries = self._chore(self._keep_summary_current(driver))
         try:
             await driver.drive()
         except Exception as error:
@@ -264,21 +288,25 @@ class Service:
                     RunUpdate(view, [], [view.end_unsaved(PassEnded("interrupted", error=str(error)))])
                 )
         finally:
-            requests.cancel()
+            summaries.cancel()
+            await self._channel.close(view.id)
             await stack.aclose()
             view.owned = False
             del self._live[view.id]
             self._size_pool()
-        if self.inbox and view.ended and view.ended.cause == "outage":
+        if view.started.attended and view.ended and view.ended.cause == "outage":
             self._outages.add(waiting := self._chore(self._carry_on(view)))
             waiting.add_done_callback(self._outages.discard)
 
-    async def _take_requests(self, driver: Driver) -> None:
+    async def _obey(self, driver: Driver, command: Command) -> Json:
+        reply = await obey(driver, command)
+        self._size_pool()
+        return reply
+
+    async def _keep_summary_current(self, driver: Driver) -> None:
         while not driver.run.started.dry:
-            await asyncio.sleep(REQUEST_POLL_S)
+            await asyncio.sleep(SUMMARY_EVERY_S)
             driver.run.recorder.flush()
-            with suppress(Refused):
-                _obey(driver, await asyncio.to_thread(self.store.runs.requested, driver.run.id))
 
     async def _carry_on(self, view: RunView) -> None:
         """Resumes a run that an outage paused, once its providers answer again."""
@@ -302,10 +330,12 @@ class Service:
                     for view in list(self.history.views.values()):
                         with suppress(Refused):  # one unreadable run must not hide the others
                             await self.history.catch_up(view)
+                    await self.inbox.load()
                     for listener in self.store_listeners:
                         _safely(listener)
 
     def _announce(self, change: RunUpdate) -> None:
+        self.inbox.update(change.view)
         for listener in list(self.listeners):
             _safely(listener, change)
 
@@ -334,11 +364,14 @@ class Service:
         await self.models.close()
 
 
-def _obey(driver: Driver, request: OwnerRequest | None) -> None:
-    if request == "cancel":
-        driver.stop("cancelled")
-    elif request == "pause":
-        driver.pause(NeedsPerson("person", tr("You paused it.")))
+def _is_changing_owner(view: RunView) -> bool:
+    ended = view.ended
+    return bool(ended and ended.cause == "hand-over" and time.time() - ended.time < HAND_OVER_S)
+
+
+def _after(seconds: float) -> Callable[[], bool]:
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() >= deadline
 
 
 def _safely(listener: Callable[..., None], *arguments: object) -> None:

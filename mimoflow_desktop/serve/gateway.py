@@ -6,15 +6,29 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
+from mimoflow_desktop.core.commands import Answer, Pause, Pick, SetLimits, Skip
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
+from mimoflow_desktop.core.questions import Approval
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime import NoModel, Resumption, RunView, Service, StoreError, existing_folder
+from mimoflow_desktop.runtime import (
+    NoModel,
+    Resumption,
+    RunView,
+    Service,
+    StoreError,
+    check_fit,
+    command_for,
+    existing_folder,
+    find_agent,
+    require_finished,
+)
 from mimoflow_desktop.runtime.setup import check_rules
 from mimoflow_desktop.runtime.workflows import Script, find_workflow, read_script
-from mimoflow_desktop.serve.requests import Start
+from mimoflow_desktop.serve.requests import AnswerQuestion, LowerLimits, Resume, Start, Steer
 
 MOST_RUNS = 32  # each is a process
 
@@ -52,13 +66,13 @@ class Gateway:
 
     async def start(self, request: Start, tag: str = "") -> RunView:
         script, workspace = await asyncio.to_thread(self._resolve, request)
-        options = replace(self.options, tag=tag)
+        options = replace(self.options, tag=tag, dialect=request.dialect)
         try:
             return await self._launch(lambda: self.service.start(script, workspace, request.args, options))
         except NoModel:
             raise Refused("No model is set up. Start the server with --model provider/model.") from None
 
-    async def resume(self, run_id: str, answer: str | None) -> RunView:
+    async def resume(self, run_id: str, request: Resume, picks: dict[int, Pick] | None = None) -> RunView:
         """Whatever the run was granted before, it goes on with the server's permissions."""
         view = await self.view(run_id)
         if view.status == "running":
@@ -70,8 +84,62 @@ class Gateway:
                 f"Run {view.id} has a setup command, which needs a server started with --allow bash "
                 f"--allow web. Its user can resume it in the window, or with `mimoflow resume {view.id}`."
             )
-        how = Resumption(options=options, answer=answer)
+        limits, path = self.service.settings.limits, view.started.path
+        script = (
+            await asyncio.to_thread(read_script, request.script, path, limits) if request.script else None
+        )
+        how = Resumption(script, options, picks=picks or {}, answer=request.answer)
         return await self._launch(lambda: self.service.resume(view.id, how))
+
+    async def pause(self, run_id: str) -> RunView:
+        view = await self.view(run_id)
+        await self.service.steer(view.id, Pause())
+        return view
+
+    async def steer(self, run_id: str, request: Steer) -> RunView:
+        """Acting on an agent of a run that has finished resumes it."""
+        view = await self.view(run_id)
+        agent = find_agent(view, request.agent)
+        given = {"say": bool(request.message.strip()), "result": request.value is not UNSET}
+        if any(there != (request.action == action) for action, there in given.items()):
+            raise Refused("`say` needs a `message` and `result` a `value`. The other actions take neither.")
+        if request.action == "skip":
+            await self.service.steer(view.id, Skip(agent.call))
+            return view
+        if request.value is not UNSET:
+            options = (await self.service.history.call_args(view, agent.call)).get("options") or {}
+            check_fit(options.get("schema"), request.value)
+        pick = Pick(note=request.message.strip(), value=request.value)
+        if view.ended:
+            require_finished(view)
+            return await self.resume(view.id, Resume(), {agent.call: pick})
+        self._require_no_wider(view)
+        await self.service.steer(view.id, command_for(agent, pick))
+        return view
+
+    async def answer(self, run_id: str, request: AnswerQuestion) -> RunView:
+        view = await self.view(run_id)
+        if not (item := view.questions.get(request.question)):
+            raise Refused(f"Run {view.id} has no such question waiting.")
+        if not isinstance(item, Approval):
+            self._require_no_wider(view)
+        elif request.value != "refuse":
+            raise Refused(
+                f"Only the user can grant a permission: in the window, or with `mimoflow answer {item.id}`."
+            )
+        await self.service.steer(view.id, Answer(item.id, request.value))
+        return view
+
+    async def lower_limits(self, run_id: str, request: LowerLimits) -> RunView:
+        view = await self.view(run_id)
+        now = self.service.settings.limits.but(view.options.limits)
+        limits = view.options.limits.copy()
+        for name, value in request.limits.items():
+            if value > getattr(now, name):
+                raise Refused(f"Only the user can raise a limit, and limits.{name} is {getattr(now, name)}.")
+            limits[name] = value
+        await self.service.steer(view.id, SetLimits(limits))
+        return view
 
     async def cancel(self, run_id: str) -> RunView:
         view = await self.view(run_id)
@@ -101,12 +169,24 @@ class Gateway:
         with suppress(Refused):  # the first run reports it, to someone who is listening
             await self.service.models.open(self.options.model or self.service.settings.models.default or "")
 
+    def _require_no_wider(self, view: RunView) -> None:
+        """Or a caller's words could direct agents that hold permissions which the server lacks."""
+        needed = [*view.options.allow, *(["bash", "web"] if view.options.setup else [])]
+        if not self.service.allows(self.options, Path(view.started.workspace), *needed):
+            raise Refused(
+                f"Run {view.id} has permissions that this server lacks, so only its user can direct it."
+            )
+
     def _reaches(self, folder: str) -> bool:
         return Path(os.path.realpath(folder)).is_relative_to(self.workspace)
 
     def _resolve(self, request: Start) -> tuple[Script, Path]:
         if bool(request.name) == bool(request.script):
             raise Refused("Give either `name` or `script`" + (", not both." if request.name else "."))
+        if request.dialect and not request.script:
+            raise Refused(
+                "`dialect` goes with `script`. A saved workflow's comes from its folder or its meta."
+            )
         if not self._reaches(str(self.workspace / request.workspace)):
             raise Refused(f"The workspace must be inside the server's, {self.workspace}.")
         try:

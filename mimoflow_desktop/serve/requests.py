@@ -1,6 +1,6 @@
 """What callers send, and the limits on it."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, Struct
@@ -22,10 +22,28 @@ class Start(RequestBody):
     script: str = ""
     args: Json = UNSET
     workspace: Short = ""
+    dialect: Literal["", "mimo", "claude"] = ""
 
 
 class Resume(RequestBody):
     answer: str | None = None
+    script: str = ""
+
+
+class Steer(RequestBody):
+    agent: Short
+    action: Literal["skip", "retry", "say", "result"]
+    message: str = ""
+    value: Json = UNSET
+
+
+class AnswerQuestion(RequestBody):
+    question: Short
+    value: Json
+
+
+class LowerLimits(RequestBody):
+    limits: dict[Literal["concurrency", "agents", "spend_usd", "spend_tokens"], float]
 
 
 def read_request(data: bytes, shape: type[T]) -> T:

@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime import RunView, Service
+from mimoflow_desktop.runtime import RunView, Service, question_report
 
 
 def listed(run: RunSummary) -> dict[str, Json]:
@@ -47,9 +47,11 @@ def inputs(view: RunView) -> dict[str, Json]:
 
 
 async def detailed(service: Service, view: RunView) -> dict[str, Json]:
-    """With the result, usage and worktrees."""
+    """With the result, usage and worktrees, and any questions that wait for an answer."""
     (report,) = await service.brief_reports([view.summary()])
-    return current(view) | report
+    return (
+        current(view) | report | present(questions=[*map(question_report, view.questions.values())] or None)
+    )
 
 
 def present(**fields: Json) -> dict[str, Json]:

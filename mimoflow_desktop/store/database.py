@@ -3,11 +3,12 @@
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from msgspec import DecodeError
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
@@ -17,6 +18,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.store.tables import VERSION
 
 BUSY_SECONDS = 30
+BUSY_STEP_MS = 250
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
@@ -56,8 +58,11 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, give_up: Callable[[], bool] | None = None) -> Iterator[Connection]:
+        """A locked store is waited for until `give_up` says so, or for `BUSY_SECONDS`."""
         with self._writer, self._explained(), self._engine.begin() as connection:
+            if give_up:
+                _begin_in_steps(connection, give_up)
             yield connection
 
     def generation(self) -> int:
@@ -103,6 +108,7 @@ class Database:
         if (version := self._version()) == VERSION:  # another process was first
             return
         if version:
+            self._refuse_if_in_use()
             self._back_up(self.path.with_name(f"store-{version}.backup.sqlite"))
         with self._engine.begin() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
@@ -113,6 +119,20 @@ class Database:
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, VERSION)
         self._engine.dispose()  # new connections have their foreign keys back
+
+    def _refuse_if_in_use(self) -> None:
+        """A held lock can only be an older MiMoFlow's, which would fail on the new tables."""
+        for path in (self.path.parent / "locks").glob("*"):
+            try:
+                if path.is_file():
+                    with FileLock(path, timeout=0.5):  # whoever lists runs holds one for a moment
+                        pass
+            except Timeout:
+                text = tr(
+                    "An older MiMoFlow is still working on {run}, so the store cannot be upgraded yet. "
+                    "Let that end, or pause it there. Then quit the older MiMoFlow, and try again."
+                )
+                raise StoreError(text.format(run=path.name)) from None
 
     def _back_up(self, target: Path) -> None:
         """Copies the store. Only a whole copy of a sound one takes the place of an earlier backup."""
@@ -167,6 +187,23 @@ class Database:
                 how=how,
             )
         )
+
+
+def _begin_in_steps(connection: Connection, give_up: Callable[[], bool]) -> None:
+    """Takes the write lock. SQLite's own wait for it cannot be interrupted."""
+    sqlite, deadline = connection.connection.driver_connection, time.monotonic() + BUSY_SECONDS
+    assert sqlite
+    sqlite.execute(f"PRAGMA busy_timeout={min(BUSY_STEP_MS, BUSY_SECONDS * 1000):.0f}")
+    try:
+        while not sqlite.in_transaction:
+            try:
+                sqlite.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or give_up() or time.monotonic() >= deadline:
+                    raise
+    finally:
+        sqlite.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}")
 
 
 def _why_unwritable(folder: Path) -> str | None:

@@ -21,6 +21,12 @@ def own_run(run_id: str, patience: float = 0) -> BaseFileLock | None:
     return lock
 
 
+def is_owned(run_id: str) -> bool:
+    if lock := own_run(run_id):
+        lock.release()
+    return not lock
+
+
 def own_worktree(id: str) -> BaseFileLock | None:
     """A worktree's lock, held while a person's decision on it is carried out; or None if it is taken."""
     return own_run(f"worktree-{id}")

@@ -1,9 +1,8 @@
 """Appends to and reads the record of runs. All of it blocks."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
 
 import msgspec
 from sqlalchemy import ColumnElement, Text, case, delete, exists, func, select, update
@@ -13,8 +12,6 @@ from mimoflow_desktop.core.events import Event, MessageRecorded, PassEnded, RunS
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.store.database import Database
 from mimoflow_desktop.store.tables import events, runs
-
-OwnerRequest = Literal["cancel", "pause"]
 
 PAGE = 500  # events decoded at a go, during which no other thread runs
 
@@ -38,7 +35,9 @@ class RunStore:
         for executor in (self.committer, self.searcher):
             executor.shutdown(wait=False)
 
-    def append(self, summary: RunSummary, batch: Sequence[Event]) -> None:
+    def append(
+        self, summary: RunSummary, batch: Sequence[Event], give_up: Callable[[], bool] | None = None
+    ) -> None:
         """One commit. `summary` trails the record, so new events leave the row `running`."""
         rows = [_row(summary.id, event) for event in batch]
         head = {
@@ -49,7 +48,7 @@ class RunStore:
             "status": "running" if batch else summary.status,
             "summary": _text(summary),
         }
-        with self._database.writing() as connection:
+        with self._database.writing(give_up) as connection:
             connection.execute(_SAVE_RUN, head)
             if rows:
                 connection.execute(_ADD_EVENTS, rows)
@@ -129,15 +128,6 @@ class RunStore:
         with self._database.reading() as connection:
             rows = connection.execute(select(wanted, last))
             return {run: msgspec.json.decode(data, type=PassEnded).result for run, data in rows if data}
-
-    def request(self, run_id: str, what: OwnerRequest | None) -> None:
-        with self._database.writing() as connection:
-            connection.execute(update(runs).where(runs.c.id == run_id).values(request=what))
-
-    def requested(self, run_id: str) -> OwnerRequest | None:
-        with self._database.reading() as connection:
-            what: OwnerRequest | None = connection.scalar(select(runs.c.request).where(runs.c.id == run_id))
-        return what
 
     def rename(self, run_id: str, title: str) -> None:
         with self._database.writing() as connection:

@@ -14,7 +14,6 @@ runs = Table(
     Column("updated", Float, nullable=False),
     Column("status", Text, nullable=False),
     Column("title", Text),
-    Column("request", Text),  # what another process asks of the run's owner
     Column("summary", Text, nullable=False),
     Index("runs_by_time", "created"),
     Index("runs_by_workspace", "workspace", "created"),

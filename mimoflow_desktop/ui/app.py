@@ -55,6 +55,8 @@ async def open_window(
         app.settings_changed.connect(dress)
         application.styleHints().colorSchemeChanged.connect(app.settings_changed)
         app.open_project(folder or app.last_project())
+        left = await app.run_left_behind(folder)
+        run_id = run_id or left
         window = Window(app)
         app.go(ToRun(run_id) if run_id else ToGallery())
         window.show()

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Hashable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,6 @@ class AppContext(QObject):
 
     def __init__(self, service: Service) -> None:
         super().__init__()
-        assert service.inbox
         self.service, self.inbox = service, service.inbox
         self.memory = QSettings(str(home() / "window.ini"), QSettings.Format.IniFormat)  # never settings
         self.project: Path | None = None
@@ -67,6 +68,19 @@ class AppContext(QObject):
 
     def last_project(self) -> Path | None:
         return next((each for each in self.recent_projects() if str(each) == self.memory.value("open")), None)
+
+    async def run_left_behind(self, folder: Path | None) -> str | None:
+        """The run for a new window to open on: one interrupted since the last opened, or else a live one."""
+        last_opened: Any = self.memory.value("opened", time.time(), float)
+        self.memory.setValue("opened", time.time())
+        self.memory.sync()
+        with suppress(Refused):  # the sidebar reports what is wrong with the store
+            runs = await self.service.history.runs(folder, statuses=["interrupted", "running"])
+            interrupted = [run for run in runs if run.status == "interrupted" and run.updated >= last_opened]
+            return next(
+                (run.id for run in interrupted + [run for run in runs if run.status == "running"]), None
+            )
+        return None
 
     def open_project(self, folder: Path | None) -> None:
         self.memory.setValue("open", str(folder or ""))

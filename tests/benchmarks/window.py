@@ -162,7 +162,8 @@ async def streams(window):
     view = await service.start(script, window.app.project, options=options)
     await until(lambda: view.root.counts["running"] == STREAMS)
     await open_run(window, view.id, 1)
-    await until(lambda: (draft := service.steering(view.id).draft(STREAMS)) and draft.text)
+    while not (await service.draft(view, STREAMS)).text:
+        await asyncio.sleep(0.005)
     probe = QTimer(interval=PROBE_MS, timerType=Qt.TimerType.PreciseTimer)
     probe.timeout.connect(lambda: ticks.append((time.perf_counter(), time.thread_time())))
     probe.start()

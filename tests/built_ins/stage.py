@@ -77,8 +77,8 @@ class Stage(Runner):
     def answer(self, reply):
         """Answers the next question with `reply(question)`, and gives that question."""
         inbox = self.service.inbox
-        question = self.until(lambda: next((item for item in inbox.items if not item.answered.done()), None))
-        self.do(inbox.answer, question, reply(question))
+        question = self.until(lambda: next(iter(inbox.items), None))
+        self.answer(question, reply(question))
         return question
 
     def in_review(self, view):

@@ -11,6 +11,7 @@ import pytest
 from mimoflow_desktop.agents.models import outside_agents
 from mimoflow_desktop.agents.outside import launch
 from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.core.commands import Tell
 from support.runner import errors
 
 
@@ -51,8 +52,8 @@ def test_its_requests_reach_the_inbox_and_a_note_reaches_it(attended, project):
     (item,) = attended.until(lambda: attended.service.inbox.items)
     assert (item.need.kind, item.need.subject) == ("edit", "a.txt") and "-alpha\n+new" in item.need.diff
     assert project.read("a.txt") == "alpha\n"
-    attended.do(attended.service.steering(view.id).tell, 1, "Mind the gap.")
-    attended.do(attended.service.inbox.answer, item, "once")
+    attended.steer(view, Tell(1, "Mind the gap."))
+    attended.answer(item, "once")
     assert "Mind the gap." in attended.finish(view).ended.result
     assert (project.read("a.txt"), view.files) == ("new", ["a.txt"])
 

@@ -3,8 +3,8 @@
 import asyncio
 
 import pytest
-from msgspec.structs import replace
 
+from mimoflow_desktop.core.commands import GiveResult, Restart, SetLimits, Skip, Tell
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.runtime import service as service_module
@@ -17,7 +17,7 @@ def answer(flow, value, waiting=1):
     inbox = flow.service.inbox
     flow.until(lambda: len(inbox.items) >= waiting)
     item = inbox.items[0]
-    flow.do(inbox.answer, item, value)
+    flow.answer(item, value)
     flow.until(lambda: item not in inbox.items)
     return item
 
@@ -37,22 +37,38 @@ def test_one_answer_clears_identical_requests_and_once_means_once(attended):
     view = attended.start(body)
     answer(attended, "once", waiting=2)
     attended.until(lambda: [item.call for item in attended.service.inbox.items] == [3])
-    answer(attended, "deny")
+    answer(attended, "refuse")
     assert "refused" in attended.finish(view).ended.result
 
 
-@pytest.mark.parametrize("verdict", ["run", "project"])
+@pytest.mark.parametrize("verdict", ["run", "always"])
 def test_a_grant_lasts_as_long_as_was_said(attended, project, verdict):
     view = attended.start("await sh('true'); return (await sh('true')).code")
     rules = answer(attended, verdict).rules
     assert attended.finish(view).ended.result == 0
-    kept = {"run": view.options.allow, "project": load_settings().project(project.path).allow}
+    kept = {"run": view.options.allow, "always": load_settings().project(project.path).allow}
     assert (kept.pop(verdict), *kept.values()) == (rules, [])
+
+
+def test_allow_once_is_not_asked_again_after_a_resume(attended, model):
+    view = attended.start("return agent(P('a', {...R('a.txt'), gate: 'g'}, {}), {check: 'true'})")
+    answer(attended, "once")
+    attended.until(lambda: model.log)
+    attended.wait(attended.service.pause(view.id))
+    model.open("g")
+    assert attended.finish(view).status == "paused"
+    assert attended.resume(view).ended.result == "ok"
+
+
+def test_once_does_not_cover_the_same_command_in_a_later_turn(attended):
+    view = attended.start("return agent(P('a', B('true'), B('true'), {}))")
+    assert answer(attended, "once").need == answer(attended, "once").need
+    assert attended.finish(view).ended.result == "ok"
 
 
 def test_a_refusal_reaches_the_model_and_the_transcript(attended, model):
     view = attended.start("return agent(P('a', B('touch x'), {}))")
-    answer(attended, "deny")
+    answer(attended, "refuse")
     assert "refused" in errors(attended.finish(view))[0] and "refused" in model.log[1]["last"]
 
 
@@ -60,7 +76,7 @@ def test_pausing_withdraws_a_question_and_resuming_asks_it_again(attended):
     view = attended.start("return ask('How many?', {schema: {type: 'integer'}, default: 1})")
     (question,) = attended.until(lambda: attended.service.inbox.items)
     with pytest.raises(Refused, match="integer"):
-        attended.do(attended.service.inbox.answer, question, "few")
+        attended.answer(question, "few")
     attended.wait(attended.service.pause(view.id))
     assert (attended.finish(view).status, attended.service.inbox.items) == ("paused", [])
     attended.wait(attended.service.resume(view.id))
@@ -85,19 +101,23 @@ def test_skip_restart_tell_and_type(attended, model):
     steps = "{gate: 'g', say: 'first'}, {say: 'second'}"
     view = attended.start(f"return parallel([...'abcd'].map((id) => agent(P(id, {steps}))))")
     attended.until(lambda: len(model.log) == 4)
-    steering = attended.service.steering(view.id)
-    attended.wait(steering.skip(1))
-    attended.wait(steering.restart(2, "anthropic/other"))
-    attended.do(steering.tell, 3, "Again, please.")
-    attended.wait(steering.give_result(4, "typed"))
+    for command in (
+        Skip(1),
+        Restart(2, "anthropic/other"),
+        Tell(3, "Again, please."),
+        GiveResult(4, "typed"),
+    ):
+        attended.steer(view, command)
+    with pytest.raises(Refused, match="no longer"):
+        attended.steer(view, Skip(1))
     model.open("g")
     assert (attended.finish(view).ended.result, reasons(view)) == (
         [None, "first", "second", "typed"],
         ["skipped"],
     )
     assert (view.agents[2].model, view.agents[2].attempt) == ("anthropic/other", 2)
-    with pytest.raises(Refused, match="no longer"):
-        attended.wait(steering.skip(3))
+    with pytest.raises(Refused, match="not running"):
+        attended.steer(view, Skip(3))
 
 
 def test_concurrency_changes_while_it_runs(attended, model):
@@ -105,7 +125,7 @@ def test_concurrency_changes_while_it_runs(attended, model):
         "await parallel([...'abc'].map((id) => agent(P(id, {gate: 'g'}))))", limits={"concurrency": 1}
     )
     attended.until(lambda: model.log)
-    attended.do(attended.service.adjust, view.id, replace(view.options, limits={"concurrency": 3}))
+    attended.steer(view, SetLimits({"concurrency": 3}))
     assert attended.until(lambda: len(model.log) == 3) and view.options.limits
 
 
@@ -121,14 +141,14 @@ def test_a_faulty_view_stops_no_run(attended, caplog):
     assert attended.result("return agent('x')") == "ok" and "ZeroDivisionError" in caplog.text
 
 
-@pytest.mark.parametrize("second", ["restart", "skip"])
+@pytest.mark.parametrize("second", [Restart, Skip])
 def test_of_two_steerings_at_once_one_is_refused(attended, model, second):
     view = attended.start("return agent(P('a', {gate: 'g'}))")
     attended.until(lambda: model.log)
-    steering = attended.service.steering(view.id)
 
     async def both():
-        return await asyncio.gather(steering.restart(1), getattr(steering, second)(1), return_exceptions=True)
+        sent = (attended.service.steer(view.id, command(1)) for command in (Restart, second))
+        return await asyncio.gather(*sent, return_exceptions=True)
 
     assert [type(outcome) for outcome in attended.wait(both())] == [type(None), Refused]
     model.open("g")

@@ -35,8 +35,8 @@ def test_a_catch_up_that_overlaps_a_resume_swallows_no_result(flow, model, monke
         stored.wait(30)
         return read(*args, **options)
 
-    def slow_append(summary, batch):
-        append(summary, batch)
+    def slow_append(summary, batch, give_up):
+        append(summary, batch, give_up)
         if any(getattr(event, "body", None) == "ok" for event in batch):
             stored.set()
             folded.wait(30)

@@ -1,5 +1,6 @@
 """What the runtime does for each primitive."""
 
+import asyncio
 import json
 
 import pytest
@@ -67,7 +68,8 @@ def test_a_failed_agent_is_null_and_says_why(flow, call, reason, detail):
 
 def test_a_stream_that_is_cut_short_is_billed_as_far_as_the_provider_said(flow):
     view = flow.start("return agent(P('a', {chunks: 2000, gap: 0.05}))", model="anthropic/scripted")
-    flow.until(lambda: (draft := flow.service.steering(view.id).draft(1)) and draft.text)
+    while not flow.wait(flow.service.draft(view, 1)).text:
+        flow.wait(asyncio.sleep(0.005))
     flow.wait(flow.service.cancel(view.id))
     assert view.usage.input == 100
 

@@ -5,8 +5,9 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from mimoflow_desktop.core.commands import Pick, Skip, Tell
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.runtime.engine.resume import Pick, Resumption
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.followups import ask_agent
 from mimoflow_desktop.runtime.record.ledger import entries, save_entry
 from support.runner import reasons
@@ -163,9 +164,8 @@ def test_a_note_to_a_finished_isolated_agent_makes_the_tests_of_its_worktree_sta
 def test_a_note_and_a_skip_outlast_a_pause(flow, model):
     view = flow.start("return parallel([...'ab'].map((id) => agent(P(id, {...R('a.txt'), gate: 'g'}, {}))))")
     flow.until(lambda: len(model.log) == 2)
-    steering = flow.service.steering(view.id)
-    flow.wait(steering.skip(1))
-    flow.do(steering.tell, 2, "Mind the gap.")
+    flow.steer(view, Skip(1))
+    flow.steer(view, Tell(2, "Mind the gap."))
     flow.wait(flow.service.pause(view.id))
     model.open("g")
     assert flow.resume(flow.finish(view)).ended.result == [None, "ok"]

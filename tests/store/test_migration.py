@@ -1,11 +1,12 @@
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from mimoflow_desktop.store import database
 from mimoflow_desktop.store.database import Database, StoreError
+from mimoflow_desktop.store.locks import own_run
 
 NEXT = """
 from alembic import op
@@ -26,7 +27,7 @@ def store(home):
     Database(home).close()
     change(
         home / "store.sqlite",
-        "INSERT INTO runs VALUES ('r', '/', 0, 0, 'completed', NULL, NULL, '{}');"
+        "INSERT INTO runs VALUES ('r', '/', 0, 0, 'completed', NULL, '{}');"
         "INSERT INTO events VALUES ('r', 1, 'Logged', NULL, '{}', NULL)",
     )
     return home / "store.sqlite"
@@ -66,6 +67,17 @@ def test_a_migration_keeps_every_event_and_a_backup_with_what_was_still_in_the_l
             assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
     assert content(store) == ("0003", 2, True)
     assert content(home / "store-0002.backup.sqlite") == ("0002", 2, False)
+
+
+def test_no_migration_starts_while_an_older_process_owns_a_run(home, store, next_version):
+    next_version()
+    with ExitStack() as older:
+        older.callback(own_run("r").release)
+        with pytest.raises(StoreError, match="older MiMoFlow is still working on r"):
+            Database(home)
+        assert content(store) == OLD_CONTENT
+    Database(home).close()
+    assert content(store) == ("0003", 1, True)
 
 
 def test_a_migration_that_fails_changes_nothing(home, store, next_version):

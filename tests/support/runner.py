@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 
 from msgspec import UNSET
 
+from mimoflow_desktop.core.commands import Answer
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.service import open_service
@@ -41,6 +42,12 @@ class Runner:
     def start(self, body, meta="", args=UNSET, dry=False, limits=None, **options):
         chosen = RunOptions(**{"model": MODEL, "limits": {"concurrency": 16} | (limits or {})} | options)
         return self.wait(self.service.start(script(body, meta=meta), self.project.path, args, chosen, dry))
+
+    def steer(self, view, command):
+        self.wait(self.service.steer(view.id, command))
+
+    def answer(self, item, value):
+        self.wait(self.service.steer(item.run_id, Answer(item.id, value)))
 
     def finish(self, view):
         self.wait(asyncio.wait_for(self.service.wait(view.id), 60))

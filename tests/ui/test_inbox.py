@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit, QTextBrowser
 
 from mimoflow_desktop.core.settings import load_settings
+from mimoflow_desktop.core.values import spelled_out
 from mimoflow_desktop.ui.diff.inline import InlineDiff
-from mimoflow_desktop.ui.inbox.wording import spelled_out
 from mimoflow_desktop.ui.routes import ToRun
 
 
@@ -22,7 +22,7 @@ def test_a_request_takes_no_keys_while_others_carry_on(user, project):
     assert user.window.focusWidget() is user.window.sidebar.search
     user.press("Ctrl+I", "Return", "Space")
     assert texts(user) == ["touch made", "bash:touch made"]
-    assert not user.app.inbox.items[0].answered.done()
+    assert user.window.inbox.item is user.app.inbox.items[0]
     user.press("Tab", "Space")
     assert user.until(lambda: view.ended).result == ["A", "B"]
     assert (project.path / "made").exists()

@@ -114,7 +114,7 @@ def test_pause_resume_and_cancel(user, model):
     run.ends("cancelled", passes=2)
 
 
-def test_a_failure_in_a_live_run_is_retried_by_pausing_first(user, model):
+def test_a_failure_in_a_live_run_is_retried_in_place(user, model):
     run = watch(
         user,
         """return parallel([() => agent(P("bad", { fail: [400] }), { label: "bad" }),
@@ -122,9 +122,9 @@ def test_a_failure_in_a_live_run_is_retried_by_pausing_first(user, model):
     )
     user.until(lambda: turns(model, "slow"))
     run.follow("bad", "retry")
-    user.sees("Pausing…")
+    user.until(lambda: len(turns(model, "bad")) == 2)
     model.open("g")
-    assert run.ends(passes=2) == ["ok", "ok"]
+    assert run.ends() == ["ok", "ok"]
     assert (turns(model, "bad"), turns(model, "slow")) == ([0, 0], [0])
 
 
@@ -134,7 +134,7 @@ def test_an_ended_run_is_mended_agent_by_agent(user, model):
         """const prose = { say: "seven" }, shaped = (id, last) => () =>
           agent(P(id, prose, prose, prose, last), { label: id, schema: N });
         return parallel([shaped("form", { value: { n: 7 } }), shaped("hand", prose),
-          () => agent(P("flaky", { fail: [400, 400, 400] }), { label: "flaky" })])""",
+          () => agent(P("flaky", { fail: [400] }), { label: "flaky" })])""",
     )
     assert run.ends() == [None, None, None]
     run.open("form")
@@ -217,7 +217,6 @@ def test_after_a_kill_the_preview_is_what_resume_then_does(launch, project, mode
     run.row("bad", "Failed")
     user.sees("running in another process")
     run.open("half")
-    assert not user.button("Skip")
     process.kill()
     process.wait()
     project.write("b.txt", "new")

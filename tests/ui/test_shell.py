@@ -158,7 +158,7 @@ def test_quitting_offers_to_pause_and_waits_for_it(user, model, closed):
     user.until(lambda: model.log)
     user.press("Ctrl+Q")
     user.sees("A run is still working")
-    user.press("Return")
+    user.click("Pause and quit")
     user.sees("Pausing…")
     assert not closed
     model.open("g")

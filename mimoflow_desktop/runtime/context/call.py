@@ -42,6 +42,15 @@ class Draft:
         for pieces in (self.text, self.reasoning, self.output):
             pieces.clear()
 
+    def joined(self) -> list[str]:
+        """Its three parts, for another process."""
+        return ["".join(pieces) for pieces in (self.text, self.reasoning, self.output)]
+
+    @classmethod
+    def from_joined(cls, parts: list[str]) -> "Draft":
+        text, reasoning, output = ([part] if part else [] for part in parts)
+        return cls(text, reasoning, deque(output))
+
 
 class ConcurrencyLease:
     """The slots that a working agent holds, one from each limit on agents at once."""

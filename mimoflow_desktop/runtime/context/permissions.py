@@ -1,68 +1,55 @@
 """The run as a tool or a command sees it: permissions, and the record that precedes a change."""
 
+import hashlib
 import shlex
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 
-from msgspec.structs import replace
+import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.events import CallStarted
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Approval
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.context.call import CallContext
-from mimoflow_desktop.runtime.context.inbox import Approval, Verdict
 from mimoflow_desktop.runtime.context.run import rules_of
 
 
 class CallToolContext:
     """Tool context for checks and setup commands: it enforces permissions, but records no change."""
 
-    def __init__(self, call: CallContext) -> None:
-        self.call, self.run = call, call.run
-        self._granted: set[PermissionRequest] = set()
+    def __init__(self, call: CallContext, step: str = "") -> None:
+        """What a person allows once holds for the `step` of the call that asked, also after a resume."""
+        self.call, self.run, self._step = call, call.run, step
 
     def allows(self, request: PermissionRequest) -> bool:
         rules = rules_of(self.run.options, self.run.resources.settings, self.run.workspace)
-        return request in self._granted or rules.allows(request)
+        allowed = self.call.record.allowed
+        return bool(allowed and self._key(request) in allowed) or rules.allows(request)
 
     async def require(self, request: PermissionRequest) -> None:
         if self.allows(request):
             return
         call, run, rules = self.call, self.run, rules_for(request)
         what = f"{request.kind}: {one_line(request.subject)}"
-        if not (inbox := run.resources.inbox):
+        if not run.started.attended:
             flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in rules)
             text = tr("Refused, because this run has no permission for {what}. {flags} would grant it.")
             raise Denied(text.format(what=what, flags=flags))
-        approval = Approval(
-            run_id=run.id,
-            run_name=run.started.name,
-            call=call.id,
-            label=call.label,
-            need=request,
-            rules=rules,
-            granted=lambda: self.allows(request),
-        )
+        approval = Approval(call=call.id, label=call.label, need=request, rules=rules, key=self._key(request))
         with call.waiting(Wait("approval", one_line(request.subject))):
             call.lease.release()  # other agents can work meanwhile
-            verdict: Verdict = await inbox.ask(approval)
-            await self._remember(verdict, rules)
-            inbox.release_granted()
+            verdict = await run.questions.ask(approval)
         with call.waiting():
             await call.lease.take()
-        if verdict == "deny":
+        if verdict == "refuse":
             raise Denied(tr("The user refused {what}.", what=what))
-        self._granted.add(request)
 
-    async def _remember(self, verdict: Verdict, rules: list[str]) -> None:
-        run = self.run
-        if verdict == "run" and (new := [rule for rule in rules if rule not in run.options.allow]):
-            run.adjust(replace(run.options, allow=[*run.options.allow, *new]))
-        if verdict == "project":
-            await run.resources.settings_file.grant(run.workspace, rules)
+    def _key(self, request: PermissionRequest) -> str:
+        return hashlib.blake2b(msgspec.json.encode([self._step, request]), digest_size=12).hexdigest()
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass

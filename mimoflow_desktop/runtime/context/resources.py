@@ -8,7 +8,6 @@ from mimoflow_desktop.agents.models.catalog import Models
 from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
 from mimoflow_desktop.core.slots import Slots
-from mimoflow_desktop.runtime.context.inbox import Inbox
 from mimoflow_desktop.store.store import Store
 
 
@@ -39,9 +38,9 @@ class SettingsFile:
 
 
 class Resources:
-    def __init__(self, settings: Settings, store: Store, inbox: Inbox | None) -> None:
-        """There is an `inbox` only where a person can be asked."""
-        self.settings_file, self.store, self.inbox = SettingsFile(settings), store, inbox
+    def __init__(self, settings: Settings, store: Store, attended: bool) -> None:
+        """`attended` is given to each pass that starts here: whether it waits for a person's answers."""
+        self.settings_file, self.store, self.attended = SettingsFile(settings), store, attended
         self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
         self.agent_slots, self.check_slots = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
         self.command_slots = Slots(settings.limits.commands)

@@ -13,6 +13,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.runtime.context.pause import PauseGate
+from mimoflow_desktop.runtime.context.questions import OpenQuestions
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.spending import SpendingCap
 from mimoflow_desktop.runtime.record.journal import Replay
@@ -30,7 +31,7 @@ class RunContext:
         self.id, self.workspace, self.options = recorder.view.id, Path(started.workspace), started.options
         self.limits = resources.settings.limits.but(self.options.limits)
         self.replay = Replay(recorder.journal, recorder.add, started.epoch_ms, started.seed)
-        self.gate = PauseGate(recorder)
+        self.gate, self.questions = PauseGate(recorder), OpenQuestions(recorder)
         self.cap = SpendingCap(self.limits, recorder.view.known_cost, recorder.view.unpriced_tokens)
         self.agent_slots = Slots(self.limits.concurrency)
         self.call_slots = Slots(self.limits.concurrency)  # for a script's own `sh` and web calls

@@ -40,7 +40,13 @@ class ResumeRun(Struct, frozen=True):
     how: Resumption = Resumption()
 
 
-Job = StartRun | ResumeRun
+class TakeOver(Struct, frozen=True):
+    """The argument of `Service.take_over`."""
+
+    run_id: str
+
+
+Job = StartRun | ResumeRun | TakeOver
 
 
 class Launched(Struct):

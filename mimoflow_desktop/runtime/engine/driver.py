@@ -14,12 +14,13 @@ from mimoflow_desktop.core.events import (
     CallAbandoned,
     CallFinished,
     CallReopened,
+    CallsRetired,
+    ChangeStarted,
     Event,
     Failure,
     LineLogged,
     MessageRecorded,
     PassEnded,
-    RunOptions,
     Status,
 )
 from mimoflow_desktop.core.language import tr
@@ -35,7 +36,7 @@ from mimoflow_desktop.script.execution.protocol import Returned
 from mimoflow_desktop.store.database import StoreError
 
 logger = logging.getLogger(__name__)
-# For a full or locked store. In the window the wait has no end, since a person can free it or cancel.
+# For a full or locked store. In an attended run the wait has no end, since a person can free it or cancel.
 UNATTENDED_PATIENCE_S = 600.0
 
 
@@ -45,6 +46,7 @@ class Driver:
         self._admission = Admission(run, lambda: self.stop("cancelled"))
         self._tasks: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
+        self._restart_wanted = False
         self._ending: asyncio.Future[PassEnded] = asyncio.get_running_loop().create_future()
         run.recorder.on_stored = self._stored
         run.recorder.broken.add_done_callback(lambda broken: self._fail(broken.result()))
@@ -66,7 +68,7 @@ class Driver:
                     task.cancel()
             await asyncio.wait(tasks)
             await self.scripts.close()
-            self._admission.close()
+            await self._admission.close()
             await self.run.state(RunWorktrees).close()
         if ended.cause == "spending-cap":  # requests that were in flight have added to the figure since
             ended.error = self.run.cap.reached() or ended.error
@@ -82,7 +84,7 @@ class Driver:
 
     def stop(self, status: Status, error: str | None = None) -> None:
         if status != "failed":  # a person is waiting
-            self.run.recorder.patience_s = 0
+            self.run.recorder.hurry()
         self._end(PassEnded(status, error=error))
 
     def pause(self, reason: NeedsPerson) -> None:
@@ -90,21 +92,28 @@ class Driver:
             self.run.gate.pause(reason)
             self._wake.set()
 
-    def adjust(self, options: RunOptions) -> None:
-        if self.ending:
-            raise Refused(tr("This run has just ended."))
-        self.run.adjust(options)
+    def at_work(self, call_id: int) -> CallContext:
+        """The unfinished agent with this id. Raises Refused."""
+        call = self.scripts.find(call_id)
+        if not call or not call.record.is_agent or call.record.finished or self.ending:
+            raise Refused(tr("That agent is no longer at work."))
+        return call
 
     async def interrupt(self, call_id: int) -> CallContext:
         """Stops one unfinished agent, for the caller to `finish` or `restart` at once."""
-        call = self.scripts.calls.get(call_id)
-        if call and call.task and call.task.cancelling():
+        task = self.at_work(call_id).task
+        if task and task.cancelling():
             raise Refused(tr("That agent is already being stopped."))
-        if call and call.task and call.task.cancel():
-            await asyncio.wait([call.task])
-        if not call or call.record.finished or call_id not in self.scripts.calls or self.ending:
-            raise Refused(tr("That agent is no longer at work."))
+        if task and task.cancel():
+            await asyncio.wait([task])
+        if (call := self.at_work(call_id)).task is not task:
+            raise Refused(tr("That agent is already being stopped."))
         return call
+
+    def restart_scripts(self) -> None:
+        """For when a result that the scripts may have had is reopened. They replay up to that call."""
+        self._restart_wanted = True
+        self._wake.set()
 
     def restart(self, call: CallContext, model: str = "") -> None:
         self.run.recorder.add(CallReopened(call.id, model=model))
@@ -135,9 +144,12 @@ class Driver:
         run = self.run
         await run.recorder.commit()  # nothing is spent on a pass that the store would not take
         if not self.ending:
-            run.recorder.patience_s = math.inf if run.resources.inbox else UNATTENDED_PATIENCE_S
+            run.recorder.patience_s = math.inf if run.started.attended else UNATTENDED_PATIENCE_S
         await self.replay()
-        while not (end := self.scripts.end):
+        while not (end := self.scripts.end) or self._restart_wanted:
+            if self._restart_wanted:
+                await self._replay_afresh()
+                continue
             self._go_live()
             if run.gate.reason and not self._tasks:
                 await run.recorder.commit()
@@ -153,14 +165,25 @@ class Driver:
             else PassEnded("failed", error=end.text)
         )
 
+    async def _replay_afresh(self) -> None:
+        """Of the calls that the scripts no longer reach, those that have begun carry on: they may again."""
+        self._restart_wanted = False
+        await self.scripts.restart()
+        await self.replay()
+        self.scripts.drop_carried([id for id, call in self.scripts.carried.items() if not call.record.began])
+
     async def _deliver(self) -> None:
-        while not self.scripts.end and (finished := self.run.replay.deliver()):
+        recorder = self.run.recorder
+        while not (self.scripts.end or self._restart_wanted) and (finished := self.run.replay.deliver()):
+            if finished.seq > recorder.view.seq:  # a call in flight has finished during the replay
+                await recorder.commit()
             await self.scripts.deliver(finished)
         self._wake.clear()
 
     def _go_live(self) -> None:
         if not self.run.gate.reason:
             calls = [self.scripts.calls[record.id] for record in self.run.replay.go_live()]
+            calls = [call for call in calls if not call.task]  # the others are in flight
             self._admission.enrol([call for call in calls if call.record.is_agent])
             for call in calls:
                 self._launch(call)
@@ -202,10 +225,12 @@ class Driver:
             if isinstance(event, CallFinished):
                 self.run.replay.offer(event)
                 self._wake.set()
+            elif isinstance(event, CallsRetired):
+                self.scripts.drop_carried(event.calls)
+            elif isinstance(event, ChangeStarted):
+                self.scripts.drop_carried(event.retired)
             elif (
-                isinstance(event, MessageRecorded)
-                and (call := self.scripts.calls.get(event.call))
-                and call.draft
+                isinstance(event, MessageRecorded) and (call := self.scripts.find(event.call)) and call.draft
             ):
                 call.draft.clear()
 

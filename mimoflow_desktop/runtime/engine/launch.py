@@ -61,6 +61,7 @@ async def first_pass(
     root, options = await start_script(resources, stack, script, workspace, options, dry)
     started = started_event(script, workspace, args, options)
     started.head, started.dry = await cancellable(head_of, workspace), dry
+    started.attended = resources.attended
     view = RunView(secrets.token_hex(5), started)
     if not dry:
         await take_ownership(stack, view.id)
@@ -105,7 +106,9 @@ async def checked_options(
     names = [options.model] if options.model else [name for name in (own, default) if name]
     if dry:
         return msgspec.structs.replace(options, model=next(iter(names), ""))
-    if not resources.inbox and (lacking := [rule for rule in wanted_rules(script) if not rules.covers(rule)]):
+    if not resources.attended and (
+        lacking := [rule for rule in wanted_rules(script) if not rules.covers(rule)]
+    ):
         flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in lacking)
         raise Refused(
             f"{script.meta.name} needs permissions that were not given. To give them, add:\n  {flags}"
@@ -116,15 +119,21 @@ async def checked_options(
         model = await resources.models.open(names[0])
     except Refused:
         model = await resources.models.open(names[-1])
-    if "spend_usd" in options.limits and not model.priced:
+    if "spend_usd" in options.limits:
+        require_price(model.name, model.priced)
+    return msgspec.structs.replace(options, model=model.name)
+
+
+def require_price(model: str, priced: bool) -> None:
+    """For a run that is given a cap in dollars."""
+    if not priced:
         raise Refused(
             tr(
                 "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
                 "under [models.prices] in the settings, or cap limits.spend_tokens.",
-                name=model.name,
+                name=model,
             )
         )
-    return msgspec.structs.replace(options, model=model.name)
 
 
 async def start_script(
@@ -136,6 +145,8 @@ async def start_script(
     dry: bool,
 ) -> tuple[RunningScript, RunOptions]:
     """Compiles the run's script in its process, and checks the options against it."""
+    if options.dialect and not script.meta.dialect:
+        script = msgspec.structs.replace(script, dialect=options.dialect)
     closer = await stack.enter_async_context(AsyncExitStack())
     process = await closer.enter_async_context(
         running_script(script, resources.settings.limits.but(options.limits))

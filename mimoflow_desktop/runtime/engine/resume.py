@@ -8,6 +8,7 @@ import msgspec
 from msgspec import UNSET, Struct
 
 from mimoflow_desktop.agents.models.outside_agents import is_outside
+from mimoflow_desktop.core.commands import Pick
 from mimoflow_desktop.core.conversation import ToolStarted
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
@@ -23,7 +24,7 @@ from mimoflow_desktop.core.events import (
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.core.values import Json, as_text, well_formed
+from mimoflow_desktop.core.values import as_text, well_formed
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.driver import Driver
@@ -43,16 +44,10 @@ from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.source import Script, read_script
+from mimoflow_desktop.store.commands import CommandFiles
+from mimoflow_desktop.store.store import Store
 
 WORKSPACE_MOVED = "The project has moved from {old} to {new}. Use the new path, or relative ones."
-
-
-class Pick(Struct, frozen=True):
-    """What a person wants of one recorded agent. By default it runs afresh."""
-
-    model: str = ""
-    note: str = ""  # it keeps its conversation, and is told this
-    value: Json = UNSET  # it does not run: this is its result
 
 
 class Resumption(Struct, frozen=True):
@@ -62,6 +57,7 @@ class Resumption(Struct, frozen=True):
     options: RunOptions | None = None
     retry_failed: bool = False
     picks: dict[int, Pick] = {}
+    loose_ends: bool = True  # False for a run that only changes owner, and so repeats nothing
     answer: str | None = None  # to the question that paused it
     workspace: Path | None = None  # where the person says that the workspace has moved to
     known_folders: list[Path] = []  # a moved workspace is looked for in and above these
@@ -78,7 +74,7 @@ async def next_pass(
         await history.catch_up(view)
         if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
             raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
-        await asyncio.to_thread(resources.store.runs.request, run_id, None)
+        await asyncio.to_thread(CommandFiles().clear, run_id)
     events = await asyncio.to_thread(resources.store.runs.read, run_id, bodies=[CallFinished, AgentBriefed])
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)
@@ -97,11 +93,11 @@ async def next_pass(
         options = msgspec.structs.replace(options, model="")
     root, options = await start_script(resources, stack, script, workspace, options, dry=not history)
     journal = await asyncio.to_thread(_journal_of, events)
-    gone = await asyncio.to_thread(entries, resources.store.worktrees, ["discarded"], run=run_id)
+    gone = await asyncio.to_thread(discarded_worktrees, resources.store, run_id)
     lost = await asyncio.to_thread(_agents_that_lost_work, resources, view, journal)
 
     started = started_event(script, workspace, args, options)
-    started.epoch_ms, started.seed = last.epoch_ms, last.seed
+    started.epoch_ms, started.seed, started.attended = last.epoch_ms, last.seed, resources.attended
     started.head = await cancellable(head_of, workspace)
     again = view.status == "completed" and script.source == last.source and not how.picks
     recorder = Recorder(view, journal, resources.store.runs if history else None)
@@ -114,7 +110,7 @@ async def next_pass(
         recorder.add(CallReopened(call))
     if workspace != old:
         _tell_of_move(recorder, old, workspace)
-    _reopen(recorder, how, how.retry_failed or again, [entry.worktree.id for entry in gone])
+    _reopen(recorder, how, how.retry_failed or again, gone)
     return Driver(RunContext(resources, recorder, started, how.answer), root)
 
 
@@ -129,17 +125,27 @@ def _tell_of_move(recorder: Recorder, old: Path, workspace: Path) -> None:
 def _reopen(recorder: Recorder, how: Resumption, retry_failed: bool, discarded: list[str]) -> None:
     journal = recorder.journal
     free = [name for name, primitive in PRIMITIVES.items() if primitive.free]
-    for call in journal.to_reopen(how.picks, retry_failed, discarded, free):
-        pick, record = how.picks.get(call, Pick()), journal.records[call]
-        earlier, typed = record.finished, pick.value is not UNSET
-        keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
-        recorder.add(CallReopened(call, keep, model=pick.model))
-        if typed:
-            finished = agent_finished(call, pick.value)
-            finished.tokens, finished.worktree = record.tokens, earlier and earlier.worktree
-            recorder.add(finished)
-        elif pick.note:
-            recorder.add(UserMessageQueued(call, well_formed(pick.note)))
+    for call in journal.to_reopen(how.picks, retry_failed, discarded, free, how.loose_ends):
+        reopen(recorder, call, how.picks.get(call, Pick()), discarded)
+
+
+def reopen(recorder: Recorder, call: int, pick: Pick, discarded: list[str]) -> None:
+    """Records that a call is to run again, or what it gives instead."""
+    record = recorder.journal.records[call]
+    earlier, typed = record.finished, pick.value is not UNSET
+    keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
+    recorder.add(CallReopened(call, keep, model=pick.model))
+    if typed:
+        finished = agent_finished(call, pick.value)
+        finished.tokens, finished.worktree = record.tokens, earlier and earlier.worktree
+        recorder.add(finished)
+    elif pick.note:
+        recorder.add(UserMessageQueued(call, well_formed(pick.note)))
+
+
+def discarded_worktrees(store: Store, run_id: str) -> list[str]:
+    """The ids of the run's worktrees that a person has discarded. Blocks."""
+    return [entry.worktree.id for entry in entries(store.worktrees, ["discarded"], run=run_id)]
 
 
 def _agents_that_lost_work(resources: Resources, view: RunView, journal: Journal) -> list[int]:

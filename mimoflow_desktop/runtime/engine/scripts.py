@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
@@ -17,6 +18,7 @@ from mimoflow_desktop.core.events import (
     ChildStarted,
     LineLogged,
     PhaseEntered,
+    ScriptsRestarted,
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.slots import Slots
@@ -27,7 +29,7 @@ from mimoflow_desktop.runtime.engine.children import Miswired, child_place, find
 from mimoflow_desktop.runtime.primitives.agents import model_for
 from mimoflow_desktop.runtime.primitives.options import marks_of
 from mimoflow_desktop.runtime.primitives.table import CALLS, PRIMITIVES
-from mimoflow_desktop.runtime.record.journal import call_key
+from mimoflow_desktop.runtime.record.journal import Replay, call_key
 from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
 from mimoflow_desktop.script.execution.protocol import (
     Answer,
@@ -70,6 +72,10 @@ class Scripts:
         self.run, self._root = run, root
         self.end: Returned | Threw | None = None
         self.calls: dict[int, CallContext] = {}  # by record
+        self.carried: dict[int, CallContext] = {}  # from before a restart, and not yet asked for again
+        self._issued: set[int] = set()
+        self._slots: dict[tuple[str, int], Slots] = {}  # of each child, which it finds again after a restart
+        self._children: Counter[str] = Counter()
         self._frames = {0: root}
         self._numbered = 0
         self._due: deque[tuple[RunningScript, Answer | tuple[Call, str]]] = (
@@ -79,6 +85,31 @@ class Scripts:
     async def start(self, args: Json) -> None:
         await self._start(self._root, args)
         await self._settle()
+
+    async def restart(self) -> None:
+        """Replaces all scripts with a root that has yet to start. Calls in flight carry on meanwhile."""
+        run, scope, closer = self.run, self._root.scope, AsyncExitStack()
+        await self.close()
+        process = await closer.enter_async_context(running_script(scope.script, run.limits))
+        self._root = RunningScript(scope, process, closer)
+        self._frames, self._numbered, self.end = {0: self._root}, 0, None
+        self._due.clear()
+        self._children.clear()
+        calls, self.calls = self.carried | self.calls, {}
+        self.carried = {id: call for id, call in calls.items() if not (call.task and call.task.done())}
+        in_flight = {id for id, call in self.carried.items() if call.task}
+        run.replay = Replay(
+            run.recorder.journal, run.recorder.add, run.started.epoch_ms, run.started.seed, in_flight
+        )
+        run.recorder.add(ScriptsRestarted())
+
+    def find(self, call_id: int) -> CallContext | None:
+        return self.calls.get(call_id) or self.carried.get(call_id)
+
+    def drop_carried(self, call_ids: list[int]) -> None:
+        for call_id in call_ids:
+            if call := self.carried.pop(call_id, None):
+                self._abandon(call)
 
     async def deliver(self, finished: CallFinished) -> None:
         """Hands over one result, and returns when every script is idle again."""
@@ -155,7 +186,12 @@ class Scripts:
             name: value for name, value in request.args.items() if name not in ("prompt", "content")
         }
         record = run.replay.issue(issued)
-        run.cap.output_tokens += record.tokens
+        if record.id not in self._issued:
+            self._issued.add(record.id)
+            run.cap.output_tokens += record.tokens
+        if carried := self.carried.pop(record.id, None):
+            carried.request, carried.scope, self.calls[record.id] = request, scope, carried
+            return carried
         label, changes = issued.label or scope.script.meta.name, PRIMITIVES[request.kind].changes
         self.calls[record.id] = CallContext(run, record, request, scope, label, issued.model, changes)
         return self.calls[record.id]
@@ -192,12 +228,17 @@ class Scripts:
             return
         run.recorder.add(started)
         model = above.model if run.options.model_chosen else model_for(run, above, script.meta.model)
-        slots = (Slots(width), *above.slots) if width else above.slots
+        slots = (self._slots_of(request, folder, width), *above.slots) if width else above.slots
         scope = Scope(started.script, script, folder, model, slots, above.phase_model)
         child = RunningScript(scope, process, closer, (parent, request))
         self._frames[started.script] = child
         parent.open[request.id] = (request, child)
         await self._start(child, args)
+
+    def _slots_of(self, request: Call, folder: Path, width: int) -> Slots:
+        key = call_key(request.kind, folder.as_posix(), request.args)
+        self._children[key] += 1
+        return self._slots.setdefault((key, self._children[key]), Slots(width))
 
     async def _finish(self, frame: RunningScript, end: Returned | Threw) -> None:
         add = self.run.recorder.add
@@ -222,10 +263,7 @@ class Scripts:
         if isinstance(what, CallContext):
             del self.calls[what.record.id]
             self.run.replay.forget(what.record)
-            if what.task:
-                what.task.cancel()
-            if what.record.is_agent:
-                self.run.recorder.add(CallAbandoned(what.record.id))
+            self._abandon(what)
         elif what:
             for _, inner in what.open.values():
                 await self._drop(inner)
@@ -233,6 +271,12 @@ class Scripts:
                     self.run.recorder.add(ChildEnded(inner.scope.number, tr("Its caller ended first.")))
             await what.closer.aclose()
             del self._frames[what.scope.number]
+
+    def _abandon(self, call: CallContext) -> None:
+        if call.task:
+            call.task.cancel()
+        if call.record.is_agent:
+            self.run.recorder.add(CallAbandoned(call.id))
 
 
 def _answer(call: CallContext, finished: CallFinished) -> Answer:

@@ -227,7 +227,8 @@ class _AgentToolContext(CallToolContext):
     """Tool context for one tool call of an agent, whose start is stored before it changes anything."""
 
     def __init__(self, call: CallContext, agent: AgentRecorder, tool_call: ToolCall | None) -> None:
-        super().__init__(call)
+        turn = sum(isinstance(message, Reply) for message in agent.messages)  # some servers repeat ids
+        super().__init__(call, f"{turn} {tool_call.id}" if tool_call else "")
         self._agent, self._tool_call = agent, tool_call
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:

@@ -9,10 +9,11 @@ from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
+from mimoflow_desktop.core.questions import Question
 from mimoflow_desktop.core.schemas import placeholder
 from mimoflow_desktop.core.values import as_text, one_line, parse_json
 from mimoflow_desktop.runtime.context.call import CallContext
-from mimoflow_desktop.runtime.context.inbox import Question, typed_answer
+from mimoflow_desktop.runtime.context.questions import typed_answer
 from mimoflow_desktop.runtime.primitives.options import CommandOptions, read_options
 
 DRY_TIMER_SPEED = 1000
@@ -29,18 +30,10 @@ async def ask(call: CallContext) -> CallFinished:
         except Refused as refused:
             problem = tr("The script asks: {text}\n{refused}", text=text, refused=refused)
             raise NeedsPerson("question", problem) from None
-    if inbox := run.resources.inbox:
-        question = Question(
-            run_id=run.id,
-            run_name=run.started.name,
-            call=call.id,
-            label=call.scope.script.meta.name,
-            text=text,
-            schema=schema,
-            default=default,
-        )
+    if run.started.attended:
+        question = Question(call=call.id, label=call.label, text=text, schema=schema, default=default)
         with call.waiting(Wait("question", one_line(text))):
-            return call.result(await inbox.ask(question))
+            return call.result(await run.questions.ask(question))
     if default is UNSET:
         raise NeedsPerson("question", tr("The script asks: {text}", text=text))
     return call.result(default)

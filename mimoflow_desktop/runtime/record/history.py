@@ -179,10 +179,9 @@ class History:
 
     async def call_args(self, view: RunView, call: int) -> dict[str, Json]:
         """A call's arguments as written, without an agent's prompt."""
-        events = self.unsaved.get(view) or await asyncio.to_thread(
-            self._store.read, view.id, bodies=[CallIssued], call=call
-        )
-        return next((e.body for e in events if isinstance(e, CallIssued) and e.call == call and e.body), {})
+        if events := self.unsaved.get(view):
+            return _args_in(events, call)
+        return await asyncio.to_thread(stored_args, self._store, view.id, call)
 
     async def tools_given(self, run_id: str) -> dict[int, Json]:
         """Each call's `tools` option, as the script wrote it."""
@@ -205,7 +204,14 @@ class History:
 
         return await asyncio.to_thread(close_all)
 
-    def close(self, run_id: str, status: Status, *, only_from: Collection[Status]) -> bool:
+    def close(
+        self,
+        run_id: str,
+        status: Status,
+        *,
+        only_from: Collection[Status],
+        give_up: Callable[[], bool] | None = None,
+    ) -> bool:
         """Ends a run that no process owns. False if one does. Blocks."""
         if not (lock := own_run(run_id)):
             return False
@@ -214,8 +220,8 @@ class History:
             if view.status in only_from:
                 ended = PassEnded(status, seq=view.seq + 1, time=view.updated)
                 view.apply(ended)
-                self._store.append(view.summary(), [ended])
-            self._store.append(view.summary(), [])
+                self._store.append(view.summary(), [ended], give_up)
+            self._store.append(view.summary(), [], give_up)
         finally:
             lock.release()
         return True
@@ -244,6 +250,15 @@ def find_run(store: RunStore, start: str) -> str:
         text = tr("More than one run's id starts with {start!r}. `mimoflow runs` lists them.")
         raise Refused(text.format(start=start))
     return found[0].id
+
+
+def stored_args(store: RunStore, run_id: str, call: int) -> dict[str, Json]:
+    """As `History.call_args`. Blocks."""
+    return _args_in(store.read(run_id, bodies=[CallIssued], call=call), call)
+
+
+def _args_in(events: Iterable[Event], call: int) -> dict[str, Json]:
+    return next((e.body for e in events if isinstance(e, CallIssued) and e.call == call and e.body), {})
 
 
 def _no_run(run_id: str) -> Refused:

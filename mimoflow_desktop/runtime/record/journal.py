@@ -26,6 +26,7 @@ from mimoflow_desktop.core.events import (
     ChangeStarted,
     Event,
     MessageRecorded,
+    QuestionClosed,
     UsageBilled,
     UserMessageQueued,
     WorktreeAssigned,
@@ -63,6 +64,7 @@ class CallRecord:
     began: bool = False
     briefing: str = ""
     worktree: str = ""
+    allowed: tuple[str, ...] = ()  # the keys of the approvals that a person has granted
     taken_up: bool = False  # after it had finished, so others may have used its worktree
     finished: CallFinished | None = None
 
@@ -114,6 +116,8 @@ class Journal:
                 record.briefing = event.digest
                 if event.body:
                     self.briefings[event.digest] = event.body
+            case QuestionClosed() if event.allows:
+                record.allowed += (event.allows,)
             case WorktreeAssigned():
                 record.worktree = event.worktree
             case ChangeStarted():
@@ -125,7 +129,7 @@ class Journal:
                 record.finished, record.model = None, event.model or record.model
                 record.retries, record.taken_up = record.retries + 1 if event.retry else 0, event.keep
                 if not event.keep:
-                    record.since, record.began = event.seq, False
+                    record.since, record.began, record.allowed = event.seq, False, ()
                     record.tokens *= event.retry
                     record.briefing = record.worktree = ""
 
@@ -139,16 +143,20 @@ class Journal:
         retry_failed: bool,
         discarded: Collection[str],
         free_kinds: Collection[str],
+        loose_ends: bool = True,
     ) -> list[int]:
         """The calls that a resume runs afresh: loose ends, discarded worktrees' agents, and those picked.
 
         A loose end is a failure or a free call that finished after the last call of any other sort was made.
+        Whoever picks agents wants those alone, so loose ends then stand.
         """
         records = [record for record in self.records.values() if not record.retired]
         loose = {
             record
             for record in records
-            if record.kind in free_kinds or (record.failed and not record.skipped)
+            if loose_ends
+            and not picked
+            and (record.kind in free_kinds or (record.failed and not record.skipped))
         }
         built_until = max((record.last_issued for record in records if record not in loose), default=0)
         return [
@@ -164,8 +172,16 @@ class Journal:
 class Replay:
     """One pass over a journal. `emit` must number each event and apply it to the journal at once."""
 
-    def __init__(self, journal: Journal, emit: Callable[[Event], None], epoch_ms: int, seed: int) -> None:
-        self._journal, self._emit = journal, emit
+    def __init__(
+        self,
+        journal: Journal,
+        emit: Callable[[Event], None],
+        epoch_ms: int,
+        seed: int,
+        in_flight: Collection[int] = (),
+    ) -> None:
+        """`in_flight` are the calls that carry on from before the scripts were restarted."""
+        self._journal, self._emit, self._in_flight = journal, emit, in_flight
         self._unclaimed: defaultdict[str, deque[CallRecord]] = defaultdict(deque)
         for record in journal.records.values():
             if not record.retired:
@@ -228,8 +244,10 @@ class Replay:
 
     def before_change(self, record: CallRecord) -> None:
         """Retires all unclaimed records. Store what this emits before the call changes anything."""
-        unclaimed = self.unclaimed()
-        self._unclaimed.clear()
+        unclaimed = []
+        if record.id not in self._in_flight:  # or the recorded work was done beside it already
+            unclaimed = self.unclaimed()
+            self._unclaimed.clear()
         if unclaimed or not record.marked:
             self._emit(ChangeStarted(record.id, unclaimed))
 

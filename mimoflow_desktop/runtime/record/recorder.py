@@ -1,8 +1,10 @@
 """Writes a run's events in grouped commits, and shows each only once it is stored."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 from mimoflow_desktop.core.events import Event, RunSummary
@@ -15,6 +17,7 @@ from mimoflow_desktop.store.runs import RunStore
 
 T = TypeVar("T")
 RETRY_S = 0.25
+HURRIED_S = 1.0  # for the commits of other processes
 
 
 class Recorder:
@@ -27,6 +30,7 @@ class Recorder:
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self.patience_s = 0.0  # how long a full or locked store is waited for
+        self._give_up_at = math.inf
         self._seq = view.seq
         self._pending: list[Event] = []
         self._stored = asyncio.Event()  # set once the newest event is stored, or never will be
@@ -62,6 +66,10 @@ class Recorder:
             await asyncio.shield(self._flusher)
         await self.commit()
 
+    def hurry(self) -> None:
+        """A person is waiting for the run to stop, so a full or locked store is no longer waited for."""
+        self.patience_s, self._give_up_at = 0, min(self._give_up_at, time.monotonic() + HURRIED_S)
+
     async def patiently(self, write: Callable[[], Awaitable[T]]) -> T:
         """Keeps trying a write, so that a passing fault of the store loses nothing paid for."""
         began, told = time.monotonic(), False
@@ -83,7 +91,9 @@ class Recorder:
 
     async def _flush(self) -> None:
         asked = True
-        while self._pending or ((asked or self.view.ended) and self._summary != self.view.summary()):
+        while self._pending or (
+            (asked or self._summary_is_urgent()) and self._summary != self.view.summary()
+        ):
             asked = False
             batch, self._pending, stored = self._pending, [], self._stored
             self._summary = self.view.summary()
@@ -98,10 +108,15 @@ class Recorder:
             finally:
                 stored.set()
 
+    def _summary_is_urgent(self) -> bool:
+        """Other processes learn from it that the run has ended, or has a question."""
+        return bool(self.view.ended or (self._summary and self._summary.asking != len(self.view.questions)))
+
     async def _write(self, summary: RunSummary, batch: list[Event]) -> None:
         if store := self._store:
             loop = asyncio.get_running_loop()
-            await self.patiently(lambda: loop.run_in_executor(store.committer, store.append, summary, batch))
+            append = partial(store.append, summary, batch, lambda: time.monotonic() >= self._give_up_at)
+            await self.patiently(lambda: loop.run_in_executor(store.committer, append))
             log_events(summary.id, batch)
         else:
             self.kept += batch

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec import UNSET
+
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
-from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.core.questions import VERDICTS, WIDTHS, Approval, FanOut, InboxItem, Question
+from mimoflow_desktop.core.values import Json, spelled_out
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
@@ -58,6 +61,28 @@ def notices(change: RunUpdate) -> Iterator[dict[str, Json]]:
             case _:
                 continue
         yield {"type": f"workflow.{kind}", "runID": view.id} | fields
+
+
+def question_report(item: InboxItem) -> dict[str, Json]:
+    """An item of the inbox. Its `text` says all that a person needs in order to answer."""
+    head = {"id": item.id, "runID": item.run_id, "name": item.run_name, "label": item.label}
+    match item:
+        case Approval(need=need):
+            lines = [
+                f"{item.label} asks for {need.kind}: {need.subject}",
+                need.diff.rstrip("\n"),
+                "" if need.confined and not need.is_command else "This runs outside the sandbox.",
+                f"`run` and `always` grant: {', '.join(item.rules)}",
+            ]
+            text = spelled_out("\n".join(filter(None, lines)))
+            return head | {"kind": "approval", "text": text, "answers": VERDICTS, "rules": item.rules}
+        case FanOut():
+            text = f"{item.waiting:,} agents are about to start on {item.model}. A sample is {item.sample}."
+            return head | {"kind": "fan-out", "text": text, "answers": WIDTHS}
+        case Question():
+            schema = {} if item.schema is None else {"schema": item.schema}
+            default = {} if item.default is UNSET else {"default": item.default}
+            return head | {"kind": "question", "text": item.text} | schema | default
 
 
 def _head(run: ev.RunSummary, result: Json, left: list[WorktreeEntry]) -> dict[str, Json]:

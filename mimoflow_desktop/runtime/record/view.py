@@ -1,6 +1,7 @@
 """The one fold of a run's record, behind the window, the command line and every other view."""
 
 import datetime
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from mimoflow_desktop.agents.models.outside_agents import is_outside
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import InboxItem
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import (
@@ -36,7 +38,7 @@ class TranscriptLine:
 
 
 class RunView:
-    """The tree and transcript are those of the latest pass; usage is that of all passes."""
+    """The tree and transcript are those of the latest pass; usage and the log are those of all passes."""
 
     def __init__(self, run_id: str, first: ev.PassStarted) -> None:
         self.id, self.created = run_id, first.time
@@ -44,6 +46,9 @@ class RunView:
         self.owned = False  # by this process, whose recorder then feeds it
         self.title = ""
         self.passes = 0
+        self.log: list[TranscriptLine] = []
+        self.questions: dict[str, InboxItem] = {}  # those that wait for an answer, by id
+        self._pass_starts: list[tuple[float, float]] = []  # when each began, and the seconds run before it
         self.files: list[str] = []  # that it wrote in the workspace, not counting commands
         self._files: set[str] = set()
         self.usage = Usage()
@@ -61,13 +66,19 @@ class RunView:
         self.started, self.options = started, started.options
         self.ended: ev.PassEnded | None = None
         self.pausing = False
+        self._subject = _subject(started.args, started.commands)
+        self.log_start = len(self.log)  # where this pass's lines begin
+        self._repeats: Counter[tuple[str, str]] = Counter()  # lines of the log that a restart will replay
+        self._restarted = False
+        self._begin_scripts()
+
+    def _begin_scripts(self) -> None:
+        started = self.started
         self.workflows: dict[int, WorkflowNode] = {}
         self.root = self._add_workflow(0, None, started.name, started.phases)
         self.transcript: list[TranscriptLine] = []
         self.reused = self.problems = 0
         self._errors: Counter[str] = Counter()  # by cause
-        self._asking: set[int] = set()
-        self._subject = _subject(started.args, started.commands)
 
     @property
     def status(self) -> ev.Status:
@@ -76,6 +87,12 @@ class RunView:
     def seconds(self, now: float) -> float:
         """Time spent running, over all passes."""
         return self._earlier_seconds + (0 if self.ended else max(0, now - self.started.time))
+
+    def seconds_until(self, when: float) -> float:
+        """The time that the run had spent running by then, which leaves out the gaps between passes."""
+        at = bisect_right(self._pass_starts, when, key=lambda start: start[0])
+        began, before = self._pass_starts[max(0, at - 1)]
+        return before + when - began
 
     def summary(self) -> ev.RunSummary:
         counts, ended = self.root.counts, self.ended
@@ -98,7 +115,7 @@ class RunView:
             failed=counts["failed"],
             reused=self.reused,
             problems=self.problems,
-            asking=len(self._asking),
+            asking=len(self.questions),
             usage=self.usage,
             saved=self.saved,
             day=self._day,
@@ -123,18 +140,28 @@ class RunView:
             return self._issued(event) if event.kind in ev.AGENT_KINDS else None
         if type(event) is ev.CallFinished:
             self._note_file(event.wrote)
-            self._asking.discard(event.call)
             if event.cut_short:
                 self._cut_short[event.call] = event.cut_short
                 self._report_cut_short(event.call)
             return self._finished(self.agents[event.call], event) if event.call in self.agents else None
         match event:
+            case ev.QuestionAsked():
+                self.questions[event.question.id] = event.question
+            case ev.QuestionClosed():
+                self.questions.pop(event.question, None)
             case ev.CallEvent():
-                self._note_asking(event)
                 return self._update(self.agents[event.call], event) if event.call in self.agents else None
             case ev.PassStarted():
+                if self.passes:
+                    self.log.append(TranscriptLine("phase", tr("Resumed"), event.time))
                 self.passes += 1
+                self._pass_starts.append((event.time, self._earlier_seconds))
                 self._begin(event)
+                return self.root
+            case ev.ScriptsRestarted():
+                self._repeats = Counter((line.kind, line.text) for line in self.transcript)
+                self._restarted = True
+                self._begin_scripts()
                 return self.root
             case ev.PassEnded():
                 self._end(event)
@@ -205,14 +232,16 @@ class RunView:
 
     def _issued(self, event: ev.CallIssued) -> AgentNode:
         phase = self.workflows[event.script].phase(event.phase)
-        agent = self.agents[event.call] = self.agents.get(event.call) or AgentNode(event.call, phase)
+        known = self.agents.get(event.call)
+        agent = self.agents[event.call] = known or AgentNode(event.call, phase)
         agent.parent, agent.label, agent.line, agent.marks = phase, event.label, event.line, event.marks
         agent.agent_type = event.agent_type or "general"
-        agent.reused = agent.status in ("completed", "failed")
-        if agent.reused:
-            self.reused += 1
+        if agent.status in ("completed", "failed"):
+            # What finished in this very pass, before its scripts were restarted, was paid for in it.
+            agent.reused = agent.reused or not self._restarted or agent.spans[-1][0] < self.started.time
+            self.reused += agent.reused
             self._report_failure(agent)
-        else:
+        elif not known or agent.status == "stopped":  # else it is in flight, and carries on
             agent.status, agent.model = "queued", event.model
             self._do(agent, "queued")
         for refusal in agent.refusals:
@@ -246,9 +275,13 @@ class RunView:
                 if self._savings.pop(agent.call, None):
                     self.saved = sum(self._savings.values(), Usage())
                 live = self._shown(agent)
+                if live and agent.status in ("completed", "failed"):
+                    self.log.append(
+                        TranscriptLine("log", tr("{label} runs again.", label=agent.label), event.time)
+                    )
                 self._move(agent, "queued" if live else "stopped")
                 self._do(agent, "queued" if live else "nothing")
-                agent.failure, agent.summary, agent.reused_from = None, "", ""
+                agent.failure, agent.summary, agent.reused, agent.reused_from = None, "", False, ""
                 if not event.keep:
                     agent.attempt, agent.attempt_usage = agent.attempt + 1, Usage()
                     agent.turns = agent.tools = agent.repairs = 0
@@ -260,6 +293,8 @@ class RunView:
         agent.failure, agent.summary, agent.changed = event.failure, event.summary, bool(event.worktree)
         self._move(agent, "failed" if event.failure else "completed")
         self._do(agent, "nothing")
+        if agent.failure:  # it is news, even if it failed in the same way before a retry
+            del self._repeats["error", _failure_text(agent.label, agent.failure)]
         self._report_failure(agent)
         return agent
 
@@ -284,7 +319,7 @@ class RunView:
     def _end(self, event: ev.PassEnded) -> None:
         self._earlier_seconds = self.seconds(event.time)
         self.ended, self.pausing = event, False
-        self._asking.clear()
+        self.questions.clear()
         self._sum_up_errors()
         nodes: list[AgentNode | WorkflowNode] = [*self.agents.values(), *self.workflows.values()]
         for node in nodes:
@@ -293,12 +328,6 @@ class RunView:
                     self._bill(node, Usage(cost=None))
                 self._stop(node)
         self.root.status = event.status if event.status in ("completed", "failed") else "stopped"
-
-    def _note_asking(self, event: ev.CallEvent) -> None:
-        if isinstance(event, ev.WaitChanged) and event.wait and event.wait.why in ("approval", "question"):
-            self._asking.add(event.call)
-        elif not isinstance(event, ev.UserMessageQueued):
-            self._asking.discard(event.call)
 
     def _note_file(self, path: str) -> None:
         if path and path not in self._files:
@@ -320,16 +349,7 @@ class RunView:
 
     def _report_failure(self, agent: AgentNode) -> None:
         if agent.failure and self._shown(agent):
-            self._say(
-                "error",
-                tr(
-                    "{label} failed ({reason}): {detail}",
-                    label=agent.label,
-                    reason=agent.failure.reason,
-                    detail=agent.failure.detail,
-                ),
-                cause=agent.failure.detail,
-            )
+            self._say("error", _failure_text(agent.label, agent.failure), cause=agent.failure.detail)
 
     def _report_cut_short(self, call: int) -> None:
         if command := self._cut_short.get(call):
@@ -345,7 +365,7 @@ class RunView:
         for cause, count in self._errors.items():
             if count > ALIKE_ERRORS:
                 text = tr("And {count:,} more of this: {cause}", count=count - ALIKE_ERRORS, cause=cause)
-                self.transcript.append(TranscriptLine("error", text, self.updated))
+                self._add_line(TranscriptLine("error", text, self.updated))
         self._errors.clear()
 
     def _say(self, kind: Literal["phase", "log", "error"], text: str, cause: str = "") -> None:
@@ -355,7 +375,14 @@ class RunView:
             self._errors[cause or text] += 1
             if self._errors[cause or text] > ALIKE_ERRORS:
                 return
-        self.transcript.append(TranscriptLine(kind, text, self.updated))
+        self._add_line(TranscriptLine(kind, text, self.updated))
+
+    def _add_line(self, line: TranscriptLine) -> None:
+        self.transcript.append(line)
+        if self._repeats[line.kind, line.text]:
+            self._repeats[line.kind, line.text] -= 1
+        else:
+            self.log.append(line)
 
     def _shown(self, agent: AgentNode) -> bool:
         """Whether this pass has issued it."""
@@ -381,6 +408,11 @@ class RunView:
     def _move(self, node: AgentNode | WorkflowNode, status: NodeStatus) -> None:
         _count(node, node.status, status)
         node.status = status
+
+
+def _failure_text(label: str, failure: ev.Failure) -> str:
+    text = tr("{label} failed ({reason}): {detail}")
+    return text.format(label=label, reason=failure.reason, detail=failure.detail)
 
 
 def _reports_late(node: Node) -> TypeGuard[AgentNode]:

@@ -8,11 +8,18 @@ from aiohttp.typedefs import Handler, Middleware
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json, well_formed
-from mimoflow_desktop.runtime import StoreError
+from mimoflow_desktop.runtime import NotRunning, StoreError
 from mimoflow_desktop.serve.gateway import Busy, Closing, NoRun, StillRunning
 from mimoflow_desktop.serve.requests import MOST_BYTES
 
-STATUSES: dict[type[Refused], int] = {NoRun: 404, StillRunning: 409, Busy: 429, StoreError: 503, Closing: 503}
+STATUSES: dict[type[Refused], int] = {
+    NoRun: 404,
+    StillRunning: 409,
+    NotRunning: 409,
+    Busy: 429,
+    StoreError: 503,
+    Closing: 503,
+}
 NAMES = ("127.0.0.1", "localhost")
 
 

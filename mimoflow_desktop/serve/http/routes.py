@@ -7,13 +7,13 @@ from msgspec import Meta, field
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime import TranscriptLine
+from mimoflow_desktop.runtime import RunView, TranscriptLine
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
 from mimoflow_desktop.serve.http.middleware import refusal, reply
 from mimoflow_desktop.serve.http.streams import Streams
 from mimoflow_desktop.serve.http.structure import nodes_of, workflow_id
-from mimoflow_desktop.serve.requests import Resume, Start, read_request
+from mimoflow_desktop.serve.requests import AnswerQuestion, LowerLimits, Resume, Start, Steer, read_request
 
 
 class _TaggedStart(Start):
@@ -51,15 +51,33 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         run_id = request.match_info["run"]
         try:
             wanted = read_request(await request.read() or b"{}", Resume)
-            await gateway.resume(run_id, wanted.answer)
+            await gateway.resume(run_id, wanted)
         except Refused as refused:
             return refusal(refused, runID=run_id, resumed=False)
         return reply({"runID": run_id, "resumed": True})
 
     @routes.post("/workflows/{run}/cancel")
     async def cancel(request: web.Request) -> web.Response:
-        view = await gateway.cancel(request.match_info["run"])
-        return reply({"runID": view.id, "status": view.status})
+        return _status(await gateway.cancel(request.match_info["run"]))
+
+    @routes.post("/workflows/{run}/pause")
+    async def pause(request: web.Request) -> web.Response:
+        return _status(await gateway.pause(request.match_info["run"]))
+
+    @routes.post("/workflows/{run}/steer")
+    async def steer(request: web.Request) -> web.Response:
+        wanted = read_request(await request.read(), Steer)
+        return _status(await gateway.steer(request.match_info["run"], wanted))
+
+    @routes.post("/workflows/{run}/answer")
+    async def answer(request: web.Request) -> web.Response:
+        wanted = read_request(await request.read(), AnswerQuestion)
+        return _status(await gateway.answer(request.match_info["run"], wanted))
+
+    @routes.post("/workflows/{run}/limits")
+    async def limits(request: web.Request) -> web.Response:
+        wanted = read_request(await request.read(), LowerLimits)
+        return _status(await gateway.lower_limits(request.match_info["run"], wanted))
 
     @routes.get("/workflows/{run}/transcript")
     async def transcript(request: web.Request) -> web.Response:
@@ -77,6 +95,10 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], tools)})
 
     return routes
+
+
+def _status(view: RunView) -> web.Response:
+    return reply({"runID": view.id, "status": view.status})
 
 
 def _entry(line: TranscriptLine) -> dict[str, Json]:

@@ -21,18 +21,39 @@ that fits schema, or null if it fails. It sees only its prompt.
 phase(title) and log(text) report progress. Resuming a run reuses its finished agents."""
 
 PROPERTIES: dict[str, Json] = {
-    "operation": {"type": "string", "enum": ["run", "status", "wait", "cancel", "resume", "save"]},
+    "operation": {
+        "type": "string",
+        "enum": ["run", "status", "wait", "cancel", "resume", "pause", "steer", "answer", "limits", "save"],
+    },
     "name": {"type": "string", "description": "run: a saved workflow, in place of script. save: its name."},
-    "script": {"type": "string", "description": "run, save: the script's source."},
+    "script": {"type": "string", "description": "run, save: the script's source. resume: an edited one."},
+    "dialect": {
+        "type": "string",
+        "enum": ["claude", "mimo"],
+        "description": "run: whose rules script follows.",
+    },
     "args": {"description": "run: the script's `args`. Give an object as an object, not as JSON text."},
     "workspace": {"type": "string", "description": "run: a folder inside the project to work in."},
     "async": {"type": "boolean", "description": "run: reply at once, and leave the result to wait."},
     "run_id": {
         "type": "string",
-        "description": "wait, cancel, resume, status. Without it, status lists runs.",
+        "description": "For all but run and save. Without it, status lists runs.",
     },
     "timeout_ms": {"type": "integer", "description": "wait: reply after this long; the run goes on."},
     "answer": {"type": "string", "description": "resume: the user's answer to the question that paused it."},
+    "agent": {"type": "string", "description": "steer: an agent's label or id."},
+    "action": {
+        "type": "string",
+        "enum": ["skip", "retry", "say", "result"],
+        "description": "steer: what to do.",
+    },
+    "message": {"type": "string", "description": "steer, say: what the agent reads at its next turn."},
+    "question": {"type": "string", "description": "answer: the id of one of the `questions` in status."},
+    "value": {"description": "answer: the user's answer. steer, result: the agent's result."},
+    "limits": {
+        "type": "object",
+        "description": "limits: lower concurrency, agents, spend_usd or spend_tokens.",
+    },
     "scope": {"type": "string", "enum": ["project", "user"], "description": "save: project by default."},
     "overwrite": {"type": "boolean", "description": "save: replace a workflow of that name."},
 }

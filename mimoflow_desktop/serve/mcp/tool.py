@@ -16,7 +16,15 @@ from mimoflow_desktop.runtime.workflows import NameTaken, SaveScope, find_workfl
 from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway
 from mimoflow_desktop.serve.mcp import replies
-from mimoflow_desktop.serve.requests import RequestBody, Resume, Start, read_request
+from mimoflow_desktop.serve.requests import (
+    AnswerQuestion,
+    LowerLimits,
+    RequestBody,
+    Resume,
+    Start,
+    Steer,
+    read_request,
+)
 
 PROGRESS_S = 1.0
 MOST_LISTED = 20
@@ -44,6 +52,22 @@ class _Resume(Resume, tag_field="operation", tag="resume", kw_only=True):
     run_id: str
 
 
+class _Pause(RequestBody, tag_field="operation", tag="pause"):
+    run_id: str
+
+
+class _Steer(Steer, tag_field="operation", tag="steer", kw_only=True):
+    run_id: str
+
+
+class _Answer(AnswerQuestion, tag_field="operation", tag="answer", kw_only=True):
+    run_id: str
+
+
+class _Limits(LowerLimits, tag_field="operation", tag="limits", kw_only=True):
+    run_id: str
+
+
 class _Save(RequestBody, tag_field="operation", tag="save"):
     name: str
     script: str
@@ -51,7 +75,7 @@ class _Save(RequestBody, tag_field="operation", tag="save"):
     overwrite: bool = False
 
 
-Operation = _Run | _Status | _Wait | _Cancel | _Resume | _Save
+Operation = _Run | _Status | _Wait | _Cancel | _Resume | _Pause | _Steer | _Answer | _Limits | _Save
 
 
 @dataclass
@@ -99,11 +123,24 @@ class WorkflowTool:
             case _Cancel():
                 return await self._tell(await gateway.cancel(operation.run_id), with_transcript=False)
             case _Resume():
-                view = await gateway.resume(operation.run_id, operation.answer)
+                view = await gateway.resume(operation.run_id, operation)
                 self._untold[view.id] = view
                 return {"runID": view.id, "resumed": True, "status": "running"}
+            case _Pause():
+                return self._steered(await gateway.pause(operation.run_id))
+            case _Steer():
+                return self._steered(await gateway.steer(operation.run_id, operation))
+            case _Answer():
+                return self._steered(await gateway.answer(operation.run_id, operation))
+            case _Limits():
+                return self._steered(await gateway.lower_limits(operation.run_id, operation))
             case _Save():
                 return await asyncio.to_thread(self._save, operation)
+
+    def _steered(self, view: RunView) -> dict[str, Json]:
+        if not view.ended:
+            self._untold[view.id] = view
+        return {"runID": view.id, "status": view.status}
 
     async def _wait(self, view: RunView, timeout_ms: int | None, progress: Progress) -> dict[str, Json]:
         seconds = timeout_ms / 1000 if timeout_ms else None

@@ -184,7 +184,7 @@ class ScriptWriter(QObject):
     def _stop(self, job: _WritingJob, view: RunView) -> None:
         job.error = Refused(tr("You stopped it."))
         self._app.cancel(job)
-        if self._app.service.steering(view.id):
+        if view.owned:
             self._app.start(self._app.service.cancel(view.id))
         self.show()
 

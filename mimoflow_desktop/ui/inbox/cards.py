@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.values import Json, one_line
+from mimoflow_desktop.core.values import Json, one_line, spelled_out
 from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.inbox.wording import asks, spelled_out
+from mimoflow_desktop.ui.inbox.wording import asks
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
@@ -124,8 +124,8 @@ def _approval(item: Approval) -> InboxContent:
     answers = [
         InboxAnswer(tr("Allow once"), lambda: "once", "primary"),
         InboxAnswer(tr("Allow for this run"), lambda: "run"),
-        InboxAnswer(tr("Always for this project"), lambda: "project"),
-        InboxAnswer(tr("Refuse"), lambda: "deny", "danger"),
+        InboxAnswer(tr("Always for this project"), lambda: "always"),
+        InboxAnswer(tr("Refuse"), lambda: "refuse", "danger"),
     ]
     return InboxContent(body, [grants, _code("\n".join(item.rules))], answers)
 

@@ -14,9 +14,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QWidget
 from shiboken6 import isValid
 
+from mimoflow_desktop.core.commands import Answer
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import settled_together
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime import InboxItem
+from mimoflow_desktop.runtime import InboxItem, check_answer
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun
@@ -44,6 +46,7 @@ class InboxPanel(QFrame):
         self.item: InboxItem | None = None
         self._items: list[InboxItem] = []
         self._cards: dict[InboxItem, InboxCard] = {}  # kept, with whatever has been typed into them
+        self._answering: set[InboxItem] = set()  # their answers are on the way to the run
         self._came_from: QWidget | None = None
         self.title, self.gist = Label("", "strong"), Label("", "body", "muted")
         self.gist.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -95,7 +98,7 @@ class InboxPanel(QFrame):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        self._items = [item for item in self._app.inbox.items if not item.answered.done()]
+        self._items = [item for item in self._app.inbox.items if item not in self._answering]
         before = self.item
         if not self._items:
             self.item = None
@@ -152,8 +155,18 @@ class InboxPanel(QFrame):
         restyle(self.toggle, look="plain" if self._open else "primary")
 
     def _answer(self, item: InboxItem, value: Json) -> None:
-        self._app.inbox.answer(item, value)
+        check_answer(item, value)
+        alike = [each for each in self._items if settled_together(item, each)]
+        self._answering.update(alike)
+        self._app.start(self._send(item, value, alike))
         self._refresh()
+
+    async def _send(self, item: InboxItem, value: Json, alike: list[InboxItem]) -> None:
+        try:
+            await self._app.service.steer(item.run_id, Answer(item.id, value))
+        finally:
+            self._answering.difference_update(alike)
+            self._soon.start()
 
     def _step(self, by: int) -> None:
         if self.item:

@@ -1,7 +1,7 @@
 """What an item of the inbox asks, in words."""
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.core.values import one_line, spelled_out
 from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.ui.formatting import unmarked
 
@@ -36,8 +36,3 @@ def gist(item: InboxItem) -> str:
             return item.model
         case Approval():
             return one_line(spelled_out(item.need.subject))
-
-
-def spelled_out(text: str) -> str:
-    """Characters that would hide or reorder part of what is approved are shown as escapes."""
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)

@@ -1,12 +1,16 @@
-"""Asks whether to pause live runs before the window closes."""
+"""Asks what is to become of live runs before the window closes."""
 
 import asyncio
+from collections.abc import Coroutine
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.runtime import TakeOver
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.widgets.dialogs import choose
+
+QUIT_NOW, PAUSE, KEEP_RUNNING = range(3)
 
 
 async def settle_runs(app: AppContext, parent: QWidget) -> bool:
@@ -15,21 +19,40 @@ async def settle_runs(app: AppContext, parent: QWidget) -> bool:
         return True
     title = plural(len(app.working), tr("A run is still working"), tr("{n} runs are still working"))
     text = tr(
-        "Pausing lets the replies and commands under way finish, so nothing is paid for twice. "
-        "Quitting now cuts them off. Either way you can resume later."
+        "Runs can keep going in the background, or pause until you resume them. Either way the replies and "
+        "commands under way finish first, so nothing is paid for twice. Quitting now cuts them off."
     )
-    choice = await choose(parent, title, text, [(tr("Quit now"), "plain"), (tr("Pause and quit"), "primary")])
-    if choice != 1:
-        return choice == 0
-    text = tr(
-        "MiMoFlow quits when the work under way has been saved. Cancel keeps it open, with its runs paused."
+    choice = await choose(
+        parent,
+        title,
+        text,
+        [(tr("Quit now"), "plain"), (tr("Pause and quit"), "plain"), (tr("Keep running"), "primary")],
     )
+    if choice == PAUSE:
+        text = tr(
+            "MiMoFlow quits when the work under way has been saved. "
+            "Cancel keeps it open, with its runs paused."
+        )
+        return await _wait_for(app, parent, _pause_all(app), tr("Pausing…"), text)
+    if choice == KEEP_RUNNING:
+        text = tr(
+            "MiMoFlow quits when the work under way has been saved, and its runs go on by themselves. "
+            "If you quit now, the replies under way are asked for again."
+        )
+        return await _wait_for(app, parent, _hand_over_all(app), tr("Moving to the background…"), text)
+    return choice == QUIT_NOW
+
+
+async def _wait_for(
+    app: AppContext, parent: QWidget, work: Coroutine[None, None, None], title: str, text: str
+) -> bool:
+    """Whether the work has ended well, or the person would rather quit than wait for it."""
     busy = QProgressBar(maximum=0)
-    asking = asyncio.ensure_future(choose(parent, tr("Pausing…"), text, [(tr("Quit now"), "plain")], busy))
-    pausing = app.start(_pause_all(app))
+    asking = asyncio.ensure_future(choose(parent, title, text, [(tr("Quit now"), "plain")], busy))
+    working = app.start(work)
     try:
-        await asyncio.wait([asking, pausing], return_when=asyncio.FIRST_COMPLETED)
-        return asking.result() == 0 if asking.done() else not pausing.exception()
+        await asyncio.wait([asking, working], return_when=asyncio.FIRST_COMPLETED)
+        return asking.result() == 0 if asking.done() else not working.exception()
     finally:
         asking.cancel()
 
@@ -40,3 +63,7 @@ async def _pause_all(app: AppContext) -> None:
         await app.service.pause(run.id)
     for run in runs:
         await app.service.wait(run.id)
+
+
+async def _hand_over_all(app: AppContext) -> None:
+    await asyncio.gather(*(app.service.detach(TakeOver(run.id)) for run in app.working))

@@ -1,8 +1,12 @@
-"""Events may hold values that format 1 cannot read, such as the pause cause `forbidden`."""
+"""Commands to a run's owner leave the `runs` table, and events may hold what format 1 cannot read."""
+
+from alembic import op
 
 revision = "0002"
 down_revision = "0001"
 
 
 def upgrade() -> None:
-    """What format 1 stored reads as it is. The new number keeps older releases from opening the store."""
+    """The events of format 1 read as they are."""
+    with op.batch_alter_table("runs") as runs:
+        runs.drop_column("request")

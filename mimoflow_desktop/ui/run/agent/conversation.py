@@ -1,10 +1,12 @@
 """One agent's conversation: its attempts, its stream, and a search through it."""
 
 import asyncio
+from contextlib import suppress
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
+from shiboken6 import isValid
 
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
@@ -32,13 +34,14 @@ class ConversationView(QWidget):
         self.entries: list[ConversationEntry] = []
         self._unfolded: set[str] = set()
         self._reread = control.app.coalesced(self._read)
+        self._draft = Draft()
         self._found = -1  # the entry at which the search stands
         self.feed: Feed[Item] = Feed(tr("Conversation"), self._card, INSET)
         self.feed.following = True
         self.states = StateStack(self.feed)
         self.states.loading()
         self.poll = QTimer(self, interval=POLL_MS)
-        self.poll.timeout.connect(self._stream)
+        self.poll.timeout.connect(control.app.coalesced(self._read_draft))
         self.attempts = QComboBox()
         self.attempts.setAccessibleName(tr("Attempt"))
         self.attempts.activated.connect(self._rebuild)
@@ -72,15 +75,21 @@ class ConversationView(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.poll.stop()
         self._control.app.cancel(self._read)
+        self._control.app.cancel(self._read_draft)
 
     async def _read(self) -> None:
         self.poll.stop()  # a stored message clears the draft, which must stay until that is read
-        history = self._control.app.service.history
+        history, known = self._control.app.service.history, len(self._conversation.attempts[-1].messages)
         try:
             await history.conversation(self._control.view, self._agent.call, self._conversation)
         except Refused as refused:
             self.states.error(tr("The conversation could not be read"), str(refused), self.catch_up)
             return
+        # Another process's draft may be the very message that has now been read. The poll brings the next.
+        stale = len(self._conversation.attempts[-1].messages) != known
+        self._draft = (
+            await self._latest_draft() if self._control.view.owned else Draft() if stale else self._draft
+        )
         said = [m.text for m in self._conversation.attempts[-1].messages if isinstance(m, Reply)]
         await asyncio.to_thread(load_lexers, [*said, "".join(self._draft.text)])
         self._list_attempts()
@@ -102,14 +111,21 @@ class ConversationView(QWidget):
     def _working(self) -> bool:
         return self._agent.status == "running" and self._on_latest
 
-    @property
-    def _draft(self) -> Draft:
-        steering = self._control.steering
-        return (steering and steering.draft(self._agent.call)) or Draft()
+    async def _read_draft(self) -> None:
+        draft = await self._latest_draft()
+        if isValid(self) and self.poll.isActive():
+            self._draft = draft
+            self._stream()
+
+    async def _latest_draft(self) -> Draft:
+        if self._agent.status == "running":
+            with suppress(Refused):  # the run has ended, or its process is busy
+                return await self._control.app.service.draft(self._control.view, self._agent.call)
+        return Draft()
 
     def _rebuild(self) -> None:
         self._stored = stored_entries(self._conversation.attempts[self.attempts.currentIndex()])
-        if self._working and self._control.steering:
+        if self._working:
             self.poll.start()
         else:
             self.poll.stop()

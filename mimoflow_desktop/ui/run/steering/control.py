@@ -1,14 +1,18 @@
 """The actions on the run on screen, and the choices made for its next resume."""
 
+import asyncio
+from contextlib import suppress
+
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from mimoflow_desktop.core.commands import Command, GiveResult, Restart, Retry, SetLimits, Skip, Tell
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime import AgentNode, Pick, Preview, Resumption, RunView, Steering
+from mimoflow_desktop.runtime import AgentNode, NotRunning, Pick, Preview, Resumption, RunView
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
@@ -35,16 +39,12 @@ class RunController(QObject):
         self.problem = ""  # why there is no preview
         self.resuming = False
         self.unsent = unsent  # messages half typed, by run and call
-        self._picks: dict[int, Pick] = {}  # waiting for the run to pause
+        self._picking = asyncio.Lock()
         self._ended: PassEnded | None = None
 
     @property
-    def steering(self) -> Steering | None:
-        return None if self.view.ended else self._service.steering(self.view.id)
-
-    @property
     def steerable(self) -> bool:
-        return not self.view.started.dry and bool(self.view.ended or self.view.owned)
+        return not self.view.started.dry
 
     @property
     def resumable(self) -> bool:
@@ -90,26 +90,19 @@ class RunController(QObject):
             await self._service.cancel(self.view.id)
 
     async def resume(self, plan: Resumption) -> None:
-        """A run that is live is paused first. What is picked meanwhile joins the same resume."""
-        self._picks |= plan.picks
         if self.resuming:
             return
         self.resuming = True
         self.changed.emit()
         try:
-            was_live = not self.view.ended
-            if was_live:
-                await self.pause()
-            await self._service.wait(self.view.id)
-            if was_live and self.view.status in ("cancelled", "interrupted"):
-                return
-            how = replace(plan, picks=dict(self._picks), known_folders=self.app.recent_projects())
+            await self._service.wait(self.view.id)  # it may still be closing
+            how = replace(plan, known_folders=self.app.recent_projects())
             workspace = self.view.started.workspace
             await self._service.resume(self.view.id, how)
             if self.view.started.workspace != workspace:  # it has moved
                 self.app.open_project_of(self.view.started.workspace)
         finally:
-            self.resuming, self._picks = False, {}
+            self.resuming = False
             self.replan(self.plan)
 
     async def change_options(self) -> None:
@@ -117,16 +110,16 @@ class RunController(QObject):
             if self.view.ended:
                 self.replan(replace(self.plan, options=chosen))
             else:
-                self._service.adjust(self.view.id, replace(self.view.options, limits=chosen.limits))
+                await self._steer(SetLimits(chosen.limits))
 
     async def skip(self, agent: AgentNode) -> None:
-        if await self._gives_up(agent, tr("Skip")) and (steering := self.steering):
-            await steering.skip(agent.call)
+        if await self._gives_up(agent, tr("Skip")):
+            await self._steer(Skip(agent.call))
 
     async def retry(self, agent: AgentNode, model: str = "") -> None:
-        if at_work(agent) and (steering := self.steering):
+        if at_work(agent):
             if await self._gives_up(agent, tr("Restart")):
-                await steering.restart(agent.call, model)
+                await self._steer(Restart(agent.call, model))
         else:
             await self._pick(agent, Pick(model=model))
 
@@ -142,16 +135,19 @@ class RunController(QObject):
         schema = (args.get("options") or {}).get("schema")
         if not (typed := await forms.ask_result(self.app, self._window, agent.label, schema)):
             return
-        if at_work(agent) and (steering := self.steering):
-            await steering.give_result(agent.call, typed[0])
+        if at_work(agent):
+            await self._steer(GiveResult(agent.call, typed[0]))
         else:
             await self._pick(agent, Pick(value=typed[0]))
 
     async def tell(self, agent: AgentNode, text: str) -> bool:
-        if at_work(agent) and (steering := self.steering):
-            steering.tell(agent.call, text)
+        if at_work(agent):
+            await self._steer(Tell(agent.call, text))
             return True
         return await self._pick(agent, Pick(note=text))
+
+    async def _steer(self, command: Command) -> None:
+        await self._service.steer(self.view.id, command)
 
     async def _gives_up(self, agent: AgentNode, verb: str) -> bool:
         """Asks first if any of its work has been paid for."""
@@ -174,5 +170,13 @@ class RunController(QObject):
             title = text = ""
         if title and not await confirm(self._window, title, text.format(agent=agent.label), tr("Resume")):
             return False
-        await self.resume(replace(self.plan, picks={agent.call: pick}))
+        async with self._picking:  # the first pick may resume the run, and the next finds it live
+            if not self.view.ended:
+                with suppress(NotRunning):
+                    await self._steer(Retry(agent.call, pick))
+                    return True
+                await self._service.follow(self.view)
+                if self.view.status not in ("completed", "failed"):  # somebody has stopped it meanwhile
+                    return False
+            await self.resume(replace(self.plan, picks={agent.call: pick}))
         return True

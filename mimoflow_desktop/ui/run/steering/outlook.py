@@ -27,6 +27,7 @@ def headline(view: RunView) -> str:
         "failed": tr("The run failed. Its finished work is saved."),
         "cancelled": tr("This run was cancelled. Its finished work is saved."),
         "person": tr("This run is paused. Its work so far is saved."),
+        "hand-over": tr("This run paused to go on in the background. Its work so far is saved."),
         "spending-cap": tr("This run paused at its spending cap."),
         "login": tr("An outside agent is not logged in. Log in to it, then resume."),
         "bad-key": tr("This run needs a working key. Its work so far is saved."),
@@ -42,7 +43,7 @@ def cause(view: RunView) -> str:
     assert view.ended
     if view.ended.cause == "question":
         return unmarked(view.ended.error or "")
-    if view.ended.cause in ("spending-cap", "person"):  # the headline has said it
+    if view.ended.cause in ("spending-cap", "person", "hand-over"):  # the headline has said it
         return ""
     return clip(view.ended.error or "", LONGEST_CAUSE)
 

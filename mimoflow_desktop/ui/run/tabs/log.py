@@ -61,7 +61,7 @@ class LogTab(QWidget):
         self.lines.moved.connect(self._show_whole)
 
     def refresh(self) -> None:
-        text, lines = self.search.text().casefold(), self._view.transcript
+        text, lines = self.search.text().casefold(), self._view.log
         if self.errors.isChecked():
             lines = [line for line in lines if line.kind == "error"]
         if text:
@@ -73,7 +73,7 @@ class LogTab(QWidget):
             self.detail.hide()
         if lines:
             self.states.ready()
-        elif self._view.transcript:
+        elif self._view.log:
             self.states.empty(tr("No line matches"))
         else:
             self.states.empty(

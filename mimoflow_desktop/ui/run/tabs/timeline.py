@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -32,15 +33,15 @@ def _names() -> dict[Doing, str]:
 
 
 class _Bars(RowList[AgentNode]):
-    """A time bar for each agent, over the latest pass only, since gaps between passes would dwarf them."""
+    """A time bar for each agent, over all passes. The gaps between passes are left out."""
 
     def __init__(self, view: RunView) -> None:
         super().__init__(tr("Timeline"), ROW)
         self._view = view
 
     @property
-    def span(self) -> tuple[float, float]:
-        return self._view.started.time, self._view.ended.time if self._view.ended else time.time()
+    def now(self) -> float:
+        return self._view.ended.time if self._view.ended else time.time()
 
     def describe(self, item: AgentNode) -> str:
         seconds: defaultdict[Doing, float] = defaultdict(float)
@@ -54,22 +55,24 @@ class _Bars(RowList[AgentNode]):
         line, look = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), card_look(item, self._view.started.dry)
         line.icon(look.icon, look.tone)
         Line(painter, line.take(min(rect.width() // 3, WIDEST_LABEL))).text(item.label)
-        first, last = self.span
+        now = self.now
         Line(painter, line.take(TIME_WIDTH, True)).text(
-            duration(item.seconds(last)), "small", "muted", right=True
+            duration(item.seconds(now)), "small", "muted", right=True
         )
-        scale, top = line.room.width() / max(last - first, 0.001), rect.top() + (ROW - BAR) // 2
+        scale, top = line.room.width() / max(self._view.seconds(now), 0.001), rect.top() + (ROW - BAR) // 2
         for start, end, doing in self._stretches(item):
-            bar = QRectF(line.room.left() + (start - first) * scale, top, max(1, (end - start) * scale), BAR)
+            bar = QRectF(line.room.left() + start * scale, top, max(1, (end - start) * scale), BAR)
             painter.fillRect(bar, colours().of(SHADES[doing]))
         if item.reused:
             line.chip(tr("reused"))
 
     def _stretches(self, agent: AgentNode) -> Iterator[tuple[float, float, Doing]]:
-        first, last = self.span
-        ends = [*(start for start, _ in agent.spans[1:]), last]
-        for (start, doing), end in zip(agent.spans, ends, strict=True):
-            if doing != "nothing" and start >= first:
+        """From and to which second of the run's running time the agent did each thing."""
+        times = [*(start for start, _ in agent.spans), self.now]
+        for (_, doing), (start, end) in zip(
+            agent.spans, pairwise(map(self._view.seconds_until, times)), strict=True
+        ):
+            if doing != "nothing":
                 yield start, end, doing
 
 
@@ -137,10 +140,11 @@ class TimelineTab(StateStack):
 
     def refresh(self) -> None:
         view = self._view
-        self.bars.show_rows([node for node in view.root.walk() if isinstance(node, AgentNode)])
-        first, last = self.bars.span
-        scale = tr("{time} since the last resume") if view.passes > 1 else tr("{time} in all")
-        self._legend.scale = scale.format(time=duration(last - first))
+        current = [node for node in view.root.walk() if isinstance(node, AgentNode)]
+        self.bars.show_rows(
+            list(dict.fromkeys([*current, *view.agents.values()]))
+        )  # then earlier passes' own
+        self._legend.scale = tr("{time} in all", time=duration(view.seconds(self.bars.now)))
         self._legend.update()
         if view.ended or time.monotonic() - self._totalled > TOTAL_EVERY_S:
             self._totalled = time.monotonic()
