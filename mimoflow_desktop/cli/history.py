@@ -66,12 +66,12 @@ async def show(service: Service, run_id: str, as_json: bool) -> None:
 async def export(
     service: Service, run_id: str, output: Path | None, only_result: bool, as_json: bool
 ) -> None:
-    """Write a run's result as .md, .pdf, .csv or .xlsx, or the whole run as HTML or JSON."""
+    """Write a run's result as .md, .pdf, .csv, .xlsx or .sarif, or the whole run as HTML or JSON."""
     from mimoflow_desktop.runtime.results import export_run
 
     run_id = await service.history.find(run_id)
     ending = ".json" if as_json else output.suffix.lower() if output else ".html"
-    if ending in (".md", ".pdf", ".csv", ".xlsx"):
+    if ending in (".md", ".pdf", ".csv", ".xlsx", ".sarif"):
         content = await _result_file(service, run_id, ending)
     elif only_result:
         content = await _result_file(service, run_id, ".json" if ending == ".json" else ".html")
@@ -86,14 +86,15 @@ async def export(
 
 
 async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
-    from mimoflow_desktop.runtime.results import html_of, read_result, result_file
+    from mimoflow_desktop.runtime.results import html_of, read_result, result_file, with_dismissals
 
     view = await service.history.view(run_id)
     if not view.ended or view.status != "completed" or view.ended.result is None:
         raise Refused(f"The run has no result ({view.status}). Export it as .html or .json instead.")
     if view.problems:
         warn("The run completed with errors, so its result may be incomplete.")
-    result, title = read_result(view.ended.result), view.title or view.started.name
+    result = with_dismissals(read_result(view.ended.result), Path(view.started.workspace))
+    title = view.title or view.started.name
     if ending != ".pdf":
         return result_file(result, ending, title)
     try:

@@ -14,6 +14,7 @@ ARGS = {
     "parallel-understand": {},
     "batch-migrate": {"change": "Rename", "verify": "false"},
     "daily-triage": {},
+    "code-review": {},
     "compose": "增加导出功能",
     "deep-research": '{"question": "Why?", "depth": "deep"}',
     "fact-check": "Is it so?",

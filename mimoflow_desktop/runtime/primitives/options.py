@@ -49,6 +49,7 @@ class AgentOptions(CommandOptions, frozen=True):
 
 class ShellOptions(CommandOptions, frozen=True):
     repeatable: bool = False
+    outside_sandbox: bool = False
     check: bool = False
 
 

@@ -24,13 +24,19 @@ async def run_sh(call: CallContext) -> CallFinished:
     call.changes &= not (options.read_only or options.check)
     context = ScriptToolContext(call)
     async with call.holding(run.call_slots), run.state(RunWorktrees).enter(call, options) as workplace:
-        await permit_command(command, workplace.workdir, context)
+        await permit_command(command, workplace.workdir, context, options.outside_sandbox)
         async with AsyncExitStack() as stack:
             if options.check:
                 await stack.enter_async_context(call.holding(run.resources.check_slots, command))
                 await stack.enter_async_context(workplace.checking())
             done = await run_command(
-                command, workplace.workdir, context, run.resources.settings, seconds, is_check=options.check
+                command,
+                workplace.workdir,
+                context,
+                run.resources.settings,
+                seconds,
+                outside_sandbox=options.outside_sandbox,
+                is_check=options.check,
             )
         if options.check:
             workplace.check = check_outcome(command, done, seconds, limit)

@@ -2,9 +2,13 @@
 
 from mimoflow_desktop.documents import Table, cell_text
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
+from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import export_run
+from mimoflow_desktop.runtime.results.finding_code import ProjectCode
+from mimoflow_desktop.runtime.results.findings import Finding, severity_name
+from mimoflow_desktop.runtime.results.fixing import fix_findings
 from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
-from mimoflow_desktop.runtime.results.result_files import html_of, result_file
+from mimoflow_desktop.runtime.results.result_files import html_of, result_file, with_dismissals
 from mimoflow_desktop.runtime.results.row_agents import agent_of_row
 from mimoflow_desktop.runtime.results.text import (
     cells_as_text,
@@ -14,7 +18,10 @@ from mimoflow_desktop.runtime.results.text import (
 )
 
 __all__ = [
+    "Dismissals",
+    "Finding",
     "FollowUp",
+    "ProjectCode",
     "Records",
     "Result",
     "Table",
@@ -25,9 +32,12 @@ __all__ = [
     "describe_tool_call",
     "export_run",
     "file_preview",
+    "fix_findings",
     "for_clipboard",
     "html_of",
     "read_result",
     "read_thread",
     "result_file",
+    "severity_name",
+    "with_dismissals",
 ]

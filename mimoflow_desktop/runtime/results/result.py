@@ -5,29 +5,36 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.documents import Table, cell_text
+from mimoflow_desktop.runtime.results.findings import Finding, key_of_findings, read_findings, severity_name
 
 Records = list[dict[str, Json] | None]  # a failed agent may have left a null
 MOST_COLUMNS = 200
 LONGEST_CAPTION = 400
+COMMIT = re.compile(r"[0-9a-f]{40,64}")
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#!]")
 
 
 class Result(Struct, frozen=True):
     """A result in the parts that people read. `details` is the rest, and all there is of `data`."""
 
-    kind: Literal["nothing", "report", "table", "data"]
+    kind: Literal["nothing", "report", "table", "findings", "data"]
     value: Json = None  # as the script returned it
     prose: str = ""  # Markdown: the report, or a table's caption
     chart: Json = None
     tables: dict[str, Records] = {}  # by key; a result that is a list has the key ""
     details: Json = None
+    findings: list[Finding] = []  # the refuted ones too
+    commit: str = ""  # that the findings are about, or "" for the files on disk
 
 
 def read_result(value: Json) -> Result:
     if value is None:
         return Result("nothing")
+    if key_of_findings({"": value}) is not None:
+        return Result("findings", value, findings=read_findings(value))
     if columns_of(value):
         return Result("table", value, tables={"": value})
     if isinstance(value, list) and value:
@@ -37,6 +44,8 @@ def read_result(value: Json) -> Result:
     rest = dict(value)
     texts = {key: rest.pop(key) for key in ("answer", "summary") if isinstance(rest.get(key), str)}
     prose = "\n\n".join(texts.values())
+    if not texts.get("answer") and (listed := key_of_findings(rest)) is not None:
+        return _findings_result(value, prose, read_findings(rest.pop(listed)), rest)
     # An answer is complete, so any list beside it is working material. A summary is a summary of the lists.
     tables = (
         {} if texts.get("answer") else {key: rest.pop(key) for key in list(rest) if columns_of(rest[key])}
@@ -45,6 +54,14 @@ def read_result(value: Json) -> Result:
     if len(tables) == 1 and len(prose) <= LONGEST_CAPTION and not chart:
         return Result("table", value, prose, None, tables, rest)
     return Result("report" if prose or tables else "data", value, prose, chart, tables, rest)
+
+
+def _findings_result(value: Json, prose: str, findings: list[Finding], rest: dict[str, Json]) -> Result:
+    refuted = read_findings(rest.get("refuted"), "refuted")
+    if refuted or rest.get("refuted") == []:
+        del rest["refuted"]
+    commit = rest.pop("commit") if COMMIT.fullmatch(as_text(rest.get("commit"))) else ""
+    return Result("findings", value, prose, rest.get("chart"), {}, rest, findings + refuted, str(commit))
 
 
 def columns_of(value: Json) -> list[str]:
@@ -65,6 +82,8 @@ def markdown_of(result: Result) -> str:
     if result.kind == "data":
         return "".join(f"    {line}\n" for line in as_text(result.value, 2).split("\n"))
     parts = [result.prose] if result.prose else []
+    if result.kind == "findings":
+        parts += _findings_markdown(result.findings)
     for name, records in result.tables.items():
         heading = f"## {_literal(name)}\n\n" if result.kind == "report" else ""
         table = table_of(records)
@@ -72,6 +91,27 @@ def markdown_of(result: Result) -> str:
         lines += (map(_literal, row) for row in table.rows)
         parts.append(heading + "\n".join(f"| {' | '.join(line)} |" for line in lines))
     return "\n\n".join(parts)
+
+
+def _findings_markdown(findings: list[Finding]) -> list[str]:
+    """Each open finding in full, and then how many others there are."""
+    parts = []
+    for finding in (each for each in findings if each.state == "open"):
+        where = " · ".join(filter(None, [severity_name(finding.severity), finding.place]))
+        others = (f"{name}: {text}" for name, text in finding.others.items())
+        texts = [where, *finding.detail.split("\n\n"), *others, finding.verdict]
+        parts += [f"## {_literal(finding.title)}", *(_literal(text) for text in texts if text)]
+        if finding.quote:
+            parts.append("\n".join(f"    {line}" for line in finding.quote.splitlines()))
+    states = [finding.state for finding in findings]
+    if "open" not in states:
+        parts.append(tr("No findings."))
+    refuted, dismissed = states.count("refuted"), states.count("dismissed")
+    if refuted or dismissed:
+        parts.append(
+            tr("Left out: {refuted} refuted, {dismissed} dismissed.", refuted=refuted, dismissed=dismissed)
+        )
+    return parts
 
 
 def _literal(value: Json) -> str:

@@ -1,14 +1,27 @@
 """A run's result as a file. PDF needs Qt, so `ui/pdf.py` makes that from the HTML here."""
 
 from html import escape
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import as_text
 from mimoflow_desktop.documents import write_csv, write_xlsx
+from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import MARKDOWN, PAGE
+from mimoflow_desktop.runtime.results.finding_code import ProjectCode
 from mimoflow_desktop.runtime.results.result import Result, columns_of, markdown_of, table_of
+from mimoflow_desktop.runtime.results.sarif import sarif_of
+
+
+def with_dismissals(result: Result, workspace: Path) -> Result:
+    """The result with the project's dismissals applied, and its findings' paths made relative. Blocks."""
+    code = ProjectCode(workspace, result.commit)
+    named = [replace(finding, file=code.name(finding.file) or finding.file) for finding in result.findings]
+    return replace(result, findings=Dismissals(code).applied_to(named)) if named else result
 
 
 def html_of(result: Result) -> str:
@@ -17,7 +30,7 @@ def html_of(result: Result) -> str:
 
 
 def result_file(result: Result, ending: str, title: str) -> bytes:
-    """`ending` is `.md`, `.html`, `.json`, `.csv` or `.xlsx`."""
+    """`ending` is `.md`, `.html`, `.json`, `.sarif`, `.csv` or `.xlsx`."""
     match ending:
         case ".md":
             return f"{markdown_of(result).rstrip()}\n".encode()
@@ -26,8 +39,14 @@ def result_file(result: Result, ending: str, title: str) -> bytes:
             return PAGE.format(title=escape(title), style=style, body=html_of(result)).encode()
         case ".json":
             return as_text(result.value, 2).encode()
+        case ".sarif":
+            if result.kind != "findings":
+                raise Refused(tr("The result has no findings, so it cannot be saved as SARIF."))
+            return as_text(sarif_of(result.findings), 2).encode()
     fields = result.value if isinstance(result.value, dict) else {"": result.value}
     tables = {name: value for name, value in fields.items() if columns_of(value)}
+    if result.findings:
+        tables = {"": [each.record for each in result.findings if each.state == "open"]}
     if not tables:
         raise Refused(tr("The result is not a table. Save it as .md, .pdf or .json."))
     if len(tables) > 1:

@@ -17,7 +17,7 @@ from mimoflow_desktop.runtime.results.result_files import html_of
 
 def for_clipboard(result: Result) -> tuple[str, str]:
     """A result as plain text, and as rich text if there is any."""
-    if result.kind == "report":
+    if result.kind in ("report", "findings"):
         return markdown_of(result), html_of(result)
     if result.kind == "table":
         return delimited(table_of(*result.tables.values()), "\t"), ""

@@ -1,0 +1,70 @@
+"""Fix: hands findings to an agent, which mends them in a worktree."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.runtime.record.ledger import entries
+from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.results.findings import Finding
+from mimoflow_desktop.runtime.review import Review
+from mimoflow_desktop.runtime.service import Service
+from mimoflow_desktop.script.lookup import find_workflow
+from mimoflow_desktop.worktrees.project import locate
+
+MOST_FIXED = 50  # by one agent
+
+
+async def fix_findings(
+    service: Service, view: RunView, findings: Sequence[Finding], commit: str, check: str, setup: str
+) -> RunView:
+    """Starts `task` on a run's findings, with that run's model and limits, and the commands it was allowed.
+
+    `commit` is the one that they are about, or "" for the files on disk. If it is the work of a worktree in
+    Review, that worktree's agent is asked instead.
+    """
+    if len(findings) > MOST_FIXED:
+        raise Refused(tr("One task fixes {most} findings at most. Tick fewer.", most=MOST_FIXED))
+    workspace, task = Path(view.started.workspace), _task(findings)
+    if commit and (worktree := await cancellable(_worktree_with, service, workspace, commit)):
+        return await Review(service).ask(worktree, task)
+    options = RunOptions(
+        model=view.options.model,
+        allow=[rule for rule in view.options.allow if rule.partition(":")[0] == "bash"],
+        limits=view.options.limits,
+        from_uncommitted=not commit,
+        setup=setup,
+    )
+    script = await asyncio.to_thread(find_workflow, "task", workspace, service.settings.limits)
+    return await service.start(script, workspace, {"task": task, "verify": check}, options)
+
+
+def _worktree_with(service: Service, workspace: Path, commit: str) -> str:
+    """The id of the worktree in Review that has the commit, or "" if the user's own branch has it."""
+    project = locate(workspace)
+    if project.git.is_ancestor(commit, "HEAD"):
+        return ""
+    holders = project.git.line("for-each-ref", "--format=%(refname)", f"--contains={commit}").split("\n")
+    for entry in entries(service.store.worktrees, ["kept"], repository=project.top):
+        if entry.worktree.ref in holders:
+            return entry.worktree.id
+    text = tr("These findings are about commit {commit}, which your branch lacks. Check it out to fix them.")
+    raise Refused(text.format(commit=commit[:8]))
+
+
+def _task(findings: Sequence[Finding]) -> str:
+    """Its first line becomes the title of the run and of the worktree."""
+    parts = [
+        f"Fix: {'; '.join(finding.title for finding in findings)}",
+        "A review reported the findings below. Confirm each in the code first, since lines may have moved. "
+        "Leave alone any that is wrong, and say so.",
+    ]
+    for number, finding in enumerate(findings, 1):
+        fields = {"Where": finding.place, "Code": finding.quote, "Detail": finding.detail, **finding.others}
+        lines = (f"{name}: {text}" for name, text in fields.items() if text)
+        parts.append("\n".join([f"{number}. {finding.title}", *lines]))
+    return "\n\n".join(parts)
