@@ -16,7 +16,6 @@ from mimoflow_desktop.core.events import (
     CallFinished,
     CallIssued,
     CallReopened,
-    Event,
     LineLogged,
     PassEnded,
     RunOptions,
@@ -92,7 +91,7 @@ async def next_pass(
     if how.script and not options.model_chosen and resources.models.resolve(script.meta.model):
         options = msgspec.structs.replace(options, model="")
     root, options = await start_script(resources, stack, script, workspace, options, dry=not history)
-    journal = await asyncio.to_thread(_journal_of, events)
+    journal = await asyncio.to_thread(Journal, events)
     gone = await asyncio.to_thread(discarded_worktrees, resources.store, run_id)
     lost = await asyncio.to_thread(_agents_that_lost_work, resources, view, journal)
 
@@ -165,10 +164,3 @@ def _agents_that_lost_work(resources: Resources, view: RunView, journal: Journal
 
     at_work = (each for each in journal.records.values() if each.briefing and not each.finished)
     return [agent.id for agent in at_work if lost and worked_there(agent) and changed_files(agent)]
-
-
-def _journal_of(events: list[Event]) -> Journal:
-    journal = Journal()
-    for event in events:
-        journal.apply(event)
-    return journal
