@@ -3,9 +3,12 @@
 import pytest
 
 from mimoflow_desktop.core import events as ev
-from mimoflow_desktop.core.conversation import Usage, Wait
+from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.questions import Question
 from mimoflow_desktop.runtime.record.forecast import Forecast, forecast_of
 from mimoflow_desktop.runtime.record.history import view_of
+
+ASKED = ev.QuestionAsked(5, Question(call=5, label="a", id="id-1", text="Go on?"), time=11)
 
 
 def run(done, running, queued, cost=0.5, more=()):
@@ -35,7 +38,7 @@ def test_it_spreads_the_work_that_is_left_over_the_agents_at_work():
         pytest.param(run(4, 4, 8), 31, id="one is unlike those that finished"),
         pytest.param(run(4, 1, 0), 22, id="all are overdue"),
         pytest.param(run(4, 4, 0, more=[ev.CallIssued(9, "agent", "key", line=7)]), 14, id="another kind"),
-        pytest.param(run(4, 4, 0, more=[ev.WaitChanged(5, Wait("approval"), time=11)]), 14, id="a person"),
+        pytest.param(run(4, 4, 0, more=[ASKED]), 14, id="a person"),
         pytest.param(run(4, 0, 0), 14, id="nobody is at work"),
     ],
 )
