@@ -20,12 +20,13 @@ _SOCKS = ("socks5", "socks5h", "socks4", "socks4a")
 
 def explain(error: BaseException) -> str:
     """One of `NETWORK_ERRORS`, in words for people."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        error = error.certificate_error  # as it comes through a SOCKS proxy
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return tr("its certificate is not trusted ({why})", why=getattr(error, "verify_message", error))
     if not isinstance(error, aiohttp.ClientConnectorError):
         return str(error) or type(error).__name__
     place = f"{error.host}:{error.port}"
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        why = getattr(error.certificate_error, "verify_message", error.certificate_error)
-        return tr("the certificate of {place} is not trusted ({why})", place=place, why=why)
     if isinstance(error, aiohttp.ClientSSLError):
         return tr("{place} did not accept a secure connection, so it may want http://", place=place)
     if isinstance(error, aiohttp.ClientConnectorDNSError):

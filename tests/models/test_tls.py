@@ -26,4 +26,4 @@ def test_a_servers_certificate_is_checked(project, tmp_path, monkeypatch, host, 
     if trusted:
         assert run["result"] == "ok"
     else:
-        assert "certificate verify failed" in run["error"] and not server.everything
+        assert "is not trusted" in run["error"] and not server.everything
