@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QTextBrowser
 from ui.test_review import agent, card, listed, review, settle
 
+from mimoflow_desktop.ui.diff.heads import fitted_path
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.sidebar.rows import RunRow
 from support.project import Project
@@ -61,3 +62,10 @@ def test_the_offer_to_undo_stays_with_its_project(user, tmp_path):
         user.app.switch_project(project)
         user.app.go(ToReview())
         settle(user)
+
+
+def test_documents_of_one_long_name_are_told_apart_by_their_folders(qapp):
+    name = "add-an-optional-conjunction-argument-to-natural-list-default.md"
+    for folder in ("specs", "plans", "reports"):
+        shown = fitted_path(f"docs/compose/{folder}/{name}", "small", 200)
+        assert shown.startswith(f"{folder}/add") and shown.endswith(".md") and "…" in shown

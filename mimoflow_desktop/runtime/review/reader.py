@@ -63,14 +63,14 @@ async def proposed_message(items: Sequence[QueueItem]) -> str:
     return await cancellable(default_message, [item.entry for item in items])
 
 
-async def separate_subjects(items: Sequence[QueueItem], branch: str | None) -> list[str]:
-    """The subject of the one commit that each worktree would give, or none if they keep their commits."""
+async def separate_subjects(items: Sequence[QueueItem], branch: str | None, most: int) -> list[str]:
+    """The subjects of the first `most` commits, at one a worktree, or none if they keep their commits."""
 
     def subjects() -> list[str]:
         found = [item.entry for item in items]
         if not can_fold(found, branch):
             return []
-        return [default_message([entry]).partition("\n")[0] for entry in found]
+        return [default_message([entry]).partition("\n")[0] for entry in found[:most]]
 
     return await cancellable(subjects)
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import FileCard
 from mimoflow_desktop.ui.diff.lines import VISIBLE
-from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, colours
+from mimoflow_desktop.ui.theme.tokens import GAP, ICON, RADIUS, Type, colours
 from mimoflow_desktop.ui.widgets.painting import Line, draw_tick, metrics
 
 PADDING = 12
@@ -35,12 +35,22 @@ def draw_head(painter: QPainter, card: FileCard, rect: QRect, *, focused: bool, 
     line.icon("chevron-right" if card.folded else "chevron-down", "muted")
     facts = metrics("caption").horizontalAdvance(card.facts) + 20 if card.facts else 0
     room = line.room.width() - min(facts, line.room.width() // 2)
-    title = (card.title or card.path).translate(VISIBLE)
-    line.text(metrics("code").elidedText(title, Qt.TextElideMode.ElideLeft, room), "code")
+    line.text(fitted_path(card.title or card.path, "code", room), "code")
     if card.facts:
         line.chip(
             metrics("caption").elidedText(card.facts, Qt.TextElideMode.ElideRight, line.room.width() - 12)
         )
+
+
+def fitted_path(path: str, kind: Type, room: int) -> str:
+    """The path, cut to fit. It keeps its last folder, since that tells files of one name apart."""
+    font, path = metrics(kind), path.translate(VISIBLE)
+    above, slash, name = path.rpartition("/")
+    folder = above.rpartition("/")[2] + slash
+    if font.horizontalAdvance(path) <= room or font.horizontalAdvance(f"…/{folder}{name}") <= room:
+        return font.elidedText(path, Qt.TextElideMode.ElideLeft, room)
+    folder = font.elidedText(folder, Qt.TextElideMode.ElideLeft, room // 3)
+    return folder + font.elidedText(name, Qt.TextElideMode.ElideMiddle, room - font.horizontalAdvance(folder))
 
 
 def draw_counts(line: Line, added: int, removed: int) -> None:

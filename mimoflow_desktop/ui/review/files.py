@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QRect, Qt
+from PySide6.QtCore import QModelIndex, QRect
 from PySide6.QtGui import QPainter
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import FileCard
-from mimoflow_desktop.ui.diff.heads import draw_counts
-from mimoflow_desktop.ui.diff.lines import VISIBLE
+from mimoflow_desktop.ui.diff.heads import draw_counts, fitted_path
 from mimoflow_desktop.ui.diff.viewer import DiffViewer
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review.lists import ReviewList, draw_inset
 from mimoflow_desktop.ui.theme.tokens import ICON
-from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick, metrics
+from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_tick
 from mimoflow_desktop.ui.widgets.ticks import TickList
 
 HEIGHT = 26
@@ -37,7 +36,9 @@ class FileList(ReviewList[FileCard]):
         line = Line(painter, draw_inset(painter, rect, state, row is self.current))
         line.icon(*(("check", "accent") if row.viewed else ("queued", "muted")))
         draw_counts(line, row.added, row.removed)
-        line.text(_fitted(row.path, line), "small", "muted" if row.viewed else "text")
+        line.text(
+            fitted_path(row.path, "small", line.room.width()), "small", "muted" if row.viewed else "text"
+        )
 
     def _lead(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
@@ -63,15 +64,4 @@ class FileChoice(TickList):
     def draw(self, painter: QPainter, rect: QRect, item: int, state: RowState) -> None:
         line = Line(painter, draw_inset(painter, rect, state, item == self.current))
         draw_tick(painter, line.take(ICON), item in self.ticked)
-        line.text(_fitted(self.names[item], line), "small")
-
-
-def _fitted(path: str, line: Line) -> str:
-    """A long path keeps its last folder where it can, since that tells files of one name apart."""
-    font, room, path = metrics("small"), line.room.width(), path.translate(VISIBLE)
-    *above, name = path.split("/")
-    folder = f"{'…/' if len(above) > 1 else ''}{above[-1]}/" if above else ""
-    if font.horizontalAdvance(path) <= room or font.horizontalAdvance(folder + name) <= room:
-        return font.elidedText(path, Qt.TextElideMode.ElideLeft, room)
-    folder = font.elidedText(folder.removeprefix("…/"), Qt.TextElideMode.ElideLeft, room // 3)
-    return folder + font.elidedText(name, Qt.TextElideMode.ElideMiddle, room - font.horizontalAdvance(folder))
+        line.text(fitted_path(self.names[item], "small", line.room.width()), "small")

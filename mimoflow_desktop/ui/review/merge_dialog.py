@@ -18,7 +18,7 @@ from mimoflow_desktop.runtime.review import (
 )
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
-from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, few
+from mimoflow_desktop.ui.review.dialogs import FIELD_WIDTH, LISTED, few
 from mimoflow_desktop.ui.review.files import FileChoice
 from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import GAP
@@ -34,7 +34,7 @@ async def ask_merge(
     """`paths` are the files to choose from, when there is one worktree."""
     found, memory = [item.entry for item in items], board.app.memory
     proposed = await proposed_message(items)
-    subjects = await separate_subjects(items, board.queue.branch if board.queue else None)
+    subjects = await separate_subjects(items, board.queue.branch if board.queue else None, LISTED)
     names: dict[Way, str] = {
         "each": tr("One commit for each worktree"),
         "merge": tr("Merge, keeping the commits"),
@@ -46,7 +46,7 @@ async def ask_merge(
     message.setMinimumSize(FIELD_WIDTH, 64)
     message.setMaximumHeight(112)
     ways["apply"].toggled.connect(message.setDisabled)
-    separate = Label(few(subjects), wrap=True)
+    separate = Label(few([*subjects, *(entry.label for entry in found[LISTED:])]), wrap=True)
     separate.setAlignment(Qt.AlignmentFlag.AlignTop)
     messages = QStackedWidget()
     messages.addWidget(message)
