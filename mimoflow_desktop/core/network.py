@@ -20,10 +20,8 @@ _SOCKS = ("socks5", "socks5h", "socks4", "socks4a")
 
 def explain(error: BaseException) -> str:
     """One of `NETWORK_ERRORS`, in words for people."""
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        error = error.certificate_error  # as it comes through a SOCKS proxy
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return tr("its certificate is not trusted ({why})", why=getattr(error, "verify_message", error))
+    if isinstance(cause := error.__cause__, ssl.SSLCertVerificationError):
+        return tr("its certificate is not trusted ({why})", why=getattr(cause, "verify_message", cause))
     if not isinstance(error, aiohttp.ClientConnectorError):
         return str(error) or type(error).__name__
     place = f"{error.host}:{error.port}"
