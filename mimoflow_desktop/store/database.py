@@ -18,6 +18,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.store.tables import VERSION
 
 BUSY_SECONDS = 30
+HURRIED_SECONDS = 1  # the same while a person waits: enough for the commits of other processes
 BUSY_STEP_MS = 250
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -58,11 +59,11 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, give_up: Callable[[], bool] | None = None) -> Iterator[Connection]:
-        """A locked store is waited for until `give_up` says so, or for `BUSY_SECONDS`."""
+    def writing(self, hurried: Callable[[], bool] | None = None) -> Iterator[Connection]:
+        """A locked store is waited for `BUSY_SECONDS`, or only `HURRIED_SECONDS` once `hurried` says so."""
         with self._writer, self._explained(), self._engine.begin() as connection:
-            if give_up:
-                _begin_in_steps(connection, give_up)
+            if hurried:
+                _begin_in_steps(connection, hurried)
             yield connection
 
     def generation(self) -> int:
@@ -189,9 +190,9 @@ class Database:
         )
 
 
-def _begin_in_steps(connection: Connection, give_up: Callable[[], bool]) -> None:
+def _begin_in_steps(connection: Connection, hurried: Callable[[], bool]) -> None:
     """Takes the write lock. SQLite's own wait for it cannot be interrupted."""
-    sqlite, deadline = connection.connection.driver_connection, time.monotonic() + BUSY_SECONDS
+    sqlite, began = connection.connection.driver_connection, time.monotonic()
     assert sqlite
     sqlite.execute(f"PRAGMA busy_timeout={min(BUSY_STEP_MS, BUSY_SECONDS * 1000):.0f}")
     try:
@@ -200,7 +201,8 @@ def _begin_in_steps(connection: Connection, give_up: Callable[[], bool]) -> None
                 sqlite.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError as error:
                 busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                if not busy or give_up() or time.monotonic() >= deadline:
+                waited = time.monotonic() - began
+                if not busy or waited >= BUSY_SECONDS or (waited >= HURRIED_SECONDS and hurried()):
                     raise
     finally:
         sqlite.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}")

@@ -36,7 +36,7 @@ class RunStore:
             executor.shutdown(wait=False)
 
     def append(
-        self, summary: RunSummary, batch: Sequence[Event], give_up: Callable[[], bool] | None = None
+        self, summary: RunSummary, batch: Sequence[Event], hurried: Callable[[], bool] | None = None
     ) -> None:
         """One commit. `summary` trails the record, so new events leave the row `running`."""
         rows = [_row(summary.id, event) for event in batch]
@@ -48,7 +48,7 @@ class RunStore:
             "status": "running" if batch else summary.status,
             "summary": _text(summary),
         }
-        with self._database.writing(give_up) as connection:
+        with self._database.writing(hurried) as connection:
             connection.execute(_SAVE_RUN, head)
             if rows:
                 connection.execute(_ADD_EVENTS, rows)

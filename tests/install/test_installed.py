@@ -82,6 +82,14 @@ def test_children_end_when_the_app_is_killed(project, model):
     until(lambda: not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE, 10)
 
 
+def test_a_detached_run_works_and_takes_an_answer(project, model):
+    body = "await agent(P('a', R('a.txt'), {})); return (await sh('env')).stdout"
+    run = project.json("run", project.workflow(body), "--model", MODEL, "--detach")["runID"]
+    (approval,) = until(lambda: project.json("inbox"))
+    assert project.cli("answer", approval["id"], "once").returncode == 0
+    assert "_internal" not in project.json("wait", run)["result"]
+
+
 def test_the_window_opens(project, home):
     window = project.spawn("open", ".", stderr=subprocess.PIPE)
     until(lambda: (home / "window.ini").exists() or window.poll() is not None)

@@ -68,10 +68,10 @@ async def next_pass(
     """Sets up a resume. Without `history` it is a preview, which takes no lock and saves nothing."""
     if history:
         view = await history.view(run_id)
-        was_live, passes = view.status == "running", view.passes
+        status, passes = view.status, view.passes
         await take_ownership(stack, run_id)
         await history.catch_up(view)
-        if view.passes != passes or (was_live and view.status not in ("running", "interrupted")):
+        if view.passes != passes or view.status not in (status, "interrupted"):
             raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
         await asyncio.to_thread(CommandFiles().clear, run_id)
     events = await asyncio.to_thread(resources.store.runs.read, run_id, bodies=[CallFinished, AgentBriefed])

@@ -1,7 +1,6 @@
 """Writes a run's events in grouped commits, and shows each only once it is stored."""
 
 import asyncio
-import math
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -17,7 +16,6 @@ from mimoflow_desktop.store.runs import RunStore
 
 T = TypeVar("T")
 RETRY_S = 0.25
-HURRIED_S = 1.0  # for the commits of other processes
 
 
 class Recorder:
@@ -30,7 +28,7 @@ class Recorder:
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self.patience_s = 0.0  # how long a full or locked store is waited for
-        self._give_up_at = math.inf
+        self._hurried = False
         self._seq = view.seq
         self._pending: list[Event] = []
         self._stored = asyncio.Event()  # set once the newest event is stored, or never will be
@@ -68,7 +66,7 @@ class Recorder:
 
     def hurry(self) -> None:
         """A person is waiting for the run to stop, so a full or locked store is no longer waited for."""
-        self.patience_s, self._give_up_at = 0, min(self._give_up_at, time.monotonic() + HURRIED_S)
+        self.patience_s, self._hurried = 0, True
 
     async def patiently(self, write: Callable[[], Awaitable[T]]) -> T:
         """Keeps trying a write, so that a passing fault of the store loses nothing paid for."""
@@ -115,7 +113,7 @@ class Recorder:
     async def _write(self, summary: RunSummary, batch: list[Event]) -> None:
         if store := self._store:
             loop = asyncio.get_running_loop()
-            append = partial(store.append, summary, batch, lambda: time.monotonic() >= self._give_up_at)
+            append = partial(store.append, summary, batch, lambda: self._hurried)
             await self.patiently(lambda: loop.run_in_executor(store.committer, append))
             log_events(summary.id, batch)
         else:
