@@ -50,7 +50,7 @@ class SyntaxHighlighter(QObject):
         return self._timer.isActive()
 
     def use(self, language: Language) -> None:
-        self._lexer: Lexer = RubyLexer() if language == "ruby" else _ScriptLexer()
+        self.lexer: Lexer = RubyLexer() if language == "ruby" else _ScriptLexer()
 
     def restart(self) -> None:
         document = self._view.document()
@@ -80,7 +80,7 @@ class SyntaxHighlighter(QObject):
 
     def _colour_lines(self, block: QTextBlock, source: str) -> Iterator[None]:
         theme = colours()
-        for spans in line_spans(self._lexer, source):
+        for spans in line_spans(self.lexer, source):
             if spans is not None:
                 self._apply(block, spans, theme)
                 block = block.next()

@@ -41,3 +41,12 @@ def _range(start: int, end: int, colour: str) -> QTextLayout.FormatRange:
     look.setForeground(QColor(colour))
     made.start, made.length, made.format = start, end - start, look
     return made
+
+
+@functools.lru_cache(256)
+def lexer_for(name: str) -> Lexer | None:
+    """The lexer for a file of this name. The first call for a language is slow, so make it on a thread."""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    found = find_lexer_class_for_filename(name)
+    return found() if found else None

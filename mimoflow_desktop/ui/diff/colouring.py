@@ -1,16 +1,14 @@
 """Syntax colours. Each side is lexed from its top, in slices, and only as far as someone has looked."""
 
-import functools
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 from weakref import WeakKeyDictionary
 
-from pygments.lexer import Lexer
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mimoflow_desktop.ui.code.spans import Spans, line_spans
+from mimoflow_desktop.ui.code.spans import Spans, lexer_for, line_spans
 from mimoflow_desktop.ui.diff.intraline import HUGE_LINE
 from mimoflow_desktop.ui.diff.rows import SideText
 
@@ -72,15 +70,7 @@ class DiffHighlighter(QObject):
 
 def _prepare(side: SideText) -> Iterator[Spans]:
     """On a thread, since it imports modules, compiles their patterns and reads every line."""
-    if not (lexer := _lexer_for(PurePosixPath(side.path).name)):
+    if not (lexer := lexer_for(PurePosixPath(side.path).name)):
         return iter(())
     text = "".join(line if len(line) <= HUGE_LINE else "\n" for line in side.lines)
     return (spans for spans in line_spans(lexer, text.replace("\r\n", "\n")) if spans is not None)
-
-
-@functools.lru_cache(256)
-def _lexer_for(name: str) -> Lexer | None:
-    from pygments.lexers import find_lexer_class_for_filename
-
-    found = find_lexer_class_for_filename(name)
-    return found() if found else None

@@ -1,24 +1,23 @@
 """A worktree's other actions: open it in a program, save a patch, push it, or free its folder."""
 
 import asyncio
-import sys
 from collections.abc import Awaitable
 from pathlib import Path
 
-from PySide6.QtCore import QProcess, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.review import QueueItem, disk_used, proposed_message
+from mimoflow_desktop.runtime.workflows import find_workflow
 from mimoflow_desktop.ui.disk import reveal, size, write_file
+from mimoflow_desktop.ui.programs import open_program
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
+from mimoflow_desktop.ui.routes import ToGallery
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 from mimoflow_desktop.ui.widgets.menus import action
-
-TERMINALS = {"darwin": "open -a Terminal .", "win32": "wt -d ."}
-PROGRAMS = {"editor": "code .", "terminal": TERMINALS.get(sys.platform, "x-terminal-emulator")}
 
 
 def fill_menu(menu: QMenu, do: ReviewActions, item: QueueItem) -> None:
@@ -28,6 +27,7 @@ def fill_menu(menu: QMenu, do: ReviewActions, item: QueueItem) -> None:
         (tr("Open in terminal"), there, lambda: open_with(do, item, "terminal")),
         (tr("Choose the editor…"), there, lambda: open_with(do, item, "editor", choose=True)),
         None,
+        (tr("Have agents review it…"), kept, lambda: review_with_agents(do, item)),
         (tr("Check with another command…"), kept, lambda: do.check([item], other=True)),
         (
             tr("Copy branch name"),
@@ -56,27 +56,16 @@ async def open_folder(do: ReviewActions, item: QueueItem) -> None:
 
 @flow
 async def open_with(do: ReviewActions, item: QueueItem, kind: str, *, choose: bool = False) -> None:
-    """The command runs in the folder. One that cannot start is asked for again, and remembered."""
-    folder, key = await do.review.folder(item.id), f"programs/{kind}"
-    command: str | None = str(do.app.memory.value(key, PROGRAMS[kind]))
-    questions = {
-        "editor": tr("Which command opens a folder in your editor?"),
-        "terminal": tr("Which command opens your terminal?"),
-    }
-    while choose or not _started(command or "", folder):
-        choose, command = False, await ask_line(do.screen, questions[kind], tr("Open"), command or "")
-        if command is None:
-            return
-    do.app.memory.setValue(key, command)
+    await open_program(do.app, do.screen, kind, await do.review.folder(item.id), choose=choose)
 
 
-def _started(command: str, folder: Path) -> bool:
-    program, *arguments = QProcess.splitCommand(command) or [""]
-    process = QProcess()
-    process.setProgram(program)
-    process.setArguments(arguments)
-    process.setWorkingDirectory(str(folder))
-    return bool(process.startDetached())
+@flow
+async def review_with_agents(do: ReviewActions, item: QueueItem) -> None:
+    """Opens the form of `code-review`, filled in for this worktree."""
+    worktree, limits = item.entry.worktree, do.app.service.settings.limits
+    script = await asyncio.to_thread(find_workflow, "code-review", do.app.workspace, limits)
+    base = item.committed.base if item.committed else worktree.base
+    do.app.go(ToGallery(script, {"target": worktree.branch, "base": base}))
 
 
 @flow

@@ -11,7 +11,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import RunView
-from mimoflow_desktop.runtime.results import Result, Table, cells_as_text, for_clipboard, html_of, result_file
+from mimoflow_desktop.runtime.results import (
+    Result,
+    Table,
+    cells_as_text,
+    for_clipboard,
+    html_of,
+    result_file,
+    with_dismissals,
+)
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.pdf import pdf_of
@@ -24,6 +32,7 @@ def formats_of(result: Result) -> dict[str, str]:
     """The endings that are offered, with their names."""
     return {
         "report": {".md": "Markdown", ".html": tr("Web page"), ".pdf": "PDF"},
+        "findings": {".md": "Markdown", ".sarif": "SARIF", ".xlsx": tr("Excel workbook"), ".csv": "CSV"},
         "table": {".xlsx": tr("Excel workbook"), ".csv": "CSV"},
     }.get(result.kind, {}) | {".json": "JSON"}
 
@@ -41,7 +50,7 @@ def copy_and_save(app: AppContext, view: RunView, result: Result) -> tuple[QWidg
         drop_down(menu, save)
 
     save = button(tr("Save as…"), offer_formats)
-    return button(tr("Copy"), lambda: app.start(_copy(app, result))), save
+    return button(tr("Copy"), lambda: app.start(_copy(app, view, result))), save
 
 
 def copy_cells(table: Table) -> None:
@@ -49,7 +58,8 @@ def copy_cells(table: Table) -> None:
     QApplication.clipboard().setText(cells_as_text(table))
 
 
-async def _copy(app: AppContext, result: Result) -> None:
+async def _copy(app: AppContext, view: RunView, result: Result) -> None:
+    result = await asyncio.to_thread(with_dismissals, result, Path(view.started.workspace))
     plain, rich = await asyncio.to_thread(for_clipboard, result)
     data = QMimeData()
     data.setText(plain)
@@ -73,6 +83,8 @@ async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result,
     elif await asyncio.to_thread((path := path.with_name(path.name + ending)).exists):
         # The dialog asked about overwriting only the name as it was typed.
         raise Refused(tr("{path} exists. To replace it, choose it by its whole name.", path=path))
+
+    result = await asyncio.to_thread(with_dismissals, result, Path(view.started.workspace))
 
     def write() -> None:
         write_file(

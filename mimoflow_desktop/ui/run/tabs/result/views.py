@@ -10,9 +10,18 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip
 from mimoflow_desktop.runtime import RunView
-from mimoflow_desktop.runtime.results import Records, Result, agent_of_row, cell_text, columns_of, read_result
+from mimoflow_desktop.runtime.results import (
+    LONGEST_CAPTION,
+    Records,
+    Result,
+    agent_of_row,
+    cell_text,
+    columns_of,
+    read_result,
+)
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
+from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from mimoflow_desktop.ui.run.tabs.result.links import Linker
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed, Passage, WholePage
 from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ, Part, show_body, show_file, show_text
@@ -21,7 +30,7 @@ from mimoflow_desktop.ui.run.tabs.result.table import ROW, TablePanel
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.markdown import markdown_html, pieces, plain_html
 
 SPARE = 44  # under a table that has the page, for the start of what follows
@@ -51,6 +60,10 @@ class ResultViews(QObject):
                 return []
             case "table":
                 return [lambda: self._whole_table(result, 0 if is_last() and not folded else SPARE), *folded]
+            case "findings":
+                prose, after = list(self._prose(result.prose)), [*charts, *folded]
+                caption, above = (prose, []) if len(result.prose) <= LONGEST_CAPTION else ([], prose)
+                return [*above, lambda: self._findings(result, caption, is_last() and not after), *after]
             case "report":
                 tables = (functools.partial(self._short_table, *each) for each in result.tables.items())
                 return [*self._prose(result.prose), *charts, *tables, *folded]
@@ -82,6 +95,15 @@ class ResultViews(QObject):
         return WholePage(
             self._feed, column(*(part() for part in self._prose(result.prose)), panel, grow=panel), spare
         )
+
+    def _findings(self, result: Result, caption: list[Part], is_last: bool) -> QWidget:
+        panel = FindingsPanel(self._app, self._view, result)
+        panel.finding.agent_wanted.connect(
+            lambda cells: self._app.start(self._open_agent(cells), replacing=self)
+        )
+        words = frame(column(*(part() for part in caption)))
+        head = row(words, *copy_and_save(self._app, self._view, result), grow=words)
+        return WholePage(self._feed, column(head, rule(), panel, grow=panel), 0 if is_last else SPARE)
 
     def _short_table(self, name: str, records: Records) -> QWidget:
         panel = self._panel(name, records, read_result(records))

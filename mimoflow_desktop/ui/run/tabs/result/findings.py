@@ -1,0 +1,141 @@
+"""A result's findings: the list, the chosen one beside it, and Fix and Dismiss."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.results import (
+    Dismissals,
+    Finding,
+    ProjectCode,
+    Result,
+    fix_findings,
+    with_dismissals,
+)
+from mimoflow_desktop.runtime.setup import propose_check
+from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.gallery.saved_values import SavedValues
+from mimoflow_desktop.ui.routes import ToRun
+from mimoflow_desktop.ui.run.tabs.result.finding_detail import FindingDetail
+from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
+from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.states import StateStack
+
+LIST_WIDTHS = 280, 380
+
+
+class FindingsPanel(StateStack):
+    def __init__(self, app: AppContext, view: RunView, result: Result) -> None:
+        content = QWidget()
+        super().__init__(content)
+        self._app, self._view, self._result = app, view, result
+        self._code = ProjectCode(Path(view.started.workspace), result.commit)
+        self._just_dismissed: list[Finding] = []
+        self._busy = False  # with a Fix or a Dismiss, which a second click must not repeat
+        self.list, self.finding = FindingList(), FindingDetail(app, self._code)
+        self._beside = StateStack(self.finding)
+        self._count = Label("", "caption", "muted")
+        self._undo = button(tr("Undo"), lambda: self._change(Dismissals.remove, self._just_dismissed), "link")
+        self._dismiss = button("", self._dismiss_or_restore)
+        self._fix = button("", lambda: app.start(self._start_fix()), "primary")
+        buttons = row(self._undo, STRETCH, self._dismiss, self._fix)
+        left = frame(column(self._count, self.list, buttons, margins=(0, GAP, 12, 0), grow=self.list))
+        left.setMinimumWidth(LIST_WIDTHS[0])
+        left.setMaximumWidth(LIST_WIDTHS[1])
+        content.setLayout(layout := row(left, rule(upright=True), self._beside, gap=0))
+        layout.setStretch(0, 2)
+        layout.setStretch(2, 3)
+        self.list.moved.connect(self._show_current)
+        self.list.ticks_changed.connect(self._show_buttons)
+        self.list.delete_pressed.connect(self._dismiss.click)
+        self._key = key = object()  # of the task that reads the chosen finding's code
+        self.destroyed.connect(lambda: app.cancel(key))
+        self._beside.loading()
+        self._reload()
+
+    def _chosen(self) -> list[Finding]:
+        """The ticked findings, or else the current one."""
+        rows = sorted(self.list.ticked) or [self.list.current]
+        return [self.list.findings[at] for at in rows if isinstance(at, int)]
+
+    def _reload(self) -> None:
+        self.loading()
+        self._app.start(self._load())
+
+    async def _load(self) -> None:
+        result: Result | Refused
+        try:
+            result = await asyncio.to_thread(with_dismissals, self._result, self._code.workspace)
+        except Refused as error:
+            result = error
+        if not isValid(self):  # the page was closed meanwhile
+            return
+        if isinstance(result, Refused):
+            self.error(tr("The findings cannot be shown"), str(result), self._reload)
+            return
+        self.list.show_findings(result.findings)
+        self._count.setText(plural(self.list.open_count, tr("1 finding"), tr("{n} findings")))
+        self._show_current()
+        if result.findings:
+            self.ready()
+        else:
+            self.empty(tr("No findings"))
+
+    def _show_current(self) -> None:
+        self._show_buttons()
+        if isinstance(at := self.list.current, int):
+            self._app.start(self._show_finding(self.list.findings[at]), replacing=self._key)
+        else:
+            self._app.cancel(self._key)
+            self._beside.empty("" if self.list.open_count else tr("No findings are left"))
+
+    async def _show_finding(self, finding: Finding) -> None:
+        self._beside.ready()
+        await self.finding.show_finding(finding)
+
+    def _show_buttons(self) -> None:
+        states, ticks = {finding.state for finding in self._chosen()}, len(self.list.ticked)
+        dismiss = tr("Dismiss {n}", n=ticks) if ticks else tr("Dismiss")
+        self._dismiss.setText(tr("Restore") if states == {"dismissed"} else dismiss)
+        self._dismiss.setEnabled(bool(states - {"refuted"}) and not self._view.started.dry)
+        self._fix.setText(tr("Fix {n} selected", n=ticks) if ticks else tr("Fix"))
+        self._fix.setEnabled(bool(states) and not self._view.started.dry)
+        self._undo.setVisible(bool(self._just_dismissed))
+
+    def _dismiss_or_restore(self) -> None:
+        chosen = self._chosen()
+        self._change(Dismissals.add if chosen[0].state == "open" else Dismissals.remove, chosen)
+
+    def _change(self, change: Callable[[Dismissals, list[Finding]], None], findings: list[Finding]) -> None:
+        async def store() -> None:
+            try:
+                await asyncio.to_thread(change, Dismissals(self._code), findings)
+                self._just_dismissed = findings if change is Dismissals.add else []
+                await self._load()
+            finally:
+                self._busy = False
+
+        if not self._busy:
+            self._busy = True
+            self.list.setFocus()
+            self._app.start(store())
+
+    async def _start_fix(self) -> None:
+        if self._busy:
+            return
+        app, workspace, chosen, self._busy = self._app, self._code.workspace, self._chosen(), True
+        try:
+            proposed = await asyncio.to_thread(propose_check, workspace)
+            check = SavedValues(app.memory, workspace, ":check").values.get("check", proposed)
+            setup = SavedValues(app.memory, workspace).values.get("setup", "")
+            run = await fix_findings(app.service, self._view, chosen, self._result.commit, check, setup)
+        finally:
+            self._busy = False
+        app.go(ToRun(run.id))

@@ -1,0 +1,113 @@
+"""Findings in the Result tab: the code beside each, Dismiss, Fix, and saving."""
+
+import json
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from ui.test_result import save
+
+from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
+from support.run_page import Watcher, said, watch
+
+Key = Qt.Key
+CODE = "def pay(total):\n    fee = total * 0.1\n    print(card)\n    return total - fee\n"
+FLOAT = {
+    "file": "pay.py",
+    "line": 2,
+    "severity": "high",
+    "title": "The fee is a float",
+    "detail": "Cents are lost.",
+}
+LEAK = {"path": "pay.py:3", "priority": "Minor", "message": "<b>The card is printed</b>", "fix": "Drop it"}
+
+
+@pytest.fixture(autouse=True)
+def code(project):
+    project.write("pay.py", CODE)
+    project.commit()
+
+
+def shown(user, result, **options):
+    run = watch(user, f"return {json.dumps(result)}", **options)
+    run.ends()
+    return run, user.until(lambda: [each for each in user.visible(FindingsPanel) if each.list.rows])[0]
+
+
+def marked_line(panel):
+    return panel.finding.view.textCursor().block().text().strip()
+
+
+def test_each_finding_has_its_code_and_a_bad_path_has_a_reason(user, project):
+    project.write(".env", "KEY=hush")
+    (project.path.parent / "outside.txt").write_text("private")
+    odd = [{"file": name, "line": 1, "title": name} for name in ("../outside.txt", ".env", "gone.py")]
+    run, panel = shown(user, {"findings": [LEAK, FLOAT, *odd]})
+    assert said(panel.list)[:2] == [
+        "The fee is a float · High · pay.py:2",
+        f"{LEAK['message']} · Low · pay.py:3",
+    ]
+    user.until(lambda: marked_line(panel) == "fee = total * 0.1")
+    run.press(Key.Key_Down, panel.list)
+    user.until(lambda: marked_line(panel) == "print(card)")
+    assert run.reads("fix: Drop it")
+    for reason in ("outside the project", "may hold secrets", "no such file"):
+        run.press(Key.Key_Down, panel.list)
+        assert user.sees(reason) and not panel.finding.view.toPlainText()
+
+
+def test_a_dismissal_outlives_moved_lines_and_new_words_and_can_be_undone(user, project, tmp_path):
+    run, panel = shown(user, {"findings": [FLOAT, LEAK]})
+    user.click("Dismiss")
+    user.sees("1 finding")
+    user.click("Undo")
+    user.sees("2 findings")
+    run.press(Key.Key_Home, panel.list)
+    run.press(Key.Key_Delete, panel.list)
+    user.until(lambda: said(panel.list)[1:] == ["1 you dismissed"])
+
+    project.write("pay.py", f"import card\n\n{CODE}")
+    again = FLOAT | {"line": 4, "title": "Float arithmetic loses cents", "detail": ""}
+    new = FLOAT | {"line": 4, "title": "Rate ignores the contract", "detail": ""}
+    run, panel = shown(user, {"findings": [again, new]})
+    assert said(panel.list) == ["Rate ignores the contract · High · pay.py:4", "1 you dismissed"]
+    markdown = save(user, "Markdown", tmp_path / "out.md").decode()
+    assert "## Rate ignores" in markdown and "Float" not in markdown and "1 dismissed" in markdown
+    results = json.loads(save(user, "SARIF", tmp_path / "out.sarif"))["runs"][0]["results"]
+    assert [len(result["suppressions"]) for result in results] == [1, 0]
+    for key in (Key.Key_End, Key.Key_Return, Key.Key_Down):
+        run.press(key, panel.list)
+    user.click("Restore")
+    assert user.sees("2 findings")
+
+
+def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, project):
+    project.write("pay.py", f"{CODE}# uncommitted\n")
+    run, panel = shown(
+        user,
+        {"findings": [FLOAT, LEAK, FLOAT | {"title": "Unwanted", "severity": ""}]},
+        allow=["bash", "web"],
+    )
+    run.press(Key.Key_Space, panel.list)
+    user.qtbot.mouseClick(panel.list.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(14, 70))
+    user.click("Fix 2 selected")
+    user.until(lambda: user.app.route.run_id != run.view.id)
+    started = Watcher(user, user.app.route.run_id).view.started
+    assert started.name == "task" and started.options.from_uncommitted and started.options.allow == ["bash"]
+    task = started.args["task"]
+    assert "pay.py:2" in task and "fix: Drop it" in task and "Unwanted" not in task
+
+
+def test_findings_on_another_branch_show_its_code_and_are_not_fixed_here(user, project):
+    project.git("switch", "-qc", "other")
+    project.write("pay.py", "first\nonly on other\n")
+    project.commit()
+    project.git("switch", "-q", "main")
+    _, panel = shown(user, {"findings": [FLOAT], "commit": project.git("rev-parse", "other").strip()})
+    user.until(lambda: marked_line(panel) == "only on other")
+    user.click("Fix")
+    assert user.sees("which your branch lacks")
+
+
+def test_no_findings(user):
+    watch(user, "return { summary: 'All is well.', findings: [] }").ends()
+    assert user.sees("No findings")
