@@ -75,7 +75,9 @@ class Dismissals:
             for old in {*by_code[new.file, new.code], *by_line[new.file, new.line, new.wording]}:
                 likeness = _likeness(new.wording, stored[old].wording)
                 if likeness >= (LEAST_SHARED_WORDS if new.code else 1):
-                    pairs.append((new.code != stored[old].code, -likeness, abs(new.line - stored[old].line), at, old))
+                    pairs.append(
+                        (new.code != stored[old].code, -likeness, abs(new.line - stored[old].line), at, old)
+                    )
         matched: dict[int, int] = {}
         used: set[int] = set()
         for *_, at, old in sorted(pairs):

@@ -7,25 +7,27 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.results.findings import Finding
 from mimoflow_desktop.runtime.review import Review
 from mimoflow_desktop.runtime.service import Service
-from mimoflow_desktop.script.lookup import find_workflow
+from mimoflow_desktop.script.source import load_script
 from mimoflow_desktop.worktrees.project import locate
+from mimoflow_desktop.worktrees.project_commands import propose_check
 
 MOST_FIXED = 50  # by one agent
 
 
 async def fix_findings(
-    service: Service, view: RunView, findings: Sequence[Finding], commit: str, check: str, setup: str
+    service: Service, view: RunView, findings: Sequence[Finding], commit: str, check: str | None, setup: str
 ) -> RunView:
     """Starts `task` on a run's findings, with that run's model and limits, and the commands it was allowed.
 
     `commit` is the one that they are about, or "" for the files on disk. If it is the work of a worktree in
-    Review, that worktree's agent is asked instead.
+    Review, that worktree's agent is asked instead. With no `check`, the project's tests are guessed.
     """
     if len(findings) > MOST_FIXED:
         raise Refused(tr("One task fixes {most} findings at most. Tick fewer.", most=MOST_FIXED))
@@ -39,7 +41,10 @@ async def fix_findings(
         from_uncommitted=not commit,
         setup=setup,
     )
-    script = await asyncio.to_thread(find_workflow, "task", workspace, service.settings.limits)
+    if check is None:
+        check = await asyncio.to_thread(propose_check, workspace)
+    # Always the built-in, since no form shows what a project's script of that name would do.
+    script = await asyncio.to_thread(load_script, resource("workflows", "task.js"), service.settings.limits)
     return await service.start(script, workspace, {"task": task, "verify": check}, options)
 
 

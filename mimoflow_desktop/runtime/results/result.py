@@ -29,6 +29,11 @@ class Result(Struct, frozen=True):
     findings: list[Finding] = []  # the refuted ones too
     commit: str = ""  # that the findings are about, or "" for the files on disk
 
+    @property
+    def has_long_prose(self) -> bool:
+        """Whether the prose is too long to stand as a caption."""
+        return len(self.prose) > LONGEST_CAPTION
+
 
 def read_result(value: Json) -> Result:
     if value is None:

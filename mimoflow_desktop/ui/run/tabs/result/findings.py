@@ -18,7 +18,6 @@ from mimoflow_desktop.runtime.results import (
     fix_findings,
     with_dismissals,
 )
-from mimoflow_desktop.runtime.setup import propose_check
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.routes import ToRun
@@ -132,8 +131,7 @@ class FindingsPanel(StateStack):
             return
         app, workspace, chosen, self._busy = self._app, self._code.workspace, self._chosen(), True
         try:
-            proposed = await asyncio.to_thread(propose_check, workspace)
-            check = SavedValues(app.memory, workspace, ":check").values.get("check", proposed)
+            check = SavedValues(app.memory, workspace, ":check").values.get("check")
             setup = SavedValues(app.memory, workspace).values.get("setup", "")
             run = await fix_findings(app.service, self._view, chosen, self._result.commit, check, setup)
         finally:

@@ -11,7 +11,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, clip
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import (
-    LONGEST_CAPTION,
     Records,
     Result,
     agent_of_row,
@@ -62,7 +61,7 @@ class ResultViews(QObject):
                 return [lambda: self._whole_table(result, 0 if is_last() and not folded else SPARE), *folded]
             case "findings":
                 prose, after = list(self._prose(result.prose)), [*charts, *folded]
-                caption, above = (prose, []) if len(result.prose) <= LONGEST_CAPTION else ([], prose)
+                caption, above = ([], prose) if result.has_long_prose else (prose, [])
                 return [*above, lambda: self._findings(result, caption, is_last() and not after), *after]
             case "report":
                 tables = (functools.partial(self._short_table, *each) for each in result.tables.items())
