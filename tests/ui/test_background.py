@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.runtime import StartRun
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
+from mimoflow_desktop.ui.run.page import LOG, TIMELINE
 from support.project import until
 from support.scripts import MODEL, script, turns
 
@@ -39,6 +40,24 @@ def test_keep_running_repeats_no_request_and_the_next_window_shows_the_run(launc
     page = user.until(lambda: user.screen.page)
     user.until(lambda: page.view.status == "completed")
     assert (page.view.ended.result, turns(model, "a"), turns(model, "failed")) == (["ok", None], [0, 1], [0])
+    assert not page.view.reused and [line.kind for line in page.view.log].count("error") == 1
+
+
+def test_the_timeline_and_log_keep_every_pass(user, model):
+    body = "log('begun'); return agent(P('a', {fail: [400], delay: 0.2}), {label: 'a'})"
+    view = user.start(body)
+    user.until(lambda: view.ended and not view.owned)
+    user.app.go(ToRun(view.id))
+    user.click("Retry the failures")
+    user.until(lambda: view.passes == 2 and view.ended)
+    page = user.screen.page
+    page.tabs.setCurrentIndex(TIMELINE)
+    stretches = list(page.tab.bars._stretches(view.agents[1]))
+    assert [doing for _, _, doing in stretches].count("model") == 2
+    assert stretches[0][0] >= 0 and stretches[-1][1] <= view.seconds(0)
+    page.tabs.setCurrentIndex(LOG)
+    lines = user.until(lambda: [line.text.partition(" (")[0] for line in page.tab.lines.rows])
+    assert lines == ["begun", "a failed", "Resumed", "begun"]
 
 
 def test_another_processes_agent_streams_and_is_steered(user, project, model):

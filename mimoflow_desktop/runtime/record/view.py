@@ -60,6 +60,7 @@ class RunView:
         self._earlier_seconds = self._day = self._day_end = 0.0
         self._day_usage = Usage()
         self._cut_short: dict[int, str] = {}  # the scripts' commands whose outcome is unknown, by call
+        self._begin_log(first.time)
         self._begin(first)
 
     def _begin(self, started: ev.PassStarted) -> None:
@@ -67,10 +68,18 @@ class RunView:
         self.ended: ev.PassEnded | None = None
         self.pausing = False
         self._subject = _subject(started.args, started.commands)
-        self.log_start = len(self.log)  # where this pass's lines begin
-        self._repeats: Counter[tuple[str, str]] = Counter()  # lines of the log that a restart will replay
-        self._restarted = False
         self._begin_scripts()
+
+    def _begin_log(self, when: float) -> None:
+        """For a start or a resume, whose replay a person wants to see."""
+        self.log_start = len(self.log)  # where its lines begin
+        self._repeats: Counter[tuple[str, str]] = Counter()  # lines of the log that a replay will add again
+        self._began, self._continued = when, False
+
+    def _continue_log(self) -> None:
+        """For a retry in place or a change of owner, whose replay is no news."""
+        self._repeats = Counter((line.kind, line.text) for line in self.transcript)
+        self._continued = True
 
     def _begin_scripts(self) -> None:
         started = self.started
@@ -152,15 +161,17 @@ class RunView:
             case ev.CallEvent():
                 return self._update(self.agents[event.call], event) if event.call in self.agents else None
             case ev.PassStarted():
-                if self.passes:
+                if self.ended and self.ended.cause == "hand-over":
+                    self._continue_log()
+                elif self.passes:
                     self.log.append(TranscriptLine("phase", tr("Resumed"), event.time))
+                    self._begin_log(event.time)
                 self.passes += 1
                 self._pass_starts.append((event.time, self._earlier_seconds))
                 self._begin(event)
                 return self.root
             case ev.ScriptsRestarted():
-                self._repeats = Counter((line.kind, line.text) for line in self.transcript)
-                self._restarted = True
+                self._continue_log()
                 self._begin_scripts()
                 return self.root
             case ev.PassEnded():
@@ -237,8 +248,8 @@ class RunView:
         agent.parent, agent.label, agent.line, agent.marks = phase, event.label, event.line, event.marks
         agent.agent_type = event.agent_type or "general"
         if agent.status in ("completed", "failed"):
-            # What finished in this very pass, before its scripts were restarted, was paid for in it.
-            agent.reused = agent.reused or not self._restarted or agent.spans[-1][0] < self.started.time
+            paid_for_now = self._continued and agent.spans[-1][0] >= self._began
+            agent.reused = agent.reused or not paid_for_now
             self.reused += agent.reused
             self._report_failure(agent)
         elif not known or agent.status == "stopped":  # else it is in flight, and carries on

@@ -36,8 +36,8 @@ async def settle_runs(app: AppContext, parent: QWidget) -> bool:
         return await _wait_for(app, parent, _pause_all(app), tr("Pausing…"), text)
     if choice == KEEP_RUNNING:
         text = tr(
-            "MiMoFlow quits when the work under way has been saved, and its runs go on by themselves. "
-            "If you quit now, the replies under way are asked for again."
+            "MiMoFlow quits when the work under way has been saved. Quitting now means paying for that "
+            "work again. Cancel keeps the window open. In every case, the runs go on."
         )
         return await _wait_for(app, parent, _hand_over_all(app), tr("Moving to the background…"), text)
     return choice == QUIT_NOW
