@@ -10,7 +10,7 @@ from mimoflow_desktop.cli.inputs import limit_changes
 from mimoflow_desktop.core.commands import Answer, Pick, SetLimits, Skip
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.questions import InboxItem, Question
-from mimoflow_desktop.core.values import Json, well_formed
+from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime import (
     ResumeRun,
     Resumption,
@@ -104,4 +104,5 @@ def described(item: InboxItem) -> str:
     report = question_report(item)
     answers = "|".join(report.get("answers", ["VALUE"]))
     schema = f"\nThe answer must fit: {json.dumps(report['schema'])}" if "schema" in report else ""
-    return f"{item.run_name}: {report['text']}{schema}\n  mimoflow answer {item.id} {answers}"
+    shown = f"\n{as_text(report['show'], 2)}" if "show" in report else ""
+    return f"{item.run_name}: {report['text']}{shown}{schema}\n  mimoflow answer {item.id} {answers}"

@@ -39,11 +39,17 @@ class Approval(_Item, kw_only=True, tag="approval"):
 
 
 class Question(_Item, kw_only=True, tag="question"):
-    """A script's `ask()`. Answered with a value that fits `schema`, or with text if it has none."""
+    """A script's `ask()`. Answered with a value that fits `schema`, or with text if it has none.
+
+    With `choices`, the schema is that of one of them, or of `{choice, value}` if there is a form as well.
+    """
 
     text: str
     schema: Json = None
     default: Json = UNSET
+    show: Json = None  # a value to look at before answering
+    choices: list[str] = []
+    form: Json = None  # beside `choices`, the schema of `value`
 
 
 class FanOut(_Item, kw_only=True, tag="fan-out"):

@@ -38,7 +38,7 @@ class LaunchInfo(NamedTuple):
     scope: Scope
     schema: Json
     isolates: bool
-    writes: bool  # with `writeFile`, which needs no approval
+    writes: bool  # with `writeFile` or `writeTable`, which need no approval
     confined: bool
     check: str  # the command proposed for the project's tests, if the script takes one
     grants: list[Grant]
@@ -60,7 +60,7 @@ def launch_info(script: Script, scope: Scope, meta: Meta, project: Path | None) 
         return LaunchInfo(script, scope, declared or NO_ARGS, isolates, False, confined, check, grants)
     syntax = Syntax(script.source, script.file)
     schema = inferred_args(syntax) if declared is None else declared
-    writes = bool(syntax.calls("writeFile"))
+    writes = bool(syntax.calls("writeFile") or syntax.calls("writeTable"))
     return LaunchInfo(script, scope, schema, uses_worktrees(syntax), writes, confined, check, grants)
 
 

@@ -35,6 +35,7 @@ export const meta = {
         title: "Name",
         description: "Names the documents. Give an earlier feature's name to amend them.",
       },
+      approve_plan: { type: "boolean", default: true, title: "Show me the plan before any code is written" },
       skip_brainstorm: { type: "boolean", default: false, title: "Skip the brainstorm" },
       skip_report: { type: "boolean", default: false, title: "Skip the report" },
       isolate_worktrees: { type: "boolean", default: true, title: "Work on independent tasks at once" },
@@ -101,7 +102,8 @@ const result = {
   reviewFixes: 0,
   finalReport: null,
 };
-const { dry } = await runInfo();
+const { dry, attended } = await runInfo();
+const needsApproval = attended && args.approve_plan && !dry;
 let tree = await worktree(); // holds the change; merging tasks gives a new one
 
 phase("Prepare");
@@ -123,7 +125,9 @@ if (!args.skip_brainstorm) {
 const feature = nameFeature();
 
 phase("Design");
-const design = result.brainstorm?.done && !feature.amends ? smallDesign() : await writeDesign();
+const isSmall = (result.brainstorm?.done ?? result.brainstorm?.small) && !feature.amends;
+const draft = isSmall ? smallDesign() : await writeDesign();
+const design = needsApproval ? await approved(draft) : draft;
 if (!design) return stop("design-failed", t("The design failed."));
 const tasks = withDistinctIds(design.tasks);
 result.design = { tasks, spec: doc("specs"), plan: doc("plans") };
@@ -228,19 +232,23 @@ async function earlierFeatures() {
 
 // Brainstorm and Design
 
-// A small change is made here and now, by the agent that has just read the code.
+// Unless its plan needs approval, a small change is made at once by the agent that has read the code.
 async function brainstorm() {
+  const ifSmall = needsApproval
+    ? "fill in small, and give a short plan as the approach. Change nothing yet."
+    : `make the change now and fill in done. ${testFirst}`;
+  const small = { [needsApproval ? "small" : "done"]: SMALL_CHANGE };
   const ideas = await hire(
     "Study the code that this request touches, and choose the simplest approach that fully meets it. " +
       `If it amends one of the earlier features in ${docsDir}/specs ` +
       `(${earlier.join(", ") || "there are none"}), give that name as amends.\n\n` +
-      "If it amends none and is small (one task, a few files), make the change now and fill in done. " +
-      `${testFirst}\n\nOtherwise change nothing, weigh two or three approaches, and give the context ` +
+      "If it amends none and is small (one task, a few files), " +
+      `${ifSmall}\n\nOtherwise change nothing, weigh two or three approaches, and give the context ` +
       `a designer needs: files, conventions, and your assumptions.\n\n${request}`,
     {
-      ...WRITER,
+      ...(needsApproval ? READER : WRITER),
       label: "Brainstorm",
-      schema: object({ approach: text }, { context: text, amends: text, done: SMALL_CHANGE, commitMessage }),
+      schema: object({ approach: text }, { context: text, amends: text, ...small, commitMessage }),
     },
   );
   if (!ideas) log("The brainstorm failed, so the design starts without it.");
@@ -248,12 +256,50 @@ async function brainstorm() {
   return ideas && { context: "", amends: "", ...ideas };
 }
 
-// The design of a change that the brainstorm has already made.
+// The design of a change that the brainstorm has planned, or already made.
 function smallDesign() {
-  const { approach, done } = result.brainstorm;
-  const task = { id: "1", description: args.task, acceptance: done.acceptance, dependsOn: [], status: "ok" };
-  result.implementHistory.push({ id: task.id, status: task.status });
-  return { spec: done.spec, plan: approach, tasks: [task] };
+  const { approach, done, small } = result.brainstorm;
+  const { spec, acceptance } = done ?? small;
+  const task = { id: "1", description: args.task, acceptance, dependsOn: [] };
+  if (done) {
+    task.status = "ok";
+    result.implementHistory.push({ id: task.id, status: task.status });
+  }
+  return { spec, plan: approach, tasks: [task] };
+}
+
+// Gives the design that the user accepts, or null if the designer fails.
+async function approved(first) {
+  const [ACCEPT, EDIT, SEND_BACK] = [t("Accept"), t("Edit the plan"), t("Send back")];
+  const box = (title) => ({ ...text, format: "multiline", title });
+  let proposal = first;
+  while (proposal) {
+    const { choice, value } = await ask(t("This is the plan. No code has been written yet."), {
+      show:
+        `## ${t("Spec")}\n\n${proposal.spec}\n\n## ${t("Plan")}\n\n${proposal.plan}` +
+        Markdown.section(t("Tasks"), proposal.tasks.map((task) => quote.markdown(task.description))),
+      choices: [ACCEPT, EDIT, SEND_BACK],
+      schema: object({}, { remarks: box(t("What should change?")) }),
+      default: { choice: ACCEPT, value: {} },
+    });
+    const remarks = value.remarks?.trim() ?? "";
+    if (choice === SEND_BACK) {
+      proposal = await redesign(proposal, `The user sent it back: ${remarks || "find another approach."}`);
+      continue;
+    }
+    let plan = remarks ? `${proposal.plan}\n\n${remarks}` : proposal.plan;
+    if (choice === EDIT) {
+      plan = await ask(t("Work starts from the plan as you send it."), { schema: box(t("Plan")), default: plan });
+    }
+    if (plan.trim() === proposal.plan.trim()) return proposal;
+    const fitted = await redesign(proposal, `The user rewrote the plan. Fit the spec and tasks to it:\n${plan}`);
+    return fitted && { ...fitted, plan };
+  }
+  return null;
+}
+
+function redesign(last, reason) {
+  return writeDesign(`\n\nThe last design:\n${JSON.stringify(last)}\n\n${reason}`);
 }
 
 // An earlier feature's documents are written over only when this amends it.
@@ -274,7 +320,7 @@ function slugOf(words) {
   return short.replace(/^-|-$/g, "") || "compose-run";
 }
 
-function writeDesign() {
+function writeDesign(revision = "") {
   let prompt =
     "Design this change, reading the code as you need. Give a short spec (behaviour, edge cases, what is " +
     "out of scope) and a plan, both in Markdown, and the plan's tasks. Use as few tasks as will do, each " +
@@ -289,7 +335,7 @@ function writeDesign() {
     prompt += `\n\nThe chosen approach:\n${result.brainstorm.approach}\n\n${result.brainstorm.context}`;
   }
   const schema = object({ spec: text, plan: text, tasks: list(TASK, { minItems: 1 }) });
-  return hire(prompt, { ...READER, label: "Design", schema });
+  return hire(prompt + revision, { ...READER, label: "Design", schema });
 }
 
 function withDistinctIds(planned) {

@@ -78,7 +78,7 @@ class Stage(Runner):
         """Answers the next question with `reply(question)`, and gives that question."""
         inbox = self.service.inbox
         question = self.until(lambda: next(iter(inbox.items), None))
-        self.answer(question, reply(question))
+        super().answer(question, reply(question))
         return question
 
     def in_review(self, view):

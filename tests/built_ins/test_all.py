@@ -18,6 +18,7 @@ ARGS = {
     "compose": "增加导出功能",
     "deep-research": '{"question": "Why?", "depth": "deep"}',
     "fact-check": "Is it so?",
+    "tabulate": {"source": "a.*", "task": "Judge it"},
     "research-experiment": {"goal": "Less", "metric": "loss", "evalCmd": "false", "editable": "a.txt"},
 }
 

@@ -144,3 +144,29 @@ def test_what_a_failed_brainstorm_wrote_is_dropped(stage, actors):
     view = stage.play(NAME, ARGS | {"skip_brainstorm": False})
     assert view.ended.result["readyToMerge"]
     assert "half.py" not in stage.changes(*stage.in_review(view))
+
+
+def press(choice, **value):
+    return lambda _: {"choice": choice, "value": value}
+
+
+def test_no_code_is_written_until_the_plan_is_accepted(watched, actors):
+    actors.parts["Study"] = gives({"approach": "One line", "small": {"spec": "Tiny", "acceptance": "ok"}})
+    view = watched.launch(NAME, ARGS | {"skip_brainstorm": False})
+    watched.until(lambda: watched.service.inbox.items)
+    assert len(actors.prompts) == 1 and "Change nothing yet" in actors.prompts[0]
+    assert "One line" in watched.answer(press("Accept")).show
+    assert watched.finish(view).ended.result["readyToMerge"]
+    assert (len(actors.asked("Design")), len(actors.asked("Do one"))) == (0, 1)
+
+
+def test_a_plan_is_sent_back_and_then_edited(watched, actors):
+    actors.parts["Design"] = in_turn(design(a=[]), design(b=[]), design(c=[]))
+    view = watched.launch(NAME, ARGS)
+    watched.answer(press("Send back", remarks="Use TSV"))
+    assert "b" in watched.answer(press("Edit the plan")).show.rpartition("Tasks")[2]
+    assert watched.answer(lambda _: "My own plan").default == "New plan"
+    watched.finish(view)
+    assert "Use TSV" in actors.asked("Design")[1]
+    (built,) = actors.asked("Do one")
+    assert "The plan:\nMy own plan" in built and "<c>" in built

@@ -23,6 +23,7 @@ TYPED = {
         "Files that may change": "a.txt",
         "Most trials": "1",
     },
+    "tabulate": {"Source": "a.*", "Task": "Marker"},
     "task": {"Task": "Marker"},
 }
 

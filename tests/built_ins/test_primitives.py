@@ -45,7 +45,10 @@ def test_web_calls_need_permission_and_read_a_long_page_whole(stage, web):
 def test_run_info_replays(stage, actors):
     actors.parts[""] = gives("ok")
     view = stage.run("const a = await runInfo(); await agent('x'); return [a, await runInfo()]")
-    figures = [{"dry": False, "costUSD": 0, "tokens": 0}, {"dry": False, "costUSD": None, "tokens": 110}]
+    figures = [
+        {"dry": False, "attended": False, "costUSD": 0, "tokens": 0},
+        {"dry": False, "attended": False, "costUSD": None, "tokens": 110},
+    ]
     assert view.ended.result == figures
     assert stage.resume(view).ended.result == figures
 

@@ -281,7 +281,7 @@ class Scripts:
 
 def _answer(call: CallContext, finished: CallFinished) -> Answer:
     failure = finished.failure
-    if failure and failure.throws:
+    if failure and (failure.throws or call.options.get("throws")):
         return Answer(call.request.id, error=failure.detail)
     return Answer(
         call.request.id, finished.body, None, failure.detail if failure else None, finished.worktree

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.runtime.context.call import CallContext
-from mimoflow_desktop.runtime.primitives import agents, files, questions, shell, web, worktrees
+from mimoflow_desktop.runtime.primitives import agents, documents, files, questions, shell, web, worktrees
 from mimoflow_desktop.script.vocabulary import HELPERS, LANGUAGE, WORKFLOW, Option, Signature
 
 Perform = Callable[[CallContext], Awaitable[CallFinished]]
@@ -41,6 +41,7 @@ AGENT_OPTIONS = (
     Option("check", "A command that must exit 0 afterwards."),
     TIMEOUT,
     Option("stallMs", "Send a request again once the model has been silent this long."),
+    Option("throws", "If the agent fails, throw its reason instead of giving null."),
     Option("retry", "`{attempts, baseMs, maxMs}`: start again after a rejection, timeout or error."),
 )
 
@@ -54,6 +55,12 @@ SH_OPTIONS = (
 ASK_OPTIONS = (
     Option("schema", "A JSON Schema that the answer must fit."),
     Option("default", "The answer when there is no window."),
+    Option("show", "A value to show with the question: Markdown, or a list of objects as a table."),
+    Option("choices", "Buttons. The answer is the one pressed, or with `schema`, `{choice, value}`."),
+)
+TABLE_OPTIONS = (
+    Option("sheet", "The name of a workbook's sheet."),
+    Option("headerRow", "The row that names the columns, counted from 1."),
 )
 
 # fmt: off
@@ -98,6 +105,23 @@ TABLE = (
         live=files.exists, dry=files.exists, changes=False, free=True,
     ),
     Primitive(
+        "listFiles", ("source: text",), "Gives the visible files of a folder or pattern.",
+        live=documents.list_files, dry=documents.list_files, changes=False, free=True,
+    ),
+    Primitive(
+        "readDocument", ("path: text",), "Gives `{text, scannedPages}` of a PDF, Office or text file.",
+        live=documents.read_document, dry=documents.read_document, changes=False, free=True,
+    ),
+    Primitive(
+        "readTable", ("path: text", "options: options"),
+        "Gives `{columns, rows, above}` of a CSV or Excel file.",
+        TABLE_OPTIONS, live=documents.read_table, dry=documents.read_table, changes=False, free=True,
+    ),
+    Primitive(
+        "writeTable", ("path: text", "table"), "Writes `{columns, rows}` as .xlsx or .csv.",
+        live=documents.write_table, dry=documents.write_table, changes=True,
+    ),
+    Primitive(
         "websearch", ("query: text",), "Searches the web with no model. Gives the results as text.",
         live=web.use_web, dry=web.dry_web, changes=False, made_up=True,
     ),
@@ -106,7 +130,7 @@ TABLE = (
         live=web.use_web, dry=web.dry_web, changes=False, made_up=True,
     ),
     Primitive(
-        "runInfo", (), "Gives `{dry, costUSD, tokens}` for the run so far.",
+        "runInfo", (), "Gives `{dry, attended, costUSD, tokens}` for the run so far.",
         live=questions.run_info, dry=questions.run_info, changes=False,
     ),
     Primitive(

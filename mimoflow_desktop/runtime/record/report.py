@@ -81,8 +81,9 @@ def question_report(item: InboxItem) -> dict[str, Json]:
             return head | {"kind": "fan-out", "text": text, "answers": WIDTHS}
         case Question():
             schema = {} if item.schema is None else {"schema": item.schema}
+            show = {} if item.show is None else {"show": item.show}
             default = {} if item.default is UNSET else {"default": item.default}
-            return head | {"kind": "question", "text": item.text} | schema | default
+            return head | {"kind": "question", "text": item.text} | show | schema | default
 
 
 def _head(run: ev.RunSummary, result: Json, left: list[WorktreeEntry]) -> dict[str, Json]:

@@ -17,7 +17,8 @@ LONGEST_NAME = 200
 async def agent_of_row(service: Service, view: RunView, row: dict[str, Json]) -> AgentNode | None:
     """The agent whose answer gives most of the row, or None if no one agent does.
 
-    Among equals it is the one whose label or task names most of the row's cells.
+    Among equals it is the one whose label or task names most of the row's cells, best on one line. A row
+    that no answer gives, as when its agent failed, goes to an agent that was told at least half of it.
     """
     return await asyncio.to_thread(_find, service.store.runs, view, row)
 
@@ -27,15 +28,21 @@ def _find(runs: RunStore, view: RunView, row: dict[str, Json]) -> AgentNode | No
         event for event in runs.stream(view.id, bodies=[CallFinished]) if isinstance(event, CallFinished)
     )
     calls = _best({each.call: _cells_given(each.body, row) for each in finished if each.call in view.agents})
-    if len(calls) > 1:
-        texts = {call: view.agents[call].label for call in calls}
+    if len(calls) != 1:
+        texts = {call: view.agents[call].label for call in calls or view.agents}
         for event in runs.stream(view.id, bodies=[MessageRecorded]):
             if isinstance(event, MessageRecorded) and event.call in texts and isinstance(event.body, Prompt):
                 texts[event.call] += f"\n{event.body.text}"
         cells = (as_text(cell)[:LONGEST_NAME] for cell in row.values() if cell not in ("", None))
         names = [re.compile(rf"(?<!\w){re.escape(cell)}(?!\w)", re.ASCII) for cell in cells]
-        calls = _best({call: sum(bool(name.search(text)) for name in names) for call, text in texts.items()})
+        named = {call: _named(names, text) for call, text in texts.items()}
+        calls = _best({call: count for call, count in named.items() if calls or 2 * count >= len(names)})
+        calls = _best({call: max(_named(names, line) for line in texts[call].split("\n")) for call in calls})
     return view.agents[calls[0]] if len(calls) == 1 else None
+
+
+def _named(names: list[re.Pattern[str]], text: str) -> int:
+    return sum(bool(name.search(text)) for name in names)
 
 
 def _best(scores: dict[int, int]) -> list[int]:
@@ -49,7 +56,8 @@ def _cells_given(answer: Json, row: dict[str, Json]) -> int:
         return 1
     inside = answer.values() if isinstance(answer, dict) else answer if isinstance(answer, list) else ()
     shared = answer.keys() & row.keys() if isinstance(answer, dict) else set()
-    own = len(shared) if all(answer[name] == row[name] for name in shared) else 0
+    agrees = all(answer[name] == row[name] for name in shared)
+    own = sum(row[name] not in ("", None) for name in shared) if agrees else 0
     return max(
         [own, *(_cells_given(each, row) for each in inside if each and not isinstance(each, int | float))]
     )

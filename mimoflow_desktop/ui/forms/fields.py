@@ -11,6 +11,7 @@ from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.ui.forms import editors
 from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.parsing import read_date, read_number
+from mimoflow_desktop.ui.forms.path_editor import PathEditor
 from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, title_of
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
@@ -106,6 +107,8 @@ class Field(LabelledInput):
                 return editors.LineEditor(kind="code", hint=hint)
             case "folder":
                 return editors.FolderEditor(hint)
+            case "path":
+                return PathEditor(hint)
             case "date":
                 return editors.LineEditor(read_date, hint=hint or tr("Year-month-day"))
         return editors.LineEditor(READERS[kind], hint=hint)

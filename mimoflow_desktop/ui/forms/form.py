@@ -57,10 +57,18 @@ class SchemaForm(QWidget):
 
     def commands(self) -> list[str]:
         """What the fields for commands hold, also while the form shows as JSON."""
+        return [text for _, text in self._texts(*COMMAND_FORMATS)]
+
+    def chosen_paths(self) -> list[str]:
+        """What the fields for paths hold, but not a default, which is the script's choice."""
+        texts = self._texts("path")
+        return [text for field, text in texts if text.strip() != str(field.schema.get("default")).strip()]
+
+    def _texts(self, *formats: str) -> list[tuple[Field, str]]:
         draft = self.draft()
-        fields = (field for field in self.fields.walk() if field.schema.get("format") in COMMAND_FORMATS)
-        values = (_part(draft, field.keys) for field in fields)
-        return [value for value in values if isinstance(value, str) and value.strip()]
+        fields = (field for field in self.fields.walk() if field.schema.get("format") in formats)
+        values = ((field, _part(draft, field.keys)) for field in fields)
+        return [(field, value) for field, value in values if isinstance(value, str) and value.strip()]
 
     def fill(self, value: Json) -> None:
         self.fields.fill(value)

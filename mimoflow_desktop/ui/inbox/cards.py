@@ -4,22 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from msgspec import UNSET
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.values import Json, one_line, spelled_out
+from mimoflow_desktop.core.values import Json, as_text, clip, one_line, spelled_out
 from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
+from mimoflow_desktop.runtime.results import read_result
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.inbox.wording import asks
+from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ
+from mimoflow_desktop.ui.run.tabs.result.table import ROW, RecordTable
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
+MOST_BUTTONS = 4  # more choices than this are a menu
+MOST_ROWS = 6  # of a table in sight
 
 
 class FittedScrollArea(QScrollArea):
@@ -131,10 +137,34 @@ def _approval(item: Approval) -> InboxContent:
 
 
 def _question(item: Question) -> InboxContent:
-    schema = {"type": "string"} if item.schema is None else item.schema
-    form = SchemaForm(schema, item.default)
-    text = passage(markdown_html(item.text))
-    return InboxContent([text], [form], [InboxAnswer(tr("Send answer"), form.value, "primary")])
+    asked: list[Part] = [passage(markdown_html(item.text)), *_shown(item.show)]
+    if not 0 < len(item.choices) <= MOST_BUTTONS:
+        form = SchemaForm({"type": "string"} if item.schema is None else item.schema, item.default)
+        return InboxContent(asked, [form], [InboxAnswer(tr("Send answer"), form.value, "primary")])
+    default = item.default.get("value", UNSET) if isinstance(item.default, dict) else UNSET
+    forms = [] if item.form is None else [SchemaForm(item.form, default)]
+
+    def answer(choice: str) -> Json:
+        return {"choice": choice, "value": forms[0].value()} if forms else choice
+
+    answers = [
+        InboxAnswer(one_line(choice, 32), partial(answer, choice), "plain" if at else "primary")
+        for at, choice in enumerate(item.choices)
+    ]
+    return InboxContent(asked, [*forms], answers)
+
+
+def _shown(value: Json) -> list[Part]:
+    """The value that a question shows, read as a run's result would be."""
+    result = read_result(value)
+    parts: list[Part] = [passage(markdown_html(clip(result.prose, MOST_READ)))] if result.prose else []
+    for name, records in result.tables.items():
+        table = RecordTable(name or tr("Table"), records)
+        table.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
+        parts.append(table)
+    if result.details or (value is not None and not parts):
+        parts.append(_boxed_code(clip(as_text(result.details or value, 2), MOST_READ)))
+    return parts
 
 
 def _fan_out(item: FanOut) -> InboxContent:

@@ -1,0 +1,28 @@
+from support.documents import pdf
+
+ROUND_TRIP = """
+await writeTable('out/t.xlsx', {columns: ['id', 'sum'], rows: [['007', 'two']]})
+return [await readTable('out/t.xlsx'), await exists('out/t.xlsx')]"""
+READ_BACK = [{"columns": ["id", "sum"], "rows": [["007", "two"]], "above": []}, True]
+
+
+def test_a_table_is_written_and_read_back(stage, project):
+    view = stage.run(ROUND_TRIP)
+    assert (view.ended.result, list(view.files)) == (READ_BACK, ["out/t.xlsx"])
+
+
+def test_a_dry_run_keeps_a_table_in_memory(stage, project):
+    assert stage.result(ROUND_TRIP, dry=True) == READ_BACK
+    assert not (project.path / "out").exists()
+
+
+def test_resume_keeps_the_text_that_was_built_on(stage, project):
+    (project.path / "a.pdf").write_bytes(pdf("first"))
+    view = stage.run("const {text} = await readDocument('a.pdf'); await writeFile('b', 'x'); return text")
+    (project.path / "a.pdf").write_bytes(pdf("second"))
+    assert "first" in stage.resume(view).ended.result
+
+
+def test_a_ragged_table_is_refused(stage):
+    view = stage.run("await writeTable('t.csv', {columns: ['a'], rows: [[1], [2, 3]]})")
+    assert "Row 2 has 2 cells" in view.ended.error

@@ -1,0 +1,126 @@
+import asyncio
+import json
+import re
+
+import pytest
+from built_ins.stage import CRASH, gives
+
+from mimoflow_desktop.documents import read_table
+from mimoflow_desktop.runtime.results import agent_of_row
+from support.documents import docx, locked_pdf, pdf, xlsx
+
+ARGS = {"source": "in.csv", "task": "Shout it", "columns": ["loud"]}
+ROWS = "Fill in the columns for each row"
+
+
+def shouts(prompt):
+    rows = re.findall(r"^(row\d+): (.*)$", prompt, re.MULTILINE)
+    return gives({key: {"loud": json.loads(row)["name"].upper()} for key, row in reversed(rows)})
+
+
+@pytest.fixture(autouse=True)
+def cast(actors, project):
+    actors.parts = {ROWS: shouts}
+    project.write("in.csv", "id,name,2026\n" + "".join(f"{n:03},name {n},x\n" for n in range(50)))
+
+
+def run(stage, status="completed", allow=(), **args):
+    view = stage.finish(stage.launch("tabulate", ARGS | args, allow=allow))
+    assert view.status == status, view.ended
+    return view
+
+
+def saved(project, name="in-table.xlsx"):
+    return asyncio.run(read_table((project.path / name).read_bytes(), name))
+
+
+def label_of(stage, view, row):
+    return stage.wait(agent_of_row(stage.service, view, view.ended.result["rows"][row])).label
+
+
+def test_rows_share_agents_and_come_out_in_order(stage, project):
+    view = run(stage)
+    table = saved(project)
+    assert table.columns == list(view.ended.result["rows"][0]) == ["id", "name", "2026", "loud"]
+    assert table.rows == [[f"{n:03}", f"name {n}", "x", f"NAME {n}"] for n in range(50)]
+    assert len(view.agents) == 4
+    assert label_of(stage, view, 30) == "Rows 26 to 45"
+    assert run(stage).ended.result["output"] == "in-table-2.xlsx"
+
+
+def test_a_row_finds_its_agent_among_equal_answers(stage, actors):
+    actors.parts[ROWS] = lambda prompt: gives({key: {"loud": "no"} for key in re.findall(r"row\d+", prompt)})
+    assert label_of(stage, run(stage), 47) == "Rows 46 to 50"
+
+
+def test_a_failed_row_stays_and_retry_fills_only_those(stage, actors, project):
+    one_short = gives({"row1": {"loud": "?"}}) * 3
+    actors.parts[ROWS] = lambda prompt: one_short if "name 47" in prompt else shouts(prompt)
+    view = run(stage)
+    table = saved(project)
+    assert table.columns[-1] == "Problem" and "row2" in table.rows[47][-1] and view.problems
+    assert [bool(row[-1]) for row in table.rows] == [False] * 45 + [True] * 5
+    assert label_of(stage, view, 47) == "Rows 46 to 50"
+
+    actors.parts[ROWS], asked = shouts, len(actors.prompts)
+    stage.resume(view, retry_failed=True)
+    assert len(actors.prompts) == asked + 1
+    assert saved(project).rows[47] == ["047", "name 47", "x", "NAME 47"]
+
+
+def test_with_nobody_there_a_failed_sample_stops_the_spending(stage, actors, project):
+    actors.parts[ROWS] = CRASH
+    assert len(run(stage).agents) == 1
+    assert len(saved(project).rows) == 50
+
+
+def test_the_sample_is_shown_and_the_task_corrected(watched, actors, project):
+    view = watched.launch("tabulate", ARGS)
+    corrected = {"task": "Shout louder", "columns": ["loud"]}
+    question = watched.answer(lambda _: {"choice": "Fill the rest", "value": corrected})
+    assert [row["loud"] for row in question.show] == [f"NAME {n}" for n in range(5)]
+    assert "the other 45 would cost about" in question.text
+    watched.finish(view)
+    assert ["Shout louder" in prompt for prompt in actors.prompts] == [False] + [True] * 4
+
+
+def test_it_asks_which_sheet_or_names_the_cause(watched, project):
+    book = xlsx(Old=[["name"], ["a"]], New=[["name", "loud"], ["b", ""]])
+    (project.path / "in.xlsx").write_bytes(book)
+    view = watched.launch("tabulate", ARGS | {"source": "in.xlsx"})
+    assert watched.answer(lambda _: "New").choices == ["Old", "New"]
+    assert watched.finish(view).ended.result["rows"] == [{"name": "b", "loud": "B"}]
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        ({"output": "./in.csv"}, "would overwrite the source"),
+        ({"output": "out.pdf"}, "must end in"),
+        ({"output": "../out.csv"}, "outside the workspace"),
+        ({"source": "none/*.pdf"}, "There is no file"),
+        ({"source": "two.xlsx"}, "several sheets: A, B"),
+        ({"source": "../elsewhere.csv"}, "--allow external:"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_paid(stage, actors, project, args, cause):
+    (project.path / "two.xlsx").write_bytes(xlsx(A=[["a"]], B=[["b"]]))
+    assert cause in run(stage, "failed", **args).ended.error
+    assert actors.prompts == []
+
+
+def test_a_folder_of_documents_elsewhere(stage, actors, project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("papers") / "[2026]"
+    folder.mkdir()
+    files = {"10.PDF": pdf("mark10"), "2.docx": docx("mark2"), "3.pdf": locked_pdf(), "~$2.docx": b"lock"}
+    for name, content in (files | {"id_rsa": b"mark0"}).items():
+        (folder / name).write_bytes(content)
+    actors.parts = {
+        "Propose": gives([{"name": "Mark", "type": "number", "description": "Its mark"}]),
+        "Fill": lambda prompt: gives({"columns": {"Mark": int(re.search(r"mark(\d+)", prompt)[1])}}),
+    }
+    rule = f"external:{folder.parent}"
+    view = run(stage, source=str(folder), columns=[], output="marks.csv", allow=[rule])
+    two, locked, ten = saved(project, "marks.csv").rows
+    assert (two[1:], ten[1:]) == (["2", ""], ["10", ""]) and "password" in locked[2]
+    assert label_of(stage, view, 2) == "10.PDF"
