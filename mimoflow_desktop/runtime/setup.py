@@ -23,7 +23,7 @@ from mimoflow_desktop.script.execution.ruby.interpreter import Stage as RubyStag
 from mimoflow_desktop.script.execution.ruby.interpreter import has_extra as has_ruby_extra
 from mimoflow_desktop.script.execution.ruby.interpreter import install as install_ruby
 from mimoflow_desktop.script.execution.ruby.interpreter import missing_step as missing_ruby_step
-from mimoflow_desktop.worktrees.project import locate, project_state
+from mimoflow_desktop.worktrees.project import locate, project_files, project_state
 from mimoflow_desktop.worktrees.project_commands import propose_setup
 
 __all__ = [
@@ -45,6 +45,7 @@ __all__ = [
     "missing_ruby_step",
     "model_to_download",
     "models_in",
+    "project_files",
     "project_state",
     "propose_setup",
     "recommended_model",

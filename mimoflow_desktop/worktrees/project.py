@@ -108,6 +108,12 @@ def project_state(workspace: Path) -> ProjectState | None:
     )
 
 
+def project_files(workspace: Path) -> list[str]:
+    """The files in a folder of a repository that git tracks or would add, as paths from that folder."""
+    listed = Git(str(workspace)).fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return [well_formed(path) for path in dict.fromkeys(listed)]
+
+
 def uncommitted_warning(project: Project) -> str:
     """Tells of the uncommitted work that a worktree made from HEAD lacks. Empty if there is none."""
     options = ("--porcelain", "--untracked-files=normal", "--no-renames")

@@ -34,13 +34,20 @@ export const meta = {
         title: "Models",
         description: "The attempts take these in turn, and each gets at least one.",
       },
+      files: {
+        type: "array",
+        items: { type: "string" },
+        format: "attachment",
+        title: "Attachments",
+        description: "Paths of images or other files for the agent to read. The run keeps a copy.",
+      },
     },
     required: ["task"],
   },
 };
 
 const { text, object } = Schema;
-const { task, models = [] } = args;
+const { task, models = [], files = [] } = args;
 const verify = args.verify?.trim();
 const count = Math.max(args.attempts, models.length);
 const t = await translator(task);
@@ -49,7 +56,8 @@ const summary = { ...text, description: "Short Markdown for the user: what you d
 const schema = object({ summary, commitMessage: await Git.messageSchema() });
 const prompt = [
   `Do this task in your working folder:\n\n${task}`,
-  /(^|\s)@\S/.test(task) && "In the task, @ before a path names a file or folder of the project.",
+  /(?<![\w.@])@\S/.test(task) && "In the task, @ before a path names a file of the project.",
+  files.length && `The user attached these files. Read them first:\n${Markdown.list(files)}`,
   "Change only what the task calls for, and test new behaviour as the project does. Never weaken a test. " +
     "Do not commit. Write prose in the language of the task.",
   verify &&

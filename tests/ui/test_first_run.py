@@ -151,10 +151,11 @@ def test_an_installed_outside_agent_is_offered(set_up):
 def test_with_no_model_a_described_job_waits_for_one(set_up, model):
     set_up.press("Escape")
     set_up.until(lambda: set_up.button("Set up a model…"))
-    enter(set_up, "Describe a job", "check auth", finish=True)
+    enter(set_up, "What should be done?", "check auth")
+    set_up.click("Write a workflow for it")
     click_row(set_up, "Models found", "scripted · LM Studio")
-    set_up.sees("Press Enter, and lmstudio/scripted writes")
-    assert control(set_up, "Describe a job").text() == "check auth" and not model.log
+    set_up.until(lambda: control(set_up, "Model of attempt 1").currentText() == "lmstudio/scripted")
+    assert control(set_up, "What should be done?").text() == "check auth" and not model.log
 
 
 def test_a_wrong_address_is_explained_and_a_right_one_s_model_can_be_tested(set_up, server):

@@ -172,7 +172,8 @@ def test_cards_follow_the_folders_and_the_keyboard(open_gallery, project, home, 
     user.sees("broken.js:2:")
     user.click("View script")
     user.click("New script")
-    enter(user, "Describe a job", " check auth ", finish=True)
+    enter(user, "What should be done?", " check auth ")
+    user.click("Write a workflow for it")
     assert routes == [ToEditor(broken), ToEditor(), ToEditor(job="check auth")]
 
 
@@ -187,13 +188,13 @@ def test_without_a_project_only_what_needs_none_runs(open_gallery, project, home
     user = open_gallery()
     (home / "workflows").mkdir()
     (home / "workflows/ask.js").write_text(source("await writeFile('a.md', 'x')", "ask", "project: false"))
-    (home / "workflows/code.js").write_text(source("return 1", "code", ARGS))
+    (home / "workflows/edit.js").write_text(source("return 1", "edit", ARGS))
     user.app.switch_project(None)
     choose_workflow(user, "ask")
     click_run(user)
     assert (home.parent / "Documents/MiMoFlow/a.md").read_text() == "x"
     user.app.switch_project(None)
-    choose_workflow(user, "code")
+    choose_workflow(user, "edit")
     enter(user, "Change", "carried over")
     assert not user.button("Run")
     click_row(user, "Recent projects", project.path.name)
@@ -236,13 +237,15 @@ def test_the_model_and_cap_stay_beside_run_in_a_long_form(open_gallery):
 
 def test_describing_a_job_names_the_model_before_it_spends_and_spends_once(open_gallery, model):
     user = open_gallery()
-    user.sees(f"Press Enter, and {MODEL} writes")
+    menu = control(user, "Model of attempt 1")
+    assert menu.currentText() == MODEL
     save_setting(("models", "groups", "lite"), "anthropic/scripted")
     save_setting(("models", "default"), "lite")
     user.app.go(ToGallery())
-    user.sees("Press Enter, and anthropic/scripted writes")
-    field = control(user, "Describe a job")
-    enter(user, "Describe a job", "check auth", finish=True)
+    user.until(lambda: menu.currentText() == "anthropic/scripted")
+    field = control(user, "What should be done?")
+    enter(user, "What should be done?", "check auth")
+    user.click("Write a workflow for it")
     user.until(lambda: model.log)
     (run,) = user.wait(user.app.service.history.runs())
     assert user.wait(user.app.service.history.view(run.id)).options.model == "anthropic/scripted"

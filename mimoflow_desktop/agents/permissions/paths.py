@@ -33,7 +33,7 @@ SECRET_NAME = re.compile(
 )
 _IN_STORE = tuple(f"{store.lower()}/" for store in CREDENTIAL_STORES)
 _HOME_VARIABLES = ("HOME", "MIMOFLOW_HOME")
-_OPEN_DATA = ("worktrees", "skills")
+_OPEN_DATA = ("worktrees", "skills", "attachments")
 
 
 def is_within(path: Path, folders: Iterable[Path]) -> bool:

@@ -13,5 +13,5 @@ class WorkDir(Struct, frozen=True):
     root: Path  # what it may change: the workspace, a narrowed one, or a worktree
     read_only: bool = False
     in_worktree: bool = False  # `root` is one of the run's worktrees, where edits need no approval
-    readable: tuple[Path, ...] = ()  # more folders it may read unasked: the run's worktrees
+    readable: tuple[Path, ...] = ()  # more folders it may read unasked: the run's worktrees and attachments
     worktree: Worktree | None = None  # the one that it is in, whose commands get the user's environment

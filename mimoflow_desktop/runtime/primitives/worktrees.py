@@ -18,6 +18,7 @@ from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resolved
 from mimoflow_desktop.core.values import Json, as_text, clip
+from mimoflow_desktop.runtime.attachments import attachments_folder
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.options import AgentOptions, CommandOptions
@@ -54,7 +55,8 @@ class RunWorktrees:
         self._run = run
         self._worktrees: dict[str, RunWorktree] = {}
         self._ready: list[RunWorktree] = []  # the one that was used last comes last
-        self.folders: tuple[Path, ...] = ()
+        # What calls may read besides the workspace: the attachments, and then each worktree.
+        self.folders: tuple[Path, ...] = (attachments_folder(run.options.parent or run.id),)
 
     async def load(self) -> None:
         """Learns the worktrees of earlier passes."""

@@ -30,6 +30,7 @@ from mimoflow_desktop.core.events import (
 )
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line, well_formed
+from mimoflow_desktop.runtime.attachments import delete_attachments
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, fold, midnight
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_run
@@ -133,6 +134,7 @@ class History:
             raise Refused(tr("This run is still running. Cancel it before deleting it."))
         try:
             await asyncio.to_thread(self._store.delete, run_id)
+            await asyncio.to_thread(delete_attachments, run_id)
             self.views.pop(run_id, None)
         finally:
             lock.release()

@@ -1,13 +1,12 @@
-"""The gallery: the workflows that can run here, the field that has one written, and the launcher."""
+"""The gallery: the workflows that can run here, the box for a task, and the launcher."""
 
 import asyncio
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
@@ -18,6 +17,7 @@ from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
 from mimoflow_desktop.ui.gallery.cards import SCROLL_BAR, WorkflowCards, summary
 from mimoflow_desktop.ui.gallery.launch_form import lacks_project
 from mimoflow_desktop.ui.gallery.launcher import Launcher
+from mimoflow_desktop.ui.gallery.task_box import TaskBox
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery
 from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, PANEL_WIDTH
@@ -46,47 +46,20 @@ class Welcome(QFrame):
             )
 
 
-class JobField(QWidget):
-    def __init__(self, app: AppContext, set_up_model: Callable[[], None]) -> None:
-        super().__init__()
-        self._app, self._set_up_model = app, set_up_model
-        example = tr("Describe a job, such as “check every route for missing auth”")
-        self._line, self._note = QLineEdit(placeholderText=example), Note()
-        self._line.setAccessibleName(tr("Describe a job"))
-        self._line.returnPressed.connect(self._send)
-        self.setLayout(column(self._line, self._note, gap=4))
-        app.settings_changed.connect(self.refresh)
-        self.refresh()
-
-    def refresh(self) -> None:
-        if model := self._app.default_model:
-            self._note.say(tr("Press Enter, and {model} writes a script for it.", model=model))
-        else:
-            self._note.say(tr("Press Enter to set up a model that can write the script."))
-        self._line.setAccessibleDescription(self._note.text())
-
-    def _send(self) -> None:
-        if not self._app.default_model:
-            self._set_up_model()
-        elif job := self._line.text().strip():
-            self._line.clear()  # or Enter would pay for it again
-            self._app.go(ToEditor(job=job))
-
-
 class GalleryScreen(QWidget):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self.app = app
         self._chosen: Path | None = None
         self._given: ToGallery | None = None  # a script from elsewhere, which stays until a card is chosen
-        header = Header(tr("Workflows"), tr("Pick one, or describe a job and have a script written for it"))
+        header = Header(tr("Workflows"), tr("Describe a task, or pick a workflow"))
         header.buttons.addWidget(button(tr("New script"), lambda: app.go(ToEditor())))
         self.welcome, self.mistake = Welcome(app), Note(tone="bad", kind="body")
         self.cards, self.launcher = WorkflowCards(), Launcher(app)
-        self.job = JobField(app, self.launcher.set_up_model)
+        self.task_box = TaskBox(app, self.launcher.set_up_model)
         self.states = StateStack(self.cards)
         self.states.loading()
-        top = column(self.mistake, self.welcome, self.job, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))
+        top = column(self.mistake, self.welcome, self.task_box, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))
         left = column(top, self.states, gap=GAP, margins=(MARGIN, 12, 0, 0), grow=self.states)
         self.setLayout(column(header, rule(), row(left, rule(upright=True), self.launcher, gap=0), gap=0))
         self.cards.picked.connect(self._pick)
@@ -128,7 +101,7 @@ class GalleryScreen(QWidget):
 
     def _rescan(self) -> None:
         self.welcome.refresh()
-        self.job.refresh()
+        self.task_box.refresh()
         self.app.start(self._scan(), replacing=self)
 
     async def _scan(self) -> None:

@@ -1,0 +1,217 @@
+"""The box at the top of the start screen, which runs the built-in `task` or has a workflow written."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.paths import resource
+from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.core.values import Json, one_line
+from mimoflow_desktop.runtime.setup import command_rules, project_files, project_state
+from mimoflow_desktop.runtime.workflows import LaunchInfo, launch_info, load_script
+from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.forms.inputs import ComboBox
+from mimoflow_desktop.ui.forms.message_edit import send_keys
+from mimoflow_desktop.ui.forms.model_menu import ModelMenu
+from mimoflow_desktop.ui.gallery.attached_files import AttachedFiles
+from mimoflow_desktop.ui.gallery.saved_values import SavedValues
+from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
+from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
+from mimoflow_desktop.ui.widgets.dialogs import pick_file
+
+MOST_ATTEMPTS = 4  # the workflow's own form allows more
+NARROW = 640  # below this width, the buttons go under the choices
+
+
+class TaskBox(QWidget):
+    def __init__(self, app: AppContext, set_up_model: Callable[[], None]) -> None:
+        super().__init__()
+        self._app, self._set_up_model = app, set_up_model
+        self._task: LaunchInfo | None = None  # the workflow, once it is known that it can run here
+        self._default_model = ""
+        self._starting = False
+        self.title, self.edit, self.files = Label("", "heading"), TaskEdit(), AttachedFiles()
+        self.edit.setPlaceholderText(tr("Describe a change. Type @ for a file, or paste an image."))
+        self.attempts = ComboBox(
+            (plural(n, tr("1 attempt"), tr("{n} attempts")), n) for n in range(1, MOST_ATTEMPTS + 1)
+        )
+        self.attempts.setAccessibleName(tr("Number of attempts"))
+        self.attempts.setFixedWidth(112)
+        self.models = [ModelMenu(app, tr("None is set up yet"))]
+        self.models += [ModelMenu(app, tr("Same model")) for _ in range(1, MOST_ATTEMPTS)]
+        for number, menu in enumerate(self.models, 1):
+            menu.setAccessibleName(tr("Model of attempt {n}", n=number))
+        self.uncommitted = QCheckBox(tr("Start from my uncommitted changes"))
+        self.uncommitted.hide()
+        self.terms, self.refusal = Note(), Note(tone="bad", kind="body")
+        self._options = button(tr("Options…"), self._open_form, "link")
+        self._write = button(tr("Write a workflow for it"), self._write_workflow)
+        self._run = button(tr("Run task"), self._start, "primary")
+        self._run.setToolTip(send_keys())
+        self._lay_out()
+        self.edit.submitted.connect(self._start)
+        self.edit.textChanged.connect(self._show)
+        self.edit.files_given.connect(lambda paths: self._attempt(self.files.add(paths)))
+        self.edit.image_given.connect(lambda image: self._attempt(self.files.add_image(image)))
+        self.edit.mention_begun.connect(app.coalesced(self._offer_files))
+        self.attempts.currentIndexChanged.connect(self._show)
+        app.settings_changed.connect(self._follow_default_model)
+        self._follow_default_model()
+        self._show()
+
+    def _lay_out(self) -> None:
+        attach = button(tr("Attach"), lambda: self._attempt(self._pick_file()))
+        choices = row(attach, self.models[0], self.attempts, grow=self.models[0])
+        self._controls = row(choices, row(STRETCH, self._write, self._run), grow=choices)
+        terms = row(self.terms, self._options, grow=self.terms)
+        parts = self.edit, self.files, self._controls, row(*self.models[1:]), self.uncommitted, terms
+        self.setLayout(column(self.title, *parts, self.refusal))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._controls.setDirection(ways.TopToBottom if self.width() < NARROW else ways.LeftToRight)
+
+    def refresh(self) -> None:
+        """Takes up the open project, its check command and the state of its files."""
+        project = self._app.project
+        asked = tr("What should be done in {project}?", project=project.name) if project else ""
+        self.title.setText(asked or tr("What should be done?"))
+        self._app.start(self._read_project(project), replacing=self)
+
+    async def _read_project(self, project: Path | None) -> None:
+        task, dirty = None, False
+        terms = tr("A task needs a project that is a git repository with a commit.")
+        try:
+            state = await cancellable(project_state, project) if project else None
+            if state and state.head:
+                task, dirty = await asyncio.to_thread(self._read_workflow, project), state.dirty
+        except Refused as error:
+            terms = str(error)
+        self._task = task
+        self.terms.say(self._terms(task) if task else terms)
+        self.uncommitted.setVisible(dirty)
+        self._show()
+
+    def _read_workflow(self, project: Path | None) -> LaunchInfo:
+        """Always the built-in, since no form shows what a project's script of that name would be allowed."""
+        script = load_script(resource("workflows", "task.js"), self._app.service.settings.limits)
+        return launch_info(script, "built-in", script.meta, project)
+
+    def _saved(self, form: str = "") -> dict[str, Json]:
+        return SavedValues(self._app.memory, self._app.workspace, form).values
+
+    def _check(self, task: LaunchInfo) -> str:
+        return str(self._saved(":check").get("check", task.check))
+
+    def _rules(self, task: LaunchInfo) -> list[str]:
+        """The permissions that the workflow's own form has ticked."""
+        ticks = self._saved(task.script.path).get("ticks", {})
+        return [rule for grant in task.grants if ticks.get(grant.key, grant.ticked) for rule in grant.rules]
+
+    def _terms(self, task: LaunchInfo) -> str:
+        check, setup = one_line(self._check(task), 80), one_line(self._saved().get("setup", ""), 80)
+        free = tr("Commands run in the sandbox.") if task.confined else tr("Commands run unasked.")
+        terms = [
+            tr("Checked with “{command}”.", command=check) if check else tr("Nothing will be tested."),
+            tr("Set up with “{command}”.", command=setup) if setup else "",
+            free if "bash" in self._rules(task) else tr("It asks before other commands."),
+        ]
+        return " ".join(filter(None, terms))
+
+    def _follow_default_model(self) -> None:
+        """Unless the user has picked another."""
+        if self.models[0].name in ("", self._default_model):
+            self.models[0].set_name(self._app.default_model)
+        self._default_model = self._app.default_model
+
+    def _show(self) -> None:
+        ready = bool(self.edit.text()) and not self._starting
+        self._write.setEnabled(ready)
+        self._run.setEnabled(ready and bool(self._task))
+        self._options.setVisible(bool(self._task))
+        for at, menu in enumerate(self.models[1:], 1):
+            menu.setVisible(at < self.attempts.currentData())
+
+    def _attempt(self, work: Awaitable[None]) -> None:
+        """Starts an action, whose refusal is shown in the box."""
+
+        async def run() -> None:
+            self.refusal.say("")
+            try:
+                await work
+            except Refused as error:
+                self.refusal.say(one_line(str(error), 600))
+
+        self._app.start(run())
+
+    async def _offer_files(self) -> None:
+        paths: list[str] = []
+        with suppress(Refused):  # outside a repository, a mention is typed in full
+            paths = await cancellable(project_files, self._app.project) if self._app.project else []
+        self.edit.offer(paths)
+
+    async def _pick_file(self) -> None:
+        if path := await pick_file(self, tr("Attach a file"), self._app.project or Path.home(), ""):
+            await self.files.add([path])
+
+    def _chosen_models(self) -> list[str]:
+        """One for each attempt."""
+        menus = self.models[: self.attempts.currentData()]
+        for menu in menus:
+            menu.settle()
+        return [menu.name or menus[0].name for menu in menus]
+
+    def _args(self) -> dict[str, Json]:
+        models = self._chosen_models()
+        args: dict[str, Json] = {"task": self.edit.text(), "attempts": len(models)}
+        if len(set(models)) > 1:
+            args["models"] = models
+        if self.files.paths:
+            args["files"] = [str(path) for path in self.files.paths]
+        return args
+
+    def _open_form(self) -> None:
+        if self._task:
+            self._app.go(ToGallery(self._task.script, self._args()))
+
+    def _write_workflow(self) -> None:
+        if not self._app.default_model:
+            self._set_up_model()
+        elif job := self.edit.text():
+            self.edit.clear()  # or a second click would pay for it again
+            self._app.go(ToEditor(job=job))
+
+    def _start(self) -> None:
+        if not self._chosen_models()[0]:
+            self._set_up_model()
+        elif self._task and self._run.isEnabled():
+            self._starting = True
+            self._show()
+            self._attempt(self._launch(self._task))
+
+    async def _launch(self, task: LaunchInfo) -> None:
+        app, args, check, models = self._app, self._args(), self._check(task), self._chosen_models()
+        workspace, allow, setup = app.workspace, self._rules(task), self._saved().get("setup", "")
+        from_uncommitted = self.uncommitted.isChecked() and not self.uncommitted.isHidden()
+        try:
+            for name in dict.fromkeys(models):  # a run would put another in place of a mistyped one
+                await app.service.models.open(name)
+            if check:
+                args["verify"] = check
+                allow += await asyncio.to_thread(command_rules, [check])
+            options = RunOptions(models[0], allow=allow, from_uncommitted=from_uncommitted, setup=setup)
+            view = await app.service.start(task.script, workspace, args, options)
+        finally:
+            self._starting = False
+            self._show()
+        self.edit.clear()
+        self.files.clear()
+        app.go(ToRun(view.id))

@@ -1,0 +1,97 @@
+"""The start screen's box, which runs the built-in `task`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QApplication
+
+from mimoflow_desktop.core.settings import save_setting
+from support.forms import click_run, control, enter, rows
+from support.scripts import MODEL
+
+BOX = "What should be done?"
+STEPS = [{"tool": "write", "input": {"path": "x.txt", "content": "x"}}, {}]
+TASK = f"Add x. @@{json.dumps({'id': 'coder', 'steps': STEPS})}@@"
+
+
+@pytest.fixture
+def user(launch, project, model):
+    save_setting(("models", "default"), MODEL)
+    (project.path / "Makefile").write_text("test:\n\ttest -e a.txt\n")
+    (project.path / "退款 notes.md").write_text("Refunds")
+    project.git("add", ".")
+    project.git("commit", "-m", "Add a check")
+    started = launch(project.path)
+    started.sees("Checked with “make test”")
+    return started
+
+
+def test_ctrl_enter_runs_one_checked_agent_and_not_the_form_beside_it(user, model):
+    enter(user, BOX, TASK)
+    control(user, BOX).setFocus()
+    user.press("Ctrl+Return", "Ctrl+Return")
+    run_id = user.until(lambda: getattr(user.app.route, "run_id", None))
+    user.wait(user.app.service.wait(run_id))
+    (run,) = user.wait(user.app.service.history.runs())
+    (entry,) = user.wait(user.app.service.worktrees_of(run_id))
+    assert (run.name, entry.check.command, entry.check.passed) == ("task", "make test", True)
+    assert len(model.log) == 2
+
+
+def test_attempts_take_their_own_models_and_a_mistyped_one_costs_nothing(user, model):
+    enter(user, BOX, TASK)
+    control(user, "Number of attempts").setCurrentIndex(1)
+    enter(user, "Model of attempt 2", "nonsense")
+    user.click("Run task")
+    user.sees("nonsense")
+    assert not model.log
+    enter(user, "Model of attempt 2", "openai-compatible/other")
+    view = click_run(user, "Run task")
+    assert [agent.model for agent in view.agents.values()] == [MODEL, "openai-compatible/other"]
+
+
+def test_a_mention_is_completed_from_the_project(user):
+    edit = control(user, BOX)
+    user.window.activateWindow()
+    edit.setFocus()
+    user.until(edit.hasFocus)
+    edit.insertPlainText("😀 me@note, 见")
+    user.qtbot.keyClicks(edit, "@NOTE")
+    user.until(lambda: edit.popup.isVisible() and rows(edit.popup) == ["退款 notes.md"])
+    user.press("Return")
+    assert edit.toPlainText() == '😀 me@note, 见@"退款 notes.md" '
+
+
+def test_pasted_and_dropped_files_are_kept_with_the_run(user, tmp_path, model):
+    edit, log = control(user, BOX), tmp_path / "crash.log"
+    log.write_text("Traceback")
+    picture = QImage(4000, 100, QImage.Format.Format_RGB32)
+    picture.fill(0)
+    QApplication.clipboard().setImage(picture)
+    edit.paste()
+    QApplication.clipboard().clear()
+    user.until(lambda: user.button("Remove image-1.png"))
+    for path, outcome in ((tmp_path, "is not a file"), (log, "")):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        edit.dropEvent(QDropEvent(QPointF(5, 5), Qt.DropAction.CopyAction, data, *keys))
+        user.sees(outcome)
+    user.until(lambda: user.button("Remove crash.log"))
+    enter(user, BOX, TASK)
+    image, text = click_run(user, "Run task").started.args["files"]
+    log.unlink()
+    assert (QImage(image).width(), Path(text).read_text()) == (2000, "Traceback")
+    assert image in model.log[0]["last"]
+
+
+def test_outside_a_repository_only_a_workflow_can_be_written(launch, tmp_path, model):
+    save_setting(("models", "default"), MODEL)
+    (tmp_path / "plain").mkdir()
+    user = launch(tmp_path / "plain")
+    enter(user, BOX, "Sort my notes")
+    user.sees("A task needs a project that is a git repository")
+    assert user.button("Write a workflow for it") and not user.button("Run task")
