@@ -37,7 +37,7 @@ def save(user, kind, path):
 
 def test_a_table_has_the_page_and_sorts_filters_copies_and_saves(user, tmp_path):
     run, table = shown_table(user, f"return {ROWS}")
-    assert table.height() > run.page.tab.height() * 0.8 and table.width() > run.page.tab.width() * 0.9
+    assert table.height() > run.page.tab.feed.height() * 0.8 and table.width() > run.page.tab.width() * 0.9
     run.press(Key.Key_S, table)
     assert first_column(table) == ["007", "9", "10", "null"]
     run.press(Key.Key_S, table)

@@ -16,6 +16,7 @@ from mimoflow_desktop.runtime.results.text import (
     file_preview,
     for_clipboard,
 )
+from mimoflow_desktop.runtime.run_questions import ask_about_run
 
 __all__ = [
     "Dismissals",
@@ -26,6 +27,7 @@ __all__ = [
     "Result",
     "Table",
     "agent_of_row",
+    "ask_about_run",
     "cell_text",
     "cells_as_text",
     "columns_of",

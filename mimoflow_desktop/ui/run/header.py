@@ -81,7 +81,7 @@ class RunHeader(Header):
     def _offer_repeats(self) -> None:
         """Where the title would be squeezed, editing is left to the Script tab."""
         view = self._control.view
-        repeatable = bool(view.ended) and not view.options.follows
+        repeatable = bool(view.ended) and not (view.options.follows or view.options.parent)
         has_answers = view.status == "completed" and view.root.counts["completed"] > 0
         reusable = repeatable and has_answers and not view.started.dry
         crowded = reusable and not self._result.isHidden() and self.width() < ROOM_FOR_FOUR_BUTTONS

@@ -34,7 +34,7 @@ def false_start(view: RunView) -> str:
     """Why the run ended before any agent could begin, or "" if it did not."""
     if not view.ended or view.status not in ("failed", "completed"):
         return ""
-    if view.usage.tokens or view.started.dry or view.options.follows:
+    if view.usage.tokens or view.started.dry or view.options.follows or view.options.parent:
         return ""
     failures = [agent.failure for agent in view.agents.values()]
     if not failures:

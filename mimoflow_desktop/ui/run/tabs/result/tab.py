@@ -15,6 +15,7 @@ from mimoflow_desktop.runtime.results import FollowUp, Result, read_result, read
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, spending
 from mimoflow_desktop.ui.routes import ToReview, ToRun
+from mimoflow_desktop.ui.run.tabs.result.message_box import MessageBox, takes_messages
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
 from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
@@ -61,7 +62,8 @@ class FollowUpPart:
         spent = Label(spending(run.usage), "small", "muted")
         conversation = button(tr("Conversation"), lambda: go(ToRun(run.id, call=1)), "link")
         review = button(tr("Review"), lambda: go(ToReview(self.follow_up.worktree)), "link")
-        return frame(row(*status, spent, conversation, review, STRETCH))
+        links = [conversation, review] if self.follow_up.worktree else [conversation]
+        return frame(row(*status, spent, *links, STRETCH))
 
 
 class _Files(RowList[str]):
@@ -76,8 +78,11 @@ class _Files(RowList[str]):
 class ResultTab(StateStack):
     def __init__(self, app: AppContext, view: RunView) -> None:
         feed, actions = PageFeed(tr("Result")), QWidget()
-        layout = column(actions, feed, gap=0, grow=feed)
+        box = MessageBox(app, view)
+        layout = column(actions, feed, box, gap=0, grow=feed)
         super().__init__(frame(layout))
+        self.message_box = box
+        box.sent.connect(self.show_thread)
         self._column, self._actions, self.views = layout, actions, ResultViews(app, view, feed)
         self._app, self._view, self.feed = app, view, feed
         self._drawn: object = None
@@ -93,6 +98,7 @@ class ResultTab(StateStack):
         if not self.isVisible():
             return
         self._reread()
+        self.message_box.setVisible(takes_messages(view))
         if self._drawn != (now := (view.passes, view.status, len(view.files))):
             self._drawn, self._result_parts = now, self._all_parts()
             self._show()
@@ -111,6 +117,7 @@ class ResultTab(StateStack):
             self.feed.following |= self._wants_thread
             self._thread, self._wants_thread = thread, False
             self._show()
+        await self.message_box.refresh()
 
     def _show(self) -> None:
         parts = self._result_parts
@@ -143,7 +150,7 @@ class ResultTab(StateStack):
         self.feed.widest = sys.maxsize if result.kind == "table" else WIDEST
         self._offer_actions(result)
         parts = self.views.parts(result, is_last=lambda: not (view.files or self._thread))
-        if view.files and not parts:
+        if not parts and (view.files or takes_messages(view)):
             parts.append(lambda: titled(title, Label(detail, "body", "muted")))
         return [*parts, self._files] if view.files else parts
 
