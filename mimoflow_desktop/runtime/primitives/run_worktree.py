@@ -1,6 +1,8 @@
 """One worktree while a pass has it: opened and set up for calls, and committed after the last of them."""
 
 import asyncio
+import hashlib
+import json
 import secrets
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -69,7 +71,11 @@ class RunWorktree:
             made = [source.entry.worktree for source in sources if source.entry.state != "empty"]
             worktree = lifecycle.plan(project, secrets.token_hex(4), start, made)
             by_script = not call.record.is_agent
-            return WorktreeEntry(worktree, run.id, call.id, call.label, time.time(), "empty", by_script)
+            entry = WorktreeEntry(worktree, run.id, call.id, call.label, time.time(), "empty", by_script)
+            if prompt := call.args.get("prompt"):
+                given = json.dumps([prompt, str(within), [each.id for each in made]])
+                entry.task = hashlib.blake2b(given.encode(), digest_size=8).hexdigest()
+            return entry
 
         entry = await cancellable(plan)
         run.recorder.add(WorktreeAssigned(call.id, entry.worktree.id))

@@ -54,6 +54,7 @@ class WorktreeEntry(Struct, omit_defaults=True):
     author: tuple[str, int] | None = None  # the run and call of the last agent in it that could edit
     check: CheckOutcome | None = None
     request: str = ""  # what its run was asked to do
+    task: str = ""  # a digest of its agent's prompt and starting point, which attempts at one task share
     message: str = ""  # a commit message for all of its work, if an agent that read it gave one
     asked_tip: str = ""  # its last commit when its agent last took up a reviewer's message
     conflicted: bool = False  # an update has left conflict markers in it, which may be resolved by now

@@ -4,7 +4,7 @@ from mimoflow_desktop.runtime.record.ledger import CheckOutcome
 from mimoflow_desktop.runtime.review.checks import CheckFailed
 from mimoflow_desktop.runtime.review.decisions import Review
 from mimoflow_desktop.runtime.review.merges import MergeRequest, MergeResult, last_merged, own_checks
-from mimoflow_desktop.runtime.review.queue import Queue, QueueItem, arrange
+from mimoflow_desktop.runtime.review.queue import Queue, QueueItem, arrange, attempts_like
 from mimoflow_desktop.runtime.review.reader import (
     WorktreeReader,
     disk_used,
@@ -38,6 +38,7 @@ __all__ = [
     "Review",
     "WorktreeReader",
     "arrange",
+    "attempts_like",
     "disk_used",
     "files_to_choose",
     "last_merged",

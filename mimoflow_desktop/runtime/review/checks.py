@@ -1,12 +1,13 @@
 """Runs a check on a worktree or on a combined result, confined as the agent's own check was."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.agents.tools.shell.commands import CommandResult, run_command
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
@@ -24,6 +25,7 @@ from mimoflow_desktop.worktrees.lifecycle import create_trial
 from mimoflow_desktop.worktrees.records import Worktree
 
 Progress = Callable[[str], object]  # is told each command as it starts
+Output = Callable[[str], object]  # is given each piece of a command's output
 
 
 class CheckFailed(Refused):
@@ -40,35 +42,52 @@ class Checker:
         self._resources, self._options, self._progress = resources, options, progress
 
     async def run(self, worktree: Worktree, command: str, *, network: bool = False) -> CheckOutcome:
+        seconds = self._resources.settings.limits.but(self._options.limits).command_seconds
+        async with self._resources.check_slots:
+            self._progress(command)
+            done = await self._execute(worktree, command, seconds, network=network)
+        return check_outcome(command, done, seconds)
+
+    async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
+        """Runs a check in the worktree's own folder, and keeps the files that it leaves out of the work."""
+        remarks: list[str] = []
+        async with self.in_place(worktree, remarks.append):
+            outcome = await self.run(worktree, command)
+        outcome.output += "".join(remarks)
+        return outcome
+
+    async def try_out(self, worktree: Worktree, command: str, show: Output) -> int:
+        """Runs a command such as a server, with the network and no time limit. Gives its exit code."""
+        unbuffered = f"export PYTHONUNBUFFERED=1; {command}"  # or Python would hold its output back
+        return (await self._execute(worktree, unbuffered, math.inf, network=True, show=show)).code
+
+    @asynccontextmanager
+    async def in_place(self, worktree: Worktree, remark: Output) -> AsyncIterator[Worktree]:
+        """The worktree itself. Files that appear meanwhile are left out of its work, as `remark` is told."""
+        before = await cancellable(byproducts.before_check, worktree)
+        had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
+        try:
+            yield worktree
+        finally:
+            await to_the_end(lambda: reset_settings(worktree))
+            await to_the_end(lambda: (copies.unlink_data if had_packages else copies.release)(worktree))
+            remark(await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True)))
+
+    async def _execute(
+        self, worktree: Worktree, command: str, seconds: float, *, network: bool, show: Output = str
+    ) -> CommandResult:
         settings, top = self._resources.settings, Path(worktree.directory)
         project = Path(worktree.repository, worktree.subfolder)
         folder = top / worktree.subfolder
         workdir = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
         rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
-        context = _CheckContext(lambda request: request.kind in granted or rules.allows(request))
-        seconds = settings.limits.but(self._options.limits).command_seconds
-        async with self._resources.check_slots:
-            self._progress(command)
-            try:
-                done = await run_command(
-                    command, workdir, context, settings, seconds, one_stream=True, is_check=True
-                )
-            except Denied as denied:
-                raise Refused(str(denied)) from None
-        return check_outcome(command, done, seconds)
-
-    async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
-        """Runs a check in the worktree's own folder, and keeps the files that it leaves out of the work."""
-        before = await cancellable(byproducts.before_check, worktree)
-        had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
+        context = _CheckContext(lambda request: request.kind in granted or rules.allows(request), show)
         try:
-            outcome = await self.run(worktree, command)
-        finally:
-            await to_the_end(lambda: reset_settings(worktree))
-            await to_the_end(lambda: (copies.unlink_data if had_packages else copies.release)(worktree))
-            remark = await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True))
-        outcome.output += remark
-        return outcome
+            return await run_command(
+                command, workdir, context, settings, seconds, one_stream=True, is_check=True
+            )
+        except Denied as denied:
+            raise Refused(str(denied)) from None
 
     @asynccontextmanager
     async def scratch(self, like: Worktree, commit: str) -> AsyncIterator[Worktree]:
@@ -90,8 +109,8 @@ class Checker:
 class _CheckContext:
     """The tool context of a check that the user asked for: it enforces permissions, and records nothing."""
 
-    def __init__(self, allows: Callable[[PermissionRequest], bool]) -> None:
-        self._allows = allows
+    def __init__(self, allows: Callable[[PermissionRequest], bool], show: Output) -> None:
+        self._allows, self._show = allows, show
 
     def allows(self, request: PermissionRequest) -> bool:
         return self._allows(request)
@@ -108,7 +127,7 @@ class _CheckContext:
         return nullcontext()
 
     def output(self, piece: str) -> None:
-        pass
+        self._show(piece)
 
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
         return nullcontext()

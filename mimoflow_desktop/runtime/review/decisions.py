@@ -20,7 +20,7 @@ from mimoflow_desktop.runtime.intents import Discarding, Handling, Restoring, Un
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, State, WorktreeEntry, amend, entries, must_be
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import merges, queue
-from mimoflow_desktop.runtime.review.checks import Checker, Progress
+from mimoflow_desktop.runtime.review.checks import Checker, Output, Progress
 from mimoflow_desktop.runtime.review.merges import (
     KEPT,
     MergeRequest,
@@ -62,6 +62,7 @@ Resolve each conflict so that both your change and the other one keep their purp
 class Review:
     def __init__(self, service: Service) -> None:
         self.service, self._resources, self._store = service, service.resources, service.store.worktrees
+        self._trying: dict[str, asyncio.Task[int]] = {}  # the commands of `try_out`, by worktree
 
     async def entry(self, id: str) -> WorktreeEntry:
         return await asyncio.to_thread(self._entry, id)
@@ -161,7 +162,7 @@ class Review:
             worktree, options = entry.worktree, await self._options(entry)
             checker = Checker(self._resources, options, progress)
             tip = (await to_the_end(lambda: lifecycle.committed_change(worktree))).tip
-            if folder.exists(worktree) and (entry.set_up or not options.setup):
+            if _is_ready(entry, options):
                 outcome = await checker.run_in_place(worktree, command)
             else:
                 async with checker.scratch(worktree, tip) as scratch:
@@ -169,6 +170,38 @@ class Review:
             outcome.commit = tip
             await asyncio.to_thread(amend, self._store, id, KEPT, check=outcome)
             return outcome
+
+    async def try_out(self, id: str, command: str, show: Output) -> int | None:
+        """Runs a command in a worktree until it ends, and gives its exit code, or None if it was stopped.
+
+        `stop_trying` stops it, and so does any decision on that worktree.
+        """
+
+        async def run(entry: WorktreeEntry) -> int:
+            worktree, options = entry.worktree, await self._options(entry)
+            checker = Checker(self._resources, options, lambda setup: show(f"$ {setup}\n"))
+            tip = (await to_the_end(lambda: lifecycle.committed_change(worktree))).tip
+            ready = _is_ready(entry, options)
+            async with checker.in_place(worktree, show) if ready else checker.scratch(worktree, tip) as place:
+                show(f"$ {command}\n")
+                return await checker.try_out(place, command, show)
+
+        async def holding() -> int:
+            async with self._deciding([id], KEPT) as (entry,):
+                return await run(entry)
+
+        await self.stop_trying([id])
+        running = self._trying[id] = asyncio.create_task(holding())
+        try:
+            await asyncio.wait([running])
+        finally:
+            await _stop([running])
+        return None if running.cancelled() else running.result()
+
+    async def stop_trying(self, ids: Collection[str] | None = None) -> None:
+        """Ends the commands of `try_out` in these worktrees, or in all, and waits until they have gone."""
+        wanted = (task for id, task in self._trying.items() if ids is None or id in ids)
+        await _stop([task for task in wanted if task is not asyncio.current_task()])
 
     async def update(self, id: str, progress: Progress = str) -> CheckOutcome | None:
         """Brings in the user's branch, and checks it again. Raises ConflictError."""
@@ -272,6 +305,7 @@ class Review:
         self, ids: Sequence[str], states: Collection[State]
     ) -> AsyncIterator[list[WorktreeEntry]]:
         """Locks the worktrees for one decision, across all processes, and gives their entries."""
+        await self.stop_trying(ids)
         await self.service.recover()
         followed = {view.options.follows for view in self.service.live}
 
@@ -281,7 +315,7 @@ class Review:
                 self._entry(id)  # before it names a lock
                 if id in followed or not (lock := own_worktree(id)):
                     text = tr(
-                        "Worktree {id} is busy with a check, a merge or its agent. Try again after that."
+                        "Worktree {id} is busy with a command, a merge or its agent. Try again after that."
                     )
                     raise Refused(text.format(id=id))
                 held.callback(lock.release)
@@ -313,6 +347,20 @@ class Review:
         _, conflicts = await cancellable(updating.update, entry.worktree, keep_markers, record)
         await self._finish([entry])
         return conflicts
+
+
+def _is_ready(entry: WorktreeEntry, options: RunOptions) -> bool:
+    """Whether commands can run in the worktree's own folder, or else need a scratch one."""
+    return folder.exists(entry.worktree) and (entry.set_up or not options.setup)
+
+
+async def _stop(tasks: list[asyncio.Task[int]]) -> None:
+    """Cancels each only once, since a second time would cut its tidying short."""
+    for task in tasks:
+        if not task.cancelling():
+            task.cancel()
+    if tasks:
+        await asyncio.wait(tasks)
 
 
 def _refuse(troubles: Sequence[str], *heading: str) -> None:

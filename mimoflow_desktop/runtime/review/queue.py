@@ -4,7 +4,7 @@ import functools
 import itertools
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -168,9 +168,20 @@ def since(entry: WorktreeEntry, earlier: Change, now: Change) -> Change:
     return Change(apply_change(entry.worktree.git, now.base, earlier)[0], now.tip)
 
 
+def attempts_like(item: QueueItem, items: Iterable[QueueItem]) -> list[QueueItem]:
+    """The worktrees whose agents one run gave the same task as this one's. Empty if it is the only one."""
+    if not item.entry.task or item.retried:
+        return []
+    task = (item.entry.run_id, item.entry.task)
+    found = [each for each in items if (each.entry.run_id, each.entry.task) == task and not each.retried]
+    return found if len(found) > 1 else []
+
+
 def arrange(items: Sequence[QueueItem], conflicted: Collection[str]) -> list[list[QueueItem]]:
     """One run's worktrees: the odd ones first, each alone, then each set that made the same change."""
     plain = [item for item in items if item.sound and item.fingerprint and item.id not in conflicted]
+    tasks = Counter(item.entry.task for item in items if item.entry.task and not item.retried)
+    plain = [item for item in plain if tasks[item.entry.task] < 2]  # of several attempts, one is to be merged
     counts = Counter(item.fingerprint for item in plain)
     sets = [[item for item in plain if item.fingerprint == key] for key, n in counts.items() if n >= ALIKE]
     grouped = set(itertools.chain(*sets))

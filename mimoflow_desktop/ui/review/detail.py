@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
@@ -13,6 +14,7 @@ from mimoflow_desktop.ui.disk import size
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import more_menu
 from mimoflow_desktop.ui.review.actions import ReviewActions
+from mimoflow_desktop.ui.review.attempts import AttemptCards
 from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.remarks import StatusLines
 from mimoflow_desktop.ui.routes import ToRun
@@ -25,6 +27,9 @@ NARROW = 1100  # below this width, the buttons go under the title
 
 
 class WorktreeDetail(QWidget):
+    attempt_chosen = Signal(str)  # a worktree's id
+    try_wanted = Signal(object)  # a QueueItem
+
     def __init__(self, actions: ReviewActions, changes: ChangesView) -> None:
         super().__init__()
         self._do, self._board, self._app, self.changes = actions, actions.board, actions.app, changes
@@ -38,14 +43,17 @@ class WorktreeDetail(QWidget):
         )
         self.ask = button(tr("Ask for changes…"), self._ask)
         self.check = button(tr("Run check"), lambda: actions.check(self._items))
+        self.try_it = button(tr("Try it"), lambda: self.try_wanted.emit(self._items[0]))
+        self.attempts = AttemptCards(self._board, self.attempt_chosen.emit)
         self.view = self._menu_button(tr("View"), self._fill_view_menu)
         self.more = self._menu_button("", lambda menu: more_menu.fill_menu(menu, actions, self._items[0]))
         self.more.setIcon(icon("more"))
         self.more.setAccessibleName(tr("More actions"))
         self.remarks = StatusLines(actions, changes)
         about = row(self.title, self.counts, self.conversation, self.folder, STRETCH)
-        self._top = column(about, row(self.view, self.check, self.ask, self.more, STRETCH), grow=about)
-        head = frame(column(self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP)))
+        buttons = row(self.view, self.check, self.try_it, self.ask, self.more, STRETCH)
+        self._top = column(about, buttons, grow=about)
+        head = frame(column(self.attempts, self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP)))
         self.setLayout(column(head, changes, gap=0, grow=changes))
         changes.changed.connect(self._say)
         changes.viewer.comments_sent.connect(lambda: actions.send_comments(self._items[0]))
@@ -88,7 +96,8 @@ class WorktreeDetail(QWidget):
             if written
             else tr("Ask for changes…")
         )
-        for each in (self.ask, self.check):
+        self.attempts.show_beside(item)
+        for each in (self.ask, self.check, self.try_it):
             each.setEnabled(free)
         self.check.setToolTip(tip(entry.check.command if entry.check else ""))
         self.remarks.say(self._items, free)

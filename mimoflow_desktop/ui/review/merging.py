@@ -16,6 +16,7 @@ from mimoflow_desktop.runtime.review import (
 )
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
+from mimoflow_desktop.ui.review.attempts import offer_to_discard_others
 from mimoflow_desktop.ui.review.dialogs import few, show_output
 from mimoflow_desktop.ui.review.merge_dialog import ask_merge
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
@@ -43,6 +44,8 @@ async def merge(do: ReviewActions, items: list[QueueItem]) -> None:
         await _failed(do, items, failed)
     else:
         _merged(do, items, wanted, merged)
+        if not wanted.files:
+            await offer_to_discard_others(do, items)
 
 
 @flow

@@ -17,6 +17,7 @@ from mimoflow_desktop.ui.review.files import FileList
 from mimoflow_desktop.ui.review.notes import Notebook
 from mimoflow_desktop.ui.review.queue_list import QueueList
 from mimoflow_desktop.ui.review.state import ReviewState
+from mimoflow_desktop.ui.review.try_panel import TryPanel
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
@@ -40,6 +41,9 @@ class ReviewScreen(QWidget):
         self.viewer, self.files = self.changes.viewer, FileList(self.changes.viewer)
         self.do = ReviewActions(self, self.board, self.banner, self.notebook, self.changes)
         self.detail = WorktreeDetail(self.do, self.changes)
+        self.trying = TryPanel(self.board)
+        self.detail.try_wanted.connect(self.trying.open)
+        self.detail.attempt_chosen.connect(self.queue.show_item)
         self.header = Header(tr("Review"))
         self.undo = button(tr("Undo last merge…"), self._undo)
         self.discard = button(tr("Discard"), lambda: self.do.discard(self._targets()))
@@ -86,7 +90,7 @@ class ReviewScreen(QWidget):
         self._left.setMinimumWidth(220)
         self._right, across = StateStack(self.detail), QSplitter()
         across.addWidget(self._left)
-        across.addWidget(self._right)
+        across.addWidget(frame(column(self._right, self.trying, gap=0, grow=self._right)))
         across.setStretchFactor(1, 1)
         across.setSizes([QUEUE_WIDTH, 400])
         for splitter in (self._left, across):
@@ -107,6 +111,7 @@ class ReviewScreen(QWidget):
             (tr("Select this worktree"), "X", lambda: self.queue.toggle(self.queue.current)),
             (tr("Mark file as viewed"), "V", viewer.view_and_go_on),
             (tr("Comment on this line"), "C", viewer.comment),
+            (tr("Try it"), "T", self._try),
             (tr("Merge…"), "M", self.merge.click),
             (tr("Undo last merge…"), "U", self._undo),
             (tr("Find…"), QKeySequence.StandardKey.Find, changes.open_search),
@@ -125,6 +130,10 @@ class ReviewScreen(QWidget):
     def _undo(self) -> None:
         if self.undo.isVisible():
             merging.confirm_undo(self.do)
+
+    def _try(self) -> None:
+        if self.detail.isVisible():
+            self.detail.try_it.click()
 
     def _in_viewer(self) -> DiffViewer:
         self.viewer.setFocus()

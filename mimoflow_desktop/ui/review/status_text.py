@@ -27,13 +27,7 @@ def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
             "replaced": (tr("Went into another worktree"), "muted"),
         }
         return [states[item.entry.state]]
-    checks: dict[str, StatusText] = {
-        "none": (tr("No check"), "muted"),
-        "passed": (tr("Check passes"), "muted"),
-        "failed": (tr("Check fails"), "bad"),
-        "stale": (tr("Changed since its check"), "warn"),
-    }
-    phrases = [merging(board, item), checks[item.check]]
+    phrases = [merging(board, item), check(item)]
     if item.unfinished and not (
         item.check == "failed" and item.failure and item.failure.reason == "check-failed"
     ):
@@ -59,6 +53,16 @@ def standing_of_all(board: ReviewState, items: Sequence[QueueItem]) -> list[Stat
     checked = sum(item.check == "passed" for item in items)
     some = tr("{n} checked", n=checked) if checked else tr("No checks")
     return [(tr("Merge cleanly"), "good"), (tr("Checks pass") if checked == len(items) else some, "muted")]
+
+
+def check(item: QueueItem) -> StatusText:
+    checks: dict[str, StatusText] = {
+        "none": (tr("No check"), "muted"),
+        "passed": (tr("Check passes"), "muted"),
+        "failed": (tr("Check fails"), "bad"),
+        "stale": (tr("Changed since its check"), "warn"),
+    }
+    return checks[item.check]
 
 
 def merging(board: ReviewState, item: QueueItem) -> StatusText:
