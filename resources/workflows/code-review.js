@@ -1,6 +1,6 @@
 export const meta = {
   name: "code-review",
-  description: "Review my changes, and check each finding before showing it",
+  description: "Review your changes, with every finding checked",
   whenToUse: "Before you commit or merge: uncommitted work, a branch or a pull request.",
   phases: ["Collect", "Review", "Verify"],
   permissions: [{ permission: "bash", reason: "Read the changes with git" }],
@@ -37,7 +37,8 @@ const CONCERNS = {
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const LOCK_FILE = /(^|\/)([^/]+\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum)$/;
 const NEVER_SENT = [".env", ".env.*", "*.env", "*.key", "*.pem", ".mimoflow"]; // unless git tracks them
-const DIFF = "git -c core.quotePath=false diff --no-color --no-ext-diff --src-prefix=a/ --dst-prefix=b/";
+const DIFF =
+  "git -c core.quotePath=false diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/";
 const VIEW_PULL_REQUEST = "gh pr view --json number,url,baseRefName,baseRefOid,headRefOid -- ";
 const FETCH = "git -c 'credential.helper=!gh auth git-credential' fetch --no-tags --no-write-fetch-head -- ";
 const { text, boolean, list, object } = Schema;
@@ -45,7 +46,7 @@ const FINDING = object({
   file: text,
   line: { type: "integer" },
   quote: { ...text, description: "The code on that line, copied exactly, without its number and sign" },
-  severity: { enum: SEVERITIES },
+  severity: { enum: SEVERITIES, description: "critical and high must be mended before merging" },
   title: { ...text, description: "The fault, in under ten words" },
   detail: { ...text, description: "When it goes wrong, what happens then, and how to mend it" },
 });
@@ -56,10 +57,13 @@ const { dry } = await runInfo();
 const gaps = [];
 
 phase("Collect");
-const change = dry ? { name: "(dry run)", diff: "diff --git a/x b/x\n@@ -0,0 +1 @@\n+x" } : await findChange();
+const change = dry
+  ? { name: "(dry run)", diff: "diff --git a/x b/x\n@@ -0,0 +1 @@\n+x" }
+  : await findChange();
 const files = readableFiles(change.diff);
 const parts = splitIntoParts(files);
-if (!parts.length) return { summary: [t("There are no changes to review."), ...gaps].join(" "), findings: [] };
+if (!parts.length)
+  return { summary: [t("There are no changes to review."), ...gaps].join(" "), findings: [] };
 const reader = { readOnly: true, tools: ["read", "glob", "grep", ...(change.elsewhere ? ["bash"] : [])] };
 
 phase("Review");
@@ -111,7 +115,10 @@ async function committed(name, commit, base, baseName = base) {
   if (!bases.length) return { diff: "" };
   const since = await Git.read(`merge-base ${commit} ${(await Promise.all(bases.map(commitOf))).join(" ")}`);
   return {
-    name: t("{name} against {base}", { name, base: (baseName || bases[0]).replace(/^(\w{8})\w{32,}$/, "$1") }),
+    name: t("{name} against {base}", {
+      name,
+      base: (baseName || bases[0]).replace(/^(\w{8})\w{32,}$/, "$1"),
+    }),
     diff: await diffOf(`${since} ${commit}`),
     commit,
     elsewhere: commit !== (await Git.head()) || Boolean(await Git.read("status --porcelain -uno")),
@@ -121,21 +128,30 @@ async function committed(name, commit, base, baseName = base) {
 // The main branch under each of its names, but for the branch that is under review.
 async function mainBranches(reviewed) {
   const usual = ["main", "master"].flatMap((name) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`]);
-  const found = await Git.read(`for-each-ref --format='%(refname:short)' refs/remotes/origin/HEAD ${usual.join(" ")}`);
-  if (!found) throw new Error("This project has no main or master branch. Say what to compare with in `base`.");
+  const found = await Git.read(
+    `for-each-ref --format='%(refname:short)' refs/remotes/origin/HEAD ${usual.join(" ")}`,
+  );
+  if (!found)
+    throw new Error("This project has no main or master branch. Say what to compare with in `base`.");
   return found.split("\n").filter((name) => name !== reviewed);
 }
 
 async function pullRequest(reference, base) {
   const outside = async (command) => {
     const { code, stdout, stderr } = await sh(command, { outsideSandbox: true, repeatable: true });
-    if (code) throw new Error(`The pull request could not be read. It needs GitHub's gh, logged in.\n${stderr}`);
+    if (code)
+      throw new Error(`The pull request could not be read. It needs GitHub's gh, logged in.\n${stderr}`);
     return stdout;
   };
   const pull = JSON.parse(await outside(VIEW_PULL_REQUEST + quote.shell(reference)));
   const repository = pull.url.replace(/\/pull\/\d+$/, "");
   await outside(FETCH + quote.shell(repository, `refs/pull/${pull.number}/head`, pull.baseRefOid));
-  return committed(`#${pull.number}`, await commitOf(pull.headRefOid), base || pull.baseRefOid, base || pull.baseRefName);
+  return committed(
+    `#${pull.number}`,
+    await commitOf(pull.headRefOid),
+    base || pull.baseRefOid,
+    base || pull.baseRefName,
+  );
 }
 
 function commitOf(name) {
@@ -153,32 +169,40 @@ async function untrackedDiff() {
   const excluded = NEVER_SENT.map((pattern) => `-x ${quote.shell(pattern)}`).join(" ");
   const each = `case $0 in */) ;; *) ${DIFF} --no-index -- /dev/null "$0"; test $? -le 1;; esac`;
   await Git.read("rev-parse --git-dir");
-  return output(`git ls-files -z -o --exclude-standard ${excluded} | xargs -0 -r -n1 sh -c ${quote.shell(each)}`);
+  return output(
+    `git ls-files -z -o --exclude-standard ${excluded} | xargs -0 -r -n1 sh -c ${quote.shell(each)}`,
+  );
 }
 
 async function output(command) {
   const { code, stdout, stderr } = await sh(command, { readOnly: true, repeatable: true });
   if (code) throw new Error(`The changes could not be read: ${stderr}`);
   if (stdout.length > PART_SIZE * MOST_PARTS) {
-    throw new Error(`The diff has over ${PART_SIZE * MOST_PARTS} characters. Review less, with a nearer \`base\`.`);
+    throw new Error(
+      `The diff has over ${PART_SIZE * MOST_PARTS} characters. Review less, with a nearer \`base\`.`,
+    );
   }
   return stdout;
 }
 
 // Gives each file's name, and the lines of its diff with their numbers in the new version.
 function readableFiles(diff) {
-  const all = `\n${diff}`.split("\ndiff --git ").slice(1).map((section) => {
-    const [header, ...lines] = section.trimEnd().split("\n");
-    let next = 0;
-    const numbered = lines.map((line) => {
-      if (line.startsWith("@@")) next = Number(line.match(/\+(\d+)/)[1]);
-      return `${next && /^([ +]|$)/.test(line) ? next++ : ""}\t${line}`;
+  const all = `\n${diff}`
+    .split("\ndiff --git ")
+    .slice(1)
+    .map((section) => {
+      const [header, ...lines] = section.trimEnd().split("\n");
+      let next = 0;
+      const numbered = lines.map((line) => {
+        if (line.startsWith("@@")) next = Number(line.match(/\+(\d+)/)[1]);
+        return `${next && /^([ +]|$)/.test(line) ? next++ : ""}\t${line}`;
+      });
+      const name = header.match(/ "?b\/(.*?)"?$/)[1];
+      return { name, lines: numbered, skipped: LOCK_FILE.test(name) || /^Binary files /.test(lines.at(-1)) };
     });
-    const name = header.match(/ "?b\/(.*?)"?$/)[1];
-    return { name, lines: numbered, skipped: LOCK_FILE.test(name) || /^Binary files /.test(lines.at(-1)) };
-  });
   const skipped = all.filter((file) => file.skipped).map((file) => quote.markdown(file.name));
-  if (skipped.length) gaps.push(t("Binary and lock files were not read: {names}.", { names: skipped.join(", ") }));
+  if (skipped.length)
+    gaps.push(t("Binary and lock files were not read: {names}.", { names: skipped.join(", ") }));
   return all.filter((file) => !file.skipped);
 }
 
@@ -229,16 +253,32 @@ async function review(part, concern) {
 
 // Gives the finding at the nearest line where its quotation starts, or null if the file has no such code.
 async function locate({ finding, part }) {
-  const file = finding.file.replace(/^\.\//, "");
-  const reading = change.commit ? Git.read(`show ${quote.shell(`${change.commit}:./${file}`)}`) : readFile(file);
-  const squeeze = (code) => code.replace(/\s+/g, "");
-  const lines = ((await reading.catch(() => null)) ?? "").split("\n").map(squeeze);
-  const quoted = finding.quote.trim().split("\n").map(squeeze);
-  const starts = lines.flatMap((_, at) => (quoted.every((code, n) => lines[at + n]?.includes(code)) ? [at + 1] : []));
+  const { file, lines } = await readCode(finding.file).catch(() => ({ lines: [] }));
+  const withoutSigns = finding.quote.trim().replace(/^(\d+\t)?\+?/gm, "");
+  const quoted = withoutSigns.split("\n").map(squeeze);
+  const starts = lines.flatMap((_, at) =>
+    quoted.every((code, n) => lines[at + n]?.includes(code)) ? [at + 1] : [],
+  );
   const [line] = starts.sort((a, b) => Math.abs(a - finding.line) - Math.abs(b - finding.line));
   if (line && quoted[0]) return { finding: { ...finding, file, line }, part };
   unfounded.push(finding);
   return dry ? { finding, part } : null;
+}
+
+// Gives a file's path from the project's folder, and its lines. Git reads nothing outside the project.
+async function readCode(path) {
+  const version = change.commit ?? "--untracked --no-exclude-standard";
+  const grep = `--literal-pathspecs grep -a -z -H -n --no-color --no-column --no-full-name --max-depth 0 -e ''`;
+  const rows = (await Git.read(`${grep} ${version} -- ${quote.shell(path)}`))
+    .split("\n")
+    .map((row) => row.split("\0"));
+  const [[name]] = rows;
+  const lines = rows.filter((row) => row[0] === name).map((row) => squeeze(row[2]));
+  return { file: name.replace(`${change.commit}:`, ""), lines };
+}
+
+function squeeze(code) {
+  return code.replace(/\s+/g, "");
 }
 
 // Of findings that are the same fault, the most severe stays.
@@ -249,7 +289,11 @@ async function withoutDuplicates(all) {
     "Which of these findings report the same fault, so that one fix would settle them all? Give each such " +
       "group as a list of ids. Different faults on one line are not a group.\n\n" +
       all.map(({ finding }, id) => JSON.stringify({ id, ...finding })).join("\n"),
-    { label: "Duplicates", tools: [], schema: list(list({ type: "integer", minimum: 0, maximum: all.length - 1 })) },
+    {
+      label: "Duplicates",
+      tools: [],
+      schema: list(list({ type: "integer", minimum: 0, maximum: all.length - 1 })),
+    },
   );
   const repeats = new Set(groups?.flatMap((ids) => ids.filter((id) => id > Math.min(...ids))));
   return all.filter((_, id) => !repeats.has(id));

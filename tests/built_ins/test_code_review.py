@@ -65,12 +65,26 @@ def test_findings_are_located_merged_and_judged(stage, actors, project, cast):
     confirmed = finding("Again", severity="high", verdict="Confirmed by a second reader: Seen.")
     assert result["findings"] == [confirmed] and "commit" not in result
     assert [each["title"] for each in result["refuted"]] == ["Wrong sign"]
-    assert result["unfounded"] == invented
+    assert sorted(result["unfounded"], key=invented.index) == invented
     assert "uv.lock" in result["summary"] and "does not exist: 4" in result["summary"]
     assert '"line":30' not in actors.asked("Which")[0]
     (shared,) = {prompt.partition("Rounding")[0] for prompt in actors.asked("Here is part")}
     assert "2\t+edited" in shared and "2\t+    fee = total" in shared
     assert "hush" not in shared and "pinned" not in shared
+
+
+def test_a_file_is_found_however_it_was_saved_or_named(stage, project, cast):
+    (project.path / "sub").mkdir()
+    (project.path / "sub" / "pay 款.py").write_bytes(f"# 手续费\n{CODE}".replace("\n", "\r\n").encode("gbk"))
+    cast([finding(file=str(project.path / "sub" / "pay 款.py"), quote="3\t+    fee = total * 0.1")])
+    (found,) = stage.play(NAME, {}, folder="sub").ended.result["findings"]
+    assert (found["file"], found["line"]) == ("pay 款.py", 3)
+
+
+def test_a_project_with_no_commit_yet(stage, actors, project, cast):
+    project.git("checkout", "-q", "--orphan", "fresh")
+    stage.play(NAME, {})
+    assert "1\t+alpha" in actors.prompts[0]
 
 
 @pytest.mark.parametrize("checked_out", [True, False])

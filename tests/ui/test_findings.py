@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from ui.test_result import save
 
+from mimoflow_desktop.ui.routes import ToReview
 from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from support.run_page import Watcher, said, watch
 
@@ -106,6 +107,24 @@ def test_findings_on_another_branch_show_its_code_and_are_not_fixed_here(user, p
     user.until(lambda: marked_line(panel) == "only on other")
     user.click("Fix")
     assert user.sees("which your branch lacks")
+
+
+def test_a_worktree_is_reviewed_from_review_and_its_own_agent_fixes_it(user, project):
+    write = "P('a', {tool: 'write', input: {path: 'new.py', content: 'x = 1'}}, {})"
+    watch(user, f"await agent({write}, {{ isolation: 'worktree' }})").ends()
+    user.app.go(ToReview())
+    user.click("More actions")
+    user.pick("Have agents review it…")
+    args = user.until(lambda: getattr(user.app.route, "args", None))
+    assert project.git("diff", "--name-only", args["base"], args["target"]) == "new.py\n"
+
+    commit = project.git("rev-parse", args["target"]).strip()
+    run, panel = shown(user, {"findings": [FLOAT | {"file": "new.py", "line": 1}], "commit": commit})
+    user.until(lambda: marked_line(panel) == "x = 1")
+    user.click("Fix")
+    user.until(lambda: user.app.route.run_id != run.view.id)
+    started = user.wait(user.app.service.history.view(user.app.route.run_id)).started
+    assert started.options.follows in args["target"] and "new.py:1" in started.args["message"]
 
 
 def test_no_findings(user):

@@ -49,6 +49,7 @@ SH_OPTIONS = (
     Option("cwd", "The folder or worktree to run in."),
     READ_ONLY,
     TIMEOUT,
+    Option("outsideSandbox", "Run it with the user's logins. It takes the `external` permission."),
     Option("repeatable", "Run it again on resume if it was caught running."),
     Option("check", "Show its outcome in Review as the worktree's check. It is repeatable."),
 )

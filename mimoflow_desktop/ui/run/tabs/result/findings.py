@@ -23,8 +23,9 @@ from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.tabs.result.finding_detail import FindingDetail
 from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
+from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, keys_adrift, row, rule
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 LIST_WIDTHS = 280, 380
@@ -84,6 +85,8 @@ class FindingsPanel(StateStack):
         self._show_current()
         if result.findings:
             self.ready()
+            if isinstance(self.window().focusWidget(), PageFeed) or keys_adrift(self):
+                self.list.setFocus()
         else:
             self.empty(tr("No findings"))
 

@@ -15,6 +15,7 @@ from mimoflow_desktop.runtime.results import FollowUp, Result, read_result, read
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, spending
 from mimoflow_desktop.ui.routes import ToReview, ToRun
+from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
 from mimoflow_desktop.ui.run.tabs.result.message_box import MessageBox, takes_messages
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
 from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
@@ -90,8 +91,11 @@ class ResultTab(StateStack):
         self._thread: list[FollowUp] = []
         self._wants_thread = False  # in sight, once it has been read
         self._reread = app.coalesced(self._read_thread)
-        self.takes_keys = feed
         app.store_changed.connect(self.refresh)
+
+    @property
+    def takes_keys(self) -> QWidget:
+        return next((each for each in self.feed.findChildren(FindingList) if each.isVisible()), self.feed)
 
     def refresh(self) -> None:
         view = self._view
@@ -147,7 +151,7 @@ class ResultTab(StateStack):
     def _all_parts(self) -> list[Part]:
         view, (title, detail) = self._view, self._why_no_result()
         result = read_result(view.ended.result if view.ended and view.status == "completed" else None)
-        self.feed.widest = sys.maxsize if result.kind == "table" else WIDEST
+        self.feed.widest = sys.maxsize if result.kind in ("table", "findings") else WIDEST
         self._offer_actions(result)
         parts = self.views.parts(result, is_last=lambda: not (view.files or self._thread))
         if not parts and (view.files or takes_messages(view)):

@@ -100,9 +100,11 @@ class ResultViews(QObject):
         panel.finding.agent_wanted.connect(
             lambda cells: self._app.start(self._open_agent(cells), replacing=self)
         )
-        words = frame(column(*(part() for part in caption)))
+        words = frame(column(*(part() for part in caption), margins=(0, 7, 0, 0)))
         head = row(words, *copy_and_save(self._app, self._view, result), grow=words)
-        return WholePage(self._feed, column(head, rule(), panel, grow=panel), 0 if is_last else SPARE)
+        return WholePage(
+            self._feed, column(head, GAP, rule(), panel, gap=0, grow=panel), 0 if is_last else SPARE
+        )
 
     def _short_table(self, name: str, records: Records) -> QWidget:
         panel = self._panel(name, records, read_result(records))
