@@ -26,6 +26,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(keys, "_in_memory", {})
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("MIMOFLOW_HOME", str(user / "mimoflow"))
+    for bus in ("SESSION", "SYSTEM"):  # so that runs neither notify a Linux desktop nor keep it awake
+        monkeypatch.setenv(f"DBUS_{bus}_BUS_ADDRESS", "disabled:")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return user / "mimoflow"
@@ -48,3 +50,24 @@ def project(tmp_path):
     made = Project(tmp_path / "my project 项目")
     yield made
     made.close()
+
+
+@pytest.fixture
+def program(tmp_path, monkeypatch):
+    """Puts a shell script of that name first on the PATH."""
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    def install(name, body):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+        return tmp_path / name
+
+    return install
+
+
+@pytest.fixture
+def notifications(program, tmp_path):
+    """Gives the desktop notifications that have been sent on Linux so far, each as "title|text"."""
+    (sent := tmp_path / "notifications").touch()
+    program("notify-send", f"shift 3; printf '%s|%s\\n' \"$@\" >> '{sent}'")
+    return lambda: sent.read_text("utf-8").splitlines()

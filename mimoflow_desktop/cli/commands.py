@@ -21,6 +21,7 @@ COMMANDS = {
     "steer": "steering:steer",
     "inbox": "steering:inbox",
     "answer": "steering:answer",
+    "schedule": "schedules:schedule",
     "runs": "history:runs",
     "show": "history:show",
     "export": "history:export",

@@ -58,59 +58,63 @@ run_options = together(
     click.option("--agent-timeout", "agent_seconds", type=POSITIVE, help="Seconds for each agent."),
     click.option("--limit", multiple=True, metavar="NAME=VALUE", help="Any other limit, such as turns=500."),
     click.option("--setup", metavar="COMMAND", help="Run this, with the network, in each new worktree."),
+)
+# With `run_options`, all that says what a new run is. `launch_from` reads them.
+launch_options = together(
+    click.argument("workflow", metavar="NAME|FILE"),
+    click.option("--args", "args_json", metavar="JSON", help="The script's arguments."),
+    click.option("--arg", multiple=True, metavar="KEY=VALUE", help="One argument."),
+    workspace_option,
+    click.option("--from-uncommitted", is_flag=True, help="Start worktrees from your uncommitted changes."),
+    click.option("--reuse", metavar="RUN|last", help="Take that run's answers where they still hold."),
+    click.option(
+        "--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="For agents that name none."
+    ),
+    run_options,
+)
+following_options = together(
+    click.option("--detach", is_flag=True, help="Return at once. The run goes on by itself."),
     click.option("--events", is_flag=True, help="Print progress as JSON lines."),
     json_option,
 )
-detach_option = click.option("--detach", is_flag=True, help="Return at once. The run goes on by itself.")
+
+
+async def launch_from(service: Service, given: dict[str, Any], dry: bool = False) -> StartRun:
+    """The run that the values of `launch_options` describe."""
+    workspace, workflow = existing_folder(given["workspace"]), given["workflow"]
+    chosen = RunOptions(
+        effort=given["effort"] or "",
+        reuse=well_formed(given["reuse"] or ""),
+        from_uncommitted=given["from_uncommitted"],
+    )
+    options = with_changes(chosen, given)
+    file = Path(workflow)
+    reference = str(file.resolve()) if file.suffix and file.is_file() else workflow
+    script = find_workflow(reference, workspace, service.settings.limits.but(options.limits))
+    args = script_args(script, given["args_json"], given["arg"])
+    if not dry:
+        await ensure_downloaded(service, options.model or service.settings.models.default)
+    return StartRun(script, workspace, args, options)
 
 
 @click.command()
-@click.argument("workflow", metavar="NAME|FILE")
-@click.option("--args", "args_json", metavar="JSON", help="The script's arguments.")
-@click.option("--arg", multiple=True, metavar="KEY=VALUE", help="One argument.")
-@workspace_option
-@click.option("--from-uncommitted", is_flag=True, help="Start worktrees from your uncommitted changes.")
-@click.option("--reuse", metavar="RUN|last", help="Take that run's answers where they still hold.")
-@click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="For agents that name none.")
+@launch_options
 @click.option("--dry-run", is_flag=True, help="Run the script with no model, command or write.")
-@detach_option
-@run_options
+@following_options
 @with_service
 async def run(
-    service: Service,
-    workflow: str,
-    args_json: str | None,
-    arg: tuple[str, ...],
-    workspace: Path,
-    from_uncommitted: bool,
-    reuse: str | None,
-    effort: str | None,
-    dry_run: bool,
-    detach: bool,
-    events: bool,
-    as_json: bool,
-    **changes: Any,
+    service: Service, dry_run: bool, detach: bool, events: bool, as_json: bool, **given: Any
 ) -> int:
     """Run a workflow. Progress goes to stderr and the result to stdout."""
     if detach and dry_run:
         raise Refused("A dry run is not stored, so it cannot be detached.")
-    workspace = existing_folder(workspace)
-    chosen = RunOptions(
-        effort=effort or "", reuse=well_formed(reuse or ""), from_uncommitted=from_uncommitted
-    )
-    options = with_changes(chosen, changes)
-    file = Path(workflow)
-    reference = str(file.resolve()) if file.suffix and file.is_file() else workflow
-    script = find_workflow(reference, workspace, service.settings.limits.but(options.limits))
-    args = script_args(script, args_json, arg)
-    if not dry_run:
-        await ensure_downloaded(service, options.model or service.settings.models.default)
+    launch = await launch_from(service, given, dry_run)
     if events:
         service.listeners.append(print_events)
     try:
         if detach:
-            return await _detach(service, StartRun(script, workspace, args, options), as_json)
-        view = await service.start(script, workspace, args, options, dry_run)
+            return await _detach(service, launch, as_json)
+        view = await service.start(launch.script, launch.workspace, launch.args, launch.options, dry_run)
     except NoModel:
         from mimoflow_desktop.runtime.setup import recommended_model
 
@@ -129,8 +133,8 @@ async def run(
 @click.option("--retry-failed", is_flag=True, help="Run every failed agent again.")
 @click.option("--workspace", type=click.Path(path_type=Path), help="Where the project folder has moved to.")
 @click.option("--answer", help="The answer to the question that paused it, as text or JSON.")
-@detach_option
 @run_options
+@following_options
 @with_service
 async def resume(
     service: Service,

@@ -27,6 +27,11 @@ def home() -> Path:
     return Path(os.environ.get("MIMOFLOW_HOME") or platformdirs.user_data_dir("mimoflow", False)).resolve()
 
 
+def window_lock_path() -> Path:
+    """The file that the open window keeps locked."""
+    return home() / "window.lock"
+
+
 def resource(*parts: str) -> Path:
     """A shipped file: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent

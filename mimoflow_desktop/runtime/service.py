@@ -13,6 +13,7 @@ from pathlib import Path
 
 from msgspec import UNSET
 
+from mimoflow_desktop.core.awake import stay_awake
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.commands import Cancel, Command, Pause, ReadDraft
 from mimoflow_desktop.core.errors import Refused
@@ -22,6 +23,7 @@ from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings, load_settings
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.alerts import Alerts
 from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import rules_of
@@ -78,6 +80,7 @@ class Service:
         self.resources, self.store, self.models = resources, resources.store, resources.models
         self.history = History(resources.store.runs, self._announce)
         self.inbox = Inbox(resources.store.runs, self.history)
+        self.alerts = Alerts(resources.store.runs)
         self._channel = Channel()
         self.listeners: list[Callable[[RunUpdate], None]] = []  # for live runs, and views that someone holds
         # Told that anyone has committed anything, twice a second at most.
@@ -278,6 +281,7 @@ class Service:
     async def _drive(self, driver: Driver, stack: AsyncExitStack) -> None:
         view = driver.run.recorder.view
         summaries = self._chore(self._keep_summary_current(driver))
+        awake = None if view.started.dry else self._chore(stay_awake())
         try:
             await driver.drive()
         except Exception as error:
@@ -289,6 +293,8 @@ class Service:
                 )
         finally:
             summaries.cancel()
+            if awake:
+                awake.cancel()
             await self._channel.close(view.id)
             await stack.aclose()
             view.owned = False
@@ -336,6 +342,7 @@ class Service:
 
     def _announce(self, change: RunUpdate) -> None:
         self.inbox.update(change.view)
+        _safely(self.alerts.update, change.view)
         for listener in list(self.listeners):
             _safely(listener, change)
 

@@ -45,3 +45,11 @@ worktrees = Table(
     Index("worktrees_by_run", "run"),
     Index("worktrees_by_repository", "repository", "state"),
 )
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("created", Float, nullable=False),
+    Column("data", Text, nullable=False),
+)

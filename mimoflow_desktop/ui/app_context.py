@@ -29,6 +29,7 @@ class AppContext(QObject):
     store_changed = Signal()
     inbox_changed = Signal()
     told = Signal(str, bool)  # a passing message, and whether it is an error
+    told_of_elsewhere = Signal(str, bool, object)  # the same, with a function that goes to what it is about
 
     def __init__(self, service: Service) -> None:
         super().__init__()

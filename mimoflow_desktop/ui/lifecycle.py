@@ -23,7 +23,7 @@ from mimoflow_desktop.ui.disk import reveal
 from mimoflow_desktop.ui.language import install_language
 from mimoflow_desktop.ui.notifier import Notifier
 from mimoflow_desktop.ui.routes import ToRun
-from mimoflow_desktop.ui.shell.awake import keep_awake
+from mimoflow_desktop.ui.schedules.timer import ScheduleTimer
 from mimoflow_desktop.ui.shell.faults import faults_reported
 from mimoflow_desktop.ui.shell.garbage import GarbageCollector
 from mimoflow_desktop.ui.shell.qt_errors import why_qt_failed
@@ -31,6 +31,7 @@ from mimoflow_desktop.ui.shell.single_instance import requests_folder, take_requ
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.style import apply_theme
 from mimoflow_desktop.ui.theme.tokens import MARGIN
+from mimoflow_desktop.ui.tray import Tray
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, row
 from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
 from mimoflow_desktop.ui.window import Window
@@ -105,9 +106,8 @@ async def _use(application: QApplication, open_window: Opener, stack: AsyncExitS
     app, closed = window.app, asyncio.Event()
     window.closed.connect(closed.set)
     stack.enter_context(faults_reported(app))
-    Notifier(window)
-    keep_awake(app)
-    app.start(adopt_login_path())
+    notifier = Notifier(window, Tray(window))
+    app.start(_start_schedules(app, notifier))
     listen = app.coalesced(lambda: _open_requested(window))
     watcher = QFileSystemWatcher([str(requests_folder())], window)
     watcher.directoryChanged.connect(lambda: listen())
@@ -124,6 +124,12 @@ async def _open_requested(window: Window) -> None:
         elif request.folder:
             window.app.switch_project(Path(request.folder))
         window.come_forward()
+
+
+async def _start_schedules(app: AppContext, notifier: Notifier) -> None:
+    """After the login shell's PATH is in place, which a run that is due now needs as much as any."""
+    await adopt_login_path()
+    ScheduleTimer(app).failed.connect(notifier.tell_of_failure)
 
 
 async def _import_ahead() -> None:

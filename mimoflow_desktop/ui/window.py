@@ -55,9 +55,11 @@ class Window(QMainWindow):
         app.project_changed.connect(self._retitle)
         app.inbox_changed.connect(self._retitle)
         app.told.connect(self.messages.tell, Qt.ConnectionType.QueuedConnection)  # it may come mid-paint
+        app.told_of_elsewhere.connect(self.messages.tell)
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
         self.raise_()
         self.activateWindow()
 

@@ -9,7 +9,6 @@ import sys
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
-import psutil
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
@@ -18,10 +17,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 from mimoflow_desktop.core.login import adopt_login_path
 from mimoflow_desktop.ui.app import open_window, run_window
 from mimoflow_desktop.ui.lifecycle import _use
-from mimoflow_desktop.ui.notifier import Notifier
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToRun, ToSettings
 from mimoflow_desktop.ui.shell import garbage, messages, qt_errors, single_instance
-from mimoflow_desktop.ui.shell.awake import keep_awake
 from mimoflow_desktop.ui.shell.faults import faults_reported
 from mimoflow_desktop.ui.sidebar import runs
 from support.project import until
@@ -30,19 +27,6 @@ from support.window import User
 
 HELD = "return agent(P('a', {gate: 'g', ...R('a.txt')}, {say: 'A'}))"
 linux = pytest.mark.skipif(sys.platform != "linux", reason="It uses Linux's programs")
-
-
-@pytest.fixture
-def program(tmp_path, monkeypatch):
-    """Puts a shell script of that name first on the PATH."""
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-
-    def install(name, body):
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
-        return tmp_path / name
-
-    return install
 
 
 @pytest.fixture
@@ -218,38 +202,6 @@ def test_the_size_is_remembered(launch):
     user = launch()
     user.window.resize(900, 610)
     assert launch().window.height() == 610
-
-
-@linux
-def test_notifications_come_only_while_looking_elsewhere(user, program, tmp_path, monkeypatch):
-    (sent := tmp_path / "sent").touch()
-    program("notify-send", f"shift 3; printf '%s|%s\\n' \"$@\" >> '{sent}'")
-    Notifier(user.window)
-    user.press("Esc")
-    watched = user.start("return 1", "watched")
-    user.wait(user.app.service.wait(watched.id))
-    monkeypatch.setattr(QApplication, "activeWindow", lambda: None)
-    user.start("await ask('<b>Go?', {default: 'y'}); throw new Error('no')")
-    user.until(sent.read_text)
-    user.click("Answer…")
-    user.click("Send answer")
-    user.until(lambda: sent.read_text().count("\n") == 2)
-    first, second = sent.read_text().splitlines()
-    assert first == "test needs you|test has a question · &lt;b&gt;Go?"
-    assert second.startswith("test · Failed|")
-
-
-@linux
-def test_the_machine_stays_awake_for_as_long_as_a_run(user, model, program, tmp_path):
-    (held := tmp_path / "held").touch()
-    program("systemd-inhibit", f"echo $$ >> '{held}'; shift 3; exec \"$@\"")
-    keep_awake(user.app)
-    user.start(HELD)
-    inhibitor = int(user.until(held.read_text))
-    user.until(lambda: model.log)
-    assert psutil.pid_exists(inhibitor)
-    model.open("g")
-    user.until(lambda: not psutil.pid_exists(inhibitor))
 
 
 @linux

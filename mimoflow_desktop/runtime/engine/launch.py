@@ -53,14 +53,8 @@ async def first_pass(
     dry: bool,
 ) -> Driver:
     """Sets up a new run. What it opens goes on `stack`, to be closed when the pass ends."""
-    workspace = await asyncio.to_thread(existing_folder, workspace)
-    args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
-    options = msgspec.structs.replace(options, model_chosen=bool(options.model))
-    require_phases(script, options)
-    options = await with_run_to_reuse(resources.store.runs, options, script.meta.name, workspace)
-    root, options = await start_script(resources, stack, script, workspace, options, dry)
-    started = started_event(script, workspace, args, options)
-    started.head, started.dry = await cancellable(head_of, workspace), dry
+    root, started = await checked_launch(resources, stack, script, workspace, args, options, dry)
+    started.head, started.dry = await cancellable(head_of, Path(started.workspace)), dry
     started.attended = resources.attended
     view = RunView(secrets.token_hex(5), started)
     if not dry:
@@ -68,6 +62,25 @@ async def first_pass(
     recorder = Recorder(view, Journal(), None if dry else resources.store.runs)
     recorder.add(started)
     return Driver(RunContext(resources, recorder, started), root)
+
+
+async def checked_launch(
+    resources: Resources,
+    stack: AsyncExitStack,
+    script: Script,
+    workspace: Path,
+    args: Json,
+    options: RunOptions,
+    dry: bool,
+) -> tuple[RunningScript, PassStarted]:
+    """A new run's compiled script and first event, with nothing stored yet. Raises Refused."""
+    workspace = await asyncio.to_thread(existing_folder, workspace)
+    args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
+    options = msgspec.structs.replace(options, model_chosen=bool(options.model))
+    require_phases(script, options)
+    options = await with_run_to_reuse(resources.store.runs, options, script.meta.name, workspace)
+    root, options = await start_script(resources, stack, script, workspace, options, dry)
+    return root, started_event(script, workspace, args, options)
 
 
 def wanted_rules(script: Script) -> list[str]:

@@ -13,7 +13,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
-from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime import RunView, StartRun
 from mimoflow_desktop.runtime.setup import command_rules
 from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta, Script
 from mimoflow_desktop.ui.app_context import AppContext
@@ -31,6 +31,7 @@ from mimoflow_desktop.ui.gallery.spending import ModelAndCap
 from mimoflow_desktop.ui.gallery.worktree_start import WorktreeStart
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
+from mimoflow_desktop.ui.schedules.dialog import add_schedule
 from mimoflow_desktop.ui.settings.model_test import show_model_test
 from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.tokens import MARGIN
@@ -81,6 +82,7 @@ class LaunchForm(QWidget):
         self.dry_run.setToolTip(
             tip(tr("Runs the script with stand-in answers. Nothing is spent or changed."))
         )
+        self.schedule = button(tr("Schedule…"), lambda: self._start(later=True))
         self.run = button(tr("Run"), self._start, "primary")
         self._set_up = button(tr("Set up a model…"), set_up_model, "primary")
         self._open = button(tr("Open a folder…"), lambda: app.start(open_folder(app, self)), "primary")
@@ -125,7 +127,9 @@ class LaunchForm(QWidget):
             self.grants,
         ]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
-        buttons = row(self.last_time, STRETCH, self.dry_run, self.run, self._set_up, self._open)
+        buttons = row(
+            self.last_time, STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open
+        )
         buttons.setStretch(0, 100)
         brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
         foot = column(self.refusal, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
@@ -146,6 +150,7 @@ class LaunchForm(QWidget):
 
     def set_startable(self, startable: bool) -> None:
         self.run.setEnabled(startable)
+        self.schedule.setEnabled(startable)
         self.dry_run.setEnabled(startable)
 
     def retire(self) -> None:
@@ -207,17 +212,19 @@ class LaunchForm(QWidget):
         self._open.setVisible(self.lacks_project)
         self._set_up.setVisible(not self.lacks_project and not has_model)
         self.run.setVisible(not self.lacks_project and has_model)
+        self.schedule.setVisible(not self.lacks_project and has_model)
         self.dry_run.setVisible(not self.lacks_project)
 
     def _press_primary(self) -> None:
         next(each for each in (self._open, self._set_up, self.run) if not each.isHidden()).click()
 
-    def _start(self, dry: bool = False) -> None:
+    def _start(self, dry: bool = False, later: bool = False) -> None:
         if not self._starting or self._starting.done():
             self._needs_form = True
-            self._starting = self.app.start(self._launch(dry))
+            self._starting = self.app.start(self._launch(dry, later))
 
-    async def _launch(self, dry: bool) -> None:
+    async def _launch(self, dry: bool, later: bool) -> None:
+        """Starts a run as the form stands, or with `later` offers to save that as a schedule."""
         self.refusal.say("")
         self.remember()
         try:
@@ -237,6 +244,9 @@ class LaunchForm(QWidget):
                 allow += await asyncio.to_thread(command_rules, commands)
             await self.app.make_workspace()
             options = replace(options, allow=allow, from_uncommitted=from_uncommitted, setup=setup)
+            if later:
+                await add_schedule(self.app, self, StartRun(self.script, self.workspace, args, options))
+                return
             view = await self.app.service.start(self.script, self.workspace, args, options, dry)
         except Refused as error:
             if self._retired:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from typing import Any, Concatenate, ParamSpec
+from pathlib import Path
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -11,11 +12,13 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.review import QueueItem
+from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import dialogs
 from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.notes import Notebook
 from mimoflow_desktop.ui.review.state import ReviewState
-from mimoflow_desktop.ui.routes import ToRun
+from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import Action, Label, OptionalButton, button, column, row, rule
 from mimoflow_desktop.ui.widgets.dialogs import ask_line
@@ -24,12 +27,18 @@ P = ParamSpec("P")
 LONGEST = 600  # characters
 
 
+class BannerMessage(NamedTuple):
+    text: str
+    tone: Tone
+
+
 class ReviewBanner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.label = Label(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, self.label.sizePolicy().verticalPolicy())
         self._offer = OptionalButton("link")
+        self.last: BannerMessage | None = None  # what it last said, even if it has been hidden since
         dismiss = button(tr("Dismiss"), self.hide, "quiet")
         line = row(self.label, self._offer.button, dismiss, margins=(MARGIN, 6, MARGIN, 6))
         self.setProperty("surface", "side")
@@ -38,6 +47,7 @@ class ReviewBanner(QFrame):
         self.hide()
 
     def say(self, text: str, tone: Tone = "text", offer: Action | None = None) -> None:
+        self.last = BannerMessage(text, tone)
         self.label.say(clip(text, LONGEST), tone)
         self._offer.make(offer)
         self.show()
@@ -46,21 +56,33 @@ class ReviewBanner(QFrame):
 def flow(
     steps: Callable[Concatenate["ReviewActions", P], Coroutine[Any, Any, None]],
 ) -> Callable[Concatenate["ReviewActions", P], None]:
-    """Calling it starts it as a task. A refusal goes to the banner, which stays with its project."""
+    """Calling it starts it as a task. Its outcome goes to the banner, and to a person who has left it."""
 
     def start(do: "ReviewActions", /, *args: P.args, **options: P.kwargs) -> None:
         async def run() -> None:
-            project = do.app.project
+            project, earlier = do.app.project, do.banner.last
             try:
                 await steps(do, *args, **options)
             except Refused as refused:
                 do.refuse(str(refused))
+            has_left = not do.screen.isVisible() or do.app.project != project
+            if has_left and (outcome := do.banner.last) and outcome is not earlier:
+                _tell_elsewhere(do.app, project, outcome)
             if do.app.project != project:
                 do.banner.hide()
 
         do.app.start(run())
 
     return start
+
+
+def _tell_elsewhere(app: AppContext, project: Path | None, outcome: BannerMessage) -> None:
+    def show() -> None:
+        app.open_project(project)
+        app.go(ToReview())
+
+    name = project.name if project and project != app.project else ""
+    app.told_of_elsewhere.emit(joined(name, outcome.text), outcome.tone in ("bad", "warn"), show)
 
 
 class ReviewActions:
@@ -86,8 +108,6 @@ class ReviewActions:
 
         first, _, rest = text.partition("\n")
         self.banner.say(first, "bad", (tr("Details"), whole) if rest or len(first) > 400 else None)
-        if not self.screen.isVisible():
-            self.app.told.emit(clip(first, 400), True)
 
     @flow
     async def discard(self, items: list[QueueItem]) -> None:

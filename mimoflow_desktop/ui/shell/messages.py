@@ -1,4 +1,6 @@
-"""Toast messages at the foot of the screen. An error stays until it is dismissed."""
+"""Toast messages at the foot of the screen. An error, or one that leads somewhere, stays until dismissed."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication
@@ -22,14 +24,19 @@ class Messages(QWidget):
         self.hide()
         over.installEventFilter(self)
 
-    def tell(self, text: str, error: bool) -> None:
+    def tell(self, text: str, error: bool, show: Callable[[], object] | None = None) -> None:
+        """With `show`, it has a link that leads to what it is about."""
         self._dismiss(text)
         start = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
         line = row(Label(text if start == text else f"{start}…", wrap=True), margins=(14, 10, 10, 10))
         line.setStretch(0, 1)
         card = self._cards[text] = frame(line, "card", "bad" if error else "accent")
-        if error:
+        if show:
+            line.addWidget(link := button(tr("Show"), lambda: self._dismiss(text), "link"))
+            link.clicked.connect(lambda: show())
+        elif error:
             line.addWidget(button(tr("Copy"), lambda: QGuiApplication.clipboard().setText(text), "link"))
+        if show or error:
             line.addWidget(button(tr("Dismiss"), lambda: self._dismiss(text), "link"))
         else:
             card.setMaximumWidth(metrics("body").horizontalAdvance(text) + 2 * MARGIN)

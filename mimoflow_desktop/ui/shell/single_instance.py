@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.paths import home, write_atomically
+from mimoflow_desktop.core.paths import home, window_lock_path, write_atomically
 
 PATIENCE_S = 15.0
 
@@ -27,7 +27,7 @@ def requests_folder() -> Path:
 @contextmanager
 def only_window(request: OpenRequest) -> Iterator[bool]:
     """True if this process is to be the window, and False once another has taken the request."""
-    lock = FileLock(home() / "window.lock")
+    lock = FileLock(window_lock_path())
     try:
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
         requests_folder().mkdir(exist_ok=True)

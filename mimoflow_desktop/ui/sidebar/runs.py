@@ -11,18 +11,19 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import joined, run_look, run_title
+from mimoflow_desktop.ui.formatting import run_look, run_title
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, when
-from mimoflow_desktop.ui.theme.tokens import GAP, ICON
+from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
-from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
+from mimoflow_desktop.ui.widgets.painting import Line, RowState
 from mimoflow_desktop.ui.widgets.rows import PaintedList
+from mimoflow_desktop.ui.widgets.side_row import LINE_HEIGHT, ROW_HEIGHT, draw_side_row, first_line
 
-ROW_HEIGHT, HEADING_HEIGHT, LINE_HEIGHT = 49, 34, 18
+HEADING_HEIGHT = 34
 TICK_MS = 20_000
 RunAction = Callable[[AppContext, QWidget, RunSummary], Coroutine[None, None, None]]
 
@@ -109,14 +110,16 @@ class RunList(PaintedList[Row]):
     def draw(self, painter: QPainter, rect: QRect, row: Row, state: RowState) -> None:
         box = rect.adjusted(GAP, 1, self.width() - rect.width() - GAP, -1)
         box.setRight(min(box.right(), rect.right()))
-        top = QRect(box.left() + GAP, box.top() + 6, box.width() - 2 * GAP, LINE_HEIGHT)
         if isinstance(row, Heading):
-            Line(painter, top.translated(0, 5)).text(row.text, "caption", "muted")
+            Line(painter, first_line(box).translated(0, 5)).text(row.text, "caption", "muted")
             return
-        draw_ground(painter, box, state._replace(chosen=row.run.id == self.open_id))
-        look, line = run_look(row.run, row.aftermath), Line(painter, top)
-        line.text(when(row.run, time.time()), "small", "muted", right=True)
-        line.icon(look.icon, look.tone)
-        line.text(run_title(row.run))
-        line = Line(painter, top.adjusted(ICON + GAP, LINE_HEIGHT, 0, LINE_HEIGHT - 1))
-        line.text(joined(detail(row.run, row.aftermath), row.elsewhere), "small", "muted")
+        draw_side_row(
+            painter,
+            box,
+            state._replace(chosen=row.run.id == self.open_id),
+            run_look(row.run, row.aftermath),
+            title=run_title(row.run),
+            when=when(row.run, time.time()),
+            detail=detail(row.run, row.aftermath),
+            project=row.elsewhere,
+        )

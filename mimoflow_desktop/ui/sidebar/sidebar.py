@@ -14,6 +14,7 @@ from mimoflow_desktop.runtime.setup import checkout_of
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import compact, joined, money, spending
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
+from mimoflow_desktop.ui.schedules.sidebar_list import ScheduleSection
 from mimoflow_desktop.ui.sidebar.buttons import NavButton, ProjectButton
 from mimoflow_desktop.ui.sidebar.runs import RunList
 from mimoflow_desktop.ui.theme.tokens import GAP, SIDEBAR_WIDTH, font
@@ -45,6 +46,7 @@ class Sidebar(QFrame):
         self.list = RunList(app)
         self.states = StateStack(self.list)
         self.states.title.setFont(font("strong"))
+        self.schedules = ScheduleSection(app)
         self.totals = Label("", "small", "muted")
         self.settings = button(tr("Settings"), lambda: app.go(ToSettings()), "quiet")
         self.settings.setFont(font("small"))
@@ -52,7 +54,7 @@ class Sidebar(QFrame):
         places = (row(self.project, self.menu, 2, gap=2), self.workflows, self.review, GAP, self.search)
         head = column(*places, gap=2, margins=(GAP, 13, GAP, 0))
         foot = row(self.totals, STRETCH, self.settings, gap=0, margins=(2 * GAP, GAP, 11, 14))
-        self.setLayout(column(head, 4, self.states, foot, gap=0))
+        self.setLayout(column(head, 4, self.states, self.schedules, foot, gap=0, grow=self.states))
         self.setProperty("surface", "side")
         self.setFixedWidth(SIDEBAR_WIDTH)
 

@@ -1,0 +1,93 @@
+"""The sidebar's schedules, of every project: each with its next time and its last outcome."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex, QRect, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime.schedules import Scheduler, ScheduleStatus, in_words, local_now
+from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.schedules.dialog import open_schedule
+from mimoflow_desktop.ui.schedules.wording import next_in_brief, outcome_look
+from mimoflow_desktop.ui.theme.tokens import GAP
+from mimoflow_desktop.ui.widgets.basics import ENTER, Label, column, row, rule
+from mimoflow_desktop.ui.widgets.painting import RowState
+from mimoflow_desktop.ui.widgets.rows import PaintedList
+from mimoflow_desktop.ui.widgets.side_row import ROW_HEIGHT, draw_side_row
+
+MOST_SHOWN = 3
+
+
+class ScheduleList(PaintedList[ScheduleStatus]):
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(tr("Schedules"), ROW_HEIGHT)
+        self._app = app
+        self.clicked.connect(self._open)
+
+    def describe(self, item: ScheduleStatus) -> str:
+        schedule, upcoming = item.schedule, next_in_brief(item, local_now())
+        project = Path(schedule.workspace).name
+        return joined(schedule.name, in_words(schedule.cron), upcoming, outcome_look(item).name, project)
+
+    def draw(self, painter: QPainter, rect: QRect, item: ScheduleStatus, state: RowState) -> None:
+        look, folder = outcome_look(item), Path(item.schedule.workspace)
+        draw_side_row(
+            painter,
+            rect.adjusted(GAP, 1, -GAP, -1),
+            state._replace(chosen=False),
+            look,
+            title=item.schedule.name,
+            when=next_in_brief(item, local_now()),
+            detail=look.name,
+            project="" if folder == self._app.project else folder.name,
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (*ENTER, Qt.Key.Key_Space):
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._app.start(open_schedule(self._app, self, self.rows[index.row()]), replacing=self)
+
+
+class ScheduleSection(QWidget):
+    """The list under its heading. It takes no room while there are no schedules."""
+
+    def __init__(self, app: AppContext) -> None:
+        super().__init__()
+        self._scheduler, self.list = Scheduler(app.service), ScheduleList(app)
+        self._heading = Label(tr("Schedules"), "caption", "muted")
+        self.setLayout(column(rule(), row(self._heading, margins=(2 * GAP, 10, GAP, 4)), self.list, gap=0))
+        self.hide()
+        refresh = app.coalesced(self._load)
+        app.store_changed.connect(refresh)
+        app.project_changed.connect(self.list.viewport().update)
+        refresh()
+
+    async def _load(self) -> None:
+        with suppress(Refused):  # the list of runs says what is wrong with the store
+            statuses = await self._scheduler.statuses(local_now())
+            # Those that have stopped come first, where they are seen, and those that are off come last.
+            statuses.sort(key=lambda each: (not each.schedule.stopped, not each.next_time, each.next_time))
+            if statuses != self.list.rows:
+                self._show(statuses)
+
+    def _show(self, statuses: list[ScheduleStatus]) -> None:
+        """The keys stay with their schedule, and the list does not scroll."""
+        ids, current = [each.schedule.id for each in statuses], self.list.current
+        scrolled = self.list.verticalScrollBar().value()
+        self.list.set_rows(statuses)
+        if current and current.schedule.id in ids:
+            self.list.go_to(ids.index(current.schedule.id))
+        self.list.verticalScrollBar().setValue(scrolled)
+        self.list.setFixedHeight(ROW_HEIGHT * min(len(statuses), MOST_SHOWN))
+        self._heading.setText(joined(tr("Schedules"), str(len(ids)) if len(ids) > MOST_SHOWN else ""))
+        self.setVisible(bool(statuses))
