@@ -53,7 +53,19 @@ def test_attempts_take_their_own_models_and_a_mistyped_one_costs_nothing(user, m
     assert [agent.model for agent in view.agents.values()] == [MODEL, "openai-compatible/other"]
 
 
-def test_a_mention_is_completed_from_the_project(user):
+def test_it_keeps_to_the_check_and_the_cap_of_the_workflows_own_form(user):
+    enter(user, BOX, TASK)
+    user.click("Options…")
+    user.until(lambda: control(user, "Task").toPlainText() == TASK)
+    enter(user, "Check command", "true")
+    user.until(control(user, "Stop at").isEnabled)
+    enter(user, "Stop at", "2M")
+    view = click_run(user, "Run task")
+    assert (view.started.args["verify"], view.options.limits) == ("true", {"spend_tokens": 2_000_000})
+
+
+@pytest.mark.parametrize("key", ["Return", "Tab"])
+def test_a_mention_is_completed_from_the_project(user, key):
     edit = control(user, BOX)
     user.window.activateWindow()
     edit.setFocus()
@@ -61,7 +73,7 @@ def test_a_mention_is_completed_from_the_project(user):
     edit.insertPlainText("😀 me@note, 见")
     user.qtbot.keyClicks(edit, "@NOTE")
     user.until(lambda: edit.popup.isVisible() and rows(edit.popup) == ["退款 notes.md"])
-    user.press("Return")
+    user.press(key)
     assert edit.toPlainText() == '😀 me@note, 见@"退款 notes.md" '
 
 

@@ -56,7 +56,7 @@ class GalleryScreen(QWidget):
         header.buttons.addWidget(button(tr("New script"), lambda: app.go(ToEditor())))
         self.welcome, self.mistake = Welcome(app), Note(tone="bad", kind="body")
         self.cards, self.launcher = WorkflowCards(), Launcher(app)
-        self.task_box = TaskBox(app, self.launcher.set_up_model)
+        self.task_box = TaskBox(app, self.launcher)
         self.states = StateStack(self.cards)
         self.states.loading()
         top = column(self.mistake, self.welcome, self.task_box, gap=12, margins=(0, 0, SCROLL_BAR + GAP, 0))

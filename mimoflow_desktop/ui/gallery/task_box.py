@@ -1,7 +1,7 @@
 """The box at the top of the start screen, which runs the built-in `task` or has a workflow written."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,14 +17,17 @@ from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.setup import command_rules, project_files, project_state
 from mimoflow_desktop.runtime.workflows import LaunchInfo, launch_info, load_script
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.formatting import compact, money
 from mimoflow_desktop.ui.forms.inputs import ComboBox
 from mimoflow_desktop.ui.forms.message_edit import send_keys
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
+from mimoflow_desktop.ui.forms.parsing import read_dollars, read_tokens
 from mimoflow_desktop.ui.gallery.attached_files import AttachedFiles
+from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, tip
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
 
 MOST_ATTEMPTS = 4  # the workflow's own form allows more
@@ -32,9 +35,11 @@ NARROW = 640  # below this width, the buttons go under the choices
 
 
 class TaskBox(QWidget):
-    def __init__(self, app: AppContext, set_up_model: Callable[[], None]) -> None:
+    """Its check, spending cap, setup command and permissions are those of the workflow's own form."""
+
+    def __init__(self, app: AppContext, launcher: Launcher) -> None:
         super().__init__()
-        self._app, self._set_up_model = app, set_up_model
+        self._app, self._launcher = app, launcher
         self._task: LaunchInfo | None = None  # the workflow, once it is known that it can run here
         self._default_model = ""
         self._starting = False
@@ -44,9 +49,11 @@ class TaskBox(QWidget):
             (plural(n, tr("1 attempt"), tr("{n} attempts")), n) for n in range(1, MOST_ATTEMPTS + 1)
         )
         self.attempts.setAccessibleName(tr("Number of attempts"))
-        self.attempts.setFixedWidth(112)
+        self.attempts.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models = [ModelMenu(app, tr("None is set up yet"))]
-        self.models += [ModelMenu(app, tr("Same model")) for _ in range(1, MOST_ATTEMPTS)]
+        self.models += [
+            ModelMenu(app, tr("Attempt {n}: same model", n=n)) for n in range(2, MOST_ATTEMPTS + 1)
+        ]
         for number, menu in enumerate(self.models, 1):
             menu.setAccessibleName(tr("Model of attempt {n}", n=number))
         self.uncommitted = QCheckBox(tr("Start from my uncommitted changes"))
@@ -63,6 +70,8 @@ class TaskBox(QWidget):
         self.edit.image_given.connect(lambda image: self._attempt(self.files.add_image(image)))
         self.edit.mention_begun.connect(app.coalesced(self._offer_files))
         self.attempts.currentIndexChanged.connect(self._show)
+        self.edit.entered.connect(self.refresh)  # the form beside it may have been changed
+        self.models[0].chosen.connect(self.refresh)
         app.settings_changed.connect(self._follow_default_model)
         self._follow_default_model()
         self._show()
@@ -81,6 +90,7 @@ class TaskBox(QWidget):
 
     def refresh(self) -> None:
         """Takes up the open project, its check command and the state of its files."""
+        self._launcher.remember()
         project = self._app.project
         asked = tr("What should be done in {project}?", project=project.name) if project else ""
         self.title.setText(asked or tr("What should be done?"))
@@ -93,10 +103,13 @@ class TaskBox(QWidget):
             state = await cancellable(project_state, project) if project else None
             if state and state.head:
                 task, dirty = await asyncio.to_thread(self._read_workflow, project), state.dirty
+                terms = self._terms(task)
+                with suppress(Refused):  # Run says what is wrong with the model or the cap
+                    terms += f" {_cap_in_words(await self._cap(task))}"
         except Refused as error:
             terms = str(error)
         self._task = task
-        self.terms.say(self._terms(task) if task else terms)
+        self.terms.say(terms)
         self.uncommitted.setVisible(dirty)
         self._show()
 
@@ -116,6 +129,14 @@ class TaskBox(QWidget):
         ticks = self._saved(task.script.path).get("ticks", {})
         return [rule for grant in task.grants if ticks.get(grant.key, grant.ticked) for rule in grant.rules]
 
+    async def _cap(self, task: LaunchInfo) -> dict[str, float]:
+        """The run's limit: in dollars, or in tokens if the model's price is unknown. Raises Refused."""
+        service, typed = self._app.service, self._saved(task.script.path).get("caps", {})
+        limits = service.settings.limits
+        if (await service.models.open(self.models[0].name)).priced:
+            return {"spend_usd": read_dollars(typed.get("spend_usd") or str(limits.spend_usd))}
+        return {"spend_tokens": read_tokens(typed.get("spend_tokens") or str(limits.spend_tokens))}
+
     def _terms(self, task: LaunchInfo) -> str:
         check, setup = one_line(self._check(task), 80), one_line(self._saved().get("setup", ""), 80)
         free = tr("Commands run in the sandbox.") if task.confined else tr("Commands run unasked.")
@@ -130,7 +151,8 @@ class TaskBox(QWidget):
         """Unless the user has picked another."""
         if self.models[0].name in ("", self._default_model):
             self.models[0].set_name(self._app.default_model)
-        self._default_model = self._app.default_model
+        self._default_model = model = self._app.default_model
+        self._write.setToolTip(tip(tr("{model} writes a script for it.", model=model) if model else ""))
 
     def _show(self) -> None:
         ready = bool(self.edit.text()) and not self._starting
@@ -172,7 +194,7 @@ class TaskBox(QWidget):
     def _args(self) -> dict[str, Json]:
         models = self._chosen_models()
         args: dict[str, Json] = {"task": self.edit.text(), "attempts": len(models)}
-        if len(set(models)) > 1:
+        if set(models) != {self._default_model}:
             args["models"] = models
         if self.files.paths:
             args["files"] = [str(path) for path in self.files.paths]
@@ -184,14 +206,15 @@ class TaskBox(QWidget):
 
     def _write_workflow(self) -> None:
         if not self._app.default_model:
-            self._set_up_model()
+            self._launcher.set_up_model()
         elif job := self.edit.text():
             self.edit.clear()  # or a second click would pay for it again
             self._app.go(ToEditor(job=job))
 
     def _start(self) -> None:
+        self._launcher.remember()
         if not self._chosen_models()[0]:
-            self._set_up_model()
+            self._launcher.set_up_model()
         elif self._task and self._run.isEnabled():
             self._starting = True
             self._show()
@@ -207,7 +230,10 @@ class TaskBox(QWidget):
             if check:
                 args["verify"] = check
                 allow += await asyncio.to_thread(command_rules, [check])
-            options = RunOptions(models[0], allow=allow, from_uncommitted=from_uncommitted, setup=setup)
+            cap = await self._cap(task)
+            options = RunOptions(
+                models[0], allow=allow, limits=cap, from_uncommitted=from_uncommitted, setup=setup
+            )
             view = await app.service.start(task.script, workspace, args, options)
         finally:
             self._starting = False
@@ -215,3 +241,9 @@ class TaskBox(QWidget):
         self.edit.clear()
         self.files.clear()
         app.go(ToRun(view.id))
+
+
+def _cap_in_words(cap: dict[str, float]) -> str:
+    if "spend_usd" in cap:
+        return tr("It stops at {cap}.", cap=money(cap["spend_usd"]))
+    return tr("It stops at {cap} tokens.", cap=compact(int(cap["spend_tokens"])))

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStringListModel, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QSyntaxHighlighter, QTextCursor
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QSyntaxHighlighter, QTextCursor
 from PySide6.QtWidgets import QCompleter, QListView
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.forms.message_edit import MessageEdit
-from mimoflow_desktop.ui.theme.tokens import colours
+from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER
 
 MENTION = re.compile(r'(?<![A-Za-z0-9_.@])@(?:"[^"]+"|\S+)')  # not the @ of an email address
@@ -43,6 +43,7 @@ class _Mentions(QSyntaxHighlighter):
 
 class TaskEdit(MessageEdit):
     files_given = Signal(list)  # of Path
+    entered = Signal()  # it has got the keys
     image_given = Signal(QImage)
     mention_begun = Signal()  # the moment to read the project's files, for `offer`
 
@@ -53,6 +54,7 @@ class TaskEdit(MessageEdit):
         self._completer, self.popup = QCompleter(self._matches, self), QListView()
         self.popup.setAccessibleName(tr("Files"))
         self.popup.setProperty("look", "menu")
+        self.popup.setStyleSheet("QListView::item { padding: 4px 6px; }")
         self.popup.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.popup.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._completer.setPopup(self.popup)
@@ -66,8 +68,13 @@ class TaskEdit(MessageEdit):
         if self.hasFocus():
             self._complete()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.entered.emit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.popup.isVisible() and event.key() in (*ENTER, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+        if self.popup.isVisible() and event.key() in (*ENTER, Qt.Key.Key_Escape):
             event.ignore()  # they are the list's
             return
         super().keyPressEvent(event)
@@ -75,6 +82,14 @@ class TaskEdit(MessageEdit):
             self.mention_begun.emit()
         if event.text() or self.popup.isVisible():
             self._complete()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """While the list is open, Tab takes its file."""
+        if not self.popup.isVisible():
+            return super().focusNextPrevChild(next)
+        self._mention(self.popup.currentIndex().data())
+        self.popup.hide()
+        return True
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasImage() or source.hasUrls() or super().canInsertFromMimeData(source)
@@ -100,7 +115,7 @@ class TaskEdit(MessageEdit):
         matches = [] if typed is None else best_matches(typed, self._paths)
         self._matches.setStringList(matches)
         if matches:
-            place = self.cursorRect()
+            place = self.cursorRect().translated(0, GAP)
             place.setWidth(LIST_WIDTH)
             self._completer.complete(place)
             self.popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
