@@ -43,9 +43,7 @@ def listed(user, text):
 
 
 def open_first(user):
-    view = user.window.sidebar.schedules.list
-    view.setFocus()
-    view.go_to(0)
+    user.window.sidebar.schedules.take_keys()
     user.press("Return")
 
 

@@ -36,6 +36,7 @@ async def merge(do: ReviewActions, items: list[QueueItem]) -> None:
         wanted = await ask_merge(do.screen, do.board, items, await files_to_choose(items))
     if not wanted:
         return
+    branch = status_text.branch(do.board)  # by the end, the board may show another project
     try:
         merged = await _merge(do, items, wanted)
     except ConflictError as conflicts:
@@ -43,7 +44,7 @@ async def merge(do: ReviewActions, items: list[QueueItem]) -> None:
     except CheckFailed as failed:
         await _failed(do, items, failed)
     else:
-        _merged(do, items, wanted, merged)
+        _merged(do, items, wanted, merged, branch)
         if not wanted.files:
             await offer_to_discard_others(do, items)
 
@@ -82,7 +83,9 @@ async def _merge(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest
         raise
 
 
-def _merged(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest, merged: MergeResult) -> None:
+def _merged(
+    do: ReviewActions, items: list[QueueItem], wanted: MergeRequest, merged: MergeResult, branch: str
+) -> None:
     if wanted.files:
         text = plural(
             len(wanted.files),
@@ -96,7 +99,7 @@ def _merged(do: ReviewActions, items: list[QueueItem], wanted: MergeRequest, mer
     else:
         text = plural(
             len(items), tr("Merged 1 worktree into {branch}."), tr("Merged {n} worktrees into {branch}.")
-        ).format(branch=status_text.branch(do.board))
+        ).format(branch=branch)
     if not wanted.files:
         for item in items:
             do.notebook.forget(item.id)

@@ -63,6 +63,7 @@ class ScheduleSection(QWidget):
 
     def __init__(self, app: AppContext) -> None:
         super().__init__()
+        self._app = app
         self._scheduler, self.list = Scheduler(app.service), ScheduleList(app)
         self._heading = Label(tr("Schedules"), "caption", "muted")
         self.setLayout(column(rule(), row(self._heading, margins=(2 * GAP, 10, GAP, 4)), self.list, gap=0))
@@ -71,6 +72,13 @@ class ScheduleSection(QWidget):
         app.store_changed.connect(refresh)
         app.project_changed.connect(self.list.viewport().update)
         refresh()
+
+    def take_keys(self) -> None:
+        if not self.list.rows:
+            self._app.told.emit(tr("There are no schedules. Schedule… in a launch form saves one."), False)
+            return
+        self.list.go_to(max(0, self.list.currentIndex().row()))
+        self.list.setFocus()
 
     async def _load(self) -> None:
         with suppress(Refused):  # the list of runs says what is wrong with the store

@@ -37,6 +37,7 @@ def add_menus(
     command(go, tr("Review"), lambda: app.go(ToReview()), "Ctrl+Shift+R")
     command(go, tr("Runs"), sidebar.list.take_keys, "Ctrl+L")
     command(go, tr("Search runs"), sidebar.find_runs, "Ctrl+Shift+F")
+    command(go, tr("Schedules"), sidebar.schedules.take_keys)
     command(go, tr("Inbox"), inbox.attend, "Ctrl+I")
     command(go, tr("Dismiss messages"), messages.dismiss_all, "Ctrl+.")
     go.addSeparator()
