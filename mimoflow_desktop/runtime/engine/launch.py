@@ -20,6 +20,7 @@ from mimoflow_desktop.core.events import (
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, parse_json
+from mimoflow_desktop.runtime.attachments import delete_attachments, keep_attachments
 from mimoflow_desktop.runtime.context.call import Scope
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext, rules_of
@@ -54,9 +55,15 @@ async def first_pass(
 ) -> Driver:
     """Sets up a new run. What it opens goes on `stack`, to be closed when the pass ends."""
     root, started = await checked_launch(resources, stack, script, workspace, args, options, dry)
-    started.head, started.dry = await cancellable(head_of, Path(started.workspace)), dry
+    run_id, workspace = secrets.token_hex(5), Path(started.workspace)
+    started.head, started.dry = await cancellable(head_of, workspace), dry
+    started.args = await asyncio.to_thread(
+        keep_attachments, run_id, script.meta.args, started.args, workspace
+    )
+    if dry:
+        stack.push_async_callback(asyncio.to_thread, delete_attachments, run_id)
     started.attended = resources.attended
-    view = RunView(secrets.token_hex(5), started)
+    view = RunView(run_id, started)
     if not dry:
         await take_ownership(stack, view.id)
     recorder = Recorder(view, Journal(), None if dry else resources.store.runs)
