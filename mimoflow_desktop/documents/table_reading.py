@@ -133,9 +133,26 @@ def _header_row(rows: list[tuple[int, Sequence[Cell]]], name: str) -> int:
     at = next(at for at, each in enumerate(places) if reaches[at] >= usual or len(each) * 2 > usual)
     number, header = rows[at]
     if at and rows[at - 1][0] == number - 1 and NUMBER.fullmatch(cell_text(header[places[at][0]])):
-        message = tr("In {name}, the header could be row {one} or row {other}. Choose one.")
-        raise Refused(message.format(name=name, one=number - 1, other=number))
+        raise _unclear_header(name, number - 1, number)
+    full = next((below for below in range(at, len(rows) - 1) if len(places[below]) >= usual), at)
+    if full == at or any(_has_number(row) for _, row in rows[at + 1 : full + 1]):
+        return number
+    # A row with gaps is either a header that lacks some names, or notes that are spread over the width.
+    is_sparse, heads_numbers = len(places[at]) * 2 < usual, _has_number(rows[full + 1][1])
+    if is_sparse and heads_numbers:
+        return rows[full][0]
+    if is_sparse or (heads_numbers and usual - len(places[at]) > 1):
+        raise _unclear_header(name, number, rows[full][0])
     return number
+
+
+def _has_number(row: Sequence[Cell]) -> bool:
+    return any(NUMBER.fullmatch(cell_text(cell)) for cell in row)
+
+
+def _unclear_header(name: str, one: int, other: int) -> Refused:
+    message = tr("In {name}, the header could be row {one} or row {other}. Choose one.")
+    return Refused(message.format(name=name, one=one, other=other))
 
 
 def _unique_names(header: list[Cell]) -> list[str]:

@@ -277,7 +277,10 @@ async function approved(first) {
     const { choice, value } = await ask(t("This is the plan. No code has been written yet."), {
       show:
         `## ${t("Spec")}\n\n${proposal.spec}\n\n## ${t("Plan")}\n\n${proposal.plan}` +
-        Markdown.section(t("Tasks"), proposal.tasks.map((task) => quote.markdown(task.description))),
+        Markdown.section(
+          t("Tasks"),
+          proposal.tasks.map((task) => quote.markdown(task.description)),
+        ),
       choices: [ACCEPT, EDIT, SEND_BACK],
       schema: object({}, { remarks: box(t("What should change?")) }),
       default: { choice: ACCEPT, value: {} },
@@ -289,10 +292,16 @@ async function approved(first) {
     }
     let plan = remarks ? `${proposal.plan}\n\n${remarks}` : proposal.plan;
     if (choice === EDIT) {
-      plan = await ask(t("Work starts from the plan as you send it."), { schema: box(t("Plan")), default: plan });
+      plan = await ask(t("Work starts from the plan as you send it."), {
+        schema: box(t("Plan")),
+        default: plan,
+      });
     }
     if (plan.trim() === proposal.plan.trim()) return proposal;
-    const fitted = await redesign(proposal, `The user rewrote the plan. Fit the spec and tasks to it:\n${plan}`);
+    const fitted = await redesign(
+      proposal,
+      `The user rewrote the plan. Fit the spec and tasks to it:\n${plan}`,
+    );
     return fitted && { ...fitted, plan };
   }
   return null;

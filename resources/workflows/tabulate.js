@@ -46,7 +46,8 @@ export const meta = {
       output: {
         type: "string",
         title: "Save as",
-        description: "A name that ends in .xlsx or .csv. If left empty, a new workbook is named after the source.",
+        description:
+          "A name that ends in .xlsx or .csv. If left empty, a new workbook is named after the source.",
       },
       sheet: { type: "string", title: "Sheet", description: "For a workbook with several." },
       headerRow: { type: "integer", minimum: 1, title: "Header row", description: "Found if left empty." },
@@ -92,7 +93,10 @@ if (!input.rows.length) throw new Error(`${files[0]} has a header and no rows.`)
 
 phase("Sample");
 const rest = input.rows.slice(SAMPLE);
-let plan = { task: args.task, columns: distinct(args.columns?.length ? args.columns : await proposeColumns()) };
+let plan = {
+  task: args.task,
+  columns: distinct(args.columns?.length ? args.columns : await proposeColumns()),
+};
 const sample = await settleSample();
 
 phase("Fill");
@@ -246,7 +250,9 @@ function inBatches(rows, firstNumber) {
 async function fillBatch({ from, rows }) {
   const keys = rows.map((_, at) => `row${at + 1}`);
   const schema = object(Object.fromEntries(keys.map((key) => [key, { $ref: "#/$defs/row" }])));
-  const title = input.above.length ? `Above the table it says: ${input.above.join(" / ").slice(0, 1000)}\n\n` : "";
+  const title = input.above.length
+    ? `Above the table it says: ${input.above.join(" / ").slice(0, 1000)}\n\n`
+    : "";
   try {
     const answers = await agent(
       `Fill in the columns for each row, judging each by itself. ${instructions()}\n\n${title}` +
@@ -260,7 +266,7 @@ async function fillBatch({ from, rows }) {
     );
     return rows.map((cells, at) => ({ cells, answer: answers[keys[at]] }));
   } catch (error) {
-    return rows.map((cells) => ({ cells, problem: error.message, agentFailed: true }));
+    return rows.map((cells) => ({ cells, problem: reasonOf(error), agentFailed: true }));
   }
 }
 
@@ -270,7 +276,7 @@ async function fillDocument(cells) {
   try {
     material = await materialOf(file);
   } catch (error) {
-    return { cells, problem: error.message };
+    return { cells, problem: reasonOf(error) };
   }
   const couldRead = { ...boolean, description: "False if you could not see the pages that the task needs" };
   try {
@@ -287,7 +293,7 @@ async function fillDocument(cells) {
     if (reply.couldRead !== false) return { cells, answer: reply.columns };
     return { cells, problem: t("The model could not read it. A scan needs a model that can see.") };
   } catch (error) {
-    return { cells, problem: error.message, agentFailed: true };
+    return { cells, problem: reasonOf(error), agentFailed: true };
   }
 }
 
@@ -297,9 +303,15 @@ async function materialOf(file) {
   const { text: whole, scannedPages } = await readDocument(file);
   if (!whole.trim()) throw new Error(t("The file is empty."));
   let notes = "";
-  if (scannedPages.length) notes += `Look at its scanned pages with the read tool: ${scannedPages.join(", ")}.\n`;
+  if (scannedPages.length)
+    notes += `Look at its scanned pages with the read tool: ${scannedPages.join(", ")}.\n`;
   if (whole.length > LONGEST_DOCUMENT) notes += "This is only its start: read on with the read tool.\n";
   return { text: notes + quote.code(`${whole.slice(0, LONGEST_DOCUMENT)}\n`), isWhole: !notes };
+}
+
+// Without the name of the call that threw.
+function reasonOf(error) {
+  return error.message.replace(/^\w+\(\): /, "");
 }
 
 function instructions() {
@@ -351,5 +363,7 @@ function tableOf(rows) {
 // A plain object would move a column with a name such as "2026" to the front.
 function recordsOf({ columns, rows }) {
   const inOrder = { ownKeys: () => columns };
-  return rows.map((cells) => new Proxy(Object.fromEntries(columns.map((name, at) => [name, cells[at]])), inOrder));
+  return rows.map(
+    (cells) => new Proxy(Object.fromEntries(columns.map((name, at) => [name, cells[at]])), inOrder),
+  );
 }
