@@ -16,6 +16,7 @@ from mimoflow_desktop.agents.permissions.rules import Rules, rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.doctor import Check, run_checks
+from mimoflow_desktop.runtime.primitives.documents import source_rules
 from mimoflow_desktop.script.execution.ruby.interpreter import ADD_EXTRA as ADD_RUBY_EXTRA
 from mimoflow_desktop.script.execution.ruby.interpreter import PACKAGE as RUBY_PACKAGE
 from mimoflow_desktop.script.execution.ruby.interpreter import PACKAGE_BYTES as RUBY_BYTES
@@ -50,6 +51,7 @@ __all__ = [
     "propose_setup",
     "recommended_model",
     "run_checks",
+    "source_rules",
     "unfinished_downloads",
 ]
 

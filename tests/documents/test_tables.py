@@ -7,6 +7,7 @@ import io
 import zipfile
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -155,3 +156,29 @@ def test_no_csv_cell_is_a_formula():
     written = write_csv(Table(["=a"], [[cell] for cell in cells])).decode("utf-8-sig")
     found = [row[0] for row in csv.reader(io.StringIO(written))]
     assert found == ["'=a", "'=1+1", "' =1", "'+A1", "'-1+A1", "'@x", "-5", "-5", "007", "", "a\nb"]
+
+
+@pytest.mark.parametrize(
+    ("number", "number_format", "cell"),
+    [
+        (7, "000", "007"),
+        (1234, "000", "1234"),
+        (12345678, r"00000\-0000", "01234-5678"),
+        (7, '"No. "0000', "No. 0007"),
+        (7, "0.00", 7),
+        (7.5, "000", 7.5),
+    ],
+)
+def test_a_number_that_is_formatted_as_a_code_reads_as_it_shows(number, number_format, cell):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().write(2, 1, number, book.add_format({"num_format": number_format}))
+    assert sheets(file.getvalue())[0].rows[2] == ["", cell]
+
+
+def test_notes_at_both_ends_of_a_row_are_not_the_header():
+    notes, header = b"Staff,,,,Printed on Monday\nby,the,office,,\n", b"name,job,city,team,age\n"
+    table = asyncio.run(read_table(notes + header + b"Ada,cook,Rome,red,36\n", "a.csv"))
+    assert (table.columns[0], len(table.rows)) == ("name", 1)
+    with pytest.raises(Refused, match="row 1 or row 3"):
+        asyncio.run(read_table(notes + header + b"Ada,cook,Rome,red,old\n", "a.csv"))

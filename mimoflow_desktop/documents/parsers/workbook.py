@@ -7,6 +7,7 @@ import io
 from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from mimoflow_desktop.documents.model import MOST_CELLS, OLD_OFFICE, Cell, Page, Sheet, Unreadable
+from mimoflow_desktop.documents.parsers.padded_numbers import padded_numbers
 
 
 def sheets(content: bytes) -> list[Sheet]:
@@ -21,6 +22,9 @@ def sheets(content: bytes) -> list[Sheet]:
             raise Unreadable("cells")
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
         found.append(Sheet(about.name, about.visible != SheetVisibleEnum.Visible, rows))
+    rows_of = {sheet.name: sheet.rows for sheet in found}
+    for name, row, column, text in padded_numbers(content):
+        rows_of[name][row][column] = text
     return found
 
 

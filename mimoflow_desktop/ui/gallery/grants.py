@@ -65,8 +65,11 @@ class Grants(QFrame):
         self.setProperty("surface", "card")
         self.setLayout(column(*parts, gap=6, margins=12))
 
-    def show_commands(self, commands: list[str]) -> None:
-        self._typed.say("\n".join(tr("Run {patterns}", patterns=f"“{one_line(each)}”") for each in commands))
+    def show_typed(self, commands: list[str], paths: list[str]) -> None:
+        """Pressing Run approves the commands and paths in the form."""
+        lines = [tr("Run {patterns}", patterns=f"“{one_line(each)}”") for each in commands]
+        lines += [tr("Reach {path}", path=f"“{one_line(each)}”") for each in paths]
+        self._typed.say("\n".join(lines))
 
     def show_remembered(self, rules: list[str]) -> None:
         """Unticking could not take back what the project always allows."""

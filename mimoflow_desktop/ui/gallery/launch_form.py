@@ -14,7 +14,7 @@ from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime import RunView, StartRun
-from mimoflow_desktop.runtime.setup import command_rules
+from mimoflow_desktop.runtime.setup import command_rules, source_rules
 from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta, Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, saving, spending
@@ -23,6 +23,7 @@ from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.inputs import CheckRow
 from mimoflow_desktop.ui.forms.layout import scrolled
+from mimoflow_desktop.ui.forms.path_editor import PathEditor
 from mimoflow_desktop.ui.gallery.grants import Grants
 from mimoflow_desktop.ui.gallery.more_choices import MoreChoices
 from mimoflow_desktop.ui.gallery.phases import Phases
@@ -65,6 +66,10 @@ class LaunchForm(QWidget):
         self.form = SchemaForm(reading.schema, args, offers_json=True, loose=meta.args is None)
         for editor in self.form.findChildren(FolderEditor):
             editor.base = app.project
+        for path_editor in self.form.findChildren(PathEditor):
+            path_editor.base = app.project
+        if first_path := self.form.findChild(PathEditor):
+            first_path.take_drops_on(self)
         self.spending = ModelAndCap(app, script, earlier, set_up_model)
         self.more = MoreChoices(app, script, earlier)
         why = tr("Only the agents whose files, tool results or instructions have changed are paid for.")
@@ -191,7 +196,7 @@ class LaunchForm(QWidget):
             self.last_time.say(tr("Last time: {figures}", figures=figures))
 
     def _show_commands(self) -> None:
-        self.grants.show_commands(self.form.commands())
+        self.grants.show_typed(self.form.commands(), self.form.chosen_paths())
         self._show_brief()
 
     def _show_brief(self) -> None:
@@ -228,7 +233,7 @@ class LaunchForm(QWidget):
         self.refusal.say("")
         self.remember()
         try:
-            args, commands = self.form.value(), self.form.commands()
+            args, commands, paths = self.form.value(), self.form.commands(), self.form.chosen_paths()
             model, limits = (self.spending.menu.name, {}) if dry else await self.spending.settled()
             reuse = self._run_to_reuse if self.reuse.box.isChecked() else ""
             options = await self.more.added_to(RunOptions(model, reuse=reuse, limits=limits))
@@ -242,6 +247,7 @@ class LaunchForm(QWidget):
         try:
             if commands:
                 allow += await asyncio.to_thread(command_rules, commands)
+            allow += await asyncio.to_thread(source_rules, self.workspace, paths)
             await self.app.make_workspace()
             options = replace(options, allow=allow, from_uncommitted=from_uncommitted, setup=setup)
             if later:
