@@ -36,6 +36,16 @@ def batch_migrate(_site):
     return Job(args, {"List": gives(list(files)), "Make": make}, files, SETUP)
 
 
+def code_review(_site):
+    def play(prompt):
+        if "Try to refute" in prompt:
+            return [tool("read", path="b.txt"), *gives({"evidence": "Seen", "refuted": False})]
+        finding = {"file": "b.txt", "line": 1, "quote": "beta", "severity": "low"}
+        return gives([finding | {"title": "Wrong", "detail": "It is"}])
+
+    return Job({"base": "HEAD~"}, {"Here is part": play, "Which": gives([[0, 1, 2]])}, {"b.txt": "beta\n"})
+
+
 def compose(_site):
     def do_one(prompt):
         task = re.search("<(.)>", prompt)[1]
@@ -149,6 +159,7 @@ JOBS = {
     job.__name__.replace("_", "-"): job
     for job in (
         batch_migrate,
+        code_review,
         compose,
         daily_triage,
         deep_research,

@@ -52,7 +52,7 @@ def test_other_spellings(value):
 @pytest.mark.parametrize(
     ("value", "kind"),
     [
-        ([{"file": "a.py", "summary": "What it does"}], "table"),
+        ([{"file": "a.py", "lines": 120, "summary": "What it does"}], "table"),
         ({"findings": [{"claim": "Water boils", "url": "https://example.invalid"}]}, "table"),
         ({"findings": [{"file": "a.py", "line": 1}]}, "table"),
         ({"answer": "Yes.", "findings": []}, "report"),
@@ -63,7 +63,16 @@ def test_what_is_not_findings(value, kind):
     assert read_result(value).kind == kind
 
 
-cells = (
+def test_markdown_keeps_code_and_nothing_else():
+    detail = "Use `a<b` for [x](y).\n```py\nif a:\n    b\n```"
+    result = read_result({"findings": [{"file": "a.py", "title": "T", "detail": detail}]})
+    assert "<p>Use <code>a&lt;b</code> for [x](y).</p>\n<pre><code>if a:\n    b\n</code>" in html_of(result)
+
+
+traps = st.lists(st.sampled_from(["<img src=x>", "[a](b)", "`", "```\n", "\n```", "\\", "\r", " "])).map(
+    "".join
+)
+cells = traps | (
     st.none() | st.integers() | st.text() | st.sampled_from(["<img src=x>", "![a](b)", "a.py:3", "{0}", "\0"])
 )
 names = st.sampled_from([name for spellings in FIELDS.values() for name in spellings])

@@ -30,6 +30,7 @@ SEVERITIES: dict[Severity, tuple[str, ...]] = {
     "": (),
 }
 FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:,]L?\d+)*")
+SAMPLE = 50  # objects that tell whether a list holds findings, so that a large table is not read through
 LONGEST_TITLE, LONGEST_PATH = 160, 1000
 
 
@@ -57,19 +58,20 @@ def severity_name(severity: Severity) -> str:
     return names.get(severity, "")
 
 
-def key_of_findings(fields: dict[str, Json]) -> str | None:
-    """The key under which a result lists its findings, if it does. A result that is a list has the key "".
-
-    Under another name than `findings`, a list must have a line or a severity, or it is only a table of files.
-    """
+def findings_in(fields: dict[str, Json]) -> tuple[str, list[Finding]] | None:
+    """The key under which a result lists findings, and those. A result that is a list has the key ""."""
     keys = {_plain(key): key for key in fields}
     for name in (name for name in (*LISTS, "") if name in keys):
         records = fields[keys[name]]
         if name == "findings" and records == []:
-            return keys[name]
-        found = read_findings(records)
-        if any(each.file and (name == "findings" or each.line or each.severity) for each in found):
-            return keys[name]
+            return keys[name], []
+        sample = read_findings(records[:SAMPLE]) if isinstance(records, list) else []
+        # The less the key says, the more the objects must, or a plain table of files would count.
+        is_likely = any(
+            each.file and (each.severity or (name and each.line) or name == "findings") for each in sample
+        )
+        if is_likely and (findings := read_findings(records)):
+            return keys[name], findings
     return None
 
 
@@ -100,7 +102,7 @@ def _finding(record: dict[str, Json], state: State) -> Finding:
     if joined := FILE_AND_LINE.fullmatch(file):
         file, line = joined[1], line or joined[2]
     number = re.search(r"\d{1,9}", line)
-    severity = next((name for name, words in SEVERITIES.items() if _plain(rating) in words), "")
+    severity: Severity = next((name for name, words in SEVERITIES.items() if _plain(rating) in words), "")
     if rating and not severity:
         rest["severity"] = rating
     if len(title) > LONGEST_TITLE:

@@ -1,6 +1,7 @@
 """What kind of thing a run's result is. The window, Copy and every export go by `read_result`."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -8,13 +9,15 @@ from msgspec import Struct
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.documents import Table, cell_text
-from mimoflow_desktop.runtime.results.findings import Finding, key_of_findings, read_findings, severity_name
+from mimoflow_desktop.runtime.results.findings import Finding, findings_in, read_findings, severity_name
 
 Records = list[dict[str, Json] | None]  # a failed agent may have left a null
 MOST_COLUMNS = 200
 LONGEST_CAPTION = 400
 COMMIT = re.compile(r"[0-9a-f]{40,64}")
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#!]")
+CODE_OR_MARKUP = re.compile(rf"((?<!`)`[^`]+`(?!`))|{MARKUP.pattern}")
+FENCED_CODE = re.compile(r"```\w*\n(.*?)\n```", re.DOTALL)
 
 
 class Result(Struct, frozen=True):
@@ -38,8 +41,8 @@ class Result(Struct, frozen=True):
 def read_result(value: Json) -> Result:
     if value is None:
         return Result("nothing")
-    if key_of_findings({"": value}) is not None:
-        return Result("findings", value, findings=read_findings(value))
+    if listed := findings_in({"": value}):
+        return Result("findings", value, findings=listed[1])
     if columns_of(value):
         return Result("table", value, tables={"": value})
     if isinstance(value, list) and value:
@@ -49,8 +52,9 @@ def read_result(value: Json) -> Result:
     rest = dict(value)
     texts = {key: rest.pop(key) for key in ("answer", "summary") if isinstance(rest.get(key), str)}
     prose = "\n\n".join(texts.values())
-    if not texts.get("answer") and (listed := key_of_findings(rest)) is not None:
-        return _findings_result(value, prose, read_findings(rest.pop(listed)), rest)
+    if not texts.get("answer") and (listed := findings_in(rest)):
+        del rest[listed[0]]
+        return _findings_result(value, prose, listed[1], rest)
     # An answer is complete, so any list beside it is working material. A summary is a summary of the lists.
     tables = (
         {} if texts.get("answer") else {key: rest.pop(key) for key in list(rest) if columns_of(rest[key])}
@@ -104,10 +108,10 @@ def _findings_markdown(findings: list[Finding]) -> list[str]:
     for finding in (each for each in findings if each.state == "open"):
         where = " · ".join(filter(None, [severity_name(finding.severity), finding.place]))
         others = (f"{name}: {text}" for name, text in finding.others.items())
-        texts = [where, *finding.detail.split("\n\n"), *others, finding.verdict]
-        parts += [f"## {_literal(finding.title)}", *(_literal(text) for text in texts if text)]
+        texts = [where, finding.detail, *others, finding.verdict]
+        parts += [f"## {_literal(finding.title)}", *(block for text in texts for block in _blocks(text))]
         if finding.quote:
-            parts.append("\n".join(f"    {line}" for line in finding.quote.splitlines()))
+            parts.append(_code_block(finding.quote))
     states = [finding.state for finding in findings]
     if "open" not in states:
         parts.append(tr("No findings."))
@@ -117,6 +121,21 @@ def _findings_markdown(findings: list[Finding]) -> list[str]:
             tr("Left out: {refuted} refuted, {dismissed} dismissed.", refuted=refuted, dismissed=dismissed)
         )
     return parts
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """A model's text as paragraphs of Markdown, in which only its code is still marked up."""
+    for at, piece in enumerate(FENCED_CODE.split(text)):
+        if at % 2:
+            yield _code_block(piece)
+        else:
+            for paragraph in filter(None, (" ".join(each.split()) for each in piece.split("\n\n"))):
+                yield CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", paragraph)
+
+
+def _code_block(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}\n{code}\n{fence}"
 
 
 def _literal(value: Json) -> str:

@@ -22,7 +22,7 @@ from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.tabs.result.finding_detail import FindingDetail
-from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
+from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList, Row
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, keys_adrift, row, rule
@@ -45,8 +45,10 @@ class FindingsPanel(StateStack):
         self._undo = button(tr("Undo"), lambda: self._change(Dismissals.remove, self._just_dismissed), "link")
         self._dismiss = button("", self._dismiss_or_restore)
         self._fix = button("", lambda: app.start(self._start_fix()), "primary")
-        buttons = row(self._undo, STRETCH, self._dismiss, self._fix)
-        left = frame(column(self._count, self.list, buttons, margins=(0, GAP, 12, 0), grow=self.list))
+        self._count.setFixedHeight(22)  # as tall as the link, so that the list stays put when that appears
+        head = row(self._count, self._undo, grow=self._count)
+        buttons = row(STRETCH, self._dismiss, self._fix)
+        left = frame(column(head, self.list, buttons, margins=(0, GAP, 12, 0), grow=self.list))
         left.setMinimumWidth(LIST_WIDTHS[0])
         left.setMaximumWidth(LIST_WIDTHS[1])
         content.setLayout(layout := row(left, rule(upright=True), self._beside, gap=0))
@@ -62,7 +64,7 @@ class FindingsPanel(StateStack):
 
     def _chosen(self) -> list[Finding]:
         """The ticked findings, or else the current one."""
-        rows = sorted(self.list.ticked) or [self.list.current]
+        rows: list[Row | None] = [*sorted(self.list.ticked)] or [self.list.current]
         return [self.list.findings[at] for at in rows if isinstance(at, int)]
 
     def _reload(self) -> None:
