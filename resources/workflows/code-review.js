@@ -260,7 +260,7 @@ async function locate({ finding, part }) {
     quoted.every((code, n) => lines[at + n]?.includes(code)) ? [at + 1] : [],
   );
   const [line] = starts.sort((a, b) => Math.abs(a - finding.line) - Math.abs(b - finding.line));
-  if (line && quoted[0]) return { finding: { ...finding, file, line }, part };
+  if (line && quoted[0]) return { finding: { ...finding, file, line, quote: withoutSigns }, part };
   unfounded.push(finding);
   return dry ? { finding, part } : null;
 }

@@ -78,7 +78,7 @@ def test_a_file_is_found_however_it_was_saved_or_named(stage, project, cast):
     (project.path / "sub" / "pay 款.py").write_bytes(f"# 手续费\n{CODE}".replace("\n", "\r\n").encode("gbk"))
     cast([finding(file=str(project.path / "sub" / "pay 款.py"), quote="3\t+    fee = total * 0.1")])
     (found,) = stage.play(NAME, {}, folder="sub").ended.result["findings"]
-    assert (found["file"], found["line"]) == ("pay 款.py", 3)
+    assert (found["file"], found["line"], found["quote"]) == ("pay 款.py", 3, "    fee = total * 0.1")
 
 
 def test_a_project_with_no_commit_yet(stage, actors, project, cast):

@@ -64,7 +64,9 @@ class FindingDetail(QWidget):
         if text != self.view.toPlainText():
             self.view.colouring.lexer = lexer
             self.view.setPlainText(text)
-        self.view.go_to_line(line)
+        self.view.go_to_line(line or finding.line)
+        if not line:
+            self.view.setExtraSelections([])
 
     def _read(self, finding: Finding) -> tuple[str, int, Lexer, str]:
         """The file's text, the finding's line in it, its lexer, and what is amiss. Blocks."""
