@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from mimoflow_desktop.core.errors import without_file
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.notifications import notify
 from mimoflow_desktop.core.paths import window_lock_path
+from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.store.database import BUSY_SECONDS
 from mimoflow_desktop.store.runs import RunStore
@@ -73,9 +75,9 @@ def _alert_for(run: RunSummary) -> Alert | None:
         if run.problems
         else tr("{name} completed in {project}"),
     }[run.status].format(name=run.title or run.name, project=Path(run.workspace).name)
-    return Alert(
-        run, title, tr("It waits for an answer.") if run.status == "running" else run.error or run.subject
-    )
+    if run.status == "running":
+        return Alert(run, title, tr("It waits for an answer."))
+    return Alert(run, title, one_line(without_file(run.error or "") or run.subject, 200))
 
 
 def _window_is_open() -> bool:

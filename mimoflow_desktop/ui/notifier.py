@@ -39,7 +39,7 @@ class Notifier(QObject):
                 if run.status != "running" and Path(run.workspace) != self._app.workspace and not on_screen:
                     bad = run.status != "completed" or bool(run.problems)
                     self._app.told_of_elsewhere.emit(
-                        joined(title, one_line(run.error or "", 200)),
+                        joined(title, text if run.error else ""),
                         bad,
                         partial(self._app.go, ToRun(run.id)),
                     )

@@ -1,4 +1,6 @@
+import json
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -47,3 +49,11 @@ def test_due_says_why_a_run_could_not_start(project, model, home):
 def test_a_mistake_is_refused_when_it_is_saved(project, model, flags, cause):
     done = add(project, *flags, meta="permissions: [{permission: 'edit'}]")
     assert done.returncode == 2 and cause in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not read TZ")
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "CST-8"])
+def test_times_are_local(project, model, monkeypatch, zone):
+    monkeypatch.setenv("TZ", zone)
+    saved = add(project, "--every", "day", "--at", "7", "--json")
+    assert json.loads(saved.stdout)["next"].endswith("T07:00:00+08:00")

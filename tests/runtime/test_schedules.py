@@ -91,6 +91,7 @@ def test_it_never_overlaps_a_run_that_is_live_or_paused(schedules, attended, mod
     attended.wait(attended.service.pause(run.id))
     model.open("g")
     assert attended.finish(run).status == "paused" and schedules.look(days=1) == ["skipped"]
+    assert schedules.status.is_held
     attended.resume(run)
     assert schedules.look(minutes=1) == [] and schedules.look(days=1) == ["started"]
 

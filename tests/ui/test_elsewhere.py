@@ -22,7 +22,7 @@ def test_a_run_in_another_project_is_listed_and_its_failure_is_told(user, projec
     user.until(lambda: [row for row in user.window.sidebar.list.rows[1:] if row.elsewhere])
     assert rows(user.window.sidebar.list) == ["Running", "test"]
     model.open("g")
-    assert "no luck" in user.sees("test failed in my project 项目").text()
+    user.sees("test failed in my project 项目 · no luck")
     user.click("Show", user.window.messages)
     user.until(lambda: user.app.project == project.path)
     assert user.app.route == ToRun(run.id) and user.window.messages.isHidden()

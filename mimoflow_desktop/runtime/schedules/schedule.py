@@ -48,6 +48,11 @@ class ScheduleStatus(NamedTuple):
     last_run: RunSummary | None
     next_time: datetime | None  # None while it is off or stopped; in the past while it is due
 
+    @property
+    def is_held(self) -> bool:
+        """Whether it will skip its times until a person resumes or cancels its last run."""
+        return bool(self.next_time and self.last_run and self.last_run.status == "paused")
+
 
 def status_of(schedule: Schedule, last_run: RunSummary | None, now: datetime) -> ScheduleStatus:
     """How a schedule stands, with the end of its last run counted."""

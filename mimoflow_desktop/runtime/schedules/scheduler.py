@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.errors import Refused, without_file
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, resource
@@ -192,5 +192,5 @@ def _is_due(status: ScheduleStatus, now: datetime) -> bool:
 
 def _stopped(schedule: Schedule, why: str | None) -> Firing:
     text = tr("The schedule of {name} has stopped after {n} failures in a row. {why}")
-    text = text.format(name=schedule.name, n=MOST_FAILURES, why=one_line(why or "", 300))
+    text = text.format(name=schedule.name, n=MOST_FAILURES, why=one_line(without_file(why or ""), 300))
     return Firing(schedule, "stopped", text.strip())

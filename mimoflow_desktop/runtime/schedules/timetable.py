@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import datetime, time
+from zoneinfo import ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 
@@ -48,7 +49,10 @@ def local_now() -> datetime:
     """The time in this machine's zone, with that zone's rules for daylight saving."""
     from tzlocal import get_localzone
 
-    return datetime.now(get_localzone())
+    try:
+        return datetime.now(get_localzone())
+    except ZoneInfoNotFoundError:  # such as TZ=CST-8, of which only today's offset is known
+        return datetime.now().astimezone()
 
 
 def next_time(cron: str, after: datetime) -> datetime:

@@ -132,12 +132,9 @@ class LaunchForm(QWidget):
             self.grants,
         ]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
-        buttons = row(
-            self.last_time, STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open
-        )
-        buttons.setStretch(0, 100)
+        buttons = row(STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open)
         brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
-        foot = column(self.refusal, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
+        foot = column(self.refusal, self.last_time, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
         self.setLayout(column(self.area, rule(), foot, gap=0, grow=self.area))
 
     def refresh(self) -> None:

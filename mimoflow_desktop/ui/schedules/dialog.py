@@ -7,6 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 from PySide6.QtWidgets import QDialog, QWidget
 
+from mimoflow_desktop.core.errors import without_file
 from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
@@ -107,8 +108,10 @@ async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus
 def _last_time(dialog: QDialog, status: ScheduleStatus) -> list[Part]:
     """How its last time went and why, and whether it will fire again."""
     look, run = outcome_look(status), status.last_run
-    why = one_line((run and run.error) or status.schedule.refusal, 400)
+    why = one_line(without_file(run.error or "") if run else status.schedule.refusal, 400)
     outcome = Label(joined(look.name, why), tone=look.tone, wrap=True)
     link = [button(tr("Open the last run"), partial(dialog.done, OPEN_RUN), "link")] if run else []
     idle = "" if status.next_time else tr("It will not fire until you turn it on.")
+    if status.is_held:
+        idle = tr("It will not fire until you resume or cancel that run.")
     return [row(outcome, *link, grow=outcome), Note(idle, "text", "body")]

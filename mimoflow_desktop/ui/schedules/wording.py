@@ -24,6 +24,8 @@ def long_time(when: datetime) -> str:
 
 
 def next_in_brief(status: ScheduleStatus, now: datetime) -> str:
+    if status.is_held:
+        return tr("Held")
     if status.next_time:
         return short_time(status.next_time, now)
     return tr("Stopped") if status.schedule.stopped else tr("Off")
@@ -40,11 +42,11 @@ def outcome_look(status: ScheduleStatus) -> StatusStyle:
 
 def terms(options: RunOptions) -> list[str]:
     """What each of its runs may use, spend and do, as sentences."""
-    lines = [tr("Model: {name}", name=options.model or tr("the default"))]
+    lines = [tr("Model: {name}", name=options.model or tr("the script's own, or else your default"))]
     if dollars := options.limits.get("spend_usd"):
         lines.append(tr("Each run pauses at {cap}.", cap=money(dollars)))
     if tokens := options.limits.get("spend_tokens"):
         lines.append(tr("Each run pauses at {cap} tokens.", cap=compact(int(tokens))))
     if options.allow:
-        lines.append(tr("It may without asking: {rules}", rules=", ".join(options.allow)))
+        lines.append(tr("Allowed without asking: {rules}", rules=", ".join(options.allow)))
     return lines

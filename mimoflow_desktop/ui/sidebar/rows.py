@@ -1,9 +1,9 @@
 """The rows of the run list, and their order."""
 
-import re
 from typing import NamedTuple
 
 from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.errors import without_file
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -20,8 +20,6 @@ from mimoflow_desktop.ui.formatting import (
     trouble_in,
 )
 from mimoflow_desktop.ui.language import shown_phase
-
-PLACED = re.compile(r".*?:(\d+):\d+: ")
 
 
 class Heading(NamedTuple):
@@ -78,7 +76,7 @@ def detail(run: RunSummary, aftermath: Aftermath) -> str:
     failed = tr("{n} failed", n=run.failed) if run.failed else ""
     done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
     if run.status == "failed":
-        return one_line(_without_file(run.error or tr("Failed")))
+        return one_line(without_file(run.error or tr("Failed")))
     if run.status == "completed":
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         usage = aftermath.total_usage(run)
@@ -88,16 +86,6 @@ def detail(run: RunSummary, aftermath: Aftermath) -> str:
     if run.status == "running" and not run.asking and not run.pausing:
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
     return joined(_pause_cause(run) or run_look(run).name, failed, done)
-
-
-def _without_file(error: str) -> str:
-    """A bug keeps its line. What a script throws on purpose, as a plain `Error`, needs none."""
-    if not (place := PLACED.match(error)):
-        return error
-    text = error[place.end() :]
-    if text.startswith("Error: "):
-        return text.removeprefix("Error: ")
-    return tr("Line {line}: {error}", line=place[1], error=text)
 
 
 def _pause_cause(run: RunSummary) -> str:
