@@ -4,15 +4,18 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.merging import merge_each
-from mimoflow_desktop.worktrees.staging import folders_of
+from mimoflow_desktop.worktrees.project import locate, snapshot
+from mimoflow_desktop.worktrees.staging import differences, folders_of
 from mimoflow_desktop.worktrees.summary import ChangeSummary
 
 
 class Conflict(Struct, frozen=True):
     files: list[str]
     others: list[str] = []  # the ids of the selected worktrees it conflicts with; none: the user's branch
+    uncommitted: bool = False  # it builds on the user's uncommitted changes, and applies cleanly to those
 
 
 def forecast(
@@ -24,6 +27,7 @@ def forecast(
     """
     alone = dict(zip(summaries, merge_each(git, [(head, s.change) for s in summaries.values()]), strict=True))
     found = {id: Conflict(merged.conflicts) if merged.conflicts else None for id, merged in alone.items()}
+    found |= _on_uncommitted_work(git, head, summaries)
     clean = [id for id in found if not found[id]]
     chosen = {id for id in clean if id in selected}
     shared = _sharing_paths({id: summaries[id] for id in clean}, chosen)
@@ -40,6 +44,25 @@ def forecast(
         if merged.conflicts:
             clashes[id] = merged.conflicts
     return found | _blame(git, summaries, clashes, taken)
+
+
+def _on_uncommitted_work(git: Git, head: str, summaries: dict[str, ChangeSummary]) -> dict[str, Conflict]:
+    """The worktrees that started from uncommitted files and changed them, so they can only be applied."""
+    bases = {summary.change.base for summary in summaries.values()}
+    aside = {base for base in bases if not git.is_ancestor(base, head)}
+    if not aside:
+        return {}
+    try:
+        checkout = snapshot(locate(git.folder), head)
+    except Refused:  # merging will say what is wrong with the checkout
+        return {}
+    dirty = differences(git, head, checkout).keys()
+    shared = {id: its.paths & dirty for id, its in summaries.items() if its.change.base in aside}
+    ids = [id for id in shared if shared[id]]
+    tried = zip(ids, merge_each(git, [(checkout, summaries[id].change) for id in ids]), strict=True)
+    return {
+        id: Conflict(sorted(shared[id]), uncommitted=True) for id, merged in tried if not merged.conflicts
+    }
 
 
 def _sharing_paths(summaries: dict[str, ChangeSummary], chosen: set[str]) -> list[str]:

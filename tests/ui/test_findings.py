@@ -127,6 +127,20 @@ def test_a_worktree_is_reviewed_from_review_and_its_own_agent_fixes_it(user, pro
     assert started.options.follows in args["target"] and "new.py:1" in started.args["message"]
 
 
+def test_a_fix_of_uncommitted_work_is_applied_on_top_of_it(user, project):
+    project.write("pay.py", f"{CODE}# adn\n")
+    edit = "P('a', B('sed -i.old s/adn/and/ pay.py && rm pay.py.old'), {})"
+    watch(
+        user, f"await agent({edit}, {{ isolation: 'worktree' }})", from_uncommitted=True, allow=["bash"]
+    ).ends()
+    user.app.go(ToReview())
+    user.until(lambda: "Applies to your uncommitted changes" in "".join(said(user.screen.queue)))
+    user.click("Merge…")
+    user.click("Merge")
+    user.until(lambda: project.read("pay.py") == f"{CODE}# and\n")
+    assert project.git("status", "--porcelain") == " M pay.py\n"
+
+
 def test_no_findings(user):
     watch(user, "return { summary: 'All is well.', findings: [] }").ends()
     assert user.sees("No findings")

@@ -55,6 +55,8 @@ async def ask_merge(
     if len(subjects) > 1:
         ways["each"].toggled.connect(lambda on: messages.setCurrentWidget(separate if on else message))
     start = ways.get(memory.value("merge_way"), next(iter(ways.values())))
+    if any(conflict and conflict.uncommitted for conflict in (board.states.get(item.id) for item in items)):
+        start = ways["apply"]
     start.setChecked(True)
     parts: list[Part] = [4, *ways.values(), GAP, Label(tr("Commit message"), "caption", "muted"), messages]
 

@@ -66,7 +66,7 @@ class StatusLines(QWidget):
             restorable = item.entry.state in ("discarded", "merged") and item.id not in self._board.doing
             offer = (tr("Restore"), lambda: do.restore([item])) if restorable else None
             self.merging.say(*status_text.standing(self._board, item)[0], offer)
-        elif conflict:
+        elif conflict and not conflict.uncommitted:
             text = joined(status_text.merging(self._board, item)[0], ", ".join(conflict.files[:20]))
             offer = None if conflict.others else (tr("Have the agent resolve it"), lambda: do.resolve(item))
             self.merging.say(text, "bad", offer)

@@ -70,6 +70,8 @@ def merging(board: ReviewState, item: QueueItem) -> StatusText:
         return tr("Trying the merge…"), "muted"
     if not (conflict := board.states[item.id]):
         return tr("Merges cleanly"), "good"
+    if conflict.uncommitted:
+        return tr("Applies to your uncommitted changes"), "good"
     if item.markers:
         return tr("Holds conflict markers"), "bad"
     others = ", ".join(
