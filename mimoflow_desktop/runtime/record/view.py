@@ -147,6 +147,8 @@ class RunView:
         if type(event) is ev.CallIssued:
             self._report_cut_short(event.call)
             return self._issued(event) if event.kind in ev.AGENT_KINDS else None
+        if type(event) is ev.CallStarted:
+            return self._started(self.agents[event.call], event) if event.call in self.agents else None
         if type(event) is ev.CallFinished:
             self._note_file(event.wrote)
             if event.cut_short:
@@ -262,12 +264,14 @@ class RunView:
         self._attach(agent)
         return agent
 
+    def _started(self, agent: AgentNode, event: ev.CallStarted) -> AgentNode:
+        agent.model = event.model
+        self._move(agent, "running")
+        self._do(agent, "model")
+        return agent
+
     def _update(self, agent: AgentNode, event: ev.CallEvent) -> AgentNode:
         match event:
-            case ev.CallStarted():
-                agent.model = event.model
-                self._move(agent, "running")
-                self._do(agent, "model")
             case ev.WaitChanged():
                 before = [doing for _, doing in agent.spans[-2:] if doing != "waiting"]
                 self._do(agent, "waiting" if event.wait else before[-1])
