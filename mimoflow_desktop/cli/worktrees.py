@@ -34,7 +34,6 @@ from mimoflow_desktop.runtime.review import (
     MergeRequest,
     QueueItem,
     Review,
-    disk_used,
 )
 
 FAILED = 1
@@ -82,10 +81,7 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
 async def list_(review: Review, everything: bool, workspace: Path, as_json: bool) -> None:
     """List the project's worktrees, and whether they would all merge."""
     found, states = await review.survey(workspace)
-    listed = [
-        _described(item, states) | {"diskBytes": await disk_used([item])}
-        for item in (found.items if everything else found.undecided)
-    ]
+    listed = [_described(item, states) for item in (found.items if everything else found.undecided)]
     if as_json:
         return say_json(listed)
     if not listed:
@@ -267,6 +263,7 @@ def _described(item: QueueItem, states: dict[str, Conflict | None]) -> dict[str,
         "sameChange": item.fingerprint or None,
         "mergesCleanly": not conflict if item.id in states else None,
         "conflict": conflict and {"files": conflict.files, "with": conflict.others},
+        "diskBytes": item.disk_bytes,
     }
 
 

@@ -22,7 +22,16 @@ from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, 
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.store.worktrees import WorktreeStore
-from mimoflow_desktop.worktrees import content, folder, landing, lifecycle, retention, staging, updating
+from mimoflow_desktop.worktrees import (
+    content,
+    folder,
+    landing,
+    lifecycle,
+    retention,
+    staging,
+    trash,
+    updating,
+)
 from mimoflow_desktop.worktrees.backup import Settlement
 from mimoflow_desktop.worktrees.lifecycle import remove_trial
 
@@ -94,7 +103,9 @@ def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Settleme
             return outcome
         case Discarding(tips=tips):
             remark = tr("{label} is not discarded. {cause}")
-            return Settlement(True, _for_each(found, lambda entry: _discard(store, entry, tips), remark))
+            remarks = _for_each(found, lambda entry: _discard(store, entry, tips), remark)
+            trash.start_emptying()
+            return Settlement(True, remarks)
         case Restoring():
             return Settlement(True, _restore_all(store, found))
     return Settlement(False, [])
@@ -117,11 +128,13 @@ def _finish_merge(store: WorktreeStore, intent: Merging, found: list[WorktreeEnt
         remarks += landing.follow_submodules(landed.repository, landed.before, landed.after)
     except Refused as trouble:
         remarks.append(str(trouble))
-    return remarks + _for_each(
+    remarks += _for_each(
         found if intent.whole else [],
         lambda entry: _clear_away(store, entry, intent.tips[entry.worktree.id], "merged"),
         tr("{label} is not cleared away. {cause}"),
     )
+    trash.start_emptying()
+    return remarks
 
 
 def _finish_undo(store: WorktreeStore, intent: Undoing, found: list[WorktreeEntry]) -> list[str]:
@@ -185,8 +198,8 @@ def _tidy(entry: WorktreeEntry) -> None:
         return
     if folder.exists(entry.worktree):
         folder.register(entry.worktree)
-        for trash in list(Path(entry.worktree.directory).glob(".git/.trash-*")):
-            erase(trash)
+        for half_erased in list(Path(entry.worktree.directory).glob(".git/.trash-*")):
+            erase(half_erased)
     else:
         folder.delete(entry.worktree)
 

@@ -24,6 +24,7 @@ from mimoflow_desktop.worktrees.project import listed_includes, locate
 from mimoflow_desktop.worktrees.records import Worktree
 from mimoflow_desktop.worktrees.staging import folders_of, tree_entries
 
+STATE = "filling.json"  # in its private folder
 T = TypeVar("T")
 Stamp = tuple[int, int]  # when a file was last written, and its size
 
@@ -90,7 +91,7 @@ def exists(worktree: Worktree) -> bool:
 
 
 def read_state(worktree: Worktree) -> FolderState:
-    path = worktree.private / "filling.json"
+    path = worktree.private / STATE
     try:
         return msgspec.convert(json.loads(path.read_bytes()), FolderState)
     except (OSError, ValueError) as error:
@@ -103,7 +104,7 @@ def read_state(worktree: Worktree) -> FolderState:
 
 def write_state(worktree: Worktree, state: FolderState) -> None:
     # Unlike msgspec, the standard encoder takes file names that are not UTF-8.
-    write_atomically(worktree.private / "filling.json", json.dumps(msgspec.to_builtins(state)).encode())
+    write_atomically(worktree.private / STATE, json.dumps(msgspec.to_builtins(state)).encode())
 
 
 def fill(worktree: Worktree, commit: str) -> None:

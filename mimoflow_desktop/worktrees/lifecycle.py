@@ -9,7 +9,7 @@ from typing import Literal
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
-from mimoflow_desktop.worktrees import content, folder, our_commits, repository, staging
+from mimoflow_desktop.worktrees import content, folder, our_commits, repository, staging, trash
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.merging import apply_change
 from mimoflow_desktop.worktrees.messages import in_project_style
@@ -126,11 +126,13 @@ def commit_or_remove(worktree: Worktree, message: str, ending: Ending = "finishe
     return kept
 
 
-def remove(worktree: Worktree) -> None:
-    """Removes a worktree's folder and branch, whatever they hold."""
+def remove(worktree: Worktree, *, to_trash: bool = False) -> None:
+    """Removes a worktree's folder and branch, whatever they hold. `to_trash` leaves a large folder there."""
     if Git(worktree.repository).line("branch", "--show-current") == worktree.branch:
         text = tr("{branch} is checked out in {folder}. Switch to another branch.")
         raise Refused(text.format(branch=worktree.branch, folder=worktree.repository))
+    if to_trash and folder.exists(worktree):
+        trash.take_if_large(Path(worktree.directory))
     folder.delete(worktree)
     worktree.git.change_refs(f"delete {worktree.ref}")
 

@@ -1,9 +1,7 @@
 """Giving back disk space, and discarding in a way that can be undone."""
 
-import os
 import time
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
@@ -11,6 +9,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder, lifecycle, repository
 from mimoflow_desktop.worktrees.git import DAY_S, HELD, Git
 from mimoflow_desktop.worktrees.records import Worktree
+from mimoflow_desktop.worktrees.scan import scan
 
 KEPT_DAYS = 30
 DISCARDED = "refs/mimoflow/discarded"
@@ -19,12 +18,7 @@ ASIDE = "refs/mimoflow/aside"
 
 def disk_use(worktree: Worktree) -> int:
     """The size in bytes of a worktree's files. Links are not followed."""
-    total = 0
-    for parent, _, names in os.walk(worktree.directory) if folder.exists(worktree) else ():
-        for name in names:
-            with suppress(FileNotFoundError):  # someone may be working there
-                total += Path(parent, name).lstat().st_size
-    return total
+    return scan(worktree).size
 
 
 def free(worktree: Worktree) -> None:
@@ -39,7 +33,7 @@ def discard(worktree: Worktree) -> None:
     (tip,) = worktree.git.resolve(worktree.ref)
     if tip:
         worktree.git.change_refs(f"update {DISCARDED}/{worktree.id}/{int(time.time())} {tip}")
-    lifecycle.remove(worktree)
+    lifecycle.remove(worktree, to_trash=True)
 
 
 def restore(worktree: Worktree) -> None:

@@ -29,7 +29,6 @@ from mimoflow_desktop.runtime.review.merges import (
     last_merged,
 )
 from mimoflow_desktop.runtime.review.queue import Queue, change_of
-from mimoflow_desktop.runtime.review.reader import WorktreeReader
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, commit_abandoned, options_of, reconcile
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_worktree
@@ -81,10 +80,10 @@ class Review:
         return found
 
     async def survey(self, workspace: Path) -> tuple[Queue, dict[str, Conflict | None]]:
-        """The queue with hand edits noticed, and each worktree's conflict if all of them were merged."""
+        """The queue with sizes and hand edits, and each worktree's conflict if all of them were merged."""
         found = await self.read_queue(workspace)
-        for item in found.waiting:
-            await WorktreeReader(item).notice_edits()
+        for item in found.items:
+            await cancellable(queue.measure, item)
         await cancellable(queue.compare, found)
         return found, await self.forecast(found, {item.id for item in found.items})
 

@@ -14,7 +14,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, WorktreeAssigned
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.store.store import Store
-from mimoflow_desktop.worktrees import content, retention
+from mimoflow_desktop.worktrees import content, retention, scan
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.merging import apply_change, marked_files
@@ -39,6 +39,7 @@ class QueueItem:
     retried: bool = False  # its agent has since started afresh in another
     behind: bool = False  # the user's branch has commits that it lacks
     fingerprint: str = ""
+    disk_bytes: int = 0  # once it has been measured
 
     @property
     def id(self) -> str:
@@ -155,6 +156,16 @@ def notice_edits(item: QueueItem) -> None:
     """As `look`, but ignores a broken or just discarded worktree, which must not hide the rest of a list."""
     with suppress(Refused, FileNotFoundError):
         look(item)
+
+
+def measure(item: QueueItem) -> None:
+    """Finds its size on disk and any hand edits. Git is spared a folder that nobody has touched."""
+    worktree, seen = item.entry.worktree, scan.scan(item.entry.worktree)
+    item.disk_bytes, tip = seen.size, item.committed.tip if item.committed else ""
+    if item.entry.state == "kept" and not scan.is_unedited(worktree, tip, seen):
+        with suppress(Refused, FileNotFoundError):  # as in `notice_edits`
+            if look(item) == item.committed:
+                scan.note_unedited(worktree, tip, seen)
 
 
 def change_of(entry: WorktreeEntry) -> Change:

@@ -15,7 +15,7 @@ from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, 
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.store import Store
-from mimoflow_desktop.worktrees import lifecycle, reconciling, retention
+from mimoflow_desktop.worktrees import lifecycle, reconciling, retention, trash
 from mimoflow_desktop.worktrees.project import locate
 
 logger = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     await service.recover()
     await commit_abandoned(service)
     await cancellable(_compare, service.store, workspace)
+    await asyncio.to_thread(trash.start_emptying)
 
 
 async def commit_abandoned(service: Service) -> None:
