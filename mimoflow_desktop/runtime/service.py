@@ -243,7 +243,7 @@ class Service:
             await self.wait(run_id)
             return
         unfinished: list[Status] = ["running", "paused", "interrupted"]
-        close = partial(self.history.close, run_id, "cancelled", only_from=unfinished, give_up=_after(2))
+        close = partial(self.history.close, run_id, "cancelled", only_from=unfinished, hurried=lambda: True)
         try:
             async with time_limit(CANCEL_PATIENCE_S):
                 while not await asyncio.to_thread(close):
@@ -374,11 +374,6 @@ class Service:
 def _is_changing_owner(view: RunView) -> bool:
     ended = view.ended
     return bool(ended and ended.cause == "hand-over" and time.time() - ended.time < HAND_OVER_S)
-
-
-def _after(seconds: float) -> Callable[[], bool]:
-    deadline = time.monotonic() + seconds
-    return lambda: time.monotonic() >= deadline
 
 
 def _safely(listener: Callable[..., None], *arguments: object) -> None:

@@ -71,16 +71,18 @@ class AppContext(QObject):
         return next((each for each in self.recent_projects() if str(each) == self.memory.value("open")), None)
 
     async def run_left_behind(self, folder: Path | None) -> str | None:
-        """The run for a new window to open on: one interrupted since the last opened, or else a live one."""
+        """The run for a new window to open on: one interrupted since the last opened, or else a live one.
+
+        Only an interruption leads out of the open project, and nothing out of a `folder` that was asked for.
+        """
         last_opened: Any = self.memory.value("opened", time.time(), float)
         self.memory.setValue("opened", time.time())
         self.memory.sync()
         with suppress(Refused):  # the sidebar reports what is wrong with the store
             runs = await self.service.history.runs(folder, statuses=["interrupted", "running"])
             interrupted = [run for run in runs if run.status == "interrupted" and run.updated >= last_opened]
-            return next(
-                (run.id for run in interrupted + [run for run in runs if run.status == "running"]), None
-            )
+            live = [run for run in runs if run.status == "running" and Path(run.workspace) == self.workspace]
+            return next((run.id for run in interrupted + live), None)
         return None
 
     def open_project(self, folder: Path | None) -> None:

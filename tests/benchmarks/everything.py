@@ -7,6 +7,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-for name in ("growth", "window", "review", "editor", "environment", "tables", "tabulate", "checkouts"):
+for name in (
+    "growth",
+    "window",
+    "review",
+    "editor",
+    "environment",
+    "tables",
+    "tabulate",
+    "checkouts",
+    "steering",
+):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

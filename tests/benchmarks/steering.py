@@ -13,8 +13,8 @@ import psutil
 from harness import MODEL, own_home
 
 COMMANDS, IDLE_S = 100, 10
-BODY = """return parallel([agent(P('bad', {fail: [400]})), agent(P('held', {gate: 'never'})),
-    ...[...Array(%d).keys()].map((n) => agent('agent ' + n))])"""
+BODY = """return parallel([agent(P('bad %(agents)d', {fail: [400]})), agent(P('held', {gate: 'never'})),
+    ...[...Array(%(agents)d).keys()].map((n) => agent('agent ' + n))])"""
 
 
 async def measure(workspace, agents):
@@ -31,7 +31,7 @@ async def measure(workspace, agents):
                 await service.history.catch_up(view)
 
         began, options = time.perf_counter(), RunOptions(MODEL, limits={"agents": agents + 2}, wide=True)
-        view = await service.detach(StartRun(script(BODY % agents), workspace, options=options))
+        view = await service.detach(StartRun(script(BODY % {"agents": agents}), workspace, options=options))
         print(f"\n{agents:,} finished agents\nDetached after {time.perf_counter() - began:.2f} s")
         try:
             await until(lambda: view.root.counts["completed"] == agents and view.problems)
@@ -63,5 +63,5 @@ async def measure(workspace, agents):
 if __name__ == "__main__":
     with own_home() as project:
         for count in (10, 1000):
-            asyncio.run(measure(project, count))
+            asyncio.run(asyncio.wait_for(measure(project, count), 120))
         print(f"\nLoad average: {os.getloadavg()[0]:.1f}")

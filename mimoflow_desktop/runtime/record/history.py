@@ -212,7 +212,7 @@ class History:
         status: Status,
         *,
         only_from: Collection[Status],
-        give_up: Callable[[], bool] | None = None,
+        hurried: Callable[[], bool] | None = None,
     ) -> bool:
         """Ends a run that no process owns. False if one does. Blocks."""
         if not (lock := own_run(run_id)):
@@ -222,8 +222,8 @@ class History:
             if view.status in only_from:
                 ended = PassEnded(status, seq=view.seq + 1, time=view.updated)
                 view.apply(ended)
-                self._store.append(view.summary(), [ended], give_up)
-            self._store.append(view.summary(), [], give_up)
+                self._store.append(view.summary(), [ended], hurried)
+            self._store.append(view.summary(), [], hurried)
         finally:
             lock.release()
         return True
