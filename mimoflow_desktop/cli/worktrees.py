@@ -263,13 +263,16 @@ def _described(item: QueueItem, states: dict[str, Conflict | None]) -> dict[str,
         "sameChange": item.fingerprint or None,
         "mergesCleanly": not conflict if item.id in states else None,
         "conflict": conflict and {"files": conflict.files, "with": conflict.others},
+        "appliesToUncommitted": bool(conflict and conflict.uncommitted),
         "diskBytes": item.disk_bytes,
     }
 
 
 def _row(each: dict[str, Json]) -> list[str]:
     state = "merges cleanly" if each["mergesCleanly"] else each["state"]
-    if conflict := each["conflict"]:
+    if each["appliesToUncommitted"]:
+        state = "applies to your uncommitted changes"
+    elif conflict := each["conflict"]:
         others = "".join(f" with {other}" for other in conflict["with"][:1])
         state = f"conflicts{others} in {one_line(', '.join(conflict['files']), 60)}"
     remarks = [state, *(flag for flag in ("unfinished", "retried") if each[flag]), CHECKS[each["check"]]]
