@@ -85,10 +85,11 @@ phase("Read");
 const files = await listFiles(args.source);
 if (!files.length) throw new Error(`There is no file at ${args.source}.`);
 const isTable = files.length === 1 && isNamedTable(files[0]);
+const folder = outsideFolder();
 const output = await outputPath();
 const input = isTable
   ? await readTable(files[0], { sheet: args.sheet, headerRow: args.headerRow })
-  : { columns: [t("File")], rows: files.map((file) => [file]), above: [] };
+  : { columns: [t("File")], rows: files.map((file) => [file.slice(folder.length)]), above: [] };
 if (!input.rows.length) throw new Error(`${files[0]} has a header and no rows.`);
 
 phase("Sample");
@@ -106,10 +107,18 @@ const filled = [...sample.filled, ...(sample.stopped ? stopped : await fill(rest
 phase("Save");
 const table = tableOf(filled);
 await writeTable(output, table);
-const done = filled.filter((row) => row.answer).length;
-const counts = { done, all: filled.length, file: quote.code(output) };
-const summary = t("Filled {done} of {all} rows. The table is saved as {file}.", counts);
-if (done < filled.length) problem(t("Filled {done} of {all} rows. The last column says why.", counts));
+const failed = filled.filter((row) => !row.answer).length;
+const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) => cell !== null)).length;
+const counts = {
+  done,
+  failed,
+  blank: filled.length - done - failed,
+  all: filled.length,
+  file: quote.code(output),
+};
+let summary = t("Filled {done} of {all} rows. The table is saved as {file}.", counts);
+if (counts.blank) summary += ` ${t("No answer was found for {blank}.", counts)}`;
+if (failed) problem(t("{failed} of {all} rows are not filled. The last column says why.", counts));
 return { summary, rows: recordsOf(table), output };
 
 // Read
@@ -119,6 +128,14 @@ function isNamedTable(file) {
   const ending = file.match(/\.[^./]*$/)?.[0].toLowerCase() ?? "";
   const isNamed = args.source.toLowerCase().endsWith(ending);
   return isNamed && (SPREADSHEET.test(file) || (ending === ".txt" && !/[*?]/.test(args.source)));
+}
+
+// Files outside the workspace have absolute paths, and the table leaves out the folder that they share.
+function outsideFolder() {
+  let shared = /^(\/|\w:)/.test(files[0]) ? files[0] : "";
+  const isShared = () => shared.endsWith("/") && files.every((file) => file.startsWith(shared));
+  while (shared && !isShared()) shared = shared.replace(/[^/]*\/?$/, "");
+  return shared;
 }
 
 // Settled before anything is paid for.
@@ -146,7 +163,9 @@ async function unusedName() {
 
 async function proposeColumns() {
   const first = input.rows.slice(0, SAMPLE);
-  const glimpses = isTable ? first.map(rowText) : await Promise.all(first.map(([file]) => glimpseOf(file)));
+  const glimpses = isTable
+    ? first.map(rowText)
+    : await Promise.all(first.map(([file]) => glimpseOf(folder + file)));
   const column = object(
     { name: text, type: { enum: ["text", "number", "boolean", "date"] }, description: text },
     { choices: { ...list(text), description: "Only if every answer must be one of a few" } },
@@ -196,7 +215,7 @@ async function settleSample() {
 async function costOfRest(start) {
   const now = await runInfo();
   const projected = (key) => ((now[key] - start[key]) / SAMPLE) * rest.length;
-  if (now.costUSD === null) return `${Math.round(projected("tokens"))} tokens`;
+  if (now.costUSD === null) return `${Math.ceil(projected("tokens") / 1000)}k tokens`;
   return `$${Math.max(projected("costUSD"), 0.01).toFixed(2)}`;
 }
 
@@ -206,8 +225,13 @@ function askWhatNext(tried, cost) {
       "If you change the task or the columns, these are filled again.",
     { sample: SAMPLE, more: rest.length, cost },
   );
+  // In a wide table, the new columns would be out of sight.
+  const sampled = tableOf(tried);
+  const order = [
+    ...new Set([sampled.columns[0], ...sampled.columns.slice(input.columns.length), ...sampled.columns]),
+  ];
   return ask(question, {
-    show: recordsOf(tableOf(tried)),
+    show: recordsOf(sampled, order),
     choices: [GO, AGAIN, STOP],
     schema: object({
       task: { ...meta.args.properties.task, title: t("Task"), description: "" },
@@ -271,7 +295,7 @@ async function fillBatch({ from, rows }) {
 }
 
 async function fillDocument(cells) {
-  const [file] = cells;
+  const file = folder + cells[0];
   let material;
   try {
     material = await materialOf(file);
@@ -361,8 +385,8 @@ function tableOf(rows) {
 }
 
 // A plain object would move a column with a name such as "2026" to the front.
-function recordsOf({ columns, rows }) {
-  const inOrder = { ownKeys: () => columns };
+function recordsOf({ columns, rows }, order = columns) {
+  const inOrder = { ownKeys: () => order };
   return rows.map(
     (cells) => new Proxy(Object.fromEntries(columns.map((name, at) => [name, cells[at]])), inOrder),
   );

@@ -53,6 +53,12 @@ def test_a_row_finds_its_agent_among_equal_answers(stage, actors):
     assert label_of(stage, run(stage), 47) == "Rows 46 to 50"
 
 
+def test_a_row_with_no_answer_is_not_called_filled(stage, actors):
+    actors.parts[ROWS] = lambda prompt: gives({key: {"loud": None} for key in re.findall(r"row\d+", prompt)})
+    summary = run(stage).ended.result["summary"]
+    assert "Filled 0 of 50" in summary and "No answer was found for 50" in summary
+
+
 def test_a_failed_row_stays_and_retry_fills_only_those(stage, actors, project):
     one_short = gives({"row1": {"loud": "?"}}) * 3
     actors.parts[ROWS] = lambda prompt: one_short if "name 47" in prompt else shouts(prompt)
@@ -122,5 +128,5 @@ def test_a_folder_of_documents_elsewhere(stage, actors, project, tmp_path_factor
     rule = f"external:{folder.parent}"
     view = run(stage, source=str(folder), columns=[], output="marks.csv", allow=[rule])
     two, locked, ten = saved(project, "marks.csv").rows
-    assert (two[1:], ten[1:]) == (["2", ""], ["10", ""]) and "password" in locked[2]
+    assert (two, ten) == (["2.docx", "2", ""], ["10.PDF", "10", ""]) and "password" in locked[2]
     assert label_of(stage, view, 2) == "10.PDF"

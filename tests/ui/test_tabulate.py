@@ -1,4 +1,4 @@
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
@@ -12,7 +12,7 @@ def drop(path, widget):
     dragged.setUrls([QUrl.fromLocalFile(str(path))])
     how = Qt.DropAction.CopyAction, dragged, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(widget, kind(QPoint(5, 5), *how))
+        QApplication.sendEvent(widget, kind(QPointF(5, 5), *how))
 
 
 def test_a_dropped_file_becomes_a_workbook_with_no_project(launch, model, tmp_path_factory):

@@ -24,6 +24,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part,
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
+TALLEST_SHOWING = 0.54, 0.19  # the same, when a question has a value to show
 MOST_BUTTONS = 4  # more choices than this are a menu
 MOST_ROWS = 6  # of a table in sight
 
@@ -90,8 +91,10 @@ class InboxCard(QFrame):
                 asked, terms, answers = _question(item)
             case FanOut():
                 asked, terms, answers = _fan_out(item)
+        is_showing = isinstance(item, Question) and item.show is not None
+        tallest, tallest_terms = TALLEST_SHOWING if is_showing else (TALLEST, TALLEST_TERMS)
         # Each scrolls alone, so that a long request cannot hide what a button agrees to.
-        fixed = FittedScrollArea(column(*terms), TALLEST_TERMS)
+        fixed = FittedScrollArea(column(*terms), tallest_terms)
         if not terms:
             fixed.hide()
         self.problem = Label("", "small", "bad")
@@ -100,7 +103,7 @@ class InboxCard(QFrame):
         self.setLayout(
             column(
                 Label(asks(item), "heading"),
-                FittedScrollArea(column(*asked), TALLEST, fixed),
+                FittedScrollArea(column(*asked), tallest, fixed),
                 fixed,
                 self.buttons,
                 gap=12,
@@ -161,7 +164,7 @@ def _shown(value: Json) -> list[Part]:
     for name, records in result.tables.items():
         table = RecordTable(name or tr("Table"), records)
         table.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
-        parts.append(table)
+        parts.append(frame(column(table, margins=4), "card"))
     if result.details or (value is not None and not parts):
         parts.append(_boxed_code(clip(as_text(result.details or value, 2), MOST_READ)))
     return parts
