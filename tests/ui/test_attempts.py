@@ -12,6 +12,7 @@ def attempt(number):
 def test_attempts_stand_side_by_side_and_merging_one_offers_to_discard_the_rest(user):
     screen = review(user, attempt(1), attempt(2), attempt(3), agent("other", "W('y', '1')", "{}"))
     assert len(listed(user)) == 4  # alike, but not one row to merge together
+    assert [screen.board.ready(item) for item in screen.board.items.values()] == [False] * 3 + [True]
     cards = control(user, "Attempts")
     user.until(lambda: "tokens" in rows(cards)[1])
     assert len(rows(cards)) == 3

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.settings import save_setting
@@ -29,6 +29,19 @@ def user(launch, project, model):
     return started
 
 
+def drop(path, edit):
+    """Drags a file in as a file manager may, proposing a move. Gives the action that was agreed."""
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(
+            QPoint(5, 5), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+        )
+        QApplication.sendEvent(edit.viewport(), event)
+    return event.dropAction()
+
+
 def test_ctrl_enter_runs_one_checked_agent_and_not_the_form_beside_it(user, model):
     enter(user, BOX, TASK)
     control(user, BOX).setFocus()
@@ -39,6 +52,7 @@ def test_ctrl_enter_runs_one_checked_agent_and_not_the_form_beside_it(user, mode
     (entry,) = user.wait(user.app.service.worktrees_of(run_id))
     assert (run.name, entry.check.command, entry.check.passed) == ("task", "make test", True)
     assert len(model.log) == 2
+    assert run.title.startswith("Add x.")
 
 
 def test_attempts_take_their_own_models_and_a_mistyped_one_costs_nothing(user, model):
@@ -86,18 +100,24 @@ def test_pasted_and_dropped_files_are_kept_with_the_run(user, tmp_path, model):
     edit.paste()
     QApplication.clipboard().clear()
     user.until(lambda: user.button("Remove image-1.png"))
-    for path, outcome in ((tmp_path, "is not a file"), (log, "")):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(path)])
-        keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        edit.dropEvent(QDropEvent(QPointF(5, 5), Qt.DropAction.CopyAction, data, *keys))
-        user.sees(outcome)
+    drop(tmp_path, edit)
+    user.sees("is not a file")
+    assert drop(log, edit) == Qt.DropAction.CopyAction  # after a move, a file manager would delete it
     user.until(lambda: user.button("Remove crash.log"))
     enter(user, BOX, TASK)
     image, text = click_run(user, "Run task").started.args["files"]
     log.unlink()
     assert (QImage(image).width(), Path(text).read_text()) == (2000, "Traceback")
     assert image in model.log[0]["last"]
+
+
+def test_files_can_be_dropped_on_a_launch_form_too(user, tmp_path):
+    (tmp_path / "crash.log").write_text("Traceback")
+    enter(user, BOX, TASK)
+    user.click("Options…")
+    drop(tmp_path / "crash.log", control(user, "Attachments"))
+    (kept,) = click_run(user).started.args["files"]
+    assert Path(kept).read_text() == "Traceback" and Path(kept).parent != tmp_path
 
 
 def test_outside_a_repository_only_a_workflow_can_be_written(launch, tmp_path, model):

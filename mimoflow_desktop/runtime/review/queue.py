@@ -37,6 +37,7 @@ class QueueItem:
     unfinished: bool = False
     failure: Failure | None = None  # why, if its agent got as far as failing
     retried: bool = False  # its agent has since started afresh in another
+    has_rivals: bool = False  # it is one of several attempts at a task, so only one is to be merged
     behind: bool = False  # the user's branch has commits that it lacks
     fingerprint: str = ""
     disk_bytes: int = 0  # once it has been measured
@@ -107,8 +108,10 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     ]
     known = {(old.id, old.committed): old for old in earlier.items} if earlier else {}
     latest = {(entry.run_id, entry.call): entry for entry in found}
+    tasks = Counter((entry.run_id, entry.task) for entry in latest.values() if entry.task)
     for item in items:
         item.retried = latest[item.entry.run_id, item.entry.call] is not item.entry
+        item.has_rivals = not item.retried and tasks[item.entry.run_id, item.entry.task] > 1
         if item.committed and (old := known.get((item.id, item.committed))):
             item.summary, item.fingerprint = old.summary, old.fingerprint
         if item.entry.state == "kept" and not item.entry.summary:
@@ -181,18 +184,16 @@ def since(entry: WorktreeEntry, earlier: Change, now: Change) -> Change:
 
 def attempts_like(item: QueueItem, items: Iterable[QueueItem]) -> list[QueueItem]:
     """The worktrees whose agents one run gave the same task as this one's. Empty if it is the only one."""
-    if not item.entry.task or item.retried:
+    if not item.has_rivals:
         return []
     task = (item.entry.run_id, item.entry.task)
-    found = [each for each in items if (each.entry.run_id, each.entry.task) == task and not each.retried]
-    return found if len(found) > 1 else []
+    return [each for each in items if each.has_rivals and (each.entry.run_id, each.entry.task) == task]
 
 
 def arrange(items: Sequence[QueueItem], conflicted: Collection[str]) -> list[list[QueueItem]]:
     """One run's worktrees: the odd ones first, each alone, then each set that made the same change."""
     plain = [item for item in items if item.sound and item.fingerprint and item.id not in conflicted]
-    tasks = Counter(item.entry.task for item in items if item.entry.task and not item.retried)
-    plain = [item for item in plain if tasks[item.entry.task] < 2]  # of several attempts, one is to be merged
+    plain = [item for item in plain if not item.has_rivals]
     counts = Counter(item.fingerprint for item in plain)
     sets = [[item for item in plain if item.fingerprint == key] for key, n in counts.items() if n >= ALIKE]
     grouped = set(itertools.chain(*sets))

@@ -11,7 +11,7 @@ from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.ui.forms import editors
 from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.parsing import read_date, read_number
-from mimoflow_desktop.ui.forms.path_editor import PathEditor
+from mimoflow_desktop.ui.forms.path_editor import FilesEditor, PathEditor
 from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, title_of
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
@@ -89,6 +89,8 @@ class Field(LabelledInput):
             return editors.ChoiceEditor(choices, blank="default" not in schema)
         if kind == "boolean":
             return editors.FlagEditor(self.title or tr("Yes"), optional)
+        if kind == "array" and schema.get("format") == "attachment":
+            return FilesEditor()
         if kind == "array":
             items = simplified(schema.get("items"), root)
             if choices := choices_of(items):
@@ -107,7 +109,7 @@ class Field(LabelledInput):
                 return editors.LineEditor(kind="code", hint=hint)
             case "folder":
                 return editors.FolderEditor(hint)
-            case "path":
+            case "path" | "attachment":
                 return PathEditor(hint)
             case "date":
                 return editors.LineEditor(read_date, hint=hint or tr("Year-month-day"))

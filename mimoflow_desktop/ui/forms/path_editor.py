@@ -1,4 +1,4 @@
-"""The field for a file or folder, which can be typed, chosen or dropped."""
+"""The fields for files and folders, which can be typed, chosen or dropped."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -9,7 +9,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.ui.forms.editors import LineEditor
+from mimoflow_desktop.ui.forms.editors import LineEditor, LinesEditor
 from mimoflow_desktop.ui.widgets.basics import button
 from mimoflow_desktop.ui.widgets.dialogs import pick_file, pick_folder
 
@@ -58,3 +58,24 @@ class PathEditor(LineEditor):
             path = path.relative_to(self.base)
         self.fill(path.as_posix())
         self.line.end(False)  # its name says more than its first folders
+
+
+class FilesEditor(LinesEditor):
+    """Several files, one on each line."""
+
+    def __init__(self) -> None:
+        super().__init__(str)
+        self.area.setPlaceholderText(tr("Drop files here, or type one on each line"))
+        self.area.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent):
+            return False
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if not files:
+            return False
+        if event.type() == QEvent.Type.Drop:
+            self.fill([*self.text().splitlines(), *files])
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        return True

@@ -13,6 +13,8 @@ from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime.workflows import properties_of_format
 
+NOT_KEPT = ("password", "date", "attachment")  # formats
+
 
 class SavedValues:
     """The values of one `form`, such as a script's. With none, they are the project's own."""
@@ -28,7 +30,7 @@ class SavedValues:
 
 
 def worth_keeping(value: Json, schema: Json) -> Json:
-    """Without what looks like a credential, what is only the default, and dates, which go stale."""
+    """Without credentials and mere defaults, or dates and attachments, which go stale."""
     schema = schema if isinstance(schema, dict) else {}
     if isinstance(value, list):
         return [worth_keeping(item, schema.get("items")) for item in value]
@@ -39,7 +41,7 @@ def worth_keeping(value: Json, schema: Json) -> Json:
         inner = schema.get("properties", {}).get(key)
         inner = inner if isinstance(inner, dict) else {}
         is_default = "default" in inner and inner["default"] == part
-        if not is_default and inner.get("format") not in ("password", "date") and not _is_secret(key, part):
+        if not is_default and inner.get("format") not in NOT_KEPT and not _is_secret(key, part):
             kept[key] = worth_keeping(part, inner)
     return kept
 

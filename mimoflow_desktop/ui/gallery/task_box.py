@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
@@ -78,10 +79,12 @@ class TaskBox(QWidget):
 
     def _lay_out(self) -> None:
         attach = button(tr("Attach"), lambda: self._attempt(self._pick_file()))
-        choices = row(attach, self.models[0], self.attempts, grow=self.models[0])
-        self._controls = row(choices, row(STRETCH, self._write, self._run), grow=choices)
+        choices = column(row(attach, self.models[0], self.attempts, grow=self.models[0]), *self.models[1:])
+        buttons = row(STRETCH, self._write, self._run)
+        self._controls = row(choices, buttons, grow=choices)
+        self._controls.setAlignment(buttons, Qt.AlignmentFlag.AlignTop)
         terms = row(self.terms, self._options, grow=self.terms)
-        parts = self.edit, self.files, self._controls, row(*self.models[1:]), self.uncommitted, terms
+        parts = self.edit, self.files, self._controls, self.uncommitted, terms
         self.setLayout(column(self.title, *parts, self.refusal))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -241,6 +244,7 @@ class TaskBox(QWidget):
         self.edit.clear()
         self.files.clear()
         app.go(ToRun(view.id))
+        await app.service.history.rename(view.id, one_line(args["task"], 60))  # or all would be called "task"
 
 
 def _cap_in_words(cap: dict[str, float]) -> str:

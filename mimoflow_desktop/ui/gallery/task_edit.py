@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStringListModel, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QSyntaxHighlighter, QTextCursor
+from PySide6.QtGui import QDropEvent, QFocusEvent, QImage, QKeyEvent, QSyntaxHighlighter, QTextCursor
 from PySide6.QtWidgets import QCompleter, QListView
 
 from mimoflow_desktop.core.language import tr
@@ -90,6 +90,11 @@ class TaskEdit(MessageEdit):
         self._mention(self.popup.currentIndex().data())
         self.popup.hide()
         return True
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        super().dropEvent(event)
+        if event.mimeData().hasUrls():
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager would delete it
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasImage() or source.hasUrls() or super().canInsertFromMimeData(source)

@@ -68,8 +68,8 @@ class AttemptCards(PaintedList[QueueItem]):
         self._following = True
         if attempts != self.rows:
             self.set_rows(attempts)
-        if attempts:
-            self.go_to([each.id for each in attempts].index(item.id))
+        if item.id in (ids := [each.id for each in attempts]):
+            self.go_to(ids.index(item.id))
         self._following = False
         if attempts and not (self._run and self._run.id == item.entry.run_id):
             self._run = None
@@ -89,7 +89,7 @@ class AttemptCards(PaintedList[QueueItem]):
         return joined(one_line(item.entry.label, 80), *(text for text, _ in self._facts(item)))
 
     def draw(self, painter: QPainter, rect: QRect, item: QueueItem, state: RowState) -> None:
-        rect = rect.adjusted(0, 0, -GAP, 0)
+        rect = QRect(rect.left(), rect.top(), rect.width() - GAP, CARD_HEIGHT)
         if state.chosen and self.hasFocus():
             draw_box(painter, rect, colours().selected, colours().accent)
         else:

@@ -71,7 +71,8 @@ class ReviewState(QObject):
         return bool(conflict and not conflict.others)
 
     def ready(self, item: QueueItem) -> bool:
-        return item.sound and item.id in self.states and not self.conflicts_with_branch(item)
+        merges = item.id in self.states and not self.conflicts_with_branch(item)
+        return item.sound and merges and not item.has_rivals
 
     @contextmanager
     def busy(self, items: Sequence[QueueItem], doing: str) -> Iterator[None]:

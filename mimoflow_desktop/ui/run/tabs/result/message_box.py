@@ -51,7 +51,7 @@ class MessageBox(QWidget):
 
     async def refresh(self) -> None:
         """Offers the worktrees that wait for review. A run's only one is chosen to begin with."""
-        entries = await self._app.service.worktrees_of(self._view.id)
+        entries = sorted(await self._app.service.worktrees_of(self._view.id), key=lambda each: each.call)
         waiting = {each.worktree.id: one_line(each.label, 80) for each in entries if each.undecided}
         if waiting == self._worktrees:
             return
