@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
-from sqlalchemy import ColumnElement, Text, case, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Text, case, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from mimoflow_desktop.core.events import Event, MessageRecorded, PassEnded, RunSummary, Status, tag_of
+from mimoflow_desktop.core.events import Event, PassEnded, RunSummary, Status, tag_of
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.store.database import Database
+from mimoflow_desktop.store.search import indexing, mentions, prune_index
 from mimoflow_desktop.store.tables import events, runs
 
 PAGE = 500  # events decoded at a go, during which no other thread runs
@@ -30,10 +32,12 @@ class RunStore:
         self._database = database
         # Threads of their own, so that no commit queues behind git or a search, nor the reverse.
         self.committer, self.searcher = ThreadPoolExecutor(1, "commit"), ThreadPoolExecutor(1, "search")
+        self._indexing: Iterator[str] | None = None
 
     def close(self) -> None:
         for executor in (self.committer, self.searcher):
             executor.shutdown(wait=False)
+        self._indexing = None
 
     def append(
         self, summary: RunSummary, batch: Sequence[Event], hurried: Callable[[], bool] | None = None
@@ -99,7 +103,7 @@ class RunStore:
             wanted.append(runs.c.status.in_(statuses))
         if prefix:
             wanted.append(runs.c.id.between(prefix, prefix + "~"))
-        wanted += map(_mentions, search.split())
+        wanted += map(mentions, search.split())
         if tag:
             wanted.append(func.json_extract(runs.c.summary, "$.tag") == tag)
         if parent is not None:
@@ -115,10 +119,26 @@ class RunStore:
         )
         with self._database.reading() as connection:
             rows = connection.execute(query.limit(limit))
-            return [
+            found = [
                 msgspec.structs.replace(_read_summary(text), status=status, title=title or "")
                 for text, status, title in rows
             ]
+        if search and not self._indexing:
+            self._indexing = indexing(self._database)
+            self._index_on()
+        return found
+
+    def _index_on(self) -> None:
+        """Fills the search index on the searcher's thread, in steps, so that searches get their turn."""
+
+        def step() -> None:
+            steps, self._indexing = self._indexing, None
+            if steps and next(steps, None):
+                self._indexing = steps
+                self._index_on()
+
+        with suppress(RuntimeError):  # the store has been closed
+            self.searcher.submit(step)
 
     def results(self, run_ids: Sequence[str]) -> dict[str, Json]:
         """What each run's last pass to end returned."""
@@ -136,23 +156,7 @@ class RunStore:
     def delete(self, run_id: str) -> None:
         with self._database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.id == run_id))
-
-
-def _mentions(word: str) -> ColumnElement[bool]:
-    """A scan, newest run first. An index fit for Chinese would swell the store and slow each turn."""
-    in_json = _text(word)[1:-1]
-
-    def holds(column: ColumnElement[str], *paths: str) -> ColumnElement[bool]:
-        # The first test is the quick one; the second leaves out our own field names.
-        exact = func.json_extract(column, *paths, type_=Text).contains(in_json, autoescape=True)
-        return column.contains(in_json, autoescape=True) & exact
-
-    said = holds(events.c.body, "$.text", "$.summary")
-    noted = holds(events.c.data, "$.name", "$.args", "$.result", "$.error", "$.text", "$.label", "$.subject")
-    found = exists().where(
-        events.c.run == runs.c.id, noted | ((events.c.kind == tag_of(MessageRecorded)) & said)
-    )
-    return runs.c.id.startswith(word, autoescape=True) | runs.c.title.contains(word, autoescape=True) | found
+            prune_index(connection)
 
 
 def _row(run_id: str, event: Event) -> dict[str, object]:

@@ -53,3 +53,15 @@ schedules = Table(
     Column("created", Float, nullable=False),
     Column("data", Text, nullable=False),
 )
+
+# Stretches of a run's events that are in the search index. `search.py` describes the index's own tables.
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("first_seq", Integer, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+    Index("passages_by_run", "run", "last_seq"),
+    sqlite_autoincrement=True,  # the index may still hold the id of a deleted one
+)

@@ -13,7 +13,8 @@ from support.runner import Runner
 
 def test_the_migrations_make_the_tables_that_the_code_uses(home):
     with closing(Database(home)) as database, database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        not_the_index = {"include_name": lambda name, *_: not (name or "").startswith("search_")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=not_the_index), metadata) == []
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
