@@ -26,12 +26,12 @@ POWERSHELL = (
 
 def notify(title: str, text: str) -> None:
     """Returns at once. The notification is shown even if this process ends first."""
-    title, text = (one_line(each, 300).replace("\0", "") for each in (title, text or title))
+    title, text = (one_line(each, 300).replace("\0", "") for each in (title, text))
     try:
         process = subprocess.Popen(
             _command(title, text),
             cwd=home(),
-            env=os.environ | {"MIMOFLOW_TITLE": title, "MIMOFLOW_TEXT": text},
+            env=os.environ | {"MIMOFLOW_TITLE": title, "MIMOFLOW_TEXT": text or title},
             stdin=DEVNULL,
             stdout=DEVNULL,
             stderr=DEVNULL,

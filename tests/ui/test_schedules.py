@@ -1,9 +1,12 @@
 from datetime import timedelta
 
 import pytest
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.runtime.schedules import local_now
 from mimoflow_desktop.ui.schedules.timer import ScheduleTimer
+from mimoflow_desktop.ui.tray import Tray
 from support.forms import choose_workflow, control, enter, rows
 from support.scripts import MODEL
 
@@ -99,3 +102,25 @@ def test_it_can_be_changed_turned_off_run_now_and_removed(save):
     user.click("Remove…")
     user.click("Remove")
     user.until(user.window.sidebar.schedules.isHidden)
+
+
+class CloseButton(QCloseEvent):
+    """What the window gets when the button in its title bar is pressed."""
+
+    def spontaneous(self):
+        return True
+
+
+def test_with_a_schedule_on_closing_leaves_the_app_in_the_tray(save, monkeypatch):
+    monkeypatch.setattr(Tray, "isSystemTrayAvailable", lambda _: True)
+    user, quits = save("return 1"), []
+    tray = Tray(user.window)
+    user.window.closed.connect(lambda: quits.append(True))
+    user.click("Save")
+    user.until(tray.isVisible)
+    QApplication.sendEvent(user.window, CloseButton())
+    assert user.window.isHidden()
+    tray.activated.emit(Tray.ActivationReason.Trigger)
+    assert user.window.isVisible() and not quits
+    user.press("Ctrl+Q")
+    user.until(lambda: quits)

@@ -30,9 +30,9 @@ SAVE, REMOVE, SWITCH, RUN_NOW, OPEN_RUN = range(1, 6)  # a dialog's result codes
 class ScheduleForm:
     """What both dialogs hold: the timetable, the tick for reuse, and the terms of each run."""
 
-    def __init__(self, parent: QWidget, title: str, options: RunOptions, cron: str = "") -> None:
+    def __init__(self, parent: QWidget, title: str, options: RunOptions, timetable: TimetableField) -> None:
         self.dialog, self._options = new_dialog(parent, title, WIDTH), options
-        self.timetable = TimetableField(cron)
+        self.timetable = timetable
         self.reuse = CheckRow(
             tr("Reuse the last run's answers"), tr("Agents whose inputs have not changed cost nothing.")
         )
@@ -70,7 +70,7 @@ class ScheduleForm:
 
 async def add_schedule(app: AppContext, parent: QWidget, launch: StartRun) -> None:
     name = launch.script.meta.name
-    form = ScheduleForm(parent, tr("Schedule {name}", name=name), launch.options)
+    form = ScheduleForm(parent, tr("Schedule {name}", name=name), launch.options, TimetableField())
     if await form.ask(launch.workspace, launch.args, [], []) and (cron := form.timetable.cron()):
         await Scheduler(app.service).add(replace(launch, options=form.options), cron, local_now())
         app.told.emit(joined(tr("{name} is scheduled", name=name), in_words(cron)), False)
@@ -79,7 +79,8 @@ async def add_schedule(app: AppContext, parent: QWidget, launch: StartRun) -> No
 async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus) -> None:
     schedule, scheduler = status.schedule, Scheduler(app.service)
     title = tr("Schedule of {name}", name=schedule.name)
-    form = ScheduleForm(parent, title, schedule.options, schedule.cron)
+    timetable = TimetableField(schedule.cron, will_fire=bool(status.next_time) and not status.is_held)
+    form = ScheduleForm(parent, title, schedule.options, timetable)
     done = form.dialog.done
     actions: list[Part] = [
         button(tr("Remove…"), partial(done, REMOVE)),
@@ -87,9 +88,9 @@ async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus
         button(tr("Run now"), partial(done, RUN_NOW)),
     ]
     choice = await form.ask(Path(schedule.workspace), schedule.args, _last_time(form.dialog, status), actions)
-    if choice == SAVE and (cron := form.timetable.cron()):
+    if choice in (SAVE, SWITCH, RUN_NOW) and (cron := timetable.cron()):
         await scheduler.change(schedule.id, cron, form.options, local_now())
-    elif choice == SWITCH:
+    if choice == SWITCH:
         await scheduler.set_enabled(schedule.id, not status.next_time, local_now())
     elif choice == OPEN_RUN:
         app.go(ToRun(schedule.last_run))

@@ -15,8 +15,10 @@ CUSTOM, USUAL_TIME = "custom", "09:00"
 
 
 class TimetableField(QWidget):
-    def __init__(self, cron: str = "") -> None:
+    def __init__(self, cron: str = "", will_fire: bool = True) -> None:
+        """It shows the timetable's next time, unless the schedule will not fire then."""
         super().__init__()
+        self._will_fire = will_fire
         period, at = (period_and_time(cron) or (CUSTOM, "")) if cron else ("day", "")
         choices = period_names() | {CUSTOM: tr("By a cron expression")}
         self.period = ComboBox((name, key) for key, name in choices.items())
@@ -55,6 +57,6 @@ class TimetableField(QWidget):
         except Refused as refused:
             self._preview.say(str(refused), "bad")
             return
-        self._preview.say(tr("Next: {time}", time=long_time(upcoming)), "muted")
+        self._preview.say(tr("Next: {time}", time=long_time(upcoming)) if self._will_fire else "", "muted")
         if period != CUSTOM:
             self.expression.setText(cron)
