@@ -132,6 +132,14 @@ def research_experiment(_site):
     return Job(args, parts, {"a.txt": "10", "eval.sh": 'echo "loss = $(cat a.txt)" | tee litter\n'})
 
 
+def tabulate(_site):
+    def answers(prompt):
+        return gives({key: {"twice": 2 * int(n)} for key, n in re.findall(r'(row\d+): {"n":"(\d+)', prompt)})
+
+    args = {"source": "in.csv", "task": "Double it", "columns": ["twice"], "output": "out.csv"}
+    return Job(args, {"Fill": answers}, {"in.csv": "n\n" + "".join(f"{n}\n" for n in range(70))})
+
+
 def with_setup(_site):
     """Also the commands that cannot be repeated, and changes in the user's own folder."""
     body = """
@@ -166,6 +174,7 @@ JOBS = {
         fact_check,
         parallel_understand,
         research_experiment,
+        tabulate,
         with_setup,
     )
 }

@@ -24,7 +24,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part,
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
-TALLEST_SHOWING = 0.54, 0.19  # the same, when a question has a value to show
+TALLEST_TERMS_SHOWING = 0.15  # the lower one, when a question has a value to show
 MOST_BUTTONS = 4  # more choices than this are a menu
 MOST_ROWS = 6  # of a table in sight
 
@@ -92,9 +92,8 @@ class InboxCard(QFrame):
             case FanOut():
                 asked, terms, answers = _fan_out(item)
         is_showing = isinstance(item, Question) and item.show is not None
-        tallest, tallest_terms = TALLEST_SHOWING if is_showing else (TALLEST, TALLEST_TERMS)
         # Each scrolls alone, so that a long request cannot hide what a button agrees to.
-        fixed = FittedScrollArea(column(*terms), tallest_terms)
+        fixed = FittedScrollArea(column(*terms), TALLEST_TERMS_SHOWING if is_showing else TALLEST_TERMS)
         if not terms:
             fixed.hide()
         self.problem = Label("", "small", "bad")
@@ -103,7 +102,7 @@ class InboxCard(QFrame):
         self.setLayout(
             column(
                 Label(asks(item), "heading"),
-                FittedScrollArea(column(*asked), tallest, fixed),
+                FittedScrollArea(column(*asked), TALLEST, fixed),
                 fixed,
                 self.buttons,
                 gap=12,
