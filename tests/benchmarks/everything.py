@@ -16,6 +16,8 @@ for name in (
     "tables",
     "tabulate",
     "checkouts",
+    "search",
+    "worktrees",
     "steering",
 ):
     print(f"\n== {name}", flush=True)
