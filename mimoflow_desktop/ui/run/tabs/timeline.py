@@ -37,6 +37,7 @@ class _Bars(RowList[AgentNode]):
 
     def __init__(self, view: RunView) -> None:
         super().__init__(tr("Timeline"), ROW)
+        self.earlier: set[AgentNode] = set()  # from before a resume or a retry, and not asked for since
         self._view = view
 
     @property
@@ -48,13 +49,22 @@ class _Bars(RowList[AgentNode]):
         for start, end, doing in self._stretches(item):
             seconds[doing] += end - start
         spent = (f"{_names()[doing]} {duration(total)}" for doing, total in seconds.items())
-        return joined(item.label, card_look(item, self._view.started.dry).name, *spent, spending(item.usage))
+        return joined(
+            item.label,
+            self._note(item),
+            card_look(item, self._view.started.dry).name,
+            *spent,
+            spending(item.usage),
+        )
 
     def draw(self, painter: QPainter, rect: QRect, item: AgentNode, state: RowState) -> None:
         draw_ground(painter, rect, state)
         line, look = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), card_look(item, self._view.started.dry)
         line.icon(look.icon, look.tone)
-        Line(painter, line.take(min(rect.width() // 3, WIDEST_LABEL))).text(item.label)
+        label = Line(painter, line.take(min(rect.width() // 3, WIDEST_LABEL)))
+        if note := self._note(item):
+            label.text(note, "small", "muted", right=True)
+        label.text(item.label)
         now = self.now
         Line(painter, line.take(TIME_WIDTH, True)).text(
             duration(item.seconds(now)), "small", "muted", right=True
@@ -63,8 +73,9 @@ class _Bars(RowList[AgentNode]):
         for start, end, doing in self._stretches(item):
             bar = QRectF(line.room.left() + start * scale, top, max(1, (end - start) * scale), BAR)
             painter.fillRect(bar, colours().of(SHADES[doing]))
-        if item.reused:
-            line.chip(tr("reused"))
+
+    def _note(self, agent: AgentNode) -> str:
+        return tr("earlier") if agent in self.earlier else tr("reused") if agent.reused else ""
 
     def _stretches(self, agent: AgentNode) -> Iterator[tuple[float, float, Doing]]:
         """From and to which second of the run's running time the agent did each thing."""
@@ -141,9 +152,8 @@ class TimelineTab(StateStack):
     def refresh(self) -> None:
         view = self._view
         current = [node for node in view.root.walk() if isinstance(node, AgentNode)]
-        self.bars.show_rows(
-            list(dict.fromkeys([*current, *view.agents.values()]))
-        )  # then earlier passes' own
+        self.bars.earlier = set(view.agents.values()).difference(current)
+        self.bars.show_rows(current + sorted(self.bars.earlier, key=lambda agent: agent.call))
         self._legend.scale = tr("{time} in all", time=duration(view.seconds(self.bars.now)))
         self._legend.update()
         if view.ended or time.monotonic() - self._totalled > TOTAL_EVERY_S:
