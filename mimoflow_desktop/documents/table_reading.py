@@ -141,7 +141,7 @@ def _header_row(rows: list[tuple[int, Sequence[Cell]]], name: str) -> int:
     is_sparse, heads_numbers = len(places[at]) * 2 < usual, _has_number(rows[full + 1][1])
     if is_sparse and heads_numbers:
         return rows[full][0]
-    if is_sparse or (heads_numbers and usual - len(places[at]) > 1):
+    if is_sparse or heads_numbers:
         raise _unclear_header(name, number, rows[full][0])
     return number
 

@@ -182,3 +182,8 @@ def test_notes_at_both_ends_of_a_row_are_not_the_header():
     assert (table.columns[0], len(table.rows)) == ("name", 1)
     with pytest.raises(Refused, match="row 1 or row 3"):
         asyncio.run(read_table(notes + header + b"Ada,cook,Rome,red,old\n", "a.csv"))
+
+
+def test_a_header_of_two_rows_is_named_as_unclear():
+    with pytest.raises(Refused, match="row 1 or row 2"):
+        asyncio.run(read_table(b"Details,,Values\nid,name,amount\n007,Ada,12\n", "a.csv"))
