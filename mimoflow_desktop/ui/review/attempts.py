@@ -12,6 +12,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import RunView
+from mimoflow_desktop.runtime.results import FollowUp, read_thread
 from mimoflow_desktop.runtime.review import QueueItem, attempts_like
 from mimoflow_desktop.ui.formatting import compact, duration, joined, money
 from mimoflow_desktop.ui.review import status_text
@@ -50,6 +51,7 @@ class AttemptCards(PaintedList[QueueItem]):
         super().__init__(tr("Attempts"))
         self._board = board
         self._run: RunView | None = None
+        self._thread: list[FollowUp] = []
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -68,17 +70,18 @@ class AttemptCards(PaintedList[QueueItem]):
         self._following = True
         if attempts != self.rows:
             self.set_rows(attempts)
+            if attempts:
+                self._board.app.start(self._read_run(item.entry.run_id), replacing=self)
         if item.id in (ids := [each.id for each in attempts]):
             self.go_to(ids.index(item.id))
         self._following = False
-        if attempts and not (self._run and self._run.id == item.entry.run_id):
-            self._run = None
-            self._board.app.start(self._read_run(item.entry.run_id), replacing=self)
         self.viewport().update()
 
     async def _read_run(self, run_id: str) -> None:
         with suppress(Refused):  # a deleted run leaves its worktrees, without their cost and time
-            self._run = await self._board.app.service.history.view(run_id)
+            service = self._board.app.service
+            self._thread = await read_thread(service, run_id, self._thread)
+            self._run = await service.history.view(run_id)
             self.viewport().update()
 
     def size_of(self, item: QueueItem) -> QSize:
@@ -100,10 +103,12 @@ class AttemptCards(PaintedList[QueueItem]):
             Line(painter, line.translated(0, at * LINE)).text(text, "small", tone)
 
     def _facts(self, item: QueueItem) -> list[status_text.StatusText]:
-        """Its model, its check, its size, and its agent's cost and time."""
+        """Its model, its check, its size, its cost with follow-ups, and the time that it first took."""
         model = spent = size = ""
-        if agent := self._run and self._run.agents.get(item.entry.call):
-            usage, model = agent.usage, agent.model.partition("/")[2]
+        agents = self._run.agents if self._run and self._run.id == item.entry.run_id else {}
+        if agent := agents.get(item.entry.call):
+            model = agent.model.partition("/")[2]
+            usage = sum((each.run.usage for each in self._thread if each.worktree == item.id), agent.usage)
             cost = money(usage.cost) if usage.cost else tr("{count} tokens", count=compact(usage.tokens))
             spent = joined(cost, duration(agent.seconds(time.time())))
         if summary := item.summary:

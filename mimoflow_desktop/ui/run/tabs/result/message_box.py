@@ -72,6 +72,8 @@ class MessageBox(QWidget):
         else:
             self.edit.setPlaceholderText(tr("Ask about this result"))
             self._hint.setText(tr("An agent reads the run, and changes nothing."))
+        if self._sending:
+            self._hint.setText(tr("Sending…"))
         self._send.setEnabled(bool(self.edit.text()) and not self._sending)
 
     def _submit(self) -> None:
