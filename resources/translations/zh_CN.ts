@@ -4444,7 +4444,7 @@
     </message>
     <message>
         <source>The header “{name}” of {id} has a character that HTTP does not allow there.</source>
-        <translation type="unfinished"></translation>
+        <translation>{id} 的请求头“{name}”含有 HTTP 不允许在该处使用的字符。</translation>
     </message>
     <message>
         <source>The ignored files of {folder} could not be copied to a worktree: {cause}</source>
