@@ -21,7 +21,7 @@ from mimoflow_desktop.runtime.schedules import (
     period_and_time,
 )
 from mimoflow_desktop.runtime.workflows import load_script
-from support.scripts import MODEL, turns
+from support.scripts import MODEL, source, turns
 
 NEW_YORK = ZoneInfo("America/New_York")
 START = datetime(2027, 1, 4, 8, 30, tzinfo=NEW_YORK)
@@ -110,7 +110,7 @@ def test_three_failures_in_a_row_stop_it_until_it_is_turned_on(schedules, attend
 
 
 def test_a_success_forgets_failures_and_an_edit_is_taken_up(schedules, project):
-    schedules.add("throw new Error('no luck')")
+    schedules.add("throw new Error('no luck')", allow=["edit"])
     for body in ("throw 1", "throw 2", "return 3", "throw 4", "throw 5"):
         project.workflow(body)
         assert schedules.look(days=1) == ["started"]
@@ -124,11 +124,22 @@ def test_a_run_that_cannot_start_is_a_failure_with_its_cause(schedules, project)
     assert "No such file" in schedules.status.schedule.refusal
 
 
-def test_a_script_that_may_leave_the_sandbox_does_not_run_once_changed(schedules, project):
-    schedules.add("return 1", allow=["external:gh *"])
+@pytest.mark.parametrize("rule", ["external:gh *", "bash", "web", "mcp"])
+def test_whoever_can_write_its_script_does_not_gain_its_permissions(schedules, project, rule):
+    schedules.add("return 1", allow=["edit", rule])
     assert schedules.look(days=1) == ["started"]
     project.workflow("return 2")
     assert schedules.look(days=1) == ["refused"] and "has changed" in schedules.firings[0].text
+
+
+def test_an_edit_to_one_of_the_users_own_workflows_is_taken_up(schedules, project, home):
+    path = home / "workflows" / "mine.js"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(source("return 1"))
+    launch = StartRun(load_script(path, Limits()), project.path, options=RunOptions(MODEL, allow=["bash"]))
+    schedules.flow.wait(schedules.scheduler.add(launch, "0 9 * * *", START))
+    path.write_text(source("return 2"))
+    assert schedules.look(days=1) == ["started"] and schedules.last_run.ended.result == 2
 
 
 def test_with_reuse_an_unchanged_agent_is_paid_for_once(schedules, model):

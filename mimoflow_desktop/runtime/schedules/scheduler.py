@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.core.errors import Refused, without_file
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import is_built_in, resource
+from mimoflow_desktop.core.paths import home, is_built_in, resource
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.engine.detach import StartRun
 from mimoflow_desktop.runtime.engine.launch import checked_launch
@@ -145,9 +146,11 @@ class Scheduler:
         if not schedule.path:
             return read_script(schedule.source, "", limits)
         script = load_script(resource() / schedule.path, limits)
-        unconfined = any(rule.strip().lower().startswith("external") for rule in schedule.options.allow)
-        if unconfined and script.source != schedule.source and not is_built_in(script.path):
-            text = tr("{path} has changed since it was let out of the sandbox. Read it and schedule it anew.")
+        # Any run, and any caller of a server, can write a project's files, and so gain what they are allowed.
+        harmless = Rules(["all" if Path(script.path).is_relative_to(home() / "workflows") else "edit"])
+        changed = script.source != schedule.source and not is_built_in(script.path)
+        if changed and not all(map(harmless.covers, schedule.options.allow)):
+            text = tr("{path} has changed since it was given its permissions. Read it and schedule it anew.")
             raise Refused(text.format(path=script.path))
         return script
 
