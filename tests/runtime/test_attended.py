@@ -8,6 +8,7 @@ from mimoflow_desktop.core.commands import GiveResult, Restart, SetLimits, Skip,
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import load_settings
 from mimoflow_desktop.runtime import service as service_module
+from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 from mimoflow_desktop.runtime.record.ledger import amend, entries
 from support.runner import errors, reasons
 from support.scripts import turns
@@ -170,3 +171,22 @@ def test_a_worktree_discarded_meanwhile_is_not_built_on(attended, model):
     model.open("g")
     assert "discarded" in attended.finish(view).ended.result
     assert [entry.state for entry in entries(store)] == ["discarded"]
+
+
+def test_a_message_that_comes_too_late_to_be_read_is_refused(attended, monkeypatch):
+    commit_work, committing, go_on = RunWorktree.commit_work, [], asyncio.Event()
+
+    async def slowly(*arguments, **options):
+        committing.append(True)
+        await go_on.wait()
+        await commit_work(*arguments, **options)
+
+    monkeypatch.setattr(RunWorktree, "commit_work", slowly)
+    view = attended.start("await agent(P('a'), {isolation: 'worktree'})")
+    attended.until(lambda: committing)
+    try:
+        with pytest.raises(Refused, match="no longer at work"):
+            attended.steer(view, Tell(1, "One more thing."))
+    finally:
+        attended.do(go_on.set)
+    assert attended.finish(view).status == "completed"

@@ -84,6 +84,7 @@ class CallContext:
     draft: Draft | None = None
     lease: ConcurrencyLease = field(default_factory=ConcurrencyLease)
     time_limit: TimeLimit | None = None  # an agent's, which stands still while it waits
+    answered: bool = False  # an agent has taken its last turn, and only its tidying up is left
     changed_worktree: Json = None  # the one that it leaves, as its script sees it
 
     @property

@@ -55,6 +55,8 @@ async def _change(driver: Driver, command: commands.Command) -> None:
             await _answer(run, command)
         case commands.Tell():
             call = driver.at_work(command.call)
+            if call.answered:
+                raise Refused(tr("That agent is no longer at work."))
             if not command.text.strip():
                 raise Refused(tr("The message is empty."))
             run.recorder.add(UserMessageQueued(call.id, well_formed(command.text)))

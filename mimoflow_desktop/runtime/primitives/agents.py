@@ -101,6 +101,7 @@ async def _prepare(call: CallContext) -> tuple[AgentOptions, AgentType, str]:
 
 async def run_agent(call: CallContext) -> CallFinished:
     """Raises AgentFailed once its `retry` option allows no more attempts."""
+    call.answered = False  # a person may have restarted it
     options, kind, task = await _prepare(call)
     retry = options.retry
     for tried in range(call.record.retries, retry.attempts - 1):
@@ -226,7 +227,9 @@ async def _work(call: CallContext, agent: Agent, options: AgentOptions) -> Json:
     seconds, call.time_limit = options.timeout_ms / 1000 or call.run.limits.agent_seconds, None
     try:
         async with time_limit(seconds) if seconds else nullcontext() as call.time_limit:
-            return await agent.run()
+            value = await agent.run()
+            call.answered = True
+            return value
     except ModelFailed as failed:
         raise AgentFailed("actor-error", str(failed)) from None
     except TimeoutError:
