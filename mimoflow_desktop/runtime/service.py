@@ -155,16 +155,24 @@ class Service:
     async def take_over(self, run_id: str) -> RunView:
         """Has another process's run pause at its next turn boundary, and goes on with it here.
 
-        A run that ends meanwhile, or that pauses for a reason which needs a person, is left as it is.
+        A run is left as it is if it ends meanwhile, pauses for a reason which needs a person, or is taken
+        over by a third process first.
         """
         view = await self.history.view(run_id)
+        started = view.started
         with suppress(NotRunning):
             await self.steer(run_id, Pause(hand_over=True))
-        while not view.ended:
+        while view.started is started and not view.ended:
             await asyncio.sleep(0.1)
             await self.history.view(run_id)
-        if view.status == "interrupted" or view.ended.cause in ("hand-over", "outage"):
-            await self.resume(run_id, Resumption(loose_ends=False))
+        ended = view.ended
+        if ended and (view.status == "interrupted" or ended.cause in ("hand-over", "outage")):
+            try:
+                await self.resume(run_id, Resumption(loose_ends=False, after=ended.seq))
+            except Refused:
+                await self.history.catch_up(view)
+                if view.ended is ended:  # or somebody else has cancelled or resumed it
+                    raise
         return view
 
     async def preview(self, run_id: str, how: Resumption | None = None) -> Preview:
@@ -301,7 +309,7 @@ class Service:
             del self._live[view.id]
             self._size_pool()
         if view.started.attended and view.ended and view.ended.cause == "outage":
-            self._outages.add(waiting := self._chore(self._carry_on(view)))
+            self._outages.add(waiting := self._chore(self._carry_on(view, view.ended)))
             waiting.add_done_callback(self._outages.discard)
 
     async def _obey(self, driver: Driver, command: Command) -> Json:
@@ -314,15 +322,14 @@ class Service:
             await asyncio.sleep(SUMMARY_EVERY_S)
             driver.run.recorder.flush()
 
-    async def _carry_on(self, view: RunView) -> None:
+    async def _carry_on(self, view: RunView, ended: PassEnded) -> None:
         """Resumes a run that an outage paused, once its providers answer again."""
-        ended = view.ended
         models = {agent.model for agent in view.agents.values() if agent.status == "stopped" and agent.model}
         while view.ended is ended and view.id in self.history.views:
             await asyncio.sleep(OUTAGE_POLL_S)
             if all([await self.models.reachable(name) for name in models]) and view.ended is ended:
                 with suppress(Refused):
-                    await self.resume(view.id)
+                    await self.resume(view.id, Resumption(after=ended.seq))
 
     async def _follow_others(self) -> None:
         seen, any_running = 0, True

@@ -55,12 +55,11 @@ class CommandFiles:
         for ending in ("posted", "taken"):
             self._path(name, ending).unlink(missing_ok=True)
 
-    def clear(self, run_id: str) -> None:
-        """For a run's new owner: removes what its last one never took, and replies that nobody collected."""
+    def sweep(self) -> None:
+        """Removes the replies that nobody has collected."""
         for path in self._folder.glob("*"):
             with suppress(FileNotFoundError):
-                stale = path.suffix != ".posted" and time.time() - path.stat().st_mtime > STALE_S
-                if stale or path.match(f"{run_id}-*.posted"):
+                if path.suffix != ".posted" and time.time() - path.stat().st_mtime > STALE_S:
                     path.unlink()
 
     def _path(self, name: str, ending: str) -> Path:

@@ -38,6 +38,17 @@ class _Reply(Struct, omit_defaults=True):
     ended: bool = False
 
 
+def decline_waiting(run_id: str) -> None:
+    """For a run's new owner: tells the senders of what its last one never took that it had ended. Blocks."""
+    files = CommandFiles()
+    files.sweep()
+    for run, name in files.posted():
+        if run == run_id:
+            with suppress(FileNotFoundError):  # it was withdrawn
+                files.take(name)
+                files.reply(name, msgspec.json.encode(_Reply(ended=True)))
+
+
 class Channel:
     def __init__(self) -> None:
         self.files = CommandFiles()

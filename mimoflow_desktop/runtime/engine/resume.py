@@ -26,6 +26,7 @@ from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import as_text, well_formed
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.engine.channel import decline_waiting
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import start_script, started_event, take_ownership
 from mimoflow_desktop.runtime.engine.workspace import (
@@ -43,7 +44,6 @@ from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.source import Script, read_script
-from mimoflow_desktop.store.commands import CommandFiles
 from mimoflow_desktop.store.store import Store
 
 WORKSPACE_MOVED = "The project has moved from {old} to {new}. Use the new path, or relative ones."
@@ -57,6 +57,7 @@ class Resumption(Struct, frozen=True):
     retry_failed: bool = False
     picks: dict[int, Pick] = {}
     loose_ends: bool = True  # False for a run that only changes owner, and so repeats nothing
+    after: int = 0  # the `seq` of the end to go on from, if the run must not have been touched since
     answer: str | None = None  # to the question that paused it
     workspace: Path | None = None  # where the person says that the workspace has moved to
     known_folders: list[Path] = []  # a moved workspace is looked for in and above these
@@ -71,9 +72,10 @@ async def next_pass(
         status, passes = view.status, view.passes
         await take_ownership(stack, run_id)
         await history.catch_up(view)
-        if view.passes != passes or view.status not in (status, "interrupted"):
+        overtaken = how.after and not (view.ended and view.ended.seq == how.after)
+        if overtaken or view.passes != passes or view.status not in (status, "interrupted"):
             raise Refused(tr("Run {run} was still running, and has ended since.", run=run_id))
-        await asyncio.to_thread(CommandFiles().clear, run_id)
+        await asyncio.to_thread(decline_waiting, run_id)
     events = await asyncio.to_thread(resources.store.runs.read, run_id, bodies=[CallFinished, AgentBriefed])
     if not history:
         view = await asyncio.to_thread(view_of, run_id, events)

@@ -46,6 +46,8 @@ async def ask(call: CallContext) -> CallFinished:
     run, text = call.run, as_text(call.args.get("question", ""))
     options = read_options(call.options, AskOptions)
     schema, default = options.answer_schema, call.options.get("default", UNSET)
+    if call.record.answer is not UNSET:
+        return call.result(call.record.answer)
     typed, run.answer = run.answer, None
     if typed is not None:
         try:

@@ -65,6 +65,7 @@ class CallRecord:
     briefing: str = ""
     worktree: str = ""
     allowed: tuple[str, ...] = ()  # the keys of the approvals that a person has granted
+    answer: Json = msgspec.UNSET  # a person's, which a pause may have kept from reaching the call
     taken_up: bool = False  # after it had finished, so others may have used its worktree
     finished: CallFinished | None = None
 
@@ -118,6 +119,8 @@ class Journal:
                     self.briefings[event.digest] = event.body
             case QuestionClosed() if event.allows:
                 record.allowed += (event.allows,)
+            case QuestionClosed():
+                record.answer = event.answer
             case WorktreeAssigned():
                 record.worktree = event.worktree
             case ChangeStarted():
@@ -130,6 +133,7 @@ class Journal:
                 record.retries, record.taken_up = record.retries + 1 if event.retry else 0, event.keep
                 if not event.keep:
                     record.since, record.began, record.allowed = event.seq, False, ()
+                    record.answer = msgspec.UNSET
                     record.tokens *= event.retry
                     record.briefing = record.worktree = ""
 
