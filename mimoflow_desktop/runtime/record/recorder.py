@@ -49,7 +49,8 @@ class Recorder:
 
     def flush(self) -> None:
         """The stored summary trails the record by one commit. Call this now and then to catch it up."""
-        if not self.broken.done() and (not self._flusher or self._flusher.done()):
+        idle = not self.broken.done() and (not self._flusher or self._flusher.done())
+        if idle and (self._pending or self._summary != self.view.summary()):
             self._flusher = asyncio.create_task(self._flush())
 
     async def commit(self) -> None:
