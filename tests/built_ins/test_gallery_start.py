@@ -11,6 +11,7 @@ from support.scripts import MODEL
 
 TYPED = {
     "batch-migrate": {"Change": "Marker"},
+    "code-review": {"Focus": "Marker"},
     "compose": {"Task": "Marker", "Check command": "true"},
     "daily-triage": {},
     "deep-research": {"Question": "Marker"},
@@ -33,6 +34,7 @@ def test_each_starts_from_its_form_and_asks_for_nothing_more(launch, project, ac
     save_setting(("models", "default"), MODEL)
     web.pages["/a"] = "A page"
     (gh / "issue-list").write_text(json.dumps([issue(1, "Marker")]))
+    project.write("a.txt", "something to review\n")
     user = launch(project.path)
     for name in sorted(path.stem for path in resource("workflows").glob("*.js")):
         user.click("Workflows")
