@@ -172,3 +172,15 @@ def test_only_the_left_button_ticks(qtbot):
 def test_a_command_is_found_under_a_name_with_a_dot(make):
     form = make({"properties": {"ci.check": {"type": "string", "format": "command"}}}, {"ci.check": "make"})
     assert form.commands() == ["make"]
+
+
+@pytest.mark.parametrize(
+    ("own", "outer"), [({"default": "/data"}, {}), ({}, {"default": {"source": "/data"}})]
+)
+def test_a_path_counts_as_chosen_only_if_the_script_did_not_put_it_there(make, qtbot, own, outer):
+    form = make(
+        {"type": "object", "properties": {"source": {"type": "string", "format": "path"} | own}} | outer
+    )
+    assert form.value() == {"source": "/data"} and form.chosen_paths() == []
+    form.fill({"source": "/mine"})
+    assert form.chosen_paths() == ["/mine"]

@@ -61,8 +61,13 @@ class SchemaForm(QWidget):
 
     def chosen_paths(self) -> list[str]:
         """What the fields for paths hold, but not a default, which is the script's choice."""
-        texts = self._texts("path")
-        return [text for field, text in texts if text.strip() != str(field.schema.get("default")).strip()]
+        return [text for field, text in self._texts("path") if text.strip() not in self._defaults(field)]
+
+    def _defaults(self, field: Field) -> set[str]:
+        """A field's own default, and its part in those of the objects around it."""
+        around = (each for each in self.fields.walk() if field.keys[: len(each.keys)] == each.keys)
+        parts = (_part(each.schema.get("default"), field.keys[len(each.keys) :]) for each in around)
+        return {str(part).strip() for part in parts}
 
     def _texts(self, *formats: str) -> list[tuple[Field, str]]:
         draft = self.draft()
