@@ -3,15 +3,19 @@
 import shutil
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.paths import is_secret
+from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
+from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.paths import home, resolved, resource
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.script.arguments import properties_of_format
+from mimoflow_desktop.script.arguments import prepare_args, properties_of_format
+from mimoflow_desktop.script.source import Script
 
 MOST_FILES = 20
 MOST_MB = 50  # for each
+SAMPLE = resource("authoring", "sample-attachment.txt")
 
 
 def attachments_folder(run_id: str) -> Path:
@@ -33,17 +37,37 @@ def check_attachments(paths: list[Path]) -> None:
             raise Refused(text.format(path=path, most=MOST_MB))
 
 
+def attachment_rules(script: Script, args: Json, workspace: Path) -> list[str]:
+    """The rules that someone other than the user needs, to attach the files that these arguments name."""
+    if not properties_of_format(script.meta.args, "attachment"):
+        return []
+    sources = _sources(_listed(script.meta.args, prepare_args(script, args)), workspace)
+    real = (resolved(workspace, str(path)) for path in sources.values())
+    outside = (path for path in real if not is_within(path, [workspace.resolve()]))
+    return [rule for path in outside for rule in rules_for(PermissionRequest("external", str(path)))]
+
+
+def with_sample_attachments(schema: Json, args: Json) -> Json:
+    """Placeholder arguments with a sample for each attachment, since a schema could name any file."""
+    if not (names := properties_of_format(schema, "attachment")):
+        return args
+    given = args if isinstance(args, dict) else {}
+    return given | {
+        name: [str(SAMPLE)] if isinstance(given[name], list) else str(SAMPLE)
+        for name in names
+        if name in given
+    }
+
+
 def keep_attachments(run_id: str, schema: Json, args: Json, workspace: Path) -> Json:
     """Copies the files that arguments of `format: "attachment"` name. Gives `args` with the copies' paths."""
-    given = args if isinstance(args, dict) else {}
-    names = [name for name in properties_of_format(schema, "attachment") if given.get(name)]
-    if not names:
+    if not (listed := _listed(schema, args)):
         return args
-    for name in names:  # or a script could help itself to any of the user's files
-        if schema["properties"][name].get("default") or name in (schema.get("default") or {}):
+    default = schema.get("default") or {}  # a bare text stands for an argument too
+    for name in listed:  # or a script could help itself to any of the user's files
+        if schema["properties"][name].get("default") or not isinstance(default, dict) or name in default:
             raise Refused(tr("The argument {name} is an attachment, so it cannot have a default.", name=name))
-    listed = {name: given[name] if isinstance(given[name], list) else [given[name]] for name in names}
-    sources = {each: workspace / Path(each).expanduser() for name in names for each in map(str, listed[name])}
+    sources = _sources(listed, workspace)
     check_attachments(list(sources.values()))
     copies = {}
     try:
@@ -54,11 +78,20 @@ def keep_attachments(run_id: str, schema: Json, args: Json, workspace: Path) -> 
     except OSError:
         delete_attachments(run_id)
         raise
-    kept = {name: [copies[str(each)] for each in listed[name]] for name in names}
-    return given | {
-        name: paths if isinstance(given[name], list) else paths[0] for name, paths in kept.items()
-    }
+    kept = {name: [copies[each] for each in written] for name, written in listed.items()}
+    return args | {name: paths if isinstance(args[name], list) else paths[0] for name, paths in kept.items()}
 
 
 def delete_attachments(run_id: str) -> None:
     shutil.rmtree(attachments_folder(run_id), ignore_errors=True)
+
+
+def _listed(schema: Json, args: Json) -> dict[str, list[str]]:
+    """The paths in each attachment argument that is given, as they were written."""
+    given = args if isinstance(args, dict) else {}
+    values = {name: given[name] for name in properties_of_format(schema, "attachment") if given.get(name)}
+    return {name: list(map(str, each if isinstance(each, list) else [each])) for name, each in values.items()}
+
+
+def _sources(listed: dict[str, list[str]], workspace: Path) -> dict[str, Path]:
+    return {each: workspace / Path(each).expanduser() for written in listed.values() for each in written}

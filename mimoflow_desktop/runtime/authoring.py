@@ -23,6 +23,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resource
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.attachments import with_sample_attachments
 from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, VOCABULARY
 from mimoflow_desktop.runtime.record.view import RunView
@@ -118,7 +119,7 @@ def trial_args(script: Script) -> tuple[Json, Json]:
     properties = schema.get("properties")
     if schemas.schema_problem(schema) or properties == {}:
         return None, UNSET
-    made = UNSET if "default" in schema else schemas.placeholder(schema)
+    made = UNSET if "default" in schema else with_sample_attachments(schema, schemas.placeholder(schema))
     if not properties or not isinstance(made, dict):
         return schema, made
     if declared:

@@ -1,6 +1,6 @@
 """Public API for workflows: listing, finding, reading and saving them, and what a launch needs."""
 
-from mimoflow_desktop.runtime.attachments import check_attachments
+from mimoflow_desktop.runtime.attachments import attachment_rules, check_attachments
 from mimoflow_desktop.runtime.launch_info import Grant, LaunchInfo, launch_info
 from mimoflow_desktop.script.arguments import COMMAND_FORMATS, coerce_arg, properties_of_format
 from mimoflow_desktop.script.lookup import Listing, find_workflow, list_workflows
@@ -29,6 +29,7 @@ __all__ = [
     "NameTaken",
     "SaveScope",
     "Script",
+    "attachment_rules",
     "check_attachments",
     "coerce_arg",
     "find_workflow",

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +28,7 @@ from mimoflow_desktop.runtime import (
     require_finished,
 )
 from mimoflow_desktop.runtime.setup import check_rules
-from mimoflow_desktop.runtime.workflows import Script, find_workflow, read_script
+from mimoflow_desktop.runtime.workflows import Script, attachment_rules, find_workflow, read_script
 from mimoflow_desktop.serve.requests import AnswerQuestion, LowerLimits, Resume, Start, Steer
 
 MOST_RUNS = 32  # each is a process
@@ -66,6 +67,12 @@ class Gateway:
 
     async def start(self, request: Start, tag: str = "") -> RunView:
         script, workspace = await asyncio.to_thread(self._resolve, request)
+        for rule in await asyncio.to_thread(attachment_rules, script, request.args, workspace):
+            if not self.service.allows(self.options, workspace, rule):
+                raise Refused(
+                    "An attachment is outside the workspace. "
+                    f"That needs a server started with --allow {shlex.quote(rule)}."
+                )
         options = replace(self.options, tag=tag, dialect=request.dialect)
         try:
             return await self._launch(lambda: self.service.start(script, workspace, request.args, options))

@@ -1,6 +1,9 @@
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.runtime.attachments import SAMPLE
+from mimoflow_desktop.runtime.authoring import trial_args
+from support.scripts import script
 
 TAKES = "args: {properties: {one: {format: 'attachment'}, many: {type: 'array', format: 'attachment'}}}"
 
@@ -47,3 +50,19 @@ def test_what_cannot_be_attached_is_refused_before_the_run(flow, files, why):
 def test_a_script_cannot_attach_a_file_by_itself(flow):
     with pytest.raises(Refused, match="cannot have a default"):
         flow.start("return 1", meta="args: {properties: {one: {format: 'attachment', default: 'a.txt'}}}")
+
+
+def test_nor_through_a_default_for_all_arguments(flow):
+    meta = "args: {default: 'a.txt', required: ['one'], properties: {one: {format: 'attachment'}}}"
+    with pytest.raises(Refused, match="cannot have a default"):
+        flow.start("return 1", meta=meta)
+
+
+@pytest.mark.parametrize("offer", ["", "const: 'a.txt'", "enum: ['a.txt']", "type: 'array', minItems: 1"])
+def test_a_rehearsal_gets_a_sample_and_no_file_that_the_script_names(flow, offer):
+    meta = f"args: {{required: ['one'], properties: {{one: {{format: 'attachment', {offer}}}}}}}"
+    _, args = trial_args(script("return 1", meta=meta))
+    assert args["one"] in (str(SAMPLE), [str(SAMPLE)])
+    if "a.txt" not in offer:
+        text = flow.result("return readFile([args.one].flat()[0])", meta=meta, args=args, dry=True)
+        assert text == SAMPLE.read_text()

@@ -357,3 +357,24 @@ def test_waiting_on_another_process_ends_when_that_process_dies(project, model):
             assert (await ours.cancel(run.id)).status == "cancelled"
 
     asyncio.run(scenario())
+
+
+@pytest.mark.parametrize("named", ["whole path", "link", "bare text"])
+def test_a_caller_attaches_a_file_from_elsewhere_only_with_a_grant(project, play, tmp_path_factory, named):
+    private = tmp_path_factory.mktemp("private") / "diary.txt"
+    private.write_text("mine")
+    (project.path / "link").symlink_to(private)
+    meta = "args: {required: ['one'], properties: {one: {format: 'attachment'}}}"
+    args = {"whole path": {"one": str(private)}, "link": {"one": "link"}, "bare text": str(private)}[named]
+    request = {"script": source("return readFile(args.one)", meta=meta), "args": args}
+
+    async def refused(api):
+        assert "external:" in str(await api("POST", "", 400, json=request))
+        await api("POST", "", 201, json=request | {"args": "a.txt"})
+
+    async def granted(api):
+        run = (await api("POST", "", 201, json=request))["runID"]
+        assert (await api.ended(run))["result"] == "mine"
+
+    play(refused)
+    play(granted, f"external:{private.parent}")
