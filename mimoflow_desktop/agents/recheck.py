@@ -19,6 +19,7 @@ from mimoflow_desktop.agents.tool_aliases import tool_named
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
 from mimoflow_desktop.agents.tools.toolbox import Toolbox, describe
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import (
     FileChange,
     Message,
@@ -114,6 +115,9 @@ class _RepeatContext:
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         if beyond_root or files:
             self._stop()
+
+    async def room_for_copy(self, workdir: WorkDir) -> None:
+        await self._run.room_for_copy(workdir)
 
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         return self._run.command_slot(command)

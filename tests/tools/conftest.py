@@ -85,6 +85,9 @@ class Bench:
     def command_slot(self, command):
         return contextlib.nullcontext()
 
+    async def room_for_copy(self, workdir):
+        pass
+
     def output(self, piece):
         self.pieces.append(piece)
 

@@ -21,4 +21,7 @@ async def open_session(
     from mimoflow_desktop.agents.outside.approval import approve_start
     from mimoflow_desktop.agents.outside.session import Session
 
-    return Session(model, toolbox, host, output, await approve_start(model.row, toolbox, host.for_tool(None)))
+    context = host.for_tool(None)
+    sandboxed = await approve_start(model.row, toolbox, context)
+    await context.room_for_copy(toolbox.workdir)  # before it reserves spending that other agents need
+    return Session(model, toolbox, host, output, sandboxed)

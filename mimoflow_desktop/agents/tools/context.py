@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Protocol
 
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 
 
@@ -26,6 +27,9 @@ class ToolContext(Protocol):
 
         A tool that does nothing but change `files` names them, so that its outcome is known after a crash.
         """
+
+    async def room_for_copy(self, workdir: WorkDir) -> None:
+        """Waits until a worktree may take disk space for its copy of the ignored files. Raises Denied."""
 
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         """Wraps a command that is permitted. It waits until the machine has room for one more."""

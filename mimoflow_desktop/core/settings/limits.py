@@ -19,6 +19,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     concurrency: Annotated[int, Meta(ge=1, le=256)] = 64  # waiting for a model takes no CPU
     commands: Count = min(16, 2 * CORES)  # checking out a worktree counts as one
     checks: Count = max(1, CORES // 2)
+    copies_mb: Count = 20_480  # worktrees' copies of ignored files, held at once
     agents: Count = 1000
     fan_out: Count = 50  # in the window, more agents than this ask first
     depth: Count = 8

@@ -2,13 +2,15 @@
 
 import hashlib
 import shlex
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager
+from pathlib import Path
 
 import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
+from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.events import CallStarted
 from mimoflow_desktop.core.language import tr
@@ -40,11 +42,8 @@ class CallToolContext:
             text = tr("Refused, because this run has no permission for {what}. {flags} would grant it.")
             raise Denied(text.format(what=what, flags=flags))
         approval = Approval(call=call.id, label=call.label, need=request, rules=rules, key=self._key(request))
-        with call.waiting(Wait("approval", one_line(request.subject))):
-            call.lease.release()  # other agents can work meanwhile
+        async with self._standing_aside(Wait("approval", one_line(request.subject))):
             verdict = await run.questions.ask(approval)
-        with call.waiting():
-            await call.lease.take()
         if verdict == "refuse":
             raise Denied(tr("The user refused {what}.", what=what))
 
@@ -53,6 +52,20 @@ class CallToolContext:
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
+
+    async def room_for_copy(self, workdir: WorkDir) -> None:
+        if workdir.worktree:
+            budget, directory = self.run.resources.copy_budget, Path(workdir.worktree.directory)
+            await budget.reserve(directory, self.run.limits.copies_mb, self._standing_aside)
+
+    @asynccontextmanager
+    async def _standing_aside(self, wait: Wait) -> AsyncIterator[None]:
+        """Wraps a long wait, during which the call gives up its slots so that others can work."""
+        with self.call.waiting(wait):
+            self.call.lease.release()
+            yield
+        with self.call.waiting():
+            await self.call.lease.take()
 
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         return self.call.holding(self.run.resources.command_slots, command)

@@ -8,6 +8,7 @@ from mimoflow_desktop.agents.models.catalog import Models
 from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.core.settings import Settings, load_settings, save_setting
 from mimoflow_desktop.core.slots import Slots
+from mimoflow_desktop.runtime.context.copy_budget import CopyBudget
 from mimoflow_desktop.store.store import Store
 
 
@@ -44,6 +45,7 @@ class Resources:
         self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
         self.agent_slots, self.check_slots = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
         self.command_slots = Slots(settings.limits.commands)
+        self.copy_budget = CopyBudget()
 
     @property
     def settings(self) -> Settings:

@@ -181,6 +181,7 @@ class AgentRecorder:
             return None
         run, context, seconds = self._run, self._check_context, self._run.limits.command_seconds
         try:
+            await context.room_for_copy(self.workplace.workdir)
             async with self._call.holding(run.resources.check_slots, self._check), self.workplace.checking():
                 run.recorder.add(
                     MessageRecorded(self._call.id, "tool", tool="check", subject=one_line(self._check))

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager, contextmanager, nullcontext, suppres
 from functools import partial
 from pathlib import Path
 
+from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.agents.tools.workdir import WorkDir
@@ -96,6 +97,23 @@ class RunWorktree:
     def reference(self) -> dict[str, Json]:
         """As a script sees it."""
         return {"branch": self.entry.worktree.branch, "directory": self.entry.worktree.directory}
+
+    @property
+    def in_use(self) -> bool:
+        return self._users > 0
+
+    def has_copy(self) -> bool:
+        """Whether its copy of the checkout's ignored files is all on the disk."""
+        return copies.read(self.entry.worktree).complete
+
+    async def copy_size(self) -> tuple[int, int]:
+        """The bytes that a copy takes, measured once for the run, and those that must be free to make one."""
+        worktree = self.entry.worktree
+        measure = partial(cancellable, copies.whole_size, worktree, is_secret)
+        size = 0
+        with suppress(Refused, OSError):  # copying will say what is wrong
+            size = await self._run.once(("copy size", worktree.repository), measure)
+        return size, copies.space_needed(size)
 
     async def result(self, call: CallContext) -> Json:
         """What its agent's result says of it."""
@@ -198,12 +216,27 @@ class RunWorktree:
             checkout = call.holding(self._run.resources.command_slots, tr("checking out its worktree"))
             async with nullcontext() if self.directory.is_dir() else checkout:
                 conflicts = await self._run.recorder.patiently(lambda: cancellable(create))
-            if self._run.options.setup and not entry.set_up:
-                await self._set_up(call, self.workdir(call, self.workspace, False, readable))
-            if entry.uncommitted != "work":
-                entry.uncommitted = "work"
-                await self._save()
+            self._run.resources.copy_budget.track(self)
+            if not self._needs_setup:
+                await self._mark_open()
+                return conflicts
+        with self.used(read_only=True):  # so that it keeps the room
+            workdir = self.workdir(call, self.workspace, False, readable)
+            await CallToolContext(call).room_for_copy(workdir)
+            async with self._turn:
+                if self._needs_setup:
+                    await self._set_up(call, workdir)
+                await self._mark_open()
         return conflicts
+
+    @property
+    def _needs_setup(self) -> bool:
+        return bool(self._run.options.setup) and not self.entry.set_up
+
+    async def _mark_open(self) -> None:
+        if self.entry.uncommitted != "work":
+            self.entry.uncommitted = "work"
+            await self._save()
 
     def workdir(self, call: CallContext, folder: Path, read_only: bool, readable: Sequence[Path]) -> WorkDir:
         workspace = self._run.workspace
@@ -292,6 +325,8 @@ class RunWorktree:
             if not self._users:
                 with suppress(Refused, OSError):  # it only takes up more room
                     await to_the_end(partial(copies.release if release else copies.unlink_data, worktree))
+                if release or not self.directory.is_dir():
+                    self._run.resources.copy_budget.give_back(self)
 
     async def report_left_behind(self) -> None:
         if note := await asyncio.to_thread(copies.left_behind, self.entry.worktree):

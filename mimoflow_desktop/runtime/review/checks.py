@@ -123,6 +123,9 @@ class _CheckContext:
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
         pass
 
+    async def room_for_copy(self, workdir: WorkDir) -> None:
+        """A person is waiting, so this does not queue behind agents. A full disk still refuses the copy."""
+
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 

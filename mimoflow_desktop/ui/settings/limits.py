@@ -21,6 +21,7 @@ def titles() -> dict[str, dict[str, str]]:
             "concurrency": tr("Agents working at once"),
             "commands": tr("Commands running at once"),
             "checks": tr("Checks running at once"),
+            "copies_mb": tr("Copies of packages at once, in MB"),
             "agents": tr("Agents in a run"),
             "fan_out": tr("Ask before starting more agents than"),
             "depth": tr("Depth of nested workflows"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import shutil
 import threading
@@ -26,6 +27,7 @@ from mimoflow_desktop.worktrees.git import lines
 from mimoflow_desktop.worktrees.records import Worktree
 
 SPARE_BYTES = 1 << 30  # a copy must leave this much of the disk free, or its own size if that is less
+BLOCK_BYTES = 4096  # a file takes whole blocks of the disk
 # What merely running the tests writes among packages.
 _INCIDENTAL = {*listing.CODE_CACHES, ".cache", ".vite", ".vite-temp"}
 
@@ -57,6 +59,22 @@ def is_ready(worktree: Worktree, *, link_data: bool) -> bool:
     copies = read(worktree)
     in_place = copies.complete and (not copies.data or copies.data_linked == link_data)
     return in_place or not applies_to(worktree)
+
+
+def whole_size(worktree: Worktree, is_secret: IsSecret) -> int:
+    """The bytes of disk that a whole copy takes, unless it is made of clones."""
+    if not applies_to(worktree):
+        return 0
+    checkout = Path(worktree.repository)
+    paths = listing.ignored_paths(checkout, folder.read_state(worktree).baseline)
+    found = filter(None, (listing.contents(checkout, path, is_secret) for path in paths))
+    blocks = sum(math.ceil(file.status.st_size / BLOCK_BYTES) for each in found for file in each.copied)
+    return blocks * BLOCK_BYTES
+
+
+def space_needed(size: int) -> int:
+    """The bytes that must be free to make a copy of this size."""
+    return size + min(size, SPARE_BYTES)
 
 
 def bring(
@@ -182,7 +200,7 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
 
 def _require_space(worktree: Worktree, size: int) -> None:
     free = shutil.disk_usage(worktree.directory).free
-    if size + min(size, SPARE_BYTES) > free:
+    if space_needed(size) > free:
         text = tr(
             "The disk has {free} MB free, too little for another copy of the project's {size} MB of packages "
             "and other ignored files. Make room, or run fewer agents at once."

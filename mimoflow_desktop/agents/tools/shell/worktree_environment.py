@@ -28,6 +28,7 @@ _COPIERS = ThreadPoolExecutor(2, "copying")
 
 async def prepare(workdir: WorkDir, context: ToolContext, *, sandboxed: bool) -> None:
     """Brings the checkout's ignored files, unless they are there. Raises Denied."""
+    await context.room_for_copy(workdir)
     worktree = workdir.worktree
     if not worktree or await asyncio.to_thread(copies.is_ready, worktree, link_data=sandboxed):
         return
