@@ -1,4 +1,4 @@
-"""Freezes the installed app, and packs it for this system into `dist/`. See docs/install.md."""
+"""Freezes the installed app, and packs it for this system into `dist/`. See docs/reference/install.md."""
 
 import os
 import platform

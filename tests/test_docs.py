@@ -9,7 +9,7 @@ from mimoflow_desktop.script.source import read_script
 from support.runner import Runner, errors
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 SCRIPTS = [
     pytest.param(code, id=page.name)
     for page in PAGES
@@ -31,7 +31,7 @@ def test_a_script_in_the_manual_dry_runs(code, project):
         assert (flow.finish(view).status, view.ended.error, errors(view)) == ("completed", None, [])
 
 
-def test_every_link_leads_to_a_page_and_heading_and_the_readme_lists_every_page():
+def test_every_link_leads_to_a_page_and_heading_and_the_contents_list_every_page():
     def anchors(page):
         titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
         return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
@@ -43,5 +43,6 @@ def test_every_link_leads_to_a_page_and_heading_and_the_readme_lists_every_page(
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+    contents = (ROOT / "docs/README.md").read_text("utf-8") + "(README.md)"
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in contents] == []

@@ -73,7 +73,7 @@ def test_its_errors_do_not_quote_the_key_that_it_was_given(flow, monkeypatch):
 
 
 def test_npx_fetches_only_the_versions_that_were_tried():
-    manual = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/outside-agents.md").read_text()
     tried = dict(re.findall(r"\| `acp/(\w+)` .*\| Adapter ([\d.]+) \|", manual))
     assert {row.id: row.package.rpartition("@")[2] for row in outside_agents.BUILT_IN if row.package} == tried
 

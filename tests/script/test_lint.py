@@ -197,7 +197,7 @@ def test_the_linter_knows_exactly_the_globals_that_exist(run):
 
 
 def test_the_reference_agrees_with_the_vocabulary():
-    manual = (Path(__file__).parents[2] / "docs/scripts.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/scripts.md").read_text("utf-8")
 
     def rows(heading):
         table = manual.partition(f"\n| {heading} |\n|---|---|\n")[2].partition("\n\n")[0]

@@ -24,7 +24,7 @@ PATIENCE_MS = 24 * 3600 * 1000
 
 
 class OutsideAgent(Struct, frozen=True):
-    """How to start one outside agent. `docs/outside-agents.md` explains the fields that users can set."""
+    """How to start one outside agent. `docs/reference/outside-agents.md` explains the fields."""
 
     id: str
     command: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Takes an agent's answer from an earlier run, if it still holds. `docs/resume.md` gives the rules.
+"""Takes an agent's answer from an earlier run, if it still holds. `docs/reference/resume.md` gives the rules.
 
 The earlier conversation is copied into this run, and the agent goes on from its end like one that resumes:
 it reads its result and runs its check, with no request to a model.

@@ -1,6 +1,6 @@
 """The rules of resume, free of I/O. Real runs, the preview and the property tests all decide here.
 
-`docs/resume.md` gives the rules in words, under the same names.
+`docs/reference/resume.md` gives the rules in words, under the same names.
 """
 
 import hashlib
