@@ -12,6 +12,7 @@ from msgspec import UNSET, Struct
 from mimoflow_desktop.core.conversation import Briefing, Message, Usage, Wait
 from mimoflow_desktop.core.errors import PauseCause
 from mimoflow_desktop.core.questions import InboxItem
+from mimoflow_desktop.core.titles import readable
 from mimoflow_desktop.core.values import Json
 
 Status = Literal["running", "paused", "completed", "failed", "cancelled", "interrupted"]
@@ -70,6 +71,8 @@ class PassStarted(BaseEvent, tag="Started"):
     inode: str = ""  # of the workspace, by which it is recognised after a move
     commands: list[str] = []  # the names of the arguments that are shell commands
     attended: bool = False  # a person can be asked, so the pass waits for answers
+    workflow: str = ""  # its title
+    asked: str = ""  # in the first pass: what the run was asked to do, as a title
 
 
 class ScriptsRestarted(BaseEvent, tag="ScriptsRestarted"):
@@ -289,6 +292,8 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     created: float
     updated: float
     title: str = ""  # a name that the user gave it
+    asked: str = ""  # what it was asked to do, as a title
+    workflow: str = ""  # the title of its workflow
     tag: str = ""
     parent: str = ""
     subject: str = ""  # what it is about, from its arguments
@@ -307,3 +312,12 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     day_usage: Usage = Usage()  # since then, with the cost of the models whose price is known
     error: str | None = None
     cause: PauseCause | None = None
+
+    @property
+    def shown_title(self) -> str:
+        """What people know the run by, everywhere."""
+        return self.title or self.asked or self.workflow_title
+
+    @property
+    def workflow_title(self) -> str:
+        return self.workflow or readable(self.name)

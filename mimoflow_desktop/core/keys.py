@@ -110,6 +110,12 @@ def without_keys(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def is_secret_argument(name: str, value: object) -> bool:
+    """Whether a script's argument looks like a credential, by the same signs."""
+    as_variable = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name)
+    return not without_keys({as_variable: str(value)})
+
+
 def keys_in(env: Mapping[str, str]) -> list[str]:
     """The values that `without_keys` leaves out."""
     return [env[name] for name in env.keys() - without_keys(env)]

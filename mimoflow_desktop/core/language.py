@@ -15,6 +15,11 @@ def tr(text: str, /, **values: object) -> str:
     return _translate(text).format_map(values) if values else _translate(text)
 
 
+def translated(text: str) -> str:
+    """For shipped text that is no literal in the code: the titles in a built-in's `meta`."""
+    return _translate(text)
+
+
 def plural(n: int, one: str, many: str) -> str:
     """As in `plural(n, tr("1 agent"), tr("{n} agents"))`."""
     return one if n == 1 else many.replace("{n}", f"{n:,}")

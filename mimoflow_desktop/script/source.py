@@ -9,6 +9,7 @@ from msgspec import Struct
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.core.titles import readable
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.reading.body import Body, compile_report
@@ -67,7 +68,7 @@ def read_script(source: str, path: str, limits: Limits) -> Script:
     if language_of(source, path) == "ruby":
         name = Path(path).stem or "workflow"
         description, args = read_header(source)
-        return Script(source, path, Meta(name, description or name, args=args), "claude")
+        return Script(source, path, Meta(name, description or name, readable(name), args=args), "claude")
     syntax = Syntax(source, path or INLINE)
     _check_syntax(syntax)
     meta = read_meta(syntax)

@@ -109,7 +109,7 @@ def run_look(run: RunSummary, aftermath: Aftermath | None = None) -> StatusStyle
 
 
 def run_title(run: RunSummary) -> str:
-    return run.title or run.name
+    return run.shown_title
 
 
 def node_look(status: NodeStatus) -> StatusStyle:

@@ -64,6 +64,8 @@ def reworded(meta: Meta, say: Say) -> Meta:
     """With `say` applied to each text that the window shows."""
     return replace(
         meta,
+        title=say(meta.title),
+        group=meta.group and say(meta.group),
         description=say(meta.description),
         phases=[replace(phase, title=say(phase.title)) for phase in meta.phases],
         permissions=[replace(spec, reason=say(spec.reason)) for spec in meta.permissions],
@@ -75,6 +77,15 @@ def _reworded_schema(schema: Json, say: Say) -> Json:
     changes: Json = {key: say(schema[key]) for key in ("title", "description") if key in schema}
     if "enum" in schema:
         changes["oneOf"] = [{"const": value, "title": say(value)} for value in schema["enum"]]
+    if "examples" in schema:
+        changes["examples"] = [_reworded_example(each, schema, say) for each in schema["examples"]]
     if fields := schema.get("properties"):
         changes["properties"] = {name: _reworded_schema(field, say) for name, field in fields.items()}
     return schema | changes
+
+
+def _reworded_example(value: Json, schema: Json, say: Say) -> Json:
+    """Only its prose, since paths and commands are the same in any language."""
+    if isinstance(value, dict):
+        return {key: _reworded_example(part, schema["properties"][key], say) for key, part in value.items()}
+    return say(value) if schema.get("format") == "multiline" else value

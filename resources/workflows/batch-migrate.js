@@ -1,6 +1,8 @@
 export const meta = {
   name: "batch-migrate",
-  description: "Make one change in many files, after a pilot of three",
+  title: "Change many files",
+  group: "Code",
+  description: "One change across a codebase, tried on three files first.",
   whenToUse: "The same routine edit is needed in every file of some kind.",
   phases: ["Discover", "Pilot", "Migrate", "Verify"],
   permissions: [{ permission: "bash", reason: "Run git and your check command in the run's worktrees" }],
@@ -37,6 +39,12 @@ export const meta = {
       },
     },
     required: ["change"],
+    examples: [
+      {
+        change: "Where a source file has no opening comment, add one line that says what it is for.",
+        maxFiles: 10,
+      },
+    ],
   },
 };
 

@@ -1,7 +1,10 @@
 export const meta = {
   name: "code-review",
-  description: "Review your changes, with every finding checked",
+  title: "Review my changes",
+  group: "Code",
+  description: "Several reviewers read your changes, and each finding is checked before you see it.",
   whenToUse: "Before you commit or merge: uncommitted work, a branch or a pull request.",
+  runTitle: ["Review {target}", "Review {branch}"],
   phases: ["Collect", "Review", "Verify"],
   permissions: [{ permission: "bash", reason: "Read the changes with git" }],
   args: {
@@ -24,6 +27,7 @@ export const meta = {
         description: "To review in place of your own work: a branch, or a pull request's number or address.",
       },
     },
+    examples: [{ focus: "Error handling, and changed behaviour that no test covers." }],
   },
 };
 

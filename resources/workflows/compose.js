@@ -1,6 +1,8 @@
 export const meta = {
   name: "compose",
-  description: "Take a coding task from idea to a tested, reviewed change",
+  title: "Build a feature",
+  group: "Code",
+  description: "A plan that you approve, then code, tests and a review.",
   whenToUse: "A feature, fix or refactoring that deserves a design, tests and a review.",
   phases: ["Prepare", "Brainstorm", "Design", "Implement", "Verify", "Review", "Fix", "Report"],
   permissions: [{ permission: "bash", reason: "Run git and your tests in the run's worktrees" }],
@@ -48,6 +50,11 @@ export const meta = {
       },
     },
     required: ["task"],
+    examples: [
+      {
+        task: "Find a public function that fails obscurely on bad input, and give it a clear error.",
+      },
+    ],
   },
 };
 

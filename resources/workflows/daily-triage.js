@@ -1,6 +1,8 @@
 export const meta = {
   name: "daily-triage",
-  description: "Sort new issues and CI failures, and draft the safe fixes",
+  title: "Triage issues and CI",
+  group: "Code",
+  description: "Sorts new GitHub issues and CI failures, and drafts the safe fixes.",
   whenToUse: "Each morning, in a GitHub project, with `gh` logged in.",
   phases: ["Discover", "Triage", "Draft fixes", "Report"],
   permissions: [
@@ -43,6 +45,7 @@ export const meta = {
       language: { enum: ["English", "中文"], default: "English", title: "Report language" },
     },
     required: ["repo"],
+    examples: [{ since: "7d" }],
   },
 };
 

@@ -1,6 +1,8 @@
 export const meta = {
   name: "deep-research",
-  description: "Write a cited report, with every quotation checked",
+  title: "Research a question",
+  group: "Research and data",
+  description: "A report in which every quotation is found on its page.",
   whenToUse: "A broad question that takes many sources. For one precise claim, use fact-check.",
   project: false,
   phases: ["Brief", "Plan", "Research", "Reflect", "Research (delta)", "Write", "Review"],
@@ -36,6 +38,12 @@ export const meta = {
       },
     },
     required: ["question"],
+    examples: [
+      {
+        question: "When is SQLite a better choice than PostgreSQL for a web service?",
+        depth: "quick",
+      },
+    ],
   },
 };
 

@@ -1,6 +1,8 @@
 export const meta = {
   name: "fact-check",
-  description: "Answer a question from facts that survive a sceptical vote",
+  title: "Check a claim",
+  group: "Research and data",
+  description: "Evidence is gathered, then a jury tries to knock it down.",
   whenToUse: "One precise claim or question. For a broad survey, use deep-research.",
   project: false,
   phases: ["Plan", "Search", "Extract", "Group", "Crosscheck", "Report"],
@@ -11,6 +13,7 @@ export const meta = {
     format: "multiline",
     title: "Claim or question",
     description: "The answer is written in its language.",
+    examples: ["The Great Wall of China can be seen from the Moon with the naked eye."],
   },
 };
 

@@ -1,7 +1,10 @@
 export const meta = {
   name: "parallel-understand",
-  description: "Map a codebase: its parts, how they connect, what to read first",
+  title: "Map a codebase",
+  group: "Code",
+  description: "One reader for each subsystem, and a guide at the end.",
   whenToUse: "You are new to a codebase, or need its architecture on one page.",
+  runTitle: ["Map {target}: {focus}", "Map {target}"],
   phases: ["Survey", "Read", "Synthesize"],
   args: {
     type: "object",
@@ -27,6 +30,7 @@ export const meta = {
       },
     },
     required: ["target"],
+    examples: [{ focus: "What should I read first, and where would a new feature go?" }],
   },
 };
 

@@ -1,6 +1,8 @@
 export const meta = {
   name: "research-experiment",
-  description: "Improve one number by trials, keeping only measured gains",
+  title: "Improve a number",
+  group: "Code",
+  description: "Experiments, one at a time. Only measured gains are kept.",
   whenToUse: "A command prints a number, such as a loss or a time, and you want it better.",
   phases: ["Baseline", "Loop", "Audit", "Report"],
   permissions: [{ permission: "bash", reason: "Run git and your evaluation in the run's worktrees" }],
@@ -58,6 +60,15 @@ export const meta = {
       },
     },
     required: ["goal", "evalCmd", "metric", "editable"],
+    examples: [
+      {
+        goal: "Shorten the README without losing any fact or instruction.",
+        evalCmd: "git grep -h '' -- ':(icase)readme*' | wc -c",
+        metric: "bytes, the only number printed",
+        editable: "README*, Readme*, readme*",
+        maxIters: 3,
+      },
+    ],
   },
 };
 

@@ -1,7 +1,10 @@
 export const meta = {
   name: "tabulate",
-  description: "Ask the same of every row or document, and get a table",
+  title: "Fill in a table",
+  group: "Research and data",
+  description: "Ask the same questions of every row or document.",
   whenToUse: "A spreadsheet needs more columns, or a folder of documents should become one.",
+  runTitle: "{source}: {task}",
   phases: ["Read", "Sample", "Fill", "Save"],
   project: false,
   permissions: [],
@@ -53,6 +56,7 @@ export const meta = {
       headerRow: { type: "integer", minimum: 1, title: "Header row", description: "Found if left empty." },
     },
     required: ["source", "task"],
+    examples: [{ source: "*.md", task: "Say who each document is for, and sum it up in one sentence." }],
   },
 };
 

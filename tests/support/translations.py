@@ -42,7 +42,9 @@ def wanted():
     for path in Path(mimoflow_desktop.__file__).parent.rglob("*.py"):
         found |= {(CODE, text) for text in window_texts(path.read_text("utf-8"), path)}
     for path in resource("workflows").glob("*.js"):
-        reworded(load_script(path, Limits()).meta, lambda text: found.add((BUILT_INS, text)))
+        meta = load_script(path, Limits()).meta
+        reworded(meta, lambda text: found.add((BUILT_INS, text)))
+        found.update((CODE, text) for text in (meta.title, *meta.run_titles))
     for primitive in NAMES.values():
         found |= {(VOCABULARY, each.help) for each in (primitive, *primitive.options)}
     return found

@@ -27,6 +27,7 @@ from mimoflow_desktop.runtime.context.run import RunContext, rules_of
 from mimoflow_desktop.runtime.engine.choices import require_phases, with_phase_models, with_run_to_reuse
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.scripts import RunningScript
+from mimoflow_desktop.runtime.engine.titling import launch_title, workflow_title
 from mimoflow_desktop.runtime.engine.workspace import existing_folder, head_of, inode_of
 from mimoflow_desktop.runtime.record.journal import Journal
 from mimoflow_desktop.runtime.record.recorder import Recorder
@@ -57,6 +58,7 @@ async def first_pass(
     root, started = await checked_launch(resources, stack, script, workspace, args, options, dry)
     run_id, workspace = secrets.token_hex(5), Path(started.workspace)
     started.head, started.dry = await cancellable(head_of, workspace), dry
+    started.asked = await cancellable(launch_title, script, started.args, workspace)
     started.args = await asyncio.to_thread(
         keep_attachments, run_id, script.meta.args, started.args, workspace
     )
@@ -112,6 +114,7 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
         args,
         inode=inode_of(workspace),
         commands=properties_of_format(script.meta.args, *COMMAND_FORMATS),
+        workflow=workflow_title(script),
         time=now,
     )
 

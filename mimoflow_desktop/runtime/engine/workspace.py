@@ -27,13 +27,19 @@ def existing_folder(folder: Path) -> Path:
 
 
 def head_of(workspace: Path) -> str:
-    """The project's commit, or "" where it has none. Blocks.
+    """The project's commit, or "" where it has none."""
+    return _git_says(workspace, "rev-parse", "--quiet", "--verify", "HEAD")
 
-    It does without `Git`, because importing GitPython would add a tenth of a second to every run's start.
-    """
+
+def branch_of(workspace: Path) -> str:
+    """The branch that is checked out, or "" if none is."""
+    return _git_says(workspace, "branch", "--show-current")
+
+
+def _git_says(workspace: Path, *arguments: str) -> str:
+    """It does without `Git`, because importing GitPython would add a tenth of a second to every start."""
     try:
-        done = run_program(["git", "rev-parse", "--quiet", "--verify", "HEAD"], workspace)
-        return done.stdout.decode().strip()
+        return run_program(["git", *arguments], workspace).stdout.decode(errors="replace").strip()
     except OSError:
         return ""
 

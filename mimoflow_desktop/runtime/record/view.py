@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents.models.outside_agents import is_outside
 from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
+from mimoflow_desktop.core.keys import is_secret_argument
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.questions import InboxItem
+from mimoflow_desktop.core.titles import readable, title_from
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import (
@@ -45,6 +47,7 @@ class RunView:
         self.seq, self.updated = 0, first.time
         self.owned = False  # by this process, whose recorder then feeds it
         self.title = ""
+        self._asked = first.asked or title_from(first.args, readable(first.name))
         self.passes = 0
         self.log: list[TranscriptLine] = []
         self.questions: dict[str, InboxItem] = {}  # those that wait for an answer, by id
@@ -113,6 +116,8 @@ class RunView:
             created=self.created,
             updated=ended.time if ended else self.started.time,
             title=self.title,
+            asked=self._asked,
+            workflow=self.started.workflow,
             tag=self.options.tag,
             parent=self.options.parent,
             subject=self._subject,
@@ -448,9 +453,11 @@ def midnight(when: float) -> float:
 
 
 def _subject(args: Json, commands: list[str]) -> str:
-    """The longest text among the arguments, other than a command, says best what a run is about."""
-    if commands and isinstance(args, dict):
-        args = {name: value for name, value in args.items() if name not in commands}
+    """The longest text among the arguments, other than a command or key, says best what a run is about."""
+    if isinstance(args, dict):
+        args = {
+            key: part for key, part in args.items() if not (key in commands or is_secret_argument(key, part))
+        }
     values = args.values() if isinstance(args, dict) else [] if args in (UNSET, None) else [as_text(args)]
     return one_line(
         max((value for value in values if isinstance(value, str) and value != "."), key=len, default="")

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.titles import headline, readable
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.script.reading.literals import literal
 from mimoflow_desktop.script.reading.syntax import Syntax, entries, field, parts, text
@@ -31,6 +32,9 @@ class PermissionSpec(Struct, frozen=True):
 class Meta(Struct, frozen=True):
     name: str
     description: str
+    title: str
+    group: str = ""
+    run_titles: list[str] = []  # with an argument in place of each `{name}`
     when_to_use: str = ""
     model: str | None = None
     phases: list[PhaseSpec] = []
@@ -67,9 +71,13 @@ def read_meta(syntax: Syntax) -> Meta:
         fault, _, path = str(error).partition(" - at `$")
         path = path.removesuffix("`")
         raise syntax.error(_node_at(node, path), f"meta{path}: {_reworded(fault)}") from None
+    templates = raw.get("runTitle")
     return Meta(
         name=written.name,
         description=written.description,
+        title=_line(raw.get("title")) or readable(written.name),
+        group=_line(raw.get("group")),
+        run_titles=list(filter(None, map(_line, templates if isinstance(templates, list) else [templates]))),
         when_to_use=written.when_to_use or "",
         model=written.model or None,
         phases=[PhaseSpec(phase) if isinstance(phase, str) else phase for phase in written.phases or ()],
@@ -119,6 +127,11 @@ def _reworded(fault: str) -> str:
     if found := re.fullmatch(r"Expected (.*), got (.*)", fault):
         return tr("Expected {wanted}, got {given}.", wanted=found[1], given=found[2])
     return f"{fault}."
+
+
+def _line(value: Json) -> str:
+    """Anything but text is passed over, since other systems let a script keep what it likes in `meta`."""
+    return headline(value) if isinstance(value, str) else ""
 
 
 def _is_schema(args: Json) -> bool:

@@ -1,7 +1,6 @@
 """What a form needs to know of a schema. Validation is left to `core.schemas`."""
 
-import re
-
+from mimoflow_desktop.core.titles import readable
 from mimoflow_desktop.core.values import Json, as_text, one_line
 
 
@@ -41,9 +40,7 @@ def choices_of(schema: dict[str, Json]) -> list[tuple[str, Json]]:
 
 
 def title_of(key: str, schema: dict[str, Json]) -> str:
-    """Without a title, `maxFiles` and `max_files` both read "Max files"."""
-    words = re.sub(r"(?<=[a-z])[A-Z](?![A-Z])", lambda letter: f" {letter[0].lower()}", key).replace("_", " ")
-    return as_text(schema.get("title") or words[:1].upper() + words[1:])
+    return as_text(schema.get("title") or readable(key))
 
 
 def _branches(schema: dict[str, Json]) -> list[dict[str, Json]]:

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import os
-import re
 from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import QSettings
 
-from mimoflow_desktop.core.keys import without_keys
-from mimoflow_desktop.core.values import Json, as_text
+from mimoflow_desktop.core.keys import is_secret_argument
+from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.workflows import properties_of_format
 
 NOT_KEPT = ("password", "date", "attachment")  # formats
@@ -41,14 +40,9 @@ def worth_keeping(value: Json, schema: Json) -> Json:
         inner = schema.get("properties", {}).get(key)
         inner = inner if isinstance(inner, dict) else {}
         is_default = "default" in inner and inner["default"] == part
-        if not is_default and inner.get("format") not in NOT_KEPT and not _is_secret(key, part):
+        if not is_default and inner.get("format") not in NOT_KEPT and not is_secret_argument(key, part):
             kept[key] = worth_keeping(part, inner)
     return kept
-
-
-def _is_secret(key: str, value: Json) -> bool:
-    as_variable = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key)
-    return not without_keys({as_variable: as_text(value)})
 
 
 class CheckField:

@@ -244,7 +244,6 @@ class TaskBox(QWidget):
         self.edit.clear()
         self.files.clear()
         app.go(ToRun(view.id))
-        await app.service.history.rename(view.id, one_line(args["task"], 60))  # or all would be called "task"
 
 
 def _cap_in_words(cap: dict[str, float]) -> str:

@@ -1,7 +1,11 @@
-"""Adds schedules and the search index. Commands leave `runs`, and events may hold what format 1 cannot."""
+"""Adds schedules, titles and a search index. Commands leave `runs`, and events may hold new things."""
+
+import json
 
 from alembic import op
-from sqlalchemy import Column, Float, ForeignKey, Integer, Text
+from sqlalchemy import Column, Float, ForeignKey, Integer, Text, text
+
+from mimoflow_desktop.core.titles import readable, title_from
 
 revision = "0002"
 down_revision = "0001"
@@ -18,6 +22,21 @@ def upgrade() -> None:
         Column("data", Text, nullable=False),
     )
     _add_search_index()
+    _title_runs()
+
+
+def _title_runs() -> None:
+    """A summary gets the title that a view of its run would give it. A damaged run is left as it is."""
+    store = op.get_bind()
+    firsts = "SELECT run, data FROM events WHERE seq = 1 AND kind = 'Started' AND json_valid(data)"
+    save = (
+        "UPDATE runs SET summary = json_set(summary, '$.asked', :asked) "
+        "WHERE id = :id AND json_valid(summary)"
+    )
+    for run, data in store.execute(text(firsts)).all():
+        started = json.loads(data)
+        asked = title_from(started.get("args"), readable(started.get("name", "")))
+        store.execute(text(save), {"id": run, "asked": asked})
 
 
 def _add_search_index() -> None:
