@@ -43,6 +43,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     tag: str = ""  # by which a program that started it finds it again
     dialect: Literal["", "mimo", "claude"] = ""  # of an inline script whose `meta` names none
     wide: bool = False  # the user has agreed to a large fan-out
+    failing: tuple[int, int] | None = None  # for a dry run: a line, and which of its calls fails, from 1
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):

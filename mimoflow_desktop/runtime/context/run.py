@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,6 +37,7 @@ class RunContext:
         self.agent_slots = Slots(self.limits.concurrency)
         self.call_slots = Slots(self.limits.concurrency)  # for a script's own `sh` and web calls
         self.skipped_ms = 0  # how far a dry run's timers have put its clock ahead
+        self._calls_on: Counter[int] = Counter()  # by line
         self._memo: dict[Hashable, Any] = {}
 
     def adjust(self, options: RunOptions) -> None:
@@ -59,6 +61,13 @@ class RunContext:
             text = tr("The workspace {workspace} is no longer there. Put it back, then resume.")
             self.gate.fail(text.format(workspace=self.workspace))
             self.gate.check()
+
+    def is_to_fail(self, script: int, line: int) -> bool:
+        """Whether this `agent()` or `workflow()` is the one whose failure a dry run rehearses. Ask once."""
+        if script or not self.options.failing:
+            return False
+        self._calls_on[line] += 1
+        return (line, self._calls_on[line]) == self.options.failing
 
     def state(self, kind: Callable[["RunContext"], T]) -> T:
         """What a family of primitives keeps between its calls. It is made on first use."""
