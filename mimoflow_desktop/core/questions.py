@@ -36,6 +36,7 @@ class Approval(_Item, kw_only=True, tag="approval"):
     need: PermissionRequest
     rules: list[str]
     key: str  # names this need at this step of the call, which is what "once" allows
+    by_script: bool = False  # then `label` is a workflow's name, not an agent's
 
 
 class Question(_Item, kw_only=True, tag="question"):

@@ -16,7 +16,7 @@ def test_a_request_takes_no_keys_while_others_carry_on(user, project):
     view = user.start("""return parallel([
         () => agent(P('a', B('touch made'), {say: 'A'}), {label: '<i>maker'}),
         () => agent(P('b', {say: 'B'}))])""")
-    user.sees("<i>maker wants to run a command")
+    user.sees("The agent “<i>maker” wants to run a command")
     user.until(lambda: view.summary().succeeded == 1)
     assert user.window.windowTitle().startswith("(1)")
     assert user.window.focusWidget() is user.window.sidebar.search
@@ -35,6 +35,7 @@ def test_each_answer_to_an_edit(user, project, answer):
     view = user.start("return agent(P('a', W('新.txt', 'new'), {say: 'A'}))")
     user.click("Answer…")
     assert user.visible(InlineDiff, user.window.inbox)
+    user.sees("may change this file in any way")
     user.click(answer)
     user.until(lambda: view.ended)
     assert (project.path / "新.txt").exists() == (answer != "Refuse")

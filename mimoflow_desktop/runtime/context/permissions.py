@@ -42,6 +42,7 @@ class CallToolContext:
             text = tr("Refused, because this run has no permission for {what}. {flags} would grant it.")
             raise Denied(text.format(what=what, flags=flags))
         approval = Approval(call=call.id, label=call.label, need=request, rules=rules, key=self._key(request))
+        approval.by_script = not call.record.is_agent
         async with self._standing_aside(Wait("approval", one_line(request.subject))):
             verdict = await run.questions.ask(approval)
         if verdict == "refuse":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -16,11 +16,21 @@ from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.runtime.results import read_result
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.inbox.wording import asks
+from mimoflow_desktop.ui.inbox.wording import asks, consequences
 from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ
 from mimoflow_desktop.ui.run.tabs.result.table import ROW, RecordTable
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import (
+    STRETCH,
+    ButtonLook,
+    Label,
+    Note,
+    Part,
+    button,
+    column,
+    frame,
+    row,
+)
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
@@ -128,14 +138,18 @@ def _approval(item: Approval) -> InboxContent:
         body.append(frame(column(InlineDiff(need.diff, need.subject), margins=1), "card"))
     elif need.diff:
         body.append(_boxed_code(need.diff))
-    grants = Label(tr("Allowing it for this run or this project grants:"), "small", "muted")
     answers = [
         InboxAnswer(tr("Allow once"), lambda: "once", "primary"),
         InboxAnswer(tr("Allow for this run"), lambda: "run"),
         InboxAnswer(tr("Always for this project"), lambda: "always"),
         InboxAnswer(tr("Refuse"), lambda: "refuse", "danger"),
     ]
-    return InboxContent(body, [grants, _code("\n".join(item.rules))], answers)
+    terms, meanings = QFormLayout(horizontalSpacing=12, verticalSpacing=4), consequences(item)
+    terms.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for answer in answers:
+        terms.addRow(Label(answer.text, "small"), Note(meanings[answer.value()]))
+    terms.addRow(Label(tr("The exact rule"), "small", "muted"), _code("\n".join(item.rules)))
+    return InboxContent(body, [terms], answers)
 
 
 def _question(item: Question) -> InboxContent:
