@@ -137,7 +137,7 @@ def test_deciding_by_keys(user, project):
 
 
 def test_each_of_two_comments_answers_its_own_keys(user):
-    view = user.start("await agent(P('a', W('a', 'one\\ntwo\\n'), {}), {isolation: 'worktree'})")
+    view = user.start("await agent(P('a', W('a', 'one\\ntwo\\n'), {}, {gate: 'g'}), {isolation: 'worktree'})")
     user.wait(user.app.service.wait(view.id))
     user.app.go(ToReview())
     user.until(lambda: any(card.loaded for card in user.screen.viewer.page.cards))

@@ -13,8 +13,8 @@ def texts(user):
     return " ".join(each.toPlainText() for each in user.visible(QTextBrowser, user.screen))
 
 
-def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
-    steps = "W('x', '1'), {say: 'The first result'}, {say: 'I would rather not'}"
+def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user, model):
+    steps = "W('x', '1'), {say: 'The first result'}, {gate: 'g', say: 'I would rather not'}"
     view = user.start(
         f"return agent(P('a', {steps}), {{isolation: 'worktree', label: 'one'}}).then(() => 'Original')"
     )
@@ -24,9 +24,9 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
     user.screen.do.ask(user.screen.queue.items, "Make it two")
     user.until(lambda: user.button("Send"))
     user.press("Ctrl+Return")
-    user.sees("Its agent changed no file")
-    assert "Follow-up changed nothing" in listed(user)[0]
+    review_screen, note = user.screen, user.sees("Sent to the agent.")
     user.click("Watch")
+    model.open("g")
     user.sees("The agent changed no file.")
     assert user.screen.page.view is view
     assert "Original" in texts(user) and "I would rather not" in texts(user)
@@ -35,6 +35,9 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user):
     user.click("Conversation")
     user.click("Back to its run")
     assert user.app.route == ToRun(view.id, thread=True)
+    user.app.go(ToReview())
+    user.sees("Its agent changed no file", review_screen)
+    assert "Follow-up changed nothing" in listed(user)[0] and not note.isVisible()
 
 
 def test_code_comes_first_and_only_a_document_can_label_itself_generated(user):

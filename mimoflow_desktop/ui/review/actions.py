@@ -183,6 +183,14 @@ class ReviewActions:
         parent = views[0].options.parent
         route = ToRun(parent, thread=True) if parent else ToRun(views[0].id)
         self.banner.say(text, "text", (tr("Watch"), lambda: self.app.go(route)))
+        self.app.start(self._withdraw(self.banner.last, list(views)), replacing=self.banner)
+
+    async def _withdraw(self, note: BannerMessage | None, views: list[RunView]) -> None:
+        """Hides the note once these follow-ups have ended, when their worktrees say how they went."""
+        for view in views:
+            await self.app.service.follow(view)
+        if self.banner.last is note:
+            self.banner.hide()
 
     async def _each(
         self, items: list[QueueItem], doing: str, work: Callable[[QueueItem], Awaitable[object]]
