@@ -68,7 +68,7 @@ def test_no_single_click_gives_up_paid_work_or_resumes_a_cancelled_run(user, mod
     for verb in ("Skip", "Restart"):
         user.click(verb)
         user.sees("Give up this agent's work?")
-        user.click("Cancel")
+        user.click("Keep its work")
     user.wait(user.app.service.cancel(run.view.id))
     run.ends("cancelled")
     run.open("bad", "runs again")
@@ -109,8 +109,9 @@ def test_pause_resume_and_cancel(user, model):
     user.click("Resume")
     user.until(lambda: turns(model, "b"))
     assert [entry["model"] for entry in model.log] == ["scripted", "other"]
-    user.click("Cancel")
-    user.click("Cancel the run")
+    user.click("Stop")
+    assert user.until(lambda: user.button("Don't stop")) and not user.button("Cancel")
+    user.click("Stop the run")
     run.ends("cancelled", passes=2)
 
 

@@ -37,7 +37,7 @@ class RunHeader(Header):
         self._result = button(tr("See the result"), show_result, "primary")
         self._limits = button(tr("Limits…"), lambda: app.start(control.change_options()))
         self._pause = button(tr("Pause"), lambda: app.start(control.pause()))
-        self._cancel = button(tr("Cancel"), lambda: app.start(control.cancel()))
+        self._stop = button(tr("Stop"), lambda: app.start(control.cancel()))
         self._edit = button(tr("Edit script"), lambda: app.go(ToEditor(run_id=control.view.id)))
         again = tr("Run it for real") if control.view.started.dry else tr("Run again")
         self._again = button(again, lambda: app.start(run_again(app, self, control.view.summary())))
@@ -55,7 +55,7 @@ class RunHeader(Header):
             self._edit,
             self._again,
             self._reuse,
-            self._cancel,
+            self._stop,
         ):
             self.buttons.addWidget(each)
 
@@ -71,7 +71,7 @@ class RunHeader(Header):
         self._limits.setVisible(live and control.steerable)
         self._pause.setVisible(live and not dry)
         self._pause.setEnabled(not view.pausing)
-        self._cancel.setVisible(view.status in ("running", "paused", "interrupted"))
+        self._stop.setVisible(view.status in ("running", "paused", "interrupted"))
         self._offer_repeats()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

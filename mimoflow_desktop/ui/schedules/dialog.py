@@ -114,5 +114,5 @@ def _last_time(dialog: QDialog, status: ScheduleStatus) -> list[Part]:
     link = [button(tr("Open the last run"), partial(dialog.done, OPEN_RUN), "link")] if run else []
     idle = "" if status.next_time else tr("It will not fire until you turn it on.")
     if status.is_held:
-        idle = tr("It will not fire until you resume or cancel that run.")
+        idle = tr("It will not fire until you resume or stop that run.")
     return [row(outcome, *link, grow=outcome), Note(idle, "text", "body")]

@@ -27,17 +27,15 @@ async def settle_runs(app: AppContext, parent: QWidget) -> bool:
         title,
         text,
         [(tr("Quit now"), "plain"), (tr("Pause and quit"), "plain"), (tr("Keep running"), "primary")],
+        way_out=tr("Don't quit"),
     )
     if choice == PAUSE:
-        text = tr(
-            "MiMoFlow quits when the work under way has been saved. "
-            "Cancel keeps it open, with its runs paused."
-        )
+        text = tr("MiMoFlow quits when the work under way has been saved. Its runs stay paused either way.")
         return await _wait_for(app, parent, _pause_all(app), tr("Pausing…"), text)
     if choice == KEEP_RUNNING:
         text = tr(
             "MiMoFlow quits when the work under way has been saved. Quitting now means paying for that "
-            "work again. Cancel keeps the window open. In every case, the runs go on."
+            "work again. In every case, the runs go on."
         )
         return await _wait_for(app, parent, _hand_over_all(app), tr("Moving to the background…"), text)
     return choice == QUIT_NOW
@@ -48,7 +46,9 @@ async def _wait_for(
 ) -> bool:
     """Whether the work has ended well, or the person would rather quit than wait for it."""
     busy = QProgressBar(maximum=0)
-    asking = asyncio.ensure_future(choose(parent, title, text, [(tr("Quit now"), "plain")], busy))
+    asking = asyncio.ensure_future(
+        choose(parent, title, text, [(tr("Quit now"), "plain")], busy, way_out=tr("Don't quit"))
+    )
     working = app.start(work)
     try:
         await asyncio.wait([asking, working], return_when=asyncio.FIRST_COMPLETED)

@@ -33,7 +33,7 @@ async def run_again(app: AppContext, parent: QWidget, run: RunSummary, *, reusin
 
 async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
-        raise Refused(tr("“{name}” is still running. Cancel it first.", name=run_title(run)))
+        raise Refused(tr("“{name}” is still running. Stop it first.", name=run_title(run)))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
     if waiting := [entry for entry in await app.service.worktrees_of(run.id) if entry.undecided]:
         text += "\n\n" + plural(

@@ -49,13 +49,16 @@ async def choose(
     text: str,
     choices: Sequence[tuple[str, ButtonLook]],
     body: QWidget | None = None,
+    *,
+    way_out: str = "",
 ) -> int | None:
     """The index of the button pressed, or None for Cancel and Escape.
 
+    `way_out` renames Cancel, where that could be read as cancelling the work that the dialog is about.
     Enter presses the primary one, as does Ctrl+Enter, which also works in a field of several lines.
     """
     dialog = new_dialog(parent, title)
-    buttons = row(STRETCH, button(tr("Cancel") if choices else tr("Close"), dialog.reject))
+    buttons = row(STRETCH, button(way_out or (tr("Cancel") if choices else tr("Close")), dialog.reject))
     for code, (name, look) in enumerate(choices, 1):
         choice = button(name, functools.partial(dialog.done, code), look)
         buttons.addWidget(choice)
@@ -76,8 +79,11 @@ async def choose(
     return code - 1 if code else None
 
 
-async def confirm(parent: QWidget, title: str, text: str, verb: str, *, danger: bool = False) -> bool:
-    return await choose(parent, title, text, [(verb, "danger" if danger else "primary")]) is not None
+async def confirm(
+    parent: QWidget, title: str, text: str, verb: str, *, danger: bool = False, way_out: str = ""
+) -> bool:
+    look: ButtonLook = "danger" if danger else "primary"
+    return await choose(parent, title, text, [(verb, look)], way_out=way_out) is not None
 
 
 async def ask_line(parent: QWidget, title: str, verb: str, text: str = "") -> str | None:

@@ -86,7 +86,8 @@ class RunController(QObject):
 
     async def cancel(self) -> None:
         text = tr("Agents at work stop now. Finished work is kept, and you can resume later.")
-        if await confirm(self._window, tr("Cancel this run?"), text, tr("Cancel the run"), danger=True):
+        title, way_out = tr("Stop this run?"), tr("Don't stop")
+        if await confirm(self._window, title, text, tr("Stop the run"), danger=True, way_out=way_out):
             await self._service.cancel(self.view.id)
 
     async def resume(self, plan: Resumption) -> None:
@@ -153,7 +154,12 @@ class RunController(QObject):
         """Asks first if any of its work has been paid for."""
         text = tr("{agent} has begun, and its work so far will not be used.", agent=agent.label)
         return not agent.turns or await confirm(
-            self._window, tr("Give up this agent's work?"), text, verb, danger=True
+            self._window,
+            tr("Give up this agent's work?"),
+            text,
+            verb,
+            danger=True,
+            way_out=tr("Keep its work"),
         )
 
     async def _pick(self, agent: AgentNode, pick: Pick) -> bool:

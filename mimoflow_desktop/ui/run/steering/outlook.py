@@ -25,7 +25,7 @@ def headline(view: RunView) -> str:
     return {
         "interrupted": tr("The app closed while this run was working. Its finished work is saved."),
         "failed": tr("The run failed. Its finished work is saved."),
-        "cancelled": tr("This run was cancelled. Its finished work is saved."),
+        "cancelled": tr("This run was stopped. Its finished work is saved."),
         "person": tr("This run is paused. Its work so far is saved."),
         "hand-over": tr("This run paused to go on in the background. Its work so far is saved."),
         "spending-cap": tr("This run paused at its spending cap."),
