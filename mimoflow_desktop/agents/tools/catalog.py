@@ -7,16 +7,15 @@ from fnmatch import fnmatchcase
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tool_aliases import covers, pattern_of
-from mimoflow_desktop.agents.tools.builtin.apply_patch import APPLY_PATCH, prefers_patches
-from mimoflow_desktop.agents.tools.builtin.bash import BASH
-from mimoflow_desktop.agents.tools.builtin.edit import EDIT
-from mimoflow_desktop.agents.tools.builtin.glob import GLOB
-from mimoflow_desktop.agents.tools.builtin.grep import GREP
-from mimoflow_desktop.agents.tools.builtin.read import READ
-from mimoflow_desktop.agents.tools.builtin.skill import SKILL
-from mimoflow_desktop.agents.tools.builtin.webfetch import WEBFETCH
-from mimoflow_desktop.agents.tools.builtin.websearch import WEBSEARCH
-from mimoflow_desktop.agents.tools.builtin.write import WRITE
+from mimoflow_desktop.agents.tools.builtin.apply_patch import apply_patch, prefers_patches
+from mimoflow_desktop.agents.tools.builtin.bash import bash
+from mimoflow_desktop.agents.tools.builtin.edit import edit
+from mimoflow_desktop.agents.tools.builtin.read import read
+from mimoflow_desktop.agents.tools.builtin.search import glob, grep
+from mimoflow_desktop.agents.tools.builtin.skill import skill
+from mimoflow_desktop.agents.tools.builtin.webfetch import webfetch
+from mimoflow_desktop.agents.tools.builtin.websearch import websearch
+from mimoflow_desktop.agents.tools.builtin.write import write
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.mcp.servers import McpServers
 from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
@@ -27,7 +26,7 @@ from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 
-BUILT_IN = (READ, WRITE, EDIT, GLOB, GREP, BASH, WEBFETCH, WEBSEARCH, SKILL)
+BUILT_IN = (read, write, edit, glob, grep, bash, webfetch, websearch, skill)
 
 
 class Tools:
@@ -64,9 +63,9 @@ class Tools:
         specs = [tool.spec for tool in tools.values()]
         if "edit" in tools and "write" in tools:
             # Any model may call it, since a conversation keeps its tools when it resumes on another model.
-            tools[APPLY_PATCH.spec.name] = APPLY_PATCH
+            tools[apply_patch.spec.name] = apply_patch
             if prefers_patches(model):
-                specs[specs.index(EDIT.spec)] = APPLY_PATCH.spec
+                specs[specs.index(edit.spec)] = apply_patch.spec
         return Toolbox(
             tools, specs, withheld, unknown, problems, cleanup, workdir, limits, self._settings, self._web
         )

@@ -21,7 +21,7 @@ from mimoflow_desktop.agents.outside.start import open_session
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.structured import Output
-from mimoflow_desktop.agents.tools.builtin.today import TODAY, with_today_tool
+from mimoflow_desktop.agents.tools.builtin.today import today, with_today_tool
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
@@ -204,7 +204,7 @@ async def _try_to_reuse(
     """The briefing to start with, and the earlier run's answer if that holds."""
     own = dated
     if toolbox.specs:  # an agent that is to have no tools keeps the date in its briefing
-        own, toolbox.tools[TODAY.spec.name] = with_today_tool(dated), TODAY
+        own, toolbox.tools[today.spec.name] = with_today_tool(dated), today
     briefings = {fingerprint(model, effort, each, Prompt(task)): each for each in (own, dated)}
     earlier = await call.run.state(EarlierRun).answer_for(call, briefings, toolbox)
     return earlier.briefing if earlier else own, earlier

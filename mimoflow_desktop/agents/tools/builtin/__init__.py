@@ -1,1 +1,1 @@
-"""The tools that every agent can be given, one a file."""
+"""The tools that every agent can be given."""

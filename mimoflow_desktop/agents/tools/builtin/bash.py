@@ -1,9 +1,11 @@
 """The `bash` tool."""
 
+from typing import Annotated
+
 from msgspec import Struct
 
 from mimoflow_desktop.agents.tools.shell.commands import run_command
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import without_colours
@@ -13,11 +15,18 @@ USUAL_SECONDS = 120
 
 class BashArguments(Struct):
     command: str
-    timeout: float = USUAL_SECONDS
-    outside_sandbox: bool = False
+    timeout: Annotated[float, f"Seconds, {USUAL_SECONDS} by default"] = USUAL_SECONDS
+    outside_sandbox: Annotated[bool, "Only if it needs the user's credentials; takes their approval"] = False
 
 
-async def _bash(call: Invocation, given: BashArguments) -> ToolResult:
+@tool(
+    "Run a shell command in the working folder; gives stdout and stderr together. Each call is a new "
+    "shell with no input, and its background processes end with it. A sandbox limits writes to the "
+    "workspace and $TMPDIR, hides credentials and may block the network. For files, prefer read, edit, "
+    "glob and grep.",
+    reads_only=False,
+)
+async def bash(call: Invocation, given: BashArguments) -> ToolResult:
     most = call.limits.command_seconds
     seconds = min(given.timeout if given.timeout > 0 else USUAL_SECONDS, most)
     done = await run_command(
@@ -43,21 +52,3 @@ async def _bash(call: Invocation, given: BashArguments) -> ToolResult:
         ending += " [You are read-only: commands can write only in $TMPDIR.]"
     text = f"{output}\n{ending}".strip("\n")
     return ToolResult(call.id, text, failed=done.code != 0, summary=summary, obstacle=done.obstacle)
-
-
-BASH = Tool(
-    spec(
-        "bash",
-        "Run a shell command in the working folder; gives stdout and stderr together. Each call is a new "
-        "shell with no input, and its background processes end with it. A sandbox limits writes to the "
-        "workspace and $TMPDIR, hides credentials and may block the network. For files, prefer read, edit, "
-        "glob and grep.",
-        required=1,
-        command="string",
-        timeout=f"number: Seconds, {USUAL_SECONDS} by default",
-        outside_sandbox="boolean: Only if it needs the user's credentials; takes their approval",
-    ),
-    BashArguments,
-    _bash,
-    reads_only=False,
-)

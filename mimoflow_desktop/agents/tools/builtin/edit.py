@@ -8,7 +8,7 @@ from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.changing import FileStep, change_files, editable
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, in_lines
 from mimoflow_desktop.agents.tools.files.near_miss import near_miss
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -55,7 +55,12 @@ def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
     return wanted.sub(replacement, content)
 
 
-async def _edit(call: Invocation, given: EditArguments) -> ToolResult:
+@tool(
+    "Replace exact text in a file you have read. old_string must occur exactly once, unless replace_all "
+    "is set: copy it with its indentation, without line numbers, and with enough context to be unique.",
+    reads_only=False,
+)
+async def edit(call: Invocation, given: EditArguments) -> ToolResult:
     def change(before: bytes | None) -> bytes:
         if before is None:
             raise ToolFailed(f"{given.path} does not exist. To make a new file, use write.")
@@ -65,20 +70,3 @@ async def _edit(call: Invocation, given: EditArguments) -> ToolResult:
         )
 
     return await change_files(call, [FileStep(given.path, change)])
-
-
-EDIT = Tool(
-    spec(
-        "edit",
-        "Replace exact text in a file you have read. old_string must occur exactly once, unless replace_all "
-        "is set: copy it with its indentation, without line numbers, and with enough context to be unique.",
-        required=3,
-        path="string",
-        old_string="string",
-        new_string="string",
-        replace_all="boolean",
-    ),
-    EditArguments,
-    _edit,
-    reads_only=False,
-)

@@ -5,6 +5,7 @@ import io
 from codecs import BOM_UTF8
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ from mimoflow_desktop.agents.tools.files.content import (
 )
 from mimoflow_desktop.agents.tools.files.notebook import HOW_TO_EDIT, cells_as_text
 from mimoflow_desktop.agents.tools.images import image_result, with_scans
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.documents import Document, is_document, read_document
@@ -31,13 +32,18 @@ PAGE_LINES = 2000
 
 
 class ReadArguments(Struct):
-    path: str
-    offset: int = 1
-    limit: int = PAGE_LINES
-    page: int = 1
+    path: Annotated[str, "Relative to the working folder, or absolute"]
+    offset: Annotated[int, "First line, from 1"] = 1
+    limit: Annotated[int, "Number of lines"] = PAGE_LINES
+    page: Annotated[int, "Page, slide or sheet to start at"] = 1
 
 
-async def _read(call: Invocation, given: ReadArguments) -> ToolResult:
+@tool(
+    "Read a text, PDF, Word, PowerPoint or Excel file, an image or a folder's listing. "
+    "Lines come as number, tab, text, up to 2000 at a time. "
+    "Ask for several files in one turn when you can."
+)
+async def read(call: Invocation, given: ReadArguments) -> ToolResult:
     shown = await with_readable(given.path, call, lambda path: _show(path, given, call))
     if isinstance(shown, ToolResult):
         return shown
@@ -116,20 +122,3 @@ def _page(content: bytes, first: int, limit: int) -> list[str]:
         page.append(line)
         room -= len(line) + 1
     return page
-
-
-READ = Tool(
-    spec(
-        "read",
-        "Read a text, PDF, Word, PowerPoint or Excel file, an image or a folder's listing. "
-        "Lines come as number, tab, text, up to 2000 at a time. "
-        "Ask for several files in one turn when you can.",
-        required=1,
-        path="string: Relative to the working folder, or absolute",
-        offset="integer: First line, from 1",
-        limit="integer: Number of lines",
-        page="integer: Page, slide or sheet to start at",
-    ),
-    ReadArguments,
-    _read,
-)

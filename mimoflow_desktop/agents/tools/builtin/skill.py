@@ -5,7 +5,7 @@ import asyncio
 from msgspec import Struct
 
 from mimoflow_desktop.agents.definitions import list_skills, skill_text
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -27,17 +27,6 @@ def _load(call: Invocation, name: str) -> ToolResult:
     return ToolResult(call.id, listing, summary=plural(len(skills), tr("1 skill"), tr("{n} skills")))
 
 
-async def _skill(call: Invocation, given: SkillArguments) -> ToolResult:
+@tool("Load a skill: instructions to follow for one kind of task. With no name, list the skills.")
+async def skill(call: Invocation, given: SkillArguments) -> ToolResult:
     return await asyncio.to_thread(_load, call, given.name)
-
-
-SKILL = Tool(
-    spec(
-        "skill",
-        "Load a skill: instructions to follow for one kind of task. With no name, list the skills.",
-        required=0,
-        name="string",
-    ),
-    SkillArguments,
-    _skill,
-)

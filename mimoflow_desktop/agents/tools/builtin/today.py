@@ -9,7 +9,7 @@ import re
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.core.conversation import Briefing, ToolResult
 
 DATE_SENTENCE = re.compile(r"Today is ([\d-]+)\.")  # in `prompts.system_prompt`
@@ -20,18 +20,16 @@ class TodayArguments(Struct):
     pass
 
 
-async def _today(call: Invocation, given: TodayArguments) -> ToolResult:
-    today = str(datetime.date.today())
-    return ToolResult(call.id, today, summary=today)
-
-
-TODAY = Tool(spec("today", "Get today's date.", required=0), TodayArguments, _today)
+@tool("Get today's date.")
+async def today(call: Invocation, given: TodayArguments) -> ToolResult:
+    date = str(datetime.date.today())
+    return ToolResult(call.id, date, summary=date)
 
 
 def with_today_tool(briefing: Briefing) -> Briefing:
     """The briefing, with the tool in place of the date."""
     system = DATE_SENTENCE.sub(ASK_FOR_DATE, briefing.system, count=1)
-    return Briefing(system, [*briefing.tools, TODAY.spec])
+    return Briefing(system, [*briefing.tools, today.spec])
 
 
 def names_another_day(briefing: Briefing) -> bool:

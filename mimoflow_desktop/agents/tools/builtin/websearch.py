@@ -9,7 +9,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
 from mimoflow_desktop.agents.tools.context import ToolFailed
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.agents.tools.web.search_services import Hit, SearchUnavailable, ask
 from mimoflow_desktop.core.conversation import ToolResult, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
@@ -24,7 +24,8 @@ class SearchArguments(Struct):
     query: str
 
 
-async def _search(call: Invocation, given: SearchArguments) -> ToolResult:
+@tool("Search the web. Gives titles, URLs and snippets; fetch a page before you rely on it.")
+async def websearch(call: Invocation, given: SearchArguments) -> ToolResult:
     query = " ".join(given.query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise ToolFailed(f"A query has from 1 to {LONGEST_QUERY} characters.")
@@ -66,15 +67,3 @@ async def _keep_asking(query: str, call: Invocation) -> list[Hit]:
             await asyncio.sleep(wait)
         silent_s += wait
         step = min(step * 2, LONGEST_WAIT_S)
-
-
-WEBSEARCH = Tool(
-    spec(
-        "websearch",
-        "Search the web. Gives titles, URLs and snippets; fetch a page before you rely on it.",
-        required=1,
-        query="string",
-    ),
-    SearchArguments,
-    _search,
-)

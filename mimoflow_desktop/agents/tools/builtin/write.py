@@ -7,7 +7,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.changing import NOT_UTF8, FileStep, change_files
 from mimoflow_desktop.agents.tools.files.content import LINE_END, has_cr_ends, is_utf8
-from mimoflow_desktop.agents.tools.tool import Invocation, Tool, spec
+from mimoflow_desktop.agents.tools.tool import Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.values import well_formed
 
@@ -29,22 +29,12 @@ def rewritten(before: bytes, text: str) -> bytes:
     return BOM_UTF8 + content.removeprefix(BOM_UTF8) if before.startswith(BOM_UTF8) else content
 
 
-async def _write(call: Invocation, given: WriteArguments) -> ToolResult:
+@tool(
+    "Create a file, with its folders, or replace all of one. To change part of a file, use edit.",
+    reads_only=False,
+)
+async def write(call: Invocation, given: WriteArguments) -> ToolResult:
     step = FileStep(
         given.path, lambda before: rewritten(before or b"", well_formed(given.content)), whole=True
     )
     return await change_files(call, [step])
-
-
-WRITE = Tool(
-    spec(
-        "write",
-        "Create a file, with its folders, or replace all of one. To change part of a file, use edit.",
-        required=2,
-        path="string",
-        content="string",
-    ),
-    WriteArguments,
-    _write,
-    reads_only=False,
-)

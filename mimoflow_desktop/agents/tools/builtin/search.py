@@ -1,4 +1,4 @@
-"""Finds files and lines with ripgrep, for `glob` and `grep`."""
+"""The `glob` and `grep` tools, which find files and lines with ripgrep."""
 
 import asyncio
 import functools
@@ -7,15 +7,27 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
+from typing import Annotated
 
+from msgspec import Struct
+
+from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.tools.context import ToolFailed
-from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation
+from mimoflow_desktop.agents.tools.files.access import for_reading
+from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, tool
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.system import ripgrep
+from mimoflow_desktop.core.values import well_formed
 
+LONGEST_PATTERN = 20_000
+MOST_CONTEXT = 20
+LINE_FORM = (
+    "--null", "--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview",
+    "--no-context-separator",
+)  # fmt: skip
 SECONDS = 60
 MOST_LINES = 500
 COMMON = ("--no-config", "--hidden", "--glob=!.git", "--no-require-git", "--no-messages", "--sort=path")
@@ -24,7 +36,71 @@ TOKEN = re.compile(r"\*\*/|\*\*|\[!?[^]/]+\]|\\?.", re.S)
 MEANING = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
 
 
-async def search(
+class GlobArguments(Struct):
+    pattern: str
+    path: Annotated[str, "Folder to search"] = "."
+
+
+@tool(
+    "Find files by name, such as src/**/*.{ts,tsx}. A pattern without a slash matches at any depth. "
+    "Skips what git ignores."
+)
+async def glob(call: Invocation, given: GlobArguments) -> ToolResult:
+    # Starting at the pattern's plain folders is quicker, and reaches into ignored ones when they are named.
+    found = re.match(r"[^*?[{!]*/", given.pattern)
+    plain = found[0] if found else ""
+    start = str(Path(given.path, plain))
+    folder = await for_reading(start, call)
+    if not folder.is_dir():
+        raise ToolFailed(f"There is no folder {start}.")
+    rest = given.pattern.removeprefix(plain) or "**"
+    matches = _matcher(f"./{rest}" if plain else rest)
+    lines, more = await _search(["--files"], folder, call, matches)
+    return _listing(call, lines, more, of_files=True)
+
+
+class GrepArguments(Struct):
+    pattern: str
+    path: Annotated[str, "File or folder to search"] = "."
+    glob: Annotated[str, "Only these files, such as *.py"] = ""
+    ignore_case: bool = False
+    context: Annotated[int, "Lines to show around each match"] = 0
+    files_only: Annotated[bool, "List only the files that match"] = False
+
+
+@tool(
+    "Search file contents with a ripgrep regular expression. Gives path:line:text. "
+    "Skips what git ignores, and secret files."
+)
+async def grep(call: Invocation, given: GrepArguments) -> ToolResult:
+    target = await for_reading(given.path, call)
+    if not (target.is_dir() or target.is_file()):
+        raise ToolFailed(f"There is no file or folder {given.path}.")
+    options = _options(given)
+    if target.is_file():
+        lines, more = await _search([*options, "--", f"./{target.name}"], target.parent, call, bool)
+    else:
+        matches = _matcher(given.glob or "**")
+        lines, more = await _search(
+            [*options, "."], target, call, lambda name: matches(name) and not is_secret(target / name)
+        )
+    return _listing(call, lines, more, of_files=given.files_only)
+
+
+def _options(given: GrepArguments) -> list[str]:
+    if "\0" in given.pattern or len(given.pattern) > LONGEST_PATTERN:
+        raise ToolFailed(
+            f"A pattern cannot hold a NUL character or more than {LONGEST_PATTERN:,} characters."
+        )
+    options = ["--crlf", "--engine=auto", f"--regexp={well_formed(given.pattern)}"]
+    if given.ignore_case:
+        options.append("--ignore-case")
+    if given.files_only:
+        return [*options, "--files-with-matches"]
+    return [*options, *LINE_FORM, f"--context={min(max(given.context, 0), MOST_CONTEXT)}"]
+
+
+async def _search(
     options: list[str], folder: Path, call: Invocation, wanted: Callable[[str], object]
 ) -> tuple[list[str], bool]:
     """The lines about wanted files, and whether there were more."""
@@ -58,7 +134,7 @@ async def search(
     return lines, False
 
 
-def listing(call: Invocation, lines: list[str], more: bool, *, of_files: bool) -> ToolResult:
+def _listing(call: Invocation, lines: list[str], more: bool, *, of_files: bool) -> ToolResult:
     text = "\n".join(lines) or "No matches. Files that git ignores are searched only if path names them."
     if more:
         text += "\n[There are more. Narrow the pattern or the path.]"
@@ -70,13 +146,13 @@ def listing(call: Invocation, lines: list[str], more: bool, *, of_files: bool) -
     return ToolResult(call.id, text, summary=summary)
 
 
-def matcher(glob: str) -> Callable[[str], object]:
+def _matcher(glob: str) -> Callable[[str], object]:
     """A test of paths against a glob. One without a slash matches at any depth, and `!` negates one.
 
     Ripgrep's own `--glob` would bring back what `.gitignore` leaves out.
     """
     if glob.startswith("!"):
-        excluded = matcher(glob[1:])
+        excluded = _matcher(glob[1:])
         return lambda name: not excluded(name)
     if len(re.findall(r"\*+", glob)) > MOST_STARS:
         raise ToolFailed(f"A glob can have at most {MOST_STARS} stars.")
