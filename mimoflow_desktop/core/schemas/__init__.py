@@ -24,16 +24,16 @@ def schema_problem(schema: Json) -> str | None:
 
 def problems(schema: Json, value: Json) -> list[str]:
     """How `value` fails to fit, each as `path: message` in the user's language. The value itself is `$`."""
-    from mimoflow_desktop.core.schemas import validation, wording
+    from mimoflow_desktop.core.schemas import validation
 
-    return [wording.for_person(fault) for fault in validation.faults(schema, value)]
+    return [validation.for_person(fault) for fault in validation.faults(schema, value)]
 
 
 def problems_for_model(schema: Json, value: Json) -> list[str]:
     """As `problems`, but always in English."""
-    from mimoflow_desktop.core.schemas import validation, wording
+    from mimoflow_desktop.core.schemas import validation
 
-    return [wording.for_model(fault) for fault in validation.faults(schema, value)]
+    return [validation.for_model(fault) for fault in validation.faults(schema, value)]
 
 
 def placeholder(schema: Json) -> Json:

@@ -2,16 +2,17 @@
 
 import functools
 import itertools
+import math
 import re
-from collections.abc import Iterable
+import string
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from mimoflow_desktop.core.schemas import samples
-from mimoflow_desktop.core.schemas.keywords import check_stack, listed
-from mimoflow_desktop.core.schemas.validation import Unusable, validator_for
+from mimoflow_desktop.core.schemas.validation import Unusable, check_stack, listed, validator_for
 from mimoflow_desktop.core.values import Json
 
 FULL_DEPTH = 8  # deeper than this, a placeholder holds only what is required
@@ -24,6 +25,8 @@ FORMATS = {
     "url": "https://example.invalid/{}",
     "uuid": "00000000-0000-4000-8000-{:012}",
 }
+LONGEST_TEXT = 20_000
+CLASS_SAMPLES = {"Lu": "A", "N": "1", "Nd": "1"}  # for Unicode classes; any other is taken for a letter
 
 
 def make_placeholder(schema: Json) -> Json:
@@ -85,7 +88,7 @@ class _Maker:
             case "string":
                 return self._string(schema, name)
             case "integer" | "number":
-                return self._fitting(schema, samples.numbers(schema))
+                return self._fitting(schema, _numbers(schema))
             case "boolean":
                 return True
         return None
@@ -127,14 +130,14 @@ class _Maker:
 
     def _string(self, schema: Json, name: str) -> Json:
         serial = next(self._serial)
-        shortest = min(int(schema.get("minLength", 0)), samples.LONGEST_TEXT)
-        longest = int(schema.get("maxLength", samples.LONGEST_TEXT))
+        shortest = min(int(schema.get("minLength", 0)), LONGEST_TEXT)
+        longest = int(schema.get("maxLength", LONGEST_TEXT))
         if schema.get("format") in FORMATS:
             return FORMATS[schema["format"]].format(serial % 28 + 1)
         text = f"{name}-{serial}".rjust(shortest, "x")[-longest:] if longest else ""
         if "pattern" not in schema:
             return text
-        matches = (samples.matching(schema["pattern"], serial, repeats) for repeats in (1, 2, shortest))
+        matches = (_matching(schema["pattern"], serial, repeats) for repeats in (1, 2, shortest))
         return self._fitting(schema, itertools.chain([text], matches))
 
     def _fitting(self, schema: Json, candidates: Iterable[Json]) -> Json:
@@ -189,3 +192,44 @@ def _merged(one: Json, other: Json) -> Json:
         elif key.startswith(("max", "exclusiveMax")):
             merged[key] = min(first, second)
     return merged
+
+
+def _numbers(schema: Json) -> Iterator[float]:
+    """Numbers that may fit the schema: 1, then steps inward from each bound."""
+    step = schema.get("multipleOf", 1)
+    names = "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"
+    bounds = [schema[name] for name in names if type(schema.get(name)) in (int, float)]
+    yield 1
+    for distance in range(100):
+        for bound in bounds or [1]:
+            yield (math.ceil(bound / step) + distance) * step
+            yield (math.floor(bound / step) - distance) * step
+    if bounds:
+        yield (min(bounds) + max(bounds)) / 2
+
+
+def _matching(pattern: str, serial: int, repeats: int) -> str:
+    """Text for a regular expression: its first alternatives, each repeat taken `repeats` times if it may."""
+    parser, compiler = re._parser, re._compiler  # type: ignore[attr-defined]
+
+    def write(parts: Any) -> Iterator[str]:
+        for operator, operand in parts:
+            match operator.name:
+                case "LITERAL":
+                    yield chr(operand)
+                case "IN" | "ANY" | "NOT_LITERAL":
+                    one = compiler.compile(parser.SubPattern(parts.state, [(operator, operand)]))
+                    allowed = [character for character in string.printable + "文" if one.match(character)]
+                    yield allowed[serial % min(len(allowed), 10)] if allowed else ""
+                case "BRANCH":
+                    yield from write(operand[1][0])
+                case "SUBPATTERN":
+                    yield from write(operand[-1])
+                case "MAX_REPEAT" | "MIN_REPEAT":
+                    for _ in range(min(max(operand[0], repeats), operand[1], LONGEST_TEXT)):
+                        yield from write(operand[2])
+
+    # The standard parser lacks JavaScript's named groups and Unicode classes.
+    plain = re.sub(r"\(\?<\w+>", "(", pattern)
+    plain = re.sub(r"\\p\{(\w+)\}", lambda found: CLASS_SAMPLES.get(found[1], "a"), plain)
+    return "".join(itertools.islice(write(parser.parse(plain)), LONGEST_TEXT))
