@@ -37,6 +37,8 @@ class Estimate(Struct, frozen=True):
 
 
 class Reserved(Protocol):
+    """One request's share of the spending cap."""
+
     def settle(self, usage: Usage) -> None:
         """The request has its reply, which used this much."""
 
@@ -65,16 +67,9 @@ class Listener(Protocol):
 
 
 class Model(Protocol):
-    @property
-    def name(self) -> str:
-        """`provider/model`."""
-
-    @property
-    def priced(self) -> bool: ...
-
-    @property
-    def constrains(self) -> bool:
-        """Whether its server can hold a reply's text to a schema."""
+    name: str  # `provider/model`
+    priced: bool
+    constrains: bool  # its server can hold a reply's text to a schema
 
     @property
     def seats(self) -> Slots | None:

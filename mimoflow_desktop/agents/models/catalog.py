@@ -132,7 +132,8 @@ class Models:
         if recipe not in self._models:
             async with self._opening:
                 if link not in self._links:
-                    self._links[link] = await asyncio.to_thread(connect, *link), Limiter(provider.title)
+                    connection = await asyncio.to_thread(connect, provider, address, key)
+                    self._links[link] = connection, Limiter(provider.title)
                 if recipe not in self._models:
                     tariff, listed = await asyncio.to_thread(prices.look_up, provider, model, price)
                     context = context or listed or provider.context

@@ -11,12 +11,13 @@ from multidict import CIMultiDict
 
 from mimoflow_desktop.agents.models.credentials import KeyCommand
 from mimoflow_desktop.agents.models.faults import Fault, fault_from
+from mimoflow_desktop.agents.models.provider_rows import Provider
+from mimoflow_desktop.agents.models.providers import headers_of
 from mimoflow_desktop.agents.models.wires.events import EventReader, decode, encode
 from mimoflow_desktop.agents.models.wires.turn import Turn
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.network import NETWORK_ERRORS, explain, proxy_for, route, system_trust
-from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.values import Json
 
 CONNECT_S = 20.0
@@ -28,21 +29,16 @@ FULL_READ = 64 * 1024  # after so large a read, more is waiting
 
 
 class Connection:
-    def __init__(
-        self,
-        wire: WireName,
-        address: str,
-        key: str | KeyCommand | None,
-        key_header: str = "",
-        headers: tuple[tuple[str, str], ...] = (),
-    ) -> None:
-        """Blocks, to read the system's proxy and certificates. `headers` are the user's, and come last."""
-        self.address, self._wire, self._own_headers = address, wire, headers
+    def __init__(self, provider: Provider, address: str, key: str | KeyCommand | None) -> None:
+        """Blocks, to read the system's proxy and certificates."""
+        self.address, self._wire, self._own_headers = address, provider.wire, headers_of(provider)
         self.key_command = key if isinstance(key, KeyCommand) else None
         self._key = key if isinstance(key, str) else None
-        self._key_header = key_header or ("X-Api-Key" if wire == "messages" else "Authorization")
+        self._key_header = provider.key_header or (
+            "X-Api-Key" if self._wire == "messages" else "Authorization"
+        )
         # What an error must not quote: every key that was sent, and what may be one in a header.
-        self.secrets = {word for _, value in headers for word in value.split()} | {self._key or ""}
+        self.secrets = {word for _, value in self._own_headers for word in value.split()} | {self._key or ""}
         self._proxy, self._tls = proxy_for(address), system_trust()
 
     @functools.cached_property

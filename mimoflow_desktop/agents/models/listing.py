@@ -12,7 +12,6 @@ from mimoflow_desktop.agents.models.context_window import context_of, entries
 from mimoflow_desktop.agents.models.credentials import KeyCommand
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.provider_rows import Provider
-from mimoflow_desktop.agents.models.providers import headers_of
 from mimoflow_desktop.agents.models.served import connect
 from mimoflow_desktop.agents.models.wires import WIRES
 from mimoflow_desktop.core.clock import time_limit
@@ -41,8 +40,7 @@ async def ask_for_models(
     provider: Provider, address: str, key: str | KeyCommand | None, seconds: float = ASK_S
 ) -> Listed:
     """Its chat models. Raises Refused, which is KeyNeeded or NoListThere where those fit."""
-    link = provider.wire, address, key, provider.key_header, headers_of(provider)
-    connection = await asyncio.to_thread(connect, *link)
+    connection = await asyncio.to_thread(connect, provider, address, key)
     try:
         async with time_limit(seconds):
             if provider.key_check_path:

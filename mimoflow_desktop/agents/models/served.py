@@ -19,6 +19,7 @@ from mimoflow_desktop.agents.models.fallbacks import losses, without_refused_par
 from mimoflow_desktop.agents.models.faults import Fault
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.prices import Tariff, estimator
+from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.agents.models.providers import SHARED_KEY
 from mimoflow_desktop.agents.models.warmup import Warmup
 from mimoflow_desktop.agents.models.wires import WIRES
@@ -28,7 +29,6 @@ from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Reply, Usage, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.settings.models import WireName
 from mimoflow_desktop.core.slots import Slots
 
 if TYPE_CHECKING:
@@ -40,20 +40,16 @@ FIRST_DELAY_S, LONGEST_DELAY_S = 0.5, 20.0
 STRIKES = {"passing": 4, "rate-limit": 20}
 
 
-def connect(
-    wire: WireName,
-    address: str,
-    key: str | KeyCommand | None,
-    key_header: str = "",
-    headers: tuple[tuple[str, str], ...] = (),
-) -> "Connection":
+def connect(provider: Provider, address: str, key: str | KeyCommand | None) -> "Connection":
     """Blocks: the HTTP libraries are slow to import."""
     from mimoflow_desktop.agents.models.connection import Connection
 
-    return Connection(wire, address, key, key_header, headers)
+    return Connection(provider, address, key)
 
 
 class ServedModel:
+    """A `Model` at a provider's address. Its connection and limiter are shared with the others there."""
+
     def __init__(
         self,
         target: Target,

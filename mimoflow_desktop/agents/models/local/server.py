@@ -15,6 +15,7 @@ from mimoflow_desktop.agents.models import context_window
 from mimoflow_desktop.agents.models.base import Listener, ModelFailed, Request
 from mimoflow_desktop.agents.models.limiter import Limiter
 from mimoflow_desktop.agents.models.prices import Tariff
+from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.agents.models.served import ServedModel, connect
 from mimoflow_desktop.agents.models.wires.history import Target
 from mimoflow_desktop.core.conversation import Reply, Wait
@@ -127,7 +128,7 @@ class LocalServer:
                 )
             alive = asyncio.create_task(self._drain(process.stdout))
             stack.callback(alive.cancel)
-            connection = await asyncio.to_thread(connect, "chat", f"{address}/v1", key)
+            connection = await asyncio.to_thread(connect, Provider("local", ""), f"{address}/v1", key)
             stack.push_async_callback(connection.close)
             # llama.cpp gives a model no more than it was trained for.
             context = await context_window.listed_context(connection, "/models", "") or model.context
@@ -156,6 +157,8 @@ class LocalServer:
 
 
 class LocalModel:
+    """A `Model` in a GGUF file, which the one `LocalServer` loads when it is asked."""
+
     priced = constrains = True
 
     def __init__(
