@@ -48,8 +48,8 @@ def code_review(_site):
 
 def compose(_site):
     def do_one(prompt):
-        task = re.search("<(.)>", prompt)[1]
-        return writes({f"{task}.py": task}, {"done": True, "summary": "Done"})
+        name = re.search("<(.)>", prompt)[1]
+        return writes({f"{name}.py": name}, {"done": True, "summary": "Done"})
 
     needs = {"a": [], "b": [], "c": ["a", "b"]}
     tasks = [
@@ -140,6 +140,12 @@ def tabulate(_site):
     return Job(args, {"Fill": answers}, {"in.csv": "n\n" + "".join(f"{n}\n" for n in range(70))})
 
 
+def task(_site):
+    done = {"summary": "Done", "commitMessage": "Rename"}
+    args = {"task": "Rename", "verify": "test -e deps/ready && date > litter", "attempts": 2}
+    return Job(args, {"Do this task": changes("a.txt", "alpha", "beta", done)}, setup=SETUP)
+
+
 def with_setup(_site):
     """Also the commands that cannot be repeated, and changes in the user's own folder."""
     body = """
@@ -175,6 +181,7 @@ JOBS = {
         parallel_understand,
         research_experiment,
         tabulate,
+        task,
         with_setup,
     )
 }

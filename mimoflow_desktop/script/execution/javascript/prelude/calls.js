@@ -21,15 +21,16 @@ function resultOf({ value, failure, worktree }) {
 function primitive(kind, named) {
   return (...given) => {
     const site = here(kind);
-    const promise = new NativePromise((resolve, reject) => {
-      const settle = (answer) =>
-        answer.error === null ? resolve(resultOf(answer)) : reject(errorAt(site, new Error(answer.error)));
-      try {
-        issue(kind, named(...given), site, settle);
-      } catch (error) {
-        reject(error instanceof Error ? errorAt(site, error) : error);
-      }
-    });
+    const { promise, resolve, reject } = NativePromise.withResolvers();
+    const settle = (answer) =>
+      answer.error === null ? resolve(resultOf(answer)) : reject(errorAt(site, new Error(answer.error)));
+    try {
+      issue(kind, named(...given), site, settle);
+    } catch (error) {
+      // Out of memory, where there may be no room for an error. A loop of calls would ignore a rejection.
+      if (error === null || error instanceof InternalError) throw error;
+      reject(error instanceof Error ? errorAt(site, error) : error);
+    }
     return watch(promise);
   };
 }
