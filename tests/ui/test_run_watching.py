@@ -162,7 +162,7 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
     user.click("Close")
     run.tab("Tree")
     user.click("See the result")
-    run.reads("Yes")
+    assert files.isVisible()  # where the reader left it
     user.click("Edit script")
     user.click("Run again")
     user.until(lambda: len(routes) == 2)
