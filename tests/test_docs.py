@@ -58,7 +58,7 @@ def test_the_commands_parse_and_give_built_ins_the_arguments_that_they_take(tmp_
     monkeypatch.chdir(tmp_path)
     Path("edited.js").touch()
     shell = "\n".join(examples("sh")).replace("\\\n", " ")
-    lines = re.findall(r"(?:^|[ (]|/\.local/bin/)mimoflow( [^#&>)\n]*)", shell, re.M)
+    lines = re.findall(r"(?:^|\(|-- |\.local/bin/)mimoflow( [^#&>)\n]*)", shell, re.M)
     metas, started = built_ins(), set()
     for line in lines:
         command, words = mimoflow, shlex.split(line)
