@@ -177,6 +177,14 @@ def gitlinks(git: Git, commit: str) -> dict[str, str]:
     return {path: pinned for path, (mode, pinned) in entries.items() if mode == GITLINK}
 
 
+def has_untracked_files(worktree: Worktree) -> bool:
+    """Whether its folder holds any file that was not checked out, ignored ones included."""
+    return exists(worktree) and any(
+        baseline.git(Path(worktree.directory, path))("ls-files", "-o", "--directory", "--no-empty-directory")
+        for path, baseline, _ in _baselines(worktree)
+    )
+
+
 def delete(worktree: Worktree) -> None:
     for path in (Path(worktree.directory), worktree.private):
         erase(path)

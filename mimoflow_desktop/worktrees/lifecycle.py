@@ -10,6 +10,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
 from mimoflow_desktop.worktrees import content, folder, our_commits, repository, staging, trash
+from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.merging import apply_change
 from mimoflow_desktop.worktrees.messages import in_project_style
@@ -118,12 +119,20 @@ def committed_change(worktree: Worktree) -> Change:
     return Change(worktree.base, content.tip_of(worktree))
 
 
-def commit_or_remove(worktree: Worktree, message: str, ending: Ending = "finished") -> bool:
-    """As `commit_work`, but one that is proved to hold nothing new is removed. True if it is kept."""
-    kept = commit_work(worktree, message, ending)
-    if not kept:
+def commit_or_remove(
+    worktree: Worktree, message: str, ending: Ending = "finished", *, spare: bool = False
+) -> bool:
+    """As `commit_work`, but one that is proved to hold nothing new is removed. True if it holds work.
+
+    With `spare`, a resume may go on in it, so it stays if it has ignored files of its own, such as a build.
+    """
+    if commit_work(worktree, message, ending):
+        return True
+    if spare:
+        copies.release(worktree)
+    if not (spare and folder.has_untracked_files(worktree)):
         remove(worktree)
-    return kept
+    return False
 
 
 def remove(worktree: Worktree, *, to_trash: bool = False) -> None:

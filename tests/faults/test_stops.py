@@ -10,6 +10,7 @@ import pytest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.runtime.engine.resume import Resumption
+from mimoflow_desktop.runtime.review import Review
 from support.project import until
 from support.runner import errors, reasons
 from support.scripts import MODEL, turns
@@ -182,15 +183,38 @@ def test_a_summary_outlives_a_crash_unless_another_agent_had_begun(project, mode
     assert (listed["summary"], listed["unfinished"]) == (summary, not summary)
 
 
-def test_a_worktree_that_is_made_again_says_that_its_ignored_files_are_gone(flow, project, model):
-    project.write(".gitignore", "built\n")
+@pytest.mark.parametrize(
+    ("stop", "body"),
+    [
+        ("pause", "await agent(P('a', B(MAKE), {...B(READ), gate: 'g'}, {}), {isolation: 'worktree'})"),
+        ("cancel", "const cwd = await worktree(); await sh(MAKE, {cwd}); "
+            "await agent(P('a', {...B(READ), gate: 'g'}, {}), {cwd})"),
+    ],
+)  # fmt: skip
+def test_ignored_files_outlive_a_stop_and_go_with_the_runs_end(flow, project, model, home, stop, body):
+    project.write(".gitignore", "*.log\n")
     project.commit()
-    body = "const cwd = await worktree(); await sh('touch built', {cwd}); await agent(P('a', {gate: 'g'}), {cwd})"
-    view = flow.start(body, allow=["bash"])
-    flow.until(lambda: model.log)
-    flow.wait(flow.service.cancel(view.id))
+    commands = "const MAKE = 'echo mark-7 > build.log', READ = 'cat build.log'; "
+    view = flow.start(commands + body, allow=["bash"])
+    flow.until(lambda: len(model.log) == (2 if stop == "pause" else 1))
+    flow.wait(getattr(flow.service, stop)(view.id))
     model.open("g")
-    assert "Files that git ignores" in flow.resume(view).transcript[0].text
+    flow.finish(view)
+    flow.wait(Review(flow.service).reconcile(project.path))
+    assert flow.resume(view).status == "completed" and "mark-7" in model.log[-1]["last"]
+    assert not any(home.glob("worktrees/*/build.log")) and not project.git("branch", "--list", "mimoflow/*")
+
+
+def test_ignored_files_outlive_a_crash_and_go_with_the_run(flow, project, model, home):
+    project.write(".gitignore", "*.log\n")
+    project.commit()
+    body = "await agent(P('a', B('touch build.log'), {gate: 'g'}), {isolation: 'worktree'})"
+    run = kill_at(project, body, lambda: len(model.log) == 2, "--allow", "bash")
+    flow.wait(Review(flow.service).reconcile(project.path))
+    assert any(home.glob("worktrees/*/build.log"))
+    flow.wait(flow.service.history.delete(run))
+    flow.wait(Review(flow.service).reconcile(project.path))
+    assert not any(home.glob("worktrees/*/build.log"))
 
 
 def test_the_locks_of_a_killed_git_do_not_fail_the_resume(project, model, home):

@@ -59,8 +59,10 @@ class Driver:
         """Returns when nothing of the pass is left running. Raises if its end could not be stored."""
         playing = asyncio.create_task(self._play_in_time())
         playing.add_done_callback(self._task_done)
+        completed = False
         try:
             ended = await self._ending
+            completed = ended.status == "completed"
         finally:
             tasks = [playing, *self._tasks]
             for task in tasks:
@@ -69,7 +71,7 @@ class Driver:
             await asyncio.wait(tasks)
             await self.scripts.close()
             await self._admission.close()
-            await self.run.state(RunWorktrees).close()
+            await self.run.state(RunWorktrees).close(completed=completed)
         if ended.cause == "spending-cap":  # requests that were in flight have added to the figure since
             ended.error = self.run.cap.reached() or ended.error
         elif overrun := self.run.cap.overrun():

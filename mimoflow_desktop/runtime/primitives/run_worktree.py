@@ -205,6 +205,7 @@ class RunWorktree:
                 await self._forget_check()
             if (
                 entry.state == "empty"
+                and not self.directory.is_dir()
                 and (call.record.briefing or self._used_earlier)
                 and not entry.lost_work
             ):
@@ -294,7 +295,10 @@ class RunWorktree:
                 lifecycle.commit_work(worktree, message, ending)
                 entry.state = "kept"
             elif last or not entry.by_script:
-                entry.state = "kept" if lifecycle.commit_or_remove(worktree, message, ending) else "empty"
+                kept = lifecycle.commit_or_remove(
+                    worktree, message, ending, spare=last or ending == "stopped"
+                )
+                entry.state = "kept" if kept else "empty"
             elif lifecycle.commit_work(worktree, message, ending):
                 entry.state = "kept"
             if check and entry.state != "empty":
@@ -317,6 +321,11 @@ class RunWorktree:
                 text = tr("{label}: its worktree is kept, uncommitted, in {folder}. {cause}")
                 problem = text.format(label=entry.label, folder=self.directory, cause=refused)
                 self._run.recorder.add(LineLogged(0, problem, error=True))
+
+    async def remove_if_spared(self) -> None:
+        """Once its run has completed."""
+        with suppress(Refused, OSError):  # Review tries again
+            await to_the_end(partial(remove_if_spared, self._store, self.entry))
 
     async def rest(self, *, release: bool) -> None:
         """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""
@@ -397,6 +406,13 @@ def prepare_to_commit(store: WorktreeStore, entry: WorktreeEntry) -> None:
     if entry.uncommitted and not entry.lost_work:
         entry.uncommitted = ""
         save_entry(store, entry)
+
+
+def remove_if_spared(store: WorktreeStore, entry: WorktreeEntry) -> None:
+    """Removes one that stayed only for a resume. If a person has edited it, it goes to Review. Blocks."""
+    spared = entry.state == "empty" and folder.exists(entry.worktree)
+    if spared and lifecycle.commit_or_remove(entry.worktree, lifecycle.BY_HAND):
+        amend(store, entry.worktree.id, ["empty"], state="kept")
 
 
 class _SetupToolContext(CallToolContext):

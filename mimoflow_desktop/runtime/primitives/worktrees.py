@@ -125,13 +125,15 @@ class RunWorktrees:
         if not worktree.is_open:
             await worktree.open(call, self.folders)
 
-    async def close(self) -> None:
+    async def close(self, *, completed: bool) -> None:
         """Commits the run's worktrees, also those of a crashed pass that this one had no call for."""
         if self._run.recorder.view.passes > 1:
             with suppress(Refused):
                 await self.load()
         for worktree in self._worktrees.values():
             await worktree.commit_work(last=True)
+            if completed:
+                await worktree.remove_if_spared()
         for worktree in self._worktrees.values():
             await worktree.rest(release=True)
 

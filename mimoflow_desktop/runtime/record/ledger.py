@@ -14,7 +14,8 @@ from mimoflow_desktop.core.values import clip, without_colours
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees.records import Landing, Worktree
 
-# "working" may hold anything. "empty" held nothing new and has no folder or branch just now.
+# "working" may hold anything. "empty" held no change, and has a folder and branch only while they are
+# spared for a resume, for the sake of its ignored files.
 # "replaced" went into another by a script's `worktree()`.
 State = Literal["working", "empty", "kept", "replaced", "merged", "discarded"]
 CHECK_OUTPUT_CHARS = 12_000

@@ -10,12 +10,13 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import OptionsChanged, PassStarted, RunOptions
 from mimoflow_desktop.core.threads import cancellable, to_the_end
-from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_commit
+from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_commit, remove_if_spared
 from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import lifecycle, reconciling, retention, trash
+from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.project import locate
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     await service.recover()
     await commit_abandoned(service)
     await cancellable(_compare, service.store, workspace)
+    await to_the_end(lambda: _remove_spared(service.store))
     await asyncio.to_thread(trash.start_emptying)
 
 
@@ -69,8 +71,24 @@ def _commit_all(store: Store, working: list[WorktreeEntry]) -> None:
 def _commit(store: Store, entry: WorktreeEntry) -> None:
     worktree = entry.worktree
     prepare_to_commit(store.worktrees, entry)
-    kept = lifecycle.commit_or_remove(worktree, "", "stopped")
+    kept = lifecycle.commit_or_remove(worktree, "", "stopped", spare=True)
     amend(store.worktrees, worktree.id, ["working"], state="kept" if kept else "empty")
+
+
+def _remove_spared(store: Store) -> None:
+    """Removes the unchanged worktrees of runs that have completed, been deleted or lain idle too long."""
+    spared = (each for each in entries(store.worktrees, ["empty"]) if Path(each.worktree.directory).is_dir())
+    oldest = time.time() - retention.KEPT_DAYS * DAY_S
+    for run_id in {entry.run_id for entry in spared}:
+        awaited = any(run.status != "completed" for run in store.runs.summaries(prefix=run_id, since=oldest))
+        if awaited or not (lock := own_run(run_id)):
+            continue
+        try:
+            for entry in entries(store.worktrees, ["empty"], run=run_id):
+                with _apart(entry):
+                    remove_if_spared(store.worktrees, entry)
+        finally:
+            lock.release()
 
 
 def _compare(store: Store, workspace: Path | None) -> None:
