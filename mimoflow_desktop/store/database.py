@@ -1,11 +1,12 @@
 """Opens the SQLite file, brings it to this version, and hands out connections. All of it blocks."""
 
 import sqlite3
+import stat
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -46,6 +47,7 @@ class Database:
         try:
             with self._explained():
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _make_private(folder)
                 if self._version() != VERSION:
                     with FileLock(folder / "store.lock"):
                         self._upgrade()
@@ -216,6 +218,14 @@ def _why_unwritable(folder: Path) -> str | None:
     except OSError as error:
         return error.strerror
     return None
+
+
+def _make_private(folder: Path) -> None:
+    """Shuts other users out of the data folder, and so out of all in it. One such as /tmp is not ours."""
+    mode = folder.stat().st_mode
+    if mode & 0o077 and not mode & stat.S_ISVTX:
+        with suppress(OSError):  # it is read-only or another's, and opening the store says what matters
+            folder.chmod(mode & 0o700)
 
 
 def _size(path: Path) -> int | None:

@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -67,3 +68,11 @@ def test_one_damaged_run_hides_no_other_and_is_not_shown_as_running(project, mod
         assert flow.wait(flow.service.history.view(sound)).ended.result == 2
         with pytest.raises(StoreError, match="damaged record"):
             flow.wait(flow.service.history.view(damaged))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_data_folder_that_existed_is_made_private(home):
+    home.mkdir(exist_ok=True)
+    home.chmod(0o755)
+    Database(home).close()
+    assert home.stat().st_mode & 0o777 == 0o700
