@@ -53,7 +53,7 @@ class TryPanel(QFrame):
         super().__init__()
         self._board, self._app = board, board.app
         self._item: QueueItem | None = None
-        self._running = False
+        self._running = self._stop_asked = False
         self._unshown: list[str] = []
         self._start_of_output = ""
         self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
@@ -72,7 +72,7 @@ class TryPanel(QFrame):
         parts = head, row(self.command, self._toggle, grow=self.command), self.output, self.status
         self.setProperty("surface", "side")
         self.setLayout(column(rule(), column(*parts, gap=6, margins=(16, GAP, MARGIN, GAP)), gap=0))
-        self._app.project_changed.connect(self.dismiss)
+        self._app.project_changed.connect(self._leave)
         self.hide()
 
     def open(self, item: QueueItem) -> None:
@@ -100,14 +100,19 @@ class TryPanel(QFrame):
             self._remembered.keep({"command": command})
             self._app.start(self._run(self._item, command), replacing=self)
 
+    def _leave(self) -> None:
+        self._app.start(self._board.review.stop_trying())
+        self.hide()
+
     def _stop(self) -> None:
+        self._stop_asked = True
         self._app.start(self._board.review.stop_trying())
 
     async def _run(self, item: QueueItem, command: str) -> None:
         review = self._board.review
         await review.stop_trying()
         self._unshown.clear()
-        self._start_of_output = ""
+        self._start_of_output, self._stop_asked = "", False
         self.output.clear()
         self.output.show()
         self._say(tr("Starting…"), "muted", running=True)
@@ -118,6 +123,9 @@ class TryPanel(QFrame):
         else:
             ending = tr("Stopped.") if code is None else tr("Exit code {code}.", code=code)
             self._say(ending, "bad" if code else "muted")
+            if code is None and not self._stop_asked:  # the panel may be out of sight by now
+                text = tr("“{command}” was stopped, because you acted on its worktree or left the project.")
+                self._app.told.emit(text.format(command=one_line(command, 60)), False)
         self._board.refresh(thorough=True)  # it may have changed files
 
     def _say(self, status: str, tone: Tone, *, running: bool = False) -> None:
