@@ -109,3 +109,14 @@ def test_only_the_dismissed_line_stays_dismissed_wherever_it_moves(tmp_path_fact
     lines = [f"    {line}" for line in lines]
     hidden = [lines[each.line - 1].strip() for each in review() if each.state == "dismissed"]
     assert hidden == [f"call({chosen})"]
+
+
+@pytest.mark.parametrize(("severity", "state"), [("medium", "dismissed"), ("high", "open")])
+def test_other_words_on_a_dismissed_line_are_new_only_if_more_severe(tmp_path, severity, state):
+    def review(title, severity):
+        listed = [{"file": "a.py", "line": 1, "title": title, "severity": severity}]
+        return with_dismissals(read_result({"findings": listed}), tmp_path).findings
+
+    (tmp_path / "a.py").write_text("mean = total / count\n")
+    Dismissals(ProjectCode(tmp_path)).add(review("Division by zero", "medium"))
+    assert review("An empty list crashes it", severity)[0].state == state

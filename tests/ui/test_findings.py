@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from ui.test_result import save
 
-from mimoflow_desktop.ui.routes import ToReview
+from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from support.run_page import Watcher, said, watch
 
@@ -96,6 +96,30 @@ def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, 
     assert started.name == "task" and started.options.from_uncommitted and started.options.allow == ["bash"]
     task = started.args["task"]
     assert "pay.py:2" in task and "fix: Drop it" in task and "Unwanted" not in task
+
+
+def test_a_finding_shows_how_far_its_fix_has_come(user, model):
+    steps = [{"tool": "write", "input": {"path": "new.py", "content": "x"}, "gate": "g"}, {}]
+    mendable = FLOAT | {"detail": f"@@{json.dumps({'id': 'fix', 'steps': steps})}@@"}
+    run, _ = shown(user, {"findings": [mendable, LEAK]}, allow=["bash"])
+
+    def marks():
+        return [[row.split(" · ")[3:] for row in said(each.list)] for each in user.visible(FindingsPanel)]
+
+    user.click("Fix")
+    user.until(lambda: user.app.route.run_id != run.view.id)
+    user.app.go(ToRun(run.view.id))
+    user.until(lambda: marks() == [[["Fix started"], []]])
+    model.open("g")
+    user.until(lambda: marks() == [[["Fix in Review"], []]])
+    user.app.go(ToReview())
+    user.click("Merge…")
+    user.click("Merge")
+    user.sees("Merged 1 worktree")
+    user.app.go(ToRun(run.view.id))
+    user.until(lambda: marks() == [[["Fix merged"], []]])
+    user.click("Show the fix")
+    user.until(lambda: user.app.route.run_id != run.view.id)
 
 
 def test_findings_on_another_branch_show_its_code_and_are_not_fixed_here(user, project):

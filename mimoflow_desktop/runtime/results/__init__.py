@@ -6,7 +6,7 @@ from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import export_run
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
 from mimoflow_desktop.runtime.results.findings import Finding, severity_name
-from mimoflow_desktop.runtime.results.fixing import fix_findings
+from mimoflow_desktop.runtime.results.fixing import Fix, fix_findings, fixes_of
 from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
 from mimoflow_desktop.runtime.results.result_files import html_of, result_file, with_dismissals
 from mimoflow_desktop.runtime.results.row_agents import agent_of_row
@@ -21,6 +21,7 @@ from mimoflow_desktop.runtime.run_questions import ask_about_run
 __all__ = [
     "Dismissals",
     "Finding",
+    "Fix",
     "FollowUp",
     "ProjectCode",
     "Records",
@@ -35,6 +36,7 @@ __all__ = [
     "export_run",
     "file_preview",
     "fix_findings",
+    "fixes_of",
     "for_clipboard",
     "html_of",
     "read_result",

@@ -1,7 +1,8 @@
 """The findings that the user has dismissed in a project, and how a later review's findings match them.
 
 A later review gives other line numbers and other words. So a finding counts as dismissed if it is in the
-same file, on the same code, and worded much alike. Each dismissal hides one finding at most.
+same file and on the same code, and is either worded much alike or rated no more severe. Each dismissal
+hides one finding at most, the most alike, so another fault on that line shows beside it.
 """
 
 import hashlib
@@ -19,7 +20,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically, write_lock
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode, squeezed
-from mimoflow_desktop.runtime.results.findings import Finding
+from mimoflow_desktop.runtime.results.findings import SEVERITIES, Finding, Severity
 
 LEAST_SHARED_WORDS = 0.3  # as a share of the shorter wording
 # The start of a word, so that its ending does not count, or two neighbouring Chinese characters.
@@ -32,6 +33,7 @@ class Dismissal(Struct, frozen=True):
     line: int
     code: str  # a hash of the line's text, or "" if it has none
     wording: str
+    severity: Severity = ""
 
 
 class Dismissals:
@@ -74,7 +76,8 @@ class Dismissals:
             # The very finding that was dismissed stays so, whatever has become of its code.
             for old in {*by_code[new.file, new.code], *by_line[new.file, new.line, new.wording]}:
                 likeness = _likeness(new.wording, stored[old].wording)
-                if likeness >= (LEAST_SHARED_WORDS if new.code else 1):
+                is_same = likeness >= LEAST_SHARED_WORDS or _is_no_worse(new.severity, stored[old].severity)
+                if is_same if new.code else likeness >= 1:
                     pairs.append(
                         (new.code != stored[old].code, -likeness, abs(new.line - stored[old].line), at, old)
                     )
@@ -96,7 +99,8 @@ class Dismissals:
                 )  # such as `return None`: its neighbours tell which
                 text = "".join(lines[max(line - 3, 0) : line + 2]) if repeated else lines[line - 1]
                 code = _hash(squeezed(text).encode())
-        return Dismissal(self._name(finding), finding.line, code, f"{finding.title}\n{finding.detail}")
+        wording = f"{finding.title}\n{finding.detail}"
+        return Dismissal(self._name(finding), finding.line, code, wording, finding.severity)
 
     def _name(self, finding: Finding) -> str:
         return self._code.name(finding.file) or finding.file
@@ -115,6 +119,11 @@ class Dismissals:
         except OSError as error:
             text = tr("{path} cannot be written: {cause}.", path=self._file, cause=error.strerror)
             raise Refused(text) from None
+
+
+def _is_no_worse(new: Severity, old: Severity) -> bool:
+    order = list(SEVERITIES)
+    return bool(new and old) and order.index(new) >= order.index(old)
 
 
 def _likeness(one: str, other: str) -> float:

@@ -1,24 +1,33 @@
-"""Fix: hands findings to an agent, which mends them in a worktree."""
+"""Fix: hands findings to an agent, which mends them in a worktree, and tells how far that has come."""
 
 import asyncio
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.events import PassStarted, RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.threads import cancellable
-from mimoflow_desktop.runtime.record.ledger import entries
+from mimoflow_desktop.runtime.record.ledger import entries, entries_of_run
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.results.findings import Finding
 from mimoflow_desktop.runtime.review import Review
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.source import load_script
+from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees.project import locate
 from mimoflow_desktop.worktrees.project_commands import propose_check
 
 MOST_FIXED = 50  # by one agent
+OPENING = "Fix: "  # of the task, by which its run is found again
+Stage = Literal["started", "in review", "merged"]
+
+
+class Fix(NamedTuple):
+    run_id: str
+    stage: Stage
 
 
 async def fix_findings(
@@ -48,6 +57,33 @@ async def fix_findings(
     return await service.start(script, workspace, {"task": task, "verify": check}, options)
 
 
+def fixes_of(service: Service, view: RunView, findings: Sequence[Finding]) -> dict[int, Fix]:
+    """The latest Fix of each of a run's findings, by position, unless it came to nothing. Blocks."""
+    store, fixes = service.store, {}
+    for run in reversed(store.runs.summaries(workspace=view.started.workspace, since=view.started.time)):
+        if not run.subject.startswith(OPENING) or run.created < view.started.time:
+            continue
+        started = next(store.runs.stream(run.id), None)
+        if isinstance(started, PassStarted) and (stage := _stage(store, run, started.options.follows)):
+            given = started.args if isinstance(started.args, dict) else {}
+            task = str(given.get("task") or given.get("message"))
+            asked = (at for at, each in enumerate(findings) if f". {_heading(each)}" in task)
+            fixes |= dict.fromkeys(asked, Fix(run.id, stage))
+    return fixes
+
+
+def _stage(store: Store, run: RunSummary, follows: str) -> Stage | None:
+    if run.status in ("running", "paused", "interrupted"):
+        return "started"
+    worked_in = entries_of_run(store.worktrees, run.id, follows)
+    states = {entry.state for entry in worked_in if run.succeeded or not follows}
+    return "merged" if "merged" in states else "in review" if "kept" in states else None
+
+
+def _heading(finding: Finding) -> str:
+    return f"{finding.title}\nWhere: {finding.place}\n" if finding.place else f"{finding.title}\n"
+
+
 def _worktree_with(service: Service, workspace: Path, commit: str) -> str:
     """The id of the worktree in Review that has the commit, or "" if the user's own branch has it."""
     project = locate(workspace)
@@ -64,12 +100,12 @@ def _worktree_with(service: Service, workspace: Path, commit: str) -> str:
 def _task(findings: Sequence[Finding]) -> str:
     """Its first line becomes the title of the run and of the worktree."""
     parts = [
-        f"Fix: {'; '.join(finding.title for finding in findings)}",
+        OPENING + "; ".join(finding.title for finding in findings),
         "A review reported the findings below. Confirm each in the code first, since lines may have moved. "
         "Leave alone any that is wrong, and say so.",
     ]
     for number, finding in enumerate(findings, 1):
-        fields = {"Where": finding.place, "Code": finding.quote, "Detail": finding.detail, **finding.others}
+        fields = {"Code": finding.quote, "Detail": finding.detail, **finding.others}
         lines = (f"{name}: {text}" for name, text in fields.items() if text)
-        parts.append("\n".join([f"{number}. {finding.title}", *lines]))
+        parts.append(f"{number}. {_heading(finding)}" + "\n".join(lines))
     return "\n\n".join(parts)

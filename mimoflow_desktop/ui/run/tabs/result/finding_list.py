@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.results import Finding, severity_name
+from mimoflow_desktop.runtime.results import Finding, Fix, severity_name
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, Tone
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, draw_tick
@@ -24,6 +24,7 @@ class FindingList(RowList[Row]):
     def __init__(self) -> None:
         super().__init__(tr("Findings"), ROW)
         self.findings: list[Finding] = []
+        self.fixes: dict[int, Fix] = {}
         self.ticked: set[int] = set()
         self._by_state: dict[str, list[int]] = {}
         self._unfolded: set[str] = set()
@@ -57,7 +58,9 @@ class FindingList(RowList[Row]):
     def describe(self, item: Row) -> str:
         if isinstance(item, int):
             finding, tick = self.findings[item], tr("Ticked") if item in self.ticked else ""
-            return joined(finding.title, severity_name(finding.severity), finding.place, tick)
+            return joined(
+                finding.title, severity_name(finding.severity), finding.place, self._fix_of(item), tick
+            )
         count = len(self._by_state[item])
         if item == "refuted":
             return plural(
@@ -78,6 +81,8 @@ class FindingList(RowList[Row]):
             draw_tick(painter, box, item in self.ticked)
         first.text(finding.title, "body", "text" if finding.state == "open" else "muted")
         second = Line(painter, inside.adjusted(TICK + GAP, TEXT_LINE, 0, 0))
+        if fix := self._fix_of(item):
+            second.chip(fix, "good" if self.fixes[item].stage == "merged" else "accent", right=True)
         second.text(severity_name(finding.severity), "small", TONES.get(finding.severity, "muted"))
         second.text(one_line(finding.place), "small", "muted")
 
@@ -96,6 +101,10 @@ class FindingList(RowList[Row]):
             self._set_ticks(set() if len(self.ticked) == self.open_count else set(self._by_state["open"]))
         else:
             super().keyPressEvent(event)
+
+    def _fix_of(self, at: int) -> str:
+        names = {"started": tr("Fix started"), "in review": tr("Fix in Review"), "merged": tr("Fix merged")}
+        return names[self.fixes[at].stage] if at in self.fixes else ""
 
     def _tick(self, item: Row | None) -> None:
         if isinstance(item, int) and self.findings[item].state == "open":

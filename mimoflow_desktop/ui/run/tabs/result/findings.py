@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -16,6 +17,7 @@ from mimoflow_desktop.runtime.results import (
     ProjectCode,
     Result,
     fix_findings,
+    fixes_of,
     with_dismissals,
 )
 from mimoflow_desktop.ui.app_context import AppContext
@@ -60,12 +62,36 @@ class FindingsPanel(StateStack):
         self._key = key = object()  # of the task that reads the chosen finding's code
         self.destroyed.connect(lambda: app.cancel(key))
         self._beside.loading()
+        self._reread_fixes = app.coalesced(self._read_fixes)
+        app.store_changed.connect(self._follow_fixes)
         self._reload()
 
-    def _chosen(self) -> list[Finding]:
-        """The ticked findings, or else the current one."""
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_fixes()
+
+    def _positions(self) -> list[int]:
+        """Of the ticked findings, or else of the current one."""
         rows: list[Row | None] = [*sorted(self.list.ticked)] or [self.list.current]
-        return [self.list.findings[at] for at in rows if isinstance(at, int)]
+        return [at for at in rows if isinstance(at, int)]
+
+    def _chosen(self) -> list[Finding]:
+        return [self.list.findings[at] for at in self._positions()]
+
+    def _unfixed(self) -> list[Finding]:
+        """The chosen ones that no Fix has taken, since none is to be paid for twice."""
+        return [self.list.findings[at] for at in self._positions() if at not in self.list.fixes]
+
+    def _follow_fixes(self) -> None:
+        if self.isVisible():
+            self._reread_fixes()
+
+    async def _read_fixes(self) -> None:
+        if isValid(self):
+            fixes = await asyncio.to_thread(fixes_of, self._app.service, self._view, self.list.findings)
+            if isValid(self):
+                self.list.fixes = fixes
+                self.list.viewport().update()
+                self._show_buttons()
 
     def _reload(self) -> None:
         self.loading()
@@ -83,6 +109,7 @@ class FindingsPanel(StateStack):
             self.error(tr("The findings cannot be shown"), str(result), self._reload)
             return
         self.list.show_findings(result.findings)
+        self._reread_fixes()
         self._count.setText(plural(self.list.open_count, tr("1 finding"), tr("{n} findings")))
         self._show_current()
         if result.findings:
@@ -109,7 +136,9 @@ class FindingsPanel(StateStack):
         dismiss = tr("Dismiss {n}", n=ticks) if ticks else tr("Dismiss")
         self._dismiss.setText(tr("Restore") if states == {"dismissed"} else dismiss)
         self._dismiss.setEnabled(bool(states - {"refuted"}) and not self._view.started.dry)
-        self._fix.setText(tr("Fix {n} selected", n=ticks) if ticks else tr("Fix"))
+        unfixed = len(self._unfixed())
+        fix = tr("Fix {n} selected", n=unfixed) if ticks else tr("Fix")
+        self._fix.setText(tr("Show the fix") if states and not unfixed else fix)
         self._fix.setEnabled(bool(states) and not self._view.started.dry)
         self._undo.setVisible(bool(self._just_dismissed))
 
@@ -134,7 +163,11 @@ class FindingsPanel(StateStack):
     async def _start_fix(self) -> None:
         if self._busy:
             return
-        app, workspace, chosen, self._busy = self._app, self._code.workspace, self._chosen(), True
+        app, workspace, chosen = self._app, self._code.workspace, self._unfixed()
+        if not chosen:
+            app.go(ToRun(self.list.fixes[self._positions()[0]].run_id))
+            return
+        self._busy = True
         try:
             check = SavedValues(app.memory, workspace, ":check").values.get("check")
             setup = SavedValues(app.memory, workspace).values.get("setup", "")
