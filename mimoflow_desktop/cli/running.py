@@ -197,9 +197,8 @@ async def wait(service: Service, run_id: str, as_json: bool) -> int:
 async def pause(service: Service, run_id: str) -> None:
     """Ask a run to stop once its requests in flight have ended."""
     view = await service.history.view(await service.history.find(run_id))
-    if view.status != "running":
+    if not await service.pause(view.id):
         raise Refused(f"Run {view.id} is {view.status}, not running.")
-    await service.pause(view.id)
 
 
 @click.command()

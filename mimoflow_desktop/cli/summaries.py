@@ -14,6 +14,8 @@ def count(number: int, noun: str) -> str:
 
 
 def status_of(run: RunSummary) -> str:
+    if run.status == "running" and run.asking:
+        return "waiting for you"
     troubled = run.status == "completed" and run.problems
     return f"completed with {count(run.problems, 'error')}" if troubled else run.status
 

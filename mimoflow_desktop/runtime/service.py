@@ -43,6 +43,7 @@ from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
 from mimoflow_desktop.store.database import StoreUnavailable
+from mimoflow_desktop.store.locks import is_owned, own_run
 from mimoflow_desktop.store.store import Store
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ FOLLOW_POLL_S = 0.5
 OUTAGE_POLL_S = 10.0
 CANCEL_PATIENCE_S = 10.0
 HAND_OVER_S = 30.0  # for the process that takes a run over to resume it
+SELF_RESUMED = ("hand-over", "outage")  # the causes of pauses that need no person to end them
 
 
 @dataclass
@@ -166,7 +168,7 @@ class Service:
             await asyncio.sleep(0.1)
             await self.history.view(run_id)
         ended = view.ended
-        if ended and (view.status == "interrupted" or ended.cause in ("hand-over", "outage")):
+        if ended and (view.status == "interrupted" or ended.cause in SELF_RESUMED):
             try:
                 await self.resume(run_id, Resumption(loose_ends=False, after=ended.seq))
             except Refused:
@@ -189,9 +191,14 @@ class Service:
             await asyncio.wait(tasks)
 
     async def follow(self, view: RunView) -> None:
-        """Waits until the run has ended, whichever process has it."""
+        """Waits until the run has ended and will not go on by itself, whichever process has it."""
         await self.wait(view.id)
-        while view.status == "running" or _is_changing_owner(view):
+        while True:
+            ended = view.ended
+            if ended and not await asyncio.to_thread(_goes_on_by_itself, view.id, ended):
+                await self.history.catch_up(view)  # it may just have
+                if view.ended is ended:
+                    return
             await asyncio.sleep(FOLLOW_POLL_S)
             await self.history.view(view.id)
 
@@ -239,10 +246,25 @@ class Service:
             await self.history.catch_up(view)
         return Draft.from_joined(reply["draft"]) if reply["draft"] else Draft()
 
-    async def pause(self, run_id: str) -> None:
-        """The run pauses when its requests and tools in flight have ended. This does not wait for that."""
-        with suppress(NotRunning):
-            await self.steer(run_id, Pause())
+    async def pause(self, run_id: str) -> bool:
+        """The run pauses when its requests and tools in flight have ended. This does not wait for that.
+
+        One that is between owners, or waits for an outage to end, stays paused. False if it is neither
+        that nor running.
+        """
+
+        def would_go_on(view: RunView) -> bool:
+            return bool(view.ended and view.ended.cause in SELF_RESUMED)
+
+        paused = PassEnded("paused", error=tr("You paused it."), cause="person")
+        while run_id in self._live or not await asyncio.to_thread(
+            self.history.close, run_id, paused, only_if=would_go_on
+        ):
+            with suppress(NotRunning):
+                await self.steer(run_id, Pause())
+                return True
+            await self.wait(run_id)
+        return (await self.history.view(run_id)).status == "paused"
 
     async def cancel(self, run_id: str) -> None:
         """Returns when the run has ended, whichever process had it. A paused run is cancelled too."""
@@ -251,7 +273,13 @@ class Service:
             await self.wait(run_id)
             return
         unfinished: list[Status] = ["running", "paused", "interrupted"]
-        close = partial(self.history.close, run_id, "cancelled", only_from=unfinished, hurried=lambda: True)
+        close = partial(
+            self.history.close,
+            run_id,
+            PassEnded("cancelled"),
+            only_if=lambda view: view.status in unfinished,
+            hurried=lambda: True,
+        )
         try:
             async with time_limit(CANCEL_PATIENCE_S):
                 while not await asyncio.to_thread(close):
@@ -303,14 +331,21 @@ class Service:
             summaries.cancel()
             if awake:
                 awake.cancel()
+            if view.started.attended and view.ended and view.ended.cause == "outage":
+                await self._wait_out(view, view.ended)
             await self._channel.close(view.id)
             await stack.aclose()
             view.owned = False
             del self._live[view.id]
             self._size_pool()
-        if view.started.attended and view.ended and view.ended.cause == "outage":
-            self._outages.add(waiting := self._chore(self._carry_on(view, view.ended)))
-            waiting.add_done_callback(self._outages.discard)
+
+    async def _wait_out(self, view: RunView, ended: PassEnded) -> None:
+        """Starts waiting for an outage to end. A lock, taken before the run's is let go, tells others so."""
+        self._outages.add(waiting := self._chore(self._carry_on(view, ended)))
+        waiting.add_done_callback(self._outages.discard)
+        with suppress(Refused):
+            if lock := await asyncio.to_thread(own_run, _outage_lock(view.id, ended), 1):
+                waiting.add_done_callback(lambda _: lock.release())
 
     async def _obey(self, driver: Driver, command: Command) -> Json:
         reply = await obey(driver, command)
@@ -378,9 +413,15 @@ class Service:
         await self.models.close()
 
 
-def _is_changing_owner(view: RunView) -> bool:
-    ended = view.ended
-    return bool(ended and ended.cause == "hand-over" and time.time() - ended.time < HAND_OVER_S)
+def _goes_on_by_itself(run_id: str, ended: PassEnded) -> bool:
+    """Whether some process is going to resume a run that has ended so. Blocks."""
+    if ended.cause == "outage":
+        return is_owned(run_id) or is_owned(_outage_lock(run_id, ended))
+    return ended.cause == "hand-over" and time.time() - ended.time < HAND_OVER_S
+
+
+def _outage_lock(run_id: str, ended: PassEnded) -> str:
+    return f"outage-{run_id}-{ended.seq}"
 
 
 def _safely(listener: Callable[..., None], *arguments: object) -> None:

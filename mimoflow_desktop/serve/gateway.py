@@ -10,13 +10,14 @@ from pathlib import Path
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from mimoflow_desktop.core.commands import Answer, Pause, Pick, SetLimits, Skip
+from mimoflow_desktop.core.commands import Answer, Pick, SetLimits, Skip
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.questions import Approval
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import (
     NoModel,
+    NotRunning,
     Resumption,
     RunView,
     Service,
@@ -100,7 +101,8 @@ class Gateway:
 
     async def pause(self, run_id: str) -> RunView:
         view = await self.view(run_id)
-        await self.service.steer(view.id, Pause())
+        if not await self.service.pause(view.id):
+            raise NotRunning(view.id)
         return view
 
     async def steer(self, run_id: str, request: Steer) -> RunView:

@@ -48,6 +48,7 @@ def test_a_detached_run_waits_for_answers_from_a_shell(project, model):
 
     (approval,) = until(lambda: project.json("inbox"))
     assert "echo $((40 + 1))" in approval["text"]
+    until(lambda: "waiting for you" in project.cli("runs").stdout)
     assert "once, run, always, refuse" in refusal(project, "answer", approval["id"], "yes")
     assert project.cli("answer", approval["id"], " Once").returncode == 0
     (last,) = until(lambda: project.json("inbox"))

@@ -8,6 +8,7 @@ import pytest
 from mimoflow_desktop.core.commands import Answer, Pause
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.runtime import open_service
+from mimoflow_desktop.runtime import service as service_module
 from mimoflow_desktop.runtime.engine import resume
 from support.scripts import turns
 
@@ -48,17 +49,39 @@ def test_a_cancel_sent_as_the_new_owner_takes_the_lock_is_obeyed(attended, other
     assert view.status == "cancelled"
 
 
-def test_a_run_cancelled_between_its_owners_stays_cancelled(attended, other_service, model, monkeypatch):
+@pytest.mark.parametrize(("stop", "status"), [("cancel", "cancelled"), ("pause", "paused")])
+def test_a_run_stopped_between_its_owners_stays_so(attended, other_service, model, monkeypatch, stop, status):
     taker = other_service()
 
-    async def cancel_first():
+    async def stop_first():
         await attended.service.wait(view.id)
-        await attended.service.cancel(view.id)
+        await getattr(attended.service, stop)(view.id)
 
-    monkeypatch.setattr(taker, "reload_settings", cancel_first)
+    monkeypatch.setattr(taker, "reload_settings", stop_first)
     view, taking = take_over(attended, model, taker)
     (taken,) = attended.wait(taking)
-    assert (taken.status, taker.live, turns(model, "b")) == ("cancelled", [], [])
+    assert (taken.status, taker.live, turns(model, "b")) == (status, [], [])
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_others_follow_a_run_through_an_outage_unless_it_is_paused(
+    attended, other_service, monkeypatch, paused
+):
+    monkeypatch.setattr(service_module, "OUTAGE_POLL_S", 0.05)
+    monkeypatch.setattr(service_module, "FOLLOW_POLL_S", 0.02)
+    shell, back = other_service(), asyncio.Event()
+    monkeypatch.setattr(attended.service.models, "reachable", lambda _: back.wait())
+    view = attended.run("return agent(P('a', {fail: [503, 503, 503]}))", limits={"outage_seconds": 0.1})
+    seen = attended.wait(shell.history.view(view.id))
+    following = attended.do(asyncio.create_task, shell.follow(seen))
+    attended.wait(asyncio.sleep(0.2))
+    assert seen.ended.cause == "outage" and not following.done()
+    if paused:
+        assert attended.wait(shell.pause(view.id))
+    attended.do(back.set)
+    attended.wait(asyncio.wait_for(following, 20))
+    attended.wait(attended.service.until_idle())
+    assert view.status == seen.status == ("paused" if paused else "completed")
 
 
 def test_asking_twice_to_keep_a_run_going_gives_it_one_owner(attended, other_service, model):

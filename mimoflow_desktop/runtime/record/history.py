@@ -198,7 +198,9 @@ class History:
             live = False
             for run in self._store.summaries(statuses=["running"]):
                 try:
-                    live |= not self.close(run.id, "interrupted", only_from=["running"])
+                    live |= not self.close(
+                        run.id, PassEnded("interrupted"), only_if=lambda view: not view.ended
+                    )
                     self._unclosed.discard(run.id)
                 except Refused:  # one run that cannot be read or written must not hide the others
                     self._unclosed.add(run.id)
@@ -209,9 +211,9 @@ class History:
     def close(
         self,
         run_id: str,
-        status: Status,
+        ended: PassEnded,
         *,
-        only_from: Collection[Status],
+        only_if: Callable[[RunView], bool],
         hurried: Callable[[], bool] | None = None,
     ) -> bool:
         """Ends a run that no process owns. False if one does. Blocks."""
@@ -219,8 +221,8 @@ class History:
             return False
         try:
             view = view_of(run_id, self._store.stream(run_id))
-            if view.status in only_from:
-                ended = PassEnded(status, seq=view.seq + 1, time=view.updated)
+            if only_if(view):
+                ended = replace(ended, seq=view.seq + 1, time=view.updated)
                 view.apply(ended)
                 self._store.append(view.summary(), [ended], hurried)
             self._store.append(view.summary(), [], hurried)
