@@ -13,15 +13,8 @@ class WorktreeStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, *, id: str, run: str, repository: str, state: str, created: float, data: str) -> None:
-        row = {
-            "id": id,
-            "run": run,
-            "repository": repository,
-            "state": state,
-            "created": created,
-            "data": data,
-        }
+    def save(self, **row: str | float) -> None:
+        """Takes a value for each column."""
         with self._database.writing() as connection:
             connection.execute(insert(worktrees).prefix_with("OR REPLACE"), row)
 

@@ -2,14 +2,17 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
+from mimoflow_desktop.agents.permissions.rules import Rules
+from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.shell.commands import CommandResult, run_command
 from mimoflow_desktop.agents.tools.workdir import WorkDir
-from mimoflow_desktop.core.conversation import FileChange, Wait
+from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
@@ -17,10 +20,10 @@ from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import rules_of
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, check_outcome
+from mimoflow_desktop.runtime.record.ledger import CheckOutcome, WorktreeEntry, check_outcome
 from mimoflow_desktop.worktrees import byproducts, lifecycle
 from mimoflow_desktop.worktrees.environment import copies
-from mimoflow_desktop.worktrees.folder import reset_settings
+from mimoflow_desktop.worktrees.folder import exists, reset_settings
 from mimoflow_desktop.worktrees.lifecycle import create_trial
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -48,22 +51,22 @@ class Checker:
             done = await self._execute(worktree, command, seconds, network=network)
         return check_outcome(command, done, seconds)
 
-    async def run_in_place(self, worktree: Worktree, command: str) -> CheckOutcome:
-        """Runs a check in the worktree's own folder, and keeps the files that it leaves out of the work."""
-        remarks: list[str] = []
-        async with self.in_place(worktree, remarks.append):
-            outcome = await self.run(worktree, command)
-        outcome.output += "".join(remarks)
-        return outcome
-
     async def try_out(self, worktree: Worktree, command: str, show: Output) -> int:
         """Runs a command such as a server, with the network and no time limit. Gives its exit code."""
         unbuffered = f"export PYTHONUNBUFFERED=1; {command}"  # or Python would hold its output back
         return (await self._execute(worktree, unbuffered, math.inf, network=True, show=show)).code
 
     @asynccontextmanager
-    async def in_place(self, worktree: Worktree, remark: Output) -> AsyncIterator[Worktree]:
-        """The worktree itself. Files that appear meanwhile are left out of its work, as `remark` is told."""
+    async def place_for(self, entry: WorktreeEntry, tip: str, remark: Output) -> AsyncIterator[Worktree]:
+        """Where to run a command on a worktree's work: its own folder if that is set up, or a scratch one.
+
+        Files that appear in its own folder meanwhile are left out of its work, as `remark` is told.
+        """
+        worktree = entry.worktree
+        if not exists(worktree) or (self._options.setup and not entry.set_up):
+            async with self.scratch(worktree, tip) as scratch:
+                yield scratch
+            return
         before = await cancellable(byproducts.before_check, worktree)
         had_packages = (await asyncio.to_thread(copies.read, worktree)).complete
         try:
@@ -80,8 +83,8 @@ class Checker:
         project = Path(worktree.repository, worktree.subfolder)
         folder = top / worktree.subfolder
         workdir = WorkDir(project, folder, top, in_worktree=True, readable=(project,), worktree=worktree)
-        rules, granted = rules_of(self._options, settings, project), ("bash", "web") if network else ("bash",)
-        context = _CheckContext(lambda request: request.kind in granted or rules.allows(request), show)
+        granted = ("bash", "web") if network else ("bash",)
+        context = _CheckContext(granted, rules_of(self._options, settings, project), show)
         try:
             return await run_command(
                 command, workdir, context, settings, seconds, one_stream=True, is_check=True
@@ -106,31 +109,30 @@ class Checker:
                 await to_the_end(lambda: lifecycle.remove(made[0]))
 
 
-class _CheckContext:
-    """The tool context of a check that the user asked for: it enforces permissions, and records nothing."""
+@dataclass
+class _CheckContext(ToolContext):
+    """The tool context of a check that the user asked for: it enforces permissions, and records nothing.
 
-    def __init__(self, allows: Callable[[PermissionRequest], bool], show: Output) -> None:
-        self._allows, self._show = allows, show
+    A person is waiting, so it queues for no slot and no disk space. A full disk still refuses a copy.
+    """
+
+    granted: tuple[str, ...]  # whole kinds of permission, beyond the run's rules
+    rules: Rules
+    show: Output
 
     def allows(self, request: PermissionRequest) -> bool:
-        return self._allows(request)
+        return request.kind in self.granted or self.rules.allows(request)
 
     async def require(self, request: PermissionRequest) -> None:
         if not self.allows(request):
             text = tr("The run had no permission for {kind}: {subject}.")
             raise Denied(text.format(kind=request.kind, subject=request.subject))
 
-    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
-        pass
-
-    async def room_for_copy(self, workdir: WorkDir) -> None:
-        """A person is waiting, so this does not queue behind agents. A full disk still refuses the copy."""
-
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 
     def output(self, piece: str) -> None:
-        self._show(piece)
+        self.show(piece)
 
     def waiting(self, wait: Wait) -> AbstractContextManager[None]:
         return nullcontext()

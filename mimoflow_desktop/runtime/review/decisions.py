@@ -32,15 +32,7 @@ from mimoflow_desktop.runtime.review.queue import Queue, change_of
 from mimoflow_desktop.runtime.review.reconcile import RETAINED, commit_abandoned, options_of, reconcile
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_worktree
-from mimoflow_desktop.worktrees import (
-    diff,
-    folder,
-    landing,
-    lifecycle,
-    publishing,
-    retention,
-    updating,
-)
+from mimoflow_desktop.worktrees import diff, folder, landing, lifecycle, publishing, retention, updating
 from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.forecast import Conflict
@@ -158,15 +150,11 @@ class Review:
         async with self._deciding([id], KEPT) as (entry,):
             if not (command := command or (entry.check.command if entry.check else "")):
                 raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
-            worktree, options = entry.worktree, await self._options(entry)
-            checker = Checker(self._resources, options, progress)
-            tip = (await to_the_end(lambda: lifecycle.committed_change(worktree))).tip
-            if _is_ready(entry, options):
-                outcome = await checker.run_in_place(worktree, command)
-            else:
-                async with checker.scratch(worktree, tip) as scratch:
-                    outcome = await checker.run(scratch, command)
-            outcome.commit = tip
+            checker, remarks = Checker(self._resources, await self._options(entry), progress), list[str]()
+            tip = (await to_the_end(lambda: lifecycle.committed_change(entry.worktree))).tip
+            async with checker.place_for(entry, tip, remarks.append) as place:
+                outcome = await checker.run(place, command)
+            outcome.commit, outcome.output = tip, outcome.output + "".join(remarks)
             await asyncio.to_thread(amend, self._store, id, KEPT, check=outcome)
             return outcome
 
@@ -176,21 +164,19 @@ class Review:
         `stop_trying` stops it, and so does any decision on that worktree.
         """
 
-        async def run(entry: WorktreeEntry) -> int:
-            worktree, options = entry.worktree, await self._options(entry)
-            checker = Checker(self._resources, options, lambda setup: show(f"$ {setup}\n"))
-            tip = (await to_the_end(lambda: lifecycle.committed_change(worktree))).tip
-            ready = _is_ready(entry, options)
-            async with checker.in_place(worktree, show) if ready else checker.scratch(worktree, tip) as place:
-                show(f"$ {command}\n")
-                return await checker.try_out(place, command, show)
+        def announce(started: str) -> None:
+            show(f"$ {started}\n")
 
-        async def holding() -> int:
+        async def run() -> int:
             async with self._deciding([id], KEPT) as (entry,):
-                return await run(entry)
+                checker = Checker(self._resources, await self._options(entry), announce)
+                tip = (await to_the_end(lambda: lifecycle.committed_change(entry.worktree))).tip
+                async with checker.place_for(entry, tip, show) as place:
+                    announce(command)
+                    return await checker.try_out(place, command, show)
 
         await self.stop_trying([id])
-        running = self._trying[id] = asyncio.create_task(holding())
+        running = self._trying[id] = asyncio.create_task(run())
         try:
             await asyncio.wait([running])
         finally:
@@ -209,7 +195,7 @@ class Review:
         return await self.check(id, progress=progress) if entry.check else None
 
     async def ask(self, id: str, text: str) -> RunView:
-        """Starts a run in which its agent goes on with these words."""
+        """Starts a follow-up, in which the worktree's agent is given this message."""
         if not text.strip():
             raise Refused(tr("Say what the agent should change."))
         async with self._claim([id], KEPT) as (entry,):
@@ -269,7 +255,7 @@ class Review:
     async def _deciding(
         self, ids: Sequence[str], states: Collection[State]
     ) -> AsyncIterator[list[WorktreeEntry]]:
-        """As `_claim`, under an intent, so that nothing is left half done however it ends."""
+        """Locks the worktrees and records an intent, so that nothing is left half done however it ends."""
 
         def begin() -> None:
             with suppress(OSError):  # a full disk must not prevent freeing a folder
@@ -346,11 +332,6 @@ class Review:
         _, conflicts = await cancellable(updating.update, entry.worktree, keep_markers, record)
         await self._finish([entry])
         return conflicts
-
-
-def _is_ready(entry: WorktreeEntry, options: RunOptions) -> bool:
-    """Whether commands can run in the worktree's own folder, or else need a scratch one."""
-    return folder.exists(entry.worktree) and (entry.set_up or not options.setup)
 
 
 async def _stop(tasks: list[asyncio.Task[int]]) -> None:

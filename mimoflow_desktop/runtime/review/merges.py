@@ -59,7 +59,7 @@ async def check_result(
     commit: str,
     progress: Progress,
 ) -> Sequence[str]:
-    """Runs each command once, as approved for the first run that had it, and gives the commands."""
+    """Runs a merge's checks on `commit`, each with the permissions of the first run that had it."""
     commands = wanted.checks
     if commands is None:
         commands = own_checks(found) if len(found) > 1 else []
@@ -79,7 +79,7 @@ async def check_result(
 def land(
     store: WorktreeStore, wanted: MergeRequest, found: Sequence[WorktreeEntry], combination: Combination
 ) -> Landing:
-    """Changes the checkout, under an intent whose settling clears the worktrees away. Blocks."""
+    """Brings the combined work into the checkout. Settling its intent clears the worktrees away. Blocks."""
     tips = combination.tips
     for id in tips:
         must_be(entries(store, id=id)[0], KEPT)
@@ -139,10 +139,8 @@ def _own_message(entry: WorktreeEntry) -> str:
     options = ("--no-merges", "--reverse", "--no-show-signature", "--name-only", "--format=%x00%H%x00%B%x00")
     log = worktree.git("log", *options, f"{worktree.base}..{worktree.ref}", "--").decode(errors="replace")
     fields = [field.strip() for field in log.split("\0")[1:]]
-    found, kinds = (
-        list(zip(fields[::3], fields[1::3], fields[2::3], strict=True)),
-        our_commits.kinds(worktree),
-    )
+    found = list(zip(fields[::3], fields[1::3], fields[2::3], strict=True))
+    kinds = our_commits.kinds(worktree)
     described = [commit for commit in found if kinds.get(commit[0], "described") == "described"]
     if len(found) > 1 and not described:
         return request_as_subject(entry.request)
