@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,6 +18,8 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+if sys.platform == "win32":  # these stop processes by signal, or set their resource limits
+    collect_ignore_glob = ["faults/*", "*/test_kills.py", "cli/test_crashes.py", "review/test_half_done.py"]
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +63,8 @@ def project(tmp_path):
 @pytest.fixture
 def program(tmp_path, monkeypatch):
     """Puts a shell script of that name first on the PATH."""
+    if sys.platform == "win32":
+        pytest.skip("Windows does not start shell scripts")
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
     def install(name, body):

@@ -10,22 +10,23 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
+env:
+  UV_PYTHON: "3.11"
+  UV_MANAGED_PYTHON: "1"
+  PYTHONUTF8: "1"
+
 jobs:
-  build:
+  test:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, because a frozen build needs at least the glibc that it was built on.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-24.04, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
-    defaults:
-      run:
-        shell: bash
-    env:
-      UV_PYTHON: "3.11"
-      UV_MANAGED_PYTHON: "1"
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,12 +35,35 @@ jobs:
 
       - name: Run every check
         if: runner.os == 'Linux'
-        run: .ci/run
-      - name: Check types, and run the tests that need nothing of Linux
-        if: runner.os != 'Linux'
         run: |
-          uv run mypy
-          uv run pytest tests/core tests/script tests/store tests/install
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0  # bubblewrap needs user namespaces
+          .ci/run
+      - name: Run the tests
+        if: runner.os != 'Linux'
+        run: uv run pytest
+
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # A frozen build needs at least the glibc that it was built on, so it is built on an old one.
+          - { os: ubuntu-24.04, container: "ubuntu:22.04" }
+          - { os: macos-latest }
+          - { os: windows-latest }
+    runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
+    timeout-minutes: 60
+    steps:
+      - name: Get what the build needs
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update
+          apt-get install --yes binutils ca-certificates git libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libgomp1 libxkbcommon0
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: astral-sh/setup-uv@v7
 
       - name: Get Inno Setup
         if: runner.os == 'Windows'
@@ -50,7 +74,7 @@ jobs:
       - name: Install the .deb
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get install --yes ./dist/*.deb
+          apt-get install --yes ./dist/*.deb
           echo "MIMOFLOW_COMMAND=/usr/bin/mimoflow" >> "$GITHUB_ENV"
       - name: Mount the .dmg
         if: runner.os == 'macOS'
