@@ -45,7 +45,6 @@ def only_programs(tmp_path, monkeypatch):
 
 
 def work(project, model):
-
     run = project.json("run", project.workflow(WORK), "--model", MODEL, "--allow", "bash")
     assert "a.txt:1:alpha" in json.dumps(model.log)
     assert project.git("show", f"{run['worktrees'][0]['branch']}:made.txt").strip() == "你好"
@@ -55,6 +54,18 @@ def work(project, model):
 def test_a_built_in_runs(project, model):
     run = project.json("run", "parallel-understand", "--model", MODEL)
     assert (run["status"], run["succeeded"]) == ("completed", 3)
+
+
+def test_task_and_tabulate_run(project, model):
+    steps = [{"tool": "write", "input": {"path": "new.txt", "content": "new"}}, {}]
+    args = {"task": f"Add a file. @@{json.dumps({'steps': steps})}@@", "verify": "test -e new.txt"}
+    run = project.json("run", "task", "--model", MODEL, "--allow", "bash", "--args", json.dumps(args))
+    assert project.git("show", f"{run['worktrees'][0]['branch']}:new.txt") == "new"
+
+    (project.path / "in.xlsx").write_bytes(xlsx(A=[["code", "name"], ["007", "Bond"], ["008", "Bill"]]))
+    args = {"source": "in.xlsx", "task": "Greet", "columns": ["greeting"], "output": "out.csv"}
+    project.json("run", "tabulate", "--model", MODEL, "--allow", "edit", "--args", json.dumps(args))
+    assert [line.split(",")[0] for line in project.read("out.csv").splitlines()[1:]] == ["007", "008"]
 
 
 def test_commands_get_none_of_the_apps_own_paths(project, model):
