@@ -1,3 +1,3 @@
 """Run, review and resume multi-agent workflows."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
