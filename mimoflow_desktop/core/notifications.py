@@ -3,13 +3,10 @@
 import html
 import logging
 import os
-import subprocess
 import sys
-import threading
-from subprocess import DEVNULL
 
 from mimoflow_desktop.core.paths import home, resource
-from mimoflow_desktop.core.system import OWN_GROUP
+from mimoflow_desktop.core.processes import start_unattached
 from mimoflow_desktop.core.values import one_line
 
 logger = logging.getLogger(__name__)
@@ -27,20 +24,11 @@ POWERSHELL = (
 def notify(title: str, text: str) -> None:
     """Returns at once. The notification is shown even if this process ends first."""
     title, text = (one_line(each, 300).replace("\0", "") for each in (title, text))
+    words = {"MIMOFLOW_TITLE": title, "MIMOFLOW_TEXT": text or title}
     try:
-        process = subprocess.Popen(
-            _command(title, text),
-            cwd=home(),
-            env=os.environ | {"MIMOFLOW_TITLE": title, "MIMOFLOW_TEXT": text or title},
-            stdin=DEVNULL,
-            stdout=DEVNULL,
-            stderr=DEVNULL,
-            **OWN_GROUP,
-        )
+        start_unattached(_command(title, text), cwd=home(), env=os.environ | words)
     except OSError as error:
         logger.info("No notification could be sent: %r", error)
-    else:
-        threading.Thread(target=process.wait, daemon=True).start()
 
 
 def _command(title: str, text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Child processes that never outlive their job or the app."""
+"""Child processes. Only those of `start_unattached` outlive their job or the app."""
 
 import asyncio
 import functools
@@ -95,6 +95,14 @@ def run_program(
     pipe = subprocess.PIPE
     process = subprocess.Popen(argv, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, **OWN_GROUP)
     return communicate(process, stdin, timeout)
+
+
+def start_unattached(argv: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Starts a program that may outlive the app. Its streams lead nowhere, unless `options` say otherwise."""
+    nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    process = subprocess.Popen(argv, **OWN_GROUP | nowhere | options)
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process
 
 
 def communicate(

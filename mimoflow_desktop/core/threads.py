@@ -7,7 +7,7 @@ import asyncio
 import contextvars
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import ParamSpec, TypeVar
 
@@ -43,26 +43,12 @@ async def cancellable(work: Callable[P, T], /, *args: P.args, **options: P.kwarg
     cancellation, context = _Cancellation(), contextvars.copy_context()
     context.run(_cancellation.set, cancellation)
     submitted = _pool.submit(lambda: context.run(work, *args, **options))
-    running = asyncio.wrap_future(submitted)
-    try:
-        await asyncio.wait([running])
-    except asyncio.CancelledError:
-        submitted.cancel()  # if it has not begun
-        cancellation.request()
-        await _wait_out(running)
-        raise
-    return running.result()
+    return await _outcome(submitted, lambda: submitted.cancel() or cancellation.request())
 
 
 async def to_the_end(work: Callable[[], T]) -> T:
     """Runs `work` on a thread. A cancelled caller still waits for all of it."""
-    running = asyncio.wrap_future(_pool.submit(contextvars.copy_context().run, work))
-    try:
-        await asyncio.wait([running])
-    except asyncio.CancelledError:
-        await _wait_out(running)
-        raise
-    return running.result()
+    return await _outcome(_pool.submit(contextvars.copy_context().run, work), lambda: None)
 
 
 @contextmanager
@@ -79,7 +65,12 @@ def on_cancel(stop: Callable[[], None]) -> Iterator[None]:
     finally:
         with cancellation.lock, suppress(ValueError):
             cancellation.stops.remove(stop)
-    if cancellation.requested:
+    stop_if_cancelled()
+
+
+def stop_if_cancelled() -> None:
+    """In `cancellable` work, raises Cancelled once its caller has been cancelled."""
+    if (cancellation := _cancellation.get()) and cancellation.requested:
         raise Cancelled
 
 
@@ -93,10 +84,17 @@ def uninterrupted() -> Iterator[None]:
         _cancellation.reset(token)
 
 
-async def _wait_out(running: asyncio.Future[T]) -> None:
-    """Waits however often it is cancelled, and drops the outcome."""
-    while not running.done():
-        with suppress(asyncio.CancelledError):
-            await asyncio.wait([running])
-    if not running.cancelled():
-        running.exception()
+async def _outcome(submitted: Future[T], stop: Callable[[], object]) -> T:
+    """The work's result. A cancellation calls `stop`, and is raised only once the thread has ended."""
+    running = asyncio.wrap_future(submitted)
+    try:
+        await asyncio.wait([running])
+    except asyncio.CancelledError:
+        stop()
+        while not running.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([running])
+        if not running.cancelled():
+            running.exception()  # or asyncio would report that nobody looked at it
+        raise
+    return running.result()

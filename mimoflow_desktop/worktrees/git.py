@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.processes import communicate, scratch_folder
+from mimoflow_desktop.core.processes import communicate, run_program, scratch_folder
 from mimoflow_desktop.core.system import GIT_OPTIONS, OWN_GROUP
 from mimoflow_desktop.core.threads import uninterrupted
 
@@ -151,6 +151,25 @@ class Git(Struct, frozen=True):
             if copy_of and copy_of.exists():
                 shutil.copy2(copy_of, index)  # git trusts an entry only if it is older than the index
             yield replace(self, index=str(index))
+
+
+def head_of(folder: Path) -> str:
+    """The commit that a folder is at, or "" where it has none."""
+    return _ask_quickly(folder, "rev-parse", "--quiet", "--verify", "HEAD")
+
+
+def branch_of(folder: Path) -> str:
+    """The branch that is checked out, or "" if none is."""
+    return _ask_quickly(folder, "branch", "--show-current")
+
+
+def _ask_quickly(folder: Path, *args: str) -> str:
+    """Git's answer, without `Git`: importing GitPython would add 0.15 s to every run's start."""
+    env = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        return run_program(["git", *args], folder, env=env).stdout.decode(errors="replace").strip()
+    except OSError:
+        return ""
 
 
 @contextmanager

@@ -7,17 +7,14 @@ on after the app has ended. Whatever it does not get to is deleted the next time
 import itertools
 import os
 import secrets
-import subprocess
 import sys
-import threading
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from mimoflow_desktop.core.paths import erase, home
-from mimoflow_desktop.core.processes import python_child
-from mimoflow_desktop.core.system import OWN_GROUP
+from mimoflow_desktop.core.processes import python_child, start_unattached
 
 LARGE = 1000  # files; fewer are deleted about as quickly as a program starts
 
@@ -35,12 +32,7 @@ def start_emptying() -> None:
     """Starts the program that empties the trash, if that holds anything."""
     with suppress(OSError):
         if any(_trash().iterdir()):
-            nowhere = subprocess.DEVNULL
-            command = python_child(__name__, _trash())
-            program = subprocess.Popen(
-                command, cwd=_trash().anchor, stdin=nowhere, stdout=nowhere, stderr=nowhere, **OWN_GROUP
-            )
-            threading.Thread(target=program.wait, daemon=True).start()
+            start_unattached(python_child(__name__, _trash()), cwd=_trash().anchor)
 
 
 def _trash() -> Path:

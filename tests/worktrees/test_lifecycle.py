@@ -11,7 +11,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.worktrees import folder, staging
 from mimoflow_desktop.worktrees.byproducts import before_check, record_leftovers, record_setup
-from mimoflow_desktop.worktrees.git import Git
+from mimoflow_desktop.worktrees.git import Git, head_of
 from mimoflow_desktop.worktrees.lifecycle import commit_or_remove, commit_work, create
 from mimoflow_desktop.worktrees.project import ProjectState, locate, project_state
 from mimoflow_desktop.worktrees.project_commands import propose_setup
@@ -330,3 +330,10 @@ def test_a_folder_that_goes_just_as_git_starts_is_named(repo, monkeypatch):
     monkeypatch.setattr(git.cmd, "safer_popen", too_late)
     with pytest.raises(Refused, match="is no longer there"):
         Git(directory)("status")
+
+
+def test_a_folders_commit_is_its_own_when_started_from_another_repositorys_hook(repo, tmp_path, monkeypatch):
+    head = repo.git("rev-parse", "HEAD")
+    git.Repo.init(tmp_path / "other").index.commit("Other")
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "other/.git"))
+    assert head_of(repo.path) == head

@@ -3,7 +3,6 @@
 import os
 import pickle
 import subprocess
-import threading
 from pathlib import Path
 
 import msgspec
@@ -14,8 +13,7 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.log import log_path
 from mimoflow_desktop.core.paths import home
-from mimoflow_desktop.core.processes import python_child
-from mimoflow_desktop.core.system import OWN_GROUP
+from mimoflow_desktop.core.processes import python_child, start_unattached
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.engine.launch import NoModel
 from mimoflow_desktop.runtime.engine.resume import Resumption
@@ -60,17 +58,14 @@ class Launched(Struct):
 def spawn(job: Job) -> str:
     """Gives the run's id once the new process owns the run. Raises Refused. Blocks."""
     try:
-        process = subprocess.Popen(
+        process = start_unattached(
             python_child(PROGRAM),
             cwd=home(),  # so that it holds no folder of the user's
             env=os.environ | {"MIMOFLOW_HOME": str(home())},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            **OWN_GROUP,
         )
         assert process.stdin and process.stdout
-        threading.Thread(target=process.wait, daemon=True).start()
         with process.stdout:
             with process.stdin:
                 pickle.dump(job, process.stdin)

@@ -13,10 +13,7 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import (
-    PassStarted,
-    RunOptions,
-)
+from mimoflow_desktop.core.events import PassStarted, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, parse_json
@@ -28,7 +25,7 @@ from mimoflow_desktop.runtime.engine.choices import require_phases, with_phase_m
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.scripts import RunningScript
 from mimoflow_desktop.runtime.engine.titling import launch_title, workflow_title
-from mimoflow_desktop.runtime.engine.workspace import existing_folder, head_of, inode_of
+from mimoflow_desktop.runtime.engine.workspace import existing_folder, inode_of
 from mimoflow_desktop.runtime.record.journal import Journal
 from mimoflow_desktop.runtime.record.recorder import Recorder
 from mimoflow_desktop.runtime.record.view import RunView
@@ -36,6 +33,7 @@ from mimoflow_desktop.script.arguments import COMMAND_FORMATS, prepare_args, pro
 from mimoflow_desktop.script.execution.process import running_script
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store.locks import own_run
+from mimoflow_desktop.worktrees.git import head_of
 
 # Whoever lists runs holds a dead run's lock for a moment.
 LOCK_PATIENCE_S = 1.5

@@ -29,12 +29,7 @@ from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.channel import decline_waiting
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import start_script, started_event, take_ownership
-from mimoflow_desktop.runtime.engine.workspace import (
-    current_workspace,
-    head_of,
-    moved_path,
-    relocate_worktrees,
-)
+from mimoflow_desktop.runtime.engine.workspace import current_workspace, moved_path, relocate_worktrees
 from mimoflow_desktop.runtime.primitives.agents import agent_finished
 from mimoflow_desktop.runtime.primitives.table import PRIMITIVES
 from mimoflow_desktop.runtime.record.history import History, stored_attempt, view_of
@@ -45,6 +40,7 @@ from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.source import Script, read_script
 from mimoflow_desktop.store.store import Store
+from mimoflow_desktop.worktrees.git import head_of
 
 WORKSPACE_MOVED = "The project has moved from {old} to {new}. Use the new path, or relative ones."
 

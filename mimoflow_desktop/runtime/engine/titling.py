@@ -8,9 +8,9 @@ from mimoflow_desktop.core.language import translated
 from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.titles import headline, title_from
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.workspace import branch_of
 from mimoflow_desktop.script.arguments import COMMAND_FORMATS, properties_of_format
 from mimoflow_desktop.script.source import Script
+from mimoflow_desktop.worktrees.git import branch_of
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassStarted
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.processes import run_program
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.record.ledger import amend, entries_of_run
 from mimoflow_desktop.store.store import Store
@@ -24,24 +23,6 @@ def existing_folder(folder: Path) -> Path:
             tr("The path {folder} is not UTF-8 text. Rename the folder.", folder=well_formed(str(folder)))
         )
     return folder
-
-
-def head_of(workspace: Path) -> str:
-    """The project's commit, or "" where it has none."""
-    return _git_says(workspace, "rev-parse", "--quiet", "--verify", "HEAD")
-
-
-def branch_of(workspace: Path) -> str:
-    """The branch that is checked out, or "" if none is."""
-    return _git_says(workspace, "branch", "--show-current")
-
-
-def _git_says(workspace: Path, *arguments: str) -> str:
-    """It does without `Git`, because importing GitPython would add a tenth of a second to every start."""
-    try:
-        return run_program(["git", *arguments], workspace).stdout.decode(errors="replace").strip()
-    except OSError:
-        return ""
 
 
 def inode_of(folder: Path) -> str:

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, write_atomically
+from mimoflow_desktop.core.threads import stop_if_cancelled
 from mimoflow_desktop.core.values import clip, well_formed
 from mimoflow_desktop.worktrees import folder, repository
 from mimoflow_desktop.worktrees.environment import copying, listing
@@ -77,18 +77,16 @@ def space_needed(size: int) -> int:
     return size + min(size, SPARE_BYTES)
 
 
-def bring(
-    worktree: Worktree, is_secret: IsSecret, *, link_data: bool | None, stop: threading.Event | None = None
-) -> None:
+def bring(worktree: Worktree, is_secret: IsSecret, *, link_data: bool | None) -> None:
     """Copies what the worktree lacks, and replaces nothing in it. Raises Refused.
 
     Ask for `link_data` only where a sandbox keeps the checkout from being written through a link; None
-    leaves the links as they are. Once `stop` is set it returns early, and the next call goes on.
+    leaves the links as they are. If it is cancelled, the next call goes on from there.
     """
     try:
         with _editing(worktree) as copies:
             if not copies.complete and applies_to(worktree):
-                _copy_missing(worktree, copies, is_secret, stop or threading.Event())
+                _copy_missing(worktree, copies, is_secret)
             if link_data is not None:
                 _set_links(worktree, copies, link_data)
     except OSError as error:
@@ -164,7 +162,7 @@ def _save(worktree: Worktree, copies: Copies) -> None:
         write_atomically(_path(worktree), json.dumps(msgspec.to_builtins(copies)).encode())
 
 
-def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop: threading.Event) -> None:
+def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret) -> None:
     checkout, top, staging = Path(worktree.repository), Path(worktree.directory), worktree.private / "copying"
     wanted: dict[str, FilesToBring] = {}
     copies.too_large = []
@@ -185,8 +183,7 @@ def _copy_missing(worktree: Worktree, copies: Copies, is_secret: IsSecret, stop:
         for path, found in wanted.items():
             (staging / path).parent.mkdir(parents=True, exist_ok=True)
             for file in found.copied:
-                if stop.is_set():
-                    return
+                stop_if_cancelled()
                 copying.copy(file, staging, relocation, latest)
             fingerprint = _fingerprint(staging / path)
             _move_in(staging / path, top / path)

@@ -11,7 +11,7 @@ from mimoflow_desktop.agents.permissions.paths import is_within
 from mimoflow_desktop.agents.permissions.sandbox import bubblewrap, seatbelt
 from mimoflow_desktop.agents.permissions.sandbox.plan import TMP, Plan
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.processes import python_child
+from mimoflow_desktop.core.processes import python_child, run_program
 
 __all__ = ["TMP", "Plan", "advice", "confines_fully", "detect", "report", "wrapper"]
 
@@ -89,8 +89,9 @@ def _causes(means: Means, failure: str) -> list[str]:
 
 
 def _try(prefix: list[str]) -> str:
+    """Why a sandbox cannot run an empty command, or nothing if it can."""
     try:
-        done = subprocess.run([*prefix, "/bin/sh", "-c", ":"], capture_output=True, timeout=20)
+        done = run_program([*prefix, "/bin/sh", "-c", ":"], "/", timeout=20)
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     if done.returncode == 0:

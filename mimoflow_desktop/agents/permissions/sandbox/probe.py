@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.processes import scratch_folder
+from mimoflow_desktop.core.processes import run_program, scratch_folder
 
 
 def faults() -> list[str]:
@@ -26,12 +26,12 @@ def faults() -> list[str]:
         argv = [*sandbox.wrapper(plan), "/bin/sh", "-c", f"{script}\nexit 0"]
         env = {"PATH": os.defpath, "TMPDIR": str(plan.temp)}
         try:
-            done = subprocess.run(argv, cwd=plan.folder, env=env, capture_output=True, text=True, timeout=20)
+            done = run_program(argv, plan.folder, timeout=20, env=env)
         except (OSError, subprocess.TimeoutExpired) as error:
             return [tr("No command starts in it: {error}", error=error)]
     if done.returncode:
-        return [tr("No command starts in it: {error}", error=done.stderr.strip())]
-    return [fault for at, fault in enumerate(trials.values()) if str(at) not in done.stdout.split()]
+        return [tr("No command starts in it: {error}", error=done.stderr.decode(errors="replace").strip())]
+    return [fault for at, fault in enumerate(trials.values()) if b"%d" % at not in done.stdout.split()]
 
 
 def _plan_in(scratch: Path) -> sandbox.Plan:

@@ -2,10 +2,7 @@
 
 import asyncio
 import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,11 +16,12 @@ from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, resource
+from mimoflow_desktop.core.slots import Slots
+from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
 
-# Threads of their own, so that the store and git never wait behind a gigabyte of packages.
-_COPIERS = ThreadPoolExecutor(2, "copying")
+_copying = Slots(2)  # so that git never waits for a thread behind gigabytes of packages
 
 
 async def prepare(workdir: WorkDir, context: ToolContext, *, sandboxed: bool) -> None:
@@ -32,19 +30,12 @@ async def prepare(workdir: WorkDir, context: ToolContext, *, sandboxed: bool) ->
     worktree = workdir.worktree
     if not worktree or await asyncio.to_thread(copies.is_ready, worktree, link_data=sandboxed):
         return
-    stop = threading.Event()
     with context.waiting(Wait("preparing", tr("Copying your packages and other ignored files"))):
-        job = _COPIERS.submit(partial(copies.bring, worktree, is_secret, link_data=sandboxed, stop=stop))
-        done = asyncio.wrap_future(job)
         try:
-            await asyncio.shield(done)
+            async with _copying:
+                await cancellable(copies.bring, worktree, is_secret, link_data=sandboxed)
         except Refused as refused:
             raise Denied(str(refused)) from None
-        except asyncio.CancelledError:
-            stop.set()
-            job.cancel()
-            await asyncio.wait([done])  # the worktree may be removed next
-            raise
 
 
 def variables(workdir: WorkDir, env: dict[str, str], temp: Path, *, sandboxed: bool) -> dict[str, str]:
