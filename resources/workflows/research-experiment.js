@@ -63,8 +63,8 @@ export const meta = {
     examples: [
       {
         goal: "Shorten the README without losing any fact or instruction.",
-        evalCmd: "git grep -h '' -- ':(icase)readme*' | wc -c",
-        metric: "bytes, the only number printed",
+        evalCmd: "printf 'bytes '; git grep -h '' -- ':(icase)readme*' | wc -c",
+        metric: "bytes",
         editable: "README*, Readme*, readme*",
         maxIters: 3,
       },

@@ -4,7 +4,7 @@ from ui.conftest import launch, qt_loop
 
 from mimoflow_desktop.core.settings import save_setting
 from mimoflow_desktop.script.execution.ruby import interpreter
-from support.forms import click_run, enter
+from support.forms import click_row, click_run, enter
 from support.scripts import MODEL
 
 pytestmark = pytest.mark.timeout(600)
@@ -22,8 +22,7 @@ def test_the_gallery_offers_ruby_and_then_runs_the_script(
         ".octo/workflows/hello.rb", '# @param who required: A name\n"#{agent("Hi")} #{args["who"]}"'
     )
     person = launch(project.path)
-    cards = person.screen.cards
-    cards.select(person.until(lambda: [each.path for each in cards.listings if each.needs])[0])
+    click_row(person, "Workflows", "Hello")
     person.sees("This workflow is written in Ruby.")
     person.screen.launcher.ruby.download.click()
     person.until(lambda: person.screen.launcher.page)

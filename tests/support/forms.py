@@ -36,10 +36,21 @@ def click_row(user, name, start):
 
 
 def choose_workflow(user, name):
-    click_row(user, "Workflows", name)
-    launcher = user.screen.launcher
-    user.until(lambda: launcher.page and launcher.page.script.meta.name == name)
-    return launcher.page
+    """From Start, by its card. The built-in `task` has the task box's link in place of one."""
+    user.click("Start")
+    cards, launcher = user.screen.cards, user.screen.launcher
+    if name == "task":
+        user.click("Options…")
+    else:
+
+        def card():
+            names = [not isinstance(row, str) and row.listing and row.listing.name for row in cards.rows]
+            return name in names and cards.model().index(names.index(name))
+
+        user.click_row(cards, user.until(card))
+    page = user.until(lambda: (page := launcher.page) and page.isVisible() and page.run.isEnabled() and page)
+    assert page.script.meta.name == name
+    return page
 
 
 def click_run(user, text="Run"):

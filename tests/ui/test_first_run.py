@@ -151,6 +151,7 @@ def test_an_installed_outside_agent_is_offered(set_up):
 def test_with_no_model_a_described_job_waits_for_one(set_up, model):
     set_up.press("Escape")
     set_up.until(lambda: set_up.button("Set up a model…"))
+    set_up.press("Escape")
     enter(set_up, "What should be done?", "check auth")
     set_up.click("Write a workflow for it")
     click_row(set_up, "Models found", "scripted · LM Studio")

@@ -89,7 +89,7 @@ def test_worktrees_ask_where_to_start_and_for_the_setup_command(open_gallery, pr
     user.sees("You have uncommitted changes")
     options = click_run(user).options
     assert (options.setup, options.from_uncommitted) == ("", False)
-    user.app.go(ToGallery())
+    choose_workflow(user, "test")
     user.click("My uncommitted changes")
     user.click("Run a setup command in each worktree")
     assert control(user, "Setup command").text() == "npm ci"
@@ -153,25 +153,32 @@ def test_a_refusal_loses_nothing(open_gallery, project, home):
 
 
 def test_cards_follow_the_folders_and_the_keyboard(open_gallery, project, home, qtbot):
-    project.workflow("return 1", "alpha")
+    project.workflow("return 1", "alpha-beta")
+    project.workflow("return 1", "lint", 'title: "Tidy <b>up</b>", group: "Code"')
+    project.workflow("return 1", "odd", "title: { en: 'Odd one' }, group: 7, runTitle: [null]")
     user = open_gallery()
-    choose_workflow(user, "alpha")
     broken = project.write(".mimoflow/workflows/broken.js", "\nreturn (")
     (home / "workflows").mkdir()
     (home / "workflows/mine.js").write_text(source("return 1", "mine"))
     user.app.go(ToGallery())
     cards = user.screen.cards
-    user.until(lambda: rows(cards)[-5:] == ["This project", "alpha", "broken", "Yours", "mine"])
+    last = ["This project", "Alpha beta", "Broken", "Odd", "New script", "Yours", "Mine"]
+    user.until(lambda: rows(cards)[-7:] == last)
+    assert rows(cards)[rows(cards).index("Research and data") - 1] == "Tidy <b>up</b>"
+    qtbot.keyClick(cards, Qt.Key.Key_Down)
     qtbot.keyClick(cards, Qt.Key.Key_End)
-    user.until(lambda: user.screen.launcher.page.script.meta.name == "mine")
+    qtbot.keyClick(cards, Qt.Key.Key_Return)
+    user.sees("Mine")
 
     routes = []
     user.app.went.disconnect()
     user.app.went.connect(routes.append)
-    click_row(user, "Workflows", "broken")
+    user.click("Back to Start")
+    click_row(user, "Workflows", "Broken")
     user.sees("broken.js:2:")
     user.click("View script")
-    user.click("New script")
+    user.click("Back to Start")
+    click_row(user, "Workflows", "New script")
     enter(user, "What should be done?", " check auth ")
     user.click("Write a workflow for it")
     assert routes == [ToEditor(broken), ToEditor(), ToEditor(job="check auth")]
@@ -197,7 +204,7 @@ def test_without_a_project_only_what_needs_none_runs(open_gallery, project, home
     choose_workflow(user, "edit")
     enter(user, "Change", "carried over")
     assert not user.button("Run")
-    click_row(user, "Recent projects", project.path.name)
+    user.app.switch_project(project.path)
     assert click_run(user).started.args == {"change": "carried over"}
 
 
@@ -207,14 +214,39 @@ def test_a_long_form_keeps_its_grants_in_sight_and_runs_by_keys(open_gallery, pr
     project.workflow("return args", meta=meta)
     user = open_gallery()
     page = choose_workflow(user, "test")
+    user.click("Optional fields (20)")
     user.until(lambda: page.brief.isVisible() and page.brief.text().endswith("\nEdit files in the project"))
     user.until(user.window.isActiveWindow)
-    qtbot.keyClick(user.screen.cards, Qt.Key.Key_Return)
+    page.focus_first()
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
     qtbot.keyClicks(user.window.focusWidget(), "second")
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
     run_id = user.until(lambda: getattr(user.app.route, "run_id", None))
     assert user.app.service.history.views[run_id].started.args == {"f1": "second"}
+
+
+def test_a_fold_tells_what_was_changed_and_opens_on_a_mistake(open_gallery):
+    user = open_gallery()
+    user.app.go(ToGallery(choose_workflow(user, "compose").script, {"task": "x", "approve_plan": False}))
+    user.sees("Show me the plan before any code is written: No")
+    assert not user.button("Skip the report")
+    user.click("Optional fields (9)")
+    enter(user, "Most tasks at once", "0")
+    user.click("Optional fields (9)")
+    user.click("Run")
+    user.until(lambda: user.button("Skip the report"))
+
+
+def test_an_example_keeps_the_check_and_can_be_undone(open_gallery):
+    user = open_gallery()
+    form = choose_workflow(user, "batch-migrate").form
+    enter(user, "Change", "my own words")
+    enter(user, "Check command", "make test")
+    mine = form.value()
+    user.click("Fill in an example")
+    assert form.value() == mine | form.schema["examples"][0] != mine
+    user.click("Undo the example")
+    assert form.value() == mine
 
 
 def test_a_form_that_is_about_to_be_replaced_starts_nothing(open_gallery, project):

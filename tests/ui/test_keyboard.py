@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTreeView
 
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.theme.tokens import colours
-from support.forms import choose_workflow
+from support.forms import choose_workflow, control
 from support.run_page import Watcher, watch
 
 
@@ -32,10 +32,17 @@ def tab_to(user, text):
     raise AssertionError(f"Tab never reaches {text}")
 
 
-def test_the_arrows_choose_a_workflow_from_the_start(user):
-    first = user.until(lambda: user.screen.launcher.page).script.meta.name
-    user.press("Down")
-    assert user.screen.cards.current.name != first
+def test_keys_go_from_the_task_box_to_a_form_and_back(user):
+    cards = user.screen.cards
+    has_keys(user, user.screen.task_box.edit)
+    user.until(lambda: cards.rows)
+    while not cards.hasFocus():
+        user.press("Tab")
+    user.press("Right", "Right", "Down", "Left", "Up", "Right", "Return")
+    has_keys(user, control(user, "Task"))
+    user.sees("Build a feature")
+    user.press("Escape")
+    assert shows_its_keys(user, cards) and cards.current.title == "Build a feature"
 
 
 def test_from_no_model_to_a_run_whose_tree_has_the_keys(launch, project, model, monkeypatch):

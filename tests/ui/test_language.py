@@ -96,8 +96,9 @@ def choose(user, name):
 
 
 def test_a_built_in_is_shown_in_chinese_and_is_given_its_own_values(chinese, user):
-    choose(user, "deep-research")
-    for text in ("撰写注明出处的报告", "截至日期", "搜索并阅读网页"):
+    choose(user, "研究一个问题")
+    user.click("可选项（4）")
+    for text in ("每条引文都在原页面上核对过", "截至日期", "搜索并阅读网页"):
         user.sees(text)
     page = user.screen.launcher.page
     (depth,) = user.visible(QComboBox, page.form)
@@ -112,8 +113,9 @@ def test_a_script_of_the_users_is_shown_as_written(chinese, launch, project, mod
     folder.mkdir(parents=True)
     (folder / "deep-research.js").write_bytes(resource("workflows", "deep-research.js").read_bytes())
     user = launch(project.path)
-    choose(user, "deep-research")
-    for text in ("Write a cited report", "As of", "Search the web and read pages", "此次运行可以"):
+    choose(user, "Research a question")
+    user.click("可选项（4）")
+    for text in ("A report in which", "As of", "Search the web and read pages", "此次运行可以"):
         user.sees(text)
 
 

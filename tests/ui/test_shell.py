@@ -89,7 +89,7 @@ def test_keys_menus_and_buttons_lead_to_each_place(user):
     for keys, place in places.items():
         user.press(keys)
         assert user.app.route == place()
-    for name, place in (("Review", ToReview), ("Workflows", ToGallery)):
+    for name, place in (("Review", ToReview), ("Start", ToGallery)):
         user.click(name, user.window.sidebar)
         assert user.app.route == place()
     QGuiApplication.clipboard().setText("pasted")

@@ -42,7 +42,7 @@ def drop(path, edit):
     return event.dropAction()
 
 
-def test_ctrl_enter_runs_one_checked_agent_and_not_the_form_beside_it(user, model):
+def test_ctrl_enter_runs_one_checked_agent_once(user, model):
     enter(user, BOX, TASK)
     control(user, BOX).setFocus()
     user.press("Ctrl+Return", "Ctrl+Return")
@@ -52,7 +52,7 @@ def test_ctrl_enter_runs_one_checked_agent_and_not_the_form_beside_it(user, mode
     (entry,) = user.wait(user.app.service.worktrees_of(run_id))
     assert (run.name, entry.check.command, entry.check.passed) == ("task", "make test", True)
     assert len(model.log) == 2
-    assert run.title.startswith("Add x.")
+    assert run.shown_title.startswith("Add x.")
 
 
 def test_attempts_take_their_own_models_and_a_mistyped_one_costs_nothing(user, model):
@@ -74,6 +74,7 @@ def test_it_keeps_to_the_check_and_the_cap_of_the_workflows_own_form(user):
     enter(user, "Check command", "true")
     user.until(control(user, "Stop at").isEnabled)
     enter(user, "Stop at", "2M")
+    user.click("Back to Start")
     view = click_run(user, "Run task")
     assert (view.started.args["verify"], view.options.limits) == ("true", {"spend_tokens": 2_000_000})
 

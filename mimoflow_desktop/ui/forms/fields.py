@@ -6,9 +6,11 @@ from msgspec import UNSET
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.keys import is_secret_argument
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.ui.forms import editors
+from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.parsing import read_date, read_number
 from mimoflow_desktop.ui.forms.path_editor import FilesEditor, PathEditor
@@ -16,19 +18,32 @@ from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, ti
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
 FIELD_GAP = 14
+FEWEST_FOLDED = 3  # a fold would take as much room as fewer
 DEEPEST = 3  # an object below this is typed as JSON
 READERS: dict[str, editors.Reader] = {"string": str, "integer": read_number, "number": read_number}
 
 
 class Field(LabelledInput):
-    """One field: an `editor`, or for an object its `inner` fields. `keys` is its path from the root."""
+    """One field: an `editor`, or for an object its `inner` fields. `keys` is its path from the root.
 
-    def __init__(self, schema: Json, root: Json, keys: tuple[str, ...] = (), required: bool = False) -> None:
+    If it `folds`, the inner fields that can be left alone stand under a `fold`.
+    """
+
+    def __init__(
+        self,
+        schema: Json,
+        root: Json,
+        keys: tuple[str, ...] = (),
+        required: bool = False,
+        folds: bool = False,
+    ) -> None:
         self.schema, self.keys, self.required = simplified(schema, root), keys, required
         self.path = ".".join(("$", *keys))  # as `core.schemas` writes it
         self.title = title_of(keys[-1] if keys else "", self.schema)
         self.inner: dict[str, Field] = {}
         self.editor: editors.Editor | None = None
+        self.fold: Fold | None = None
+        self.folded: list[Field] = []
         properties, is_root = self.schema.get("properties"), not keys
         is_group = kind_of(self.schema) == "object" and isinstance(properties, dict)
         body: QWidget
@@ -37,7 +52,7 @@ class Field(LabelledInput):
             for name, part in (properties or {}).items():
                 must = isinstance(needed, list) and name in needed
                 self.inner[name] = Field(part, root, (*keys, name), must)
-            fields = column(*self.inner.values(), gap=FIELD_GAP, margins=0 if is_root else 12)
+            fields = column(*self._arranged(folds), gap=FIELD_GAP, margins=0 if is_root else 12)
             body = frame(fields, "" if is_root else "card")
         else:
             body = self.editor = self._editor(root)
@@ -47,6 +62,36 @@ class Field(LabelledInput):
         help = "" if bare else as_text(self.schema.get("description", ""))
         super().__init__("" if bare or is_flag else self.title, body, help, aside)
         self.control.setAccessibleName(self.title or ("" if bare else tr("Value")))
+
+    def _arranged(self, folds: bool) -> list[QWidget]:
+        """A check stays in sight, since without one nothing is tested. So does the place for files."""
+        fields = list(self.inner.values())
+        optional = [each for each in fields if not each.required or "default" in each.schema]
+        optional = [each for each in optional if each.schema.get("format") not in ("check", "attachment")]
+        if not folds or len(optional) < FEWEST_FOLDED:
+            return [*fields]
+        self.folded = optional
+        title = tr("Optional fields ({n})", n=len(optional))
+        self.fold = Fold(title, column(*optional, gap=FIELD_GAP), self.folded_changes)
+        return [*(each for each in fields if each not in optional), self.fold]
+
+    def folded_changes(self) -> list[str]:
+        """In words, each folded field that does not hold its default."""
+        values = ((each, each.read({}, {})) for field in self.folded for each in field.walk() if each.editor)
+        return [
+            tr("{name}: {value}", name=each.title, value=each._in_words(value))
+            for each, value in values
+            if value not in (UNSET, each.schema.get("default", UNSET))
+        ]
+
+    def _in_words(self, value: Json) -> str:
+        if self.schema.get("format") == "password" or is_secret_argument(self.keys[-1], value):
+            return "•••"
+        if isinstance(value, bool):
+            return tr("Yes") if value else tr("No")
+        named = (name for name, choice in choices_of(self.schema) if choice == value)
+        parts = value if isinstance(value, list) else [value]
+        return one_line(next(named, ", ".join(map(as_text, parts))), 60)
 
     def walk(self) -> Iterator["Field"]:
         yield self

@@ -1,6 +1,7 @@
 """A form for any JSON Schema, which can also be typed as JSON."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import UNSET
 from PySide6.QtCore import Signal
@@ -21,11 +22,17 @@ class SchemaForm(QWidget):
     changed = Signal()
 
     def __init__(
-        self, schema: Json, value: Json = UNSET, *, offers_json: bool = False, loose: bool = False
+        self,
+        schema: Json,
+        value: Json = UNSET,
+        *,
+        offers_json: bool = False,
+        loose: bool = False,
+        folds: bool = False,
     ) -> None:
         super().__init__()
         self.schema, self._loose, self._offers_json = schema, loose, offers_json
-        self.fields = Field(schema, schema, required=not loose)
+        self.fields = Field(schema, schema, required=not loose, folds=folds)
         self.raw = Field({}, {}, required=False)
         self.raw.control.setAccessibleName("JSON")
         self.switch, self.note = button("", self._switch, "link"), Note(tone="bad")
@@ -34,6 +41,9 @@ class SchemaForm(QWidget):
         for field in (*self.fields.walk(), self.raw):
             if field.editor:
                 field.editor.changed.connect(self._edited)
+        if fold := self.fields.fold:
+            fold.sum_up()
+            self.changed.connect(fold.sum_up)
 
     def value(self) -> Json:
         """Raises Refused, and shows each error beside its field."""
@@ -47,6 +57,7 @@ class SchemaForm(QWidget):
         for field in self._shown.walk():
             field.complain(faults.get(field, ""))
         if wrong:
+            self._unfold_for(wrong)
             wrong[0].control.setFocus()
             raise Refused(" ".join(f"{each.title}: {faults[each]}".removeprefix(": ") for each in wrong))
         return value
@@ -80,6 +91,10 @@ class SchemaForm(QWidget):
         self.raw.fill(value)
         self._show(raw=value is not UNSET and not _holds(self.fields.read({}, {}), value))
 
+    def _unfold_for(self, fields: Iterable[Field]) -> None:
+        if (fold := self.fields.fold) and any(map(fold.isAncestorOf, fields)):
+            fold.set_open(True)
+
     def _show(self, *, raw: bool) -> None:
         self.is_raw, self._shown = raw, self.raw if raw else self.fields
         self.fields.setHidden(raw)
@@ -95,6 +110,7 @@ class SchemaForm(QWidget):
         for field in self._shown.walk():
             field.complain(faults.get(field, ""))
         if faults:
+            self._unfold_for(faults)
             return
         if self.is_raw:
             self.fill(value)

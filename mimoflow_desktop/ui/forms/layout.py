@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import frame
+from mimoflow_desktop.ui.widgets.basics import frame, row
 
 
 def scrolled(layout: QLayout, widest: int | None = None) -> QScrollArea:
@@ -19,6 +19,11 @@ def scrolled(layout: QLayout, widest: int | None = None) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def centred(widget: QWidget, widest: int) -> QLayout:
+    widget.setMaximumWidth(widest)
+    return row(widget, gap=0, grow=widget)
 
 
 def scroll_to(widget: QWidget) -> None:

@@ -15,7 +15,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime import RunView, StartRun
 from mimoflow_desktop.runtime.setup import command_rules, source_rules
-from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta, Script
+from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, saving, spending
 from mimoflow_desktop.ui.forms.editors import FolderEditor
@@ -24,6 +24,8 @@ from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.inputs import CheckRow
 from mimoflow_desktop.ui.forms.layout import scrolled
 from mimoflow_desktop.ui.forms.path_editor import PathEditor
+from mimoflow_desktop.ui.gallery.cards import LONGEST_DESCRIPTION
+from mimoflow_desktop.ui.gallery.example import ExampleButton
 from mimoflow_desktop.ui.gallery.grants import Grants
 from mimoflow_desktop.ui.gallery.more_choices import MoreChoices
 from mimoflow_desktop.ui.gallery.phases import Phases
@@ -42,10 +44,6 @@ from mimoflow_desktop.ui.widgets.menus import action
 RUNS_SEARCHED = 300
 
 
-def lacks_project(app: AppContext, script: Script) -> bool:
-    return not app.project and script.meta.raw.get("project") is not False
-
-
 class LaunchForm(QWidget):
     def __init__(
         self, app: AppContext, reading: LaunchInfo, args: Json, set_up_model: Callable[[], None]
@@ -53,7 +51,7 @@ class LaunchForm(QWidget):
         super().__init__()
         self.app, self.script, self.workspace = app, reading.script, app.workspace
         script, meta = self.script, self.script.meta
-        self.lacks_project = lacks_project(app, script)
+        self.lacks_project = not app.project and meta.raw.get("project") is not False
         self._starting: asyncio.Task[None] | None = None
         self._needs_form = False  # the start under way has not read all of it yet
         self._retired = False
@@ -63,7 +61,9 @@ class LaunchForm(QWidget):
             reading.schema, reading.check, SavedValues(app.memory, self.workspace, ":check")
         )
         args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
-        self.form = SchemaForm(reading.schema, args, offers_json=True, loose=meta.args is None)
+        declared = meta.args is not None  # else nobody knows which fields are required
+        self.form = SchemaForm(reading.schema, args, offers_json=True, loose=not declared, folds=declared)
+        self.example = ExampleButton(self.form, has_project=bool(app.project))
         for editor in self.form.findChildren(FolderEditor):
             editor.base = app.project
         for path_editor in self.form.findChildren(PathEditor):
@@ -107,10 +107,10 @@ class LaunchForm(QWidget):
         self.refresh()
 
     def _head(self, meta: Meta) -> QLayout:
-        title = row(Label(meta.name, "title"), STRETCH)
+        title = row(Label(meta.title, "title"), STRETCH, self.example, gap=16)
         if path := self.script.path:
             title.addWidget(button(tr("View script"), lambda: self.app.go(ToEditor(Path(path))), "link"))
-        head = column(title, Note(one_line(meta.description, 400)), gap=6)
+        head = column(title, Note(one_line(meta.description, LONGEST_DESCRIPTION), kind="body"), gap=6)
         if meta.phases:
             head.addWidget(Phases([phase.title for phase in meta.phases]))
         if self.lacks_project:
@@ -131,7 +131,7 @@ class LaunchForm(QWidget):
             *worktrees,
             self.grants,
         ]
-        self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 16, MARGIN, 16)))
+        self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 8, MARGIN, 16)))
         buttons = row(STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open)
         brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
         foot = column(self.refusal, self.last_time, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
@@ -197,7 +197,7 @@ class LaunchForm(QWidget):
         self._show_brief()
 
     def _show_brief(self) -> None:
-        """What Run agrees to stays in sight when the form is too long for the panel."""
+        """What Run agrees to stays in sight when the form is too long for the window."""
         reuse = tr("Reuse earlier answers") if self.reuse.box.isChecked() else ""
         trees = self.worktrees.in_brief() if self.worktrees else ()
         terms = joined(reuse, *self.more.in_brief(), *self.grants.in_brief(), *trees)

@@ -1,20 +1,17 @@
-"""The panel beside the gallery: a script's launch form, the model set-up, or why there is neither."""
+"""The page behind a card: a script's launch form, the model set-up, or why there is neither."""
 
 import asyncio
-import pkgutil
 from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from mimoflow_desktop import ui
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import Scope
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime import RunView, setup
-from mimoflow_desktop.runtime.setup import command_rules
 from mimoflow_desktop.runtime.workflows import Script, launch_info
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
@@ -23,13 +20,15 @@ from mimoflow_desktop.ui.gallery.model_setup import ModelSetup
 from mimoflow_desktop.ui.gallery.ruby_setup import RubySetup
 from mimoflow_desktop.ui.gallery.saved_values import worth_keeping
 from mimoflow_desktop.ui.language import shown_meta
-from mimoflow_desktop.ui.routes import ToEditor, ToRun
+from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.widgets.basics import column, frame
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 
 class Launcher(QStackedWidget):
     ruby_ready = Signal()
+    wanted = Signal()  # the model set-up is to be shown, though no form is open
+    left = Signal()  # and that is over
 
     def __init__(self, app: AppContext) -> None:
         super().__init__()
@@ -39,6 +38,7 @@ class Launcher(QStackedWidget):
         self.ruby: RubySetup | None = None
         self._given: tuple[Script, Json] | None = None  # kept until a form holds it, as a rescan may cut in
         self._reuse: tuple[Script, RunView] | None = None  # likewise
+        self._has_form_behind = False  # the model set-up
         self.states = StateStack(frame(self._slot))
         self.addWidget(self.states)
         self.states.loading()
@@ -48,6 +48,12 @@ class Launcher(QStackedWidget):
         self._app.cancel(self)
         if self.page:
             self.page.set_startable(False)
+
+    def await_form(self, script: Script | None) -> None:
+        """So that another script's form is not seen meanwhile."""
+        self.setCurrentWidget(self.states)
+        if not (self.page and self.page.script == script):
+            self.states.loading()
 
     def show_script(
         self, script: Script, scope: Scope, args: Json = UNSET, reuse: RunView | None = None
@@ -63,9 +69,6 @@ class Launcher(QStackedWidget):
     def show_error(self, name: str, error: str, path: Path | None) -> None:
         self.hold()
         self._app.start(self._show_nothing(tr("{name} cannot run", name=name), error, path), replacing=self)
-
-    def show_hint(self) -> None:
-        self._app.start(self._show_nothing("", tr("Choose a workflow to run it."), None), replacing=self)
 
     def remember(self) -> None:
         if self.page:
@@ -83,6 +86,7 @@ class Launcher(QStackedWidget):
                 page.set_startable(True)
                 self._pass_on_reuse(page)
                 page.refresh()
+                self._reveal(page)
                 return
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
                 args = page.form.draft()
@@ -91,15 +95,19 @@ class Launcher(QStackedWidget):
                 launch_info, script, scope, shown_meta(script.meta, scope), self._app.project
             )
         except Refused as error:
-            self.show_error(script.meta.name, str(error), Path(script.path) if script.path else None)
+            self.show_error(script.meta.title, str(error), Path(script.path) if script.path else None)
             return
         self._clear()  # first, since the last form may have a new check command to remember
         self.page = LaunchForm(self._app, reading, args, self.set_up_model)
         self._slot.addWidget(self.page)
         self._pass_on_reuse(self.page)
-        self.states.ready()
         self.setCurrentWidget(self.states)
-        await asyncio.to_thread(_load_ahead)
+        self._reveal(self.page)
+
+    def _reveal(self, page: LaunchForm) -> None:
+        self.states.ready()
+        if page.isVisible() and not page.isAncestorOf(self.window().focusWidget()):
+            page.focus_first()
 
     def _pass_on_reuse(self, page: LaunchForm) -> None:
         if self._reuse and self._reuse[0] == page.script:
@@ -123,8 +131,10 @@ class Launcher(QStackedWidget):
             self.setup = ModelSetup(self._app, self._back)
             self.setup.chosen.connect(self._use)
             self.addWidget(self.setup)
-        self.setup.look(self.page.spending.menu.name if self.page else "")
+        self._has_form_behind = self.isVisible()
+        self.setup.look(self.page.spending.menu.name if self.page and self._has_form_behind else "")
         self.setCurrentWidget(self.setup)
+        self.wanted.emit()
         self.setup.setFocus()
 
     def _set_up_ruby(self, script: Script) -> None:
@@ -137,20 +147,15 @@ class Launcher(QStackedWidget):
         self.setCurrentWidget(self.ruby)
 
     def _use(self, name: str) -> None:
-        if self.page:
-            self.page.spending.pick(name)
         self._back()
-        if self.page:
+        if self.page and self._has_form_behind:
+            self.page.spending.pick(name)
             self.page.focus_first()
 
     def _back(self) -> None:
         if self.currentWidget() is self.setup:
             self.setCurrentWidget(self.states)
-            if self.page:
+            if self.page and self._has_form_behind:
                 self.page.spending.menu.setFocus()
-
-
-def _load_ahead() -> None:
-    """What a click on Run would otherwise wait for: the run's screen, and the shell's grammar."""
-    pkgutil.resolve_name(f"{ui.__name__}.{ToRun.screen}")
-    command_rules(["true"])
+            else:
+                self.left.emit()

@@ -11,19 +11,16 @@ from mimoflow_desktop.core.model_info import EFFORTS
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
+from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.forms.inputs import ComboBox, LabelledInput
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.forms.parsing import read_tokens
 from mimoflow_desktop.ui.language import shown_phase
-from mimoflow_desktop.ui.theme.icons import icon
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, frame, row
+from mimoflow_desktop.ui.widgets.basics import column
 
 
 class MoreChoices(QWidget):
-    """While it is folded, a line beneath says whatever is chosen."""
-
     changed = Signal()
 
     def __init__(self, app: AppContext, script: Script, earlier: dict[str, Json]) -> None:
@@ -39,30 +36,21 @@ class MoreChoices(QWidget):
             for title, menu in self._menus.items()
         }
         effort = LabelledInput(tr("Effort"), self.effort, aside=tr("for agents that name none"))
-        self._body = frame(column(effort, self._budget_field, *self._fields.values(), gap=FIELD_GAP))
-        self._fold = button(tr("More choices"), lambda: self.set_open(self._body.isHidden()), "link")
-        self._summary = Note()
-        self.setLayout(column(row(self._fold, STRETCH), self._summary, self._body, gap=6))
         self._fill(earlier.get("effort", ""), earlier.get("budget", ""), earlier.get("phase_models", {}))
-        self.set_open(False)
+        body = column(effort, self._budget_field, *self._fields.values(), gap=FIELD_GAP)
+        self._fold = Fold(tr("More choices"), body, self.in_brief)
+        self.setLayout(column(self._fold))
+        self._fold.opened.connect(lambda: app.start(self._load_menus(), replacing=self))
         self.effort.currentIndexChanged.connect(self.changed)
         self.budget.textEdited.connect(lambda: self._edited(self._budget_field))
         for title, menu in self._menus.items():
             menu.chosen.connect(lambda title=title: self._edited(self._fields[title]))
 
-    def set_open(self, is_open: bool) -> None:
-        self._body.setVisible(is_open)
-        self._fold.setIcon(icon("chevron-down" if is_open else "chevron-right"))
-        self._fold.setAccessibleDescription("" if is_open else tr("folded"))
-        self._summary.say("" if is_open else joined(*self.in_brief()))
-        if is_open:
-            self._app.start(self._load_menus(), replacing=self)
-
     def take(self, options: RunOptions) -> None:
         """Shows the choices of an earlier run."""
         budget = f"{options.budget_tokens:,}" if options.budget_tokens else ""
         self._fill(options.effort, budget, options.phase_models)
-        self.set_open(not self._body.isHidden())
+        self._fold.sum_up()
         self.changed.emit()
 
     def choices(self) -> dict[str, Json]:
@@ -88,7 +76,7 @@ class MoreChoices(QWidget):
                 field = self._fields[title]
                 await self._app.service.models.open(name)
         except Refused as error:
-            self.set_open(True)
+            self._fold.set_open(True)
             field.complain(str(error))
             field.control.setFocus()
             raise

@@ -42,7 +42,7 @@ class RubySetup(QWidget):
 
     def look(self, script: Script, has_extra: bool) -> None:
         self._has_extra = has_extra
-        self._name.setText(script.meta.name)
+        self._name.setText(script.meta.title)
         self._description.say(one_line(script.meta.description, 400))
         self.step.say(
             tr("This workflow is written in Ruby. Its interpreter is downloaded once, from npm.")

@@ -28,11 +28,16 @@ from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues
 from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, tip
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, frame, restyle, row, tip
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
 
 MOST_ATTEMPTS = 4  # the workflow's own form allows more
+WIDEST_MENU = 320
 NARROW = 640  # below this width, the buttons go under the choices
+
+
+def task_path() -> Path:
+    return resource("workflows", "task.js")
 
 
 class TaskBox(QWidget):
@@ -44,7 +49,7 @@ class TaskBox(QWidget):
         self._task: LaunchInfo | None = None  # the workflow, once it is known that it can run here
         self._default_model = ""
         self._starting = False
-        self.title, self.edit, self.files = Label("", "heading"), TaskEdit(), AttachedFiles()
+        self.title, self.edit, self.files = Label("", "title"), TaskEdit(), AttachedFiles()
         self.edit.setPlaceholderText(tr("Describe a change. Type @ for a file, or paste an image."))
         self.attempts = ComboBox(
             (plural(n, tr("1 attempt"), tr("{n} attempts")), n) for n in range(1, MOST_ATTEMPTS + 1)
@@ -59,11 +64,12 @@ class TaskBox(QWidget):
             menu.setAccessibleName(tr("Model of attempt {n}", n=number))
         self.uncommitted = QCheckBox(tr("Start from my uncommitted changes"))
         self.uncommitted.hide()
-        self.terms, self.refusal = Note(), Note(tone="bad", kind="body")
+        self.terms, self.refusal = Note(tr("Loading…")), Note(tone="bad", kind="body")
         self._options = button(tr("Options…"), self._open_form, "link")
         self._write = button(tr("Write a workflow for it"), self._write_workflow)
         self._run = button(tr("Run task"), self._start, "primary")
         self._run.setToolTip(send_keys())
+        self._set_up = button(tr("Set up a model…"), launcher.set_up_model, "primary")
         self._lay_out()
         self.edit.submitted.connect(self._start)
         self.edit.textChanged.connect(self._show)
@@ -71,21 +77,28 @@ class TaskBox(QWidget):
         self.edit.image_given.connect(lambda image: self._attempt(self.files.add_image(image)))
         self.edit.mention_begun.connect(app.coalesced(self._offer_files))
         self.attempts.currentIndexChanged.connect(self._show)
-        self.edit.entered.connect(self.refresh)  # the form beside it may have been changed
+        self.edit.focused.connect(lambda has_keys: restyle(self._card, edge="accent" if has_keys else ""))
         self.models[0].chosen.connect(self.refresh)
         app.settings_changed.connect(self._follow_default_model)
+        app.settings_changed.connect(self._show)
         self._follow_default_model()
         self._show()
 
     def _lay_out(self) -> None:
         attach = button(tr("Attach"), lambda: self._attempt(self._pick_file()))
-        choices = column(row(attach, self.models[0], self.attempts, grow=self.models[0]), *self.models[1:])
-        buttons = row(STRETCH, self._write, self._run)
+        for menu in self.models:
+            menu.setMaximumWidth(WIDEST_MENU)
+        first = row(attach, self.models[0], self.attempts, STRETCH)
+        first.setStretch(1, 10)
+        choices = column(first, *self.models[1:])
+        buttons = row(STRETCH, self._write, self._run, self._set_up)
         self._controls = row(choices, buttons, grow=choices)
         self._controls.setAlignment(buttons, Qt.AlignmentFlag.AlignTop)
         terms = row(self.terms, self._options, grow=self.terms)
         parts = self.edit, self.files, self._controls, self.uncommitted, terms
-        self.setLayout(column(self.title, *parts, self.refusal))
+        self.edit.setProperty("look", "bare")
+        self._card = frame(column(*parts, margins=(14, 10, 14, 12)), "card")
+        self.setLayout(column(self.title, self._card, self.refusal, gap=10))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         ways = QBoxLayout.Direction
@@ -118,7 +131,7 @@ class TaskBox(QWidget):
 
     def _read_workflow(self, project: Path | None) -> LaunchInfo:
         """Always the built-in, since no form shows what a project's script of that name would be allowed."""
-        script = load_script(resource("workflows", "task.js"), self._app.service.settings.limits)
+        script = load_script(task_path(), self._app.service.settings.limits)
         return launch_info(script, "built-in", script.meta, project)
 
     def _saved(self, form: str = "") -> dict[str, Json]:
@@ -161,7 +174,9 @@ class TaskBox(QWidget):
         ready = bool(self.edit.text()) and not self._starting
         self._write.setEnabled(ready)
         self._run.setEnabled(ready and bool(self._task))
-        self._options.setVisible(bool(self._task))
+        self._run.setVisible(bool(self.models[0].name))
+        self._set_up.setVisible(not self.models[0].name)
+        self._options.setEnabled(bool(self._task))
         for at, menu in enumerate(self.models[1:], 1):
             menu.setVisible(at < self.attempts.currentData())
 

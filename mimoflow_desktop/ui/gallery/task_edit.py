@@ -43,7 +43,7 @@ class _Mentions(QSyntaxHighlighter):
 
 class TaskEdit(MessageEdit):
     files_given = Signal(list)  # of Path
-    entered = Signal()  # it has got the keys
+    focused = Signal(bool)
     image_given = Signal(QImage)
     mention_begun = Signal()  # the moment to read the project's files, for `offer`
 
@@ -70,8 +70,11 @@ class TaskEdit(MessageEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self.entered.emit()
+        self.focused.emit(True)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.focused.emit(event.reason() == Qt.FocusReason.PopupFocusReason)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.popup.isVisible() and event.key() in (*ENTER, Qt.Key.Key_Escape):

@@ -33,7 +33,7 @@ def add_menus(
         menu.addAction(commands[-1])
         return commands[-1]
 
-    command(go, tr("Workflows"), lambda: app.go(ToGallery()), "Ctrl+Shift+L")
+    command(go, tr("Start"), lambda: app.go(ToGallery()), "Ctrl+Shift+L")
     command(go, tr("Review"), lambda: app.go(ToReview()), "Ctrl+Shift+R")
     command(go, tr("Runs"), sidebar.list.take_keys, "Ctrl+L")
     command(go, tr("Search runs"), sidebar.find_runs, "Ctrl+Shift+F")

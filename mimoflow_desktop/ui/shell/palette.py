@@ -13,7 +13,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.workflows import list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, run_title
+from mimoflow_desktop.ui.formatting import clock, day, joined, run_look
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
@@ -58,13 +58,16 @@ async def _load(app: AppContext, palette: "Palette") -> None:
     more = []
     for each in listings:
         if each.script:
-            about = one_line(shown_meta(each.script.meta, each.scope).description)
+            meta = shown_meta(each.script.meta, each.scope)
+            about = joined(each.name, one_line(meta.description))
             launch = partial(app.go, ToGallery(each.script))
-            more.append(Choice("workflow", "muted", each.name, about, tr("Workflow"), launch))
+            more.append(Choice("workflow", "muted", meta.title, about, tr("Workflow"), launch))
     for run in await app.service.history.runs(app.project, parent="", limit=RECENT_RUNS):
         look, when = run_look(run), f"{day(run.created)} {clock(run.created)}"
-        about = joined(look.name, run.subject)
-        more.append(Choice(look.icon, look.tone, run_title(run), about, when, partial(app.go, ToRun(run.id))))
+        about = joined(look.name, run.workflow_title)
+        more.append(
+            Choice(look.icon, look.tone, run.shown_title, about, when, partial(app.go, ToRun(run.id)))
+        )
     palette.add(more)
 
 

@@ -40,7 +40,7 @@ class Sidebar(QFrame):
         self._app, self._repository = app, ""
         self.project = ProjectButton(app)
         self.menu = icon_button("menu", tr("Menu"))
-        self.workflows = NavButton(tr("Workflows"), lambda: app.go(ToGallery()))
+        self.start = NavButton(tr("Start"), lambda: app.go(ToGallery()))
         self.review = NavButton(tr("Review"), lambda: app.go(ToReview()))
         self.search = line_field(tr("Search runs"))
         self.list = RunList(app)
@@ -51,7 +51,7 @@ class Sidebar(QFrame):
         self.settings = button(tr("Settings"), lambda: app.go(ToSettings()), "quiet")
         self.settings.setFont(font("small"))
         self.settings.setCheckable(True)
-        places = (row(self.project, self.menu, 2, gap=2), self.workflows, self.review, GAP, self.search)
+        places = (row(self.project, self.menu, 2, gap=2), self.start, self.review, GAP, self.search)
         head = column(*places, gap=2, margins=(GAP, 13, GAP, 0))
         foot = row(self.totals, STRETCH, self.settings, gap=0, margins=(2 * GAP, GAP, 11, 14))
         self.setLayout(column(head, 4, self.states, self.schedules, foot, gap=0, grow=self.states))
@@ -93,7 +93,7 @@ class Sidebar(QFrame):
         return super().event(event)
 
     def _went(self, route: Route) -> None:
-        self.workflows.mark(isinstance(route, ToGallery | ToEditor))
+        self.start.mark(isinstance(route, ToGallery | ToEditor))
         self.review.mark(isinstance(route, ToReview))
         self.settings.setChecked(isinstance(route, ToSettings))
 
@@ -103,7 +103,7 @@ class Sidebar(QFrame):
         elif self.list.runs.search:
             self.states.empty(tr("No run matches"), action=(tr("Clear the search"), self.search.clear))
         else:
-            self.states.empty(tr("No runs yet"), tr("Pick a workflow to start one."))
+            self.states.empty(tr("No runs yet"), tr("Describe a task, or pick a workflow."))
 
     def _failed(self, cause: str) -> None:
         self.states.error(tr("The runs cannot be read"), cause, self.list.runs.refresh)
