@@ -27,7 +27,8 @@ class _Item(Struct, eq=False, kw_only=True, omit_defaults=True, tag_field="kind"
     # These are filled in when it is asked. The id is the run's, a hyphen and a number.
     id: str = ""
     run_id: str = ""
-    run_name: str = ""
+    run_name: str = ""  # of its workflow
+    run_title: str = ""
 
 
 class Approval(_Item, kw_only=True, tag="approval"):

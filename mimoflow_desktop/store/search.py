@@ -64,6 +64,7 @@ def mentions(word: str) -> ColumnElement[bool]:
         return exists().where(events.c.run == runs.c.id, which, found).correlate_except(events)
 
     named = runs.c.id.startswith(word, autoescape=True) | runs.c.title.contains(word, autoescape=True)
+    named |= has(func.json_extract(runs.c.summary, "$.asked", "$.workflow", type_=Text))
     if len(word.encode()) == 1:  # nearly every passage has it, so a scan finds it sooner
         return named | in_events(true())
     in_a_passage = exists().where(

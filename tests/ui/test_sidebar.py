@@ -20,7 +20,7 @@ def store(home, workspace, *runs):
     with closing(Database(home)) as database:
         for name, status, age in runs:
             when = time.time() - age
-            head = RunSummary(f"{name}.", name, str(workspace), status, when, when)
+            head = RunSummary(f"{name}.", name, str(workspace), status, when, when, asked=name)
             started = PassStarted(name, source("return 1", name), "", str(workspace), RunOptions(), 0, 0)
             started.args, started.seq, started.time = {"topic": name}, 1, when
             RunStore(database).append(head, [started, PassEnded(status, seq=2, time=when)])
@@ -47,14 +47,14 @@ def from_menu(user, name, item):
 def test_runs_move_between_groups_and_keep_the_keys(launch, home, project, model):
     store(home, project.path, ("old", "completed", 0), ("crashed", "interrupted", 9e5))
     user = launch(project.path)
-    user.start("return agent(P('a', {gate: 'g', fail: [400]}))", "live")
-    user.until(lambda: listed(user) == ["Needs you", "crashed", "Running", "live", "Today", "old"])
+    user.start("return agent(P('a', {gate: 'g', fail: [400]}))", "Live")
+    user.until(lambda: listed(user) == ["Needs you", "crashed", "Running", "Live", "Today", "old"])
     user.sees("1 of ")
     user.press("Ctrl+L", "Down")
     model.open("g")
-    user.until(lambda: listed(user) == ["Needs you", "crashed", "Today", "live", "old"])
-    assert "Completed with errors · 1 failed" in row(user, "live").data(Qt.ItemDataRole.AccessibleTextRole)
-    assert user.window.sidebar.list.currentIndex().data() == "live"
+    user.until(lambda: listed(user) == ["Needs you", "crashed", "Today", "Live", "old"])
+    assert "Completed with errors · 1 failed" in row(user, "Live").data(Qt.ItemDataRole.AccessibleTextRole)
+    assert user.window.sidebar.list.currentIndex().data() == "Live"
     user.press("Down", "Return")
     assert user.app.route == ToRun("old.")
 
@@ -71,9 +71,9 @@ def test_history_is_read_a_page_at_a_time(launch, home, project):
 def test_a_run_from_a_shell_appears_and_ends(user, project, model):
     user.sees("No runs yet")
     project.start("return agent(P('a', {gate: 'g', say: 'A'}))")
-    user.until(lambda: listed(user) == ["Running", "test"])
+    user.until(lambda: listed(user) == ["Running", "Test"])
     model.open("g")
-    user.until(lambda: listed(user) == ["Today", "test"])
+    user.until(lambda: listed(user) == ["Today", "Test"])
     user.sees("110 tokens today")
 
 
@@ -90,34 +90,34 @@ def test_only_unfinished_runs_of_other_projects_show_and_they_lead_there(launch,
 
 
 def test_search_reads_conversations(user):
-    user.start("return agent(P('a', {say: '数据库分片'}))", "one")
-    user.app.go(ToRun(user.start("return 2", "two").id))
-    user.until(lambda: listed(user) == ["Today", "two", "one"])
+    user.start("return agent(P('a', {say: '数据库分片'}))", "One")
+    user.app.go(ToRun(user.start("return 2", "Two").id))
+    user.until(lambda: listed(user) == ["Today", "Two", "One"])
     user.press("Ctrl+Shift+F")
     user.window.focusWidget().insert("分片")
-    user.until(lambda: listed(user) == ["Today", "one"])
+    user.until(lambda: listed(user) == ["Today", "One"])
     user.qtbot.keyClicks(user.window.focusWidget(), "zz")
     user.sees("No run matches")
     user.press("Esc")
-    row(user, "two")
+    row(user, "Two")
 
 
 def test_a_search_typed_while_the_list_loads_is_not_lost(launch, home, project, monkeypatch):
-    store(home, project.path, ("one", "completed", 0), ("two", "completed", 0))
+    store(home, project.path, ("One", "completed", 0), ("Two", "completed", 0))
     user = launch(project.path)
-    row(user, "two")
+    row(user, "Two")
     history, runs = user.app.service.history, user.window.sidebar.list.runs
     read = history.runs
     user.qtbot.wait(300)  # for the reloads that follow the window's opening
 
     async def typed_meanwhile(*args, **options):
         if "statuses" in options and not runs.search:
-            runs.look_for("one")
+            runs.look_for("One")
         return await read(*args, **options)
 
     monkeypatch.setattr(history, "runs", typed_meanwhile)
     runs.refresh()
-    user.until(lambda: listed(user) == ["Today", "one"], seconds=5)
+    user.until(lambda: listed(user) == ["Today", "One"], seconds=5)
 
 
 def test_rename_export_and_run_again(launch, home, project, tmp_path):
@@ -145,17 +145,17 @@ def test_rename_export_and_run_again(launch, home, project, tmp_path):
 
 def test_delete_asks_first_and_tells_of_undecided_worktrees(user, model):
     view = user.start("return agent(P('a', W('b.txt', 'b'), {gate: 'g'}), {isolation: 'worktree'})")
-    from_menu(user, "test", "Delete…")
+    from_menu(user, "Test", "Delete…")
     user.sees("is still running")
     model.open("g")
     user.until(lambda: "Today" in listed(user) and user.button("Review · 1 waiting"))
-    user.click_row(user.window.sidebar.list, row(user, "test"))
+    user.click_row(user.window.sidebar.list, row(user, "Test"))
     user.press("Ctrl+L", "Del")
     user.sees("1 of its worktrees is still undecided")
     user.press("Return")
     user.until(lambda: not QApplication.activeModalWidget())
     assert user.wait(user.app.service.history.find(view.id))
-    from_menu(user, "test", "Delete…")
+    from_menu(user, "Test", "Delete…")
     user.click("Delete")
     user.until(lambda: not listed(user) and user.app.route == ToGallery())
     assert user.button("Review · 1 waiting")

@@ -30,7 +30,7 @@ MECHANICAL_LINES = 5000  # a larger change is not compared with others
 @dataclass(eq=False)
 class QueueItem:
     entry: WorktreeEntry
-    run_name: str
+    run_title: str
     committed: Change | None  # its branch, if it has one
     summary: ChangeSummary | None = None  # of that, or of its folder once hand edits have been noticed
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
@@ -101,10 +101,10 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     project = locate(workspace)
     head, found = project.head(), listed(store, project.top)
     runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
-    names = {run.id: run.name for run in itertools.chain(*runs)}
+    titles = {run.id: run.shown_title for run in itertools.chain(*runs)}
     committed = branch_changes([entry.worktree for entry in found])
     items = [
-        QueueItem(entry, names.get(entry.run_id, ""), committed.get(entry.worktree.id)) for entry in found
+        QueueItem(entry, titles.get(entry.run_id, ""), committed.get(entry.worktree.id)) for entry in found
     ]
     known = {(old.id, old.committed): old for old in earlier.items} if earlier else {}
     latest = {(entry.run_id, entry.call): entry for entry in found}

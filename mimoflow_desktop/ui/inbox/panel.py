@@ -145,9 +145,9 @@ class InboxPanel(QFrame):
         self.title.setText(tr("Waiting for you") if self._open else asks(item))
         self.gist.setText("" if self._open else gist(item))
         self.run.setText(
-            literal(self.fontMetrics().elidedText(item.run_name, Qt.TextElideMode.ElideRight, 150))
+            literal(self.fontMetrics().elidedText(item.run_title, Qt.TextElideMode.ElideRight, 220))
         )
-        self.run.setAccessibleName(tr("Open the run {name}", name=item.run_name))
+        self.run.setAccessibleName(tr("Open the run {name}", name=item.run_title))
         self.place.setText(tr("{n} of {all}", n=self._items.index(item) + 1, all=len(self._items)))
         for part in (self.earlier, self.place, self.later):
             part.setVisible(len(self._items) > 1)

@@ -88,7 +88,7 @@ class WorktreeDetail(QWidget):
         viewed = sum(card.viewed for card in cards)
         files = plural(len(cards), tr("1 file"), tr("{n} files")) if cards else ""
         self.counts.setText(joined(files, tr("{n} viewed", n=viewed) if viewed else "", self._disk))
-        self.conversation.setVisible(bool(item.run_name))
+        self.conversation.setVisible(bool(item.run_title))
         self.folder.setVisible(entry.state not in ("merged", "discarded"))
         written = len(notes.written)
         self.ask.setText(

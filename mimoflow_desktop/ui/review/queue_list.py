@@ -154,7 +154,7 @@ class QueueList(ReviewList[QueueRow]):
     def _title(self, row: QueueRow) -> str:
         first = row.items[0]
         if row.kind == "run":
-            return joined(first.run_name or tr("A deleted run"), day(first.entry.created))
+            return joined(one_line(first.run_title, 40) or tr("A deleted run"), day(first.entry.created))
         if row.kind == "one":
             return one_line(first.entry.label) or first.entry.worktree.branch
         text = tr("Same change in {n} worktrees") if row.kind == "alike" else tr("Decided · {n}")

@@ -12,13 +12,12 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime.workflows import read_script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
-from mimoflow_desktop.ui.formatting import run_title
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
 
 
 async def rename(app: AppContext, parent: QWidget, run: RunSummary) -> None:
-    title = await ask_line(parent, tr("Rename this run"), tr("Rename"), run_title(run))
+    title = await ask_line(parent, tr("Rename this run"), tr("Rename"), run.shown_title)
     if title is not None:
         await app.service.history.rename(run.id, title.strip())
 
@@ -33,7 +32,7 @@ async def run_again(app: AppContext, parent: QWidget, run: RunSummary, *, reusin
 
 async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
     if run.status == "running":
-        raise Refused(tr("“{name}” is still running. Stop it first.", name=run_title(run)))
+        raise Refused(tr("“{name}” is still running. Stop it first.", name=run.shown_title))
     text = tr("Its conversations and results are removed for good, and it can no longer be resumed.")
     if waiting := [entry for entry in await app.service.worktrees_of(run.id) if entry.undecided]:
         text += "\n\n" + plural(
@@ -41,7 +40,7 @@ async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:
             tr("1 of its worktrees is still undecided. It stays in Review."),
             tr("{n} of its worktrees are still undecided. They stay in Review."),
         )
-    title = tr("Delete “{name}”?", name=run_title(run))
+    title = tr("Delete “{name}”?", name=run.shown_title)
     if await confirm(parent, title, text, tr("Delete"), danger=True):
         await app.service.history.delete(run.id)
         if isinstance(app.route, ToRun) and app.route.run_id == run.id:

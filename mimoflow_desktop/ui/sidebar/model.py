@@ -12,7 +12,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
 from mimoflow_desktop.runtime import Aftermath, RunUpdate
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import joined, run_look, run_title
+from mimoflow_desktop.ui.formatting import joined, run_look
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
@@ -61,12 +61,12 @@ class RunsModel(ListModel[Row]):
         row, roles = self.rows[index.row()], Qt.ItemDataRole
         if isinstance(row, Heading):
             return row.text if role in (roles.DisplayRole, roles.AccessibleTextRole) else None
-        title, figures = run_title(row.run), detail(row.run, row.aftermath)
+        title, figures = row.run.shown_title, detail(row.run, row.aftermath)
         if role == roles.AccessibleTextRole:
             return joined(title, run_look(row.run, row.aftermath).name, figures, row.elsewhere)
         if role == roles.ToolTipRole:
-            lines = (title, row.run.subject, figures, row.run.workspace if row.elsewhere else "")
-            return tip("\n".join(filter(None, lines)))
+            lines = (title, row.run.workflow_title, figures, row.run.workspace if row.elsewhere else "")
+            return tip("\n".join(filter(None, dict.fromkeys(lines))))
         return title if role == roles.DisplayRole else None
 
     def canFetchMore(self, parent: Index) -> bool:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import run_look, run_title
+from mimoflow_desktop.ui.formatting import run_look
 from mimoflow_desktop.ui.routes import Route, ToRun
 from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
@@ -118,7 +118,7 @@ class RunList(PaintedList[Row]):
             box,
             state._replace(chosen=row.run.id == self.open_id),
             run_look(row.run, row.aftermath),
-            title=run_title(row.run),
+            title=row.run.shown_title,
             when=when(row.run, time.time()),
             detail=detail(row.run, row.aftermath),
             project=row.elsewhere,

@@ -70,7 +70,7 @@ async def _copy(app: AppContext, view: RunView, result: Result) -> None:
 
 
 async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result, ending: str) -> None:
-    formats, title = formats_of(result), view.title or view.started.name
+    formats, title = formats_of(result), view.summary().shown_title
     stem = re.sub(r"[^\w-]+", "-", title)[:60]
     suggested = Path.home() / f"{stem}-{view.id}{ending}"
     path = await pick_file(
