@@ -40,7 +40,11 @@ const CONCERNS = {
 };
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const LOCK_FILE = /(^|\/)([^/]+\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum)$/;
-const NEVER_SENT = [".env", ".env.*", "*.env", "*.key", "*.pem", ".mimoflow"]; // unless git tracks them
+// Unless git tracks them. They take in the names that agents' own tools guard as secrets.
+const NEVER_SENT = (
+  ".env.* *.env .envrc .dev.vars [._]netrc .git-credentials .pypirc .pgpass .npmrc " +
+  "id_rsa id_dsa id_ecdsa id_ed25519 *.key *.pem *.p12 *.pfx .mimoflow"
+).split(" ");
 const DIFF =
   "git -c core.quotePath=false diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/";
 const VIEW_PULL_REQUEST = "gh pr view --json number,url,baseRefName,baseRefOid,headRefOid -- ";

@@ -53,7 +53,8 @@ def test_findings_are_located_merged_and_judged(stage, actors, project, cast):
     project.write("a.txt", "alpha\nedited\n")
     project.write("AGENTS.md", "Money is whole cents.")
     project.write("uv.lock", "pinned")
-    project.write(".env", "KEY=hush")
+    for secret in (".env", ".envrc", "deploy/id_ed25519", ".netrc"):
+        project.write(secret, "KEY=hush")
     invented = [
         finding(file="made_up.py"),
         finding(quote="tax = 0"),
