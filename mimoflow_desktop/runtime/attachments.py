@@ -1,5 +1,6 @@
 """Files that are kept with a run, so that a resume finds them as they were. All of it blocks."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -94,4 +95,5 @@ def _listed(schema: Json, args: Json) -> dict[str, list[str]]:
 
 
 def _sources(listed: dict[str, list[str]], workspace: Path) -> dict[str, Path]:
-    return {each: workspace / Path(each).expanduser() for written in listed.values() for each in written}
+    expand = os.path.expanduser  # Path's raises for a name such as `~notes.txt`
+    return {each: workspace / expand(each) for written in listed.values() for each in written}
