@@ -50,7 +50,7 @@ export const meta = {
         type: "string",
         title: "Save as",
         description:
-          "A name that ends in .xlsx or .csv. If left empty, a new workbook is named after the source.",
+          "An .xlsx or .csv file in the project's folder. If left empty, a new workbook goes there, or beside a source that is elsewhere.",
       },
       sheet: { type: "string", title: "Sheet", description: "For a workbook with several." },
       headerRow: { type: "integer", minimum: 1, title: "Header row", description: "Found if left empty." },
@@ -64,6 +64,8 @@ const SAMPLE = 5;
 const ROWS_PER_AGENT = 20;
 const CHARACTERS_PER_AGENT = 16_000; // of rows that share one
 const LONGEST_DOCUMENT = 100_000; // characters that go into a prompt
+const CHARACTERS_PER_TOKEN = 4;
+const OUTPUT_PRICE = 4; // about how many input tokens cost as much as one of output
 const SPREADSHEET = /\.(csv|tsv|xlsx|xlsm|xlsb|xls|ods)$/i;
 const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
 const CELL_TYPES = {
@@ -90,7 +92,7 @@ const files = await listFiles(args.source);
 if (!files.length) throw new Error(`There is no file at ${args.source}.`);
 const isTable = files.length === 1 && isNamedTable(files[0]);
 const folder = outsideFolder();
-const output = await outputPath();
+const wanted = await outputPath();
 const input = isTable
   ? await readTable(files[0], { sheet: args.sheet, headerRow: args.headerRow })
   : { columns: [t("File")], rows: files.map((file) => [file.slice(folder.length)]), above: [] };
@@ -110,7 +112,7 @@ const filled = [...sample.filled, ...(sample.stopped ? stopped : await fill(rest
 
 phase("Save");
 const table = tableOf(filled);
-await writeTable(output, table);
+const output = await save(table);
 const failed = filled.filter((row) => !row.answer).length;
 const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) => cell !== null)).length;
 const counts = {
@@ -145,7 +147,7 @@ function outsideFolder() {
 // Settled before anything is paid for.
 async function outputPath() {
   const given = args.output?.trim();
-  if (!given) return unusedName();
+  if (!given) return unusedName(".xlsx");
   if (!/\.(xlsx|csv)$/i.test(given)) throw new Error(`${given} must end in .xlsx or .csv.`);
   const folded = (path) => path.normalize().toLowerCase();
   const existing = (await exists(given)) ? (await listFiles(given)).map(folded) : [];
@@ -155,11 +157,11 @@ async function outputPath() {
   return given;
 }
 
-async function unusedName() {
+async function unusedName(ending) {
   const parts = args.source.split(/[/\\]/).filter((part) => /^[^.*?{][^*?{]*$/.test(part));
   const stem = `${parts.at(-1)?.replace(/\.\w+$/, "") ?? "files"}-table`;
-  let name = `${stem}.xlsx`;
-  for (let n = 2; await exists(name); n++) name = `${stem}-${n}.xlsx`;
+  let name = `${stem}${ending}`;
+  for (let n = 2; await exists(name); n++) name = `${stem}-${n}${ending}`;
   return name;
 }
 
@@ -200,11 +202,11 @@ function distinct(columns) {
 async function settleSample() {
   const first = input.rows.slice(0, SAMPLE);
   while (true) {
-    const start = await runInfo();
+    const start = await spending();
     const tried = await fill(first);
     if (!rest.length) return { filled: tried };
 
-    const { choice, value } = await askWhatNext(tried, await costOfRest(start));
+    const { choice, value } = await askWhatNext(tried, await costOfRest(first, start));
     if (choice === STOP) return { filled: tried, stopped: true };
     const named = (name) => plan.columns.find((column) => column.name === name) ?? name;
     const next = { task: value.task, columns: distinct(value.columns.map(named)) };
@@ -215,12 +217,25 @@ async function settleSample() {
   }
 }
 
-// It errs high for rows, since the rest share their agents' instructions more widely than the sample.
-async function costOfRest(start) {
-  const now = await runInfo();
-  const projected = (key) => ((now[key] - start[key]) / SAMPLE) * rest.length;
-  if (now.costUSD === null) return `${Math.ceil(projected("tokens") / 1000)}k tokens`;
-  return `$${Math.max(projected("costUSD"), 0.01).toFixed(2)}`;
+async function spending() {
+  const { tokens, costUSD } = await runInfo();
+  return { costUSD, input: tokens - budget.spent(), output: budget.spent() };
+}
+
+// Answers grow with the number of rows, and their text with its length. Instructions are paid once an agent.
+async function costOfRest(first, start) {
+  const now = await spending();
+  const [read, written] = [now.input - start.input, now.output - start.output];
+  const more = rest.length / SAMPLE;
+  let toRead = read * more;
+  if (isTable) {
+    const tokensOf = (rows) => rows.map(rowText).join("\n").length / CHARACTERS_PER_TOKEN;
+    const overhead = Math.max(read - tokensOf(first), 0) / inBatches(first).length;
+    toRead = overhead * inBatches(rest).length + tokensOf(rest);
+  }
+  if (now.costUSD === null) return `${Math.ceil((toRead + written * more) / 1000)}k tokens`;
+  const times = (toRead + written * more * OUTPUT_PRICE) / (read + written * OUTPUT_PRICE || 1);
+  return `$${Math.max((now.costUSD - start.costUSD) * times, 0.01).toFixed(2)}`;
 }
 
 function askWhatNext(tried, cost) {
@@ -261,41 +276,56 @@ async function fill(rows) {
   return (await Promise.all(inBatches(rows, first).map(fillBatch))).flat();
 }
 
-function inBatches(rows, firstNumber) {
+function inBatches(rows, firstNumber = 1) {
   const batches = [];
   for (const [at, cells] of rows.entries()) {
     const size = rowText(cells).length;
     const last = batches.at(-1);
     const fits = last && last.rows.length < ROWS_PER_AGENT && last.size + size <= CHARACTERS_PER_AGENT;
-    if (!fits) batches.push({ from: firstNumber + at, rows: [], size: 0 });
-    batches.at(-1).rows.push(cells);
+    if (!fits) batches.push({ rows: [], size: 0 });
+    batches.at(-1).rows.push({ cells, number: firstNumber + at });
     batches.at(-1).size += size;
   }
-  return batches;
+  return batches.map((batch) => batch.rows);
 }
 
-// The schema requires a key for each row, so an answer cannot be left out or given to another row twice.
-async function fillBatch({ from, rows }) {
+// Each answer comes under its row's key. Rows that were left out go to another agent, and the others stand.
+async function fillBatch(rows) {
+  let answers;
+  try {
+    answers = await answersFor(rows);
+  } catch (error) {
+    // A key means nothing to whoever reads the table.
+    const isUnfit = /\brow\d/.test(error.message);
+    const problem = isUnfit ? t("The model gave no usable answer for this row.") : reasonOf(error);
+    return rows.map(({ cells }) => ({ cells, problem, agentFailed: true }));
+  }
+  const missing = rows.filter((_, at) => !answers[at]);
+  const late = missing.length ? await fillBatch(missing) : [];
+  return rows.map(({ cells }, at) => (answers[at] ? { cells, answer: answers[at] } : late.shift()));
+}
+
+// Throws unless at least one row is answered.
+async function answersFor(rows) {
   const keys = rows.map((_, at) => `row${at + 1}`);
-  const schema = object(Object.fromEntries(keys.map((key) => [key, { $ref: "#/$defs/row" }])));
+  const properties = Object.fromEntries(keys.map((key) => [key, { $ref: "#/$defs/row" }]));
+  const some = { ...object({}, properties), minProperties: 1, additionalProperties: false };
+  const [from, to] = [rows[0].number, rows.at(-1).number];
   const title = input.above.length
     ? `Above the table it says: ${input.above.join(" / ").slice(0, 1000)}\n\n`
     : "";
-  try {
-    const answers = await agent(
-      `Fill in the columns for each row, judging each by itself. ${instructions()}\n\n${title}` +
-        rows.map((cells, at) => `${keys[at]}: ${rowText(cells)}`).join("\n"),
-      {
-        label: t("Rows {from} to {to}", { from, to: from + rows.length - 1 }),
-        tools: [],
-        throws: true,
-        schema: { ...schema, $defs: { row: answerSchema() } },
-      },
-    );
-    return rows.map((cells, at) => ({ cells, answer: answers[keys[at]] }));
-  } catch (error) {
-    return rows.map((cells) => ({ cells, problem: reasonOf(error), agentFailed: true }));
-  }
+  const answers = await agent(
+    `Fill in the columns for each row, judging each by itself and leaving none out. ${instructions()}\n\n` +
+      title +
+      rows.map(({ cells }, at) => `${keys[at]}: ${rowText(cells)}`).join("\n"),
+    {
+      label: from === to ? t("Row {from}", { from }) : t("Rows {from} to {to}", { from, to }),
+      tools: [],
+      throws: true,
+      schema: { ...(rows.length > 1 ? some : object(properties)), $defs: { row: answerSchema() } },
+    },
+  );
+  return keys.map((key) => answers[key]);
 }
 
 async function fillDocument(cells) {
@@ -361,6 +391,17 @@ function rowText(cells) {
 }
 
 // Save
+
+// Gives the file's path. What was paid for is saved even if Excel cannot hold it, or has the file open.
+async function save(table) {
+  const beside = { beside: args.source };
+  try {
+    return await writeTable(wanted, table, args.output?.trim() ? {} : beside);
+  } catch (error) {
+    log(reasonOf(error));
+    return writeTable(await unusedName(".csv"), table, beside);
+  }
+}
 
 // An empty column of the source is filled in place. One that holds anything is kept, beside the new one.
 function tableOf(rows) {

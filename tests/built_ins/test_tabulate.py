@@ -7,6 +7,7 @@ from built_ins.stage import CRASH, gives
 
 from mimoflow_desktop.documents import read_table
 from mimoflow_desktop.runtime.results import agent_of_row
+from support import model_server
 from support.documents import docx, locked_pdf, pdf, xlsx
 
 ARGS = {"source": "in.csv", "task": "Shout it", "columns": ["loud"]}
@@ -60,17 +61,17 @@ def test_a_row_with_no_answer_is_not_called_filled(stage, actors):
 
 
 def test_a_failed_row_stays_and_retry_fills_only_those(stage, actors, project):
-    one_short = gives({"row1": {"loud": "?"}}) * 3
-    actors.parts[ROWS] = lambda prompt: one_short if "name 47" in prompt else shouts(prompt)
+    actors.parts[ROWS] = lambda prompt: shouts(re.sub(".*name 47.*", "", prompt)) * 3
     view = run(stage)
     table = saved(project)
-    assert table.columns[-1] == "Problem" and "row2" in table.rows[47][-1] and view.problems
-    assert [bool(row[-1]) for row in table.rows] == [False] * 45 + [True] * 5
-    assert label_of(stage, view, 47) == "Rows 46 to 50"
+    assert table.columns[-1] == "Problem" and "no usable answer" in table.rows[47][-1] and view.problems
+    assert [bool(row[-1]) for row in table.rows] == [False] * 47 + [True] + [False] * 2
+    assert [row[-2] for row in table.rows[46:49]] == ["NAME 46", "", "NAME 48"]
+    assert label_of(stage, view, 47) == "Row 48"
 
     actors.parts[ROWS], asked = shouts, len(actors.prompts)
     stage.resume(view, retry_failed=True)
-    assert len(actors.prompts) == asked + 1
+    assert len(actors.prompts) == asked + 1 and "name 46" not in actors.prompts[-1]
     assert saved(project).rows[47] == ["047", "name 47", "x", "NAME 47"]
 
 
@@ -88,6 +89,32 @@ def test_the_sample_is_shown_and_the_task_corrected(watched, actors, project):
     assert "the other 45 would cost about" in question.text
     watched.finish(view)
     assert ["Shout louder" in prompt for prompt in actors.prompts] == [False] + [True] * 4
+
+
+def test_the_estimate_allows_for_rows_that_share_an_agent(watched, actors, project, monkeypatch):
+    monkeypatch.setattr(model_server, "INPUT_TOKENS", 2000)
+    actors.parts[ROWS] = lambda prompt: [shouts(prompt)[0] | {"tokens": 10 * prompt.count("\nrow")}]
+    project.write("in.csv", "name\n" + "".join(f"name {n}\n" for n in range(405)))
+    view = watched.launch("tabulate", ARGS)
+    sample = watched.until(lambda: view.questions and view.summary().usage)
+    question = watched.answer(lambda asked: asked.default)
+    spent = watched.finish(view).summary().usage.tokens - sample.tokens
+    assert 0.9 < int(re.search(r"(\d+)k tokens", question.text)[1]) * 1000 / spent < 1.1
+
+
+def test_a_table_goes_beside_a_source_elsewhere_and_replaces_nothing(stage, project, tmp_path_factory):
+    source = tmp_path_factory.mktemp("downloads") / "people.csv"
+    source.write_text("name\na\n")
+    source.with_name("people-table.xlsx").write_text("mine")
+    view = run(stage, source=str(source), allow=[f"external:{source}"])
+    assert saved(project, view.ended.result["output"]).rows == [["a", "A"]]
+    assert list(view.files) == [str(source.with_name("people-table-2.xlsx"))]
+    assert not any(project.path.glob("*.xlsx"))
+
+
+def test_what_excel_cannot_hold_is_saved_as_csv(stage, project):
+    project.write("in.csv", f"name\n{'a' * 40_000}\n")
+    assert saved(project, run(stage).ended.result["output"]).rows == [["a" * 40_000, "A" * 40_000]]
 
 
 def test_it_asks_which_sheet_or_names_the_cause(watched, project):

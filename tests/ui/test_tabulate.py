@@ -28,5 +28,5 @@ def test_a_dropped_file_becomes_a_workbook_with_no_project(launch, model, tmp_pa
     (sample,) = user.visible(QTableView, user.window.inbox)
     assert sample.model().rowCount() == 5
     user.click("Fill the rest")
-    user.until((user.app.workspace / "people-table.xlsx").exists)
+    user.until(source.with_name("people-table.xlsx").exists)
     user.wait(user.app.service.wait(user.app.route.run_id))

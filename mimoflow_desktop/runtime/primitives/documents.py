@@ -1,12 +1,15 @@
 """A script's calls for people's files: `listFiles()`, `readDocument()`, `readTable()` and `writeTable()`.
 
 Those that read may leave the workspace with the `external` permission, since a document lies wherever
-its owner keeps it. `writeTable()` is confined like `writeFile()`.
+its owner keeps it. `writeTable()` is confined like `writeFile()`, but may add a file beside such a source.
 """
 
 import asyncio
+import itertools
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +18,7 @@ from msgspec import Meta
 
 from mimoflow_desktop import documents
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret, is_within
+from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished
@@ -39,6 +43,10 @@ MOST_FILES = 100_000
 class TableOptions(Options, frozen=True):
     sheet: str = ""
     header_row: Annotated[int, Meta(ge=0)] = 0
+
+
+class WriteOptions(Options, frozen=True):
+    beside: str = ""
 
 
 async def list_files(call: CallContext) -> CallFinished:
@@ -84,11 +92,13 @@ async def read_table(call: CallContext) -> CallFinished:
 
 async def write_table(call: CallContext) -> CallFinished:
     """A dry run keeps the table in memory, as CSV."""
-    name = call.args["path"]
+    name, source = call.args["path"], read_options(call.options, WriteOptions).beside
     if not (write := WRITERS.get(Path(name).suffix.lower())):
         raise Refused(tr("{name} must end in .xlsx or .csv.", name=name))
     async with file_turn(call) as files:
         path = await with_path(call, files, _writable)
+        outside = await _place_beside(call, files, source, path.suffix) if source else None
+        path = outside or path
         table = await asyncio.to_thread(_given_table, call.args.get("table"))
         content = await asyncio.to_thread(write, table)
         if call.run.started.dry:
@@ -96,7 +106,30 @@ async def write_table(call: CallContext) -> CallFinished:
         else:
             await ScriptToolContext(call).before_change()
             await to_the_end(lambda: write_atomically(path, content))
-    return CallFinished(call.id, wrote=shown_path(call.run.workspace, call.scope.folder / name))
+    if outside:
+        return CallFinished(call.id, body=well_formed(outside.as_posix()), wrote=well_formed(str(outside)))
+    return CallFinished(call.id, body=name, wrote=shown_path(call.run.workspace, call.scope.folder / name))
+
+
+async def _place_beside(call: CallContext, files: ScriptFiles, source: str, ending: str) -> Path | None:
+    """An unused name next to a source outside the workspace, or None if no file may be made there.
+
+    Leave to read the source is enough, since the script does not choose the name and no file is replaced.
+    """
+    start, _ = await asyncio.to_thread(_start_and_pattern, files.folder, source)
+    if _is_inside(files, start):
+        return None
+    await ScriptToolContext(call).require(PermissionRequest("external", str(start)))
+
+    def unused() -> Path | None:
+        stem = start.name if start.is_dir() else start.stem
+        names = (f"{stem}-table{f'-{n}' if n > 1 else ''}{ending}" for n in itertools.count(1))
+        path = next(start.parent / name for name in names if not os.path.lexists(start.parent / name))
+        with suppress(Denied):
+            return _writable(path) if os.access(start.parent, os.W_OK) and not is_secret(path) else None
+        return None
+
+    return await asyncio.to_thread(unused)
 
 
 def source_rules(workspace: Path, sources: list[str]) -> list[str]:

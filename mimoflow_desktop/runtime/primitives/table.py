@@ -63,6 +63,9 @@ TABLE_OPTIONS = (
     Option("sheet", "The name of a workbook's sheet."),
     Option("headerRow", "The row that names the columns, counted from 1."),
 )
+WRITE_TABLE_OPTIONS = (
+    Option("beside", "The table's source. If that is outside the workspace, a new file is made next to it."),
+)
 
 # fmt: off
 TABLE = (
@@ -119,8 +122,9 @@ TABLE = (
         TABLE_OPTIONS, live=documents.read_table, dry=documents.read_table, changes=False, free=True,
     ),
     Primitive(
-        "writeTable", ("path: text", "table"), "Writes `{columns, rows}` as .xlsx or .csv.",
-        live=documents.write_table, dry=documents.write_table, changes=True,
+        "writeTable", ("path: text", "table", "options: options"),
+        "Writes `{columns, rows}` as .xlsx or .csv, and gives the file's path.",
+        WRITE_TABLE_OPTIONS, live=documents.write_table, dry=documents.write_table, changes=True,
     ),
     Primitive(
         "websearch", ("query: text",), "Searches the web with no model. Gives the results as text.",

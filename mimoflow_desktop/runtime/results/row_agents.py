@@ -28,6 +28,7 @@ def _find(runs: RunStore, view: RunView, row: dict[str, Json]) -> AgentNode | No
         event for event in runs.stream(view.id, bodies=[CallFinished]) if isinstance(event, CallFinished)
     )
     calls = _best({each.call: _cells_given(each.body, row) for each in finished if each.call in view.agents})
+    answered = bool(calls)
     if len(calls) != 1:
         texts = {call: view.agents[call].label for call in calls or view.agents}
         for event in runs.stream(view.id, bodies=[MessageRecorded]):
@@ -36,8 +37,10 @@ def _find(runs: RunStore, view: RunView, row: dict[str, Json]) -> AgentNode | No
         cells = (as_text(cell)[:LONGEST_NAME] for cell in row.values() if cell not in ("", None))
         names = [re.compile(rf"(?<!\w){re.escape(cell)}(?!\w)", re.ASCII) for cell in cells]
         named = {call: _named(names, text) for call, text in texts.items()}
-        calls = _best({call: count for call, count in named.items() if calls or 2 * count >= len(names)})
+        calls = _best({call: count for call, count in named.items() if answered or 2 * count >= len(names)})
         calls = _best({call: max(_named(names, line) for line in texts[call].split("\n")) for call in calls})
+        if len(calls) > 1:  # one that left the row out may have been followed by one that failed on it
+            calls = [call for call in calls if view.agents[call].failure and not answered]
     return view.agents[calls[0]] if len(calls) == 1 else None
 
 
