@@ -107,3 +107,8 @@ def test_mimo_finds_the_marks_that_it_could_not_make_read_only(flow):
     source = "[open('.git/mimocode-project-id').read(), open('.git/info/exclude').read().count('mimocode')]"
     first = found_by(flow, "mimo", source)
     assert found_by(flow, "mimo", source) == first == [first[0], 1]
+
+
+def test_opencode_s_port_has_a_new_password_each_time(flow):
+    one, other = (found_by(flow, "opencode", "os.environ['OPENCODE_SERVER_PASSWORD']") for _ in range(2))
+    assert one != other and len(one) > 30

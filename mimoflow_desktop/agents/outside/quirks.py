@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,9 @@ def prepare(row: OutsideAgent, server: Json, project: Path) -> dict[str, str]:
             return row.env | {"CODEX_CONFIG": _codex_config(server, row.env.get("CODEX_CONFIG", "{}"))}
         case "gemini":
             return _gemini_login() | row.env
-        case "mimo":
+        case "opencode":  # it listens on a loopback port, through which anyone could drive it
+            return {"OPENCODE_SERVER_PASSWORD": secrets.token_urlsafe()} | row.env
+        case "mimo":  # so does this one, but a password would lock out its own client too
             with suppress(Refused):  # outside a repository
                 _register_with_mimo(project)
     return row.env
