@@ -127,6 +127,15 @@ def test_secret_files_are_hidden_unless_granted_or_committed(bench, means):
 
 
 @only_bubblewrap
+def test_a_secret_is_hidden_however_many_files_come_before_it(bench, means):
+    empty = bench.file("data/empty", "")
+    for number in range(51_000):
+        os.link(empty, f"{empty}{number}")
+    bench.file("services/api/.env", "private\n")
+    assert bench.sh("cat services/api/.env; echo ran").stdout == "ran\n"
+
+
+@only_bubblewrap
 def test_git_works_but_its_hooks_and_config_are_frozen(bench, means):
     git = bench.folder / ".git"
     config = (git / "config").read_text()

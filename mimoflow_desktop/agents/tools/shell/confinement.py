@@ -7,7 +7,6 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -23,7 +22,6 @@ from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
 
-SURVEY_ENTRIES = 50_000
 CLOCK_TICK_S = 0.02  # files get their times from a coarser clock
 NOT_SURVEYED = {
     ".git",
@@ -60,7 +58,7 @@ async def survey_for(workdir: WorkDir, context: ToolContext) -> Survey:
 def _survey(workdir: WorkDir) -> tuple[Survey, list[Path]]:
     """Surveys the disk. Also gives what is directly inside the credential stores, which a rule may name."""
     found, stores = Survey(), paths.credential_stores()
-    for entry in islice(_entries([workdir.root, _top(workdir), *workdir.readable]), SURVEY_ENTRIES):
+    for entry in _entries([workdir.root, _top(workdir), *workdir.readable]):
         if entry.name == ".git":
             found.repositories.append(Path(entry.path))
         elif _looks_secret(entry) and secret_files.is_hidden(Path(entry)):
@@ -80,7 +78,7 @@ def note_written(found: Survey, workdir: WorkDir, command: str) -> None:
     with suppress(OSError):
         secret_files.note_written(
             Path(entry)
-            for entry in islice(_entries([workdir.root]), SURVEY_ENTRIES)
+            for entry in _entries([workdir.root])
             if (workdir.worktree or entry.name in named)
             and _looks_secret(entry)
             and not entry.is_symlink()
@@ -144,18 +142,16 @@ def undo_redirects(found: Survey, workdir: WorkDir) -> None:
 
 
 def _entries(tops: list[Path]) -> Iterator[os.DirEntry[str]]:
-    """Each folder's tree in turn, shallowest first."""
-    seen = set()
-    for top in tops:
-        pending = deque([str(top)])
-        while pending:
-            if (folder := pending.popleft()) not in seen:
-                seen.add(folder)
-                with suppress(OSError), os.scandir(folder) as entries:
-                    for entry in entries:
-                        yield entry
-                        if entry.is_dir(follow_symlinks=False) and entry.name not in NOT_SURVEYED:
-                            pending.append(entry.path)
+    """Everything in these folders' trees, once. Any limit here would leave a secret in sight."""
+    seen, pending = set(), deque(map(str, tops))
+    while pending:
+        if (folder := pending.popleft()) not in seen:
+            seen.add(folder)
+            with suppress(OSError), os.scandir(folder) as entries:
+                for entry in entries:
+                    yield entry
+                    if entry.is_dir(follow_symlinks=False) and entry.name not in NOT_SURVEYED:
+                        pending.append(entry.path)
 
 
 def _top(workdir: WorkDir) -> Path:
