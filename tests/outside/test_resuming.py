@@ -38,6 +38,7 @@ def test_one_that_cannot_load_it_is_told_what_was_done(flow, reloads):
     flow.wait(flow.service.resume(view.id, Resumption()))
     (heard,) = flow.until(lambda: [each["heard"] for each in flow.sessions.values() if each.get("hangs")])
     assert "could not be loaded" in heard[0] and '[calls bash] {"command": "echo once >> log"}' in heard[0]
+    flow.until(lambda: any("so it starts a new one" in line.text for line in view.transcript))
     flow.wait(flow.service.cancel(view.id))
     flow.finish(view)
 

@@ -127,10 +127,12 @@ class Session:
         self._replies.opened(acp.session if acp.reloads else None, reloaded=reloaded)
         if isinstance(last, Reply) and last.model == self.name and last.calls:
             self._host.restart(UNKNOWN_USAGE)  # its turn was cut short, so it never said all that it used
-        if reloaded and isinstance(last, Reply):
-            self._begin_turn(acp, prompts.after_reload(last, news))
-        else:
-            self._begin_turn(acp, prompts.opening(request.briefing.system, request.messages))
+        if isinstance(last, Reply):
+            if reloaded:
+                return self._begin_turn(acp, prompts.after_reload(last, news))
+            text = tr("{name} could not load a conversation, so it starts a new one, told what was done.")
+            self._host.note(text.format(name=self.name))
+        return self._begin_turn(acp, prompts.opening(request.briefing.system, request.messages))
 
     def _begin_turn(self, acp: AcpConnection, prompt: str) -> None:
         self._turn = asyncio.create_task(acp.prompt(prompt))
