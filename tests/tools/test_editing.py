@@ -6,7 +6,7 @@ import pytest
 
 PLOT = {"output_type": "display_data", "data": {"image/png": "QUJD" * 999, "text/plain": ["<Figure>"]}}
 CELLS = [
-    {"cell_type": "markdown", "id": "m", "metadata": {}, "source": "# 标题"},
+    {"cell_type": "markdown", "id": "m", "metadata": {}, "source": ["# 标题"]},
     {
         "cell_type": "code",
         "id": "c",
@@ -106,13 +106,16 @@ def test_a_notebook_is_read_and_edited_as_its_cells(bench, edit, indent, escaped
     assert shown[:5] == ["[cell 1: markdown]", "# 标题", "[cell 2: code]", 'x = "1"', "plot(x)"]
     assert shown[5:8] == ["[output]", "<Figure>", "[image/png is left out]"]
 
-    assert '+x = "2"\n' in edit("study.ipynb", 'x = "1"\nplot', 'x = "2"\nplot').diff
-    assert file.read_bytes().decode() == saved.replace('\\"1\\"', '\\"2\\"')
+    assert "+## 标题\n" in edit("study.ipynb", "# 标题", "## 标题").diff
+    assert file.read_bytes().decode() == saved.replace('"# ', '"## ')
     assert "cannot be edited" in edit("study.ipynb", "<Figure>", "<Figure>\nmore()").text
 
-    edit("study.ipynb", "[cell 1: markdown]\n# 标题\n", "[cell: code]\nimport os\n")
+    edit("study.ipynb", "[cell 1: markdown]\n## 标题\n", "[cell: code]\nimport os\n")
     new, kept = json.loads(file.read_bytes())["cells"]
     assert (new["source"], new["outputs"], len(new["id"]), kept["outputs"]) == (["import os"], [], 8, [PLOT])
+    edit("study.ipynb", 'x = "1"', 'x = "2"')
+    edited = json.loads(file.read_bytes())["cells"][1]
+    assert (edited["outputs"], edited["execution_count"]) == ([], None)
     bench.call("write", path="study.ipynb", content=saved)
     assert json.loads(file.read_bytes()) == NOTEBOOK
 

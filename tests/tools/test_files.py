@@ -154,6 +154,7 @@ def test_lines_that_end_in_cr_alone(bench):
     bench.allow("edit")
     path = bench.file("old.txt", "one\rtwo\rthree\r")
     assert bench.call("read", path="old.txt").text == "1\tone\n2\ttwo\n3\tthree"
+    assert bench.call("grep", pattern="^t(wo|hree)$").text == "old.txt:2:two\nold.txt:3:three"
     result = bench.call("edit", path="old.txt", old_string="one\ntwo", new_string="1\n1.5\n2")
     assert (path.read_bytes(), result.summary) == (b"1\r1.5\r2\rthree\r", "+3 −2")
     bench.call("write", path="old.txt", content="a\nb\n")

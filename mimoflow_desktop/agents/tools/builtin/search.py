@@ -14,6 +14,7 @@ from msgspec import Struct
 from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.files.access import for_reading
+from mimoflow_desktop.agents.tools.files.content import has_cr_ends, in_lines
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, tool
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import ToolResult
@@ -55,7 +56,7 @@ async def glob(call: Invocation, given: GlobArguments) -> ToolResult:
         raise ToolFailed(f"There is no folder {start}.")
     rest = given.pattern.removeprefix(plain) or "**"
     matches = _matcher(f"./{rest}" if plain else rest)
-    lines, more = await _search(["--files"], folder, call, matches)
+    lines, more = await _search(["--files"], ".", folder, call, matches)
     return _listing(call, lines, more, of_files=True)
 
 
@@ -78,11 +79,11 @@ async def grep(call: Invocation, given: GrepArguments) -> ToolResult:
         raise ToolFailed(f"There is no file or folder {given.path}.")
     options = _options(given)
     if target.is_file():
-        lines, more = await _search([*options, "--", f"./{target.name}"], target.parent, call, bool)
+        lines, more = await _search(options, f"./{target.name}", target.parent, call, bool)
     else:
         matches = _matcher(given.glob or "**")
         lines, more = await _search(
-            [*options, "."], target, call, lambda name: matches(name) and not is_secret(target / name)
+            options, ".", target, call, lambda name: matches(name) and not is_secret(target / name)
         )
     return _listing(call, lines, more, of_files=given.files_only)
 
@@ -101,7 +102,7 @@ def _options(given: GrepArguments) -> list[str]:
 
 
 async def _search(
-    options: list[str], folder: Path, call: Invocation, wanted: Callable[[str], object]
+    options: list[str], where: str, folder: Path, call: Invocation, wanted: Callable[[str], object]
 ) -> tuple[list[str], bool]:
     """The lines about wanted files, and whether there were more."""
     argv = [await asyncio.to_thread(ripgrep), *COMMON, "--path-separator=/", *options]
@@ -111,7 +112,7 @@ async def _search(
     room = PAGE_CHARACTERS
     try:
         async with (
-            child_process(argv, cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process,
+            child_process([*argv, where], cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process,
             time_limit(SECONDS),
         ):
             assert process.stdout and process.stderr
@@ -119,19 +120,30 @@ async def _search(
                 name, is_match, text = raw.rstrip(b"\r\n").partition(b"\0")
                 if not wanted(relative := os.fsdecode(name).removeprefix("./")):
                     continue
-                line = (base / relative).as_posix()
-                if is_match:
-                    line += f":{text.decode(errors='replace')}"
-                room -= len(line) + 1
-                if room < 0 or len(lines) == MOST_LINES:
-                    return lines, True
-                lines.append(line)
+                may_end_in_cr = text.startswith(b"1:") and b"\r" in text
+                for each in (may_end_in_cr and await _by_cr_lines(argv, folder / relative)) or [text]:
+                    line = (base / relative).as_posix()
+                    if is_match:
+                        line += f":{each.decode(errors='replace')}"
+                    room -= len(line) + 1
+                    if room < 0 or len(lines) == MOST_LINES:
+                        return lines, True
+                    lines.append(line)
             complaint = (await process.stderr.read()).decode(errors="replace").strip()
             if await process.wait() > 1 and complaint and not lines:
                 raise ToolFailed(complaint)
     except TimeoutError:
         raise ToolFailed(f"The search took over {SECONDS} seconds. Give a narrower path.") from None
     return lines, False
+
+
+async def _by_cr_lines(argv: list[str], file: Path) -> list[bytes]:
+    """The matches in a file whose lines end in CR alone, which ripgrep takes for one line."""
+    if not has_cr_ends(content := await asyncio.to_thread(file.read_bytes)):
+        return []
+    async with child_process([*argv, "-"], stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
+        found, _ = await process.communicate(in_lines(content))
+    return re.findall(rb"\0(.*?)\r?\n", found)
 
 
 def _listing(call: Invocation, lines: list[str], more: bool, *, of_files: bool) -> ToolResult:

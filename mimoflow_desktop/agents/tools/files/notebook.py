@@ -19,6 +19,7 @@ from mimoflow_desktop.core.values import Json, clip, well_formed, without_colour
 
 HEADING = re.compile(r"^\[(?:cell(?: (\d{1,9}))?: (code|markdown|raw)|output)\]\n", re.M)
 OUTPUT_CHARACTERS = 2000
+NOT_RUN: dict[str, Json] = {"execution_count": None, "outputs": []}
 HOW_TO_EDIT = (
     "[A notebook. Edit it as the text above. A line such as [cell: code] or [cell: markdown] begins a new "
     "cell. Outputs cannot be edited.]"
@@ -68,7 +69,10 @@ def _output_text(output: _Output) -> str:
 
 
 def with_cells(content: bytes, shown: bytes, text: bytes) -> bytes:
-    """The notebook once `shown` is edited into `text`. A cell that keeps its number keeps all else it has."""
+    """The notebook once `shown` is edited into `text`. A cell that keeps its number keeps all else it has.
+
+    But output belongs to the code that made it, and goes when that is edited.
+    """
     outputs = {body.strip() for body in HEADING.split(shown.decode())[3::3]}
     notebook, written = json.loads(content), text.decode().removesuffix("\n") + "\n"
     unused, cells = dict(enumerate(notebook["cells"], 1)), []
@@ -85,6 +89,7 @@ def with_cells(content: bytes, shown: bytes, text: bytes) -> bytes:
             cell = _new_cell(kind, with_id=notebook.get("nbformat_minor", 0) >= 5)
         if "".join(cell["source"]) != (source := body.removesuffix("\n")):
             cell["source"] = re.findall(r".*\n|.+", source)
+            cell |= NOT_RUN if kind == "code" else {}
         cells.append(cell)
     indent = re.match(rb"\s*\{\r?\n([ \t]*)", content)
     is_escaped = content.isascii() and bool(re.search(rb"\\u(?!00[01])", content))
@@ -97,6 +102,6 @@ def with_cells(content: bytes, shown: bytes, text: bytes) -> bytes:
 
 def _new_cell(kind: str, with_id: bool) -> dict[str, Json]:
     cell: dict[str, Json] = {"cell_type": kind, "metadata": {}, "source": []}
-    cell |= {"execution_count": None, "outputs": []} if kind == "code" else {}
+    cell |= NOT_RUN if kind == "code" else {}
     cell |= {"id": secrets.token_hex(4)} if with_id else {}
     return dict(sorted(cell.items()))
