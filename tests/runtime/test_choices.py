@@ -40,3 +40,18 @@ def test_the_command_line_chooses_them_and_reuses(project, model):
     assert (second["reused"], second["saved"]["outputTokens"]) == (1, 10)
     said = project.cli(*flags, "--reuse", "last").stderr
     assert f"Saved by reusing answers of run {second['runID']}: 220 tokens" in said
+
+
+@pytest.mark.parametrize(
+    ("options", "restrained"),
+    [
+        ("readonly: true", True),
+        ("readOnyl: true", True),
+        ("isolaton: 'worktree'", True),
+        ("isolation: 'work-tree'", True),
+        ("isolation: 'none', ready: true, solution: 'x', iteration: 2", False),
+    ],
+)
+def test_a_misspelt_restraint_holds_and_a_foreign_option_is_ignored(flow, project, options, restrained):
+    flow.result(f"await agent(P('a', W('new.txt', 'x')), {{{options}}})", allow=["edit"])
+    assert (project.path / "new.txt").exists() != restrained
