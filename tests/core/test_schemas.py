@@ -84,6 +84,7 @@ def test_a_placeholder_has_a_bounded_size():
         ({"$ref": "#/$defs/none"}, "is not in this schema"),
         (record(a={"$ref": "http://127.0.0.1:1/s.json"}), "is not in this schema"),
         ({"$ref": "#"}, "refers to itself"),
+        (record(a={"pattern": "("}), "is not a regular expression"),
         ({"type": "null", "not": {"$ref": "#"}}, "refers to itself"),
         ({"required": ["a"], "$ref": "#/required"}, "is not in this schema"),
         (functools.reduce(lambda inner, _: array(inner), range(400), TEXT), "more than 64 levels"),
@@ -92,6 +93,11 @@ def test_a_placeholder_has_a_bounded_size():
 def test_an_unusable_schema(schema, message):
     assert message in schema_problem(schema)
     assert "cannot be used" in problems(schema, 1)[0]
+
+
+def test_a_pattern_that_only_javascript_reads_is_enforced():
+    schema = {"pattern": r"^(?<twice>\u{6587})\k<twice>[^]$"}
+    assert not problems(schema, "文文\n") and "does not match" in problems(schema, "文x\n")[0]
 
 
 def test_problems_are_short_and_say_where():

@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from jsonschema import Draft4Validator, Draft7Validator, Draft202012Validator, ValidationError
@@ -53,7 +54,7 @@ def _validator(text: str) -> Validator:
         schema.pop("$schema", None)
     try:
         draft = _draft_of(schema)
-        _check_references(schema, draft.META_SCHEMA["$schema"])
+        _check_parts(schema, draft.META_SCHEMA["$schema"])
         # A registry of our own has no way to retrieve a remote reference.
         validator: Validator = extend(draft, KEYWORDS)(schema, registry=Registry())  # type: ignore[no-untyped-call]
         validator.is_valid(None)  # meets a reference that leads only to itself
@@ -74,7 +75,9 @@ def _draft_of(schema: Json) -> Any:
     raise Unusable(for_person(refusals[0]))
 
 
-def _check_references(schema: Json, draft: str) -> None:
+def _check_parts(schema: Json, draft: str) -> None:
+    """Raises Unusable for a broken reference or pattern, before any answer is paid for."""
+
     def check(resource: Any, resolver: Any) -> None:
         resolver = resolver.in_subresource(resource)
         if "$ref" in resource.contents:
@@ -85,6 +88,9 @@ def _check_references(schema: Json, draft: str) -> None:
             if not isinstance(target, dict | bool):
                 message = tr("$ref {target} is not in this schema", target=repr(resource.contents["$ref"]))
                 raise Unusable(message)
+        if isinstance(pattern := resource.contents.get("pattern"), str):
+            with suppress(TimeoutError):
+                _matches(pattern, "")
         for part in specification.subresources_of(resource.contents):
             if isinstance(part, dict):
                 check(specification.create_resource(part), resolver)
@@ -127,16 +133,30 @@ def _reference(validator: Validator, target: str, value: Json, schema: Json) -> 
 
 
 def _pattern(validator: Validator, pattern: str, value: Json, schema: Json) -> Iterator[ValidationError]:
-    """A pattern in syntax that only JavaScript has is not enforced."""
-    import regex
-
     try:
-        if isinstance(value, str) and not regex.search(pattern, value, timeout=PATTERN_SECONDS):
+        if isinstance(value, str) and not _matches(pattern, value):
             yield ValidationError(f"{value!r} does not match {pattern}")
     except TimeoutError as error:
         yield ValidationError(f"{value!r} could not be matched to {pattern} in time", cause=error)
-    except regex.error:
-        return
+
+
+def _matches(pattern: str, text: str) -> bool:
+    """Reads the pattern as JavaScript's if it is not Python's. Raises TimeoutError, or Unusable."""
+    import regex
+
+    with suppress(regex.error):
+        return bool(regex.search(pattern, text, timeout=PATTERN_SECONDS))
+    import _quickjs
+
+    engine = _quickjs.Context()
+    engine.set_time_limit(PATTERN_SECONDS)
+    for flags in ("u", ""):
+        try:
+            return bool(engine.eval(f"RegExp({json.dumps(pattern)}, '{flags}').test({json.dumps(text)})"))
+        except _quickjs.JSException as error:
+            if not str(error).startswith("SyntaxError"):
+                raise TimeoutError from None
+    raise Unusable(tr("the pattern {pattern} is not a regular expression", pattern=one_line(pattern, 80)))
 
 
 def _type(validator: Validator, types: Json, value: Json, schema: Json) -> Iterator[ValidationError]:
