@@ -110,5 +110,6 @@ def test_mimo_finds_the_marks_that_it_could_not_make_read_only(flow):
 
 
 def test_opencode_s_port_has_a_new_password_each_time(flow):
-    one, other = (found_by(flow, "opencode", "os.environ['OPENCODE_SERVER_PASSWORD']") for _ in range(2))
+    backwards = "os.environ['OPENCODE_SERVER_PASSWORD'][::-1]"  # or the error would hide it, like any key
+    one, other = (found_by(flow, "opencode", backwards) for _ in range(2))
     assert one != other and len(one) > 30
