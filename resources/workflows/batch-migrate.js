@@ -51,7 +51,7 @@ export const meta = {
 const PILOT_FILES = 3;
 const LONGEST_FILE = 50_000; // characters that go into a prompt
 const OUTPUT_LINES = 30;
-const EDITOR_TOOLS = ["read", "glob", "grep", "edit", "write"];
+const READER = { readOnly: true, tools: ["read", "glob", "grep"] };
 const { text, list, object } = Schema;
 
 const verify = args.verify?.trim();
@@ -70,6 +70,10 @@ const base = await Git.head(ground);
 const prefix = await Git.read("rev-parse --show-prefix", ground);
 if (verify) await requireCheck(verify, ground);
 const commitMessage = await Git.messageSchema(ground);
+const editor = {
+  tools: [...READER.tools, "edit", "write"],
+  schema: object({ summary: text }, { commitMessage }),
+};
 const named = await findFiles();
 if (!named.length) return t("The search found no file that needs this change.");
 const files = await chooseFiles();
@@ -104,13 +108,7 @@ async function findFiles() {
     `List every file under "${target}" that needs this change, as bare paths from your working folder. ` +
       "Search for each way that the old form can be written. Leave out generated and vendored files, " +
       `and change nothing.\n\nThe change:\n${args.change}`,
-    {
-      label: "Find the files",
-      cwd: ground,
-      readOnly: true,
-      tools: ["read", "glob", "grep"],
-      schema: list(text),
-    },
+    { ...READER, label: "Find the files", cwd: ground, schema: list(text) },
   );
   if (!found) {
     throw new Error(
@@ -171,7 +169,7 @@ async function costOfMore(start, done, more) {
 }
 
 async function askWhatNext(tried, more, cost, change) {
-  const diffs = await parallel(tried.map((result) => () => lineWithDiff(result)));
+  const diffs = await pipeline(tried, lineWithDiff);
   const estimate = t(
     "At the pilot's rate, the other {more} would cost about **{cost}**. " +
       "If you change the instruction, the pilot files are done again.",
@@ -197,7 +195,7 @@ async function lineWithDiff(result) {
 // Migrate
 
 async function migrateAll(paths, change) {
-  const done = await parallel(paths.map((file) => () => migrate(file, change)));
+  const done = await pipeline(paths, (file) => migrate(file, change));
   return done.map((result, i) => result ?? { file: paths[i], trouble: t("it could not be checked") });
 }
 
@@ -208,13 +206,7 @@ async function migrate(file, change) {
       "Change nothing that the instruction does not call for. If the file needs no change, leave it and " +
       "say why. Summarise in one sentence, in the language of the instruction.\n\n" +
       (await fileForPrompt(file)),
-    {
-      label: file,
-      isolation: "worktree",
-      base: ground,
-      tools: EDITOR_TOOLS,
-      schema: object({ summary: text }, { commitMessage }),
-    },
+    { ...editor, label: file, isolation: "worktree", base: ground },
   );
   if (!reply) return { file, trouble: t("its agent failed") };
   const { summary, _worktree: tree } = reply;
@@ -292,7 +284,7 @@ async function mendFailures() {
   const failing = usable().filter((result) => result.failsAlone);
   // When most fail alone they need each other, and no one file's agent can mend that.
   if (!failing.length || failing.length > Math.max(PILOT_FILES, usable().length / 2)) return false;
-  await parallel(failing.map((result) => async () => Object.assign(result, await mend(result))));
+  await pipeline(failing, async (result) => Object.assign(result, await mend(result)));
   return true;
 }
 
@@ -303,12 +295,7 @@ async function mend(result) {
       `\n\n${change}\n\nKeep the change, and edit no other file. If the check fails only because other ` +
       "files have yet to be changed, leave it. Summarise the file's whole change in one sentence, in the " +
       `language of the instruction.${quote.code(`${failure}\n`)}`,
-    {
-      label: `Mend ${file}`,
-      cwd: tree,
-      tools: EDITOR_TOOLS,
-      schema: object({ summary: text }, { commitMessage }),
-    },
+    { ...editor, label: `Mend ${file}`, cwd: tree },
   );
   const mended = await inspect({ ...result, summary: reply?.summary ?? result.summary });
   if (await Git.diff(`--name-only ${base} HEAD`, tree)) return mended;

@@ -230,10 +230,8 @@ async function requireUsableCheck() {
 
 // The names of the specs that the project already has.
 async function earlierFeatures() {
-  const listing = await Git.read(
-    `-c core.quotePath=false ls-files -- ${quote.shell(`${docsDir}/specs`)}`,
-    tree,
-  );
+  const specs = quote.shell(`${docsDir}/specs`);
+  const listing = await Git.read(`-c core.quotePath=false ls-files -- ${specs}`, tree);
   return listing.match(/[^/\n]+(?=\.md$)/gm) ?? [];
 }
 
@@ -281,13 +279,10 @@ async function approved(first) {
   const box = (title) => ({ ...text, format: "multiline", title });
   let proposal = first;
   while (proposal) {
+    const steps = proposal.tasks.map((task) => quote.markdown(task.description));
+    const documents = `## ${t("Spec")}\n\n${proposal.spec}\n\n## ${t("Plan")}\n\n${proposal.plan}`;
     const { choice, value } = await ask(t("This is the plan. No code has been written yet."), {
-      show:
-        `## ${t("Spec")}\n\n${proposal.spec}\n\n## ${t("Plan")}\n\n${proposal.plan}` +
-        Markdown.section(
-          t("Tasks"),
-          proposal.tasks.map((task) => quote.markdown(task.description)),
-        ),
+      show: documents + Markdown.section(t("Tasks"), steps),
       choices: [ACCEPT, EDIT, SEND_BACK],
       schema: object({}, { remarks: box(t("What should change?")) }),
       default: { choice: ACCEPT, value: {} },
@@ -299,16 +294,12 @@ async function approved(first) {
     }
     let plan = remarks ? `${proposal.plan}\n\n${remarks}` : proposal.plan;
     if (choice === EDIT) {
-      plan = await ask(t("Work starts from the plan as you send it."), {
-        schema: box(t("Plan")),
-        default: plan,
-      });
+      const question = t("Work starts from the plan as you send it.");
+      plan = await ask(question, { schema: box(t("Plan")), default: plan });
     }
     if (plan.trim() === proposal.plan.trim()) return proposal;
-    const fitted = await redesign(
-      proposal,
-      `The user rewrote the plan. Fit the spec and tasks to it:\n${plan}`,
-    );
+    const reason = `The user rewrote the plan. Fit the spec and tasks to it:\n${plan}`;
+    const fitted = await redesign(proposal, reason);
     return fitted && { ...fitted, plan };
   }
   return null;
@@ -337,21 +328,19 @@ function slugOf(words) {
 }
 
 function writeDesign(revision = "") {
-  let prompt =
+  const amendment = feature.amends
+    ? ` This amends ${doc("specs")} and ${doc("plans")}: give both in full, and tasks only for what is new.`
+    : "";
+  const ideas = result.brainstorm;
+  const approach = ideas ? `\n\nThe chosen approach:\n${ideas.approach}\n\n${ideas.context}` : "";
+  const prompt =
     "Design this change, reading the code as you need. Give a short spec (behaviour, edge cases, what is " +
     "out of scope) and a plan, both in Markdown, and the plan's tasks. Use as few tasks as will do, each " +
     "with its own tests and an acceptance criterion that can be checked. Tasks run at the same time " +
-    "unless dependsOn lists another's id, so two that edit the same file must be ordered.";
-  if (feature.amends) {
-    prompt += ` This amends ${doc("specs")} and ${doc("plans")}: `;
-    prompt += "give both in full, and tasks only for what is new.";
-  }
-  prompt += `\n\n${request}`;
-  if (result.brainstorm) {
-    prompt += `\n\nThe chosen approach:\n${result.brainstorm.approach}\n\n${result.brainstorm.context}`;
-  }
+    "unless dependsOn lists another's id, so two that edit the same file must be ordered." +
+    `${amendment}\n\n${request}${approach}${revision}`;
   const schema = object({ spec: text, plan: text, tasks: list(TASK, { minItems: 1 }) });
-  return hire(prompt + revision, { ...READER, label: "Design", schema });
+  return hire(prompt, { ...READER, label: "Design", schema });
 }
 
 function withDistinctIds(planned) {

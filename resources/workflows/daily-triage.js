@@ -160,7 +160,7 @@ function issueItem(issue) {
 async function handleAll() {
   const waiting = fresh.length - MOST_ITEMS;
   if (waiting > 0) log(`${waiting} items are over the limit of ${MOST_ITEMS}, and wait for the next run.`);
-  const results = await parallel(fresh.slice(0, MOST_ITEMS).map((item) => () => handle(item)));
+  const results = await pipeline(fresh.slice(0, MOST_ITEMS), handle);
   return fresh.map((item, i) => {
     if (results[i]) return { item, ...results[i] };
     const why = i < MOST_ITEMS ? t("a command failed") : t("over the limit of {most}", { most: MOST_ITEMS });
@@ -283,17 +283,11 @@ function writeReport() {
     needs_info: t("Needs more information"),
     human: t("For a person"),
   };
-  const period = args.since.trim();
   const earlier = Math.max(recent.length - fresh.length, 0);
+  const figures = { period: args.since.trim(), fresh: fresh.length, earlier };
   const parts = [];
   if (gaps.length) parts.push(`**${t("This report is incomplete")}**`, gaps.join("\n"));
-  parts.push(
-    t("New in the last {period}: {fresh}. Handled by earlier runs: {earlier}.", {
-      period,
-      fresh: fresh.length,
-      earlier,
-    }),
-  );
+  parts.push(t("New in the last {period}: {fresh}. Handled by earlier runs: {earlier}.", figures));
   for (const [outcome, title] of Object.entries(titles)) {
     const lines = handled.filter((each) => each.outcome === outcome).map(reportLine);
     if (lines.length) parts.push(`## ${title} (${lines.length})`, lines.join("\n"));

@@ -105,12 +105,8 @@ if (reflection) {
   deltaAngles = await research(reflection.deltaAngles, limit.followUps);
 }
 if (sources.length < limit.sources) {
-  addGap(
-    t("Sources confirmed: {found}, where this depth aims for {aim}.", {
-      found: sources.length,
-      aim: limit.sources,
-    }),
-  );
+  const counts = { found: sources.length, aim: limit.sources };
+  addGap(t("Sources confirmed: {found}, where this depth aims for {aim}.", counts));
 }
 
 phase("Write");
@@ -169,7 +165,7 @@ async function research(proposed, most) {
     addGap(t("Not researched, being over the limit: {angle}", { angle }));
   }
   const taken = proposed.slice(0, most);
-  const results = await parallel(taken.map((each) => () => investigate(each)));
+  const results = await pipeline(taken, investigate);
   for (const [i, { angle }] of taken.entries()) {
     if (results[i]) await keepConfirmed(angle, results[i]);
     else addGap(t("The research failed: {angle}", { angle }));

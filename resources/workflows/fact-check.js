@@ -46,12 +46,12 @@ const lines = await planSearches();
 if (!lines) return { question, error: t("Planning failed, so nothing was checked.") };
 
 phase("Search");
-const searches = await parallel(lines.map((line) => () => search(line)));
+const searches = await pipeline(lines, search);
 // Every search has ended by now, so places go to the best hits, not to the quickest.
 const { chosen, repeatUrls, overBudget } = choosePages(searches.flat().filter(Boolean));
 
 phase("Extract");
-const extracts = await parallel(chosen.map((hit) => () => extract(hit)));
+const extracts = await pipeline(chosen, extract);
 const pages = extracts.filter(Boolean);
 if (!pages.length) problem("No page could be read.");
 

@@ -55,7 +55,7 @@ phase("Survey");
 const names = await chooseSubsystems();
 
 phase("Read");
-const replies = await parallel(names.map((name) => () => readSubsystem(name)));
+const replies = await pipeline(names, readSubsystem);
 const summaries = await checkSummaries(replies);
 if (!summaries.length) {
   throw new Error("No subsystem could be read, so there is no map. Resume the run to try again.");
@@ -136,26 +136,20 @@ async function writeMap() {
     { label: "Map", tools: [] },
   );
   if (!written) {
-    const why = t("its writer failed, so these are the readers' summaries");
-    addGap(t("The map"), why);
+    addGap(t("The map"), t("its writer failed, so these are the readers' summaries"));
     return null;
   }
   for (const path of new Set(written.match(PATH_IN_BACKTICKS))) {
-    if (await isThere(path)) continue;
-    addGap(path, t("cited in the map, but there is no such file"));
+    if (!(await isThere(path))) addGap(path, t("cited in the map, but there is no such file"));
   }
   return written;
 }
 
 function plainSummaries() {
-  const sections = summaries.map(({ name, ...fields }) => {
-    const lines = Object.entries(fields).map(([key, value]) => {
-      const shown = Array.isArray(value) ? value.join(", ") : value;
-      return "- " + quote.markdown(`${key}: ${shown}`);
-    });
-    return `## ${quote.markdown(name)}\n\n${lines.join("\n")}`;
-  });
-  return sections.join("\n\n");
+  const line = ([key, value]) => quote.markdown(`${key}: ${[value].flat().join(", ")}`);
+  const section = ({ name, ...rest }) =>
+    Markdown.section(quote.markdown(name), Object.entries(rest).map(line));
+  return summaries.map(section).join("").trimStart();
 }
 
 // Helpers

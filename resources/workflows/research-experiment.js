@@ -102,12 +102,13 @@ const lab = await worktree();
 const bench = await worktree();
 const base = await Git.head(lab);
 await requireEditableFiles();
-await writeFile(`${folder}/.gitignore`, "*\n");
+await save(".gitignore", "*\n");
 const { baseline, pattern } = await measureBaseline();
 const trials = [
   { iter: 0, commit: base, metric: baseline, delta: 0, verdict: "KEPT", description: "baseline" },
 ];
-await writePlan();
+const editableText = quote.markdown(editable.join(", "));
+await save("PLAN.md", `${setting}\n\nBaseline: ${baseline} at ${base}. Editable: ${editableText}\n`);
 
 phase("Loop");
 const pivots = await runTrials();
@@ -118,9 +119,9 @@ const { auditClean, notes } = await auditGains();
 
 phase("Report");
 const summary = await summarise();
-await writeFile(`${folder}/artifacts/results.tsv`, table());
-await writeFile(`${folder}/artifacts/AUDIT.md`, notes.join("\n"));
-await writeFile(`${folder}/REPORT.md`, summary);
+await save("artifacts/results.tsv", table());
+await save("artifacts/AUDIT.md", notes.join("\n"));
+await save("REPORT.md", summary);
 return {
   summary,
   chart: chart(),
@@ -184,14 +185,6 @@ async function askForPattern(output) {
   return found.pattern;
 }
 
-function writePlan() {
-  const files = quote.markdown(editable.join(", "));
-  return writeFile(
-    `${folder}/PLAN.md`,
-    `${setting}\n\nBaseline: ${baseline} at ${base}. Editable: ${files}\n`,
-  );
-}
-
 // Loop
 
 // Gives how often it had to turn to a different kind of idea.
@@ -205,7 +198,7 @@ async function runTrials() {
     trials.push({ iter, ...done });
     log(`Trial ${iter}: ${done.verdict} ${done.metric ?? ""}`);
     await Git.reset(best().commit, lab);
-    await writeFile(`${folder}/artifacts/results.tsv`, table());
+    await save("artifacts/results.tsv", table());
 
     failures = done.verdict === "KEPT" ? 0 : failures + 1;
     if (failures < REFINE_AFTER) {
@@ -235,16 +228,11 @@ async function trial(iter, advice) {
   }
 
   const notEditable = `:/ ${quote.shell(editable.map((each) => `:(exclude,glob)${each}`))}`;
-  const outside = await Git.diff(
-    `--name-only --no-renames ${leader.commit} ${commit} -- ${notEditable}`,
-    bench,
-  );
+  const range = `${leader.commit} ${commit}`;
+  const outside = await Git.diff(`--name-only --no-renames ${range} -- ${notEditable}`, bench);
   if (outside) {
-    return {
-      commit,
-      verdict: "GUARD_FAIL",
-      description: `Changed what it may not: ${outside}. ${description}`,
-    };
+    const why = `Changed what it may not: ${outside}. ${description}`;
+    return { commit, verdict: "GUARD_FAIL", description: why };
   }
 
   const { output, tail, ran, guarded } = await measure(commit, iter);
@@ -285,7 +273,7 @@ async function measure(commit, iter) {
 
   const output = `${evaluation.stderr}\n${evaluation.stdout}`;
   const all = guard ? `${output}\n$ ${guardCmd}\n${guard.stdout}${guard.stderr}` : output;
-  await writeFile(`${folder}/artifacts/run_${iter}.log`, all);
+  await save(`artifacts/run_${iter}.log`, all);
   return { output, tail: all.slice(-2000), ran, guarded: !guard?.code };
 }
 
@@ -379,6 +367,10 @@ function chart() {
 }
 
 // Helpers
+
+function save(name, content) {
+  return writeFile(`${folder}/${name}`, content);
+}
 
 function kept() {
   return trials.filter((each) => each.verdict === "KEPT");
