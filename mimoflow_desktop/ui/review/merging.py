@@ -17,8 +17,7 @@ from mimoflow_desktop.runtime.review import (
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions, flow
 from mimoflow_desktop.ui.review.attempts import offer_to_discard_others
-from mimoflow_desktop.ui.review.dialogs import few, show_output
-from mimoflow_desktop.ui.review.merge_dialog import ask_merge
+from mimoflow_desktop.ui.review.dialogs import ask_merge, few, show_text
 from mimoflow_desktop.ui.widgets.basics import Action, ButtonLook
 from mimoflow_desktop.ui.widgets.dialogs import choose, confirm
 
@@ -128,8 +127,8 @@ async def _failed(do: ReviewActions, items: list[QueueItem], failed: CheckFailed
     command, output = failed.outcome.command, failed.outcome.output
     text = tr("The check fails on the result, so nothing was changed.")
     do.banner.say(text, "bad")
-    choice = await show_output(
-        do.screen, text, one_line(command), output, [(tr("Ask for changes…"), "primary")]
+    choice = await show_text(
+        do.screen, text, one_line(command), output, (tr("Ask for changes…"), "primary"), at_end=True
     )
     if choice is not None:
         culprits = [item for item in items if item.check == "failed"]

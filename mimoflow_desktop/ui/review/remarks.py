@@ -9,7 +9,7 @@ from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions
 from mimoflow_desktop.ui.review.changes import ChangesView
-from mimoflow_desktop.ui.review.dialogs import show_output, show_text
+from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, OptionalButton, column, row, tip
 
@@ -93,7 +93,9 @@ class StatusLines(QWidget):
         text = text.format(command=one_line(check.command))
         offer = (
             tr("Output"),
-            lambda: self._app.start(show_output(self, tr("Output of the check"), text, check.output)),
+            lambda: self._app.start(
+                show_text(self, tr("Output of the check"), text, check.output, at_end=True)
+            ),
         )
         return self.checked.say(text, tone, offer)
 
