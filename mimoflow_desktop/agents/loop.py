@@ -9,7 +9,7 @@ from typing import Protocol
 
 from msgspec import UNSET
 
-from mimoflow_desktop.agents import context, prompts, structured
+from mimoflow_desktop.agents import compaction, prompts, structured
 from mimoflow_desktop.agents.models.base import Listener, Model, ModelFailed, Overflow, Request
 from mimoflow_desktop.agents.models.context_window import can_shrink, tokens
 from mimoflow_desktop.agents.structured import Output, Unfit
@@ -108,16 +108,16 @@ class Agent:
     async def _take_turn(self) -> None:
         stop_if_stuck(self.messages, self.limits)
         await self._warn_if_repeating()
-        if context.is_full(context.in_context(self.messages), self.model.window):
+        if compaction.is_full(compaction.in_context(self.messages), self.model.window):
             await self._compact()
         try:
-            reply = await self._ask(self.briefing, context.in_context(self.messages), self._constraint())
+            reply = await self._ask(self.briefing, compaction.in_context(self.messages), self._constraint())
         except Overflow:
-            if not can_shrink(context.in_context(self.messages)):
+            if not can_shrink(compaction.in_context(self.messages)):
                 raise
             constraint = self._constraint()
             await self._compact()
-            reply = await self._ask(self.briefing, context.in_context(self.messages), constraint)
+            reply = await self._ask(self.briefing, compaction.in_context(self.messages), constraint)
         await self.host.save(reply)
 
     async def _warn_if_repeating(self) -> None:
@@ -136,20 +136,20 @@ class Agent:
         return await self.model.reply(request, self.host)
 
     async def _compact(self) -> None:
-        sent = context.in_context(self.messages)
+        sent = compaction.in_context(self.messages)
         used = tokens(sent)
         room = min(used, self.model.window or used) * 2 // 3
         try:
-            notes = await self._ask(*context.summary_request(sent, room))
+            notes = await self._ask(*compaction.summary_request(sent, room))
         except Overflow:
             room //= 4
-            notes = await self._ask(*context.summary_request(sent, room))
+            notes = await self._ask(*compaction.summary_request(sent, room))
         if not notes.text.strip() or notes.stop == "refusal":  # a refusal's words are no summary
             self.host.restart(notes.usage)
             raise ModelFailed(
                 tr("The conversation filled the model's window, and its summary came back empty.")
             )
-        await self.host.save(context.compacted(sent, notes, room))
+        await self.host.save(compaction.compacted(sent, notes, room))
 
     async def _use_tools(self, reply: Reply) -> None:
         done = {m.call_id for m in self._since_reply() if isinstance(m, ToolResult)}

@@ -3,7 +3,7 @@
 import asyncio
 import subprocess
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 
@@ -19,24 +19,23 @@ PARSER = "mimoflow_desktop.documents.parsers.child"
 MOST_SECONDS = 60
 MOST_MEMORY_MB = 2000
 WATCH_SECONDS = 0.1
+T = TypeVar("T")
+
 _parsers = Slots(4)
 
 
 async def read_document(content: bytes, name: str) -> Document:
     """The text of a PDF, Word, PowerPoint or Excel file. `name` is only for messages."""
-    document: Document = await _parse(content, name, Document, "text")
-    return document
+    return await _parse(content, name, Document, "text")
 
 
 async def render_pages(content: bytes, name: str, pages: list[int]) -> list[bytes]:
     """Those pages of a PDF, counted from 1, as JPEG images."""
-    images: list[bytes] = await _parse(content, name, list[bytes], "images", *pages)
-    return images
+    return await _parse(content, name, list[bytes], "images", *pages)
 
 
 async def read_sheets(content: bytes, name: str) -> list[Sheet]:
-    sheets: list[Sheet] = await _parse(content, name, list[Sheet], "sheets")
-    return sheets
+    return await _parse(content, name, list[Sheet], "sheets")
 
 
 def check_size(content: bytes, name: str) -> None:
@@ -60,7 +59,7 @@ def refusal(problem: Problem, name: str) -> Refused:
     return Refused(messages[problem].format(name=name, cells=f"{model.MOST_CELLS:,}", **limits))
 
 
-async def _parse(content: bytes, name: str, answer_type: Any, *arguments: object) -> Any:
+async def _parse(content: bytes, name: str, answer_type: type[T], *arguments: object) -> T:
     check_size(content, name)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     async with _parsers, child_process(python_child(PARSER, *arguments), **pipes) as process:
@@ -76,7 +75,7 @@ async def _parse(content: bytes, name: str, answer_type: Any, *arguments: object
     if process.returncode:
         raise refusal("damaged", name)
     output, _ = exchange.result()
-    answer = await asyncio.to_thread(msgspec.msgpack.decode, output, type=answer_type | Problem)
+    answer: T | Problem = await asyncio.to_thread(msgspec.msgpack.decode, output, type=answer_type | Problem)
     if isinstance(answer, str):
         raise refusal(answer, name)  # type: ignore[arg-type]
     return answer

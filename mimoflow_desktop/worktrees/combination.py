@@ -14,7 +14,7 @@ from mimoflow_desktop.worktrees.project import project_of, snapshot
 from mimoflow_desktop.worktrees.records import Change, MergeMode, Worktree
 
 
-class Step(NamedTuple):
+class PlannedCommit(NamedTuple):
     """One commit of a series."""
 
     files: str  # a commit that has its tree
@@ -31,7 +31,9 @@ class Combination(Struct, frozen=True):
     tips: dict[str, str]  # by id, the commit of each worktree that went into it
     tip: str | None  # of the one worktree, if merging that gives the same as `commit`
     stages: dict[str, str]  # by id, a commit with the files as they are once that worktree is in
-    series: tuple[Step, ...] = ()  # the commits to make in a straight line, in place of a merge commit
+    series: tuple[
+        PlannedCommit, ...
+    ] = ()  # the commits to make in a straight line, in place of a merge commit
 
 
 def combine(

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees.combination import Combination, Step
+from mimoflow_desktop.worktrees.combination import Combination, PlannedCommit
 from mimoflow_desktop.worktrees.git import Git, GitFailed, lines
 from mimoflow_desktop.worktrees.project import Project
 
@@ -36,7 +36,7 @@ def make_commit(project: Project, combination: Combination, message: str) -> str
             parents, source = [combination.head, merged], "merge"
             message = _with_merge_log(project.git, message, merged)
             Path(project.own_dir, "MERGE_HEAD").write_bytes(lines([merged]))  # by which hooks know a merge
-        *earlier, last = series or [Step(combination.commit, message)]
+        *earlier, last = series or [PlannedCommit(combination.commit, message)]
         try:
             _hook(git, "pre-merge-commit" if merging else "pre-commit", env=git.missing_identity())
             for step in earlier:

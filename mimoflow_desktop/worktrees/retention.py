@@ -9,16 +9,10 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.worktrees import folder, lifecycle, repository
 from mimoflow_desktop.worktrees.git import DAY_S, HELD, Git
 from mimoflow_desktop.worktrees.records import Worktree
-from mimoflow_desktop.worktrees.scan import scan
 
 KEPT_DAYS = 30
 DISCARDED = "refs/mimoflow/discarded"
 ASIDE = "refs/mimoflow/aside"
-
-
-def disk_use(worktree: Worktree) -> int:
-    """The size in bytes of a worktree's files. Links are not followed."""
-    return scan(worktree).size
 
 
 def free(worktree: Worktree) -> None:
@@ -46,17 +40,16 @@ def restore(worktree: Worktree) -> None:
         git.change_refs(f"create {worktree.ref} {kept[-1]}", *(f"delete {ref}" for ref in kept))
 
 
-def expire(git_dir: str, keep: Collection[str] = (), now: float | None = None) -> list[str]:
-    """Lets go of old discards and snapshots, but for the commits in `keep`. Gives the discards' ids."""
-    git, oldest = Git(git_dir, git_dir), (now or time.time()) - KEPT_DAYS * DAY_S
-    old = {}
+def expire(git_dir: str, keep: Collection[str]) -> None:
+    """Lets go of old discards and snapshots, but for the commits in `keep`."""
+    git, oldest = Git(git_dir, git_dir), time.time() - KEPT_DAYS * DAY_S
+    old = []
     for ref in git.line("for-each-ref", "--format=%(refname)", DISCARDED, HELD, ASIDE).split():
         *_, name, since = ref.split("/")
         if int(since) < oldest and name not in keep:
-            old[ref] = name
+            old.append(ref)
     if old:
         git.change_refs(*(f"delete {ref}" for ref in old))
-    return [name for ref, name in old.items() if ref.startswith(DISCARDED)]
 
 
 def _save_all_work(worktree: Worktree) -> None:

@@ -1,4 +1,4 @@
-from mimoflow_desktop.agents.context import in_context
+from mimoflow_desktop.agents.compaction import in_context
 from mimoflow_desktop.agents.prompts import CALL_UNKNOWN
 from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCall, ToolResult, ToolStarted
 

@@ -2,6 +2,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -11,7 +12,8 @@ from mimoflow_desktop.worktrees.landing import land
 from mimoflow_desktop.worktrees.lifecycle import commit_or_remove, commit_work, create, remove
 from mimoflow_desktop.worktrees.publishing import open_pull_request, push
 from mimoflow_desktop.worktrees.reconciling import relocate, standings
-from mimoflow_desktop.worktrees.retention import discard, disk_use, expire, free, restore
+from mimoflow_desktop.worktrees.retention import discard, expire, free, restore
+from mimoflow_desktop.worktrees.scan import scan
 
 DAY = 86_400
 
@@ -23,19 +25,24 @@ def remote(repo, tmp_path):
     return type(repo)(tmp_path / "remote.git")
 
 
+def expire_after(days, worktree, keep=()):
+    with mock.patch("time.time", return_value=time.time() + days * DAY):
+        expire(worktree.git_dir, keep)
+
+
 def test_discard_is_undone_for_thirty_days(repo):
     repo.write({"draft": "d"})
     worktree = repo.worktree({"x": "x"}, uncommitted=True)
     repo.inside(worktree).write({"by hand": "h"})
     discard(worktree)
     assert len(repo.git("worktree", "list").splitlines()) == len(repo.git("branch").splitlines()) == 1
-    assert expire(worktree.git_dir, now=time.time() + 29 * DAY) == []
+    expire_after(29, worktree)
     repo.git("gc", "-q", "--prune=now")
     restore(worktree)
     create(worktree)
     assert (repo.changed(worktree), repo.inside(worktree).read("by hand")) == (["by hand", "x"], "h")
     discard(worktree)
-    assert expire(worktree.git_dir, [worktree.base], now=time.time() + 32 * DAY) == [worktree.id]
+    expire_after(32, worktree, keep=[worktree.base])
     assert repo.git("for-each-ref", "--format=%(objectname)", "refs/mimoflow") == worktree.base
     with pytest.raises(Refused, match="30 days"):
         restore(worktree)
@@ -43,13 +50,13 @@ def test_discard_is_undone_for_thirty_days(repo):
 
 def test_freeing_keeps_the_branch(repo):
     worktree = repo.worktree()
-    empty = disk_use(worktree)
+    empty = scan(worktree).size
     repo.inside(worktree).write({"x": "x" * 1000})
-    assert disk_use(worktree) == empty + 1000
+    assert scan(worktree).size == empty + 1000
     free(worktree)
-    assert (disk_use(worktree), repo.changed(worktree)) == (0, ["x"])
+    assert (scan(worktree).size, repo.changed(worktree)) == (0, ["x"])
     create(worktree)
-    assert disk_use(worktree) == pytest.approx(empty + 1000, abs=200)  # its index has grown too
+    assert scan(worktree).size == pytest.approx(empty + 1000, abs=200)  # its index has grown too
 
 
 def test_reconciling(repo):

@@ -21,7 +21,7 @@ def look_up(provider: Provider, model: str, own: Price | None) -> tuple[Tariff |
         own = own or Price(0, 0)
     elif provider.billing == "reported":
         tariff = _as_reported
-    elif provider.billing == "listed" and model.lower().startswith(provider.listed_models):
+    elif provider.listed_as and model.lower().startswith(provider.listed_models):
         tariff, context = _listed(provider.listed_as, model.removeprefix("models/").removeprefix("google/"))
     return (_at(own) if own else tariff), context
 

@@ -27,9 +27,9 @@ class Provider(Struct, frozen=True):
     lists_models: bool = True
     seats: int | None = None
     constrains: bool = False
-    billing: Literal["listed", "reported", "free", "unknown"] = "unknown"
+    billing: Literal["by-price", "reported", "free"] = "by-price"
     prices: tuple[tuple[str, Price], ...] = ()  # of models that genai-prices lacks
-    listed_as: str = ""  # its id in genai-prices
+    listed_as: str = ""  # its id in genai-prices, if that lists it
     listed_models: str = ""  # how the names of its listed models begin
     context: int | None = None  # where nothing better is known of a model
     reply_room: int = 32_000
@@ -48,7 +48,6 @@ ANTHROPIC = Provider(
     wire="messages",
     key_prefixes=("sk-ant-",),
     models=("claude-sonnet-5-6", "claude-haiku-5-5"),
-    billing="listed",
     listed_as="anthropic",
     listed_models="claude",
     efforts=("low", "medium", "high", "xhigh", "max"),
@@ -61,7 +60,6 @@ OPENAI = Provider(
     key_prefixes=("sk-proj-", "sk-svcacct-"),
     models=("gpt-6.2-sol", "gpt-6-luna"),
     constrains=True,
-    billing="listed",
     listed_as="openai",
     reply_room=128_000,
     limit_field="max_completion_tokens",
@@ -84,7 +82,6 @@ DEEPSEEK = Provider(
     "DeepSeek",
     "https://api.deepseek.com",
     models=("deepseek-v4-pro", "deepseek-flash"),
-    billing="listed",
     listed_as="deepseek",
     efforts=("low", "high", "max"),
     demands_reasoning=True,
@@ -95,7 +92,6 @@ GEMINI = Provider(
     "https://generativelanguage.googleapis.com/v1beta/openai",
     key_prefixes=("AIza",),
     models=("gemini-3.8-flash", "gemini-3.1-pro-preview"),
-    billing="listed",
     listed_as="google",
     context=1_000_000,
 )
@@ -116,7 +112,6 @@ KIMI = Provider(
     "https://api.moonshot.ai/v1",
     key_variable="MOONSHOT_API_KEY",
     models=("kimi-k3.1-pro", "kimi-k3.2-flash"),
-    billing="listed",
     listed_as="moonshotai",
     limit_field="max_completion_tokens",
     efforts=("low", "high", "max"),
@@ -128,7 +123,6 @@ GLM = Provider(
     "https://api.z.ai/api/paas/v4",
     key_variable="ZAI_API_KEY",
     models=("glm-5.4", "glm-5.3-flash"),
-    billing="listed",
     listed_as="zai",
     effort_field="thinking",
 )
@@ -145,7 +139,6 @@ MINIMAX = Provider(
     "MiniMax",
     "https://api.minimax.io/v1",
     models=("MiniMax-M3", "MiniMax-M2.7"),
-    billing="listed",
     listed_as="minimax",
     efforts=(),
 )
@@ -157,7 +150,6 @@ XAI = Provider(
     key_prefixes=("xai-",),
     models=("grok-4.7", "grok-4.3"),
     constrains=True,
-    billing="listed",
     listed_as="x-ai",
     reply_room=128_000,
     efforts=("none", "low", "medium", "high", "xhigh"),
@@ -168,7 +160,6 @@ MISTRAL = Provider(
     "https://api.mistral.ai/v1",
     models=("mistral-medium-3-5", "mistral-small-2603"),
     constrains=True,
-    billing="listed",
     listed_as="mistral",
     efforts=("none", "high"),
 )
@@ -178,7 +169,6 @@ GROQ = Provider(
     "https://api.groq.com/openai/v1",
     key_prefixes=("gsk_",),
     models=("openai/gpt-oss-120b", "openai/gpt-oss-20b"),
-    billing="listed",
     listed_as="groq",
     limit_field="max_completion_tokens",
 )

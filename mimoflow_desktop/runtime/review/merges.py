@@ -15,7 +15,7 @@ from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progres
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import landing, our_commits
-from mimoflow_desktop.worktrees.combination import Combination, Step
+from mimoflow_desktop.worktrees.combination import Combination, PlannedCommit
 from mimoflow_desktop.worktrees.committing import wants_merge_commits
 from mimoflow_desktop.worktrees.messages import DOCUMENT, in_project_style, request_as_subject, untyped
 from mimoflow_desktop.worktrees.records import Landing, MergeMode
@@ -100,7 +100,7 @@ def can_fold(found: Sequence[WorktreeEntry], branch: str | None) -> bool:
 
 def _series(
     wanted: MergeRequest, found: Sequence[WorktreeEntry], combination: Combination
-) -> tuple[Step, ...]:
+) -> tuple[PlannedCommit, ...]:
     """One commit for each worktree, or none if this merge is of another kind."""
     needs_merge_commit = wanted.message and len(found) > 1  # to carry the one message
     if wanted.mode != "merge" or wanted.keep_commits or needs_merge_commit:
@@ -108,7 +108,7 @@ def _series(
     if not can_fold(found, combination.branch):
         return ()
     return tuple(
-        Step(files, wanted.message or default_message([entry]))
+        PlannedCommit(files, wanted.message or default_message([entry]))
         for entry in found
         if (files := combination.stages.get(entry.worktree.id))
     )

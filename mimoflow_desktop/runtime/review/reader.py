@@ -10,7 +10,7 @@ from mimoflow_desktop.worktrees import diff
 from mimoflow_desktop.worktrees.diff import ChangedFile, FileDiff, FileSide, Lines
 from mimoflow_desktop.worktrees.messages import DOCUMENT
 from mimoflow_desktop.worktrees.records import Change
-from mimoflow_desktop.worktrees.retention import disk_use
+from mimoflow_desktop.worktrees.scan import scan
 
 
 class WorktreeReader:
@@ -55,7 +55,7 @@ class WorktreeReader:
 
 async def disk_used(items: Sequence[QueueItem]) -> int:
     """The bytes that these worktrees' folders take."""
-    return await cancellable(lambda: sum(disk_use(item.entry.worktree) for item in items))
+    return await cancellable(lambda: sum(scan(item.entry.worktree).size for item in items))
 
 
 async def proposed_message(items: Sequence[QueueItem]) -> str:
