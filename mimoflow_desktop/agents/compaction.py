@@ -18,7 +18,7 @@ RECENT_CHARS = 8000
 
 
 def in_context(messages: list[Message]) -> list[WireMessage]:
-    """Each result follows its own call, however late it came. A call that was stopped has none yet."""
+    """The messages to send, each result right after its call. A call with none gets a stand-in."""
     sent: list[WireMessage] = []
     places: dict[str, int] = {}
     for message in messages:

@@ -55,7 +55,7 @@ class AgentHost(Listener, Protocol):
         """A turn boundary. Raises NeedsPerson if the run is to pause."""
 
     def for_tool(self, call: ToolCall | None) -> ToolContext:
-        """None stands for an outside agent's whole process."""
+        """The context of one tool call or, with None, of an outside agent's whole process."""
 
     def next_note(self) -> str | None:
         """The oldest message from a person that is not yet in the conversation."""
@@ -182,7 +182,7 @@ class Agent:
         return ToolResult(call.id, "Accepted.")
 
     async def _outcome_of_earlier_start(self, call: ToolCall) -> ToolResult | None:
-        """For a call that was running when the app stopped. None if it is still to be made."""
+        """What became of a call that was running when the app stopped. None if it is still to be made."""
         starts = (m for m in self._since_reply() if isinstance(m, ToolStarted) and m.call_id == call.id)
         if not (started := next(starts, None)):
             return None
@@ -198,7 +198,7 @@ class Agent:
         return self.output is not None and call.name == structured.TOOL
 
     async def _result_of(self, reply: Reply) -> Json:
-        """UNSET if this reply gave none. The model has then been told what is missing."""
+        """The result that a reply gives, or UNSET, in which case the model has been told what is missing."""
         if self.output and (offered := [call for call in reply.calls if self._is_output(call)]):
             results = {m.call_id: m for m in self._since_reply() if isinstance(m, ToolResult)}
             for call in offered:
@@ -336,7 +336,7 @@ def _repeats(messages: list[Message], most: int) -> int:
 
 
 def arguments_of(call: ToolCall, cut_off: bool = False) -> dict[str, Json]:
-    """Raises ValueError. Empty arguments mean none, unless the reply was cut off."""
+    """A call's arguments. Raises ValueError. Empty text means none, unless the reply was cut off."""
     arguments = parse_json(call.arguments) if call.arguments.strip() or cut_off else {}
     if not isinstance(arguments, dict):
         raise ValueError(f"found {type(arguments).__name__}")

@@ -69,7 +69,7 @@ USE_SKILL = "Carry out this skill.\n\n<skill>\n{skill}\n</skill>\n\nParameters: 
 def system_prompt(
     *, role: str, workdir: WorkDir, shell: str, instructions: str, skills: Sequence[Skill], structured: bool
 ) -> str:
-    """The same for sibling agents, so that providers can cache it. Hence no worktree's path."""
+    """An agent's system prompt. It names no worktree's path, so that siblings share it in the cache."""
     where = (
         "Your working folder is a git worktree of the project, where your changes are kept for review. "
         "Use relative paths, and stay on its branch."

@@ -70,7 +70,7 @@ async def recheck(messages: list[Message], toolbox: Toolbox, context: ToolContex
 
 
 def _may_repeat(call: ToolCall, toolbox: Toolbox) -> bool:
-    """Commands pass here, and are judged one by one in `_RepeatContext`."""
+    """Whether a call may be made again. Commands pass here, and are judged in `_RepeatContext`."""
     return call.name == structured.TOOL or toolbox.reads_only(call.name) or tool_named(call.name) == "bash"
 
 
@@ -129,7 +129,7 @@ class _RepeatContext:
         return self._run.waiting(wait)
 
     def _is_harmless(self, command: str) -> bool:
-        """The same output proves nothing of a command that may write or send: it could fail silently."""
+        """Whether a command can neither write nor send. If it can, the same output proves nothing."""
         from mimoflow_desktop.agents.permissions.shell_grammar import simple_commands
 
         if not sandbox.confines_fully():

@@ -42,7 +42,7 @@ class Output:
         return self._fitted(arguments[WRAPPER] if self._wrapped else arguments)
 
     def from_text(self, text: str) -> Json:
-        """A reply that is nothing but the JSON is as good as a call."""
+        """The result in a reply that is nothing but JSON, which is as good as a call. Raises Unfit."""
         unfenced = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
         try:
             return self._fitted(parse_json(unfenced))

@@ -15,7 +15,7 @@ DELAY_S = 1.0  # starting a process would hold up a run's first request
 
 
 async def stay_awake() -> None:
-    """Until it is cancelled. Any number may be under way at once."""
+    """Keeps the machine awake until it is cancelled. Any number may be under way at once."""
     await asyncio.sleep(DELAY_S)
     async with _awake():
         await asyncio.Future()

@@ -31,7 +31,7 @@ def variable(name: str, suffix: str = "API_KEY") -> str:
 
 
 def find_key(name: str) -> str | None:
-    """Blocks: a keyring may even ask the user to unlock it."""
+    """A service's key, from the environment or else as saved. Blocks: a keyring may ask to be unlocked."""
     return os.environ.get(variable(name), "").strip() or saved_key(name)
 
 
@@ -71,7 +71,7 @@ def save_key(name: str, key: str) -> KeySource:
 
 
 def delete_key(name: str) -> None:
-    """Blocks."""
+    """Removes the key that was entered in the window. Blocks."""
     import keyring.errors
 
     global saves

@@ -11,7 +11,7 @@ def translate_with(translate: Callable[[str], str]) -> None:
 
 
 def tr(text: str, /, **values: object) -> str:
-    """Give it a whole literal sentence. Any `values` fill in its `{names}`, as with `format`."""
+    """Translates a text, which must be one whole literal. Any `values` fill in its `{names}`."""
     return _translate(text).format_map(values) if values else _translate(text)
 
 

@@ -69,7 +69,7 @@ def route(proxy: str | None, **options: Any) -> dict[str, Any]:
 
 
 def system_trust() -> ssl.SSLContext | bool:
-    """Blocks."""
+    """The `ssl` option with which aiohttp trusts the system's certificates. Blocks."""
     # aiohttp has read these already; truststore would read them again for each connection, on the loop.
     if sys.platform == "linux" and ssl.get_default_verify_paths().cafile:
         return True

@@ -4,7 +4,7 @@ import gc
 
 
 def settle() -> None:
-    """Call once the heavy imports are done: what they made is never scanned, and the collector starts."""
+    """Starts the collector once the heavy imports are done. What they made is never scanned."""
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     gc.enable()

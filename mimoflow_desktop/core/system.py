@@ -66,7 +66,7 @@ else:
 
 @functools.cache
 def ripgrep() -> str:
-    """The one that is installed with the app, which need not be on PATH. Blocks."""
+    """The path of the ripgrep that is installed with the app, which need not be on PATH. Blocks."""
     name = f"rg{PROGRAM_SUFFIX}"
     if bundle.FOLDER:
         return str(Path(bundle.FOLDER, name))

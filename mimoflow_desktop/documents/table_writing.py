@@ -18,12 +18,12 @@ LINE_POINTS, HIGHEST_ROW = 15, 409
 
 
 def write_csv(table: Table) -> bytes:
-    """In UTF-8 with a byte order mark, without which Excel garbles it."""
+    """A table as CSV, in UTF-8 with a byte order mark, without which Excel garbles it."""
     return delimited(table, ",").encode("utf-8-sig")
 
 
 def delimited(table: Table, separator: str) -> str:
-    """CSV has no types, so text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """A table as text. What a spreadsheet would run as a formula gets an apostrophe in front."""
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows(map(_inert, row) for row in (table.columns, *table.rows))
     return file.getvalue()
@@ -66,7 +66,7 @@ def _width(text: str) -> int:
 
 
 def _lines(text: str) -> int:
-    """About how many it takes in the widest column."""
+    """About how many lines a text takes in the widest column."""
     return sum(_width(line) // WIDEST_COLUMN + 1 for line in text.split("\n"))
 
 

@@ -2,7 +2,7 @@
 
 
 def encoding_of(content: bytes) -> str | None:
-    """None for what is not text. Only Unicode encodings are certain: a legacy one is a guess."""
+    """The content's encoding, or None if it is not text. Only Unicode is certain: any other is a guess."""
     if _is_damaged_utf8(content):
         return "utf-8-sig"
     import chardet
@@ -13,7 +13,7 @@ def encoding_of(content: bytes) -> str | None:
 
 
 def _is_damaged_utf8(content: bytes) -> bool:
-    """chardet rules UTF-8 out over one bad byte, which would garble every sound character."""
+    """Whether it is UTF-8 with a few bad bytes. chardet would rule UTF-8 out, and garble the rest."""
     text = content.decode(errors="replace")
     bad = text.count("\ufffd")
     sound = len(text) - len(text.encode("ascii", "ignore")) - bad
@@ -21,6 +21,6 @@ def _is_damaged_utf8(content: bytes) -> bool:
 
 
 def decode_text(content: bytes) -> str | None:
-    """None for what is binary."""
+    """The content as text, or None if it is binary."""
     text = content.decode(encoding_of(content) or "utf-8", "replace")
     return None if "\0" in text[:8192] else text

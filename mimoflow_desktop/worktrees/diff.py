@@ -114,7 +114,7 @@ def _reading_order(file: ChangedFile) -> tuple[bool, bool]:
 
 
 def _labelled_generated(worktree: Worktree, files: list[ChangedFile]) -> set[str]:
-    """The Markdown files that start with the label. Code cannot have itself folded away like that."""
+    """The Markdown files that start with `GENERATED_LABEL`. Code may not fold itself away like that."""
     sides = [
         f.new for f in files if f.new and f.kind == "text" and not f.new.within and f.path.endswith(".md")
     ]

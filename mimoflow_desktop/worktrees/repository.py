@@ -37,7 +37,7 @@ def exists(folder: Path) -> bool:
 
 
 def create(folder: Path, git_dir: str, original: Path, branch: str | None, commit: str, index: bytes) -> None:
-    """Makes it whole or not at all, in place of any `.git` that is there. `original` is the user's folder."""
+    """Makes the repository, whole or not at all, in place of any `.git`. `original` is the user's folder."""
     with scratch_folder(folder.parent) as fresh:
         for name in ("info", "objects", "refs/heads", "refs/tags"):
             (fresh / ".git" / name).mkdir(parents=True)
@@ -178,7 +178,7 @@ def write_file(folder: Path, name: str, content: bytes) -> None:
 
 
 def _export_large_files(folder: Path, user: Git) -> None:
-    """Git LFS keeps a file's content beside the commits, under the name of its digest."""
+    """Copies to the user's repository the content that Git LFS keeps beside the commits, by digest."""
     files = [path for path in folder.glob(f".git/lfs/objects/*/*/{'?' * _SHA256_LENGTH}") if path.is_file()]
     if not files:
         return

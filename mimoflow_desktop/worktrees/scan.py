@@ -19,7 +19,7 @@ class Scan(NamedTuple):
 
 
 def scan(worktree: Worktree) -> Scan:
-    """Links are not followed, and what cannot be read is left out."""
+    """Walks a worktree's folder. Links are not followed, and what cannot be read is left out."""
     size = digest = 0
     trusted, lately = True, time.time_ns() - TICK_NS
     pending = [worktree.directory] if folder.exists(worktree) else []

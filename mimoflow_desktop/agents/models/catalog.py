@@ -94,7 +94,7 @@ class Models:
             await connection.close()
 
     async def open(self, given: str) -> ServedModel | LocalModel | OutsideModel:
-        """Spends nothing. Raises Refused."""
+        """The model of this name, ready to be asked. It spends nothing. Raises Refused."""
         settings = self._settings().models
         rows = providers(settings)
         if not (name := self.resolve(given)):

@@ -80,7 +80,7 @@ class Connection:
             raise Fault("passing", tr("the connection failed: {cause}", cause=explain(error))) from None
 
     async def _accepted(self, url: str, data: bytes | None) -> aiohttp.ClientResponse:
-        """A token from a command may have expired, so a refused one is renewed and tried once more."""
+        """The response to a request. A refused token from a command is renewed and tried once more."""
         key = await self._current_key()
         try:
             return await self._send(url, data, key)

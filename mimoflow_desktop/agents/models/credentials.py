@@ -31,7 +31,7 @@ class KeyCommand:
         self._running = asyncio.Lock()
 
     async def key(self, refused: str | None = None) -> str:
-        """Raises Refused."""
+        """The key, got afresh if there is none yet or it is the `refused` one. Raises Refused."""
         async with self._running:
             if self._key is None or self._key == refused:
                 self._key = await self._run()
@@ -69,7 +69,7 @@ class Credentials:
         self._asking = asyncio.Lock()
 
     async def key(self, provider: Provider) -> str | KeyCommand | None:
-        """Raises Refused where the provider needs a key and has none."""
+        """A provider's key, or the command that gives it. Raises Refused if it needs one and has none."""
         shared = address_variable(provider) == SHARED_ADDRESS and _given(SHARED_ADDRESS)
         key = _given(variable_in_use(provider)) or (_given(SHARED_KEY) if shared else None)
         if not key:

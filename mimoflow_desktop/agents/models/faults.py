@@ -85,7 +85,7 @@ class Fault(Exception):
 
 
 def fault_from(body: Json, status: int | None = None, headers: Mapping[str, str] | None = None) -> Fault:
-    """`body` is an error response or event; `status` is None inside a stream."""
+    """The fault that an error response or event describes. `status` is None inside a stream."""
     error = _error_in(body)
     fields = error if isinstance(error, dict) else {}
     code = str(fields.get("code"))

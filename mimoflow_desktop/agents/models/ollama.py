@@ -19,12 +19,12 @@ LONGEST_WORK_S = 3600.0
 
 
 def is_in_cloud(model: str) -> bool:
-    """Ollama passes such a model's requests on to its paid service."""
+    """Whether Ollama passes this model's requests on to its paid service."""
     return model.endswith((":cloud", "-cloud"))
 
 
 async def loaded_context(connection: "Connection", model: str, listener: Listener) -> int | None:
-    """Ollama tells only of a loaded model, and may load it with another size each time. Raises Fault."""
+    """The window that Ollama gives a model now. It tells only once it is loaded. Raises Fault."""
     if is_in_cloud(model):
         return None
     root = connection.address.removesuffix("/v1")

@@ -49,7 +49,7 @@ class OutsideAgent(Struct, frozen=True):
 
 
 def _like_opencode(id: str, folder: str) -> OutsideAgent:
-    """The rules are an agent's of our own, because those outrank whatever the user's settings allow."""
+    """The row of OpenCode or a fork. Its rules go in an agent of ours, which outranks the user's."""
     rules = {"*": "deny", f"{SERVER}_*": "allow"}
     rules |= dict.fromkeys(("read", "glob", "grep", "edit", "external_directory"), "ask")
     config = {
@@ -179,7 +179,7 @@ class OutsideModel:
         return self.row.reports_cost
 
     async def reachable(self) -> bool:
-        """Only its own process could tell, and it never pauses a run for an outage."""
+        """Always true: only its own process could tell, and it never pauses a run for an outage."""
         return True
 
 

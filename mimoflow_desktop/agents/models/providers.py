@@ -42,7 +42,7 @@ def _title(row: Provider) -> str:
 
 
 def _new_row(name: str, like: str | None) -> Provider:
-    """One that is `like` a built-in provider takes that one's dialect and prices, and never its key."""
+    """The row of a user's provider. It has the dialect and prices of the one it is `like`, not its key."""
     pattern = next((row for row in (*BUILT_IN, LM_STUDIO) if row.id == like), Provider("", ""))
     return structs.replace(pattern, id=name, title=name, key_variable="", key_prefixes=(), key_command=())
 

@@ -41,7 +41,7 @@ STRIKES = {"passing": 4, "rate-limit": 20}
 
 
 def connect(provider: Provider, address: str, key: str | KeyCommand | None) -> "Connection":
-    """Blocks: the HTTP libraries are slow to import."""
+    """Opens a connection. Blocks, since the HTTP libraries are slow to import."""
     from mimoflow_desktop.agents.models.connection import Connection
 
     return Connection(provider, address, key)
@@ -83,7 +83,7 @@ class ServedModel:
                 return await self._send_until_answered(request, listener, begun)
 
     async def reachable(self) -> bool:
-        """Any answer but a fault of the moment will do: a refusal is for the resumed run to explain."""
+        """Whether the server answers. A refusal counts, since it is for the resumed run to explain."""
         if self._limiter.held_seconds:
             return False
         try:

@@ -44,7 +44,7 @@ async def launched(
     sandboxed: bool,
     notify: Callable[[SessionUpdate | PermissionQuestion], None],
 ) -> AsyncIterator[AcpConnection]:
-    """`server` lends it our tools. Raises Denied, OSError or ValueError."""
+    """Runs the agent, to which `server` lends our tools. Raises Denied, OSError or ValueError."""
     workdir, argv, found = call.workdir, model.command, confinement.Survey()
     await worktree_environment.prepare(workdir, call.context, sandboxed=sandboxed)
     temp = await asyncio.to_thread(call.temp.make)
@@ -61,7 +61,7 @@ async def launched(
 
 
 def _start_folder(model: OutsideModel, workdir: WorkDir, temp: Path) -> Path:
-    """In the project, `npx` would run whatever its `node_modules` or `.npmrc` offers under that name."""
+    """Where its process starts. In the project, `npx` would run what `node_modules` or `.npmrc` offers."""
     return temp if Path(model.command[0]).stem.lower() == "npx" else workdir.folder
 
 
@@ -85,14 +85,14 @@ def _sandbox_wrapper(
 
 
 def _needed_from_tmp(model: OutsideModel) -> list[Path]:
-    """The sandbox has a /tmp of its own, and would miss an agent or a relay installed in the real one."""
+    """The parts of the agent and the relay that are in the real /tmp, which the sandbox replaces."""
     programs = [Path(model.command[0]), Path(sys.executable), RELAY]
     needed = {_installation(way) for program in programs for way in (program, program.resolve())}
     return [path for path in {*needed, Path(sys.base_prefix)} if sandbox.TMP in path.parents]
 
 
 def _installation(program: Path) -> Path:
-    """With the libraries that it loads, which lie beside its `bin` folder."""
+    """The folder of a program together with its libraries, which lie beside its `bin` folder."""
     if packages := [folder for folder in program.parents if folder.name == "node_modules"]:
         return packages[-1]
     folder = program.parent
@@ -102,7 +102,7 @@ def _installation(program: Path) -> Path:
 
 
 def _variables(model: OutsideModel, workdir: WorkDir, temp: Path, settings: Settings) -> dict[str, str]:
-    """No key, which would change who is billed, and no address, which would be sent its login. Blocks."""
+    """Its environment: no key, which would change who is billed, and no address to send its login to."""
     env = environment.for_command(workdir, temp, settings, sandboxed=True)
     env = {name: env[name] for name in env.keys() - caches.FOLDERS if not name.endswith("_BASE_URL")}
     env |= {name: os.environ[name] for name in (*XDG, *model.row.pass_env) if name in os.environ}
@@ -111,7 +111,7 @@ def _variables(model: OutsideModel, workdir: WorkDir, temp: Path, settings: Sett
 
 
 def _cache(model: OutsideModel) -> Path:
-    """Not the project's package cache, where any command could replace the agent's program."""
+    """The agent's own package cache. In the project's, any command could replace the agent's program."""
     cache = home() / "caches" / model.name
     cache.mkdir(parents=True, exist_ok=True)
     return cache

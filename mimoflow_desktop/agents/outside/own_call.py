@@ -71,7 +71,7 @@ class OwnCall:
 
     @property
     def tool(self) -> str:
-        """Empty where none of ours is like it."""
+        """The name of our tool that is like it, or "" if none is."""
         return self.like_ours[0] if self.like_ours else ""
 
     @property
@@ -127,7 +127,7 @@ class OwnCall:
         return self._previewed_change
 
     def result(self, workdir: WorkDir) -> ToolResult:
-        """Blocks."""
+        """What came of the call, as the result of one of our tools. Blocks."""
         blocks = (each.get("content") or {} for each in self._fields.get("content", []))
         text = "\n".join(block["text"] for block in blocks if block.get("text"))
         text = clip(text or as_text(self._fields.get("rawOutput", "")), RESULT_CHARACTERS)

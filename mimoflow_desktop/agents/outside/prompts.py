@@ -14,7 +14,7 @@ RETOLD = "This work was begun in a conversation that could not be loaded. What h
 
 
 def opening(system: str, messages: list[WireMessage]) -> str:
-    """For a new conversation, with whatever an earlier one got done."""
+    """The first prompt of a new conversation, with whatever an earlier one got done."""
     task, *rest = messages
     parts = [system, BORROWED, f"The task:\n{task.text}"]
     if any(isinstance(message, Reply) for message in rest):
@@ -23,7 +23,7 @@ def opening(system: str, messages: list[WireMessage]) -> str:
 
 
 def after_reload(last: Reply, news: list[WireMessage]) -> str:
-    """For a reloaded conversation, whose own record may lack its last call."""
+    """The first prompt of a reloaded conversation, whose own record may lack its last call."""
     if news and not last.calls:
         return "\n\n".join(message.text for message in news)
     return f"{_history([last, *news])}\n\n{CARRY_ON}"

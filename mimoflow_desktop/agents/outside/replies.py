@@ -27,7 +27,7 @@ class Replies:
         self._answer_from = len(self.text)
 
     def with_call(self, call: ToolCall, usage: Usage | None = None) -> Reply:
-        """By default it bears what the agent has reported so far, which lets a cap stop it mid-turn."""
+        """A reply that ends in a call. By default it bears the usage so far, so a cap can act mid-turn."""
         return self._cut([call], "end", usage or self.meter.mid_turn())
 
     def answer(self, stop: Stop, usage: Usage) -> Reply:
@@ -66,7 +66,7 @@ class UsageMeter:
             self._token_total = total
 
     def mid_turn(self) -> Usage:
-        """An agent that always reports its cost may leave all of it to the end of the turn."""
+        """The usage since the last piece. An agent that reports its cost may leave that to the end."""
         tokens = self._take_tokens()
         self._billed_in_turn += tokens
         reports_later = self._priced and self._new_cost_total is None

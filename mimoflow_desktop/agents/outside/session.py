@@ -175,7 +175,7 @@ class Session:
                     self._checkpoint()
 
     def _checkpoint(self) -> None:
-        """Between calls all of its work is stored, so a pause or a cap loses none."""
+        """Lets a pause or a cap stop the agent, but only between calls, when all of its work is stored."""
         if not (self._own_calls.running() or self._accepted):
             self._host.checkpoint(spending=True)
             stop_if_stuck(self._host.messages, self._toolbox.limits)
@@ -199,7 +199,7 @@ class Session:
         return True
 
     async def _end_turn(self) -> Reply | None:
-        """None if another turn has begun in its place."""
+        """The turn's last reply, or None if another turn has begun in its place."""
         assert self._turn
         for own in self._own_calls.running():
             await self._own_calls.settle(own)

@@ -145,7 +145,7 @@ def _matches(subject: str, patterns: set[str], *, is_command: bool) -> bool:
 
 
 def _forms(pattern: str, is_command: bool) -> set[str]:
-    """`pytest *` takes a bare `pytest` too, `**/` may be no folder, and a folder takes what is in it."""
+    """A pattern's variants: `pytest *` takes `pytest`, `**/` may be empty, a folder takes its files."""
     if is_command:
         return {pattern, pattern.removesuffix(" *")}
     return {pattern, pattern.replace("**/", ""), pattern.rstrip("/") + "/*"}

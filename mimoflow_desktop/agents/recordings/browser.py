@@ -28,7 +28,7 @@ TURN_S = 0.1
 
 
 def load_playwright() -> None:
-    """Blocks. Raises Refused."""
+    """Imports Playwright, which blocks. Raises Refused if it is not installed."""
     try:
         importlib.import_module("playwright.async_api")
     except ImportError:
@@ -42,7 +42,7 @@ def find_program() -> str | None:
 
 @asynccontextmanager
 async def profile_turn() -> AsyncIterator[None]:
-    """A profile serves one browser at a time, whichever process started it."""
+    """Waits for the browser's profile and holds it. It serves one browser at a time, across processes."""
     lock = FileLock(home() / "browser.lock")
     while not lock.is_locked:
         try:
@@ -57,7 +57,7 @@ async def profile_turn() -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def open_browser() -> AsyncIterator["BrowserContext"]:
-    """Inside `profile_turn`. Playwright ends the browser when this process ends, however it ends."""
+    """Starts the browser. Use it inside `profile_turn`. Playwright ends it when this process ends."""
     from playwright.async_api import Error, async_playwright
 
     program = find_program()

@@ -68,7 +68,7 @@ def _variable(name: str) -> str:
 
 
 def _any_spelling(character: str) -> str:
-    """A pattern. Browsers and URL libraries each escape a different set of characters."""
+    """A pattern for a character however it is escaped, since browsers and URL libraries differ."""
     escaped = "".join(f"%{byte:02x}" for byte in character.encode())
     spellings = {character, escaped, escaped.upper(), _in_javascript(character), character.replace(" ", "+")}
     return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
@@ -79,7 +79,7 @@ def _in_url(value: str) -> str:
 
 
 def _in_javascript(value: str) -> str:
-    """Right between quotes of any kind. Outside them, only a number or a bare word is valid."""
+    """A value escaped for quotes of any kind. Outside them, only a number or a bare word is valid."""
     if re.fullmatch(r"-?\d+(\.\d+)?", value):
         return value
     return re.sub("[^A-Za-z0-9]", lambda found: f"\\u{{{ord(found[0]):x}}}", value)

@@ -181,13 +181,13 @@ class Player:
             await self.page.wait_for_load_state("domcontentloaded")
 
     async def _settle(self, quiet: float, longest: float) -> None:
-        """A page that never stops asking is no failure."""
+        """Waits until the page's requests have been quiet, or for `longest`, which is no failure."""
         deadline = time.monotonic() + longest
         while (now := time.monotonic()) < deadline and (self._requests or now - self._active < quiet):
             await asyncio.sleep(POLL_S)
 
     async def _answer(self, dialog: Dialog) -> None:
-        """A recording holds no answers, and a silent Cancel would pass for success."""
+        """Closes a page's dialog. A question fails the step, since a recording holds no answers."""
         asks = dialog.type in ("confirm", "prompt")
         if asks:
             self._declined = one_line(dialog.message)

@@ -44,7 +44,7 @@ class Tools:
         context: ToolContext,
         model: str = "",
     ) -> Toolbox:
-        """Without `names`, it has every tool. `model` is the name of the model that will use them."""
+        """An agent's toolbox, which has every tool if `names` is None. `model` names its model."""
         patterns = {name: pattern_of(name) for name in (["*"] if names is None else names)}
         cleanup = AsyncExitStack()
         from_servers, problems = await self._mcp_tools(workdir, list(patterns.values()), context, cleanup)

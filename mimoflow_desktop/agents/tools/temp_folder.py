@@ -26,7 +26,7 @@ class TempFolder:
         self._making = threading.Lock()
 
     def make(self) -> Path:
-        """Blocks."""
+        """The folder's path. It is made on the first call. Blocks."""
         with self._making:
             if self.path is None:
                 _remove_abandoned_once()
@@ -51,7 +51,7 @@ class TempFolder:
 
 
 def remove_abandoned() -> None:
-    """Blocks."""
+    """Removes the folders that killed processes left. Blocks."""
     for note in _notes().glob("*.path"):
         with suppress(OSError):  # such as the time-out of a lock that is held
             _remove(_claim(note))
@@ -71,7 +71,7 @@ def _claim(note: Path) -> BaseFileLock:
 
 
 def _remove(claim: BaseFileLock) -> None:
-    """A folder that cannot be removed now keeps its note, for a later try."""
+    """Removes a claimed folder. One that cannot be removed now keeps its note, for a later try."""
     lock = Path(claim.lock_file)
     note = lock.with_suffix(".path")
     with suppress(OSError):

@@ -118,7 +118,7 @@ class Toolbox:
 
 
 async def outcome_of(call_id: str, name: str, work: Awaitable[ToolResult]) -> ToolResult:
-    """A tool's failure is a result too. Raises NeedsPerson."""
+    """Awaits a tool's work, and gives its failure as a result too. Raises NeedsPerson."""
     try:
         return await work
     except NeedsPerson:

@@ -32,7 +32,7 @@ class Unusable(Exception):
 
 
 def validator_for(schema: Json) -> Validator:
-    """Raises Unusable."""
+    """A schema's validator, which is made only once. Raises Unusable."""
     return _validator(json.dumps(schema))
 
 
@@ -64,7 +64,7 @@ def _validator(text: str) -> Validator:
 
 
 def _draft_of(schema: Json) -> Any:
-    """Scripts seldom name their draft, so the newest one that accepts the schema reads it."""
+    """The newest draft of JSON Schema that accepts the schema, since scripts seldom name theirs."""
     refusals: list[ValidationError] = []
     for draft in DRAFTS:
         errors = draft(draft.META_SCHEMA).iter_errors(schema)
@@ -119,7 +119,7 @@ def allowed_types(schema: Json) -> list[str]:
 
 
 def check_stack() -> None:
-    """Stops short of Python's own limit, which jsonschema's Rust parts would turn into a panic."""
+    """Raises RecursionError short of Python's limit, at which jsonschema's Rust parts would panic."""
     try:
         sys._getframe(sys.getrecursionlimit() - 300)
     except ValueError:

@@ -115,7 +115,7 @@ def _told(error: Exception) -> str:
 
 
 def _line_of(text: str, error: Exception) -> int:
-    """Values carry no position, so lines are taken off the end until the mistake goes away."""
+    """The line of a mistake. Values carry no position, so lines are taken off the end until it goes away."""
     lines = text.split("\n")
     line, mistaken = 0, True
     for kept in reversed(range(len(lines))):

@@ -17,7 +17,7 @@ PART = re.compile(r'(0)|"([^"]*)"|\\(.)|([-+ ()])')
 
 
 def sheets(content: bytes) -> list[Sheet]:
-    """Those that hold anything."""
+    """The sheets that hold anything."""
     book, found, cells = _open(content), [], 0
     for about in book.sheets_metadata:
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)

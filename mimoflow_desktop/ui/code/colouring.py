@@ -58,7 +58,7 @@ class SyntaxHighlighter(QObject):
         self._timer.start()
 
     def colour_alone(self, block: QTextBlock) -> None:
-        """Until the pause, for a line that starts outside any string or comment."""
+        """While a long text waits for typing to pause, colours one line as if it stood alone."""
         if self._idle.isActive() and block.length() < 10 * TYPED:
             list(self._colour_lines(block, block.text()))
 

@@ -5,12 +5,12 @@ STAND_INS = {"\u2029": "\ufdef", "\ufdd0": "\ufdee", "\ufdd1": "\ufded"}
 
 
 def units(text: str) -> int:
-    """Its length as Qt counts."""
+    """A text's length in UTF-16 units."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def characters(text: str, position: int) -> int:
-    """The place of one of Qt's positions."""
+    """The index in a text of a position that Qt gave."""
     return len(text.encode("utf-16-le", "surrogatepass")[: 2 * position].decode("utf-16-le", "replace"))
 
 

@@ -13,7 +13,7 @@ Spans = tuple[tuple[int, int, str], ...]  # start and end in UTF-16 units, and a
 
 
 def line_spans(lexer: Lexer, text: str) -> Iterator[Spans | None]:
-    """None follows each token, so that the work can be put down in the middle of a long line."""
+    """Each line's spans. It also yields None after every token, so that a long line can be put down."""
     line: list[tuple[int, int, str]] = []
     column = 0
     # `get_tokens` would drop a byte order mark and blank lines, and so shift the colours.

@@ -29,7 +29,7 @@ class CodeView(QPlainTextEdit):
 
     @property
     def line(self) -> int:
-        """The current one, from 1."""
+        """The number of the current line, from 1."""
         return self.textCursor().blockNumber() + 1
 
     def go_to_line(self, line: int) -> None:

@@ -57,7 +57,7 @@ class Canvas(QAbstractScrollArea):
         self.lay_out()
 
     def lay_out(self) -> None:
-        """After a card has changed. The card at the top of the screen stays where it is."""
+        """Lays the cards out again after a change. The one at the top of the screen stays where it is."""
         anchor = self.page.at(self.scrolled)
         within = self.scrolled - self.page.top(anchor) if anchor else 0
         self._measure()
@@ -69,7 +69,7 @@ class Canvas(QAbstractScrollArea):
         self.viewport().update()
 
     def row_rect(self, card: FileCard, row: int) -> QRect:
-        """In the viewport. A card's head sticks to the top while the card is passing."""
+        """Where a row is in the viewport. Row -1 is the head, which sticks to the top as its card passes."""
         inset = self.margin + (1 if self.framed else 0)
         top = self.page.top(card, row) - self.scrolled
         if row < 0:
@@ -223,7 +223,7 @@ class Canvas(QAbstractScrollArea):
         return cursor(card, -1 if card.folded else max(row, self._first_row))
 
     def _measure(self) -> None:
-        """Only framed cards wrap."""
+        """Makes each card's rows for the present width. Only framed cards wrap their lines."""
         at = self.selection
         rows = at.card.rows if at else None
         width = self.viewport().width() - 2 * self.margin - 2 if self.framed else 0

@@ -52,7 +52,7 @@ class FileCard:
             self.rows = []
 
     def lay_out(self, side_by_side: bool, width: int, columns: Callable[["FileCard"], int]) -> None:
-        """A file that is all new or all gone has one column either way."""
+        """Makes its `rows`. A file that is all new or all gone has one column, even side by side."""
         if not self.text:
             return
         split = side_by_side and all(side.lines for side in self.text.sides)
@@ -77,7 +77,7 @@ class FileCard:
         return (bounds[row.part], bounds[row.part + 1]) if row.part + 1 < len(bounds) else None
 
     def row_of(self, line: LineAt) -> int | None:
-        """The last of the rows that show it."""
+        """The last of the rows that show a line, or None if it is hidden."""
         side, index = line
         found = [
             at for at, row in enumerate(self.rows) if row.index(side) == index and row.line(side) == line
@@ -121,7 +121,7 @@ class TextSelection:
         return first.column if row == first.row else 0, last.column if row == last.row else None
 
     def text(self) -> str:
-        """With nothing selected, the cursor's line, or at the head the file's path."""
+        """The text to copy. With nothing selected it is the cursor's line, or at the head the path."""
         card, line = self.card, self.line()
         if not card.text or self.start.row == self.end.row == -1:
             return card.path
@@ -142,7 +142,7 @@ class TextSelection:
 
 
 def cursor(card: FileCard, row: int, side: int = NEW) -> TextSelection:
-    """With nothing selected."""
+    """A cursor at the start of a row, with nothing selected."""
     return TextSelection(card, side, TextPosition(row), TextPosition(row))
 
 
@@ -194,7 +194,7 @@ def onward(
 
 
 def starts_change(card: FileCard, row: int) -> bool:
-    """The head of a file that shows no rows stands for its changes."""
+    """Whether a run of changed rows starts here. For a file that shows no rows, its head counts."""
     if row < 0:
         return card.folded or not card.rows
     follows_change = row > 0 and card.rows[row - 1].is_change
@@ -202,7 +202,7 @@ def starts_change(card: FileCard, row: int) -> bool:
 
 
 def match_in(card: FileCard, row: int, sought: re.Pattern[str]) -> TextSelection | None:
-    """The first in the lines that start in that row."""
+    """The first match in the lines that start in a row."""
     if not card.text or row < 0 or card.rows[row].part:
         return None
     for side in (NEW, OLD):

@@ -39,7 +39,7 @@ class DiffHighlighter(QObject):
         self._wanted.clear()
 
     def of(self, side: SideText, index: int) -> Spans:
-        """Nothing until that line has been reached."""
+        """A line's colours. Until it has been lexed there are none, and asking starts the lexing."""
         if (job := self._jobs.get(side)) and index < len(job.done):
             return job.done[index]
         self._wanted[side] = min(index + AHEAD, len(side.lines))
@@ -69,7 +69,7 @@ class DiffHighlighter(QObject):
 
 
 def _prepare(side: SideText) -> Iterator[Spans]:
-    """On a thread, since it imports modules, compiles their patterns and reads every line."""
+    """Each line's spans, made as they are asked for. Call it on a thread: loading a lexer is slow."""
     if not (lexer := lexer_for(PurePosixPath(side.path).name)):
         return iter(())
     text = "".join(line if len(line) <= HUGE_LINE else "\n" for line in side.lines)

@@ -80,7 +80,7 @@ class RowPainter:
     def draw(
         self, painter: QPainter, card: FileCard, body: QRect, rows: range, selection: TextSelection | None
     ) -> None:
-        """`body` is where the first of `rows` goes."""
+        """Draws some of a card's rows. `body` is where the first of them goes."""
         assert card.text
         theme = self._theme = colours()
         gutter, numbered, width = self.gutter(card), self._numbered(card), self._number_width(card)
@@ -119,7 +119,7 @@ class RowPainter:
         rect: QRect,
         chosen: tuple[int, int | None] | None,
     ) -> None:
-        """Each part of a wrapped line is a window on the whole of it."""
+        """Draws one row's code. For a wrapped line it draws the whole line, clipped to this part."""
         (side, index), shaped = line, self.shaped(text, *line)
         skipped, goes_on = shaped.x(extent[0]) if extent[0] else 0, extent[1] < len(shaped.text)
         left = rect.left() - self.shift - skipped

@@ -99,7 +99,7 @@ def _in_order(olds: range, news: range) -> list[DiffRow]:
 
 
 def _aligned(old: Sequence[str], olds: range, new: Sequence[str], news: range) -> list[DiffRow]:
-    """The two lines most alike share a row, and so on above and below them."""
+    """Pairs old lines with new. The two most alike share a row, and so on above and below them."""
     if not 1 < len(olds) * len(news) <= ALIGNED_PAIRS:
         return _in_order(olds, news)
     old_words, new_words = [_words(old[at]) for at in olds], [_words(new[at]) for at in news]

@@ -57,7 +57,7 @@ class FileText:
     whole: bool = True  # the lines in its gaps are known
 
     def line(self, at: LineAt) -> str:
-        """Without its ending."""
+        """A line's text, without its ending."""
         return self.sides[at[0]].text(at[1])
 
     def unified(self) -> list[DiffRow]:
@@ -100,7 +100,7 @@ class FileText:
 
 
 def unchanged(old: int, new: int, size: int, before: int, after: int) -> list[DiffRow]:
-    """So many lines show before and after a gap that hides the rest."""
+    """The rows for `size` unchanged lines: `before` and `after` of them show, around a gap."""
     if size == 1:
         return [DiffRow(old, new, "same")]
     if size <= before + after + 1:

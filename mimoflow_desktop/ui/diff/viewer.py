@@ -49,7 +49,7 @@ class DiffViewer(Canvas):
         self.viewport().setMouseTracking(True)
 
     def set_comments(self, comments: list[Comment] | None) -> None:
-        """The viewer adds to this very list, and removes from it."""
+        """Shows these comments. The viewer adds to this very list, and removes from it."""
         if comments is self.comments:
             return
         for (card, _), box in self._boxes.items():
@@ -66,7 +66,7 @@ class DiffViewer(Canvas):
         super().show_cards(cards)
 
     def filled(self, cards: list[FileCard]) -> None:
-        """After those cards were loaded."""
+        """Takes in cards that have just been loaded, and puts their comments in place."""
         for card, comment in itertools.product(cards, self.comments or ()):
             if card.loaded and card.text and comment.path == card.path:
                 index = comment.find(card.text.sides[comment.side])
@@ -101,7 +101,7 @@ class DiffViewer(Canvas):
             self.go_to(cards[number])
 
     def next_change(self, by: int) -> None:
-        """Stops at the head of a file that has no rows to show yet."""
+        """Goes to the next change, or with -1 the previous. It stops at a file that has no rows yet."""
         if not (at := self.cursor_or_top()):
             return
         for card, row in onward(self.page, at, by):

@@ -56,7 +56,7 @@ class ReviewBanner(QFrame):
 def flow(
     steps: Callable[Concatenate["ReviewActions", P], Coroutine[Any, Any, None]],
 ) -> Callable[Concatenate["ReviewActions", P], None]:
-    """Calling it starts it as a task. Its outcome goes to the banner, and to a person who has left it."""
+    """Makes a call of `steps` start a task. Its outcome goes to the banner, or to wherever the user is."""
 
     def start(do: "ReviewActions", /, *args: P.args, **options: P.kwargs) -> None:
         async def run() -> None:
@@ -99,7 +99,7 @@ class ReviewActions:
         self.asking = asyncio.Lock()  # held while the merge dialog is on its way, or open
 
     def targets(self, current: Sequence[QueueItem]) -> list[QueueItem]:
-        """The ticked ones, or if there are none, the current row's."""
+        """The worktrees to act on: the ticked ones or, if there are none, the current row's."""
         return [item for item in self.board.items.values() if item.id in self.board.ticked] or list(current)
 
     def refuse(self, text: str) -> None:
@@ -153,7 +153,7 @@ class ReviewActions:
 
     @flow
     async def ask(self, items: list[QueueItem], text: str = "") -> None:
-        """The comments on the worktree on screen go to all of `items`, if it is one of them."""
+        """Asks agents for changes. If `items` include the worktree on screen, its comments go to all."""
         shown = next(
             (item for item in items if self._changes.item and item.id == self._changes.item.id), None
         )
@@ -195,7 +195,7 @@ class ReviewActions:
     async def _each(
         self, items: list[QueueItem], doing: str, work: Callable[[QueueItem], Awaitable[object]]
     ) -> None:
-        """One that is refused holds up no other."""
+        """Does the work for each worktree in turn, and raises their refusals together at the end."""
         refusals = []
         with self.board.busy(items, doing):
             for item in items:

@@ -56,7 +56,7 @@ class ChangesView(QWidget):
         self.setLayout(column(self._search_bar, self.states, gap=0))
 
     def open(self, item: QueueItem) -> None:
-        """Reads it again, and keeps the reader's place if nothing has changed."""
+        """Reads a worktree's changes and shows them. If they are as before, the reader's place is kept."""
         if not self.item or item.id != self.item.id:
             self.only_new = False
             self._clear()
@@ -94,7 +94,7 @@ class ChangesView(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """Until someone chooses, the width does."""
+        """Shows the diff side by side or unified: as the user chose, or else as the width allows."""
         self.viewer.set_side_by_side(
             bool(self._app.memory.value("side_by_side", self.width() >= ROOM_FOR_TWO, bool))
         )
@@ -191,7 +191,7 @@ class ChangesView(QWidget):
         self._app.start(self._search(self.search.text(), by), replacing=(self, "search"))
 
     async def _search(self, text: str, by: int) -> None:
-        """Reads further files only as far as the next match."""
+        """Selects the next match, reading further files only as far as that."""
         files = self.files
         self.verdict.setText("")
         while isinstance(found := self.viewer.search(text, by), list) and files is self.files:

@@ -59,7 +59,7 @@ class WorktreeDetail(QWidget):
         changes.viewer.comments_sent.connect(lambda: actions.send_comments(self._items[0]))
 
     def show_items(self, items: list[QueueItem]) -> None:
-        """The first stands for all, when they made the same change."""
+        """Shows the first of these worktrees, which all made the same change."""
         self._items = items
         if items and items[0] is not self.changes.item:
             self._disk = ""
@@ -103,7 +103,7 @@ class WorktreeDetail(QWidget):
         self.remarks.say(self._items, free)
 
     def _ask(self) -> None:
-        """A worktree with comments is always among those asked."""
+        """Asks for changes to the chosen worktrees, and to the one on screen if it has comments."""
         commented = [item for item in self._items[:1] if self._do.notebook.of(item.id).written]
         self._do.ask(list(dict.fromkeys([*commented, *self._do.targets(self._items)])))
 

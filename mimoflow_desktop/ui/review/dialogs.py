@@ -51,7 +51,7 @@ async def show_text(
 async def ask_for_changes(
     parent: QWidget, items: Sequence[QueueItem], notes: Notes, lines: str
 ) -> str | None:
-    """What is typed is kept in `notes`, even if the dialog is cancelled. `lines` are the line comments."""
+    """The message to send, with the line comments `lines`. What is typed stays in `notes` on Cancel."""
     field = text_field(tr("What should change?"), notes.message)
     field.setMinimumSize(FIELD_WIDTH, 120)
     field.setPlaceholderText(tr("What should change?"))

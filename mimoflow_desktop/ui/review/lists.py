@@ -22,7 +22,7 @@ class ReviewList(PaintedList[T]):
         self.verticalScrollBar().setValue(scrolled)
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are the screen's commands."""
+        """Does nothing, since letters are the screen's commands."""
 
 
 def draw_inset(painter: QPainter, rect: QRect, state: RowState, current: bool) -> QRect:

@@ -45,12 +45,12 @@ def card_for(file: ChangedFile, viewed: bool) -> FileCard:
 
 
 def version(file: ChangedFile) -> str:
-    """A viewed mark holds for this."""
+    """Names a file's new content. A viewed mark holds for as long as this stays the same."""
     return f"{file.new.mode} {file.new.blob}" if file.new else "deleted"
 
 
 def read(reader: WorktreeReader, file: ChangedFile, ignore_whitespace: bool, early: Early) -> CardContent:
-    """`early` is given the opening of a long change, to show until the rest is known."""
+    """What a file's card shows. `early` is given the opening of a long change, to show meanwhile."""
     try:
         return _read(reader, file, ignore_whitespace, early)
     except Refused as refused:

@@ -40,7 +40,7 @@ class Notebook(QObject):
         return self._open[id]
 
     def forget(self, id: str) -> None:
-        """Words that were never sent stay, in case the worktree comes back."""
+        """Drops a worktree's notes, unless they hold unsent words, which matter if it comes back."""
         if not self.of(id).written and not self.of(id).message:
             del self._open[id]
             self._memory.remove(f"review/{id}")

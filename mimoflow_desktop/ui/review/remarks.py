@@ -42,7 +42,7 @@ class StatusLines(QWidget):
         self.setLayout(column(*lines, gap=0))
 
     def say(self, items: list[QueueItem], free: bool) -> None:
-        """Of the first of `items`, which made the same change. One that is `free` can be decided on now."""
+        """Describes the first of `items`, which made the same change. If `free`, it can be decided on."""
         alike = tr("{n} worktrees took out and put in the same words. This is the first of them.")
         self.alike.say(alike.format(n=len(items)) if len(items) > 1 else "")
         self._say_summary(items[0])

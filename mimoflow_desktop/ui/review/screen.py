@@ -123,7 +123,7 @@ class ReviewScreen(QWidget):
         discard.setAutoRepeat(False)
 
     def _leave_header(self) -> None:
-        """A pressed button soon goes, and would pass the keys to its neighbour, which may be Discard."""
+        """Gives the queue the focus, which a vanishing button would pass to Discard beside it."""
         if any(each.hasFocus() for each in (self.undo, self.discard, self.merge)):
             self.queue.setFocus()
 
@@ -140,7 +140,7 @@ class ReviewScreen(QWidget):
         return self.viewer
 
     def _come_back(self, state: Qt.ApplicationState) -> None:
-        """Coming back from an editor or a terminal is when files and branches have changed."""
+        """Refreshes when the app is active again, since an editor or a terminal may have changed files."""
         if state == Qt.ApplicationState.ApplicationActive and self.isVisible() and self.board.settled:
             self.board.refresh()
 

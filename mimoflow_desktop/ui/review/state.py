@@ -13,7 +13,7 @@ from mimoflow_desktop.ui.app_context import AppContext
 
 
 class ReviewState(QObject):
-    """Loads that state. It runs git only on a refresh, or when the ledger or the ticks change."""
+    """The queue of one project. It runs git only on a refresh, or when the ledger or the ticks change."""
 
     changed = Signal()
     failed = Signal(str)
@@ -44,7 +44,7 @@ class ReviewState(QObject):
             task.cancel()
 
     def refresh(self, *, thorough: bool = False) -> None:
-        """A thorough one also looks into every folder, and compares the ledger with git."""
+        """Reads the queue again. `thorough` also looks into each folder, and checks the ledger with git."""
         if project := self.app.project:
             self.stop()
             self._tasks["load"] = self.app.start(self._load(project, thorough))
@@ -62,7 +62,7 @@ class ReviewState(QObject):
         self._tasks["forecast"] = self.app.start(self._forecast(), replacing=(self, "forecast"))
 
     async def let_read(self) -> None:
-        """The files on screen come before any search for hand edits."""
+        """Waits until the files on screen are read, since they come before any search for hand edits."""
         if self.reader:
             await asyncio.wait([self.reader])
 

@@ -16,7 +16,7 @@ def branch(board: ReviewState) -> str:
 
 
 def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
-    """Bad news comes first, since a narrow row cuts off the end."""
+    """A worktree's status as phrases. Bad news comes first, since a narrow row cuts off the end."""
     if doing := board.doing.get(item.id):
         return [(doing, "accent")]
     if item.entry.state != "kept":
@@ -43,7 +43,7 @@ def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
 
 
 def standing_of_all(board: ReviewState, items: Sequence[QueueItem]) -> list[StatusText]:
-    """Of worktrees that made the same change, all of which are sound."""
+    """The shared status of sound worktrees that made the same change."""
     if doing := next((board.doing[item.id] for item in items if item.id in board.doing), ""):
         return [(doing, "accent")]
     if clashes := sum(bool(board.states.get(item.id)) for item in items):

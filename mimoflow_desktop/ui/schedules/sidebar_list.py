@@ -89,7 +89,7 @@ class ScheduleSection(QWidget):
                 self._show(statuses)
 
     def _show(self, statuses: list[ScheduleStatus]) -> None:
-        """The keys stay with their schedule, and the list does not scroll."""
+        """Shows these schedules. The current one stays current, and the list does not scroll."""
         ids, current = [each.schedule.id for each in statuses], self.list.current
         scrolled = self.list.verticalScrollBar().value()
         self.list.set_rows(statuses)

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 class ScheduleTimer(QObject):
-    """Looks at once, as each minute begins, and whenever the store changes, since a run may have failed."""
+    """Fires what is due: at once, each minute, and when the store changes, since a run may have failed."""
 
     failed = Signal(str)  # a schedule could not start, or has stopped
 

@@ -42,7 +42,7 @@ def restyle(widget: QWidget, **properties: object) -> None:
 
 
 def keys_adrift(screen: QWidget) -> bool:
-    """Whether nothing in sight has the keys, as when a screen was opened before its content had loaded."""
+    """Whether nothing in sight has the focus, as when a screen was opened before its content had loaded."""
     focused = screen.window().focusWidget()
     return not focused or not focused.isVisible() or focused.focusPolicy() == Qt.FocusPolicy.NoFocus
 
@@ -73,7 +73,7 @@ class Label(QLabel):
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def say(self, text: str, tone: Tone | None = None) -> None:
-        """With none, it takes no room."""
+        """Sets its text and tone. With no text, it is hidden."""
         self.setText(text)
         self.setVisible(bool(text))
         if tone:
@@ -142,14 +142,14 @@ def icon_button(name: str, purpose: str, action: Callable[[], object] | None = N
 
 
 def line_field(purpose: str) -> QLineEdit:
-    """One that needs no label beside it."""
+    """A field of one line that shows its purpose as a placeholder, and so needs no label."""
     field = QLineEdit(placeholderText=purpose)
     field.setAccessibleName(purpose)
     return field
 
 
 def text_field(name: str, text: str = "") -> QPlainTextEdit:
-    """Of several lines. Tab leaves it."""
+    """A field of several lines. Tab leaves it."""
     field = QPlainTextEdit(text, tabChangesFocus=True)
     field.setAccessibleName(name)
     field.setProperty("look", "field")
@@ -157,7 +157,7 @@ def text_field(name: str, text: str = "") -> QPlainTextEdit:
 
 
 def text_box(name: str, text: str = "") -> QPlainTextEdit:
-    """For reading only, in the type of code."""
+    """A read-only `text_field` in the font for code."""
     box = text_field(name, text)
     box.setReadOnly(True)
     box.setFont(font("code"))
@@ -165,7 +165,7 @@ def text_box(name: str, text: str = "") -> QPlainTextEdit:
 
 
 def row(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None) -> QHBoxLayout:
-    """The part to `grow` takes the spare room, here and in a column."""
+    """A horizontal layout of the parts. The one to `grow` takes the spare room, here and in a column."""
     return _filled(QHBoxLayout(), parts, gap, margins, grow)
 
 
@@ -174,7 +174,7 @@ def column(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None
 
 
 def frame(layout: QLayout, surface: Literal["", "side", "card", "notice"] = "", edge: str = "") -> QFrame:
-    """A card's `edge` may be "accent", "warn" or "bad"."""
+    """A widget that holds a layout. A card's `edge` may be "accent", "warn" or "bad"."""
     made = QFrame()
     made.setProperty("surface", surface)
     made.setProperty("edge", edge)

@@ -35,7 +35,7 @@ async def shown(dialog: QDialog) -> int:
 
 
 async def present(parent: QWidget, title: str, *parts: Part, beside_close: Sequence[Part] = ()) -> None:
-    """Something to read, until it is closed."""
+    """Shows a dialog that is only to be read, and waits until it is closed."""
     dialog = new_dialog(parent, title)
     close = button(tr("Close"), dialog.accept)
     dialog.setLayout(column(*parts, row(*beside_close, STRETCH, close), gap=12, margins=MARGIN))

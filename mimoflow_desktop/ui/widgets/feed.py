@@ -32,7 +32,7 @@ class Feed(QAbstractScrollArea, Generic[T]):
         self.verticalScrollBar().setSingleStep(24)
 
     def show_items(self, items: Sequence[T]) -> None:
-        """A widget is kept for as long as its item is equal."""
+        """Shows these items. An item that is equal to the one before keeps its widget."""
         for at in [at for at in self.widgets if at >= len(items) or items[at] != self.items[at]]:
             self._drop(at)
         self.items = items

@@ -12,7 +12,7 @@ Keys = str | QKeySequence.StandardKey
 
 
 def action(owner: QWidget, text: str, work: Callable[[], object], *keys: Keys) -> QAction:
-    """Adds it to `owner`, which may be a menu."""
+    """Makes an action with these shortcuts, and adds it to `owner`, which may be a menu."""
     made = QAction(literal(text), owner)
     made.setShortcuts([QKeySequence(key) for key in keys])
     made.triggered.connect(lambda: work())
@@ -21,7 +21,7 @@ def action(owner: QWidget, text: str, work: Callable[[], object], *keys: Keys) -
 
 
 def shortcut(widget: QWidget, keys: str, work: Callable[[], object]) -> None:
-    """It works while the focus is in that widget."""
+    """Adds a shortcut that works while the focus is in that widget."""
     QShortcut(QKeySequence(keys), widget, work).setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
 
@@ -39,7 +39,7 @@ def filled_on_opening(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
 
 
 def passing_menu(parent: QWidget) -> QMenu:
-    """To fill and `popup()` once."""
+    """A menu to fill and `popup()` once. It is deleted when it closes."""
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return menu

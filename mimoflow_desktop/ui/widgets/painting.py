@@ -58,7 +58,7 @@ def draw_card(painter: QPainter, rect: QRect, *, selected: bool = False, hovered
 
 
 def draw_ground(painter: QPainter, rect: QRect, state: RowState) -> None:
-    """Behind a row that is not a card."""
+    """Draws the background of a row that is not a card, if it is chosen, hovered or focused."""
     if any(state):
         theme = colours()
         fill = theme.selected if state.chosen else theme.hover
@@ -66,7 +66,7 @@ def draw_ground(painter: QPainter, rect: QRect, state: RowState) -> None:
 
 
 def draw_tick(painter: QPainter, room: QRect, ticked: bool) -> None:
-    """A box as wide as `room`."""
+    """Draws a tick box as wide as `room`."""
     theme, size = colours(), room.width()
     box, inset = QRect(room.left(), room.center().y() - size // 2 + 1, size, size), (size - ICON) // 2
     draw_box(painter, box, theme.accent if ticked else theme.card, theme.accent if ticked else theme.muted, 4)

@@ -41,7 +41,7 @@ class ListModel(QAbstractListModel, Generic[T]):
         self.endResetModel()
 
     def become(self, new: list[T]) -> range:
-        """Announces only the stretch that differs, and gives the rows that it inserted."""
+        """Changes to these rows, announcing only the stretch that differs. Gives the inserted ones."""
         old = self.rows
         start = len(old) if new[: len(old)] == old else _shared(old, new)
         end = _shared(old[start:][::-1], new[start:][::-1])
@@ -67,7 +67,7 @@ class _Rows(Generic[T]):
     currentIndex: Callable[..., QModelIndex]
 
     def describe(self, item: T) -> str:
-        """For screen readers and the tooltip, unless the list has a model of its own."""
+        """A row in words, for screen readers and the tooltip. A list with its own model needs none."""
         raise NotImplementedError
 
     def draw(self, painter: QPainter, rect: QRect, item: T, state: RowState) -> object:
@@ -156,7 +156,7 @@ class RowList(QTableView, _Rows[T]):
         self.clicked.connect(lambda index: self.opened.emit(self.rows[index.row()]))
 
     def size_rows(self, inserted: range) -> None:
-        """For a list in which some rows are not as tall as the others."""
+        """Sets the heights of new rows. Override it if some are not as tall as the others."""
 
     def index_of(self, item: T | None) -> QModelIndex:
         if item is None or item not in self.rows:
@@ -210,4 +210,4 @@ class RowList(QTableView, _Rows[T]):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's would put every row into words at each key."""
+        """Does nothing, since Qt's own would put every row into words at each key."""

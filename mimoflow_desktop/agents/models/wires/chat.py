@@ -217,7 +217,7 @@ class ChatTurn(Turn):
             self._call_extras[str(self.calls.index(call))] = {"extra_content": extra}
 
     def answer(self) -> str:
-        """Where the chat template opened the thinking, the content holds only the closing tag."""
+        """The text, without any thinking that the chat template opened and the content only closes."""
         text = self.text.whole()
         thought, closing, rest = text.partition("\n</think>\n")
         unopened = closing and not self.reasoning.whole() and "<think>" not in thought

@@ -34,13 +34,13 @@ class Target(Struct, frozen=True):
 
     @property
     def marks_cache(self) -> bool:
-        """Anthropic's models cache only what the request marks."""
+        """Whether requests must mark what is to be cached, as for Anthropic's models."""
         routed = self.provider.id == "openrouter" and self.model.lstrip("~").startswith("anthropic/")
         return routed or self.provider.wire == "messages"
 
     @property
     def is_mistral(self) -> bool:
-        """Whoever serves them, Mistral's models have strict rules for call ids and the order of roles."""
+        """Whether it is one of Mistral's, which have strict rules for call ids and the order of roles."""
         return bool(re.search("(mi|mini|magi|code|dev)stral", self.name.lower()))
 
     def effort(self, asked: str | None) -> str | None:

@@ -32,7 +32,7 @@ def version() -> int:
 
 
 def all_but(hidden: set[str]) -> list[str]:
-    """Landlock can only grant, so a path is hidden by granting everything beside the way to it."""
+    """The paths to grant so as to hide these: everything beside the way to them. Landlock can only grant."""
     way = {path[:at] or "/" for path in hidden for at, letter in enumerate(path) if letter == "/"} or {"/"}
     open_way = [folder for folder in way if not any(f"{folder}/".startswith(f"{path}/") for path in hidden)]
     beside = {entry.path for folder in open_way if os.access(folder, os.R_OK) for entry in os.scandir(folder)}
@@ -97,7 +97,7 @@ def supervise() -> None:
 
 
 def end_descendants() -> None:
-    """Each child that dies leaves its own children to us."""
+    """Kills every descendant, round by round, since each child that dies leaves its children to us."""
     while True:
         try:
             if os.waitpid(-1, os.WNOHANG)[0]:

@@ -21,7 +21,7 @@ class EditArguments(Struct):
 
 
 def edited(content: bytes, old: str, new: str, everywhere: bool) -> bytes:
-    """`old` matches any kind of line end, and `new` takes the kind found where it goes."""
+    """The content with `old` replaced. It matches any kind of line end, and `new` takes the kind found."""
     if has_cr_ends(content):
         return edited(in_lines(content), old, new, everywhere).replace(b"\n", b"\r")
     if not old:

@@ -27,7 +27,7 @@ class Fetch(Struct):
 
 
 async def fetch(call: Invocation, given: Fetch, characters: int, *, scans: bool = False) -> ToolResult:
-    """With `scans`, a PDF's scanned pages come as images. Without, a PDF with nothing else is an error."""
+    """Gets an excerpt of a URL. With `scans`, scanned pages come as images; without, a PDF of them fails."""
     http = await call.web.http()
     asked = url = http.address(given.url.strip())
     for _ in range(MOST_REDIRECTS + 1):

@@ -37,7 +37,7 @@ async def websearch(call: Invocation, given: SearchArguments) -> ToolResult:
 
 
 async def _keep_asking(query: str, call: Invocation) -> list[Hit]:
-    """An agent that is told search is down answers from memory, so an outage waits, then pauses the run."""
+    """Searches, waiting out an outage and then pausing the run. A model would answer from memory."""
     web, step = call.web, FIRST_WAIT_S
     answered = web.searches_answered
     silent_s = 0.0  # since the service last answered anyone

@@ -18,7 +18,7 @@ class WriteArguments(Struct):
 
 
 def rewritten(before: bytes, text: str) -> bytes:
-    """`read` shows neither a byte order mark nor line ends, so a file keeps those it has."""
+    """The text as a file's new content, with its byte order mark and line ends, which `read` never shows."""
     if "\ufffd" in text and not is_utf8(before):
         raise ToolFailed(NOT_UTF8)
     content = text.encode()

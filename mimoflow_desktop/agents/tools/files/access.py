@@ -103,7 +103,7 @@ def _is_scratch(path: Path, call: Invocation) -> bool:
 
 
 def _in_skill(path: Path, workdir: WorkDir) -> bool:
-    """The user's skills refer to files beside them, and are often links to a folder elsewhere."""
+    """Whether a path is in one of the user's skills, which are often links to a folder elsewhere."""
     folders = [
         folder for scope, folder in definition_folders("skills", workdir.project) if scope != "project"
     ]

@@ -72,7 +72,7 @@ def editable(path: str, content: bytes, added: str) -> bytes:
 
 
 async def change_files(call: Invocation, steps: list[FileStep]) -> ToolResult:
-    """Writes nothing until every step fits and is approved."""
+    """Carries out the steps. It writes nothing until every one fits and is approved."""
     named = dict.fromkeys(given for step in steps for given in (step.path, step.move_to or step.path))
     paths = {given: await for_writing(given, call) for given in named}
 
@@ -102,7 +102,7 @@ async def change_files(call: Invocation, steps: list[FileStep]) -> ToolResult:
 
 
 def _propose(steps: list[FileStep], paths: dict[str, Path], call: Invocation) -> list[_Proposal]:
-    """Deletions come last, so that a move that is cut short loses nothing."""
+    """Each file as the steps would leave it. Deletions come last, so a move cut short loses nothing."""
     files = {path: _as_it_is(path, given, call) for given, path in paths.items()}
     for step in steps:
         file = files[paths[step.path]]

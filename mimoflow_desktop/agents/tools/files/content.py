@@ -21,7 +21,7 @@ def digest(content: bytes) -> str:
 
 
 def is_binary(content: bytes) -> bool:
-    """Text in UTF-16 counts as binary too."""
+    """Whether it has a NUL near its start, as text in UTF-16 has too."""
     return b"\0" in content[:8192]
 
 
@@ -30,12 +30,12 @@ def is_utf8(content: bytes) -> bool:
 
 
 def has_cr_ends(content: bytes) -> bool:
-    """Beside any LF, a lone CR is part of its line."""
+    """Whether its lines end in CR alone. Beside any LF, a lone CR is part of its line."""
     return b"\r" in content and b"\n" not in content
 
 
 def in_lines(content: bytes) -> bytes:
-    """With LF for line ends that are CR alone."""
+    """The content with LF for line ends that are CR alone."""
     return content.replace(b"\r", b"\n") if has_cr_ends(content) else content
 
 

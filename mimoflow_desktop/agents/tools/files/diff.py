@@ -8,7 +8,7 @@ COMPARED_LINES = 3000  # difflib is quadratic: a longer change shows as all out,
 
 
 def unified_diff(name: str, before: bytes | None, after: bytes | None) -> str:
-    """None stands for no file."""
+    """The change from one content to another. None stands for no file."""
     old, new = _lines(before or b""), _lines(after or b"")
     # Only the middle is compared, with enough of the shared start and end for context.
     start = max(_shared_start(old, new) - CONTEXT, 0)

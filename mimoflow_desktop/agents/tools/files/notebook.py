@@ -43,7 +43,7 @@ class _Notebook(Struct):
 
 
 def cells_as_text(path: Path, content: bytes | None) -> bytes | None:
-    """None unless the file is a notebook that this form can hold."""
+    """A notebook's cells as text, or None unless the file is a notebook that this form can hold."""
     if not content or path.suffix.lower() != ".ipynb":
         return None
     try:

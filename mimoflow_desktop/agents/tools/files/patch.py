@@ -90,7 +90,7 @@ def _take_line(file: FilePatch, line: str) -> bool:
 
 
 def _finish(file: FilePatch) -> None:
-    """Models leave the mark off an empty line. At either end of a hunk, such a line only sets it apart."""
+    """Gives a mark to the empty lines that models leave bare, and drops those at either end of a hunk."""
     for hunk in file.hunks:
         marked = [at for at, line in enumerate(hunk.lines) if line]
         kept = hunk.lines[marked[0] : marked[-1] + 1] if marked else []
@@ -102,7 +102,7 @@ def _finish(file: FilePatch) -> None:
 
 
 def patched(content: bytes, hunks: list[Hunk]) -> bytes:
-    """Raises ToolFailed. Lines that stay keep their bytes, and new ones end like their neighbours."""
+    """The content after the hunks. Kept lines keep their bytes, and new ones end like their neighbours."""
     if has_cr_ends(content):
         return patched(in_lines(content), hunks).replace(b"\n", b"\r")
     mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""

@@ -77,7 +77,7 @@ def _yaml(content: bytes) -> str:
 
 
 def _new_error(grammar: tuple[str, str], before: bytes, after: bytes) -> str:
-    """Grammars also stumble on some valid code, so an error counts only if there are more than before."""
+    """An error that the change added. Grammars stumble on some valid code, so old errors do not count."""
     from tree_sitter import Language, Parser
 
     module, function = grammar

@@ -59,7 +59,7 @@ class McpConnection:
     async def call(
         self, call_id: str, tool: str, arguments: dict[str, Json], seconds: float
     ) -> ToolResult | None:
-        """None if the server has forgotten this session, and so did not run the call."""
+        """Calls a tool. Gives None if the server has forgotten this session, and so did not run it."""
         if self._client is None:
             raise ToolFailed(f"The MCP server is not running: {self.problem}")
         self._open_calls += 1
@@ -134,7 +134,7 @@ class McpConnection:
 
     @asynccontextmanager
     async def _stdio(self) -> AsyncIterator[Any]:
-        """The SDK's own keeps its process to itself, and that process would outlive a crash of the app."""
+        """Runs a server and gives its streams. With the SDK's own, its process would outlive a crash."""
         server, env = self._server, self._env | self._server.env
         on_path = None if os.sep in server.command else shutil.which(server.command, path=env.get("PATH"))
         argv = [on_path or server.command, *server.args]
@@ -178,7 +178,7 @@ class McpConnection:
 
 
 def _http_client(server: McpServer) -> httpx2.AsyncClient:
-    """Blocks. Left to choose, httpx would send even a request for loopback to the proxy."""
+    """The client for a server's URL. Blocks. Left to choose, httpx would proxy even loopback."""
     transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(server.url))
     timeout = httpx2.Timeout(30, read=None)
     return httpx2.AsyncClient(headers=server.headers, timeout=timeout, transport=transport)

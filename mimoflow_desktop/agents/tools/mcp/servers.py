@@ -101,7 +101,7 @@ class ManagedServer:
         return Tool(spec, dict[str, Json], functools.partial(self._call, tool.name, reads_only), reads_only)
 
     async def _approve(self, context: ToolContext) -> None:
-        """A refusal stands for a while, or every agent of a fan-out would ask again."""
+        """Gets permission to start it. A refusal stands for a while, or each agent would ask again."""
         request = self._start_request
         just_refused = self._refusal and time.monotonic() - self._refused_at < ASK_AGAIN_AFTER_S
         if just_refused and not context.allows(request):
@@ -125,7 +125,7 @@ class ManagedServer:
         return PermissionRequest("mcp", f"{self.name}/start {what}{extras}{where} ({mark})", confined=False)
 
     async def _connect(self, settings: Settings) -> "McpConnection":
-        """Starts a server again that has died, but one that could not start only after a while."""
+        """Its connection. A server that died starts again, but one that never started only after a while."""
         async with self._starting:
             old = self._connections[-1] if self._connections else None
             if old is None or (old.ended and (old.tools or time.monotonic() - self._started > RETRY_AFTER_S)):

@@ -38,7 +38,7 @@ class Response(Struct, frozen=True):
 
 
 class _PublicOnly(aiohttp.ThreadedResolver):
-    """A name may resolve to a public address when it is checked, and a private one when it is used."""
+    """Resolves only to public addresses, since a name may be public when checked and private when used."""
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -77,7 +77,7 @@ class HttpClient:
         return not all(is_public(str(entry[4][0]), from_name=named) for entry in found)
 
     async def request(self, method: str, url: str, *, public_only: bool = False, **options: Any) -> Response:
-        """Follows no redirect, keeps no cookie and reads no `.netrc`."""
+        """Sends one request. It follows no redirect, keeps no cookie and reads no `.netrc`."""
         proxy = await asyncio.to_thread(proxy_for, url)
         session = self._session(proxy, public_only and not proxy)
         try:
@@ -117,7 +117,7 @@ class HttpClient:
 
 
 def _known(charset: str) -> str | None:
-    """Sites also name ones that do not exist, such as `utf8mb4`."""
+    """Python's name for a charset, or None for one that does not exist, such as `utf8mb4`."""
     try:
         return codecs.lookup(charset).name
     except LookupError:
@@ -125,7 +125,7 @@ def _known(charset: str) -> str | None:
 
 
 def is_public(text: str, *, from_name: bool) -> bool:
-    """`from_name` tells an address that a host name resolved to from one that was written out."""
+    """Whether an IP address is on the internet. `from_name` says that a host name resolved to it."""
     address = ipaddress.ip_address(text)
     if isinstance(address, ipaddress.IPv6Address):
         translated = ipaddress.IPv4Address(address.packed[-4:]) if address in NAT64 else None

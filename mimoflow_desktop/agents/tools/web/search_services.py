@@ -47,7 +47,7 @@ class MaybeBlocked(SearchUnavailable):
 
 
 async def ask(query: str, settings: ToolSettings, web: Web) -> list[Hit]:
-    """An empty list only when the service really found nothing."""
+    """Searches once. The list is empty only when the service really found nothing."""
     try:
         return await _ask_once(query, settings, web)
     except MaybeBlocked:
