@@ -13,14 +13,6 @@ T = TypeVar("T")
 
 
 class ReviewList(PaintedList[T]):
-    def show_rows(self, rows: list[T], current: int) -> None:
-        """Keeps the scroll position."""
-        scrolled = self.verticalScrollBar().value()
-        self.set_rows(rows)
-        self.doItemsLayout()
-        self.go_to(current)
-        self.verticalScrollBar().setValue(scrolled)
-
     def keyboardSearch(self, search: str) -> None:
         """Does nothing, since letters are the screen's commands."""
 

@@ -91,11 +91,8 @@ class ScheduleSection(QWidget):
     def _show(self, statuses: list[ScheduleStatus]) -> None:
         """Shows these schedules. The current one stays current, and the list does not scroll."""
         ids, current = [each.schedule.id for each in statuses], self.list.current
-        scrolled = self.list.verticalScrollBar().value()
-        self.list.set_rows(statuses)
-        if current and current.schedule.id in ids:
-            self.list.go_to(ids.index(current.schedule.id))
-        self.list.verticalScrollBar().setValue(scrolled)
+        at = ids.index(current.schedule.id) if current and current.schedule.id in ids else -1
+        self.list.show_rows(statuses, at)
         self.list.setFixedHeight(ROW_HEIGHT * min(len(statuses), MOST_SHOWN))
         self._heading.setText(joined(tr("Schedules"), str(len(ids)) if len(ids) > MOST_SHOWN else ""))
         self.setVisible(bool(statuses))

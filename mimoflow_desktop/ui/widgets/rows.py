@@ -122,6 +122,14 @@ class PaintedList(QListView, _Rows[T]):
     def set_rows(self, rows: list[T]) -> None:
         self._model.replace(rows)
 
+    def show_rows(self, rows: list[T], current: int) -> None:
+        """Replaces the rows without scrolling, and makes one of them current, or with -1 none."""
+        scrolled = self.verticalScrollBar().value()
+        self.set_rows(rows)
+        self.doItemsLayout()
+        self.go_to(current)
+        self.verticalScrollBar().setValue(scrolled)
+
     def go_to(self, at: int) -> None:
         self.setCurrentIndex(self._model.index(at))
 
