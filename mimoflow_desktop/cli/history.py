@@ -93,6 +93,8 @@ async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
         raise Refused(f"The run has no result ({view.status}). Export it as .html or .json instead.")
     if view.problems:
         warn("The run completed with errors, so its result may be incomplete.")
+    elif view.root.counts["skipped"]:
+        warn("Some agents were skipped, so the run's result may be incomplete.")
     result = with_dismissals(read_result(view.ended.result), Path(view.started.workspace))
     title = view.title or view.started.name
     if ending != ".pdf":
@@ -110,7 +112,8 @@ def _tree(nodes: list[Json]) -> str:
     for node in nodes:
         depth = depths[node["parent"]]
         depths[node["id"]] = depth + 1
-        line = f"{'  ' * depth}{MARKS[node['status']]} {node['label']}"
+        mark = MARKS["stopped" if node["reason"] == "skipped" else node["status"]]
+        line = f"{'  ' * depth}{mark} {node['label']}"
         note = node["reason"] or ("reused" if node.get("reused") else "")
         lines.append(f"{line} ({note})" if note else line)
     return "\n".join(lines)

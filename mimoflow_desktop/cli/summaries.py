@@ -1,11 +1,10 @@
 """A run's status, figures and next step, as text for the terminal."""
 
-import re
 from collections import Counter
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
-from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.core.settings.limits import limit_named
 from mimoflow_desktop.runtime import RunView
 
 
@@ -16,14 +15,14 @@ def count(number: int, noun: str) -> str:
 def status_of(run: RunSummary) -> str:
     if run.status == "running" and run.asking:
         return "waiting for you"
-    troubled = run.status == "completed" and run.problems
-    return f"completed with {count(run.problems, 'error')}" if troubled else run.status
+    if run.status == "completed" and run.problems:
+        return f"completed with {count(run.problems, 'error')}"
+    return "completed in part" if run.status == "completed" and run.skipped else run.status
 
 
 def agents_of(run: RunSummary) -> str:
-    extras = [
-        f"{number:,} {word}" for number, word in ((run.failed, "failed"), (run.reused, "reused")) if number
-    ]
+    others = {"failed": run.failed, "skipped": run.skipped, "reused": run.reused}
+    extras = [f"{number:,} {word}" for word, number in others.items() if number]
     return ", ".join([f"{run.succeeded:,} of {count(run.agents, 'agent')} done", *extras])
 
 
@@ -52,6 +51,8 @@ def closing(view: RunView) -> str:
         lines.append(run.error)
     if not view.started.dry and run.status != "running" and (run.status != "completed" or run.failed):
         lines.append(f"To go on, keeping its finished work: mimoflow resume {run.id}{_what_to_change(view)}")
+    elif run.status == "completed" and run.skipped:
+        lines.append(f"To run the rest, keeping its finished work: mimoflow resume {run.id}")
     return "\n".join(lines)
 
 
@@ -69,11 +70,9 @@ def _what_to_change(view: RunView) -> str:
 
 
 def _limit_reached(view: RunView) -> str | None:
-    """An error that a limit caused names its setting, in whichever language it was written."""
     errors = [view.summary().error or ""]
     errors += [agent.failure.detail for agent in view.agents.values() if agent.failure]
-    named = re.findall(r"limits\.([a-z_]+)", " ".join(errors))
-    return next((name for name in named if name in Limits.__struct_fields__), None)
+    return limit_named(" ".join(errors))
 
 
 def _plan(view: RunView) -> list[str]:

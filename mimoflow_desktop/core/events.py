@@ -243,6 +243,7 @@ class CallFinished(CallEvent, tag="Finished"):
     nonzero: bool = False  # a command's exit code
     cut_short: str = ""  # the command, if the app stopped during it, so that its outcome is unknown
     summary: str = ""
+    fields: dict[str, str] = {}  # the first few of an agent's answer, each as a short line
     wrote: str = ""
     worktree: Json = None  # `{branch, directory, changed}`, where the call left changed work
     fingerprint: str = ""  # of what an agent started with, if one model alone gave its answer
@@ -304,6 +305,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     agents: int = 0
     succeeded: int = 0
     failed: int = 0
+    skipped: int = 0  # by a person, alone or by choosing a sample; neither `failed` nor `problems` has them
     reused: int = 0
     problems: int = 0  # failed agents and children, refused tools, errors that the script outlived
     asking: int = 0  # questions that wait for a person
@@ -313,6 +315,15 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     day_usage: Usage = Usage()  # since then, with the cost of the models whose price is known
     error: str | None = None
     cause: PauseCause | None = None
+
+    def counts_for_programs(self) -> dict[str, int]:
+        """In JSON and exit codes a skipped agent is a failure too, since the result has the same gap."""
+        return {
+            "succeeded": self.succeeded,
+            "failed": self.failed + self.skipped,
+            "skipped": self.skipped,
+            "problems": self.problems + self.skipped,
+        }
 
     @property
     def shown_title(self) -> str:

@@ -22,7 +22,8 @@ from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
 from mimoflow_desktop.runtime.record.report import notices, question_report
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, TranscriptLine
+from mimoflow_desktop.runtime.record.transcript import TranscriptLine
+from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.runtime.service import Service, open_service
 from mimoflow_desktop.store.database import StoreError
 

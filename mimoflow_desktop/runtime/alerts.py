@@ -73,6 +73,8 @@ def _alert_for(run: RunSummary) -> Alert | None:
         "failed": tr("{name} failed in {project}"),
         "completed": tr("{name} completed with errors in {project}")
         if run.problems
+        else tr("{name} completed in part in {project}")
+        if run.skipped
         else tr("{name} completed in {project}"),
     }[run.status].format(name=run.title or run.name, project=Path(run.workspace).name)
     if run.status == "running":

@@ -19,7 +19,8 @@ from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.record.history import stored_attempt
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, WorktreeEntry, amend, entries
-from mimoflow_desktop.runtime.record.view import RunView, TranscriptLine
+from mimoflow_desktop.runtime.record.transcript import TranscriptLine
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.worktrees import lifecycle

@@ -6,7 +6,7 @@ from mimoflow_desktop.core.commands import Command, GiveResult, Pick, Restart, R
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.record.nodes import AgentNode
+from mimoflow_desktop.runtime.record.nodes import FINISHED, AgentNode
 from mimoflow_desktop.runtime.record.view import RunView
 
 
@@ -31,7 +31,7 @@ def find_agent(view: RunView, name: str) -> AgentNode:
 
 def command_for(agent: AgentNode, pick: Pick) -> Command:
     """For a live run. One that has ended takes the pick in a `Resumption`."""
-    if agent.status in ("completed", "failed"):
+    if agent.status in FINISHED:
         return Retry(agent.call, pick)
     if pick.value is not UNSET:
         return GiveResult(agent.call, pick.value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QDate, QLocale
 
 from mimoflow_desktop.core.conversation import Usage
-from mimoflow_desktop.core.events import RunSummary
+from mimoflow_desktop.core.events import RunSummary, Status
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import Aftermath, NodeStatus
@@ -98,14 +98,20 @@ def run_look(run: RunSummary, aftermath: Aftermath | None = None) -> StatusStyle
         return StatusStyle("warning", "warn", tr("Completed with errors"))
     if run.status == "completed" and aftermath and (trouble := trouble_in(aftermath)):
         return StatusStyle("warning", "warn", trouble)
+    if run.status == "completed" and run.skipped:
+        return StatusStyle("check", "muted", tr("Completed in part"))
+    return status_look(run.status)
+
+
+def status_look(status: Status) -> StatusStyle:
     return {
         "running": StatusStyle("running", "accent", tr("Running")),
         "paused": StatusStyle("pause", "warn", tr("Paused")),
         "completed": StatusStyle("check", "good", tr("Completed")),
         "failed": StatusStyle("cross", "bad", tr("Failed")),
-        "cancelled": StatusStyle("stopped", "muted", tr("Cancelled")),
+        "cancelled": StatusStyle("stopped", "muted", tr("Stopped")),
         "interrupted": StatusStyle("resume", "warn", tr("Interrupted")),
-    }[run.status]
+    }[status]
 
 
 def run_title(run: RunSummary) -> str:
@@ -119,5 +125,6 @@ def node_look(status: NodeStatus) -> StatusStyle:
         "running": StatusStyle("running", "accent", tr("Running")),
         "completed": StatusStyle("check", "good", tr("Done")),
         "failed": StatusStyle("cross", "bad", tr("Failed")),
+        "skipped": StatusStyle("stopped", "muted", tr("Skipped")),
         "stopped": StatusStyle("resume", "warn", tr("Unfinished")),
     }[status]

@@ -1,6 +1,7 @@
 """Every limit on a run. Messages name one as `limits.<field>`, which is its place in the settings file."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -55,3 +56,9 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refused(
                 tr("A limit is wrong: {error}", error=str(error).replace("$.", "limits."))
             ) from None
+
+
+def limit_named(error: str) -> str | None:
+    """An error that a limit caused names its setting, in whichever language it was written."""
+    named = re.findall(r"limits\.([a-z_]+)", error)
+    return next((name for name in named if name in Limits.__struct_fields__), None)

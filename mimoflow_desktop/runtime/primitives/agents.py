@@ -36,6 +36,7 @@ from mimoflow_desktop.runtime.context.call import CallContext, ConcurrencyLease,
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.agent_recorder import AgentRecorder
+from mimoflow_desktop.runtime.primitives.gist import fields_of, gist_of
 from mimoflow_desktop.runtime.primitives.options import AgentOptions, read_options
 from mimoflow_desktop.runtime.primitives.reuse import EarlierAnswer, EarlierRun, fingerprint
 from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees, dry_reference
@@ -68,10 +69,7 @@ def model_for(run: RunContext, scope: Scope, wanted: Json) -> str:
 
 
 def agent_finished(call_id: int, value: Json) -> CallFinished:
-    """With one line for its card: the text, or an object's own summary."""
-    texts = [value.get(name) for name in ("summary", "purpose")] if isinstance(value, dict) else []
-    gist = next((text for text in texts if isinstance(text, str)), None) or as_text(value)
-    return CallFinished(call_id, body=value, summary=one_line(gist))
+    return CallFinished(call_id, body=value, summary=gist_of(value), fields=fields_of(value))
 
 
 def agent_failed(call: CallContext, failed: AgentFailed) -> CallFinished:

@@ -11,7 +11,9 @@ from mimoflow_desktop.core.conversation import Usage, Wait
 from mimoflow_desktop.core.events import Failure, Mark
 
 # "stopped" is unfinished in a run that has ended; "pending" is a declared phase not yet reached.
-NodeStatus = Literal["pending", "queued", "running", "completed", "failed", "stopped"]
+# "skipped" is left out by a person, alone or by choosing a sample. The script gets null, as for a failure.
+NodeStatus = Literal["pending", "queued", "running", "completed", "failed", "skipped", "stopped"]
+FINISHED = ("completed", "failed", "skipped")
 Doing = Literal["queued", "model", "tool", "waiting", "nothing"]
 NOTHING = Usage()
 
@@ -40,6 +42,7 @@ class AgentNode:
     subject: str = ""
     wait: Wait | None = None
     summary: str = ""
+    fields: dict[str, str] = field(default_factory=dict)  # of its answer, if that is an object
     failure: Failure | None = None
     worktree: str = ""
     changed: bool = False  # it left work in that worktree
@@ -88,6 +91,8 @@ class PhaseNode:
             return "failed"
         if not self.entered:
             return "pending"
+        if self.counts["skipped"]:
+            return "skipped"
         last = self.parent.current is self
         return self.parent.status if last and not self.children else "completed"
 

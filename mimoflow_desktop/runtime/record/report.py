@@ -94,10 +94,8 @@ def _head(run: ev.RunSummary, result: Json, left: list[WorktreeEntry]) -> dict[s
         "status": run.status,
         "result": result,
         "error": run.error,
-        "succeeded": run.succeeded,
-        "failed": run.failed,
+        **run.counts_for_programs(),
         "reused": run.reused,
-        "problems": run.problems,
         "workspace": run.workspace,
         "createdAt": int(run.created * 1000),
         "usage": _usage(run.usage),
@@ -122,7 +120,8 @@ def _node(node: Node) -> dict[str, Json]:
     if isinstance(above, PhaseNode) and not above.label:
         above = above.parent
     parent = above.id if above and above.parent else None
-    common = {"id": node.id, "parent": parent, "status": node.status, "label": node.label, "reason": None}
+    status, reason = ("failed", "skipped") if node.status == "skipped" else (node.status, None)
+    common = {"id": node.id, "parent": parent, "status": status, "label": node.label, "reason": reason}
     if isinstance(node, PhaseNode):
         return {"type": "phase"} | common
     if not isinstance(node, AgentNode):

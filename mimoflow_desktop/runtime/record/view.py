@@ -2,10 +2,9 @@
 
 import datetime
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeGuard
+from typing import TypeGuard
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -15,11 +14,12 @@ from mimoflow_desktop.core import events as ev
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.keys import is_secret_argument
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.questions import InboxItem
+from mimoflow_desktop.core.questions import FanOut, InboxItem
 from mimoflow_desktop.core.titles import readable, title_from
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import (
+    FINISHED,
     NOTHING,
     AgentNode,
     Doing,
@@ -28,15 +28,7 @@ from mimoflow_desktop.runtime.record.nodes import (
     PhaseNode,
     WorkflowNode,
 )
-
-ALIKE_ERRORS = 5  # lines that the transcript gives to one cause, after which it only counts
-
-
-@dataclass(frozen=True, slots=True)
-class TranscriptLine:
-    kind: Literal["phase", "log", "error"]
-    text: str
-    time: float
+from mimoflow_desktop.runtime.record.transcript import LineKind, Transcriber, TranscriptLine
 
 
 class RunView:
@@ -49,7 +41,10 @@ class RunView:
         self.title = ""
         self._asked = first.asked or title_from(first.args, readable(first.name))
         self.passes = 0
-        self.log: list[TranscriptLine] = []
+        self._words = Transcriber()
+        self.log = self._words.log
+        self.pass_ends: list[tuple[float, ev.Status]] = []  # after how many seconds of running, and how
+        self.sampled = False  # a person chose a sample of a large fan-out
         self.questions: dict[str, InboxItem] = {}  # those that wait for an answer, by id
         self._pass_starts: list[tuple[float, float]] = []  # when each began, and the seconds run before it
         self.files: list[str] = []  # that it wrote in the workspace, not counting commands
@@ -74,23 +69,32 @@ class RunView:
         self._begin_scripts()
 
     def _begin_log(self, when: float) -> None:
-        """For a start or a resume, whose replay a person wants to see."""
-        self.log_start = len(self.log)  # where its lines begin
-        self._repeats: Counter[tuple[str, str]] = Counter()  # lines of the log that a replay will add again
+        self._words.begin_log()
         self._began, self._continued = when, False
 
     def _continue_log(self) -> None:
-        """For a retry in place or a change of owner, whose replay is no news."""
-        self._repeats = Counter((line.kind, line.text) for line in self.transcript)
+        self._words.continue_log()
         self._continued = True
 
     def _begin_scripts(self) -> None:
         started = self.started
         self.workflows: dict[int, WorkflowNode] = {}
         self.root = self._add_workflow(0, None, started.name, started.phases)
-        self.transcript: list[TranscriptLine] = []
-        self.reused = self.problems = 0
-        self._errors: Counter[str] = Counter()  # by cause
+        self.reused = 0
+        self._words.begin_transcript()
+
+    @property
+    def transcript(self) -> list[TranscriptLine]:
+        return self._words.transcript
+
+    @property
+    def log_start(self) -> int:
+        """Where the lines of the latest start or resume begin."""
+        return self._words.log_start
+
+    @property
+    def problems(self) -> int:
+        return self._words.errors
 
     @property
     def status(self) -> ev.Status:
@@ -127,6 +131,7 @@ class RunView:
             agents=counts.total(),
             succeeded=counts["completed"],
             failed=counts["failed"],
+            skipped=counts["skipped"],
             reused=self.reused,
             problems=self.problems,
             asking=len(self.questions),
@@ -164,7 +169,8 @@ class RunView:
             case ev.QuestionAsked():
                 self.questions[event.question.id] = event.question
             case ev.QuestionClosed():
-                self.questions.pop(event.question, None)
+                asked = self.questions.pop(event.question, None)
+                self.sampled |= isinstance(asked, FanOut) and event.answer == "sample"
             case ev.CallEvent():
                 return self._update(self.agents[event.call], event) if event.call in self.agents else None
             case ev.PassStarted():
@@ -254,9 +260,9 @@ class RunView:
         agent = self.agents[event.call] = known or AgentNode(event.call, phase)
         agent.parent, agent.label, agent.line, agent.marks = phase, event.label, event.line, event.marks
         agent.agent_type = event.agent_type or "general"
-        if agent.status in ("completed", "failed"):
+        if agent.status in FINISHED:
             paid_for_now = self._continued and agent.spans[-1][0] >= self._began
-            agent.reused = agent.reused or not paid_for_now
+            agent.reused = agent.reused or not (paid_for_now or agent.status == "skipped")
             self.reused += agent.reused
             self._report_failure(agent)
         elif not known or agent.status == "stopped":  # else it is in flight, and carries on
@@ -295,13 +301,14 @@ class RunView:
                 if self._savings.pop(agent.call, None):
                     self.saved = sum(self._savings.values(), Usage())
                 live = self._shown(agent)
-                if live and agent.status in ("completed", "failed"):
+                if live and agent.status in FINISHED:
                     self.log.append(
                         TranscriptLine("log", tr("{label} runs again.", label=agent.label), event.time)
                     )
                 self._move(agent, "queued" if live else "stopped")
                 self._do(agent, "queued" if live else "nothing")
                 agent.failure, agent.summary, agent.reused, agent.reused_from = None, "", False, ""
+                agent.fields = {}
                 if not event.keep:
                     agent.attempt, agent.attempt_usage = agent.attempt + 1, Usage()
                     agent.turns = agent.tools = agent.repairs = 0
@@ -311,11 +318,13 @@ class RunView:
 
     def _finished(self, agent: AgentNode, event: ev.CallFinished) -> AgentNode:
         agent.failure, agent.summary, agent.changed = event.failure, event.summary, bool(event.worktree)
-        self._move(agent, "failed" if event.failure else "completed")
+        agent.fields = event.fields
+        if not event.failure:
+            self._move(agent, "completed")
+        else:
+            self._move(agent, "skipped" if event.failure.reason == "skipped" else "failed")
         self._do(agent, "nothing")
-        if agent.failure:  # it is news, even if it failed in the same way before a retry
-            del self._repeats["error", _failure_text(agent.label, agent.failure)]
-        self._report_failure(agent)
+        self._report_failure(agent, news=True)  # even if it failed in the same way before a retry
         return agent
 
     def _said(self, agent: AgentNode, event: ev.MessageRecorded) -> AgentNode:
@@ -340,7 +349,8 @@ class RunView:
         self._earlier_seconds = self.seconds(event.time)
         self.ended, self.pausing = event, False
         self.questions.clear()
-        self._sum_up_errors()
+        self.pass_ends.append((self._earlier_seconds, event.status))
+        self._words.sum_up(self.updated)
         nodes: list[AgentNode | WorkflowNode] = [*self.agents.values(), *self.workflows.values()]
         for node in nodes:
             if node.status in ("queued", "running"):
@@ -367,9 +377,14 @@ class RunView:
         else:
             self.known_cost += usage.cost
 
-    def _report_failure(self, agent: AgentNode) -> None:
-        if agent.failure and self._shown(agent):
-            self._say("error", _failure_text(agent.label, agent.failure), cause=agent.failure.detail)
+    def _report_failure(self, agent: AgentNode, *, news: bool = False) -> None:
+        if (failure := agent.failure) and self._shown(agent):
+            skipped = agent.status == "skipped"
+            text = (
+                tr("{label} was skipped: {detail}") if skipped else tr("{label} failed ({reason}): {detail}")
+            )
+            text = text.format(label=agent.label, reason=failure.reason, detail=failure.detail)
+            self._say("log" if skipped else "error", text, failure.detail, news=news)
 
     def _report_cut_short(self, call: int) -> None:
         if command := self._cut_short.get(call):
@@ -381,28 +396,8 @@ class RunView:
         text = tr("{label} was told that the outcome of `{call}` is unknown, as the run stopped during it.")
         self._say("log", text.format(label=agent.label, call=call))
 
-    def _sum_up_errors(self) -> None:
-        for cause, count in self._errors.items():
-            if count > ALIKE_ERRORS:
-                text = tr("And {count:,} more of this: {cause}", count=count - ALIKE_ERRORS, cause=cause)
-                self._add_line(TranscriptLine("error", text, self.updated))
-        self._errors.clear()
-
-    def _say(self, kind: Literal["phase", "log", "error"], text: str, cause: str = "") -> None:
-        """`cause` is what an error's text has in common with others like it. By default, all of it."""
-        if kind == "error":
-            self.problems += 1
-            self._errors[cause or text] += 1
-            if self._errors[cause or text] > ALIKE_ERRORS:
-                return
-        self._add_line(TranscriptLine(kind, text, self.updated))
-
-    def _add_line(self, line: TranscriptLine) -> None:
-        self.transcript.append(line)
-        if self._repeats[line.kind, line.text]:
-            self._repeats[line.kind, line.text] -= 1
-        else:
-            self.log.append(line)
+    def _say(self, kind: LineKind, text: str, cause: str = "", *, news: bool = False) -> None:
+        self._words.say(TranscriptLine(kind, text, self.updated), cause, news=news)
 
     def _shown(self, agent: AgentNode) -> bool:
         """Whether this pass has issued it."""
@@ -428,11 +423,6 @@ class RunView:
     def _move(self, node: AgentNode | WorkflowNode, status: NodeStatus) -> None:
         _count(node, node.status, status)
         node.status = status
-
-
-def _failure_text(label: str, failure: ev.Failure) -> str:
-    text = tr("{label} failed ({reason}): {detail}")
-    return text.format(label=label, reason=failure.reason, detail=failure.detail)
 
 
 def _reports_late(node: Node) -> TypeGuard[AgentNode]:

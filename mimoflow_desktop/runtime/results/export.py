@@ -57,12 +57,17 @@ def _export(store: Store, run_id: str, title: str, kind: str) -> str:
 def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]:
     troubled = report["status"] == "completed" and report["problems"]
     status, usage = tr("Completed with errors") if troubled else _named(report["status"]), report["usage"]
+    if troubled == report["skipped"] > 0:
+        status = tr("Completed in part")
     cost = tr("price unknown") if usage["costUSD"] is None else f"${usage['costUSD']:.2f}"
     if usage["costUSD"] is not None and 0 < usage["costUSD"] < 0.005:
         cost = "&lt;$0.01"
     look = "stopped" if troubled else report["status"]
     yield f"<h1>{escape(report['title'] or report['name'])} <small class={look}>{status}</small></h1>"
-    agents = tr("{succeeded} agents done, {failed} failed").format_map(report)
+    failed = report["failed"] - report["skipped"]
+    agents = tr("{succeeded} agents done, {failed} failed", succeeded=report["succeeded"], failed=failed)
+    if report["skipped"]:
+        agents += " · " + tr("{n} skipped", n=report["skipped"])
     tokens = tr("{count} tokens", count=f"{usage['inputTokens'] + usage['outputTokens']:,}")
     yield f"<p>{report['runID']} · {agents} · {tokens} · {cost}</p>"
     if report["error"]:
@@ -72,7 +77,8 @@ def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]
     yield _heading(tr("Agents"))
     for node in report["nodes"]:
         state = " ".join(filter(None, (_named(node["status"]), node["reason"])))
-        head = f"{escape(node['label'])} <small class={node['status']}>{state}</small>"
+        state, look = (tr("Skipped"), "stopped") if node["reason"] == "skipped" else (state, node["status"])
+        head = f"{escape(node['label'])} <small class={look}>{state}</small>"
         if node["type"] == "agent":
             yield f"<details><summary>{head}</summary>{''.join(_attempts(attempts[node['id']]))}</details>"
         else:
@@ -88,7 +94,9 @@ def _attempts(attempts: list[Attempt]) -> Iterator[str]:
         if len(attempts) > 1:
             yield _heading(tr("Attempt {n}", n=number), level=4)
         yield from map(_message, attempt.messages)
-        if attempt.failure:
+        if attempt.failure and attempt.failure.reason == "skipped":
+            yield _block(tr("Skipped"), attempt.failure.detail)
+        elif attempt.failure:
             yield _block(tr("Failed"), attempt.failure.detail, "failed")
 
 
@@ -120,7 +128,7 @@ def _named(status: str) -> str:
         "stopped": tr("Unfinished"),
         "completed": tr("Completed"),
         "failed": tr("Failed"),
-        "cancelled": tr("Cancelled"),
+        "cancelled": tr("Stopped"),
         "interrupted": tr("Interrupted"),
     }[status]
 

@@ -37,7 +37,7 @@ def public_events(change: RunUpdate) -> Iterator[dict[str, Json]]:
                     fields["childRunID"] = workflow_id(view, view.workflows[event.script])
                     fields["status"] = "failed"
                 case PassEnded():
-                    fields["problems"] = view.problems
+                    fields["problems"] = view.summary().counts_for_programs()["problems"]
             kind = fields.pop("type")
             yield {"type": kind, "properties": present(sessionID=view.options.tag or None, **fields)}
 

@@ -4,7 +4,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime import AgentNode, RunView, WorkflowNode
 from mimoflow_desktop.serve.shapes import present
 
-AGENT_STATUSES = {"queued": "running", "completed": "succeeded"}
+AGENT_STATUSES = {"queued": "running", "completed": "succeeded", "skipped": "failed"}
 
 
 def workflow_id(view: RunView, workflow: WorkflowNode) -> str:
@@ -27,7 +27,7 @@ def nodes_of(view: RunView, workflow: WorkflowNode, tools: dict[int, Json]) -> l
 
 
 def _agent(node: AgentNode, tools: Json, view: RunView) -> dict[str, Json]:
-    finished = node.status in ("completed", "failed")
+    finished = node.status in ("completed", "failed", "skipped")
     return present(
         type="agent",
         actorID=node.id,

@@ -42,7 +42,8 @@ def headline(view: RunView) -> str:
     run = view.summary()
     where = f" ({one_line(run.phase, 60)})" if run.phase and run.status == "running" else ""
     errors = f", errors: {run.problems}" if run.problems else ""
-    counts = f"{run.succeeded} of {run.agents} agents done{errors}"
+    skipped = f", {run.skipped} skipped" if run.skipped else ""
+    counts = f"{run.succeeded} of {run.agents} agents done{skipped}{errors}"
     return f"Run {run.id} of {one_line(run.name, 60)}: {run.status}{where}, {counts}."
 
 

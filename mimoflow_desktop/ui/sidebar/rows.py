@@ -74,6 +74,7 @@ def when(run: RunSummary, now: float) -> str:
 def detail(run: RunSummary, aftermath: Aftermath) -> str:
     """Failures come early in the line, where they are not cut off."""
     failed = tr("{n} failed", n=run.failed) if run.failed else ""
+    skipped = tr("{n} skipped", n=run.skipped) if run.skipped else ""
     done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
     if run.status == "failed":
         return one_line(without_file(run.error or tr("Failed")))
@@ -82,10 +83,12 @@ def detail(run: RunSummary, aftermath: Aftermath) -> str:
         usage = aftermath.total_usage(run)
         tokens = tr("{count} tokens", count=compact(usage.tokens))
         cost = tokens if usage.cost is None or usage == Usage() else money(usage.cost)
-        return joined(trouble_in(aftermath), failed or errors, agent_count(run.agents), cost)
+        return joined(
+            trouble_in(aftermath), failed or errors, done if skipped else agent_count(run.agents), cost
+        )
     if run.status == "running" and not run.asking and not run.pausing:
-        return joined(failed, one_line(shown_phase(run.phase, run.path)), done) or tr("Running")
-    return joined(_pause_cause(run) or run_look(run).name, failed, done)
+        return joined(failed, one_line(shown_phase(run.phase, run.path)), done, skipped) or tr("Running")
+    return joined(_pause_cause(run) or run_look(run).name, failed, done, skipped)
 
 
 def _pause_cause(run: RunSummary) -> str:
