@@ -48,12 +48,12 @@ class Watcher:
         return self.user.until(found)[0]
 
     def open(self, label, saying=""):
-        self.tab("Tree")
+        self.tab("Agents")
         self.user.click_row(self.cards, self.cards.model().index(self.row(label, saying), 0))
         return self.page.panel
 
     def follow(self, label, link):
-        self.tab("Tree")
+        self.tab("Agents")
         spot = self.user.until(lambda: self.cards.links(self.row(label)).get(link))
         self.qtbot.mouseClick(self.cards.viewport(), LEFT, pos=spot.center())
 

@@ -46,9 +46,9 @@ def test_a_scripts_failed_check_shows_on_the_card_the_bar_and_the_phase(user):
     problem('x: it fails');"""
     watcher = watch(user, script, allow=["bash"])
     watcher.ends()
-    watcher.tab("Tree")
+    watcher.tab("Agents")
     watcher.row("bad", "The check fails: grep good x")
     assert (painted_tones(watcher, "good"), painted_tones(watcher, "bad")) == ({"good"}, {"warn"})
-    assert [share for share in watcher.page.progress.shares if share[0]] == [(1, "good"), (1, "warn")]
+    assert watcher.page.progress.segments[0].shares == [(1, "good"), (1, "warn")]
     assert said(watcher.cards)[-1] == "Verify · 1 error"
     assert [line.text for line in watcher.view.transcript if line.kind == "error"] == ["x: it fails"]

@@ -45,6 +45,6 @@ def test_each_card_paints_and_speaks_its_own_status(user):
 
     user.wait(user.app.service.cancel(watcher.view.id))
     watcher.ends("cancelled")
-    watcher.tab("Tree")
+    watcher.tab("Agents")
     assert said(watcher.cards)[watcher.row("fourth")].startswith("fourth · Unfinished")
     assert painted_tones(watcher, "fourth") == {"warn"}

@@ -8,7 +8,7 @@ def test_a_patch_shows_each_of_its_files_under_its_path(user):
     view = user.start(f"return agent(P('a', {step}, {{}}), {{label: 'a'}})", allow=["edit"])
     run = Watcher(user, view.id)
     run.ends()
-    run.tab("Tree")
+    run.tab("Agents")
     run.open("a")
     diffs = user.until(lambda: user.visible(InlineDiff))
     assert [(diff.card.path, len(diff.card.rows)) for diff in diffs] == [("src/b.py", 1), ("a.txt", 2)]

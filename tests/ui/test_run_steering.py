@@ -88,7 +88,12 @@ def test_a_half_typed_message_outlives_a_look_at_another_run(user):
 
 def test_a_run_that_goes_on_is_not_drawn_as_all_done(user):
     run = watch(user, 'phase("A"); await agent(P("a")); await ask("Go on?")', meta='phases: ["A", "B", "C"]')
-    user.until(lambda: [each for each in run.page.progress.shares if each[0]] == [(1, "good"), (2, "chip")])
+    user.until(
+        lambda: (
+            [each for bar in run.page.progress.segments for each in bar.shares]
+            == [(1, "good"), (1, "chip"), (1, "chip"), (1, "chip")]
+        )
+    )
 
 
 def test_pause_resume_and_cancel(user, model):

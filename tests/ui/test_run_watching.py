@@ -145,7 +145,7 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
                  rows: [{ name: "<i>a</i>" }, null], more: { deep: [1] } }""",
     )
     assert run.tab("Result").title.text() == "No result yet"
-    run.tab("Tree")
+    run.tab("Agents")
     model.open("g")
     run.ends()
     assert run.reads("Yes").toPlainText() == "Yes"
@@ -160,7 +160,7 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
     user.click_row(files, files.model().index(0, 0))
     user.until(lambda: [text for text in user.visible(QPlainTextEdit) if text.toPlainText() == "written"])
     user.click("Close")
-    run.tab("Tree")
+    run.tab("Agents")
     user.click("See the result")
     assert files.isVisible()  # where the reader left it
     user.click("Edit script")
@@ -186,7 +186,7 @@ def test_the_keys_follow_a_change_of_tab(user):
 @pytest.mark.parametrize(
     ("tab", "reached"),
     [
-        ("Tree", {"Filter agents", "Phases and agents", "Conversation", "Send this agent a message"}),
+        ("Agents", {"Filter agents", "Phases and agents", "Conversation", "Send this agent a message"}),
         ("Timeline", {"Timeline", "Cost by model", "Close the conversation"}),
         ("Log", {"Filter the log", "Errors only", "Log"}),
         ("Script", {"Open in the editor", "Script"}),

@@ -3,19 +3,17 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime import Aftermath, RunView
-from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, run_title, saving, spending
+from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, saving, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, tip
 from mimoflow_desktop.ui.widgets.header import Header
 
-LONGEST_SUBJECT = 0.45  # of the width, so that the figures after it are never cut off
 ROOM_FOR_FOUR_BUTTONS = 900
 
 
@@ -64,7 +62,7 @@ class RunHeader(Header):
         control, view = self._control, self._control.view
         run, live, dry = view.summary(), not view.ended, view.started.dry
         look = run_look(run, aftermath)
-        self.title.setText(run_title(run))
+        self.title.setText(run.shown_title)
         self.status.say(look.name, "muted" if dry and look.tone == "good" else look.tone)
         self._write_subtitle()
         self._result.setVisible(has_result(view) and not result_shown and not control.resumable)
@@ -75,7 +73,6 @@ class RunHeader(Header):
         self._offer_repeats()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._write_subtitle()
         self._offer_repeats()
 
     def _offer_repeats(self) -> None:
@@ -92,8 +89,7 @@ class RunHeader(Header):
     def _write_subtitle(self) -> None:
         view = self._control.view
         run, saved = view.summary(), saving(view.saved)
-        room = int(self.width() * LONGEST_SUBJECT) - self.subtitle.fontMetrics().horizontalAdvance(saved)
-        parts = [self.subtitle.fontMetrics().elidedText(run.subject, Qt.TextElideMode.ElideRight, room)]
+        parts = [run.workflow_title if run.workflow_title != run.shown_title else ""]
         if view.started.dry:
             parts.append(tr("placeholder answers, no model calls"))
         else:
@@ -108,4 +104,4 @@ class RunHeader(Header):
         if view.pausing:
             parts.append(tr("calls in flight finish first"))
         self.subtitle.setText(joined(*parts))
-        self.subtitle.setToolTip(tip(run.subject))
+        self.title.setToolTip(tip(run.subject))

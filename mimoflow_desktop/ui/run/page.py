@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.run.aftermath import AftermathBanner
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
 from mimoflow_desktop.ui.run.forecast import ForecastLabel
 from mimoflow_desktop.ui.run.header import RunHeader, has_result
-from mimoflow_desktop.ui.run.segmented_bar import SegmentedBar, run_shares
+from mimoflow_desktop.ui.run.phase_bar import PhaseBar
 from mimoflow_desktop.ui.run.steering.banner import ResumeBanner
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.false_start import FalseStartBanner
@@ -26,7 +26,6 @@ from mimoflow_desktop.ui.run.tabs.script import ScriptTab
 from mimoflow_desktop.ui.run.tabs.timeline import TimelineTab
 from mimoflow_desktop.ui.run.tabs.tree import WorkflowTree
 from mimoflow_desktop.ui.run.tabs.worktrees import WorktreesTab
-from mimoflow_desktop.ui.run.wording import progress
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, row, rule
 from mimoflow_desktop.ui.widgets.menus import action
@@ -41,11 +40,11 @@ class RunPage(QWidget):
         self.control, self.view, self._app = control, control.view, control.app
         self.drawn_status = self.view.status
         self.head = RunHeader(control, lambda: self.tabs.setCurrentIndex(RESULT))
-        self.banner, self.progress = ResumeBanner(control, self._show_problems), SegmentedBar()
+        self.banner, self.progress = ResumeBanner(control, self._show_problems), PhaseBar(self.view)
         self.false_start, self.now = FalseStartBanner(control), AftermathBanner(self._app, self.view)
         self.tree, self.tabs = WorkflowTree(), QTabBar(expanding=False, usesScrollButtons=False)
         self._makers: list[tuple[str, Callable[[], QWidget]]] = [
-            (tr("Tree"), lambda: self.tree),
+            (tr("Agents"), lambda: self.tree),
             (tr("Timeline"), self._timeline),
             (tr("Log"), lambda: LogTab(self.view)),
             (tr("Result"), self._result),
@@ -147,8 +146,8 @@ class RunPage(QWidget):
             self.banner.refresh()
         else:
             self.banner.hide()
-        self.progress.setVisible(not control.resumable)
-        self.progress.show_shares(run_shares(view), progress(view.root.counts))
+        self.progress.refresh()
+        self.progress.setVisible(bool(self.progress.segments) and not control.resumable)
         self.tree.cards.fates = control.preview.fates if control.preview else {}
         self.tree.cards.offers_review = not view.started.dry
         self.tree.cards.offers_retry = control.steerable and not control.resumable
@@ -178,9 +177,7 @@ class RunPage(QWidget):
             self.now.reread()
 
     def _aftermath_changed(self) -> None:
-        before = set(self.view.failing_checks)
         self.view.mark_checks(self.now.aftermath.failing)
-        self.tree.cards.folded -= {agent.parent.id for agent in self.view.failing_checks - before}
         self.refresh()
 
     def _soon(self) -> None:

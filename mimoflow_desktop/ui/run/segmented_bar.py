@@ -7,17 +7,20 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from mimoflow_desktop.runtime import Fate, NodeStatus, RunView
+from mimoflow_desktop.runtime import Fate, NodeStatus
 from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
 Shares = Sequence[tuple[int, Shade]]
 BAR_HEIGHT = 6
+FAINT = 0.4  # for work that is under way or left out, so that only what has ended looks filled in
 STATUS_SHADES: dict[NodeStatus, Shade] = {
     "completed": "good",
     "failed": "bad",
     "running": "accent",
     "stopped": "warn",
+    "skipped": "muted",
     "queued": "chip",
+    "pending": "chip",
 }
 FATE_SHADES: dict[Fate, Shade] = {
     "reused": "good",
@@ -34,23 +37,10 @@ def status_shade(status: NodeStatus, dry: bool) -> Shade:
     return "chip" if dry and status == "completed" else STATUS_SHADES[status]
 
 
-def status_shares(counts: Counter[NodeStatus], dry: bool, failing_checks: int = 0) -> Shares:
-    """`failing_checks` of the completed agents left a worktree whose check fails."""
+def status_shares(counts: Counter[NodeStatus], dry: bool, flaws: int = 0) -> Shares:
+    """`flaws` of the completed agents had errors, or left a worktree whose check fails."""
     done, *rest = [(counts[status], status_shade(status, dry)) for status in STATUS_SHADES]
-    if not failing_checks:
-        return [done, *rest]
-    return [(done[0] - failing_checks, done[1]), (failing_checks, "warn"), *rest]
-
-
-def run_shares(view: RunView) -> Shares:
-    """A run that goes on is never drawn as all done: each phase ahead counts as one agent to come."""
-    counts = view.root.counts.copy()
-    if not view.ended:
-        ahead = sum(not phase.entered for phase in view.root.order)
-        counts["queued"] += ahead
-        if not counts["running"] and not counts["queued"]:
-            counts["queued"] = 1
-    return status_shares(counts, view.started.dry, sum(a.status == "completed" for a in view.failing_checks))
+    return [(done[0] - flaws, done[1]), (flaws, "warn"), *rest]
 
 
 def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
@@ -66,6 +56,7 @@ def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
     for count, shade in shown:
         width, part = BAR_HEIGHT + count * unit, QPainterPath()
         part.addRect(round(left), rect.top(), round(width) - 1, rect.height())
+        painter.setOpacity(FAINT if shade in ("accent", "muted") else 1)
         painter.fillPath(outline.intersected(part), colours().of(shade))
         left += width
     painter.restore()

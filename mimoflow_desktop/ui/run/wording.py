@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime import AgentNode, Fate, NodeStatus, PhaseNode, WorkflowNode
+from mimoflow_desktop.runtime import AgentNode, Fate, NodeStatus, PhaseNode, RunView, WorkflowNode
 from mimoflow_desktop.ui.formatting import (
     StatusStyle,
     agent_count,
@@ -33,6 +33,13 @@ def flawed(node: CardNode) -> bool:
     return bool(
         node.counts["failed"] if isinstance(node, WorkflowNode) else node.refusals or node.failed_check
     )
+
+
+def flaws_in(phase: PhaseNode, view: RunView) -> int:
+    """How many of its cards completed, but not well."""
+    if not view.problems and not view.failing_checks:  # which saves a walk over thousands
+        return 0
+    return sum(card.status == "completed" and flawed(card) for card in phase.children)
 
 
 def card_look(node: CardNode, dry: bool) -> StatusStyle:
@@ -60,15 +67,18 @@ def progress(counts: Counter[NodeStatus]) -> str:
     if done == total:
         return agent_count(total)
     failed = tr("{n} failed", n=f"{counts['failed']:,}") if counts["failed"] else ""
-    return joined(tr("{done} of {total}", done=f"{done:,}", total=f"{total:,}"), failed)
+    skipped = tr("{n} skipped", n=f"{counts['skipped']:,}") if counts["skipped"] else ""
+    return joined(tr("{done} of {total}", done=f"{done:,}", total=f"{total:,}"), failed, skipped)
 
 
-def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool) -> str:
+def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool, flaws: int) -> str:
     if not phase.children:
         errors = plural(phase.errors, tr("1 error"), tr("{n} errors"))
         notes = {"pending": tr("not started"), "running": tr("running"), "completed": tr("done")}
         return errors if phase.errors else notes.get(phase.status, tr("unfinished"))
     agents = [child for child in phase.children if isinstance(child, AgentNode)]
+    if flaws:
+        return joined(progress(phase.counts), tr("{n} with errors", n=f"{flaws:,}"))
     if phase.status == "completed" and len(agents) < len(phase.children):
         return plural(len(phase.children), tr("1 step"), tr("{n} steps"))
     if phase.status == "completed" and all(fates.get(agent.call) == "reused" for agent in agents):
@@ -88,8 +98,9 @@ def reuse_mark(agent: AgentNode) -> str:
 
 def chips(agent: AgentNode, fate: Fate | None) -> list[Phrase]:
     if fate:
+        standing = {"failed": tr("stays failed"), "skipped": tr("stays skipped")}
         said = {
-            "reused": tr("stays failed") if agent.status == "failed" else tr("reused"),
+            "reused": standing.get(agent.status, tr("reused")),
             "continues": tr("continues from turn {n}", n=agent.turns + 1),
             "restarts": tr("cannot continue; starts over"),
             "starts": tr("starts"),
@@ -130,7 +141,7 @@ def activity(node: CardNode, now: float) -> Phrase:
         phase = node.current.label if node.current and node.status == "running" else ""
         return Phrase(joined(phase, progress(node.counts)))
     if node.failure:
-        return Phrase(one_line(node.failure.detail, 300), "bad")
+        return Phrase(one_line(node.failure.detail, 300), "bad" if node.status == "failed" else "muted")
     if node.status == "completed" and node.failed_check:
         return Phrase(tr("The check fails: {command}", command=one_line(node.failed_check)), "bad")
     if node.status == "completed":

@@ -92,7 +92,7 @@ class AgentPanel(QWidget):
         self._source.setText(reuse_mark(agent))
         self._source.setVisible(bool(agent.reused_from))
         self._skip.setVisible(steerable and at_work(agent))
-        verbs = {"failed": tr("Retry"), "completed": tr("Run again from here")}
+        verbs = {"failed": tr("Retry"), "skipped": tr("Run it"), "completed": tr("Run again from here")}
         self._retry.setText(verbs.get(agent.status, tr("Restart")))
         self._retry.setVisible(steerable)
         missed = bool(agent.failure and agent.failure.reason == "no-deliverable" and "schema" in agent.marks)

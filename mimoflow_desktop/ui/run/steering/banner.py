@@ -7,16 +7,28 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import PassEnded, RunOptions
-from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.events import RunOptions
+from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.settings.limits import limit_named
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime import Preview
-from mimoflow_desktop.ui.routes import ToSettings
+from mimoflow_desktop.ui.routes import ToEditor, ToSettings
 from mimoflow_desktop.ui.run.segmented_bar import FATE_SHADES, SegmentedBar
 from mimoflow_desktop.ui.run.steering import outlook
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.forms import limit_names, number_in
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, restyle, row
+from mimoflow_desktop.ui.sidebar.actions import run_again
+from mimoflow_desktop.ui.widgets.basics import (
+    STRETCH,
+    Action,
+    Label,
+    OptionalButton,
+    button,
+    column,
+    frame,
+    restyle,
+    row,
+)
 
 
 class CapField(QWidget):
@@ -58,37 +70,42 @@ class ResumeBanner(QFrame):
         super().__init__()
         self._control, app = control, control.app
         self.title, self.cause = Label("", "strong", wrap=True), Label(wrap=True)
+        self.advice, self.mend = Label(wrap=True), OptionalButton("primary")
         self.forecast = Label("", "body", "muted", wrap=True)
         self.warning = Label("", "body", "warn", wrap=True)
         self._bar, self._cap = SegmentedBar(), CapField(control)
         self._cap.field.returnPressed.connect(lambda: app.start(self._resume()))
-        self._retry = QCheckBox(tr("Retry failed agents"))
+        self._retry = QCheckBox()
         self._retry.clicked.connect(lambda on: control.replan(replace(control.plan, retry_failed=on)))
-        self._settings = button(tr("Open settings"), self._open_settings)
         self._problems = button(tr("Show the errors"), show_problems)
         self.go = button("", lambda: app.start(self._resume()), "primary")
         self._model = Label("", "small", "muted")
         change = button(tr("Model and limits…"), lambda: app.start(control.change_options()), "link")
         self._choices = frame(row(self._model, change, STRETCH, self._retry))
         self._retry.hide()
-        words = column(self.title, self.cause, self.forecast, self.warning, self._cap, gap=4)
-        top = row(words, self._settings, self._problems, self.go, grow=words)
+        words = column(self.title, self.cause, self.advice, self.forecast, self.warning, self._cap, gap=4)
+        top = row(words, self.mend.button, self._problems, self.go, grow=words)
         self.setLayout(column(top, self._bar, self._choices, margins=(16, 12, 16, 10)))
         self.setProperty("surface", "card")
 
     def refresh(self) -> None:
         control, view = self._control, self._control.view
         self._cap.refresh()
-        if not view.ended or not (control.resumable or view.problems or view.ended.error):
+        skipped = view.root.counts["skipped"]
+        if not view.ended or not (control.resumable or view.problems or skipped or view.ended.error):
             self.hide()
             return
-        restyle(self, edge="bad" if view.status == "failed" else "warn")
+        went_well = view.status == "completed" and skipped and not view.problems
+        restyle(self, edge="bad" if view.status == "failed" else "accent" if went_well else "warn")
         edited = control.plan.script
         self.title.setText(tr("Resume with your edited script.") if edited else outlook.headline(view))
         self.cause.say("" if edited else outlook.cause(view))
+        remedy = None if edited or view.started.dry else outlook.remedy(view, control.preview)
+        self.advice.say("" if edited else outlook.advice(view, remedy, control.preview))
         self._bar.setVisible(control.resumable)
         self._choices.setVisible(control.resumable)
         self._model.setText(control.options.model)
+        self._retry.setText(tr("Retry failed and skipped agents") if skipped else tr("Retry failed agents"))
         self._retry.setChecked(control.plan.retry_failed)
         if control.preview:
             self._show_preview(control.preview)
@@ -97,42 +114,57 @@ class ResumeBanner(QFrame):
             self.forecast.say(tr("Working out what a resume would do…") if working else "")
             self.warning.say(clip(control.problem, outlook.LONGEST_CAUSE))
             self._bar.show_shares([], "")
-        self._show_buttons(view.ended)
+        self._show_buttons(remedy)
         self.show()
 
     def _show_preview(self, preview: Preview) -> None:
         view, retry_failed = self._control.view, self._control.plan.retry_failed
         self.forecast.say(outlook.forecast(view, preview, retry_failed))
-        warning = outlook.warning(preview, self.cause.text())
+        warning = outlook.warning(view, preview)
         self.warning.say(clip(warning, outlook.LONGEST_CAUSE))
-        failures = outlook.fates_of_failures(view, preview)
-        self._retry.setVisible(retry_failed or failures.total() > failures["again"])  # if it changes anything
+        failures, skips = (outlook.fates_of(view, preview, status) for status in ("failed", "skipped"))
+        gaps = failures + skips
+        self._retry.setVisible(retry_failed or gaps.total() > gaps["again"])  # if it changes anything
         counts = Counter(preview.fates.values())
-        counts["reused"] -= failures["reused"]  # a failure that stands is not drawn as success
+        counts["reused"] -= gaps["reused"]  # a failure or a skip that stands is not drawn as success
         counts["again"] += failures["reused"]
-        counts["starts"] += preview.new
+        counts["starts"] += preview.new + skips["reused"]
         shares = [(counts[fate], shade) for fate, shade in FATE_SHADES.items()]
         self._bar.show_shares(shares, self.forecast.text())
 
-    def _show_buttons(self, ended: PassEnded) -> None:
+    def _show_buttons(self, remedy: outlook.Remedy | None) -> None:
         view, resumable = self._control.view, self._control.resumable
-        self._settings.setVisible(ended.cause in ("bad-key", "quota", "search"))
+        self.mend.make(remedy and self._action(remedy))
+        self.mend.button.setEnabled(not self._control.resuming)
         self._problems.setVisible(not resumable and bool(view.problems))
         self.go.setVisible(resumable or bool(view.root.counts["failed"] and not view.started.dry))
         self.go.setEnabled(not self._control.resuming)
-        restyle(self.go, look="primary" if resumable else "plain")
+        restyle(self.go, look="primary" if resumable and not remedy else "plain")
         verb = tr("Raise the cap and resume") if self._cap.reached else tr("Resume")
         self.go.setText(verb if resumable else tr("Retry the failures"))
 
-    def _open_settings(self) -> None:
-        ended = self._control.view.ended
-        tab = "tools" if ended and ended.cause == "search" else "providers"
-        self._control.app.go(ToSettings(tab))
+    def _action(self, remedy: outlook.Remedy) -> Action:
+        control, app, run = self._control, self._control.app, self._control.view.summary()
+        match remedy:
+            case "settings":
+                tab = "tools" if run.cause == "search" else "providers"
+                return tr("Open settings"), lambda: app.go(ToSettings(tab))
+            case "limit" if limit_named(run.error or "") in limit_names():
+                return tr("Raise the limit…"), lambda: app.start(control.change_options())
+            case "limit":
+                return tr("Open settings"), lambda: app.go(ToSettings("limits"))
+            case "rest":
+                text = plural(run.skipped, tr("Run the skipped agent"), tr("Run the other {n}"))
+                return text, lambda: app.start(control.run_the_rest())
+            case "retry":
+                return tr("Retry the failures"), lambda: app.start(control.retry_failures())
+            case "script":
+                return tr("Edit script"), lambda: app.go(ToEditor(run_id=run.id))
+            case "form":
+                return tr("Back to the form"), lambda: app.start(run_again(app, self, run))
 
     async def _resume(self) -> None:
         plan = self._control.plan
         if self._cap.reached:
             plan = replace(plan, options=self._cap.raised_options())
-        if not self._control.resumable:
-            plan = replace(plan, retry_failed=True)
-        await self._control.resume(plan)
+        await (self._control.resume(plan) if self._control.resumable else self._control.retry_failures())

@@ -12,7 +12,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime import AgentNode, NotRunning, Pick, Preview, Resumption, RunView
+from mimoflow_desktop.runtime import AgentNode, NodeStatus, NotRunning, Pick, Preview, Resumption, RunView
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
@@ -105,6 +105,21 @@ class RunController(QObject):
         finally:
             self.resuming = False
             self.replan(self.plan)
+
+    async def run_the_rest(self) -> None:
+        """The skipped agents. Asking for them answers the question before a large fan-out."""
+        options = replace(self.options, wide=self.options.wide or self.view.sampled)
+        await self.resume(replace(self.plan, picks=self._picks("skipped"), options=options))
+
+    async def retry_failures(self) -> None:
+        if self.view.root.counts["skipped"]:  # which `retry_failed` would run as well
+            await self.resume(replace(self.plan, picks=self._picks("failed")))
+        else:
+            await self.resume(replace(self.plan, retry_failed=True))
+
+    def _picks(self, status: NodeStatus) -> dict[int, Pick]:
+        agents = (node for node in self.view.root.walk() if isinstance(node, AgentNode))
+        return {agent.call: Pick() for agent in agents if agent.status == status}
 
     async def change_options(self) -> None:
         if chosen := await forms.ask_options(self.app, self._window, self.options, not self.view.ended):

@@ -1,7 +1,5 @@
 """The banner of a run that failed before anything was spent: why, and the way back to what must change."""
 
-import re
-
 from msgspec.structs import replace
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame
@@ -11,7 +9,7 @@ from mimoflow_desktop.core.values import clip, without_colours
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.ui.routes import ToEditor
 from mimoflow_desktop.ui.run.steering.control import RunController
-from mimoflow_desktop.ui.run.steering.outlook import LONGEST_CAUSE
+from mimoflow_desktop.ui.run.steering.outlook import LONGEST_CAUSE, ORIGIN, SCRIPT_BUG
 from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import (
     STRETCH,
@@ -24,9 +22,6 @@ from mimoflow_desktop.ui.widgets.basics import (
     text_box,
 )
 
-# Where in the script it was thrown, and by which primitive, is of no use to someone who only pressed Run.
-ORIGIN = re.compile(r"\A[^\n]*?:\d+:\d+: (Error: )?(\w+\(\): )?")
-SCRIPT_BUG = re.compile(r"(Type|Reference|Range|Syntax|Name|NoMethod)Error\b")
 OUTPUT_HEIGHT = 132
 
 

@@ -1,19 +1,21 @@
-"""Paints the rows of the tree, and finds the links in them."""
+"""Paints the rows of the tree, as cards or as a table, and finds the links in them."""
 
 import time
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Fate, Node, PhaseNode, RunView, WorkflowNode
-from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.formatting import duration, joined, money
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
 from mimoflow_desktop.ui.run.segmented_bar import BAR_HEIGHT, draw_shares, status_shade, status_shares
+from mimoflow_desktop.ui.run.tabs.columns import Columns
 from mimoflow_desktop.ui.run.wording import CardNode
-from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, colours
+from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, Tone, colours
 from mimoflow_desktop.ui.widgets.painting import (
     Line,
     RowState,
@@ -23,12 +25,13 @@ from mimoflow_desktop.ui.widgets.painting import (
     draw_ground,
     metrics,
 )
-from mimoflow_desktop.ui.widgets.rows import RowList
+from mimoflow_desktop.ui.widgets.rows import Index, RowList
 
 CARD_HEIGHT, PHASE_HEIGHT, LINE_HEIGHT = 61, 30, 20
 INDENT = 18
 ROOMY = 380  # a title line this wide has room for figures
 SQUARE, MOST_SQUARES = 10, 16
+WIDEST_NAME, FIGURE, ROOMY_TABLE = 320, 56, 600  # a table this wide has room for figures
 Links = dict[str, QRect]
 
 
@@ -42,12 +45,40 @@ class NodeCards(RowList[Node]):
         self.folded: set[str] = set()
         self.offers_review = self.offers_retry = False
         self.notes: dict[PhaseNode, str] = {}  # these take a walk over the phase, so clear them on a change
+        self.columns: dict[PhaseNode, Columns] = {}  # as do these
+        self.as_table = self.filtered = False  # a filter shows what matches in folded phases too
+        self._heading = _PinnedHeading(self)
+        self.verticalScrollBar().valueChanged.connect(self.pin_heading)
 
     @property
     def dry(self) -> bool:
         return bool(self.view and self.view.started.dry)
 
+    def show_as_table(self, as_table: bool) -> None:
+        if as_table != self.as_table:
+            self.as_table = as_table
+            self.verticalHeader().setDefaultSectionSize(PHASE_HEIGHT if as_table else CARD_HEIGHT)
+            self.size_rows(range(len(self.rows)))
+
+    def pin_heading(self) -> None:
+        """Keeps the names of the columns in sight, over a table's top row."""
+        top = self.rows[self.rowAt(0)] if self.as_table and self.rowAt(0) >= 0 else None
+        above = top if isinstance(top, PhaseNode | None) else top.parent
+        self._heading.show_phase(above if self.verticalScrollBar().value() else None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.pin_heading()
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if current.row() > 0 and self.as_table and self.hasAutoScroll():  # from under the pinned heading
+            hidden = max(0, PHASE_HEIGHT - self.rowViewportPosition(current.row()))
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() - hidden)
+
     def size_rows(self, inserted: range) -> None:
+        if self.as_table:
+            return
         for number, row in enumerate(self.rows[inserted.start : inserted.stop], inserted.start):
             if isinstance(row, PhaseNode):
                 self.setRowHeight(number, PHASE_HEIGHT)
@@ -61,6 +92,8 @@ class NodeCards(RowList[Node]):
 
     def draw(self, painter: QPainter, rect: QRect, item: Node, state: RowState) -> Links:
         rect = QRect(rect.left(), rect.top(), self.width() - MARGIN, rect.height())  # clear of the scroll bar
+        if self.as_table:
+            return self._draw_table_row(painter, rect, item, state)
         if isinstance(item, PhaseNode):
             draw_ground(painter, rect.adjusted(0, 1, 0, -2), state._replace(chosen=False))
             self._draw_phase(Line(painter, rect.adjusted(2, 0, -4, -1)), item)
@@ -102,6 +135,49 @@ class NodeCards(RowList[Node]):
             return [wording.Phrase(tr("workflow"))]
         return wording.chips(card, self.fates.get(card.call))
 
+    def _draw_table_row(self, painter: QPainter, rect: QRect, item: Node, state: RowState) -> Links:
+        """An open phase's row names the columns of the rows beneath it."""
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), colours().of("border"))
+        is_phase = isinstance(item, PhaseNode)
+        draw_ground(painter, rect.adjusted(0, 0, 0, -1), state._replace(chosen=state.chosen and not is_phase))
+        line = Line(painter, rect.adjusted(2, 0, -GAP, -1))
+        if isinstance(item, PhaseNode) and self._is_closed(item):
+            self._draw_phase(line, item)
+            return {}
+        name = Line(painter, line.take(min(WIDEST_NAME, rect.width() * 2 // 5)))
+        if rect.width() >= ROOMY_TABLE and not self.dry:
+            for figure in _figures(item):
+                Line(painter, line.take(FIGURE, right=True)).text(figure, "small", "muted", right=True)
+        if isinstance(item, PhaseNode):
+            self._draw_phase(name, item, with_bar=False)
+            for field, cell in self._columns(item).cells(line):
+                cell.text(field, "small", "muted")
+            return {}
+        look = wording.card_look(item, self.dry)
+        name.icon(look.icon, look.tone)
+        if isinstance(item, WorkflowNode):
+            name.icon("chevron-right", "muted", right=True)
+        elif item.call in self.fates or item.reused:
+            name.chip(*self._chips(item)[0], right=True)
+        name.text(item.label)
+        if (
+            isinstance(item, WorkflowNode)
+            or wording.flawed(item)
+            or not self._columns(item.parent).hold(item)
+        ):
+            return self._draw_activity(line, item, pointed_at=False)
+        links = {}
+        if item.changed and self.offers_review:
+            links["review"] = name.text(tr("Review"), "small", "accent")
+        for field, cell in self._columns(item.parent).cells(line):
+            cell.text(item.fields.get(field, ""))
+        return links
+
+    def _columns(self, phase: PhaseNode) -> Columns:
+        if phase not in self.columns:
+            self.columns[phase] = Columns(phase)
+        return self.columns[phase]
+
     def _draw_title(self, line: Line, card: CardNode) -> None:
         look, chips = wording.card_look(card, self.dry), self._chips(card)
         roomy = line.room.width() >= ROOMY
@@ -127,38 +203,79 @@ class NodeCards(RowList[Node]):
             if card.changed and self.offers_review:
                 offered["review"] = tr("Review")
             if card.failure and self.offers_retry:
-                offered["retry"] = tr("Retry")
+                offered["retry"] = tr("Retry") if card.status == "failed" else tr("Run it")
         text, tone = wording.activity(card, time.time())
         with line.leaving(sum(metrics("small").horizontalAdvance(link) + GAP for link in offered.values())):
             line.text(text, "small", tone)
         line.room.adjust(0, 0, GAP, 0)  # the last link needs no gap after it
         return links | {name: line.text(text, "small", "accent") for name, text in offered.items()}
 
-    def _draw_phase(self, line: Line, phase: PhaseNode) -> None:
-        closed = phase.id in self.folded or not phase.children
-        line.icon("chevron-right" if closed else "chevron-down", "muted")
-        line.room.adjust(-GAP + 2, 0, 0, 0)
+    def _draw_phase(self, line: Line, phase: PhaseNode, with_bar: bool = True) -> None:
+        line.icon("chevron-right" if self._is_closed(phase) else "chevron-down", "muted")
+        line.room.adjust(0 if self.as_table else -GAP + 2, 0, 0, 0)
+        flaws = self._flaws(phase)
+        if with_bar:
+            self._draw_statuses(line, phase, flaws)
+        failed = phase.status == "failed" or phase.counts["failed"]
+        tone: Tone = "bad" if failed else "warn" if flaws else "muted"
+        line.text(self._title(phase), "strong")
+        line.text(self._note(phase), "small", tone)
+
+    def _draw_statuses(self, line: Line, phase: PhaseNode, flaws: int) -> None:
         middle = line.room.center().y() + 1
         if len(phase.children) > MOST_SQUARES:
             bar = line.take(min(MOST_SQUARES * (SQUARE + 3), line.room.width() // 3), right=True)
             bar = QRect(bar.left(), middle - BAR_HEIGHT // 2, bar.width(), BAR_HEIGHT)
-            marked = self.view.failing_checks if self.view else ()
-            failing = sum(agent.parent is phase and agent.status == "completed" for agent in marked)
-            draw_shares(line.painter, bar, status_shares(phase.counts, self.dry, failing))
+            draw_shares(line.painter, bar, status_shares(phase.counts, self.dry, flaws))
         else:
             for child in reversed(phase.children):
                 square = QRect(line.take(SQUARE, True, 3).left(), middle - SQUARE // 2, SQUARE, SQUARE)
                 flawed = child.status == "completed" and wording.flawed(child)
                 shade: Shade = "warn" if flawed else status_shade(child.status, self.dry)
                 draw_box(line.painter, square, colours().of(shade), radius=2)
-        line.text(self._title(phase), "strong")
-        line.text(self._note(phase), "small", "bad" if phase.errors and not phase.children else "muted")
+
+    def _is_closed(self, phase: PhaseNode) -> bool:
+        return not phase.children or (phase.id in self.folded and not self.filtered)
+
+    def _flaws(self, phase: PhaseNode) -> int:
+        return wording.flaws_in(phase, self.view) if self.view else 0
 
     def _title(self, phase: PhaseNode) -> str:
-        return shown_phase(phase.label, self.view.started.path if self.view else "")
+        return shown_phase(phase.label, self.view.started.path if self.view else "") or tr("Agents")
 
     def _note(self, phase: PhaseNode) -> str:
         if phase not in self.notes:
             timed = bool(self.view and self.view.passes == 1 and not self.dry)
-            self.notes[phase] = wording.phase_note(phase, self.fates, timed)
+            self.notes[phase] = wording.phase_note(phase, self.fates, timed, self._flaws(phase))
         return self.notes[phase]
+
+
+def _figures(item: Node) -> tuple[str, ...]:
+    """For the table's last columns, from the right."""
+    if not isinstance(item, AgentNode):
+        return (tr("Time"), tr("Cost")) if isinstance(item, PhaseNode) else ("", "")
+    seconds, cost = item.seconds(time.time()), item.usage.cost
+    return duration(seconds) if seconds else "", "–" if cost is None else money(cost) if cost else ""
+
+
+class _PinnedHeading(QWidget):
+    def __init__(self, cards: NodeCards) -> None:
+        super().__init__(cards)
+        self._cards = cards
+        self._phase: PhaseNode | None = None
+        self.hide()
+
+    def show_phase(self, phase: PhaseNode | None) -> None:
+        self._phase = phase
+        self.setVisible(bool(phase))
+        self.resize(self._cards.viewport().width(), PHASE_HEIGHT)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours().of("page"))
+            if self._phase:
+                self._cards.draw(painter, self.rect(), self._phase, RowState())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._cards.opened.emit(self._phase)

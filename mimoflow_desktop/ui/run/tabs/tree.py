@@ -1,6 +1,7 @@
-"""The tree of cards of any run, with its filters and its child workflows' pages."""
+"""The agents of any run, as cards or as a table, with its filters and its child workflows' pages."""
 
 import functools
+from itertools import chain
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
@@ -9,14 +10,16 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Node, NodeStatus, PhaseNode, RunView, WorkflowNode
 from mimoflow_desktop.ui.formatting import node_look
 from mimoflow_desktop.ui.run.tabs.cards import NodeCards
-from mimoflow_desktop.ui.run.wording import CardNode, flawed, script_line
+from mimoflow_desktop.ui.run.wording import CardNode, flaws_in, script_line
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, line_field, literal, row
 from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.states import StateStack
 
-FILTERS: tuple[NodeStatus | None, ...] = (None, "running", "failed", "stopped", "queued")
+FILTERS: tuple[NodeStatus | None, ...] = (None, "running", "failed", "stopped", "queued", "skipped")
+TABLE_ORDER: tuple[NodeStatus, ...] = ("running", "failed", "stopped", "completed", "queued", "skipped")
+MOST_CARDS = 12  # a phase with more is wide
 
 
 class WorkflowTree(QWidget):
@@ -31,6 +34,8 @@ class WorkflowTree(QWidget):
         self.states = StateStack(self.cards)
         self._page = 0
         self._only: NodeStatus | None = None
+        self._touched: set[str] = set()  # the phases that the reader has opened or folded, which stay so
+        self._as_table: bool | None = None if filters else False  # with no choice, wide phases decide
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self.refresh)
         self._chips: dict[NodeStatus | None, QPushButton] = {}
@@ -39,11 +44,17 @@ class WorkflowTree(QWidget):
             made = self._chips[status] = button("", functools.partial(self.show_only, status), "chip")
             made.setCheckable(True)
             group.addButton(made)
+        self._shapes: dict[bool, QPushButton] = {}
+        group = QButtonGroup(self)
+        for as_table, name in ((False, tr("Cards")), (True, tr("Table"))):
+            made = self._shapes[as_table] = button(name, functools.partial(self._show_as_table, as_table))
+            made.setCheckable(True)
+            group.addButton(made)
         self._back, self._title = button("", self._go_back, "link"), Label("", "strong")
         self._back.setIcon(icon("chevron-left"))
         self._back.setAccessibleName(tr("Back"))
         self._crumbs = frame(row(self._back, self._title, STRETCH))
-        bar = frame(row(self.search, *self._chips.values(), gap=6))
+        bar = frame(row(self.search, *self._chips.values(), 6, *self._shapes.values(), gap=6))
         top = column(bar, self._crumbs, margins=(0, 0, MARGIN, 0))
         self.setLayout(column(top, self.states, margins=(MARGIN, 12, 0, 0)))
         bar.setVisible(filters)
@@ -57,12 +68,8 @@ class WorkflowTree(QWidget):
         shortcut(self.cards, "L", lambda: self._to_line(self.cards.current))
 
     def show_run(self, view: RunView) -> None:
-        """Phases that went well start folded, when others have more to show."""
         self.cards.view, self._page = view, 0
-        done = [phase for phase in view.root.order if phase.status == "completed"]
-        well = [phase for phase in done if not view.problems or not any(map(flawed, phase.children))]
-        fold = any(phase.children for phase in view.root.order if phase not in well)
-        self.cards.folded = {phase.id for phase in well if fold and phase.label}
+        self.cards.folded, self._touched = set(), set()
         self.refresh()
 
     def show_only(self, status: NodeStatus | None) -> None:
@@ -73,6 +80,7 @@ class WorkflowTree(QWidget):
         assert card.parent
         self._page = card.parent.parent.number
         self.cards.folded.discard(card.parent.id)
+        self._touched.add(card.parent.id)
         self._clear_filters()
         self.cards.setCurrentIndex(self.cards.index_of(card))
 
@@ -85,14 +93,37 @@ class WorkflowTree(QWidget):
         if page.parent:
             self._back.setText(literal(page.parent.parent.label))
             self._title.setText(page.label)
+        if not view.started.dry:
+            self._fold_finished(page, view)
+        wide = any(map(_is_wide, page.order))
+        self.cards.show_as_table(wide if self._as_table is None else self._as_table)
+        self._shapes[self.cards.as_table].setChecked(True)
         self.cards.notes.clear()
+        self.cards.columns.clear()
         self.cards.show_rows(self._rows(page))
+        self.cards.pin_heading()
         if self.cards.rows:
             self.states.ready()
         elif self._only or self.search.text():
             self.states.empty(tr("No agent matches"), "", (tr("Show all"), self._clear_filters))
         else:
             self.states.empty(tr("No agents yet") if page.status == "running" else tr("No agents ran"))
+
+    def _show_as_table(self, as_table: bool) -> None:
+        self._as_table = as_table
+        self.refresh()
+
+    def _fold_finished(self, page: WorkflowNode, view: RunView) -> None:
+        """Folds the phases that are out of the way, when others have more to show."""
+        done = {phase for phase in page.order if _may_fold(phase, view)}
+        others = any(phase.children for phase in page.order if phase not in done)
+        for phase in page.order:
+            if phase.id in self._touched:
+                continue
+            if phase not in done:
+                self.cards.folded.discard(phase.id)
+            elif others:
+                self.cards.folded.add(phase.id)
 
     def _show_filters(self, page: WorkflowNode) -> None:
         for status, made in self._chips.items():
@@ -104,15 +135,16 @@ class WorkflowTree(QWidget):
     def _rows(self, page: WorkflowNode) -> list[Node]:
         text = self.search.text().strip().casefold()
         filtered = bool(text or self._only)
+        self.cards.filtered = filtered
         rows: list[Node] = []
         for phase in page.order:
             cards = phase.children
             if filtered:
                 cards = [card for card in cards if self._matches(card, text)]
-            if phase.label and (cards or not filtered):
+            if (phase.label or self.cards.as_table) and (cards or not filtered):
                 rows.append(phase)
             if filtered or phase.id not in self.cards.folded:
-                rows += cards
+                rows += _by_status(cards, phase) if self.cards.as_table else cards
         return rows
 
     def _matches(self, card: CardNode, text: str) -> bool:
@@ -128,8 +160,10 @@ class WorkflowTree(QWidget):
 
     def _open(self, node: Node) -> None:
         if isinstance(node, AgentNode):
+            self._touched.add(node.parent.id)
             self.agent_opened.emit(node)
         elif isinstance(node, PhaseNode):
+            self._touched.add(node.id)
             self.cards.folded ^= {node.id}
             self.refresh()
         else:
@@ -160,7 +194,32 @@ class WorkflowTree(QWidget):
             self.line_wanted.emit(script_line(node))
 
 
+def _is_wide(phase: PhaseNode) -> bool:
+    return len(phase.children) > MOST_CARDS
+
+
+def _may_fold(phase: PhaseNode, view: RunView) -> bool:
+    """One with failures folds only to keep live agents in view, and its row then counts them."""
+    live = not view.ended
+    if not phase.label or phase.status in ("pending", "running", "stopped"):
+        return False
+    if live and phase is phase.parent.current:
+        return False
+    return (live and _is_wide(phase)) or not (phase.status == "failed" or flaws_in(phase, view))
+
+
+def _by_status(cards: list[CardNode], phase: PhaseNode) -> list[CardNode]:
+    """What needs watching comes first. While the phase runs, so do its latest answers."""
+    groups: dict[NodeStatus, list[CardNode]] = {status: [] for status in TABLE_ORDER}
+    for card in cards:
+        groups[card.status].append(card)
+    if phase.status == "running":
+        groups["completed"].reverse()
+    return list(chain.from_iterable(groups.values()))
+
+
 def _searched(card: CardNode) -> str:
     if isinstance(card, WorkflowNode):
         return card.label
-    return f"{card.label} {card.model} {card.failure.detail if card.failure else card.summary}"
+    outcome = card.failure.detail if card.failure else card.summary
+    return " ".join((card.label, card.model, outcome, *card.fields.values()))

@@ -1,0 +1,89 @@
+"""A run's progress: a bar for each phase, with its name beneath."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.runtime import PhaseNode, RunView
+from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.language import shown_phase
+from mimoflow_desktop.ui.run.segmented_bar import BAR_HEIGHT, Shares, draw_shares, status_shares
+from mimoflow_desktop.ui.run.wording import flaws_in, progress
+from mimoflow_desktop.ui.theme.tokens import Shade
+from mimoflow_desktop.ui.widgets.basics import tip
+from mimoflow_desktop.ui.widgets.painting import Line, metrics
+
+LABEL_HEIGHT, BETWEEN = 20, 4
+MOST_PHASES = 8  # those before and after these share a bar
+
+
+class Segment(NamedTuple):
+    text: str
+    shares: Shares
+    live: bool = False
+
+
+class PhaseBar(QWidget):
+    """Nobody knows how much work a phase ahead holds, so there is no figure for the run as a whole."""
+
+    def __init__(self, view: RunView) -> None:
+        super().__init__()
+        self._view = view
+        self.segments: list[Segment] = []
+        self.setFixedHeight(BAR_HEIGHT + LABEL_HEIGHT)
+
+    def refresh(self) -> None:
+        phases = self._view.root.order
+        reached = max((at for at, phase in enumerate(phases) if phase.entered), default=0)
+        first = max(0, min(reached - MOST_PHASES // 2, len(phases) - MOST_PHASES))
+        each = [self._segment(phase, last=at == reached) for at, phase in enumerate(phases)]
+        end = first + MOST_PHASES
+        segments = [*_merged(each[:first]), *each[first:end], *_merged(each[end:])]
+        if segments != self.segments:
+            self.segments = segments
+            self.setAccessibleName("\n".join(segment.text for segment in segments))
+            self.setToolTip(tip(self.accessibleName()))
+            self.update()
+
+    def _segment(self, phase: PhaseNode, last: bool) -> Segment:
+        view, counts = self._view, phase.counts.copy()
+        live = phase.status == "running" or (last and phase.entered and not view.ended)
+        said = progress(counts) if phase.children and (phase.status != "completed" or not phase.label) else ""
+        if not phase.children:
+            counts[phase.status] = 1
+        elif live and phase.status != "running":  # the script may ask for more
+            counts["queued"] = 1
+        shares = status_shares(counts, view.started.dry, flaws_in(phase, view))
+        title = shown_phase(phase.label, view.started.path)
+        return Segment(joined(title, said), [share for share in shares if share[0]], live)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A bar is as wide as its words, and phases with more agents get more of the spare room."""
+        least = [metrics("small").horizontalAdvance(each.text) + 2 * BETWEEN for each in self.segments]
+        weights = [math.log2(1 + sum(count for count, _ in each.shares)) for each in self.segments]
+        spare = self.width() + BETWEEN - sum(least)
+        left, shared_by = 0.0, weights if spare > 0 else least
+        with QPainter(self) as painter:
+            for segment, own, share in zip(self.segments, least, shared_by, strict=True):
+                width = own + spare * share / sum(shared_by)
+                bar = QRect(round(left), 0, round(width) - BETWEEN, BAR_HEIGHT)
+                draw_shares(painter, bar, segment.shares)
+                label = Line(painter, QRect(bar.left(), BAR_HEIGHT + 2, bar.width(), LABEL_HEIGHT - 2))
+                label.text(segment.text, "small", "text" if segment.live else "muted")
+                left += width
+
+
+def _merged(segments: list[Segment]) -> list[Segment]:
+    if len(segments) < 2:
+        return segments
+    sums: Counter[Shade] = Counter()
+    for segment in segments:
+        for count, shade in segment.shares:
+            sums[shade] += count
+    text = tr("{n} phases", n=len(segments))
+    return [Segment(text, [(count, shade) for shade, count in sums.items()])]
