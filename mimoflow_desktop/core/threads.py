@@ -46,9 +46,10 @@ async def cancellable(work: Callable[P, T], /, *args: P.args, **options: P.kwarg
     return await _outcome(submitted, lambda: submitted.cancel() or cancellation.request())
 
 
-async def to_the_end(work: Callable[[], T]) -> T:
+async def to_the_end(work: Callable[P, T], /, *args: P.args, **options: P.kwargs) -> T:
     """Runs `work` on a thread. A cancelled caller still waits for all of it."""
-    return await _outcome(_pool.submit(contextvars.copy_context().run, work), lambda: None)
+    context = contextvars.copy_context()
+    return await _outcome(_pool.submit(lambda: context.run(work, *args, **options)), lambda: None)
 
 
 @contextmanager

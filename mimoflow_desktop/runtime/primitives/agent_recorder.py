@@ -159,7 +159,7 @@ class AgentRecorder:
         self._require_worktree()
 
     def _require_worktree(self) -> None:
-        """Without it, the agent would carry on in an empty folder, and succeed with its work gone."""
+        """Fails the agent if its folder is gone, or it would carry on and succeed with its work lost."""
         if self.workplace.worktree and not self.workplace.worktree.directory.is_dir():
             text = tr("Its worktree folder {folder} vanished while it was at work.")
             raise AgentFailed("actor-error", text.format(folder=self.workplace.worktree.directory))
@@ -171,7 +171,7 @@ class AgentRecorder:
         return _AgentToolContext(self._call, self, call)
 
     async def approve_check(self) -> None:
-        """Before anything is spent on work that could never be accepted."""
+        """Gets permission for its check first, so that nothing is spent on work that cannot be accepted."""
         if self._check:
             await permit_command(self._check, self.workplace.workdir, self._check_context)
 
@@ -179,34 +179,23 @@ class AgentRecorder:
         self._require_worktree()
         if not self._check:
             return None
-        run, context, seconds = self._run, self._check_context, self._run.limits.command_seconds
+        run, workplace, command, context = self._run, self.workplace, self._check, self._check_context
+        workdir, settings, seconds = workplace.workdir, run.resources.settings, run.limits.command_seconds
         try:
-            await context.room_for_copy(self.workplace.workdir)
-            async with self._call.holding(run.resources.check_slots, self._check), self.workplace.checking():
-                run.recorder.add(
-                    MessageRecorded(self._call.id, "tool", tool="check", subject=one_line(self._check))
-                )
+            await context.room_for_copy(workdir)
+            async with workplace.checking(self._call, command):
+                shown = MessageRecorded(self._call.id, "tool", tool="check", subject=one_line(command))
+                run.recorder.add(shown)
                 done = await run_command(
-                    self._check,
-                    self.workplace.workdir,
-                    context,
-                    run.resources.settings,
-                    seconds,
-                    one_stream=True,
-                    is_check=True,
+                    command, workdir, context, settings, seconds, one_stream=True, is_check=True
                 )
         except Denied as denied:
             raise AgentFailed("check-failed", str(denied)) from None
-        outcome = self.workplace.check = check_outcome(self._check, done, seconds)
+        outcome = workplace.check = check_outcome(command, done, seconds)
         failed_before = any(isinstance(each, Prompt) and each.origin == "check" for each in self.messages)
-        if (
-            outcome.passed
-            and failed_before
-            and self.workplace.worktree
-            and not self.workplace.workdir.read_only
-        ):
-            await self.workplace.worktree.keep_earlier_leftovers()
-        return None if outcome.passed else (self._check, outcome.output)
+        if outcome.passed and failed_before and workplace.worktree and not workdir.read_only:
+            await workplace.worktree.checks.keep_earlier_leftovers()
+        return None if outcome.passed else (command, outcome.output)
 
 
 def _tool_calls(reply: Reply) -> int:

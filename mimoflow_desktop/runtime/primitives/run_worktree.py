@@ -5,8 +5,8 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,13 +23,13 @@ from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.primitives.check_watch import CheckWatch
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome, WorktreeEntry, amend, entries, save_entry
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
-from mimoflow_desktop.worktrees.folder import Stamp
 from mimoflow_desktop.worktrees.messages import commit_message, written_message
 from mimoflow_desktop.worktrees.project import locate, snapshot, uncommitted_warning
 
@@ -38,20 +38,16 @@ class RunWorktree:
     def __init__(self, run: RunContext, entry: WorktreeEntry) -> None:
         self._run, self._store, self.entry = run, run.resources.store.worktrees, entry
         self.directory = Path(entry.worktree.directory)
-        self._written: set[Path] = set()  # by the script's own `writeFile`
-        self._turn = asyncio.Lock()
-        self._users = self._writers = 0  # the calls that are in it now
-        self._writers_ever = 0
-        self._leftovers = ""  # what to say of those of the latest check
-        self._earlier_leftovers: dict[str, Stamp] = {}  # as the latest check found them
-        self._check_noted = False  # on disk, in case the app dies during it
+        self._turn = asyncio.Lock()  # for all that changes its folder or its entry
+        self._users = 0  # the calls that are in it now
+        self.checks = CheckWatch(entry, self._turn)
         self._left_by_crash = entry.state == "working"
         self._used_earlier = entry.by_script and entry.created < run.started.time
         self._loss_reported = False
 
     @classmethod
     async def plan(cls, call: CallContext, sources: Sequence["RunWorktree"]) -> "RunWorktree":
-        """The call's own. It is in the run's record before it is on disk."""
+        """A new worktree for the call, made from `sources`. It is recorded now, and `open` creates it."""
         run = call.run
         for source in sources:
             async with source._turn:  # or it could undo the state that `open` has just set
@@ -85,7 +81,7 @@ class RunWorktree:
 
     @property
     def workspace(self) -> Path:
-        """Its copy of the run's."""
+        """The folder in it that stands for the run's workspace."""
         return self.directory / self.entry.worktree.subfolder
 
     @property
@@ -95,7 +91,7 @@ class RunWorktree:
 
     @property
     def reference(self) -> dict[str, Json]:
-        """As a script sees it."""
+        """The value by which a script names it."""
         return {"branch": self.entry.worktree.branch, "directory": self.entry.worktree.directory}
 
     @property
@@ -121,68 +117,21 @@ class RunWorktree:
             return None
         result = self.reference | {"changed": True}
         if call.scope.script.language == "ruby":  # the only one whose scripts are shown it
-            result["diffstat"] = await to_the_end(lambda: diffstat(self.entry.worktree))
+            result["diffstat"] = await to_the_end(diffstat, self.entry.worktree)
         return result
 
     @contextmanager
     def used(self, read_only: bool) -> Iterator[None]:
-        """It is not committed meanwhile."""
-        writers = 0 if read_only else 1
+        """Marks a call as being in it. It is not committed meanwhile."""
         self._users += 1
-        self._writers += writers
-        self._writers_ever += writers
         try:
-            yield
+            with nullcontext() if read_only else self.checks.writer():
+                yield
         finally:
             self._users -= 1
-            self._writers -= writers
-
-    @asynccontextmanager
-    async def checking(self) -> AsyncIterator[None]:
-        """Files that appear meanwhile are not work, unless another call could have written them."""
-        worktree, alone, writers_before = self.entry.worktree, self._writers == 1, self._writers_ever
-        before, self._leftovers = None, ""
-        with suppress(Refused):  # committing it will say what is wrong
-            self._earlier_leftovers = await asyncio.to_thread(byproducts.leftovers, worktree)
-            if alone:
-                before = await cancellable(byproducts.before_check, worktree)
-        try:
-            async with self._turn:
-                if before is not None and self._writers_ever == writers_before:
-                    self._check_noted = True
-                    with suppress(OSError):
-                        await to_the_end(partial(byproducts.note_running_check, worktree, before))
-            yield
-        finally:
-            async with self._turn:  # a call that comes from now on waits in `open`
-                if before is not None and self._writers_ever == writers_before:
-                    record = partial(byproducts.record_leftovers, worktree, before, self._written)
-                    with suppress(Refused):
-                        self._leftovers = await to_the_end(record)
-                await self._forget_check()
-
-    async def before_write(self, path: Path) -> None:
-        """What the script writes is work, even if a check is running."""
-        self._written.add(path)
-        async with self._turn:
-            await self._forget_check()
-
-    async def _forget_check(self) -> None:
-        """From now on, new files are not put down to a check if the app dies."""
-        if self._check_noted:
-            self._check_noted = False
-            await to_the_end(partial(byproducts.forget_running_check, self.entry.worktree))
-
-    async def keep_earlier_leftovers(self) -> None:
-        """After a check that failed has passed: it may need what it made then, such as a snapshot."""
-        async with self._turn:
-            with suppress(Refused):
-                await to_the_end(
-                    partial(byproducts.count_as_work, self.entry.worktree, self._earlier_leftovers)
-                )
 
     async def open(self, call: CallContext, readable: Sequence[Path]) -> list[str]:
-        """Gives the files in which its sources conflict."""
+        """Creates its folder and sets it up, if need be. Gives the files in which its sources conflict."""
         entry = self.entry
 
         def create() -> list[str]:
@@ -201,14 +150,10 @@ class RunWorktree:
 
         async with self._turn:
             self._report_lost_work()
-            if self._writers > 1:
-                await self._forget_check()
-            if (
-                entry.state == "empty"
-                and not self.directory.is_dir()
-                and (call.record.briefing or self._used_earlier)
-                and not entry.lost_work
-            ):
+            if self.checks.writers > 1:
+                await self.checks.forget_running()
+            was_removed = entry.state == "empty" and not self.directory.is_dir() and not entry.lost_work
+            if was_removed and (call.record.briefing or self._used_earlier):
                 text = tr(
                     "A worktree with no changes was removed when the run stopped, and has been made again. "
                     "Files that git ignores, such as build output, were not kept."
@@ -272,9 +217,9 @@ class RunWorktree:
         return commit_message(call.label, result)
 
     async def report_if_unchanged(self) -> None:
-        """After a follow-up's agent has finished and its work is committed."""
+        """Says so if a follow-up's agent changed nothing. Call it once the work is committed."""
         before = self._run.options.follows_tip
-        if before and before == await to_the_end(lambda: content.tip_of(self.entry.worktree)):
+        if before and before == await to_the_end(content.tip_of, self.entry.worktree):
             self._run.recorder.add(LineLogged(0, tr("The agent changed no file.")))
 
     async def commit_work(
@@ -285,7 +230,7 @@ class RunWorktree:
         *,
         last: bool = False,
     ) -> None:
-        """Unless a call is still in it. A script's own stays, even if empty, until the `last` time."""
+        """Commits it unless a call is still in it. An empty one is removed, but a script's only at `last`."""
         entry, worktree = self.entry, self.entry.worktree
         ending = "stopped" if self._left_by_crash else ending
 
@@ -295,15 +240,14 @@ class RunWorktree:
                 lifecycle.commit_work(worktree, message, ending)
                 entry.state = "kept"
             elif last or not entry.by_script:
-                kept = lifecycle.commit_or_remove(
-                    worktree, message, ending, spare=last or ending == "stopped"
-                )
+                spare = last or ending == "stopped"
+                kept = lifecycle.commit_or_remove(worktree, message, ending, spare=spare)
                 entry.state = "kept" if kept else "empty"
             elif lifecycle.commit_work(worktree, message, ending):
                 entry.state = "kept"
             if check and entry.state != "empty":
-                check.commit, check.output = content.tip_of(worktree), check.output + self._leftovers
-                entry.check, self._leftovers = check, ""
+                check.commit, check.output = content.tip_of(worktree), check.output + self.checks.remark
+                entry.check, self.checks.remark = check, ""
             save_entry(self._store, entry)
 
         async with self._turn:
@@ -323,9 +267,9 @@ class RunWorktree:
                 self._run.recorder.add(LineLogged(0, problem, error=True))
 
     async def remove_if_spared(self) -> None:
-        """Once its run has completed."""
+        """Removes it if it stayed only for a resume. Call it once the run has completed."""
         with suppress(Refused, OSError):  # Review tries again
-            await to_the_end(partial(remove_if_spared, self._store, self.entry))
+            await to_the_end(remove_if_spared, self._store, self.entry)
 
     async def rest(self, *, release: bool) -> None:
         """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""
@@ -333,7 +277,7 @@ class RunWorktree:
         async with self._turn:
             if not self._users:
                 with suppress(Refused, OSError):  # it only takes up more room
-                    await to_the_end(partial(copies.release if release else copies.unlink_data, worktree))
+                    await to_the_end(copies.release if release else copies.unlink_data, worktree)
                 if release or not self.directory.is_dir():
                     self._run.resources.copy_budget.give_back(self)
 
@@ -342,17 +286,15 @@ class RunWorktree:
             self._run.note_once(note)
 
     async def mark_replaced(self) -> None:
-        """Its work has gone into another worktree."""
-
-        def mark() -> None:
-            amend(self._store, self.entry.worktree.id, ["kept", "replaced"], state="replaced")
+        """Records that its work has gone into another worktree."""
 
         if self.entry.state == "kept":
             self.entry.state = "replaced"
+            mark = partial(amend, self._store, self.entry.worktree.id, ["kept", "replaced"], state="replaced")
             await self._run.recorder.patiently(lambda: to_the_end(mark))
 
     def _report_lost_work(self) -> None:
-        """Unless the loss is that of its own agent, which fails or starts again, saying why."""
+        """Reports a folder that vanished, unless its own agent fails or starts again for that reason."""
         maker = self._run.recorder.journal.records.get(self.entry.call)
         handed_on = maker and maker.worktree == self.entry.worktree.id and maker.finished and not maker.failed
         if (self.entry.by_script or handed_on) and self.entry.lost_work and not self._loss_reported:
@@ -361,7 +303,7 @@ class RunWorktree:
             self._run.recorder.add(LineLogged(0, text.format(folder=self.directory), error=True))
 
     def _refresh(self) -> None:
-        """A person may have reviewed it, or decided on it, since this pass last had it open. Blocks."""
+        """Reads its entry again, as a person may have decided on it since this pass had it open. Blocks."""
         entry = self.entry
         if entry.state == "working":
             return
@@ -377,7 +319,7 @@ class RunWorktree:
         run, command, entry = self._run, self._run.options.setup, self.entry
         # Earlier work is committed first, or it would pass for a product of the setup.
         if call.record.briefing or entry.author or entry.uncommitted == "work":
-            await to_the_end(lambda: lifecycle.commit_work(entry.worktree, "", "stopped"))
+            await to_the_end(lifecycle.commit_work, entry.worktree, "", "stopped")
         async with call.holding(run.resources.check_slots, command):
             entry.uncommitted = "setup"
             await self._save()
@@ -386,7 +328,7 @@ class RunWorktree:
                 done = await run_command(
                     command, workdir, context, run.resources.settings, seconds, one_stream=True
                 )
-        await to_the_end(lambda: byproducts.record_setup(entry.worktree))
+        await to_the_end(byproducts.record_setup, entry.worktree)
         entry.uncommitted = ""
         if done.code:
             text = tr("The setup command `{command}` exited with {code}: {output}")
@@ -395,7 +337,7 @@ class RunWorktree:
         await self._save()
 
     async def _save(self) -> None:
-        await self._run.recorder.patiently(lambda: to_the_end(lambda: save_entry(self._store, self.entry)))
+        await self._run.recorder.patiently(lambda: to_the_end(save_entry, self._store, self.entry))
 
 
 def prepare_to_commit(store: WorktreeStore, entry: WorktreeEntry) -> None:
@@ -416,7 +358,7 @@ def remove_if_spared(store: WorktreeStore, entry: WorktreeEntry) -> None:
 
 
 class _SetupToolContext(CallToolContext):
-    """The user has approved this very command, with the network."""
+    """Tool context for the setup command, which the user has approved together with the network."""
 
     def allows(self, request: PermissionRequest) -> bool:
         return request.kind in ("bash", "web") or super().allows(request)

@@ -1,7 +1,7 @@
 """`sh()`: a command that a script runs itself, with no model."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.core.events import CallFinished
@@ -27,10 +27,7 @@ async def run_sh(call: CallContext) -> CallFinished:
     async with _call_slot(call), run.state(RunWorktrees).enter(call, options) as workplace:
         await permit_command(command, workplace.workdir, context, options.outside_sandbox)
         await context.room_for_copy(workplace.workdir)
-        async with AsyncExitStack() as stack:
-            if options.check:
-                await stack.enter_async_context(call.holding(run.resources.check_slots, command))
-                await stack.enter_async_context(workplace.checking())
+        async with workplace.checking(call, command) if options.check else nullcontext():
             done = await run_command(
                 command,
                 workplace.workdir,

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,9 +43,15 @@ class Workplace:
     summary: str = ""
     check: CheckOutcome | None = None
 
-    def checking(self) -> AbstractAsyncContextManager[None]:
-        """Run a check inside this, so that the files it leaves are not taken for work."""
-        return self.worktree.checking() if self.worktree and not self.workdir.read_only else nullcontext()
+    @asynccontextmanager
+    async def checking(self, call: CallContext, command: str) -> AsyncIterator[None]:
+        """Run a check inside this. It holds a check slot, and the files that it leaves are not work."""
+        watch = self.worktree.checks if self.worktree and not self.workdir.read_only else None
+        async with (
+            call.holding(call.run.resources.check_slots, command),
+            watch.checking() if watch else nullcontext(),
+        ):
+            yield
 
 
 class RunWorktrees:
@@ -121,7 +127,7 @@ class RunWorktrees:
         if not (worktree := self._holding(path)):
             return
         if call.changes:
-            await worktree.before_write(path)
+            await worktree.checks.before_write(path)
         if not worktree.is_open:
             await worktree.open(call, self.folders)
 

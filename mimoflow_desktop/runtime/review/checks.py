@@ -72,9 +72,9 @@ class Checker:
         try:
             yield worktree
         finally:
-            await to_the_end(lambda: reset_settings(worktree))
+            await to_the_end(reset_settings, worktree)
             await to_the_end(lambda: (copies.unlink_data if had_packages else copies.release)(worktree))
-            remark(await to_the_end(lambda: byproducts.record_leftovers(worktree, before, attended=True)))
+            remark(await to_the_end(byproducts.record_leftovers, worktree, before, attended=True))
 
     async def _execute(
         self, worktree: Worktree, command: str, seconds: float, *, network: bool, show: Output = str
@@ -106,7 +106,7 @@ class Checker:
             yield made[0]
         finally:
             if made:
-                await to_the_end(lambda: lifecycle.remove(made[0]))
+                await to_the_end(lifecycle.remove, made[0])
 
 
 @dataclass

@@ -151,7 +151,7 @@ class Review:
             if not (command := command or (entry.check.command if entry.check else "")):
                 raise Refused(tr("Worktree {id} has no check of its own. Give a command to run.", id=id))
             checker, remarks = Checker(self._resources, await self._options(entry), progress), list[str]()
-            tip = (await to_the_end(lambda: lifecycle.committed_change(entry.worktree))).tip
+            tip = (await to_the_end(lifecycle.committed_change, entry.worktree)).tip
             async with checker.place_for(entry, tip, remarks.append) as place:
                 outcome = await checker.run(place, command)
             outcome.commit, outcome.output = tip, outcome.output + "".join(remarks)
@@ -170,7 +170,7 @@ class Review:
         async def run() -> int:
             async with self._deciding([id], KEPT) as (entry,):
                 checker = Checker(self._resources, await self._options(entry), announce)
-                tip = (await to_the_end(lambda: lifecycle.committed_change(entry.worktree))).tip
+                tip = (await to_the_end(lifecycle.committed_change, entry.worktree)).tip
                 async with checker.place_for(entry, tip, show) as place:
                     announce(command)
                     return await checker.try_out(place, command, show)
@@ -201,7 +201,7 @@ class Review:
         async with self._claim([id], KEPT) as (entry,):
             if not entry.set_up and (await self._options(entry)).setup:
                 # Setup is about to run there, and all that it finds in the folder would count as its own.
-                await to_the_end(lambda: retention.free(entry.worktree))
+                await to_the_end(retention.free, entry.worktree)
             return await ask_agent(self.service, entry, well_formed(text))  # a file name may not be UTF-8
 
     async def resolve(self, id: str) -> RunView:
@@ -225,15 +225,15 @@ class Review:
         if not folder.exists(entry.worktree):
             async with self._deciding([id], RETAINED):
                 await asyncio.to_thread(amend, self._store, id, RETAINED, set_up=False)
-                await to_the_end(lambda: lifecycle.create(entry.worktree))
+                await to_the_end(lifecycle.create, entry.worktree)
         with suppress(Refused):  # its code is worth opening even without them
-            await to_the_end(lambda: copies.bring(entry.worktree, is_secret, link_data=None))
+            await to_the_end(copies.bring, entry.worktree, is_secret, link_data=None)
         return Path(entry.worktree.directory)
 
     async def free(self, ids: Sequence[str]) -> None:
         async with self._deciding(ids, RETAINED) as found:
             for entry in found:
-                await to_the_end(functools.partial(retention.free, entry.worktree))
+                await to_the_end(retention.free, entry.worktree)
 
     async def patch(self, id: str) -> bytes:
         entry = await self.entry(id)
@@ -273,7 +273,7 @@ class Review:
                 for notice in await to_the_end(functools.partial(wind_up, isinstance(error, Exception))):
                     self.service.tell(notice)
                 raise
-            await to_the_end(lambda: intents.forget(ids[0]))
+            await to_the_end(intents.forget, ids[0])
 
     async def _finish(self, found: Sequence[WorktreeEntry]) -> list[str]:
         """Does the rest of what the decision on these worktrees has recorded, and gives any troubles."""
@@ -313,7 +313,7 @@ class Review:
 
         with ExitStack() as held:
             try:
-                yield await to_the_end(lambda: claim(held))
+                yield await to_the_end(claim, held)
             except OSError as error:
                 raise Refused(settling.explain(error)) from error
 

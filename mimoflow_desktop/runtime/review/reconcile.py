@@ -31,7 +31,7 @@ async def reconcile(service: Service, workspace: Path | None = None) -> None:
     await service.recover()
     await commit_abandoned(service)
     await cancellable(_compare, service.store, workspace)
-    await to_the_end(lambda: _remove_spared(service.store))
+    await to_the_end(_remove_spared, service.store)
     await asyncio.to_thread(trash.start_emptying)
 
 
@@ -39,7 +39,7 @@ async def commit_abandoned(service: Service) -> None:
     """Commits the worktrees that dead runs left open. Runs no git if there are none."""
     if working := await asyncio.to_thread(entries, service.store.worktrees, ["working"]):
         await service.history.close_dead_runs()
-        await to_the_end(lambda: _commit_all(service.store, working))
+        await to_the_end(_commit_all, service.store, working)
 
 
 def options_of(store: Store, run_id: str) -> RunOptions:
