@@ -8,7 +8,6 @@ import asyncio
 import itertools
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +16,7 @@ import msgspec
 from msgspec import Meta
 
 from mimoflow_desktop import documents
-from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret, is_within
+from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
@@ -30,7 +29,7 @@ from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.documents import Document, Page, SeveralSheets, Table
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import ScriptToolContext
-from mimoflow_desktop.runtime.primitives.files import ScriptFiles, file_turn, shown_path, with_path
+from mimoflow_desktop.runtime.primitives.files import ScriptFiles, file_turn, shown_path, with_path, writable
 from mimoflow_desktop.runtime.primitives.options import Options, read_options
 from mimoflow_desktop.runtime.primitives.questions import choose
 
@@ -96,7 +95,7 @@ async def write_table(call: CallContext) -> CallFinished:
     if not (write := WRITERS.get(Path(name).suffix.lower())):
         raise Refused(tr("{name} must end in .xlsx or .csv.", name=name))
     async with file_turn(call) as files:
-        path = await with_path(call, files, _writable)
+        path = await with_path(call, files, writable)
         outside = await _place_beside(call, files, source, path.suffix) if source else None
         path = outside or path
         table = await asyncio.to_thread(_given_table, call.args.get("table"))
@@ -126,7 +125,7 @@ async def _place_beside(call: CallContext, files: ScriptFiles, source: str, endi
         names = (f"{stem}-table{f'-{n}' if n > 1 else ''}{ending}" for n in itertools.count(1))
         path = next(start.parent / name for name in names if not os.path.lexists(start.parent / name))
         with suppress(Denied):
-            return _writable(path) if os.access(start.parent, os.W_OK) and not is_secret(path) else None
+            return writable(path) if os.access(start.parent, os.W_OK) and not is_secret(path) else None
         return None
 
     return await asyncio.to_thread(unused)
@@ -155,24 +154,20 @@ def _start_and_pattern(folder: Path, source: str) -> tuple[Path, str]:
 
 
 def _files_under(start: Path, pattern: str) -> list[Path]:
-    """In the order in which people count: `2.pdf` comes before `10.pdf`."""
+    """The visible files that match, in the order in which people count: `2.pdf` before `10.pdf`."""
+    from wcmatch import glob
+
     if start.is_file():
         return [start]
     found: list[Path] = []
-    for path in _matches(start, pattern):
+    for name in glob.iglob(pattern, root_dir=start, flags=glob.GLOBSTAR | glob.BRACE | glob.IGNORECASE):
+        path = start / name
         is_wanted = not CLUTTER.fullmatch(path.name) and not is_secret(path)
         if is_wanted and path.is_file() and is_within(path.resolve(), [start]):
             found.append(path)
         if len(found) > MOST_FILES:
             raise Refused(tr("{name} holds over {n} files.", name=start, n=f"{MOST_FILES:,}"))
     return sorted(found, key=lambda path: (re.sub(r"\d+", _padded, path.as_posix().casefold()), path))
-
-
-def _matches(start: Path, pattern: str) -> Iterator[Path]:
-    from wcmatch import glob
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.IGNORECASE
-    return (start / name for name in glob.iglob(pattern, root_dir=start, flags=flags))
 
 
 def _padded(number: re.Match[str]) -> str:
@@ -218,8 +213,3 @@ def _given_table(value: Json) -> Table:
         if len(row) != len(table.columns):
             raise Refused(f"Row {number} has {len(row)} cells, but there are {len(table.columns)} columns")
     return table
-
-
-def _writable(path: Path) -> Path:
-    check_writable(path)
-    return path

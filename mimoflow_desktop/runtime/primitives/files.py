@@ -130,7 +130,7 @@ async def glob(call: CallContext) -> CallFinished:
 
 async def write_file(call: CallContext) -> CallFinished:
     async with file_turn(call) as files:
-        path = await with_path(call, files, _writable)
+        path = await with_path(call, files, writable)
         await ScriptToolContext(call).before_change()
         await to_the_end(lambda: _write(path, call.args["content"]))
     return _written(call)
@@ -138,7 +138,7 @@ async def write_file(call: CallContext) -> CallFinished:
 
 async def dry_write_file(call: CallContext) -> CallFinished:
     async with file_turn(call) as files:
-        files.memory[await with_path(call, files, _writable)] = call.args["content"]
+        files.memory[await with_path(call, files, writable)] = call.args["content"]
     return _written(call)
 
 
@@ -186,7 +186,7 @@ def _has_byte_order_mark(path: Path) -> bool:
         return file.read(len(BOM_UTF8)) == BOM_UTF8
 
 
-def _writable(path: Path) -> Path:
+def writable(path: Path) -> Path:
     check_writable(path)
     return path
 

@@ -80,20 +80,18 @@ class RecordingCall:
             self._run.checkpoint(spending=False)
             player = Player(await stack.enter_async_context(browser.open_browser()), self._place_for)
             await self._context.before_change()
-            self._run.recorder.add(
-                MessageRecorded(self._call.id, body=Prompt(recording.description or self._name))
-            )
+            self._record(body=Prompt(recording.description or self._name))
             for number, (written, step) in enumerate(zip(recording.steps, steps, strict=True), 1):
                 produced[step.bind].append(await self._play(player, number, written, step, params))
         return produced
 
     async def _permitted(self, step: RecordedStep, params: Params) -> RecordedStep:
-        """Before the browser opens, so that a refusal never leaves a form half sent."""
+        """Gets a step's permissions before the browser opens, so that no refusal leaves a form half sent."""
         if step.action == "navigate" and step.url != "about:blank":
             if not step.url.lower().startswith(WEB):
                 problem = tr("A recording can only open http and https pages, not {url}")
                 raise Refused(problem.format(url=params.masked(step.url)))
-            await self._context.require(PermissionRequest("web", params.masked(_address(step.url))))
+            await self._require_site(step.url, params)
         if step.action != "upload":
             return step
         path = await asyncio.to_thread(self._files.locate, step.value)
@@ -106,42 +104,30 @@ class RecordingCall:
     async def _play(
         self, player: "Player", number: int, written: RecordedStep, step: RecordedStep, params: Params
     ) -> str:
-        """The record gets the step as `written`, which holds no secret."""
-        add, subject = self._run.recorder.add, written.subject
+        """Plays one step. The record gets it as `written`, which holds no secret."""
+        subject = written.subject
         shown = ToolCall(str(number), step.action, json.dumps({"target": subject}, ensure_ascii=False))
-        add(
-            MessageRecorded(
-                self._call.id, "tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown])
-            )
-        )
+        self._record(doing="tool", calls=1, tool=step.action, subject=subject, body=Reply(calls=[shown]))
         try:
             # A click may have left the site.
             if step.action != "navigate" and player.page.url.startswith(WEB):
-                await self._context.require(
-                    PermissionRequest("web", params.masked(_address(player.page.url)))
-                )
+                await self._require_site(player.page.url, params)
             value = await player.play(step)
         except (Refused, Denied, OSError) as error:
             problem, picture = params.masked(str(error)), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
-            add(
-                MessageRecorded(self._call.id, body=ToolResult(shown.id, problem, failed=True, images=images))
-            )
-            failure = tr(
-                "Step {number} ({step}) of {name} failed: {problem}",
-                number=number,
-                step=f"{step.action} {subject}".strip(),
-                name=self._name,
-                problem=problem,
-            )
+            self._record(body=ToolResult(shown.id, problem, failed=True, images=images))
+            text = tr("Step {number} ({step}) of {name} failed: {problem}")
+            what = f"{step.action} {subject}".strip()
+            failure = text.format(number=number, step=what, name=self._name, problem=problem)
             raise AgentFailed("error", failure) from None
         wrote = shown_path(self._run.workspace, Path(value)) if step.action == "download" else ""
         result = ToolResult(shown.id, one_line(params.masked(wrote or value), 2000))
-        add(MessageRecorded(self._call.id, "tool", wrote=wrote, body=replace(result, summary=result.text)))
+        self._record(doing="tool", wrote=wrote, body=replace(result, summary=result.text))
         return value
 
     async def _place_for(self, name: str) -> Path:
-        """A new file. The site chooses its name, so that is never a hidden one's."""
+        """A free path for a download. The site chooses the name, so any leading dots are dropped."""
         wanted = Path(Path(name).name.lstrip(".") or "download")
 
         def free() -> Path:
@@ -153,9 +139,12 @@ class RecordingCall:
 
         return await asyncio.to_thread(free)
 
+    async def _require_site(self, url: str, params: Params) -> None:
+        """Asks for a page by its address as the browser reads it, in the one spelling that rules match."""
+        from yarl import URL
 
-def _address(url: str) -> str:
-    """As the browser reads it, in the one spelling that rules are matched against."""
-    from yarl import URL
+        address = str(URL(url.replace("\\", "/")).with_user(None).with_fragment(None))
+        await self._context.require(PermissionRequest("web", params.masked(address)))
 
-    return str(URL(url.replace("\\", "/")).with_user(None).with_fragment(None))
+    def _record(self, **fields: Json) -> None:
+        self._run.recorder.add(MessageRecorded(self._call.id, **fields))
