@@ -25,6 +25,7 @@ def test_a_workflow_runs_from_its_form_which_is_remembered(open_gallery, project
     user.click("Run")
     user.sees("Fill this in.")
     enter(user, "Change", "use httpx")
+    user.click("Optional fields (2)")
     enter(user, "Verify", "pytest -q && ls *")
     enter(user, "Api key", "hunter2")
     user.sees("Run “pytest -q && ls *”")

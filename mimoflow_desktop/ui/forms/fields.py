@@ -18,7 +18,7 @@ from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, ti
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
 FIELD_GAP = 14
-FEWEST_FOLDED = 3  # a fold would take as much room as fewer
+FEWEST_FOLDED = 2  # a fold would take as much room as one
 DEEPEST = 3  # an object below this is typed as JSON
 READERS: dict[str, editors.Reader] = {"string": str, "integer": read_number, "number": read_number}
 
@@ -64,10 +64,13 @@ class Field(LabelledInput):
         self.control.setAccessibleName(self.title or ("" if bare else tr("Value")))
 
     def _arranged(self, folds: bool) -> list[QWidget]:
-        """A check stays in sight, since without one nothing is tested. So does the place for files."""
+        """What stays in sight besides the required fields: a check, since without one nothing is tested,
+        the place to drop files, and if nothing is required, a text box to say what is wanted.
+        """
         fields = list(self.inner.values())
         optional = [each for each in fields if not each.required or "default" in each.schema]
-        optional = [each for each in optional if each.schema.get("format") not in ("check", "attachment")]
+        in_sight = ["check", "attachment", *(["multiline"] if optional == fields else [])]
+        optional = [each for each in optional if each.schema.get("format") not in in_sight]
         if not folds or len(optional) < FEWEST_FOLDED:
             return [*fields]
         self.folded = optional

@@ -2,10 +2,11 @@
 
 import asyncio
 import pkgutil
+from functools import partial
 from pathlib import Path
 
 from msgspec import UNSET
-from PySide6.QtCore import QEvent, QModelIndex, Qt
+from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
@@ -185,10 +186,19 @@ class GalleryScreen(QStackedWidget):
     def _pick(self, listing: Listing | None) -> None:
         if listing:
             self._given, self._chosen = None, listing.path
+            self._ignore_second_click()
             self._open_form(listing.script)
             self._show(listing)
         else:
             self.app.go(ToEditor())
+
+    def _ignore_second_click(self) -> None:
+        """That of a double click on a card would fall on the form, perhaps on a permission or on Run."""
+        ignore = partial(self._form.setAttribute, Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        ignore(True)
+        QTimer.singleShot(
+            QGuiApplication.styleHints().mouseDoubleClickInterval(), self, lambda: ignore(False)
+        )
 
     def _show(self, listing: Listing) -> None:
         if listing.script:
