@@ -16,7 +16,8 @@ export const meta = {
         pattern: "\\S",
         format: "path",
         title: "Source",
-        description: "A CSV or Excel file, a folder of documents, or a pattern such as invoices/*.pdf.",
+        description:
+          "A CSV or Excel file, a folder of documents, or a pattern such as invoices/*.pdf. A new workbook is saved beside it, or in the project's folder if it is part of the project.",
       },
       task: {
         type: "string",

@@ -22,6 +22,7 @@ def test_a_dropped_file_becomes_a_workbook_with_no_project(launch, model, tmp_pa
     user = launch()
     drop(source, choose_workflow(user, "tabulate"))
     enter(user, "Task", "Judge it")
+    user.click("Optional fields (4)")
     enter(user, "Columns to fill", "verdict")
     user.click("Run")
     user.click("Answer…", user.window.inbox)
