@@ -153,7 +153,7 @@ class RunWorktree:
             if self.checks.writers > 1:
                 await self.checks.forget_running()
             was_removed = entry.state == "empty" and not self.directory.is_dir() and not entry.lost_work
-            if was_removed and (call.record.briefing or self._used_earlier):
+            if was_removed and (call.record.taken_up or self._used_earlier):
                 text = tr(
                     "A worktree with no changes was removed when the run stopped, and has been made again. "
                     "Files that git ignores, such as build output, were not kept."
