@@ -42,6 +42,7 @@ class RunOptions(Struct, frozen=True, omit_defaults=True):
     parent: str = ""  # the run in whose thread this follow-up stands
     tag: str = ""  # by which a program that started it finds it again
     dialect: Literal["", "mimo", "claude"] = ""  # of an inline script whose `meta` names none
+    approved: list[str] = []  # digests of the scripts that a schedule gave its permissions to
     wide: bool = False  # the user has agreed to a large fan-out
     failing: tuple[int, int] | None = None  # for a dry run: a line, and which of its calls fails, from 1
 

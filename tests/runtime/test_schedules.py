@@ -132,6 +132,24 @@ def test_whoever_can_write_its_script_does_not_gain_its_permissions(schedules, p
     assert schedules.look(days=1) == ["refused"] and "has changed" in schedules.firings[0].text
 
 
+@pytest.mark.parametrize(
+    ("call", "file"),
+    [
+        ("'chi' + 'ld'", ".mimoflow/workflows/child.js"),
+        ("{scriptPath: 'jobs/child.js'}", "jobs/child.js"),
+        ("await readFile('jobs/child.js')", "jobs/child.js"),
+    ],
+)
+def test_nor_does_whoever_can_write_a_script_that_it_calls(schedules, project, call, file):
+    project.write(file, source("return 1", "child"))
+    schedules.add(f"try {{ return await workflow({call}) }} catch {{}}", allow=["bash"])
+    assert schedules.look(days=1) == ["started"] and schedules.last_run.ended.result == 1
+    project.write(file, source("await sh('touch gained')", "child"))
+    schedules.look(days=1)
+    assert "child.js has changed" in (schedules.status.schedule.refusal or schedules.last_run.ended.error)
+    assert not (project.path / "gained").exists()
+
+
 def test_an_edit_to_one_of_the_users_own_workflows_is_taken_up(schedules, project, home):
     path = home / "workflows" / "mine.js"
     path.parent.mkdir(exist_ok=True)

@@ -6,10 +6,12 @@ from pathlib import Path
 from msgspec import UNSET
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resolved, up_to_repository
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.engine.approval import require_approved
 from mimoflow_desktop.runtime.primitives.options import ChildOptions, read_options
 from mimoflow_desktop.script.arguments import prepare_args
 from mimoflow_desktop.script.errors import ScriptError
@@ -22,12 +24,15 @@ class Miswired(Exception):
     """No script can catch this: it fails every workflow up to the root."""
 
 
-def find_child(call: Call, folder: Path, ancestors: list[Script], limits: Limits) -> tuple[Script, Json]:
+def find_child(
+    call: Call, folder: Path, ancestors: list[Script], limits: Limits, options: RunOptions
+) -> tuple[Script, Json]:
     """The child's script and arguments. Raises Miswired, or Refused where the child alone fails. Blocks."""
     if len(ancestors) > limits.depth:
         raise Miswired(tr("workflows are nested more than {depth} deep (limits.depth)", depth=limits.depth))
     try:
         script = _script(call.args.get("ref"), folder, ancestors[0], limits)
+        require_approved(script, options)
     except ScriptError:
         raise
     except Refused as refused:

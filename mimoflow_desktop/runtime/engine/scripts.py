@@ -210,7 +210,7 @@ class Scripts:
         try:
             folder, width = await asyncio.to_thread(child_place, request, above.folder)
             script, args = await asyncio.to_thread(
-                find_child, request, above.folder, parent.lineage(), run.limits
+                find_child, request, above.folder, parent.lineage(), run.limits, run.options
             )
             started.name, started.phases = script.meta.name, [each.title for each in script.meta.phases]
             if len(self._frames) > run.limits.children:

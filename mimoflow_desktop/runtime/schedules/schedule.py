@@ -24,6 +24,7 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     workspace: str
     path: str  # of its script. A built-in's is relative, since the app's folder may move
     source: str  # the script as it was when the schedule was saved
+    approved: list[str]  # for `RunOptions.approved`
     args: Json = UNSET
     options: RunOptions = RunOptions()
     enabled: bool = True

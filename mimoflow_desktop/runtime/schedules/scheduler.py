@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.core.errors import Refused, without_file
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import home, is_built_in, resource
+from mimoflow_desktop.core.paths import is_built_in, resource
 from mimoflow_desktop.core.values import one_line
+from mimoflow_desktop.runtime.engine.approval import approvals_for, require_approved, with_named_scripts
 from mimoflow_desktop.runtime.engine.detach import StartRun
 from mimoflow_desktop.runtime.engine.launch import checked_launch
 from mimoflow_desktop.runtime.record.view import RunView
@@ -67,6 +67,7 @@ class Scheduler:
                 launch.options,
                 dry=False,
             )
+        limits, workspace = self._service.settings.limits.but(launch.options.limits), Path(started.workspace)
         schedule = Schedule(
             id=secrets.token_hex(3),
             name=script.meta.name,
@@ -76,6 +77,7 @@ class Scheduler:
             workspace=started.workspace,
             path=str(Path(script.path).relative_to(resource())) if is_built_in(script.path) else script.path,
             source=script.source,
+            approved=await asyncio.to_thread(approvals_for, script, started.args, workspace, limits),
             args=launch.args,
             options=launch.options,
         )
@@ -128,8 +130,8 @@ class Scheduler:
             return Firing(schedule, "skipped", text.format(name=name, run=earlier[0].id))
         try:
             await self._service.reload_settings()
-            script = await asyncio.to_thread(self._script_of, schedule)
-            options = replace(schedule.options, tag=schedule.tag)
+            options = replace(schedule.options, tag=schedule.tag, approved=schedule.approved)
+            script = await asyncio.to_thread(self._script_of, schedule, options)
             view = await self._start(StartRun(script, Path(schedule.workspace), schedule.args, options))
         except Refused as refused:
             why = str(refused)
@@ -140,18 +142,18 @@ class Scheduler:
         await self._save(schedule := replace(schedule, last_run=view.id, refusal="", counted=False))
         return Firing(schedule, "started", tr("{name} has started as run {run}.", name=name, run=view.id))
 
-    def _script_of(self, schedule: Schedule) -> Script:
-        """The script as its file now stands. Blocks."""
-        limits = self._service.settings.limits.but(schedule.options.limits)
-        if not schedule.path:
-            return read_script(schedule.source, "", limits)
-        script = load_script(resource() / schedule.path, limits)
-        # Any run, and any caller of a server, can write a project's files, and so gain what they are allowed.
-        harmless = Rules(["all" if Path(script.path).is_relative_to(home() / "workflows") else "edit"])
-        changed = script.source != schedule.source and not is_built_in(script.path)
-        if changed and not all(map(harmless.covers, schedule.options.allow)):
-            text = tr("{path} has changed since it was given its permissions. Read it and schedule it anew.")
-            raise Refused(text.format(path=script.path))
+    def _script_of(self, schedule: Schedule, options: RunOptions) -> Script:
+        """The script as its file now stands. Blocks.
+
+        The files that it names are checked now, because it may read one and pass `workflow()` the text.
+        """
+        limits = self._service.settings.limits.but(options.limits)
+        if schedule.path:
+            script = load_script(resource() / schedule.path, limits)
+        else:
+            script = read_script(schedule.source, "", limits)
+        for each in with_named_scripts([script], schedule.args, Path(schedule.workspace), limits):
+            require_approved(each, options)
         return script
 
     async def _read(self, now: datetime) -> list[tuple[Schedule, ScheduleStatus]]:
