@@ -5,7 +5,6 @@ import logging
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from subprocess import DEVNULL
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.processes import child_process
@@ -50,8 +49,7 @@ else:
         argv = CAFFEINATE if sys.platform == "darwin" else (*INHIBIT, f"--why={why}", "sleep", "inf")
         async with AsyncExitStack() as stack:
             try:
-                quiet = {"stdin": DEVNULL, "stdout": DEVNULL, "stderr": DEVNULL}
-                await stack.enter_async_context(child_process(argv, **quiet))
+                await stack.enter_async_context(child_process(argv))
             except OSError as error:
                 logger.warning("The machine cannot be kept awake: %r", error)
             yield

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from subprocess import DEVNULL, PIPE
+from subprocess import PIPE
 
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process
@@ -18,10 +18,7 @@ async def adopt_login_path() -> None:
         return
     argv = [os.environ.get("SHELL", "/bin/sh"), "-ilc", f"echo; printf {MARK}; /usr/bin/printenv PATH"]
     try:
-        async with (
-            time_limit(PATIENCE_S),
-            child_process(argv, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL) as shell,
-        ):
+        async with time_limit(PATIENCE_S), child_process(argv, stdout=PIPE) as shell:
             assert shell.stdout
             async for printed in shell.stdout:  # start-up files print what they like
                 if (line := os.fsdecode(printed).rstrip("\n")).startswith(MARK):

@@ -20,6 +20,7 @@ from mimoflow_desktop.core.threads import on_cancel
 if sys.platform == "win32":
     from mimoflow_desktop.core import windows_jobs
 
+_NOWHERE = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 _telling = threading.Lock()
 
 
@@ -43,9 +44,9 @@ def python_child(module: str, *arguments: object, bare: bool = False) -> list[st
 async def child_process(argv: Sequence[str], **options: Any) -> AsyncIterator[asyncio.subprocess.Process]:
     """Starts a process group, and ends all of it on the way out or when the app dies.
 
-    `options` go to `asyncio.create_subprocess_exec`.
+    `options` go to `asyncio.create_subprocess_exec`. Streams that they do not name lead nowhere.
     """
-    process = await asyncio.create_subprocess_exec(argv[0], *argv[1:], **_new_group(), **options)
+    process = await asyncio.create_subprocess_exec(argv[0], *argv[1:], **_new_group() | _NOWHERE | options)
     try:
         with _held_group(process.pid):
             yield process
@@ -99,8 +100,7 @@ def run_program(
 
 def start_unattached(argv: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Starts a program that may outlive the app. Its streams lead nowhere, unless `options` say otherwise."""
-    nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    process = subprocess.Popen(argv, **OWN_GROUP | nowhere | options)
+    process = subprocess.Popen(argv, **OWN_GROUP | _NOWHERE | options)
     threading.Thread(target=process.wait, daemon=True).start()
     return process
 

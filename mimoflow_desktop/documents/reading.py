@@ -1,8 +1,8 @@
 """Parses documents in a child process, so that a bad file can neither stall nor crash the app."""
 
 import asyncio
-import subprocess
 from contextlib import suppress
+from subprocess import PIPE
 from typing import TypeVar
 
 import msgspec
@@ -61,8 +61,7 @@ def refusal(problem: Problem, name: str) -> Refused:
 
 async def _parse(content: bytes, name: str, answer_type: type[T], *arguments: object) -> T:
     check_size(content, name)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    async with _parsers, child_process(python_child(PARSER, *arguments), **pipes) as process:
+    async with _parsers, child_process(python_child(PARSER, *arguments), stdin=PIPE, stdout=PIPE) as process:
         exchange = asyncio.ensure_future(process.communicate(content))
         try:
             async with time_limit(MOST_SECONDS):

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import time
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from subprocess import PIPE
 
 from mimoflow_desktop.agents.models.provider_rows import Provider
 from mimoflow_desktop.agents.models.providers import SHARED_ADDRESS, SHARED_KEY, address_variable
@@ -43,10 +43,7 @@ class KeyCommand:
         # A bare name is sought on PATH, where on Windows it may end in `.cmd`.
         argv = [await asyncio.to_thread(lambda: shutil.which(name) or name), *self._argv[1:]]
         try:
-            async with (
-                time_limit(COMMAND_S),
-                child_process(argv, stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process,
-            ):
+            async with time_limit(COMMAND_S), child_process(argv, stdout=PIPE, stderr=PIPE) as process:
                 printed, complaint = await process.communicate()
         except TimeoutError:
             reason = tr("it did not end in {seconds:g} s", seconds=COMMAND_S)

@@ -82,9 +82,7 @@ class Discovery:
         named = {split_name(name)[0] for name in in_use}
 
         async def is_connected(row: Provider) -> bool:
-            try:
-                address_of(row)
-            except Refused:
+            if not _address(row):
                 return False
             is_chosen = row.id in named or bool(os.environ.get(address_variable(row)))
             try:
@@ -130,7 +128,8 @@ class Discovery:
     async def models_at(self, address: str, key: str = "") -> ModelList:
         """The models at a pasted address. Raises KeyNeeded. A new server gets no key but `key`."""
         server = pasted.read_address(address)
-        if known := next((row for row in reversed(self._rows.values()) if _is_at(row, server)), None):
+        at = set(map(_plain, server.addresses))
+        if known := next((row for row in reversed(self._rows.values()) if _plain(_address(row)) in at), None):
             if not key:
                 try:
                     await self._credentials.key(known)
@@ -198,8 +197,7 @@ class Discovery:
         """The first address in a cloud goes to its built-in provider, and any other to a new one like it."""
         entry: dict[str, Json] = {"address": server.addresses[0]}
         name, command = cloud, self._rows[cloud].key_command
-        with suppress(Refused):
-            address_of(self._rows[cloud])
+        if _address(self._rows[cloud]):
             name = self._unused(server.name)
             entry |= {"like": cloud, "key_command": list(command) or None}
         row = self._row_with(name, entry)
@@ -220,12 +218,12 @@ class Discovery:
         return next(each for each in names if each not in self._rows)
 
 
-def _is_at(row: Provider, server: pasted.PastedServer) -> bool:
+def _address(row: Provider) -> str:
+    """Its address, or "" if it has none that can be used."""
     try:
-        address = address_of(row)
+        return address_of(row)
     except Refused:
-        return False
-    return _plain(address) in map(_plain, server.addresses)
+        return ""
 
 
 def _plain(address: str) -> str:

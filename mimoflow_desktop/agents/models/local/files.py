@@ -137,9 +137,8 @@ async def download(offer: Offer, progress: Callable[[int, int], None]) -> None:
 async def _fetch(offer: Offer, scratch: Path, progress: Callable[[int, int], None]) -> None:
     # In a process of its own, because the hub's library cannot be interrupted.
     argv = python_child(f"{__package__}.fetch", *_split(offer.source), scratch, _downloads() / offer.source)
-    pipes = {"stdin": asyncio.subprocess.DEVNULL, "stderr": asyncio.subprocess.DEVNULL}
     reason = tr("the download stopped")
-    async with child_process(argv, stdout=asyncio.subprocess.PIPE, **pipes) as process:
+    async with child_process(argv, stdout=asyncio.subprocess.PIPE) as process:
         assert process.stdout
         async for line in process.stdout:
             if line.strip().isdigit():

@@ -36,7 +36,7 @@ class LocalServer:
         self._turns = asyncio.Lock()
         self._stack = AsyncExitStack()
         self._output: deque[str] = deque(maxlen=4)
-        self._running: tuple[LocalModel, ServedModel, asyncio.Task[None]] | None = None
+        self._running: tuple[LocalModel, ServedModel, asyncio.Task[str | None]] | None = None
         self._last_used = 0.0
         self._idle_watch: asyncio.Task[None] | None = None
 
@@ -126,7 +126,7 @@ class LocalServer:
                         said=self._last_words(),
                     ),
                 )
-            alive = asyncio.create_task(self._drain(process.stdout))
+            alive = asyncio.create_task(self._read_until_ready(process.stdout))  # ends when it does
             stack.callback(alive.cancel)
             connection = await asyncio.to_thread(connect, Provider("local", ""), f"{address}/v1", key)
             stack.push_async_callback(connection.close)
@@ -146,10 +146,6 @@ class LocalServer:
             if line:
                 self._output.append(line)
         return None
-
-    async def _drain(self, output: asyncio.StreamReader) -> None:
-        """Ends when the server does."""
-        await self._read_until_ready(output)
 
     def _last_words(self) -> str:
         said = one_line(" ".join(self._output), 500)

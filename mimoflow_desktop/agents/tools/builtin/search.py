@@ -112,7 +112,7 @@ async def _search(
     room = PAGE_CHARACTERS
     try:
         async with (
-            child_process([*argv, where], cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process,
+            child_process([*argv, where], cwd=folder, stdout=PIPE, stderr=PIPE) as process,
             time_limit(SECONDS),
         ):
             assert process.stdout and process.stderr

@@ -4,7 +4,7 @@ import asyncio
 import codecs
 from collections.abc import Callable
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, STDOUT
+from subprocess import PIPE, STDOUT
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -173,7 +173,7 @@ async def _execute(
     one_stream: bool,
 ) -> CommandResult:
     out, err = _Capture(), _Capture()
-    streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT if one_stream else PIPE}
+    streams = {"stdout": PIPE, "stderr": STDOUT if one_stream else PIPE}
     try:
         async with child_process(argv, cwd=folder, env=env, **streams) as process, time_limit(seconds):
             await _collect(process, out, err, show)
