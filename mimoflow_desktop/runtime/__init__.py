@@ -9,8 +9,9 @@ from mimoflow_desktop.core.questions import Approval, FanOut, InboxItem, Questio
 from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.context.questions import check_answer, check_fit, typed_answer
 from mimoflow_desktop.runtime.engine.channel import NotRunning
-from mimoflow_desktop.runtime.engine.detach import ResumeRun, StartRun, TakeOver
-from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.choices import NoModel
+from mimoflow_desktop.runtime.engine.detach import ResumeRun, TakeOver
+from mimoflow_desktop.runtime.engine.launch import StartRun
 from mimoflow_desktop.runtime.engine.preview import Fate, Preview
 from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.engine.workspace import existing_folder

@@ -13,8 +13,9 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.log import start_log
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.core.system import LOOP_SIGNALS, lift_limits
-from mimoflow_desktop.runtime.engine.detach import Job, Launched, ResumeRun, StartRun, TakeOver
-from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.choices import NoModel
+from mimoflow_desktop.runtime.engine.detach import Job, Launched, ResumeRun, TakeOver
+from mimoflow_desktop.runtime.engine.launch import StartRun
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.service import Service, open_service
 

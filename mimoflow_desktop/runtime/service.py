@@ -30,7 +30,7 @@ from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.engine.channel import Channel, NotRunning
 from mimoflow_desktop.runtime.engine.detach import Job, spawn
 from mimoflow_desktop.runtime.engine.driver import Driver
-from mimoflow_desktop.runtime.engine.launch import first_pass
+from mimoflow_desktop.runtime.engine.launch import StartRun, first_pass
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
 from mimoflow_desktop.runtime.engine.steering import obey
@@ -136,10 +136,8 @@ class Service:
         dry: bool = False,
     ) -> RunView:
         """Returns once the run is stored. It goes on by itself."""
-        chosen = options or RunOptions()
-        return await self._launch(
-            lambda stack: first_pass(self.resources, stack, script, workspace, args, chosen, dry)
-        )
+        job = StartRun(script, workspace, args, options or RunOptions())
+        return await self._launch(lambda stack: first_pass(self.resources, stack, job, dry))
 
     async def resume(self, run_id: str, how: Resumption | None = None) -> RunView:
         changes = how or Resumption()

@@ -5,7 +5,7 @@ import json
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.engine.launch import wanted_rules
+from mimoflow_desktop.runtime.engine.choices import wanted_rules
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, entries
 from mimoflow_desktop.script.source import read_script
 from support.model_server import ModelServer, text_of

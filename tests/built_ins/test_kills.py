@@ -22,7 +22,7 @@ from built_ins.test_daily_triage import gh, issue  # noqa: F401
 
 from mimoflow_desktop.core.paths import erase, resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.engine.launch import wanted_rules
+from mimoflow_desktop.runtime.engine.choices import wanted_rules
 from mimoflow_desktop.script.lookup import find_workflow
 from support.project import Project, until
 from support.scripts import MODEL

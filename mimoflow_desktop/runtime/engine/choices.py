@@ -1,21 +1,73 @@
-"""Checks two choices for a run before anything is spent: the run to reuse, and a model for each phase."""
+"""Checks the choices for a run before anything is spent: its models, permissions and the run to reuse."""
 
 import asyncio
+import shlex
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from mimoflow_desktop.agents.models.base import Model
+from mimoflow_desktop.agents.models.outside_agents import OutsideModel
+from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.context.resources import Resources
+from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.record.history import find_run
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store.runs import RunStore
 
 
+class NoModel(Refused):
+    """Front ends answer this with their own way to set one up."""
+
+
+async def checked_options(
+    resources: Resources, script: Script, workspace: Path, options: RunOptions, dry: bool
+) -> RunOptions:
+    """The options, with the full name of each model, which is proved usable unless the run is dry."""
+    models, rules = resources.models, rules_of(options, resources.settings, workspace)
+    usual = (models.resolve(script.meta.model), resources.settings.models.default)
+    names = [options.model] if options.model else [name for name in usual if name]
+    if dry:
+        return replace(options, model=next(iter(names), ""))
+    lacking = [] if resources.attended else [rule for rule in wanted_rules(script) if not rules.covers(rule)]
+    if lacking:
+        flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in lacking)
+        raise Refused(
+            f"{script.meta.name} needs permissions that were not given. To give them, add:\n  {flags}"
+        )
+    if not names:
+        raise NoModel(tr("No model is set up."))
+    try:
+        model = await models.open(names[0])
+    except Refused:
+        model = await models.open(names[-1])
+    if "spend_usd" in options.limits:
+        require_price(model)
+    by_phase = {title: (await models.open(name)).name for title, name in options.phase_models.items()}
+    return replace(options, model=model.name, phase_models=by_phase)
+
+
+def wanted_rules(script: Script) -> list[str]:
+    """`meta.permissions` as rules."""
+    declared = (declared_rules(each.permission, each.patterns) for each in script.meta.permissions)
+    return list(dict.fromkeys(rule for rules in declared for rule in rules))
+
+
+def require_price(model: Model | OutsideModel) -> None:
+    """Refuses a cap in dollars for a model whose price is unknown."""
+    if not model.priced:
+        text = tr(
+            "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
+            "under [models.prices] in the settings, or cap limits.spend_tokens."
+        )
+        raise Refused(text.format(name=model.name))
+
+
 async def with_run_to_reuse(store: RunStore, options: RunOptions, name: str, workspace: Path) -> RunOptions:
-    """With that run's whole id. `LAST_RUN` stays if the workflow has not run here before."""
+    """The options, with `reuse` as a whole id. `LAST_RUN` stays if the workflow has not run here before."""
     if not options.reuse:
         return options
     if options.reuse.strip().lower() != LAST_RUN:
@@ -25,17 +77,8 @@ async def with_run_to_reuse(store: RunStore, options: RunOptions, name: str, wor
     return replace(options, reuse=next(with_answers, LAST_RUN))
 
 
-async def with_phase_models(resources: Resources, options: RunOptions, dry: bool) -> RunOptions:
-    """With the full name of each phase's model, which is proved usable."""
-    if dry:
-        return options
-    models = resources.models
-    named = {title: (await models.open(name)).name for title, name in options.phase_models.items()}
-    return replace(options, phase_models=named)
-
-
 def require_phases(script: Script, options: RunOptions) -> None:
-    """A mistyped phase would silently run on another model. One that `meta` omits is still in the source."""
+    """Refuses a model for a phase that is in neither `meta` nor the source, since it would go unused."""
     declared = [phase.title for phase in script.meta.phases]
     for title in options.phase_models:
         if title not in declared and not any(f"{mark}{title}{mark}" in script.source for mark in "\"'`"):

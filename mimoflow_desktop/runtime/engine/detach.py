@@ -3,32 +3,20 @@
 import os
 import pickle
 import subprocess
-from pathlib import Path
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import Struct
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.log import log_path
 from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.processes import python_child, start_unattached
-from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.engine.launch import NoModel
+from mimoflow_desktop.runtime.engine.choices import NoModel
+from mimoflow_desktop.runtime.engine.launch import StartRun
 from mimoflow_desktop.runtime.engine.resume import Resumption
-from mimoflow_desktop.script.source import Script
 
 PROGRAM = "mimoflow_desktop.runtime.detached"
-
-
-class StartRun(Struct, frozen=True):
-    """The arguments of `Service.start`. The workspace must be an absolute path."""
-
-    script: Script
-    workspace: Path
-    args: Json = UNSET
-    options: RunOptions = RunOptions()
 
 
 class ResumeRun(Struct, frozen=True):

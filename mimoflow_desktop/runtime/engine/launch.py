@@ -3,15 +3,14 @@
 import asyncio
 import json
 import secrets
-import shlex
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 from random import getrandbits
 
-import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
-from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassStarted, RunOptions
 from mimoflow_desktop.core.language import tr
@@ -20,8 +19,8 @@ from mimoflow_desktop.core.values import Json, parse_json
 from mimoflow_desktop.runtime.attachments import delete_attachments, keep_attachments
 from mimoflow_desktop.runtime.context.call import Scope
 from mimoflow_desktop.runtime.context.resources import Resources
-from mimoflow_desktop.runtime.context.run import RunContext, rules_of
-from mimoflow_desktop.runtime.engine.choices import require_phases, with_phase_models, with_run_to_reuse
+from mimoflow_desktop.runtime.context.run import RunContext
+from mimoflow_desktop.runtime.engine.choices import checked_options, require_phases, with_run_to_reuse
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.scripts import RunningScript
 from mimoflow_desktop.runtime.engine.titling import launch_title, workflow_title
@@ -39,61 +38,43 @@ from mimoflow_desktop.worktrees.git import head_of
 LOCK_PATIENCE_S = 1.5
 
 
-class NoModel(Refused):
-    """Front ends answer this with their own way to set one up."""
+class StartRun(Struct, frozen=True):
+    """All that says what a new run is. For another process, the workspace must be an absolute path."""
+
+    script: Script
+    workspace: Path
+    args: Json = UNSET
+    options: RunOptions = RunOptions()
 
 
-async def first_pass(
-    resources: Resources,
-    stack: AsyncExitStack,
-    script: Script,
-    workspace: Path,
-    args: Json,
-    options: RunOptions,
-    dry: bool,
-) -> Driver:
+async def first_pass(resources: Resources, stack: AsyncExitStack, job: StartRun, dry: bool) -> Driver:
     """Sets up a new run. What it opens goes on `stack`, to be closed when the pass ends."""
-    root, started = await checked_launch(resources, stack, script, workspace, args, options, dry)
-    run_id, workspace = secrets.token_hex(5), Path(started.workspace)
-    started.head, started.dry = await cancellable(head_of, workspace), dry
-    started.asked = await cancellable(launch_title, script, started.args, workspace)
-    started.args = await asyncio.to_thread(
-        keep_attachments, run_id, script.meta.args, started.args, workspace
-    )
+    root, started = await checked_launch(resources, stack, job, dry)
+    run_id, workspace, schema = secrets.token_hex(5), Path(started.workspace), job.script.meta.args
+    started.head = await cancellable(head_of, workspace)
+    started.dry, started.attended = dry, resources.attended
+    started.asked = await cancellable(launch_title, job.script, started.args, workspace)
+    started.args = await asyncio.to_thread(keep_attachments, run_id, schema, started.args, workspace)
     if dry:
         stack.push_async_callback(asyncio.to_thread, delete_attachments, run_id)
-    started.attended = resources.attended
-    view = RunView(run_id, started)
-    if not dry:
-        await take_ownership(stack, view.id)
-    recorder = Recorder(view, Journal(), None if dry else resources.store.runs)
+    else:
+        await take_ownership(stack, run_id)
+    recorder = Recorder(RunView(run_id, started), Journal(), None if dry else resources.store.runs)
     recorder.add(started)
     return Driver(RunContext(resources, recorder, started), root)
 
 
 async def checked_launch(
-    resources: Resources,
-    stack: AsyncExitStack,
-    script: Script,
-    workspace: Path,
-    args: Json,
-    options: RunOptions,
-    dry: bool,
+    resources: Resources, stack: AsyncExitStack, job: StartRun, dry: bool
 ) -> tuple[RunningScript, PassStarted]:
     """A new run's compiled script and first event, with nothing stored yet. Raises Refused."""
-    workspace = await asyncio.to_thread(existing_folder, workspace)
-    args = await asyncio.to_thread(lambda: prepare_args(script, _storable(args)))
-    options = msgspec.structs.replace(options, model_chosen=bool(options.model))
+    script, workspace = job.script, await asyncio.to_thread(existing_folder, job.workspace)
+    args = await asyncio.to_thread(lambda: prepare_args(script, _storable(job.args)))
+    options = replace(job.options, model_chosen=bool(job.options.model))
     require_phases(script, options)
     options = await with_run_to_reuse(resources.store.runs, options, script.meta.name, workspace)
     root, options = await start_script(resources, stack, script, workspace, options, dry)
     return root, started_event(script, workspace, args, options)
-
-
-def wanted_rules(script: Script) -> list[str]:
-    """`meta.permissions` as rules."""
-    declared = (declared_rules(each.permission, each.patterns) for each in script.meta.permissions)
-    return list(dict.fromkeys(rule for rules in declared for rule in rules))
 
 
 def started_event(script: Script, workspace: Path, args: Json, options: RunOptions) -> PassStarted:
@@ -117,46 +98,6 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
     )
 
 
-async def checked_options(
-    resources: Resources, script: Script, workspace: Path, options: RunOptions, dry: bool
-) -> RunOptions:
-    """The options, with the run's model filled in and proved usable."""
-    resources.settings.limits.but(options.limits)
-    rules = rules_of(options, resources.settings, workspace)
-    own, default = resources.models.resolve(script.meta.model), resources.settings.models.default
-    names = [options.model] if options.model else [name for name in (own, default) if name]
-    if dry:
-        return msgspec.structs.replace(options, model=next(iter(names), ""))
-    if not resources.attended and (
-        lacking := [rule for rule in wanted_rules(script) if not rules.covers(rule)]
-    ):
-        flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in lacking)
-        raise Refused(
-            f"{script.meta.name} needs permissions that were not given. To give them, add:\n  {flags}"
-        )
-    if not names:
-        raise NoModel(tr("No model is set up."))
-    try:
-        model = await resources.models.open(names[0])
-    except Refused:
-        model = await resources.models.open(names[-1])
-    if "spend_usd" in options.limits:
-        require_price(model.name, model.priced)
-    return msgspec.structs.replace(options, model=model.name)
-
-
-def require_price(model: str, priced: bool) -> None:
-    """For a run that is given a cap in dollars."""
-    if not priced:
-        raise Refused(
-            tr(
-                "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
-                "under [models.prices] in the settings, or cap limits.spend_tokens.",
-                name=model,
-            )
-        )
-
-
 async def start_script(
     resources: Resources,
     stack: AsyncExitStack,
@@ -167,13 +108,11 @@ async def start_script(
 ) -> tuple[RunningScript, RunOptions]:
     """Compiles the run's script in its process, and checks the options against it."""
     if options.dialect and not script.meta.dialect:
-        script = msgspec.structs.replace(script, dialect=options.dialect)
+        script = replace(script, dialect=options.dialect)
     closer = await stack.enter_async_context(AsyncExitStack())
-    process = await closer.enter_async_context(
-        running_script(script, resources.settings.limits.but(options.limits))
-    )
+    limits = resources.settings.limits.but(options.limits)
+    process = await closer.enter_async_context(running_script(script, limits))
     options = await checked_options(resources, script, workspace, options, dry)
-    options = await with_phase_models(resources, options, dry)
     return RunningScript(Scope(0, script, workspace, options.model), process, closer), options
 
 
@@ -186,6 +125,6 @@ async def take_ownership(stack: AsyncExitStack, run_id: str) -> None:
 
 def _storable(args: Json) -> Json:
     try:
-        return args if args is msgspec.UNSET else parse_json(json.dumps(args))
+        return args if args is UNSET else parse_json(json.dumps(args))
     except (ValueError, RecursionError) as error:
         raise Refused(tr("The arguments are not usable JSON: {error}.", error=error)) from None

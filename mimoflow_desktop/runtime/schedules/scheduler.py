@@ -16,8 +16,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in, resource
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.engine.approval import approvals_for, require_approved, with_named_scripts
-from mimoflow_desktop.runtime.engine.detach import StartRun
-from mimoflow_desktop.runtime.engine.launch import checked_launch
+from mimoflow_desktop.runtime.engine.launch import StartRun, checked_launch
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.schedules.schedule import MOST_FAILURES, Schedule, ScheduleStatus, status_of
 from mimoflow_desktop.runtime.schedules.timetable import next_time
@@ -58,15 +57,7 @@ class Scheduler:
         next_time(cron, now)
         script = launch.script
         async with AsyncExitStack() as stack:
-            _, started = await checked_launch(
-                self._service.resources,
-                stack,
-                script,
-                launch.workspace,
-                launch.args,
-                launch.options,
-                dry=False,
-            )
+            _, started = await checked_launch(self._service.resources, stack, launch, dry=False)
         limits, workspace = self._service.settings.limits.but(launch.options.limits), Path(started.workspace)
         schedule = Schedule(
             id=secrets.token_hex(3),
