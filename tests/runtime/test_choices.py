@@ -1,6 +1,7 @@
 """What is chosen before paying: the effort, and a model for each phase."""
 
 import pytest
+from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
 from support.scripts import MODEL
@@ -25,6 +26,18 @@ def test_a_mistyped_phase_or_model_is_refused_before_spending(flow, model, chose
     with pytest.raises(Refused, match=cause):
         flow.run("return agent('hello')", meta="phases: ['Find']", phase_models=chosen)
     assert not model.log
+
+
+def test_a_mistyped_phase_is_refused_on_resume_too(flow):
+    view = flow.run("throw new Error('no')", meta="phases: ['Find']")
+    with pytest.raises(Refused, match="no phase 'Fnd'"):
+        flow.resume(view, options=replace(view.options, phase_models={"Fnd": OTHER}))
+
+
+def test_a_cap_in_dollars_needs_the_price_of_each_phases_model(flow):
+    flow.wait(flow.service.set(("models", "prices", MODEL), {"input": 1, "output": 1}))
+    with pytest.raises(Refused, match=f"The price of {OTHER} is unknown"):
+        flow.start("phase('Find')", phase_models={"Find": OTHER}, limits={"spend_usd": 1})
 
 
 def test_the_command_line_chooses_them_and_reuses(project, model):

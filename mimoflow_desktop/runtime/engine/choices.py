@@ -2,12 +2,11 @@
 
 import asyncio
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.models.base import Model
-from mimoflow_desktop.agents.models.outside_agents import OutsideModel
 from mimoflow_desktop.agents.permissions.rules import declared_rules
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import LAST_RUN, RunOptions
@@ -44,10 +43,10 @@ async def checked_options(
         model = await models.open(names[0])
     except Refused:
         model = await models.open(names[-1])
-    if "spend_usd" in options.limits:
-        require_price(model)
     by_phase = {title: (await models.open(name)).name for title, name in options.phase_models.items()}
-    return replace(options, model=model.name, phase_models=by_phase)
+    options = replace(options, model=model.name, phase_models=by_phase)
+    await require_prices(resources, options)
+    return options
 
 
 def wanted_rules(script: Script) -> list[str]:
@@ -56,14 +55,15 @@ def wanted_rules(script: Script) -> list[str]:
     return list(dict.fromkeys(rule for rules in declared for rule in rules))
 
 
-def require_price(model: Model | OutsideModel) -> None:
-    """Refuses a cap in dollars for a model whose price is unknown."""
-    if not model.priced:
-        text = tr(
-            "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
-            "under [models.prices] in the settings, or cap limits.spend_tokens."
-        )
-        raise Refused(text.format(name=model.name))
+async def require_prices(resources: Resources, options: RunOptions) -> None:
+    """Refuses a cap in dollars if the price of the run's model, or of a phase's, is unknown."""
+    for name in (options.model, *options.phase_models.values()):
+        if "spend_usd" in options.limits and not (await resources.models.open(name)).priced:
+            text = tr(
+                "The price of {name} is unknown, so a cap in dollars cannot be kept. Enter its price "
+                "under [models.prices] in the settings, or cap limits.spend_tokens."
+            )
+            raise Refused(text.format(name=name))
 
 
 async def with_run_to_reuse(store: RunStore, options: RunOptions, name: str, workspace: Path) -> RunOptions:
@@ -77,10 +77,10 @@ async def with_run_to_reuse(store: RunStore, options: RunOptions, name: str, wor
     return replace(options, reuse=next(with_answers, LAST_RUN))
 
 
-def require_phases(script: Script, options: RunOptions) -> None:
+def require_phases(script: Script, titles: Iterable[str]) -> None:
     """Refuses a model for a phase that is in neither `meta` nor the source, since it would go unused."""
     declared = [phase.title for phase in script.meta.phases]
-    for title in options.phase_models:
+    for title in titles:
         if title not in declared and not any(f"{mark}{title}{mark}" in script.source for mark in "\"'`"):
             text = tr("{name} has no phase {title!r}. Its phases are: {phases}.")
             raise Refused(text.format(name=script.meta.name, title=title, phases=", ".join(declared) or "-"))

@@ -71,7 +71,7 @@ async def checked_launch(
     script, workspace = job.script, await asyncio.to_thread(existing_folder, job.workspace)
     args = await asyncio.to_thread(lambda: prepare_args(script, _storable(job.args)))
     options = replace(job.options, model_chosen=bool(job.options.model))
-    require_phases(script, options)
+    require_phases(script, options.phase_models)
     options = await with_run_to_reuse(resources.store.runs, options, script.meta.name, workspace)
     root, options = await start_script(resources, stack, script, workspace, options, dry)
     return root, started_event(script, workspace, args, options)

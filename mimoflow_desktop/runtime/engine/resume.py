@@ -27,6 +27,7 @@ from mimoflow_desktop.core.values import as_text, well_formed
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.channel import decline_waiting
+from mimoflow_desktop.runtime.engine.choices import require_phases
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.launch import start_script, started_event, take_ownership
 from mimoflow_desktop.runtime.engine.workspace import current_workspace, moved_path, relocate_worktrees
@@ -88,6 +89,7 @@ async def next_pass(
     args = await asyncio.to_thread(prepare_args, script, last.args) if how.script else last.args
     if how.script and not options.model_chosen and resources.models.resolve(script.meta.model):
         options = msgspec.structs.replace(options, model="")
+    require_phases(script, options.phase_models.keys() - view.options.phase_models.keys())
     root, options = await start_script(resources, stack, script, workspace, options, dry=not history)
     journal = await asyncio.to_thread(Journal, events)
     gone = await asyncio.to_thread(discarded_worktrees, resources.store, run_id)

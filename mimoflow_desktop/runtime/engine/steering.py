@@ -15,7 +15,7 @@ from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.context.questions import check_answer, check_fit
 from mimoflow_desktop.runtime.context.run import RunContext, rules_of
 from mimoflow_desktop.runtime.engine.channel import NotRunning
-from mimoflow_desktop.runtime.engine.choices import require_price
+from mimoflow_desktop.runtime.engine.choices import require_prices
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.resume import discarded_worktrees, reopen
 from mimoflow_desktop.runtime.primitives.agents import agent_failed, agent_finished
@@ -47,8 +47,7 @@ async def _change(driver: Driver, command: commands.Command) -> None:
     run = driver.run
     match command:
         case commands.SetLimits():
-            if "spend_usd" in command.limits:
-                require_price(await run.resources.models.open(run.options.model))
+            await require_prices(run.resources, replace(run.options, limits=command.limits))
             run.adjust(replace(run.options, limits=command.limits))
         case commands.Answer():
             await _answer(run, command)
