@@ -93,7 +93,7 @@ def say_json(value: Json) -> None:
 
 
 def say_table(rows: list[list[str]]) -> None:
-    """The last column takes what room it needs."""
+    """Prints rows in aligned columns."""
     from rich.cells import cell_len, set_cell_size
 
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

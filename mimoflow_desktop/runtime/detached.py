@@ -21,7 +21,7 @@ from mimoflow_desktop.runtime.service import Service, open_service
 
 
 async def _own(job: Job) -> None:
-    """A signal leaves the run interrupted, to be resumed."""
+    """Launches the job and waits for its run to end. A signal leaves the run interrupted."""
     task = asyncio.current_task()
     assert task
     for number in LOOP_SIGNALS:

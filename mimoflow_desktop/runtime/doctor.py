@@ -33,7 +33,7 @@ class Check(Struct, frozen=True):
 
 
 async def run_checks() -> list[Check]:
-    """Asks each provider in use for its list of models, and sends nothing else."""
+    """Runs every check. Each provider in use is asked for its list of models, and sent nothing else."""
     first, settings = await asyncio.to_thread(_settings)
     local = await asyncio.gather(cancellable(_git), asyncio.to_thread(_sandbox), asyncio.to_thread(_store))
     if not settings:

@@ -30,7 +30,7 @@ def find_agent(view: RunView, name: str) -> AgentNode:
 
 
 def command_for(agent: AgentNode, pick: Pick) -> Command:
-    """For a live run. One that has ended takes the pick in a `Resumption`."""
+    """The command that carries out a pick in a live run. An ended run takes it in a `Resumption`."""
     if agent.status in FINISHED:
         return Retry(agent.call, pick)
     if pick.value is not UNSET:
@@ -39,7 +39,7 @@ def command_for(agent: AgentNode, pick: Pick) -> Command:
 
 
 def require_finished(view: RunView) -> None:
-    """A pick resumes a run that has ended. In a stopped run, that would start all its other agents too."""
+    """Refuses a pick in a stopped run, since resuming that would start all its other agents too."""
     if view.status not in ("completed", "failed"):
         text = tr("Run {run} is {status}. Resume it first, which continues all of its unfinished work.")
         raise Refused(text.format(run=view.id, status=view.status))

@@ -85,7 +85,7 @@ def wind_up(store: WorktreeStore, intent: Intent, died: bool = False, failed: bo
 
 
 def settle(store: WorktreeStore, intent: Intent, died: bool = False) -> Settlement:
-    """Takes it back if it has not passed its point of no return, and otherwise does the rest of it."""
+    """Takes a decision back if it has not passed its point of no return, or else does the rest of it."""
     found = _entries(store, intent.ids)
     match intent:
         case Merging() | Undoing():

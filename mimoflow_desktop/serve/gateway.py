@@ -61,7 +61,7 @@ class Gateway:
         self._warming = asyncio.create_task(self._warm_up())
 
     async def close(self) -> None:
-        """Before the service closes, so that no run starts behind its back."""
+        """Refuses new launches and waits for those under way. Call it before the service closes."""
         self._closing = True
         self._warming.cancel()
         await asyncio.gather(self._warming, *self._launching, return_exceptions=True)
@@ -81,7 +81,7 @@ class Gateway:
             raise Refused("No model is set up. Start the server with --model provider/model.") from None
 
     async def resume(self, run_id: str, request: Resume, picks: dict[int, Pick] | None = None) -> RunView:
-        """Whatever the run was granted before, it goes on with the server's permissions."""
+        """Resumes a run with the server's permissions, whatever it was granted before."""
         view = await self.view(run_id)
         if view.status == "running":
             raise StillRunning(f"Run {view.id} is still running. Wait for it, or cancel it first.")
@@ -106,7 +106,7 @@ class Gateway:
         return view
 
     async def steer(self, run_id: str, request: Steer) -> RunView:
-        """Acting on an agent of a run that has finished resumes it."""
+        """Acts on one agent. If its run has finished, that resumes the run."""
         view = await self.view(run_id)
         agent = find_agent(view, request.agent)
         given = {"say": bool(request.message.strip()), "result": request.value is not UNSET}
@@ -174,12 +174,12 @@ class Gateway:
         return [run for run in found if run.workspace in ours]
 
     async def _warm_up(self) -> None:
-        """Loading the HTTP library would be much of a first run's time."""
+        """Opens the model early, since loading the HTTP library would be much of a first run's time."""
         with suppress(Refused):  # the first run reports it, to someone who is listening
             await self.service.models.open(self.options.model or self.service.settings.models.default or "")
 
     def _require_no_wider(self, view: RunView) -> None:
-        """Or a caller's words could direct agents that hold permissions which the server lacks."""
+        """Refuses a run with permissions that the server lacks, so that no caller can direct its agents."""
         needed = [*view.options.allow, *(["bash", "web"] if view.options.setup else [])]
         if not self.service.allows(self.options, Path(view.started.workspace), *needed):
             raise Refused(
@@ -210,7 +210,7 @@ class Gateway:
         return find_workflow(request.name, self.workspace, limits), workspace
 
     async def _launch(self, launch: Callable[[], Awaitable[RunView]]) -> RunView:
-        """A caller who hangs up leaves no launch half done."""
+        """Launches within the limit on runs. The launch finishes even if its caller hangs up."""
         if self._closing:
             raise Closing("This server is stopping.")
         if len(self.service.live) + len(self._launching) >= MOST_RUNS:

@@ -47,7 +47,7 @@ class LowerLimits(RequestBody):
 
 
 def read_request(data: bytes, shape: type[T]) -> T:
-    """A null counts as left out, as models and generated clients mean it. Only `args` keeps one."""
+    """Parses a request. A null counts as left out, as models mean it, except in `args`."""
     if len(data) > MOST_BYTES:
         raise Refused(f"The request is over {MOST_BYTES:,} bytes.")
     try:

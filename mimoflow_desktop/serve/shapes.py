@@ -53,5 +53,5 @@ async def detailed(service: Service, view: RunView) -> dict[str, Json]:
 
 
 def present(**fields: Json) -> dict[str, Json]:
-    """MiMo Code leaves out a field that has no value."""
+    """The fields that have a value, since MiMo Code leaves out the others."""
     return {name: value for name, value in fields.items() if value is not None}

@@ -43,7 +43,7 @@ class Draft:
             pieces.clear()
 
     def joined(self) -> list[str]:
-        """Its three parts, for another process."""
+        """Its text, reasoning and output as three strings, to send to another process."""
         return ["".join(pieces) for pieces in (self.text, self.reasoning, self.output)]
 
     @classmethod

@@ -100,7 +100,7 @@ class CopyBudget:
                     share.size = size
 
     def _fits(self, share: _Share, size: int, needed: int, limit: int) -> bool:
-        """With no other copy to wait for it is true, and the copying itself refuses a disk that is full."""
+        """Whether there is room. A lone copy always fits, since copying refuses a full disk itself."""
         held = [each for each in self._shares.values() if each.size]
         if not held:
             return True

@@ -24,7 +24,7 @@ class CallToolContext:
     """Tool context for checks and setup commands: it enforces permissions, but records no change."""
 
     def __init__(self, call: CallContext, step: str = "") -> None:
-        """What a person allows once holds for the `step` of the call that asked, also after a resume."""
+        """`step` names the part of the call that asks. "Allow once" covers it, even after a resume."""
         self.call, self.run, self._step = call, call.run, step
 
     def allows(self, request: PermissionRequest) -> bool:

@@ -49,7 +49,7 @@ class OpenQuestions:
         raise Refused(tr("That question is no longer waiting for an answer."))
 
     def answer(self, item: InboxItem, value: Json) -> None:
-        """One answer settles all identical requests for permission."""
+        """Answers the item, and with it all identical requests for permission."""
         for other in list(self._open):
             if settled_together(item, other):
                 self._close(other, value)

@@ -28,7 +28,7 @@ class _Replies:
     most: float = 0.0  # beyond the least that its request could cost
 
     def likely(self, estimate: Estimate) -> float:
-        """The dearest so far, plus the worst case weighted by the chance of a new record."""
+        """The next one's likely cost: the dearest so far, plus a share of the way to the worst case."""
         dearest = estimate.least + self.most
         return dearest + max(0.0, estimate.worst - dearest) * max(1 / (self.count + 1), LEAST_RISK)
 

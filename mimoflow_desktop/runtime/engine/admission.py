@@ -24,7 +24,7 @@ class Admission:
         self._decision: asyncio.Task[None] | None = None
 
     def enrol(self, calls: list[CallContext]) -> None:
-        """Counts agents that go live together. One that is continuing is never turned away."""
+        """Counts agents that go live together, and asks if they are many. One that continues is let in."""
         run = self._run
         for call in calls:
             if call.record.began or len(self._counted) < run.limits.agents:
@@ -38,6 +38,7 @@ class Admission:
                 self._decision = asyncio.create_task(self._decide())
 
     async def admit(self, call: CallContext) -> None:
+        """Returns once the agent may start. Raises AgentFailed."""
         if self._decision and call.id in self._counted and not call.record.began:
             with call.waiting(Wait("question") if call.id == next(iter(self._held)) else None):
                 await asyncio.shield(self._decision)

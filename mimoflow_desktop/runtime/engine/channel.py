@@ -39,7 +39,7 @@ class _Reply(Struct, omit_defaults=True):
 
 
 def decline_waiting(run_id: str) -> None:
-    """For a run's new owner: tells the senders of what its last one never took that it had ended. Blocks."""
+    """Answers the commands that a run's last owner never took, saying that it had ended. Blocks."""
     files = CommandFiles()
     files.sweep()
     for run, name in files.posted():
@@ -84,7 +84,7 @@ class Channel:
         self._polling = self._polling or asyncio.create_task(self._poll())
 
     async def close(self, run_id: str) -> None:
-        """Returns when each command that was taken has its reply. Release the run's lock only then."""
+        """Stops taking a run's commands, and waits for the replies. Release the run's lock only then."""
         del self._owned[run_id]
         if self._polling and not self._owned:
             self._polling.cancel()
@@ -109,7 +109,7 @@ class Channel:
             self._take_commands()
 
     def _take_commands(self) -> None:
-        """Each gets a task of its own, so that one which waits for the store holds up no cancel."""
+        """Starts a task for each new command, so that one which waits for the store holds up no cancel."""
         with suppress(OSError):  # it was withdrawn, or the next poll will get it
             for run_id, name in self.files.posted():
                 if obey := self._owned.get(run_id):

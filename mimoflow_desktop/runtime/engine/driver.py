@@ -56,7 +56,7 @@ class Driver:
         return self._ending.done()
 
     async def drive(self) -> None:
-        """Returns when nothing of the pass is left running. Raises if its end could not be stored."""
+        """Runs the pass until nothing of it is left running. Raises if its end could not be stored."""
         playing = asyncio.create_task(self._play_in_time())
         playing.add_done_callback(self._task_done)
         completed = False
@@ -113,7 +113,7 @@ class Driver:
         return call
 
     def restart_scripts(self) -> None:
-        """For when a result that the scripts may have had is reopened. They replay up to that call."""
+        """Has the scripts start again and replay, because a result that they may have had is reopened."""
         self._restart_wanted = True
         self._wake.set()
 
@@ -168,7 +168,7 @@ class Driver:
         )
 
     async def _replay_afresh(self) -> None:
-        """Of the calls that the scripts no longer reach, those that have begun carry on: they may again."""
+        """Restarts the scripts. Calls that have begun carry on, since the scripts may reach them again."""
         self._restart_wanted = False
         await self.scripts.restart()
         await self.replay()
@@ -244,7 +244,7 @@ class Driver:
             self._wake.set()
 
     def _fail(self, error: BaseException) -> None:
-        """No call is blamed, so each unfinished one continues on resume."""
+        """Fails the run without blaming any call, so that each unfinished one continues on resume."""
         self.stop("failed", _explained(error))
 
     def _end(self, ended: PassEnded) -> None:

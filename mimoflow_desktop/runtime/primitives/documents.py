@@ -90,7 +90,7 @@ async def read_table(call: CallContext) -> CallFinished:
 
 
 async def write_table(call: CallContext) -> CallFinished:
-    """A dry run keeps the table in memory, as CSV."""
+    """Writes a table as a file. A dry run keeps it in memory, as CSV."""
     name, source = call.args["path"], read_options(call.options, WriteOptions).beside
     if not (write := WRITERS.get(Path(name).suffix.lower())):
         raise Refused(tr("{name} must end in .xlsx or .csv.", name=name))
@@ -143,7 +143,7 @@ def _is_inside(files: ScriptFiles, path: Path) -> bool:
 
 
 def _start_and_pattern(folder: Path, source: str) -> tuple[Path, str]:
-    """A name that exists is taken literally. Any other is a pattern from its first part with a wildcard."""
+    """Splits a source at its first part with a wildcard. A name that exists is taken literally."""
     if source.startswith("~/"):
         source = str(Path.home() / source[2:])
     parts = Path(source).parts

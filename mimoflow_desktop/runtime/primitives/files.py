@@ -57,7 +57,7 @@ class ScriptFiles:
         return path.exists() or path in self._remembered()
 
     def glob(self, pattern: str) -> list[str]:
-        """Relative to the workspace, except in a worktree, which only an absolute pattern reaches."""
+        """The matches, relative to the workspace. An absolute pattern in a worktree gives absolute ones."""
         written = PurePath(pattern)
         root = next((root for root in self._roots if written.is_relative_to(root)), self.folder)
         relative = written.relative_to(root) if written.is_relative_to(root) else written
@@ -174,7 +174,7 @@ def _written(call: CallContext) -> CallFinished:
 
 
 def _write(path: Path, content: str) -> None:
-    """Reading drops a byte order mark, so a file that has one keeps it."""
+    """Writes a file, keeping any byte order mark that it had, since reading drops one."""
     marked = _has_byte_order_mark(path) and not content.startswith("\ufeff")
     write_atomically(path, content.encode("utf-8-sig" if marked else "utf-8"))
 

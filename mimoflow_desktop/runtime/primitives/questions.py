@@ -37,7 +37,7 @@ class AskOptions(Options, frozen=True):
 
 
 def _moved_under_value(schema: Json) -> Json:
-    """A reference counts from the root, and the script's schema is no longer there."""
+    """Repoints a `$ref`, now that the script's schema stands under `value` and not at the root."""
     target = schema.get("$ref")
     return schema | {"$ref": f"#/properties/value{target[1:]}"} if isinstance(target, str) else schema
 
@@ -89,7 +89,7 @@ async def dry_ask(call: CallContext) -> CallFinished:
 
 
 async def run_info(call: CallContext) -> CallFinished:
-    """It is a call so that it is recorded, and a resumed script sees the figures it saw before."""
+    """The run's figures so far. They are recorded, so a resumed script sees those that it saw before."""
     started, usage = call.run.started, call.run.recorder.view.usage
     return call.result(
         {"dry": started.dry, "attended": started.attended, "costUSD": usage.cost, "tokens": usage.tokens}
@@ -109,7 +109,7 @@ async def timer(call: CallContext) -> CallFinished:
 
 
 async def dry_timer(call: CallContext) -> CallFinished:
-    """Sped up, so that timers keep their order and a long one still loses a race against an agent."""
+    """A timer that is sped up, not skipped, so that timers keep their order and still lose races."""
     due = call.run.skipped_ms + int(call.args["ms"])
     await asyncio.sleep(call.args["ms"] / 1000 / DRY_TIMER_SPEED)
     call.run.skipped_ms = max(call.run.skipped_ms, due)

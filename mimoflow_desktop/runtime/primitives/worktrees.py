@@ -123,7 +123,7 @@ class RunWorktrees:
         return worktree.reference | {"conflicts": conflicts}
 
     async def reach(self, call: CallContext, path: Path) -> None:
-        """Before a file call: its worktree, if it is in one, is there and will be committed."""
+        """Opens the worktree that a file call's path is in, if any, so that it is there and is committed."""
         if not (worktree := self._holding(path)):
             return
         if call.changes:
@@ -144,7 +144,7 @@ class RunWorktrees:
             await worktree.rest(release=True)
 
     async def _rest(self, worktree: RunWorktree) -> None:
-        """After a call. Disk use follows the number of agents at work, not the number of worktrees."""
+        """Releases the packages of all but the last few worktrees used, which bounds the disk space."""
         used = [*(each for each in self._ready if each is not worktree), worktree]
         self._ready = used[-KEPT_READY:]
         await worktree.rest(release=False)
@@ -201,7 +201,7 @@ class RunWorktrees:
 
 
 def _ending(call: CallContext, workplace: Workplace | None, had_begun: bool) -> Ending:
-    """How a call ended, as far as its commit is concerned. `had_begun` is in an earlier pass."""
+    """How a call ended, for its commit. `had_begun` is whether it had worked in an earlier pass."""
     if not (call.record.is_agent and workplace and workplace.can_edit):
         return "finished"
     if not workplace.summary:

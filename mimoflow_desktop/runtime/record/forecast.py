@@ -13,7 +13,7 @@ OUTLIER = 2  # an agent that has worked this many times longer than any sample i
 
 @dataclass(frozen=True)
 class Forecast:
-    """It covers the agents that the script has asked for so far. Nobody knows what it will ask for next."""
+    """The time and cost that remain for the agents that the script has asked for so far."""
 
     agents: int
     seconds: float
@@ -21,7 +21,7 @@ class Forecast:
 
 
 def forecast_of(view: RunView, now: float) -> Forecast | None:
-    """None when it cannot tell. Agents that one line starts in one phase are taken to be alike."""
+    """A run's forecast, or None. Agents that one line starts in one phase are taken to be alike."""
     at_work = view.root.counts["running"]
     if view.ended or view.pausing or view.started.dry or view.summary().asking or not at_work:
         return None

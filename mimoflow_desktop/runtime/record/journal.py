@@ -217,7 +217,7 @@ class Replay:
         return record
 
     def offer(self, finished: CallFinished) -> None:
-        """A result may be delivered from now on. For a live call, that is once it is stored."""
+        """Lets a result be delivered. A live call's is offered only once it is stored."""
         heapq.heappush(self._results, (finished.seq, finished.call))
 
     def forget(self, record: CallRecord) -> None:

@@ -19,7 +19,7 @@ RETRY_S = 0.25
 
 
 class Recorder:
-    """Without a store, as in a dry run or a preview, the events stay in `kept`."""
+    """The one writer of a pass. Without a store, as in a dry run or a preview, events stay in `kept`."""
 
     def __init__(self, view: RunView, journal: Journal, store: RunStore | None) -> None:
         self.view, self.journal, self._store = view, journal, store
@@ -48,7 +48,7 @@ class Recorder:
         self.flush()
 
     def flush(self) -> None:
-        """The stored summary trails the record by one commit. Call this now and then to catch it up."""
+        """Starts storing new events, and the run's summary, which trails them by one commit."""
         idle = not self.broken.done() and (not self._flusher or self._flusher.done())
         if idle and (self._pending or self._summary != self.view.summary()):
             self._flusher = asyncio.create_task(self._flush())
@@ -66,7 +66,7 @@ class Recorder:
         await self.commit()
 
     def hurry(self) -> None:
-        """A person is waiting for the run to stop, so a full or locked store is no longer waited for."""
+        """Gives up waiting for a full or locked store, because a person is waiting for the run to stop."""
         self.patience_s, self._hurried = 0, True
 
     async def patiently(self, write: Callable[[], Awaitable[T]]) -> T:
@@ -108,7 +108,7 @@ class Recorder:
                 stored.set()
 
     def _summary_is_urgent(self) -> bool:
-        """Other processes learn from it that the run has ended, or has a question."""
+        """Whether the run has ended or its questions have changed, which other processes learn from it."""
         return bool(self.view.ended or (self._summary and self._summary.asking != len(self.view.questions)))
 
     async def _write(self, summary: RunSummary, batch: list[Event]) -> None:

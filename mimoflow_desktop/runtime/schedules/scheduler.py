@@ -53,7 +53,7 @@ class Scheduler:
         return [status for _, status in await self._read(now)]
 
     async def add(self, launch: StartRun, cron: str, now: datetime) -> Schedule:
-        """Refuses whatever starting the run now would refuse."""
+        """Saves a launch as a schedule. It refuses whatever starting the run now would refuse."""
         next_time(cron, now)
         script = launch.script
         async with AsyncExitStack() as stack:
@@ -83,12 +83,12 @@ class Scheduler:
             await self._save(replace(schedule, cron=cron, options=options, since=now.timestamp()))
 
     async def set_enabled(self, id: str, enabled: bool, now: datetime) -> None:
-        """Turning it on or off forgets its failures, and the times that it missed."""
+        """Turns a schedule on or off, which forgets its failures and the times that it missed."""
         async with self._editing(id, now) as schedule:
             await self._save(replace(schedule, enabled=enabled, failures=0, since=now.timestamp()))
 
     async def remove(self, id: str, now: datetime) -> None:
-        """Its runs stay."""
+        """Removes a schedule. Its runs stay."""
         async with self._editing(id, now) as schedule:
             await asyncio.to_thread(self._store.delete, schedule.id)
 
@@ -113,7 +113,7 @@ class Scheduler:
         return firings
 
     async def _fire(self, schedule: Schedule, now: datetime) -> Firing:
-        """The time is used up before the run starts, so a crash in between cannot pay for it twice."""
+        """Starts a schedule's run. Its time is stored as used first, so a crash cannot pay for it twice."""
         name = schedule.name
         await self._save(schedule := replace(schedule, since=now.timestamp()))
         if earlier := await self._service.history.runs(statuses=("running", "paused"), tag=schedule.tag):

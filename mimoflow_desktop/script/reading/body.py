@@ -58,7 +58,7 @@ class Body:
         return self._syntax.position(self._call_start(call, line, offset) if call else offset)
 
     def _call_start(self, call: str, line: int, offset: int) -> int:
-        """QuickJS places a call at the last of its arguments that it evaluated."""
+        """Where a call starts. QuickJS places it at the last of its arguments that it evaluated."""
         # A primitive that is itself a stage or a thunk is placed at its batch.
         for kind in (call, "pipeline", "parallel"):
             if sites := self._sites(kind).get(line):
@@ -101,7 +101,7 @@ class Body:
         return bool(re.search(TYPESCRIPT, line[:400].decode(errors="ignore")))
 
     def _bad_pattern(self) -> int:
-        """QuickJS gives no position for a broken regular expression."""
+        """The offset of the first broken regular expression, for which QuickJS gives no position."""
         patterns = self._syntax.nodes("regex")
         return next((node.start_byte for node in patterns if compile_report(text(node))), 0)
 

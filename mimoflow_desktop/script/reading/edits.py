@@ -20,7 +20,7 @@ NOT_ERRORS = {"string", "template_string", "object", "binary_expression"}
 
 
 def edits(syntax: Syntax) -> list[Edit]:
-    """In the order of the text. One that starts inside an earlier one is to be skipped."""
+    """All the edits, in the order of the text. Skip one that starts inside an earlier one."""
     found = list(_opening(syntax))
     if not syntax.root.has_error:
         found += [*_watches(syntax), *_marks(syntax)]
@@ -49,7 +49,7 @@ def _opening(syntax: Syntax) -> Iterator[Edit]:
 
 
 def _watches(syntax: Syntax) -> Iterator[Edit]:
-    """The engine reports no unhandled rejection, so async functions show the prelude their promises."""
+    """Wraps async functions so that the prelude sees their rejections, which QuickJS does not report."""
     for node in syntax.nodes("arrow_function", "function_expression", "function_declaration"):
         if node.children[0].type != "async" or not node.parent:
             continue

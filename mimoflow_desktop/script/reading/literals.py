@@ -26,7 +26,7 @@ ESCAPED |= dict.fromkeys("\n\u2028\u2029", "")
 
 
 def literal(syntax: Syntax, node: Node, depth: int = 0) -> Json:
-    """Raises ScriptError at the first part that is not a literal."""
+    """A literal's value. Raises ScriptError at the first part that is not a literal."""
     stop_if_given_up()
     if depth > MAX_NESTING:
         raise syntax.error(node, tr("This is nested more than {n} levels deep.", n=MAX_NESTING))
@@ -113,7 +113,7 @@ def _has_hole(array: Node) -> bool:
 
 
 def _terms(node: Node) -> list[Node]:
-    """A long sum leans left, so it is followed without recursion."""
+    """The terms of a sum, found without recursion, since it may be long."""
     terms = []
     while node.type == "binary_expression" and field(node, "operator").type == "+":
         terms.append(field(node, "right"))

@@ -135,7 +135,7 @@ def _line(value: Json) -> str:
 
 
 def _is_schema(args: Json) -> bool:
-    """Scripts for other systems keep notes of any shape under `args`, which must not stop a launch."""
+    """Whether `args` is a JSON Schema. Scripts for other systems keep notes of any shape there."""
     if not isinstance(args, dict):
         return False
     return isinstance(args.get("type"), str | list) or any(

@@ -47,7 +47,7 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
 
 
 def guard(token: str, port: int) -> Middleware:
-    """A web page can reach loopback, directly or under a name of its own: Origin and Host give it away."""
+    """Checks the token and size, and the Host and Origin, since a web page can reach loopback too."""
     hosts = [*NAMES, *(f"{name}:{port}" for name in NAMES)]
     origins = [f"http://{name}:{port}" for name in NAMES]
 

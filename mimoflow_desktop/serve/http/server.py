@@ -22,7 +22,7 @@ GOODBYE_S = 1.0
 async def serving(
     workspace: Path, model: str, allow: Sequence[str], port: int, token: str
 ) -> AsyncIterator[tuple[Service, str]]:
-    """The routes outlast the service, so that streams tell of the runs that its end interrupts."""
+    """Gives the service and its address. Routes close last, so that streams tell of interrupted runs."""
     async with AsyncExitStack() as routes, open_service() as service:
         gateway = Gateway(service, workspace, model, allow)
         try:

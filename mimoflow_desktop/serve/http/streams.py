@@ -111,7 +111,7 @@ class Streams:
 
 
 def _frame(event: dict[str, Json]) -> bytes:
-    """ASCII JSON holds no line end of any kind, so no text can start an event of its own."""
+    """One server-sent event. Its ASCII JSON holds no line end, so no text can start another."""
     fields = {
         name: clip(value, LONGEST_TEXT) if isinstance(value, str) else value
         for name, value in event["properties"].items()

@@ -43,7 +43,7 @@ def missing_step() -> str:
 
 
 def compiled_path() -> Path:
-    """Only the wasmtime that compiled it can load it."""
+    """Where the compiled interpreter is kept. Only the wasmtime that compiled it can load it."""
     from importlib.metadata import version
 
     return home() / "ruby" / f"{SHA256[:16]}-{version('wasmtime')}.cwasm"
