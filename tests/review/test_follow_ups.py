@@ -7,6 +7,7 @@ import pytest
 
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings import save_setting
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.followups import read_thread
 from mimoflow_desktop.runtime.record.ledger import amend
 from mimoflow_desktop.runtime.review.merges import MergeRequest
@@ -131,3 +132,13 @@ def test_one_commit_with_a_body_is_still_fast_forwarded(bench, project):
     id = in_one_worktree(bench, "W('x', '1'), {say: 'Added x. It was missing.'}")
     assert merged_message(bench, [id], "merge") == "Add x\n\nAdded x. It was missing."
     assert not project.git("log", "--merges")
+
+
+def test_a_script_s_worktree_is_not_ready_until_its_run_completes(bench):
+    in_one_worktree(bench, "W('x', '1'), {}", "if ((await sh('test -e go')).code) throw new Error('early')")
+    before = bench.wait(bench.review.read_queue(bench.project.path))
+    assert [(item.sound, item.unjudged) for item in before.items] == [(False, True)]
+    assert not bench.wait(bench.review.is_outdated(before))
+    bench.project.write("go", "")
+    bench.finish(bench.service.resume(bench.view.id, Resumption()))
+    assert bench.wait(bench.review.is_outdated(before)) and bench.items()[0].sound

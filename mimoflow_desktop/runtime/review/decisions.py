@@ -84,10 +84,9 @@ class Review:
         return await cancellable(queue.merge_states, found, selected)
 
     async def is_outdated(self, found: Queue) -> bool:
-        """Whether the ledger has changed since that queue was read."""
+        """Whether the ledger, or a run in it, has changed since that queue was read."""
         await commit_abandoned(self.service)
-        stored = await asyncio.to_thread(queue.listed, self.service.store, found.repository)
-        return stored != [item.entry for item in found.items]
+        return await asyncio.to_thread(queue.is_outdated, self.service.store, found)
 
     async def undo_in(self, workspace: Path) -> list[WorktreeEntry]:
         """Takes back the last merge in a folder's repository."""

@@ -35,6 +35,7 @@ class QueueItem:
     summary: ChangeSummary | None = None  # of that, or of its folder once hand edits have been noticed
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
     unfinished: bool = False
+    unjudged: bool = False  # it is a script's own, and that script has yet to complete
     failure: Failure | None = None  # why, if its agent got as far as failing
     retried: bool = False  # its agent has since started afresh in another
     has_rivals: bool = False  # it is one of several attempts at a task, so only one is to be merged
@@ -66,7 +67,8 @@ class QueueItem:
     @property
     def sound(self) -> bool:
         """Whether it is finished, with nothing known against it."""
-        settled = self.entry.state == "kept" and not (self.unfinished or self.retried or self.markers)
+        in_doubt = self.unfinished or self.unjudged or self.retried or self.markers
+        settled = self.entry.state == "kept" and not in_doubt
         return settled and bool(self.summary) and not self.left_unchanged and self.check in ("none", "passed")
 
 
@@ -109,7 +111,9 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     known = {(old.id, old.committed): old for old in earlier.items} if earlier else {}
     latest = {(entry.run_id, entry.call): entry for entry in found}
     tasks = Counter((entry.run_id, entry.task) for entry in latest.values() if entry.task)
+    unjudged = _unjudged(store, found)
     for item in items:
+        item.unjudged = item.id in unjudged
         item.retried = latest[item.entry.run_id, item.entry.call] is not item.entry
         item.has_rivals = not item.retried and tasks[item.entry.run_id, item.entry.task] > 1
         if item.committed and (old := known.get((item.id, item.committed))):
@@ -121,6 +125,20 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     for item, summary in zip(new, summaries, strict=True):
         item.summary = summary
     return Queue(project.top, project.branch(), head, items)
+
+
+def is_outdated(store: Store, queue: Queue) -> bool:
+    found, unjudged = listed(store, queue.repository), {item.id for item in queue.items if item.unjudged}
+    return found != [item.entry for item in queue.items] or unjudged != _unjudged(store, found)
+
+
+def _unjudged(store: Store, found: list[WorktreeEntry]) -> set[str]:
+    """Scripts' own worktrees whose last run has not completed, so that they may hold a mere trial."""
+    own = [entry for entry in found if entry.by_script and entry.state == "kept"]
+    last_run = {entry.worktree.id: entry.author[0] if entry.author else entry.run_id for entry in own}
+    runs = itertools.chain(*(store.runs.summaries(prefix=run_id) for run_id in set(last_run.values())))
+    incomplete = {run.id for run in runs if run.status != "completed"}
+    return {id for id, run_id in last_run.items() if run_id in incomplete}
 
 
 def compare(queue: Queue) -> None:

@@ -32,6 +32,8 @@ def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
         item.check == "failed" and item.failure and item.failure.reason == "check-failed"
     ):
         phrases.insert(0, (_unfinished(item), "warn"))
+    elif item.unjudged:
+        phrases.insert(0, (tr("Run not completed"), "warn"))
     if item.left_unchanged:
         phrases.insert(0, (tr("Follow-up changed nothing"), "warn"))
     if item.retried:
