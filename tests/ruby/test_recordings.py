@@ -9,6 +9,7 @@ from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.script.source import read_script
 from support.project import until
+from support.runner import errors
 from support.scripts import MODEL
 
 PLAYER = "mimoflow_desktop.agents.recordings.player"  # importing it needs the extra
@@ -155,3 +156,14 @@ def _alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_a_replay_that_ends_on_another_page_is_not_a_clean_run(chromium, record, runner, shop, monkeypatch):
+    monkeypatch.setattr(f"{PLAYER}.WAIT_S", 3)
+    for label in ("Order", "Delete"):
+        click = {"action": "click", "selector": "button", "label": label}
+        steps = [{"action": "navigate", "url": f"{shop.url}/form"}, click]
+        record(label, steps=steps, end_url=f"{shop.url}/done?who=Ann")
+    view = runner.run('await skill("browser:Order"); await skill("browser:Delete")', allow=["web"])
+    (error,) = errors(view)
+    assert error.startswith(f"Delete ended at {shop.url}/form,")

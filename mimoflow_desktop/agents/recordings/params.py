@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from urllib.parse import quote
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from msgspec.structs import replace
 
@@ -37,6 +37,19 @@ class Params:
         url = self._fill(step.url[:start]) + self._fill(step.url[start:], _in_url)
         js = self._fill(step.js, _in_javascript)
         return replace(step, url=url, js=js, value=self._fill(step.value), verify=verify)
+
+    def is_same_page(self, recorded: str, url: str) -> bool:
+        """Whether two addresses differ only as two replays' may: in ids, parameters and a query's values."""
+
+        def alike(then: str, now: str) -> bool:
+            are_ids = re.search(r"\d", then) and re.search(r"\d", now)
+            return bool(then == now or are_ids or unquote(now) in self._values.values())
+
+        old, new = urlsplit(recorded), urlsplit(url)
+        before, after = (re.findall(r"[^/]+", f"{each.path}/{each.fragment}") for each in (old, new))
+        same_path = len(before) == len(after) and all(map(alike, before, after))
+        asked, got = (parse_qs(each.query, keep_blank_values=True).keys() for each in (old, new))
+        return old.netloc == new.netloc and same_path and asked <= got
 
     def masked(self, text: str) -> str:
         for name, value in self._values.items():

@@ -61,6 +61,12 @@ class Player:
             raise Refused(error.message.partition("\n")[0]) from None
         return well_formed(produced)
 
+    async def missed(self, is_there: Callable[[str], bool]) -> str:
+        """The page's address, unless it gets to such a one in time or has closed itself."""
+        with suppress(Error, Refused):
+            await self.page.wait_for_url(is_there, wait_until="commit")
+        return next((page.url for page in self._context.pages[-1:] if not is_there(page.url)), "")
+
     async def screenshot(self) -> bytes | None:
         with suppress(Error, Refused):
             return await self.page.screenshot(type="jpeg", quality=80, timeout=5000)

@@ -70,6 +70,7 @@ class Recording(Struct, frozen=True):
     description: str = ""
     params: list[Param] = []
     outputs: list[RecordingOutput] = []
+    end_url: str = ""
 
 
 class _TextLoader(yaml.BaseLoader):

@@ -6,6 +6,7 @@ import itertools
 import json
 from collections import defaultdict
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from mimoflow_desktop.agents.recordings.params import Params
 from mimoflow_desktop.agents.recordings.reading import RecordedStep, Recording, load_recording
 from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallStarted, MessageRecorded
+from mimoflow_desktop.core.events import CallStarted, LineLogged, MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.context.call import CallContext
@@ -83,6 +84,11 @@ class RecordingCall:
             self._record(body=Prompt(recording.description or self._name))
             for number, (written, step) in enumerate(zip(recording.steps, steps, strict=True), 1):
                 produced[step.bind].append(await self._play(player, number, written, step, params))
+            if (end := recording.end_url) and (url := await player.missed(partial(params.is_same_page, end))):
+                # Not a failure, which would lose its outputs and invite a second order.
+                text = tr("{name} ended at {url}, but its recording at {end}. Check that it took effect.")
+                text = params.masked(text.format(name=self._name, url=url, end=end))
+                self._run.recorder.add(LineLogged(0, text, error=True))
         return produced
 
     async def _permitted(self, step: RecordedStep, params: Params) -> RecordedStep:
