@@ -70,6 +70,9 @@ def test_its_errors_do_not_quote_the_key_that_it_was_given(flow, monkeypatch):
     flow.configure(command=["sh", "-c", 'echo "No use: $MY_TOKEN" >&2'])
     for view in refused, flow.run("return agent('a')"):
         assert view.agents[1].failure.detail.endswith("No use: [key]")
+    # The 400 characters that are shown begin inside the key.
+    flow.configure(command=["sh", "-c", "printf '%s%0393d' $MY_TOKEN 0 >&2"])
+    assert "answered. [key]000" in flow.run("return agent('a')").agents[1].failure.detail
 
 
 def test_npx_fetches_only_the_versions_that_were_tried():

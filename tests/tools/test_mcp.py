@@ -110,6 +110,9 @@ def test_a_server_that_prints_its_key_as_it_fails_does_not_get_it_into_the_run(b
     script = 'echo "$TOKEN was refused" >&2'
     bench.configure(mcp={"db": McpServer("sh", ["-c", script], {"TOKEN": "${DB_TOKEN}"})})
     assert bench.box().problems[0].endswith("[key] was refused")
+    script = "printf '%s%0493d' $TOKEN 0 >&2"  # the 500 characters that are shown begin inside the key
+    bench.configure(mcp={"db": McpServer("sh", ["-c", script], {"TOKEN": "${DB_TOKEN}"})})
+    assert "stderr: [key]000" in bench.box().problems[0]
 
 
 def test_schemas_and_images_reach_the_model_in_a_form_that_providers_take(bench):

@@ -21,7 +21,7 @@ from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import Json, one_line, well_formed
 
 LEAVING_S = 1.0  # to store its conversation before it is killed
-STDERR_BYTES = 400
+KEPT_BYTES, SHOWN_CHARACTERS = 1 << 16, 400  # of stderr, which is cut short only once its keys are out
 OLDEST_NODE = 22  # that the adapters run on
 CRASHED_NODE = re.compile(r"Node\.js v(\d+)[\d.]*$")
 # Few agents use the protocol's own codes for these.
@@ -104,7 +104,8 @@ class AcpConnection:
             return await self._connection.send_request(method, params) or {}
         except ConnectionError:
             await asyncio.wait([self._reading], timeout=LEAVING_S)
-            said = one_line(redacted(self._stderr.decode(errors="replace"), self._keys), STDERR_BYTES)
+            printed = redacted(self._stderr.decode(errors="replace"), self._keys)
+            said = one_line(printed[-SHOWN_CHARACTERS:], SHOWN_CHARACTERS)
             if (node := CRASHED_NODE.search(said)) and int(node[1]) < OLDEST_NODE:
                 advice = tr(
                     "Install Node.js {version} or later, and put it first on PATH.", version=OLDEST_NODE
@@ -139,7 +140,7 @@ class AcpConnection:
     async def _read_stderr(self) -> None:
         assert self._process.stderr
         while piece := await self._process.stderr.read(1 << 16):
-            self._stderr = (self._stderr + piece)[-STDERR_BYTES:]
+            self._stderr = (self._stderr + piece)[-KEPT_BYTES:]
 
 
 def _explained(error: RequestError, row: OutsideAgent, keys: list[str]) -> NeedsPerson | ModelFailed:

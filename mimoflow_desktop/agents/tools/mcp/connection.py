@@ -34,6 +34,7 @@ START_SECONDS = 60  # `npx` and `uvx` download the server first
 LEAVE_SECONDS = 1
 MOST_TOOLS = 500
 LONGEST_MESSAGE = 32 << 20
+KEPT_BYTES, SHOWN_CHARACTERS = 1 << 16, 500  # of stderr, which is cut short only once its keys are out
 
 
 class McpConnection:
@@ -110,11 +111,11 @@ class McpConnection:
     def _explain(self, error: BaseException) -> str:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        printed = self._last_words.decode(errors="replace").strip() if self.ended else ""
+        keys = " ".join([*self._server.headers.values(), *keys_in(self._server.env)]).split()
+        printed = redacted(self._last_words.decode(errors="replace"), keys).strip() if self.ended else ""
         # An address may carry a token.
         said = re.sub(r"https?://\S+", "…", str(error)) or type(error).__name__
-        text = f"{said}. stderr: {printed}" if printed else said
-        keys = " ".join([*self._server.headers.values(), *keys_in(self._server.env)]).split()
+        text = f"{said}. stderr: {printed[-SHOWN_CHARACTERS:]}" if printed else said
         return one_line(redacted(text, keys), 700)
 
     @asynccontextmanager
@@ -159,7 +160,7 @@ class McpConnection:
 
         async def overhear(stderr: asyncio.StreamReader) -> None:
             while piece := await stderr.read(1 << 16):
-                self._last_words = (self._last_words + piece)[-500:]
+                self._last_words = (self._last_words + piece)[-KEPT_BYTES:]
 
         pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE, "limit": LONGEST_MESSAGE}
         with arrive, incoming, outgoing, depart:
