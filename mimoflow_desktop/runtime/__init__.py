@@ -1,11 +1,8 @@
 """The public API for running workflows: `Service`, and the plain types that it takes and returns.
 
-Front ends use only this package, its modules `review`, `workflows`, `authoring`, `setup` and `results`,
-and `core`.
+`docs/architecture.md` lists the other modules that front ends may use.
 """
 
-from mimoflow_desktop.core.commands import Pick
-from mimoflow_desktop.core.questions import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.runtime.context.call import Draft
 from mimoflow_desktop.runtime.context.questions import check_answer, check_fit, typed_answer
 from mimoflow_desktop.runtime.engine.channel import NotRunning
@@ -32,23 +29,18 @@ __all__ = [
     "VOCABULARY",
     "Aftermath",
     "AgentNode",
-    "Approval",
     "Attempt",
     "Conversation",
     "Doing",
     "Draft",
-    "FanOut",
     "Fate",
     "Forecast",
-    "InboxItem",
     "NoModel",
     "Node",
     "NodeStatus",
     "NotRunning",
     "PhaseNode",
-    "Pick",
     "Preview",
-    "Question",
     "ResumeRun",
     "Resumption",
     "RunUpdate",

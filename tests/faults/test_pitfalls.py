@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from mimoflow_desktop.core.commands import Pick
 from mimoflow_desktop.core.events import AgentBriefed
-from mimoflow_desktop.runtime import Pick
 from mimoflow_desktop.ui.review.loading import card_for
 from mimoflow_desktop.worktrees.diff import ChangedFile
 from support.runner import reasons

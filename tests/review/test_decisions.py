@@ -10,9 +10,10 @@ import pytest
 from click.testing import CliRunner
 
 from mimoflow_desktop.cli.worktrees import worktrees
+from mimoflow_desktop.core.commands import Pick
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.runtime import Pick, Resumption
+from mimoflow_desktop.runtime import Resumption
 from mimoflow_desktop.runtime.record.ledger import entries
 from mimoflow_desktop.runtime.review import queue
 from mimoflow_desktop.runtime.review.checks import CheckFailed

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.core.commands import Pick
 from mimoflow_desktop.core.conversation import Compacted, Prompt, ToolResult
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.runtime import Pick
 from support.scripts import turns
 from support.stage import Stage
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QScrollArea, QSizePo
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.questions import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line, spelled_out
-from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.runtime.results import read_result
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm

@@ -16,9 +16,9 @@ from shiboken6 import isValid
 
 from mimoflow_desktop.core.commands import Answer
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.questions import settled_together
+from mimoflow_desktop.core.questions import InboxItem, settled_together
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime import InboxItem, check_answer
+from mimoflow_desktop.runtime import check_answer
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.wording import asks, gist
 from mimoflow_desktop.ui.routes import Route, ToRun

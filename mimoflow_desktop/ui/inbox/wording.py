@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.questions import PermissionRequest
+from mimoflow_desktop.core.questions import Approval, FanOut, InboxItem, PermissionRequest, Question
 from mimoflow_desktop.core.values import one_line, spelled_out
-from mimoflow_desktop.runtime import Approval, FanOut, InboxItem, Question
 from mimoflow_desktop.ui.formatting import unmarked
 
 

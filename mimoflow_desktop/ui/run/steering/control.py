@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from mimoflow_desktop.core.commands import Command, GiveResult, Restart, Retry, SetLimits, Skip, Tell
+from mimoflow_desktop.core.commands import Command, GiveResult, Pick, Restart, Retry, SetLimits, Skip, Tell
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime import AgentNode, NodeStatus, NotRunning, Pick, Preview, Resumption, RunView
+from mimoflow_desktop.runtime import AgentNode, NodeStatus, NotRunning, Preview, Resumption, RunView
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.run.steering import forms
 from mimoflow_desktop.ui.widgets.dialogs import confirm
