@@ -1,21 +1,23 @@
 """Writes a run's events in grouped commits, and shows each only once it is stored."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from mimoflow_desktop.core.events import Event, RunSummary
+from mimoflow_desktop.core.events import CallFinished, ChildEnded, Event, PassEnded, PassStarted, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.record.journal import Journal
-from mimoflow_desktop.runtime.record.log import log_events
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView, fold
 from mimoflow_desktop.store.database import StoreUnavailable
 from mimoflow_desktop.store.runs import RunStore
 
+logger = logging.getLogger(__name__)
 T = TypeVar("T")
 RETRY_S = 0.25
+MOST_LOGGED = 50  # failures of one commit: a run past its agent limit fails thousands at once
 
 
 class Recorder:
@@ -116,6 +118,25 @@ class Recorder:
             loop = asyncio.get_running_loop()
             append = partial(store.append, summary, batch, lambda: self._hurried)
             await self.patiently(lambda: loop.run_in_executor(store.committer, append))
-            log_events(summary.id, batch)
+            _log(summary.id, batch)
         else:
             self.kept += batch
+
+
+def _log(run_id: str, events: list[Event]) -> None:
+    """Writes a run's turning points to the log file."""
+    failures = 0
+    for event in events:
+        match event:
+            case CallFinished(failure=failure) if failure and (failures := failures + 1) <= MOST_LOGGED:
+                logger.warning("Run %s: call %d failed (%s)", run_id, event.call, failure.reason)
+            case PassStarted(options=options):
+                logger.info(
+                    "Run %s starts %s on %s, limits %s", run_id, event.name, options.model, options.limits
+                )
+            case ChildEnded(error=str()):
+                logger.warning("Run %s: child workflow %d failed", run_id, event.script)
+            case PassEnded():
+                logger.info(
+                    "Run %s is %s%s", run_id, event.status, f" ({event.cause})" if event.cause else ""
+                )
