@@ -1,5 +1,6 @@
 """The user's own checkout: where it is, what state it is in, and a snapshot of it."""
 
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -130,6 +131,16 @@ def uncommitted_warning(project: Project) -> str:
         "To include them, commit them or start the run from them (--from-uncommitted)."
     )
     return text.format(files=well_formed(", ".join(paths[:NAMED_FILES])) + ", …" * (len(paths) > NAMED_FILES))
+
+
+def submodule_warning(project: Project) -> str:
+    """Tells of the uncommitted work that even a snapshot lacks. Empty if there is none."""
+    listed = project.git.fields("status", "-z", "--porcelain=v2", "--no-renames", "--ignore-submodules=none")
+    paths = [entry.split(" ", 8)[8] for entry in listed if re.match(r"1 .. S.(M|.U)", entry)]
+    text = tr(
+        "Worktrees lack the uncommitted changes inside {submodules}. To include them, commit them there."
+    )
+    return text.format(submodules=well_formed(", ".join(paths))) if paths else ""
 
 
 def snapshot(project: Project, head: str) -> str:

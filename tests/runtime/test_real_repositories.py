@@ -17,6 +17,14 @@ def test_uncommitted_work_that_agents_lack_is_named_once(flow, project, from_unc
     assert len(notes) == (0 if from_uncommitted else 1)
 
 
+def test_a_run_from_uncommitted_work_names_a_submodule_s_that_it_lacks(flow, project):
+    project.git("clone", "-q", ".", "my lib")
+    project.git("submodule", "add", "./", "my lib")
+    project.write("my lib/a.txt", "edited\n")
+    view = flow.run("await worktree()", from_uncommitted=True)
+    assert any("uncommitted changes inside my lib." in line.text for line in view.transcript)
+
+
 @pytest.mark.parametrize("allow", [["bash"], ["bash", "external"]])
 def test_a_hook_installer_in_the_setup_leaves_the_users_repository_alone(flow, project, allow):
     before = project.read(".git/config")

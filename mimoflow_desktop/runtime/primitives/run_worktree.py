@@ -31,7 +31,7 @@ from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.messages import commit_message, written_message
-from mimoflow_desktop.worktrees.project import locate, snapshot, uncommitted_warning
+from mimoflow_desktop.worktrees.project import locate, snapshot, submodule_warning, uncommitted_warning
 
 
 class RunWorktree:
@@ -56,9 +56,8 @@ class RunWorktree:
         within = call.scope.folder
         project = await run.once(("project", within), lambda: cancellable(locate, within))
 
-        if not run.options.from_uncommitted and (
-            note := await run.once(("uncommitted", within), lambda: cancellable(uncommitted_warning, project))
-        ):
+        warning = submodule_warning if run.options.from_uncommitted else uncommitted_warning
+        if note := await run.once(("uncommitted", within), lambda: cancellable(warning, project)):
             run.note_once(note)
 
         def plan() -> WorktreeEntry:
