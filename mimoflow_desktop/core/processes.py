@@ -20,7 +20,7 @@ from mimoflow_desktop.core.threads import on_cancel
 if sys.platform == "win32":
     from mimoflow_desktop.core import windows_jobs
 
-_NOWHERE = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+_NOWHERE: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 _telling = threading.Lock()
 
 
