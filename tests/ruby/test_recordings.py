@@ -79,7 +79,7 @@ def test_a_failing_step_is_named_with_a_screenshot_and_no_secret(chromium, recor
         {"action": "type", "selector": "#secret", "value": "{{pin}}"},
         {
             "action": "extract",
-            "js": "(() => { return confirm('wrong ' + secret.value) })()",
+            "js": "(() => { return confirm('x'.repeat(150) + 'wrong ' + secret.value) })()",
             "label": "Balance",
         },
     ]

@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.recordings.reading import RecordedStep
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import one_line, well_formed
+from mimoflow_desktop.core.values import well_formed
 
 WAIT_S = 15.0  # for a page, an action or a check
 FIND_S = 15.0  # for an element
@@ -196,7 +196,7 @@ class Player:
         """Closes a page's dialog. A question fails the step, since a recording holds no answers."""
         asks = dialog.type in ("confirm", "prompt")
         if asks:
-            self._declined = one_line(dialog.message)
+            self._declined = dialog.message  # whole, so that a secret in it can be masked
         with suppress(Error):
             await (dialog.dismiss() if asks else dialog.accept())
 

@@ -120,7 +120,7 @@ class RecordingCall:
                 await self._require_site(player.page.url, params)
             value = await player.play(step)
         except (Refused, Denied, OSError) as error:
-            problem, picture = params.masked(str(error)), await player.screenshot()
+            problem, picture = one_line(params.masked(str(error)), 2000), await player.screenshot()
             images = [Image("image/jpeg", base64.b64encode(picture).decode())] if picture else []
             self._record(body=ToolResult(shown.id, problem, failed=True, images=images))
             text = tr("Step {number} ({step}) of {name} failed: {problem}")
