@@ -43,7 +43,12 @@ async def cancellable(work: Callable[P, T], /, *args: P.args, **options: P.kwarg
     cancellation, context = _Cancellation(), contextvars.copy_context()
     context.run(_cancellation.set, cancellation)
     submitted = _pool.submit(lambda: context.run(work, *args, **options))
-    return await _outcome(submitted, lambda: submitted.cancel() or cancellation.request())
+
+    def stop() -> None:
+        submitted.cancel()  # if it has not begun
+        cancellation.request()
+
+    return await _outcome(submitted, stop)
 
 
 async def to_the_end(work: Callable[P, T], /, *args: P.args, **options: P.kwargs) -> T:
@@ -85,7 +90,7 @@ def uninterrupted() -> Iterator[None]:
         _cancellation.reset(token)
 
 
-async def _outcome(submitted: Future[T], stop: Callable[[], object]) -> T:
+async def _outcome(submitted: Future[T], stop: Callable[[], None]) -> T:
     """The work's result. A cancellation calls `stop`, and is raised only once the thread has ended."""
     running = asyncio.wrap_future(submitted)
     try:
