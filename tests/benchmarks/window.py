@@ -48,7 +48,8 @@ def fill_store(workspace, small_runs=997, large_runs=True):
                 call, body=ToolResult(read.id, "a line of code\n" * 80, summary="80 lines")
             )
         yield ev.MessageRecorded(call, usage=usage, turn=True, body=Reply(REPLY, usage=usage))
-        yield ev.CallFinished(call, summary="Nothing is amiss in this file.", body=REPLY)
+        fields = {"verdict": "sound", "lines": str(call), "summary": "Nothing is amiss in this file."}
+        yield ev.CallFinished(call, summary=fields["summary"], fields=fields, body=REPLY)
 
     def save(run_id, agents, tool_turns=0, age=0):
         events = [ev.PassStarted("bench", SOURCE, "", str(workspace), ev.RunOptions(MODEL), 0, 0)]

@@ -10,8 +10,13 @@ LONGEST_NAME = 40
 
 
 def fields_of(answer: Json) -> dict[str, str]:
-    """A line for each of an object's first fields. Any other answer has none."""
-    items = islice(answer.items(), MOST_PARTS) if isinstance(answer, dict) else ()
+    """A line for each of an object's first fields, with a lone object inside it opened. Others have none."""
+    if not isinstance(answer, dict):
+        return {}
+    inner = [value for value in answer.values() if isinstance(value, dict)]
+    if len(inner) == 1 and inner[0] and inner[0].keys().isdisjoint(answer):
+        answer = inner[0] | {name: value for name, value in answer.items() if value is not inner[0]}
+    items = islice(answer.items(), MOST_PARTS)
     return {one_line(name, LONGEST_NAME): one_line(_in_words(value)) for name, value in items}
 
 

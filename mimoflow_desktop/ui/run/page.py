@@ -150,7 +150,9 @@ class RunPage(QWidget):
         self.progress.setVisible(bool(self.progress.segments) and not control.resumable)
         self.tree.cards.fates = control.preview.fates if control.preview else {}
         self.tree.cards.offers_review = not view.started.dry
-        self.tree.cards.offers_retry = control.steerable and not control.resumable
+        self.tree.cards.offers_retry = control.steerable and (
+            view.status == "failed" or not control.resumable
+        )
         self._stack.setCurrentWidget(self.tab)
         self.tab.refresh()
         self._beside.refresh_panel(wanted=self.tabs.currentIndex() in (TREE, TIMELINE, RESULT))

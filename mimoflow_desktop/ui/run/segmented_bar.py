@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.runtime import Fate, NodeStatus
@@ -12,7 +12,10 @@ from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
 Shares = Sequence[tuple[int, Shade]]
 BAR_HEIGHT = 6
-FAINT = 0.4  # for work that is under way or left out, so that only what has ended looks filled in
+HATCHED = (
+    "accent",
+    "muted",
+)  # work that is under way or left out, so that only what has ended looks filled in
 STATUS_SHADES: dict[NodeStatus, Shade] = {
     "completed": "good",
     "failed": "bad",
@@ -56,8 +59,12 @@ def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
     for count, shade in shown:
         width, part = BAR_HEIGHT + count * unit, QPainterPath()
         part.addRect(round(left), rect.top(), round(width) - 1, rect.height())
-        painter.setOpacity(FAINT if shade in ("accent", "muted") else 1)
-        painter.fillPath(outline.intersected(part), colours().of(shade))
+        part = outline.intersected(part)
+        if shade in HATCHED:
+            painter.fillPath(part, colours().of("chip"))
+            painter.fillPath(part, QBrush(colours().of(shade), Qt.BrushStyle.BDiagPattern))
+        else:
+            painter.fillPath(part, colours().of(shade))
         left += width
     painter.restore()
 

@@ -4,16 +4,15 @@ import time
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QResizeEvent
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Fate, Node, PhaseNode, RunView, WorkflowNode
-from mimoflow_desktop.ui.formatting import duration, joined, money
+from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
 from mimoflow_desktop.ui.run.segmented_bar import BAR_HEIGHT, draw_shares, status_shade, status_shares
-from mimoflow_desktop.ui.run.tabs.columns import Columns
+from mimoflow_desktop.ui.run.tabs.table import Columns, PinnedHeading, time_and_cost
 from mimoflow_desktop.ui.run.wording import CardNode
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, Tone, colours
 from mimoflow_desktop.ui.widgets.painting import (
@@ -47,7 +46,8 @@ class NodeCards(RowList[Node]):
         self.notes: dict[PhaseNode, str] = {}  # these take a walk over the phase, so clear them on a change
         self.columns: dict[PhaseNode, Columns] = {}  # as do these
         self.as_table = self.filtered = False  # a filter shows what matches in folded phases too
-        self._heading = _PinnedHeading(self)
+        self._heading = PinnedHeading(self, self.draw)
+        self._heading.clicked.connect(self.opened)
         self.verticalScrollBar().valueChanged.connect(self.pin_heading)
 
     @property
@@ -61,9 +61,9 @@ class NodeCards(RowList[Node]):
             self.size_rows(range(len(self.rows)))
 
     def pin_heading(self) -> None:
-        """Keeps the names of the columns in sight, over a table's top row."""
         top = self.rows[self.rowAt(0)] if self.as_table and self.rowAt(0) >= 0 else None
         above = top if isinstance(top, PhaseNode | None) else top.parent
+        self._heading.resize(self.viewport().width(), PHASE_HEIGHT)
         self._heading.show_phase(above if self.verticalScrollBar().value() else None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -146,11 +146,11 @@ class NodeCards(RowList[Node]):
             return {}
         name = Line(painter, line.take(min(WIDEST_NAME, rect.width() * 2 // 5)))
         if rect.width() >= ROOMY_TABLE and not self.dry:
-            for figure in _figures(item):
+            for figure in time_and_cost(item):
                 Line(painter, line.take(FIGURE, right=True)).text(figure, "small", "muted", right=True)
         if isinstance(item, PhaseNode):
             self._draw_phase(name, item, with_bar=False)
-            for field, cell in self._columns(item).cells(line):
+            for field, cell in self._columns(item).cells(line).items():
                 cell.text(field, "small", "muted")
             return {}
         look = wording.card_look(item, self.dry)
@@ -160,18 +160,17 @@ class NodeCards(RowList[Node]):
         elif item.call in self.fates or item.reused:
             name.chip(*self._chips(item)[0], right=True)
         name.text(item.label)
+        cells = self._columns(item.parent).cells(line) if item.parent else {}
         if (
             isinstance(item, WorkflowNode)
+            or item.changed
             or wording.flawed(item)
-            or not self._columns(item.parent).hold(item)
+            or not cells.keys() & item.fields
         ):
             return self._draw_activity(line, item, pointed_at=False)
-        links = {}
-        if item.changed and self.offers_review:
-            links["review"] = name.text(tr("Review"), "small", "accent")
-        for field, cell in self._columns(item.parent).cells(line):
+        for field, cell in cells.items():
             cell.text(item.fields.get(field, ""))
-        return links
+        return {}
 
     def _columns(self, phase: PhaseNode) -> Columns:
         if phase not in self.columns:
@@ -248,34 +247,3 @@ class NodeCards(RowList[Node]):
             timed = bool(self.view and self.view.passes == 1 and not self.dry)
             self.notes[phase] = wording.phase_note(phase, self.fates, timed, self._flaws(phase))
         return self.notes[phase]
-
-
-def _figures(item: Node) -> tuple[str, ...]:
-    """For the table's last columns, from the right."""
-    if not isinstance(item, AgentNode):
-        return (tr("Time"), tr("Cost")) if isinstance(item, PhaseNode) else ("", "")
-    seconds, cost = item.seconds(time.time()), item.usage.cost
-    return duration(seconds) if seconds else "", "–" if cost is None else money(cost) if cost else ""
-
-
-class _PinnedHeading(QWidget):
-    def __init__(self, cards: NodeCards) -> None:
-        super().__init__(cards)
-        self._cards = cards
-        self._phase: PhaseNode | None = None
-        self.hide()
-
-    def show_phase(self, phase: PhaseNode | None) -> None:
-        self._phase = phase
-        self.setVisible(bool(phase))
-        self.resize(self._cards.viewport().width(), PHASE_HEIGHT)
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colours().of("page"))
-            if self._phase:
-                self._cards.draw(painter, self.rect(), self._phase, RowState())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._cards.opened.emit(self._phase)

@@ -4,6 +4,7 @@ import functools
 from itertools import chain
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from mimoflow_desktop.core.language import tr
@@ -19,6 +20,7 @@ from mimoflow_desktop.ui.widgets.states import StateStack
 
 FILTERS: tuple[NodeStatus | None, ...] = (None, "running", "failed", "stopped", "queued", "skipped")
 TABLE_ORDER: tuple[NodeStatus, ...] = ("running", "failed", "stopped", "completed", "queued", "skipped")
+ROOM_FOR_SHAPES = 560  # in less, as beside a conversation, the filter needs the room of Cards and Table
 MOST_CARDS = 12  # a phase with more is wide
 
 
@@ -66,6 +68,10 @@ class WorkflowTree(QWidget):
         shortcut(self.cards, "Right", lambda: self._fold(False))
         shortcut(self.cards, "Backspace", self._go_back)
         shortcut(self.cards, "L", lambda: self._to_line(self.cards.current))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for made in self._shapes.values():
+            made.setVisible(self.width() >= ROOM_FOR_SHAPES)
 
     def show_run(self, view: RunView) -> None:
         self.cards.view, self._page = view, 0
