@@ -31,7 +31,8 @@ async def runs(service: Service, limit: int | None, as_json: bool) -> None:
         [
             run.id,
             time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created)),
-            one_line(run.title or run.name, 32),
+            one_line(run.name, 24),
+            one_line(run.shown_title, 40),
             summaries.status_of(run),
             f"{summaries.agents_of(run)}; {summaries.spending(run.usage)}",
         ]
@@ -96,7 +97,7 @@ async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
     elif view.root.counts["skipped"]:
         warn("Some agents were skipped, so the run's result may be incomplete.")
     result = with_dismissals(read_result(view.ended.result), Path(view.started.workspace))
-    title = view.title or view.started.name
+    title = view.summary().shown_title
     if ending != ".pdf":
         return result_file(result, ending, title)
     try:

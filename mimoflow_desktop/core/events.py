@@ -309,6 +309,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     skipped: int = 0  # by a person, alone or by choosing a sample; neither `failed` nor `problems` has them
     reused: int = 0
     problems: int = 0  # failed agents and children, refused tools, errors that the script outlived
+    findings: int | None = None  # in its result, if that lists findings
     asking: int = 0  # questions that wait for a person
     usage: Usage = Usage()
     saved: Usage = Usage()  # what the answers taken from an earlier run had cost there

@@ -76,10 +76,10 @@ def _alert_for(run: RunSummary) -> Alert | None:
         else tr("{name} completed in part in {project}")
         if run.skipped
         else tr("{name} completed in {project}"),
-    }[run.status].format(name=run.title or run.name, project=Path(run.workspace).name)
+    }[run.status].format(name=f"“{one_line(run.shown_title, 50)}”", project=Path(run.workspace).name)
     if run.status == "running":
         return Alert(run, title, tr("It waits for an answer."))
-    return Alert(run, title, one_line(without_file(run.error or "") or run.subject, 200))
+    return Alert(run, title, one_line(without_file(run.error or "") or run.workflow_title, 200))
 
 
 def _window_is_open() -> bool:

@@ -114,10 +114,6 @@ def status_look(status: Status) -> StatusStyle:
     }[status]
 
 
-def run_title(run: RunSummary) -> str:
-    return run.shown_title
-
-
 def node_look(status: NodeStatus) -> StatusStyle:
     return {
         "pending": StatusStyle("queued", "muted", tr("Not started")),

@@ -22,10 +22,10 @@ def test_a_detached_run_says_that_it_needs_you_and_that_it_ended(project, model,
     with FileLock(window_lock_path()):
         project.json("wait", detach(project, "return 'the window tells of this one'"))
     detach(project, "await ask('Go?'); throw new Error('<no>')")
-    assert until(notifications) == ["test needs you in my project 项目|It waits for an answer."]
+    assert until(notifications) == ["“Test” needs you in my project 项目|It waits for an answer."]
     project.cli("answer", until(lambda: project.json("inbox"))[0]["id"], "yes")
     (ended,) = until(lambda: notifications()[1:])
-    assert ended.startswith("test failed in my project 项目|") and "&lt;no&gt;" in ended
+    assert ended.startswith("“Test” failed in my project 项目|") and "&lt;no&gt;" in ended
 
 
 def test_the_machine_stays_awake_for_as_long_as_a_run(project, model, program, tmp_path):

@@ -78,6 +78,7 @@ def test_a_history_opens_whole_and_resumes_with_nothing_paid_twice(unpack, model
     with closing(sqlite3.connect(ROOT / "data/store.sqlite")) as store:
         for data, body in store.execute("SELECT data, body FROM events"):
             assert_reads_whole(json.loads(data) | ({"body": json.loads(body)} if body else {}))
+        assert all(json.loads(summary)["asked"] for (summary,) in store.execute("SELECT summary FROM runs"))
 
     resumed = json.loads(project.cli("resume", run, *released["flags"], "--json").stdout)
     assert (resumed["status"], resumed["result"]) == ("completed", released["result"])

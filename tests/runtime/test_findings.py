@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mimoflow_desktop.runtime.record.findings import FIELDS
 from mimoflow_desktop.runtime.results import (
     Dismissals,
     ProjectCode,
@@ -14,7 +15,6 @@ from mimoflow_desktop.runtime.results import (
     result_file,
     with_dismissals,
 )
-from mimoflow_desktop.runtime.results.findings import FIELDS
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 

@@ -20,9 +20,9 @@ def test_a_run_in_another_project_is_listed_and_its_failure_is_told(user, projec
     run = user.start("await agent(P('a', {gate: 'g'})); throw new Error('no luck')")
     user.app.switch_project(tmp_path)
     user.until(lambda: [row for row in user.window.sidebar.list.rows[1:] if row.elsewhere])
-    assert rows(user.window.sidebar.list) == ["Running", "test"]
+    assert rows(user.window.sidebar.list) == ["Running", "Test"]
     model.open("g")
-    user.sees("test failed in my project 项目 · no luck")
+    user.sees("“Test” failed in my project 项目 · no luck")
     user.click("Show", user.window.messages)
     user.until(lambda: user.app.project == project.path)
     assert user.app.route == ToRun(run.id) and user.window.messages.isHidden()
@@ -52,7 +52,7 @@ def test_notifications_come_from_any_process_and_only_while_looking_elsewhere(
     user.press("Esc")
     user.start("return 1", "watched")
     user.app.switch_project(tmp_path)
-    user.sees("watched completed")
+    user.sees("“Watched” completed")
     user.app.switch_project(project.path)
     monkeypatch.setattr(QApplication, "activeWindow", lambda: None)
     user.start("await ask('<b>Go?', {default: 'y'}); throw new Error('no')")
@@ -63,5 +63,5 @@ def test_notifications_come_from_any_process_and_only_while_looking_elsewhere(
     project.start("return 1")
     user.until(lambda: notifications()[2:])
     asking, failed, from_a_shell = notifications()
-    assert asking == "test needs you in my project 项目|test has a question · &lt;b&gt;Go?"
-    assert failed.startswith("test failed in ") and from_a_shell.startswith("test completed in ")
+    assert asking == "“Test” needs you in my project 项目|test has a question · &lt;b&gt;Go?"
+    assert failed.startswith("“Test” failed in ") and from_a_shell.startswith("“Test” completed in ")

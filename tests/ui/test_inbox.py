@@ -74,7 +74,7 @@ def test_leaving_the_sandbox_is_said_and_the_run_is_a_click_away(user):
     view = user.start(f"return agent(P('a', {step}, {{say: 'A'}}))")
     user.click("Answer…")
     user.sees("This runs outside the sandbox")
-    user.click("Open the run test")
+    user.click("Open the run Test")
     assert user.app.route == ToRun(view.id, *view.agents)
     user.wait(user.app.service.cancel(view.id))
     user.until(user.window.inbox.isHidden)

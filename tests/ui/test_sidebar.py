@@ -59,6 +59,20 @@ def test_runs_move_between_groups_and_keep_the_keys(launch, home, project, model
     assert user.app.route == ToRun("old.")
 
 
+def test_a_completed_run_tells_of_its_findings_or_attempts(user):
+    user.start("await agent('x'); return { findings: [{ file: 'a.py', title: 'Wrong' }] }", "found")
+    user.start("return { findings: [] }", "unread")
+    tries = "[1, 2].map(() => () => agent(P('a', W('b.txt', 'b'), {say: 'ok'}), {isolation: 'worktree'}))"
+    user.start(f"return parallel({tries})", "tried")
+    lines = [
+        "Tried · Completed · 2 attempts",
+        "Unread · Completed · 0 agents",
+        "Found · Completed · 1 finding",
+    ]
+    spoken = Qt.ItemDataRole.AccessibleTextRole
+    user.until(lambda: [line.rpartition(" · ")[0] for line in listed(user, spoken)[1:]] == lines)
+
+
 def test_history_is_read_a_page_at_a_time(launch, home, project):
     store(home, project.path, *[(f"r{n}", "completed", n * 9000) for n in range(PAGE + 9)])
     user = launch(project.path)

@@ -17,6 +17,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.questions import FanOut, InboxItem
 from mimoflow_desktop.core.titles import readable, title_from
 from mimoflow_desktop.core.values import Json, as_text, one_line
+from mimoflow_desktop.runtime.record.findings import count_findings
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import (
     FINISHED,
@@ -64,6 +65,7 @@ class RunView:
     def _begin(self, started: ev.PassStarted) -> None:
         self.started, self.options = started, started.options
         self.ended: ev.PassEnded | None = None
+        self._findings: int | None = None
         self.pausing = False
         self._subject = _subject(started.args, started.commands)
         self._begin_scripts()
@@ -134,6 +136,7 @@ class RunView:
             skipped=counts["skipped"],
             reused=self.reused,
             problems=self.problems,
+            findings=self._findings,
             asking=len(self.questions),
             usage=self.usage,
             saved=self.saved,
@@ -348,6 +351,7 @@ class RunView:
     def _end(self, event: ev.PassEnded) -> None:
         self._earlier_seconds = self.seconds(event.time)
         self.ended, self.pausing = event, False
+        self._findings = count_findings(event.result)
         self.questions.clear()
         self.pass_ends.append((self._earlier_seconds, event.status))
         self._words.sum_up(self.updated)

@@ -2,10 +2,10 @@
 
 from mimoflow_desktop.documents import Table, cell_text
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
+from mimoflow_desktop.runtime.record.findings import Finding, severity_name
 from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import export_run
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
-from mimoflow_desktop.runtime.results.findings import Finding, severity_name
 from mimoflow_desktop.runtime.results.fixing import Fix, fix_findings, fixes_of
 from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
 from mimoflow_desktop.runtime.results.result_files import html_of, result_file, with_dismissals

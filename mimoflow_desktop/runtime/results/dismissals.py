@@ -19,8 +19,8 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically, write_lock
+from mimoflow_desktop.runtime.record.findings import SEVERITIES, Finding, Severity
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode, squeezed
-from mimoflow_desktop.runtime.results.findings import SEVERITIES, Finding, Severity
 
 LEAST_SHARED_WORDS = 0.3  # as a share of the shorter wording
 # The start of a word, so that its ending does not count, or two neighbouring Chinese characters.

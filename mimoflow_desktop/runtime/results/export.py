@@ -51,7 +51,7 @@ def _export(store: Store, run_id: str, title: str, kind: str) -> str:
             report | {"conversations": msgspec.to_builtins(attempts)}, ensure_ascii=False, indent=1
         )
     style, body = resource("export.css").read_text("utf-8"), "\n".join(_sections(report, attempts))
-    return PAGE.format(title=escape(title or view.started.name), style=style, body=body)
+    return PAGE.format(title=escape(title or view.summary().shown_title), style=style, body=body)
 
 
 def _sections(report: Json, attempts: dict[str, list[Attempt]]) -> Iterator[str]:

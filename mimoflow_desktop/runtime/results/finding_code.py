@@ -8,7 +8,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resolved
 from mimoflow_desktop.documents import decode_text
-from mimoflow_desktop.runtime.results.findings import Finding
+from mimoflow_desktop.runtime.record.findings import Finding
 from mimoflow_desktop.worktrees.git import Git
 
 MOST_FILE_MB = 1

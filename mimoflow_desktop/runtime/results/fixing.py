@@ -10,9 +10,9 @@ from mimoflow_desktop.core.events import PassStarted, RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.threads import cancellable
+from mimoflow_desktop.runtime.record.findings import Finding
 from mimoflow_desktop.runtime.record.ledger import entries, entries_of_run
 from mimoflow_desktop.runtime.record.view import RunView
-from mimoflow_desktop.runtime.results.findings import Finding
 from mimoflow_desktop.runtime.review import Review
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.source import load_script

@@ -9,7 +9,7 @@ from msgspec import Struct
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.documents import Table, cell_text
-from mimoflow_desktop.runtime.results.findings import Finding, findings_in, read_findings, severity_name
+from mimoflow_desktop.runtime.record.findings import Finding, findings_in, read_findings, severity_name
 
 Records = list[dict[str, Json] | None]  # a failed agent may have left a null
 MOST_COLUMNS = 200

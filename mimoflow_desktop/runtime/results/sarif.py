@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from mimoflow_desktop import __version__
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.runtime.results.findings import Finding
+from mimoflow_desktop.runtime.record.findings import Finding
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note", "": "warning"}

@@ -25,6 +25,7 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     path: str  # of its script. A built-in's is relative, since the app's folder may move
     source: str  # the script as it was when the schedule was saved
     approved: list[str]  # for `RunOptions.approved`
+    title: str = ""  # what its runs are asked to do
     args: Json = UNSET
     options: RunOptions = RunOptions()
     enabled: bool = True
@@ -32,6 +33,10 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     refusal: str = ""  # why no run could start the last time
     failures: int = 0  # in a row
     counted: bool = True  # whether `failures` takes in the end of `last_run`
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or self.name
 
     @property
     def tag(self) -> str:

@@ -17,6 +17,7 @@ from mimoflow_desktop.core.paths import is_built_in, resource
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.engine.approval import approvals_for, require_approved, with_named_scripts
 from mimoflow_desktop.runtime.engine.launch import StartRun, checked_launch
+from mimoflow_desktop.runtime.engine.titling import launch_title
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.schedules.schedule import MOST_FAILURES, Schedule, ScheduleStatus, status_of
 from mimoflow_desktop.runtime.schedules.timetable import next_time
@@ -69,6 +70,7 @@ class Scheduler:
             path=str(Path(script.path).relative_to(resource())) if is_built_in(script.path) else script.path,
             source=script.source,
             approved=await asyncio.to_thread(approvals_for, script, started.args, workspace, limits),
+            title=launch_title(script, started.args, workspace, later=True),
             args=launch.args,
             options=launch.options,
         )

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QDialog, QWidget
 from mimoflow_desktop.core.errors import without_file
 from mimoflow_desktop.core.events import LAST_RUN, RunOptions
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import Json, as_text, one_line
 from mimoflow_desktop.runtime import StartRun
 from mimoflow_desktop.runtime.schedules import Scheduler, ScheduleStatus, in_words, local_now
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.forms.inputs import CheckRow
+from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.schedules.timetable_field import TimetableField
 from mimoflow_desktop.ui.schedules.wording import outcome_look, terms
@@ -69,7 +71,8 @@ class ScheduleForm:
 
 
 async def add_schedule(app: AppContext, parent: QWidget, launch: StartRun) -> None:
-    name = launch.script.meta.name
+    script = launch.script
+    name = shown_meta(script.meta, "built-in" if is_built_in(script.path) else "user").title
     form = ScheduleForm(parent, tr("Schedule {name}", name=name), launch.options, TimetableField())
     if await form.ask(launch.workspace, launch.args, [], []) and (cron := form.timetable.cron()):
         await Scheduler(app.service).add(replace(launch, options=form.options), cron, local_now())
@@ -78,7 +81,7 @@ async def add_schedule(app: AppContext, parent: QWidget, launch: StartRun) -> No
 
 async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus) -> None:
     schedule, scheduler = status.schedule, Scheduler(app.service)
-    title = tr("Schedule of {name}", name=schedule.name)
+    title = tr("Schedule of {name}", name=schedule.shown_title)
     timetable = TimetableField(schedule.cron, will_fire=bool(status.next_time) and not status.is_held)
     form = ScheduleForm(parent, title, schedule.options, timetable)
     done = form.dialog.done
@@ -101,7 +104,7 @@ async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus
         else:
             app.told.emit(firing.text, True)
     elif choice == REMOVE:
-        title = tr("Remove the schedule of {name}?", name=schedule.name)
+        title = tr("Remove the schedule of {name}?", name=schedule.shown_title)
         if await confirm(parent, title, tr("Its runs stay."), tr("Remove"), danger=True):
             await scheduler.remove(schedule.id, local_now())
 

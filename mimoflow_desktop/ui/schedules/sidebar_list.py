@@ -32,18 +32,21 @@ class ScheduleList(PaintedList[ScheduleStatus]):
     def describe(self, item: ScheduleStatus) -> str:
         schedule, upcoming = item.schedule, next_in_brief(item, local_now())
         project = Path(schedule.workspace).name
-        return joined(schedule.name, in_words(schedule.cron), upcoming, outcome_look(item).name, project)
+        return joined(
+            schedule.shown_title, in_words(schedule.cron), upcoming, outcome_look(item).name, project
+        )
 
     def draw(self, painter: QPainter, rect: QRect, item: ScheduleStatus, state: RowState) -> None:
         look, folder = outcome_look(item), Path(item.schedule.workspace)
+        all_is_well = look.tone == "good" or look.icon == "queued"
         draw_side_row(
             painter,
             rect.adjusted(GAP, 1, -GAP, -1),
             state._replace(chosen=False),
             look,
-            title=item.schedule.name,
+            title=item.schedule.shown_title,
             when=next_in_brief(item, local_now()),
-            detail=look.name,
+            detail=in_words(item.schedule.cron) if all_is_well else look.name,
             project="" if folder == self._app.project else folder.name,
         )
 

@@ -4,6 +4,7 @@ A finished follow-up stands in its run's thread instead, and is listed only if a
 """
 
 import difflib
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
@@ -13,11 +14,12 @@ from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested,
 from mimoflow_desktop.runtime import Aftermath, RunUpdate
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, run_look
-from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped
+from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped, time_left
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import TOP, Index, ListModel
 
 PAGE = 50
+FORECAST_EVERY_S = 2  # a forecast walks over all of a run's agents
 UNFINISHED: tuple[Status, ...] = ("running", "paused", "interrupted")
 
 
@@ -34,6 +36,8 @@ class RunsModel(ListModel[Row]):
         self._limit, self._more = PAGE, False
         self._page: list[RunSummary] = []
         self._searched: object = None
+        self._times_left: dict[str, str] = {}  # by run
+        self._forecast_at = 0.0
         self._request = app.coalesced(self._load)
         app.store_changed.connect(self._request)
         app.run_changed.connect(self._run_changed)
@@ -61,7 +65,7 @@ class RunsModel(ListModel[Row]):
         row, roles = self.rows[index.row()], Qt.ItemDataRole
         if isinstance(row, Heading):
             return row.text if role in (roles.DisplayRole, roles.AccessibleTextRole) else None
-        title, figures = row.run.shown_title, detail(row.run, row.aftermath)
+        title, figures = row.run.shown_title, detail(row)
         if role == roles.AccessibleTextRole:
             return joined(title, run_look(row.run, row.aftermath).name, figures, row.elsewhere)
         if role == roles.ToolTipRole:
@@ -102,14 +106,22 @@ class RunsModel(ListModel[Row]):
         if not search:
             runs |= unfinished
         self._more = len(self._page) == self._limit
+        self._forecast()
         self.changing.emit()
         newest_first = sorted(runs.values(), key=lambda run: -run.created)
         self._become(grouped([self._row(run, aftermaths[run.id]) for run in newest_first]))
         self.loaded.emit()
 
+    def _forecast(self) -> None:
+        """For the runs whose views are at hand: those of this process, and one that is open."""
+        if abs((now := time.time()) - self._forecast_at) >= FORECAST_EVERY_S:
+            views = list(self._app.service.history.views.values())
+            self._times_left, self._forecast_at = {view.id: time_left(view, now) for view in views}, now
+
     def _row(self, run: RunSummary, aftermath: Aftermath) -> RunRow:
         folder = Path(run.workspace)
-        return RunRow(run, aftermath, "" if folder == self._app.project else folder.name)
+        elsewhere = "" if folder == self._app.project else folder.name
+        return RunRow(run, aftermath, elsewhere, self._times_left.get(run.id, ""))
 
     def _become(self, rows: list[Row]) -> None:
         """By insertions and removals, so that the reader keeps their place and little is repainted."""

@@ -1,5 +1,6 @@
 """The rows of the run list, and their order."""
 
+import math
 from typing import NamedTuple
 
 from mimoflow_desktop.core.conversation import Usage
@@ -7,7 +8,7 @@ from mimoflow_desktop.core.errors import without_file
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime import Aftermath
+from mimoflow_desktop.runtime import Aftermath, RunView, forecast_of
 from mimoflow_desktop.ui.formatting import (
     agent_count,
     clock,
@@ -30,6 +31,7 @@ class RunRow(NamedTuple):
     run: RunSummary
     aftermath: Aftermath
     elsewhere: str  # the name of its project, unless that is the open one
+    time_left: str = ""
 
 
 Row = Heading | RunRow
@@ -71,8 +73,9 @@ def when(run: RunSummary, now: float) -> str:
     return clock(run.created)
 
 
-def detail(run: RunSummary, aftermath: Aftermath) -> str:
+def detail(row: RunRow) -> str:
     """Failures come early in the line, where they are not cut off."""
+    run, aftermath = row.run, row.aftermath
     failed = tr("{n} failed", n=run.failed) if run.failed else ""
     skipped = tr("{n} skipped", n=run.skipped) if run.skipped else ""
     done = tr("{done} of {all} done", done=run.succeeded, all=run.agents) if run.agents else ""
@@ -84,11 +87,39 @@ def detail(run: RunSummary, aftermath: Aftermath) -> str:
         tokens = tr("{count} tokens", count=compact(usage.tokens))
         cost = tokens if usage.cost is None or usage == Usage() else money(usage.cost)
         return joined(
-            trouble_in(aftermath), failed or errors, done if skipped else agent_count(run.agents), cost
+            trouble_in(aftermath), failed or errors, done if skipped else _outcome(run, aftermath), cost
         )
     if run.status == "running" and not run.asking and not run.pausing:
+        if row.time_left:
+            so_far = tr("{done} of {all}", done=run.succeeded, all=run.agents)
+            return joined(failed, so_far, row.time_left, skipped)
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done, skipped) or tr("Running")
     return joined(_pause_cause(run) or run_look(run).name, failed, done, skipped)
+
+
+def time_left(view: RunView, now: float) -> str:
+    """A forecast covers only the agents asked for so far, so it names its phase if another is to follow."""
+    if not (forecast := forecast_of(view, now)):
+        return ""
+    left = (
+        tr("{m}m", m=math.ceil(forecast.seconds / 60))
+        if forecast.seconds < 3600
+        else duration(forecast.seconds)
+    )
+    phase = view.root.current.label if view.root.current else ""
+    if phase and [phase] != view.started.phases[-1:]:
+        return tr("{time} left in {phase}", time=left, phase=one_line(shown_phase(phase, view.started.path)))
+    return tr("about {time} left", time=left)
+
+
+def _outcome(run: RunSummary, aftermath: Aftermath) -> str:
+    """What a completed run has to show: findings, attempts at one task, or else just its agents."""
+    if run.findings is not None and run.succeeded:
+        return plural(run.findings, tr("1 finding"), tr("{n} findings"))
+    tasks = [entry.task for entry in aftermath.worktrees if entry.task]
+    if len(tasks) == run.agents > 1 and len(set(tasks)) == 1:
+        return plural(run.agents, tr("1 attempt"), tr("{n} attempts"))
+    return agent_count(run.agents)
 
 
 def _pause_cause(run: RunSummary) -> str:

@@ -120,6 +120,6 @@ class RunList(PaintedList[Row]):
             run_look(row.run, row.aftermath),
             title=row.run.shown_title,
             when=when(row.run, time.time()),
-            detail=detail(row.run, row.aftermath),
+            detail=detail(row),
             project=row.elsewhere,
         )

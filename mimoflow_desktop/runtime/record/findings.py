@@ -75,6 +75,13 @@ def findings_in(fields: dict[str, Json]) -> tuple[str, list[Finding]] | None:
     return None
 
 
+def count_findings(result: Json) -> int | None:
+    """How many a run's result lists, or None if it is of another kind, as one with an `answer` is."""
+    fields = result if isinstance(result, dict) else {"": result}
+    listed = None if fields.get("answer") else findings_in(fields)
+    return len(listed[1]) if listed else None
+
+
 def read_findings(records: Json, state: State = "open") -> list[Finding]:
     """The findings in a list, most severe first. It gives none unless every object in the list is one."""
     if not isinstance(records, list) or not all(each is None or isinstance(each, dict) for each in records):
