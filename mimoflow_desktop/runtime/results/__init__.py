@@ -3,6 +3,7 @@
 from mimoflow_desktop.documents import Table, cell_text
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
 from mimoflow_desktop.runtime.record.findings import Finding, severity_name
+from mimoflow_desktop.runtime.results.asking import ask_about_run
 from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import export_run
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
@@ -16,7 +17,6 @@ from mimoflow_desktop.runtime.results.text import (
     file_preview,
     for_clipboard,
 )
-from mimoflow_desktop.runtime.run_questions import ask_about_run
 
 __all__ = [
     "Dismissals",

@@ -17,9 +17,11 @@ from mimoflow_desktop.runtime.followups import read_thread
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.review.queue import change_of
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.source import read_script
 from mimoflow_desktop.store.runs import RunStore
+from mimoflow_desktop.worktrees.diff import patch
 
 SOURCE = """\
 export const meta = { name: "follow-up", description: "A message about a finished run" };
@@ -78,8 +80,6 @@ def _result(view: RunView) -> str:
 
 def _write_record(store: RunStore, view: RunView, worktrees: list[WorktreeEntry], folder: Path) -> None:
     """Writes a run out as text files that an agent can search. Blocks."""
-    from mimoflow_desktop.runtime.review.queue import change_of
-    from mimoflow_desktop.worktrees.diff import patch
 
     def write(name: str, text: str) -> None:
         (folder / name).write_text(well_formed(text), "utf-8")
