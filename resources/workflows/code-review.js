@@ -82,9 +82,9 @@ if (!reviews.some(Boolean)) throw new Error("Every reviewer failed. Resume the r
 
 phase("Verify");
 const unfounded = [];
-const located = await parallel(reviews.flatMap((found) => found ?? []).map((each) => () => locate(each)));
+const located = await pipeline(reviews.filter(Boolean).flat(), locate);
 const candidates = await withoutDuplicates(located.filter(Boolean));
-const judged = await parallel(candidates.map((each) => () => judge(each)));
+const judged = await pipeline(candidates, judge);
 if (unfounded.length) {
   gaps.push(t("Findings left out because the code they quote does not exist: {n}.", { n: unfounded.length }));
 }
@@ -122,11 +122,9 @@ async function committed(name, commit, base, baseName = base) {
   const bases = base ? [base] : await mainBranches(name);
   if (!bases.length) return { diff: "" };
   const since = await Git.read(`merge-base ${commit} ${(await Promise.all(bases.map(commitOf))).join(" ")}`);
+  const shortBase = (baseName || bases[0]).replace(/^(\w{8})\w{32,}$/, "$1");
   return {
-    name: t("{name} against {base}", {
-      name,
-      base: (baseName || bases[0]).replace(/^(\w{8})\w{32,}$/, "$1"),
-    }),
+    name: t("{name} against {base}", { name, base: shortBase }),
     diff: await diffOf(`${since} ${commit}`),
     commit,
     elsewhere: commit !== (await Git.head()) || Boolean(await Git.read("status --porcelain -uno")),
@@ -154,12 +152,8 @@ async function pullRequest(reference, base) {
   const pull = JSON.parse(await outside(VIEW_PULL_REQUEST + quote.shell(reference)));
   const repository = pull.url.replace(/\/pull\/\d+$/, "");
   await outside(FETCH + quote.shell(repository, `refs/pull/${pull.number}/head`, pull.baseRefOid));
-  return committed(
-    `#${pull.number}`,
-    await commitOf(pull.headRefOid),
-    base || pull.baseRefOid,
-    base || pull.baseRefName,
-  );
+  const head = await commitOf(pull.headRefOid);
+  return committed(`#${pull.number}`, head, base || pull.baseRefOid, base || pull.baseRefName);
 }
 
 function commitOf(name) {
@@ -193,21 +187,20 @@ async function output(command) {
   return stdout;
 }
 
-// Gives each file's name, and the lines of its diff with their numbers in the new version.
+// Gives a file's name, and the lines of its diff with their numbers in the new version.
+function numberedFile(section) {
+  const [header, ...lines] = section.trimEnd().split("\n");
+  let next = 0;
+  const numbered = lines.map((line) => {
+    if (line.startsWith("@@")) next = Number(line.match(/\+(\d+)/)[1]);
+    return `${next && /^([ +]|$)/.test(line) ? next++ : ""}\t${line}`;
+  });
+  const name = header.match(/ "?b\/(.*?)"?$/)[1];
+  return { name, lines: numbered, skipped: LOCK_FILE.test(name) || /^Binary files /.test(lines.at(-1)) };
+}
+
 function readableFiles(diff) {
-  const all = `\n${diff}`
-    .split("\ndiff --git ")
-    .slice(1)
-    .map((section) => {
-      const [header, ...lines] = section.trimEnd().split("\n");
-      let next = 0;
-      const numbered = lines.map((line) => {
-        if (line.startsWith("@@")) next = Number(line.match(/\+(\d+)/)[1]);
-        return `${next && /^([ +]|$)/.test(line) ? next++ : ""}\t${line}`;
-      });
-      const name = header.match(/ "?b\/(.*?)"?$/)[1];
-      return { name, lines: numbered, skipped: LOCK_FILE.test(name) || /^Binary files /.test(lines.at(-1)) };
-    });
+  const all = `\n${diff}`.split("\ndiff --git ").slice(1).map(numberedFile);
   const skipped = all.filter((file) => file.skipped).map((file) => quote.markdown(file.name));
   if (skipped.length)
     gaps.push(t("Binary and lock files were not read: {names}.", { names: skipped.join(", ") }));

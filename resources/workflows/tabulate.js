@@ -116,13 +116,8 @@ const table = tableOf(filled);
 const output = await save(table);
 const failed = filled.filter((row) => !row.answer).length;
 const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) => cell !== null)).length;
-const counts = {
-  done,
-  failed,
-  blank: filled.length - done - failed,
-  all: filled.length,
-  file: quote.code(output),
-};
+const all = filled.length;
+const counts = { done, failed, blank: all - done - failed, all, file: quote.code(output) };
 let summary = t("Filled {done} of {all} rows. The table is saved as {file}.", counts);
 if (counts.blank) summary += ` ${t("No answer was found for {blank}.", counts)}`;
 if (failed) problem(t("{failed} of {all} rows are not filled. The last column says why.", counts));
@@ -194,9 +189,8 @@ async function glimpseOf(file) {
 // Each column as an object, and each name once.
 function distinct(columns) {
   const objects = columns.map((column) => (typeof column === "string" ? { name: column } : column));
-  return [...new Map(objects.map((column) => [column.name.trim(), column]))].map(([name, column]) => {
-    return { ...column, name };
-  });
+  const named = objects.map((column) => ({ ...column, name: column.name.trim() }));
+  return [...new Map(named.map((column) => [column.name, column])).values()];
 }
 
 // Fills the first rows until the user is content, which may change the plan.
@@ -422,10 +416,10 @@ function tableOf(rows) {
     columns.push(name);
   }
   const cellsOf = ({ cells, answer, problem }) => {
-    const all = columns.map((_, at) => cells[at] ?? null);
-    for (const [name, at] of places) all[at] = answer?.[name] ?? null;
-    if (!answer) all[problemAt] = problem;
-    return all;
+    const row = columns.map((_, at) => cells[at] ?? null);
+    for (const [name, at] of places) row[at] = answer?.[name] ?? null;
+    if (!answer) row[problemAt] = problem;
+    return row;
   };
   return { columns, rows: rows.map(cellsOf) };
 }
