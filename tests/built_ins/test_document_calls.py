@@ -26,3 +26,15 @@ def test_resume_keeps_the_text_that_was_built_on(stage, project):
 def test_a_ragged_table_is_refused(stage):
     view = stage.run("await writeTable('t.csv', {columns: ['a'], rows: [[1], [2, 3]]})")
     assert "Row 2 has 2 cells" in view.ended.error
+
+
+def test_a_table_replaces_only_what_the_same_job_wrote(stage, project):
+    def write(cell, **args):
+        return stage.result(
+            f"return writeTable('out/t.csv', {{columns: ['a'], rows: [[{cell}]]}})", args=args
+        )
+
+    assert [write(1), write(2), write(3, task="another")] == ["out/t.csv", "out/t.csv", "out/t-2.csv"]
+    project.write("out/t.csv", "edited by hand")
+    assert [write(4), write(5)] == ["out/t-3.csv"] * 2
+    assert project.read("out/t.csv") == "edited by hand" and "5" in project.read("out/t-3.csv")

@@ -5,6 +5,7 @@ its owner keeps it. `writeTable()` is confined like `writeFile()`, but may add a
 """
 
 import asyncio
+import hashlib
 import itertools
 import os
 import re
@@ -20,9 +21,9 @@ from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallFinished
+from mimoflow_desktop.core.events import CallFinished, PassStarted
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.paths import resolved, write_atomically
+from mimoflow_desktop.core.paths import home, resolved, write_atomically
 from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json, well_formed
@@ -104,10 +105,33 @@ async def write_table(call: CallContext) -> CallFinished:
             files.memory[path] = await asyncio.to_thread(documents.delimited, table, ",")
         else:
             await ScriptToolContext(call).before_change()
-            await to_the_end(lambda: write_atomically(path, content))
+            if is_within(path, files.worktrees):  # where Review shows what it replaced
+                await to_the_end(write_atomically, path, content)
+            elif (saved := await to_the_end(_write_sparing, path, content, call.run.started)) != path:
+                text = tr("{name} holds other work, so the table is saved as {saved}.")
+                call.run.note_once(text.format(name=name, saved=saved.name))
+                name = (path if Path(name).name != path.name else Path(name)).with_name(saved.name).as_posix()
     if outside:
         return CallFinished(call.id, body=well_formed(outside.as_posix()), wrote=well_formed(str(outside)))
     return CallFinished(call.id, body=name, wrote=shown_path(call.run.workspace, call.scope.folder / name))
+
+
+def _write_sparing(wanted: Path, content: bytes, job: PassStarted) -> Path:
+    """Replaces only a table that is still as the same job left it, or else numbers the name. Blocks."""
+
+    def receipt(path: Path, held: bytes) -> Path:
+        about = ascii([job.name, job.args, str(path)]).encode()
+        return home() / "caches" / "written" / hashlib.sha256(about + held).hexdigest()
+
+    numbered = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
+    path = next(
+        each
+        for each in itertools.chain([wanted], numbered)
+        if not os.path.lexists(each) or (each.is_file() and receipt(each, each.read_bytes()).exists())
+    )
+    write_atomically(receipt(path, content), b"")
+    write_atomically(path, content)
+    return path
 
 
 async def _place_beside(call: CallContext, files: ScriptFiles, source: str, ending: str) -> Path | None:

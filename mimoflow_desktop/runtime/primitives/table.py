@@ -123,7 +123,7 @@ TABLE = (
     ),
     Primitive(
         "writeTable", ("path: text", "table", "options: options"),
-        "Writes `{columns, rows}` as .xlsx or .csv, and gives the file's path.",
+        "Writes `{columns, rows}` as .xlsx or .csv, and gives its path, numbered if another file is there.",
         WRITE_TABLE_OPTIONS, live=documents.write_table, dry=documents.write_table, changes=True,
     ),
     Primitive(
