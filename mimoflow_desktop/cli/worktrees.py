@@ -127,7 +127,8 @@ async def merge(
     )
     merged = await review.merge(wanted, _running)
     where = "your uncommitted changes" if mode == "apply" else merged.landing.branch or "HEAD"
-    warn("\n".join([f"Merged into {where}. `mimoflow worktrees undo` takes it back.", *merged.remarks]))
+    done = f"Merged into {where}. `mimoflow worktrees undo` takes it back."
+    warn("\n".join([done, *merged.remarks, merged.set_aside]).strip())
 
 
 @worktrees.command()
@@ -207,7 +208,7 @@ async def path(review: Review, id: str) -> None:
 @some_ids
 @with_review
 async def free(review: Review, ids: tuple[str, ...]) -> None:
-    """Delete the folders of worktrees, ignored files included, and keep their branches."""
+    """Delete the folders of worktrees, and keep their work."""
     await review.free(ids)
     warn("Freed. The work is still on its branches.")
 

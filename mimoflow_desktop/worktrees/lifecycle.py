@@ -9,7 +9,7 @@ from typing import Literal
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import erase, home
-from mimoflow_desktop.worktrees import content, folder, our_commits, repository, staging, trash
+from mimoflow_desktop.worktrees import content, folder, ignored_files, our_commits, repository, staging, trash
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.git import Git
 from mimoflow_desktop.worktrees.merging import apply_change
@@ -58,6 +58,7 @@ def create(worktree: Worktree) -> list[str]:
         folder.register(worktree)
     else:
         folder.fill(worktree, tip or commit)
+    ignored_files.bring_back(worktree)
     return sorted(conflicts)
 
 
@@ -131,6 +132,7 @@ def commit_or_remove(
     if spare:
         copies.release(worktree)
     if not (spare and folder.has_untracked_files(worktree)):
+        ignored_files.set_aside(worktree)
         remove(worktree)
     return False
 

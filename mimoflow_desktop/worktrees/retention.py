@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.worktrees import folder, lifecycle, repository
+from mimoflow_desktop.worktrees import folder, ignored_files, lifecycle, repository
 from mimoflow_desktop.worktrees.git import DAY_S, HELD, Git
 from mimoflow_desktop.worktrees.records import Worktree
 
@@ -16,7 +16,7 @@ ASIDE = "refs/mimoflow/aside"
 
 
 def free(worktree: Worktree) -> None:
-    """Deletes its folder, ignored files included, once the work is on its branch. `create` brings it back."""
+    """Deletes its folder once the work is on its branch. `create` brings it back."""
     _save_all_work(worktree)
     folder.delete(worktree)
 
@@ -53,12 +53,13 @@ def expire(git_dir: str, keep: Collection[str]) -> None:
 
 
 def _save_all_work(worktree: Worktree) -> None:
-    """Commits its files, and copies its stashes and other branches to the user's repository."""
+    """Commits its files, sets ignored ones aside, and exports its stashes and other branches."""
     lifecycle.commit_work(worktree, lifecycle.BY_HAND)
     directory, git = Path(worktree.directory), worktree.git
     for commit in repository.work_aside(directory, git) if folder.exists(worktree) else ():
         if repository.export(directory, commit, git, worktree.base):
             git.change_refs(f"update {ASIDE}/{worktree.id}/{commit}/{int(time.time())} {commit}")
+    ignored_files.set_aside(worktree)
 
 
 def _discards(worktree: Worktree) -> list[str]:

@@ -299,3 +299,25 @@ def test_the_commands(bench, project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     assert "--title=Two" in command("pr", two, "--title", "Two")
     assert second["branch"] in project.git("ls-remote", "origin")
+
+
+def test_ignored_files_that_were_made_in_a_worktree_outlast_its_folder(bench, project):
+    project.write(".gitignore", "out/\nnode_modules/\n")
+    project.commit()
+    project.write("out/copied", "the user's")
+    report = "B('echo paid > out/report; mkdir node_modules; touch node_modules/x')"
+    (id,) = bench.run((f"{report}, W('x', '1'), {{}}", ""), (f"{report}, {{}}", ""))
+    (note,) = (line.text for line in bench.view.transcript if "git ignores (out)" in line.text)
+    assert [path.name for path in Path(note.partition("days in ")[2][:-1]).rglob("*")] == ["out", "report"]
+
+    bench.wait(bench.review.free([id]))
+    bench.wait(bench.review.discard([id]))
+    bench.wait(bench.review.restore([id]))
+    assert (bench.wait(bench.review.folder(id)) / "out/report").read_text() == "paid\n"
+
+    place = Path(bench.wait(bench.review.merge(MergeRequest([id]))).set_aside.partition("days in ")[2][:-1])
+    bench.wait(reconcile(bench.service))
+    assert (place / "out/report").read_text() == "paid\n"
+    os.utime(place, (0, 0))
+    bench.wait(reconcile(bench.service))
+    assert not place.exists()

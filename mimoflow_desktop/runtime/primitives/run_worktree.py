@@ -30,6 +30,7 @@ from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
 from mimoflow_desktop.worktrees.diff import diffstat
 from mimoflow_desktop.worktrees.environment import copies
+from mimoflow_desktop.worktrees.ignored_files import whereabouts
 from mimoflow_desktop.worktrees.messages import commit_message, written_message
 from mimoflow_desktop.worktrees.project import locate, snapshot, submodule_warning, uncommitted_warning
 
@@ -155,7 +156,7 @@ class RunWorktree:
             if was_removed and (call.record.taken_up or self._used_earlier):
                 text = tr(
                     "A worktree with no changes was removed when the run stopped, and has been made again. "
-                    "Files that git ignores, such as build output, were not kept."
+                    "Packages that were installed in it were not kept."
                 )
                 self._run.note_once(text)
             checkout = call.holding(self._run.resources.command_slots, tr("checking out its worktree"))
@@ -269,6 +270,11 @@ class RunWorktree:
         """Removes it if it stayed only for a resume. Call it once the run has completed."""
         with suppress(Refused, OSError):  # Review tries again
             await to_the_end(remove_if_spared, self._store, self.entry)
+
+    async def report_ignored_files(self) -> None:
+        """Says where they are if it was removed as unchanged, since Review will not list it."""
+        if self.entry.state == "empty" and (text := await to_the_end(whereabouts, [self.entry.worktree])):
+            self._run.note_once(text)
 
     async def rest(self, *, release: bool) -> None:
         """Unless a call is in it, removes its links to the user's data, and if asked its unchanged copies."""

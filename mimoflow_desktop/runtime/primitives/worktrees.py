@@ -140,6 +140,7 @@ class RunWorktrees:
             await worktree.commit_work(last=True)
             if completed:
                 await worktree.remove_if_spared()
+            await worktree.report_ignored_files()
         for worktree in self._worktrees.values():
             await worktree.rest(release=True)
 

@@ -36,6 +36,7 @@ from mimoflow_desktop.worktrees import diff, folder, landing, lifecycle, publish
 from mimoflow_desktop.worktrees.combination import combine
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.forecast import Conflict
+from mimoflow_desktop.worktrees.ignored_files import whereabouts
 from mimoflow_desktop.worktrees.merging import ConflictError
 from mimoflow_desktop.worktrees.messages import prose
 from mimoflow_desktop.worktrees.project import locate
@@ -109,7 +110,7 @@ class Review:
             progress("")
             landed = await cancellable(merges.land, self._store, wanted, found, combination)
             remarks = await self._finish(found)
-        return MergeResult(landed, checks, remarks)
+        return MergeResult(landed, checks, remarks, await asyncio.to_thread(whereabouts, worktrees))
 
     async def undo(self, repository: str, expected: Landing | None = None) -> list[WorktreeEntry]:
         """Takes the last merge back, and returns its worktrees to the queue."""

@@ -40,6 +40,7 @@ class MergeResult:
     landing: Landing
     checks: Sequence[str]  # all passed on the combined result
     remarks: list[str]  # on what is left for the user to do
+    set_aside: str  # where the worktrees' ignored files are, if they had any of their own
 
 
 def own_checks(found: Sequence[WorktreeEntry]) -> list[str]:

@@ -15,7 +15,7 @@ from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, 
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.store import Store
-from mimoflow_desktop.worktrees import lifecycle, reconciling, retention, trash
+from mimoflow_desktop.worktrees import ignored_files, lifecycle, reconciling, retention, trash
 from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.project import locate
 
@@ -110,6 +110,9 @@ def _compare(store: Store, workspace: Path | None) -> None:
     for git_dir in {worktree.git_dir for worktree in alive}:
         with suppress(Refused):  # tried again next time
             retention.expire(git_dir, keep=bases)
+    undecided = {entry.worktree.id for entry in known if entry.undecided}
+    with suppress(OSError):
+        ignored_files.expire(time.time() - retention.KEPT_DAYS * DAY_S, keep=undecided)
 
 
 def _has_moved_to(entry: WorktreeEntry, workspace: Path) -> bool:

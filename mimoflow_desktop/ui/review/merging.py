@@ -103,7 +103,7 @@ def _merged(
         for item in items:
             do.notebook.forget(item.id)
     passed = [tr("The result passed its checks.")] if merged.checks else []
-    text = " ".join([text, *passed, *merged.remarks])
+    text = " ".join([text, *passed, *merged.remarks, merged.set_aside]).strip()
     do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 

@@ -62,14 +62,15 @@ class FilesToBring(Struct, frozen=True):
         return sum(file.status.st_size for file in self.copied)
 
 
-def ignored_paths(top: Path, baseline: Baseline) -> list[str]:
-    """The outermost files and folders that git ignores in the user's checkout, and in its submodules."""
+def ignored_paths(top: Path, baseline: Baseline, *, of_worktree: bool = False) -> list[str]:
+    """The outermost files and folders that git ignores in a checkout or worktree, and in its submodules."""
     options = ("--untracked-files=normal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
-    listed = Git(str(top)).fields("status", "-z", "--porcelain", *options)
+    git = baseline.git(top) if of_worktree else Git(str(top))
+    listed = git.fields("status", "-z", "--porcelain", *options)
     paths = _outermost([entry[3:].removesuffix("/") for entry in listed if entry[0] == "!"])
     for name, inner in baseline.submodules.items():
         if (top / name / ".git").exists():
-            paths += [f"{name}/{path}" for path in ignored_paths(top / name, inner)]
+            paths += [f"{name}/{path}" for path in ignored_paths(top / name, inner, of_worktree=of_worktree)]
     unwanted = {*TOOL_FOLDERS, *CODE_CACHES}
     return [path for path in paths if unwanted.isdisjoint(path.split("/"))]
 
