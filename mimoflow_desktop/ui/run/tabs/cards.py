@@ -46,7 +46,7 @@ class NodeCards(RowList[Node]):
         self.notes: dict[PhaseNode, str] = {}  # these take a walk over the phase, so clear them on a change
         self.columns: dict[PhaseNode, Columns] = {}  # as do these
         self.as_table = self.filtered = False  # a filter shows what matches in folded phases too
-        self._heading = PinnedHeading(self, self.draw)
+        self._heading = PinnedHeading(self.viewport(), self.draw)  # over it, each scroll would repaint all
         self._heading.clicked.connect(self.opened)
         self.verticalScrollBar().valueChanged.connect(self.pin_heading)
 
@@ -63,7 +63,7 @@ class NodeCards(RowList[Node]):
     def pin_heading(self) -> None:
         top = self.rows[self.rowAt(0)] if self.as_table and self.rowAt(0) >= 0 else None
         above = top if isinstance(top, PhaseNode | None) else top.parent
-        self._heading.resize(self.viewport().width(), PHASE_HEIGHT)
+        self._heading.setGeometry(0, 0, self.viewport().width(), PHASE_HEIGHT)
         self._heading.show_phase(above if self.verticalScrollBar().value() else None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

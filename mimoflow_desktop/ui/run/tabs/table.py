@@ -53,7 +53,7 @@ def _fitted(wanted: tuple[int, ...], room: int) -> list[int]:
     for done, at in enumerate(sorted(range(len(widths)), key=wanted.__getitem__)):
         widths[at] = min(wanted[at], left // (len(widths) - done))
         left -= widths[at]
-    return widths
+    return [width + min(LEGIBLE // 2, left // len(widths)) for width in widths]  # for longer answers to come
 
 
 def time_and_cost(item: Node) -> tuple[str, str]:
@@ -72,8 +72,8 @@ class PinnedHeading(QWidget):
 
     clicked = Signal(object)
 
-    def __init__(self, table: QWidget, draw: Callable[[QPainter, QRect, Node, RowState], object]) -> None:
-        super().__init__(table)
+    def __init__(self, viewport: QWidget, draw: Callable[[QPainter, QRect, Node, RowState], object]) -> None:
+        super().__init__(viewport)
         self._draw = draw
         self._phase: PhaseNode | None = None
         self.hide()
@@ -88,6 +88,9 @@ class PinnedHeading(QWidget):
             painter.fillRect(self.rect(), colours().of("page"))
             if self._phase:
                 self._draw(painter, self.rect(), self._phase, RowState())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Keeps it from the row beneath."""
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit(self._phase)
