@@ -105,9 +105,9 @@ class Service:
         return [live.driver.run.recorder.view for live in self._live.values()]
 
     @property
-    def agent_slots(self) -> tuple[int, int]:
-        """How many agents are at work in this process, and how many may be."""
-        return self.resources.agent_slots.taken, self.resources.agent_slots.size
+    def agents_at_work(self) -> int:
+        """How many agents are at work in this process."""
+        return self.resources.agent_slots.taken
 
     async def reload_settings(self) -> bool:
         return await self.resources.settings_file.reload()

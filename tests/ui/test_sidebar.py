@@ -49,7 +49,7 @@ def test_runs_move_between_groups_and_keep_the_keys(launch, home, project, model
     user = launch(project.path)
     user.start("return agent(P('a', {gate: 'g', fail: [400]}))", "Live")
     user.until(lambda: listed(user) == ["Needs you", "crashed", "Running", "Live", "Today", "old"])
-    user.sees("1 of ")
+    user.sees("1 agent", user.window.sidebar)
     user.press("Ctrl+L", "Down")
     model.open("g")
     user.until(lambda: listed(user) == ["Needs you", "crashed", "Today", "Live", "old"])

@@ -43,7 +43,7 @@ class Field(LabelledInput):
         self.inner: dict[str, Field] = {}
         self.editor: editors.Editor | None = None
         self.fold: Fold | None = None
-        self.folded: list[Field] = []
+        self._folded: list[Field] = []
         properties, is_root = self.schema.get("properties"), not keys
         is_group = kind_of(self.schema) == "object" and isinstance(properties, dict)
         body: QWidget
@@ -73,14 +73,14 @@ class Field(LabelledInput):
         optional = [each for each in optional if each.schema.get("format") not in in_sight]
         if not folds or len(optional) < FEWEST_FOLDED:
             return [*fields]
-        self.folded = optional
+        self._folded = optional
         title = tr("Optional fields ({n})", n=len(optional))
-        self.fold = Fold(title, column(*optional, gap=FIELD_GAP), self.folded_changes)
+        self.fold = Fold(title, column(*optional, gap=FIELD_GAP), self._changes)
         return [*(each for each in fields if each not in optional), self.fold]
 
-    def folded_changes(self) -> list[str]:
+    def _changes(self) -> list[str]:
         """In words, each folded field that does not hold its default."""
-        values = ((each, each.read({}, {})) for field in self.folded for each in field.walk() if each.editor)
+        values = ((each, each.read({}, {})) for field in self._folded for each in field.walk() if each.editor)
         return [
             tr("{name}: {value}", name=each.title, value=each._in_words(value))
             for each, value in values

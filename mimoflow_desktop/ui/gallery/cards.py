@@ -84,7 +84,10 @@ class WorkflowCards(PaintedList[str | Card]):
     def show_all(self, groups: dict[str, list[Card]]) -> None:
         if groups != self._groups:
             self._groups = groups
-            self.set_rows([item for heading, cards in groups.items() for item in (heading, *cards)])
+            rows: list[str | Card] = []
+            for heading, cards in groups.items():
+                rows += [heading, *cards]
+            self.set_rows(rows)
             self._measure()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -30,8 +30,6 @@ class ExampleButton(QWidget):
             checks = properties_of_format(form.schema, "check")
             example = {name: before[name] for name in checks if name in before} | example
         form.fill(example)
-        if form.fields.fold and form.fields.folded_changes():
-            form.fields.fold.set_open(True)
         self._link.make((tr("Undo the example"), lambda: self._undo(before)))
 
     def _undo(self, before: Json) -> None:

@@ -17,7 +17,7 @@ def asks(item: InboxItem) -> str:
             more = plural(
                 item.waiting, tr("{who} wants to start 1 more agent"), tr("{who} wants to start {n} agents")
             )
-            return more.format(who=one_line(item.run_name, 60))
+            return more.format(who=f"“{one_line(item.run_title, 40)}”")
         case Approval():
             asker = tr("The workflow “{name}”") if item.by_script else tr("The agent “{name}”")
             return _wish(item.need).asks.format(who=asker.format(name=who))

@@ -12,7 +12,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.setup import checkout_of
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import compact, joined, money, spending
+from mimoflow_desktop.ui.formatting import agent_count, compact, joined, money, spending
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.schedules.sidebar_list import ScheduleSection
 from mimoflow_desktop.ui.sidebar.buttons import NavButton, ProjectButton
@@ -132,8 +132,8 @@ class Sidebar(QFrame):
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
-        live, (busy, most) = self._app.service.live, self._app.service.agent_slots
-        agents = tr("{busy} of {most} agents", busy=busy, most=most) if live else ""
+        live, busy = self._app.service.live, self._app.service.agents_at_work
+        agents = agent_count(busy) if live else ""
         spent = ""
         if today.cost:
             spent = tr("{spent} today", spent=money(today.cost))
