@@ -59,7 +59,7 @@ async def fix_findings(
 
 def fixes_of(service: Service, view: RunView, findings: Sequence[Finding]) -> dict[int, Fix]:
     """The latest Fix of each of a run's findings, by position, unless it came to nothing. Blocks."""
-    store, fixes = service.store, {}
+    store, fixes = service.store, dict[int, Fix]()
     for run in reversed(store.runs.summaries(workspace=view.started.workspace, since=view.started.time)):
         if not run.subject.startswith(OPENING) or run.created < view.started.time:
             continue
