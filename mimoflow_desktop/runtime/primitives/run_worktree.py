@@ -235,7 +235,6 @@ class RunWorktree:
         ending = "stopped" if self._left_by_crash else ending
 
         def commit_work() -> None:
-            prepare_to_commit(self._store, entry)
             if entry.by_script and worktree.sources:
                 lifecycle.commit_work(worktree, message, ending)
                 entry.state = "kept"
@@ -255,6 +254,10 @@ class RunWorktree:
             if self._users or entry.state != "working":
                 return
             try:
+                try:
+                    await to_the_end(prepare_to_commit, self._store, entry)
+                except StoreError:  # wait for the store, or the call's result would lack its worktree
+                    await self._save()
                 await to_the_end(commit_work)
                 if await cancellable(lifecycle.has_work_aside, worktree):
                     text = tr("{label} left work in a stash or on another branch, in {folder}.")
