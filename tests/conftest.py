@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -20,6 +21,11 @@ if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 if sys.platform == "win32":  # these stop processes by signal, or set their resource limits
     collect_ignore_glob = ["faults/*", "*/test_kills.py", "cli/test_crashes.py", "review/test_half_done.py"]
+
+
+def pytest_collection_finish():
+    """Each test of the window collects garbage, which need not visit every module and test again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

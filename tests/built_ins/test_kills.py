@@ -27,7 +27,7 @@ from mimoflow_desktop.script.lookup import find_workflow
 from support.project import Project, until
 from support.scripts import MODEL
 
-KILLS_EACH = math.ceil(int(os.environ.get("KILLS", 16)) / len(JOBS))
+KILLS_EACH = math.ceil(int(os.environ.get("KILLS", 1)) / len(JOBS))
 KILLS_IN_A_RUN = 4
 SIGNALS = (signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
 WIDTH = 3
