@@ -72,6 +72,7 @@ class PassStarted(BaseEvent, tag="Started"):
     dry: bool = False
     inode: str = ""  # of the workspace, by which it is recognised after a move
     commands: list[str] = []  # the names of the arguments that are shell commands
+    passwords: list[str] = []  # and of those that are passwords
     attended: bool = False  # a person can be asked, so the pass waits for answers
     workflow: str = ""  # its title
     asked: str = ""  # in the first pass: what the run was asked to do, as a title

@@ -137,7 +137,7 @@ async def _editor(service: Service, entry: WorktreeEntry) -> tuple[RunView, int]
 
 def _background(origin: RunView | None, paths: list[str]) -> str:
     """What a new agent is told ahead of the reviewer's message."""
-    name, args = (origin.started.name, as_text(origin.started.args or None)) if origin else ("unknown",) * 2
+    name, args = (origin.started.name, as_text(origin.shareable_args)) if origin else ("unknown",) * 2
     return BACKGROUND.format(files=clip("\n".join(paths), 4000), name=name, args=clip(args, 8000))
 
 

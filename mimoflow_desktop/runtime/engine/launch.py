@@ -93,6 +93,7 @@ def started_event(script: Script, workspace: Path, args: Json, options: RunOptio
         args,
         inode=inode_of(workspace),
         commands=properties_of_format(script.meta.args, *COMMAND_FORMATS),
+        passwords=properties_of_format(script.meta.args, "password"),
         workflow=workflow_title(script),
         time=now,
     )

@@ -67,7 +67,7 @@ class RunView:
         self.ended: ev.PassEnded | None = None
         self._findings: int | None = None
         self.pausing = False
-        self._subject = _subject(started.args, started.commands)
+        self._subject = _subject(self.shareable_args, started.commands)
         self._begin_scripts()
 
     def _begin_log(self, when: float) -> None:
@@ -101,6 +101,16 @@ class RunView:
     @property
     def status(self) -> ev.Status:
         return self.ended.status if self.ended else "running"
+
+    @property
+    def shareable_args(self) -> Json:
+        """The arguments without any password or credential, for a list, a model or an export."""
+        args, passwords = self.started.args, self.started.passwords
+        if not isinstance(args, dict):
+            return None if args is UNSET else args
+        return {
+            key: part for key, part in args.items() if not (key in passwords or is_secret_argument(key, part))
+        }
 
     def seconds(self, now: float) -> float:
         """Time spent running, over all passes."""
@@ -449,10 +459,8 @@ def midnight(when: float) -> float:
 def _subject(args: Json, commands: list[str]) -> str:
     """The longest text among the arguments, other than a command or key, says best what a run is about."""
     if isinstance(args, dict):
-        args = {
-            key: part for key, part in args.items() if not (key in commands or is_secret_argument(key, part))
-        }
-    values = args.values() if isinstance(args, dict) else [] if args in (UNSET, None) else [as_text(args)]
+        args = {key: part for key, part in args.items() if key not in commands}
+    values = args.values() if isinstance(args, dict) else [] if args is None else [as_text(args)]
     return one_line(
         max((value for value in values if isinstance(value, str) and value != "."), key=len, default="")
     )

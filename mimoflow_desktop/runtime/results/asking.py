@@ -62,7 +62,7 @@ async def ask_about_run(service: Service, run_id: str, text: str) -> RunView:
     background = BACKGROUND.format(
         name=view.started.name,
         status=view.status,
-        args=clip(as_text(view.started.args or None), 8000),
+        args=clip(as_text(view.shareable_args), 8000),
         result=clip(_result(view), LONGEST_PART),
         folder=folder,
         thread=f"\nSaid since:\n{clip(thread, LONGEST_PART)}" if thread else "",

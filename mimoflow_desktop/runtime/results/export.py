@@ -44,7 +44,7 @@ def _export(store: Store, run_id: str, title: str, kind: str) -> str:
         if isinstance(event, CallEvent) and event.call in conversations:
             conversations[event.call].apply(event)
     attempts = {view.agents[call].id: each.attempts for call, each in conversations.items()}
-    args = None if view.started.args is msgspec.UNSET else view.started.args
+    args = view.shareable_args
     report = full_report(store, view) | {"title": title, "args": args, "script": view.started.source}
     if kind == "json":
         return json.dumps(
