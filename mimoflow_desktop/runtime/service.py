@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from msgspec import UNSET
 
-from mimoflow_desktop.core.awake import stay_awake
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.commands import Cancel, Command, Pause, ReadDraft
 from mimoflow_desktop.core.errors import Refused
@@ -29,11 +26,10 @@ from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.context.run import rules_of
 from mimoflow_desktop.runtime.engine.channel import Channel, NotRunning
 from mimoflow_desktop.runtime.engine.detach import Job, spawn
-from mimoflow_desktop.runtime.engine.driver import Driver
-from mimoflow_desktop.runtime.engine.launch import StartRun, first_pass
+from mimoflow_desktop.runtime.engine.launch import StartRun
+from mimoflow_desktop.runtime.engine.live import LiveRuns, goes_on_by_itself
 from mimoflow_desktop.runtime.engine.preview import Preview, preview
-from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
-from mimoflow_desktop.runtime.engine.steering import obey
+from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.record.aftermath import Aftermath, read_aftermath, read_aftermaths
 from mimoflow_desktop.runtime.record.history import History
 from mimoflow_desktop.runtime.record.inbox import Inbox
@@ -43,22 +39,12 @@ from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.store import intents
 from mimoflow_desktop.store.database import StoreUnavailable
-from mimoflow_desktop.store.locks import is_owned, own_run
 from mimoflow_desktop.store.store import Store
 
 logger = logging.getLogger(__name__)
-SUMMARY_EVERY_S = 0.25
 FOLLOW_POLL_S = 0.5
-OUTAGE_POLL_S = 10.0
 CANCEL_PATIENCE_S = 10.0
-HAND_OVER_S = 30.0  # for the process that takes a run over to resume it
 SELF_RESUMED = ("hand-over", "outage")  # the causes of pauses that need no person to end them
-
-
-@dataclass
-class _Live:
-    driver: Driver
-    task: asyncio.Task[None]
 
 
 @asynccontextmanager
@@ -89,11 +75,8 @@ class Service:
         self.store_listeners: list[Callable[[], None]] = []
         # Shows the user a notice that belongs to no run. A front end sets it.
         self.tell: Callable[[str], object] = logger.warning
-        self._live: dict[str, _Live] = {}
-        self._chores: set[asyncio.Task[None]] = set()
-        self._outages: set[asyncio.Task[None]] = set()  # the chores that wait to resume a run
-        if resources.attended:
-            self._chore(self._follow_others())
+        self._live = LiveRuns(resources, self.history, self._channel, self._announce)
+        self._following = asyncio.create_task(self._follow_others()) if resources.attended else None
 
     @property
     def settings(self) -> Settings:
@@ -102,7 +85,7 @@ class Service:
     @property
     def live(self) -> list[RunView]:
         """The runs that this process is running."""
-        return [live.driver.run.recorder.view for live in self._live.values()]
+        return [driver.run.recorder.view for driver in self._live.drivers.values()]
 
     @property
     def agents_at_work(self) -> int:
@@ -110,10 +93,10 @@ class Service:
         return self.resources.agent_slots.taken
 
     async def reload_settings(self) -> bool:
-        return await self.resources.settings_file.reload()
+        return await self.resources.reload_settings()
 
     async def set(self, keys: Sequence[str], value: object) -> None:
-        await self.resources.settings_file.set(keys, value)
+        await self.resources.set(keys, value)
 
     async def recover(self) -> None:
         """Finishes or takes back each merge, or other decision on worktrees, whose process died."""
@@ -136,14 +119,10 @@ class Service:
         dry: bool = False,
     ) -> RunView:
         """Returns once the run is stored. It goes on by itself."""
-        job = StartRun(script, workspace, args, options or RunOptions())
-        return await self._launch(lambda stack: first_pass(self.resources, stack, job, dry))
+        return await self._live.start(StartRun(script, workspace, args, options or RunOptions()), dry)
 
     async def resume(self, run_id: str, how: Resumption | None = None) -> RunView:
-        changes = how or Resumption()
-        return await self._launch(
-            lambda stack: next_pass(self.resources, stack, run_id, changes, self.history)
-        )
+        return await self._live.resume(run_id, how or Resumption())
 
     async def detach(self, job: Job) -> RunView:
         """Starts or resumes a run in a process of its own, and returns once that process owns it.
@@ -180,20 +159,18 @@ class Service:
 
     async def wait(self, run_id: str) -> None:
         """Until the run is no longer live in this process."""
-        if live := self._live.get(run_id):
-            await asyncio.wait([live.task])
+        await self._live.wait(run_id)
 
     async def until_idle(self) -> None:
         """Until no run is live in this process, and none waits here for an outage to end."""
-        while tasks := [*(live.task for live in self._live.values()), *self._outages]:
-            await asyncio.wait(tasks)
+        await self._live.until_idle()
 
     async def follow(self, view: RunView) -> None:
         """Waits until the run has ended and will not go on by itself, whichever process has it."""
         await self.wait(view.id)
         while True:
             ended = view.ended
-            if ended and not await asyncio.to_thread(_goes_on_by_itself, view.id, ended):
+            if ended and not await asyncio.to_thread(goes_on_by_itself, view.id, ended):
                 await self.history.catch_up(view)  # it may just have
                 if view.ended is ended:
                     return
@@ -236,8 +213,8 @@ class Service:
 
     async def draft(self, view: RunView, call: int) -> Draft:
         """What an agent has streamed since its last stored message."""
-        if live := self._live.get(view.id):
-            found = live.driver.scripts.find(call)
+        if driver := self._live.drivers.get(view.id):
+            found = driver.scripts.find(call)
             return (found and found.draft) or Draft()
         reply = await self._channel.send(view.id, ReadDraft(call))
         if reply["seq"] > view.seq:
@@ -255,7 +232,7 @@ class Service:
             return bool(view.ended and view.ended.cause in SELF_RESUMED)
 
         paused = PassEnded("paused", error=tr("You paused it."), cause="person")
-        while run_id in self._live or not await asyncio.to_thread(
+        while run_id in self._live.drivers or not await asyncio.to_thread(
             self.history.close, run_id, paused, only_if=would_go_on
         ):
             with suppress(NotRunning):
@@ -266,8 +243,8 @@ class Service:
 
     async def cancel(self, run_id: str) -> None:
         """Returns when the run has ended, whichever process had it. A paused run is cancelled too."""
-        if live := self._live.get(run_id):
-            live.driver.stop("cancelled")  # with no command, which a full disk could not take
+        if driver := self._live.drivers.get(run_id):
+            driver.stop("cancelled")  # with no command, which a full disk could not take
             await self.wait(run_id)
             return
         unfinished: list[Status] = ["running", "paused", "interrupted"]
@@ -293,77 +270,6 @@ class Service:
         if view := self.history.views.get(run_id):
             await self.history.catch_up(view)
 
-    async def _launch(self, set_up: Callable[[AsyncExitStack], Awaitable[Driver]]) -> RunView:
-        await self.reload_settings()
-        async with AsyncExitStack() as stack:
-            try:
-                driver = await set_up(stack)
-            except OSError as error:
-                raise Refused(tr("The run cannot start: {error}", error=error)) from error
-            recorder = driver.run.recorder
-            view = self.history.views[recorder.view.id] = recorder.view
-            view.owned = True
-            if driver.run.started.dry:
-                self.history.unsaved[view] = recorder.kept
-            recorder.listeners.append(self._announce)
-            self._channel.open(view.id, partial(self._obey, driver))
-            self._live[view.id] = _Live(driver, asyncio.create_task(self._drive(driver, stack.pop_all())))
-        self._size_pool()
-        await recorder.commit()
-        return view
-
-    async def _drive(self, driver: Driver, stack: AsyncExitStack) -> None:
-        view = driver.run.recorder.view
-        summaries = self._chore(self._keep_summary_current(driver))
-        awake = None if view.started.dry else self._chore(stay_awake())
-        try:
-            await driver.drive()
-        except Exception as error:
-            # The store cannot take this, so it is shown without being stored.
-            logger.error("A run's end could not be stored", exc_info=error)
-            if not view.ended:
-                self._announce(
-                    RunUpdate(view, [], [view.end_unsaved(PassEnded("interrupted", error=str(error)))])
-                )
-        finally:
-            summaries.cancel()
-            if awake:
-                awake.cancel()
-            if view.started.attended and view.ended and view.ended.cause == "outage":
-                await self._wait_out(view, view.ended)
-            await self._channel.close(view.id)
-            await stack.aclose()
-            view.owned = False
-            del self._live[view.id]
-            self._size_pool()
-
-    async def _wait_out(self, view: RunView, ended: PassEnded) -> None:
-        """Starts waiting for an outage to end. A lock, taken before the run's is let go, tells others so."""
-        self._outages.add(waiting := self._chore(self._carry_on(view, ended)))
-        waiting.add_done_callback(self._outages.discard)
-        with suppress(Refused):
-            if lock := await asyncio.to_thread(own_run, _outage_lock(view.id, ended), 1):
-                waiting.add_done_callback(lambda _: lock.release())
-
-    async def _obey(self, driver: Driver, command: Command) -> Json:
-        reply = await obey(driver, command)
-        self._size_pool()
-        return reply
-
-    async def _keep_summary_current(self, driver: Driver) -> None:
-        while not driver.run.started.dry:
-            await asyncio.sleep(SUMMARY_EVERY_S)
-            driver.run.recorder.flush()
-
-    async def _carry_on(self, view: RunView, ended: PassEnded) -> None:
-        """Resumes a run that an outage paused, once its providers answer again."""
-        models = {agent.model for agent in view.agents.values() if agent.status == "stopped" and agent.model}
-        while view.ended is ended and view.id in self.history.views:
-            await asyncio.sleep(OUTAGE_POLL_S)
-            if all([await self.models.reachable(name) for name in models]) and view.ended is ended:
-                with suppress(Refused):
-                    await self.resume(view.id, Resumption(after=ended.seq))
-
     async def _follow_others(self) -> None:
         seen, any_running = 0, True
         while True:
@@ -386,40 +292,13 @@ class Service:
         for listener in list(self.listeners):
             _safely(listener, change)
 
-    def _size_pool(self) -> None:
-        """One pool for all runs, as wide as the widest of them asks."""
-        limits = [live.driver.run.limits for live in self._live.values()] or [self.settings.limits]
-        self.resources.agent_slots.resize(max(each.concurrency for each in limits))
-        self.resources.command_slots.resize(max(each.commands for each in limits))
-        self.resources.check_slots.resize(max(each.checks for each in limits))
-
-    def _chore(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
-        return task
-
     async def _close(self) -> None:
-        for live in self._live.values():
-            live.driver.stop("interrupted")
-        for run_id in list(self._live):
-            await self.wait(run_id)
-        for chore in self._chores:
-            chore.cancel()
-        await asyncio.gather(*self._chores, return_exceptions=True)
+        await self._live.close()
+        if self._following:
+            self._following.cancel()
+            await asyncio.wait([self._following])
         await self.resources.tools.close()
         await self.models.close()
-
-
-def _goes_on_by_itself(run_id: str, ended: PassEnded) -> bool:
-    """Whether some process is going to resume a run that has ended so. Blocks."""
-    if ended.cause == "outage":
-        return is_owned(run_id) or is_owned(_outage_lock(run_id, ended))
-    return ended.cause == "hand-over" and time.time() - ended.time < HAND_OVER_S
-
-
-def _outage_lock(run_id: str, ended: PassEnded) -> str:
-    return f"outage-{run_id}-{ended.seq}"
 
 
 def _safely(listener: Callable[..., None], *arguments: object) -> None:

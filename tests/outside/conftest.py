@@ -33,9 +33,7 @@ class Outside(Runner):
 
     def configure(self, **fields):
         for name, value in fields.items():
-            self.service.resources.settings_file.current = save_setting(
-                ("models", "outside", "scripted", name), value
-            )
+            self.service.resources.settings = save_setting(("models", "outside", "scripted", name), value)
 
     def start(self, body, **how):
         return super().start(STEPS + body, **{"model": "acp/scripted"} | how)

@@ -84,9 +84,7 @@ def test_npx_fetches_only_the_versions_that_were_tried():
 def found_by(flow, agent, source):
     """The value of a Python expression in a read-only process that is started as that agent."""
     command = [sys.executable, "-c", f"import glob, json, os, sys; sys.exit('=' + json.dumps({source}))"]
-    flow.service.resources.settings_file.current = save_setting(
-        ("models", "outside", agent, "command"), command
-    )
+    flow.service.resources.settings = save_setting(("models", "outside", agent, "command"), command)
     view = flow.run("return agent('a', {readOnly: true})", model=f"acp/{agent}", allow=["all"])
     return json.loads(view.agents[1].failure.detail.partition("=")[2])
 

@@ -7,7 +7,7 @@ import pytest
 from mimoflow_desktop.core.commands import GiveResult, Restart, SetLimits, Skip, Tell
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.settings import load_settings
-from mimoflow_desktop.runtime import service as service_module
+from mimoflow_desktop.runtime.engine import live
 from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 from mimoflow_desktop.runtime.record.ledger import amend, entries
 from support.runner import errors, reasons
@@ -131,7 +131,7 @@ def test_concurrency_changes_while_it_runs(attended, model):
 
 
 def test_a_run_paused_by_an_outage_carries_on_by_itself(attended, model, monkeypatch):
-    monkeypatch.setattr(service_module, "OUTAGE_POLL_S", 0.05)
+    monkeypatch.setattr(live, "OUTAGE_POLL_S", 0.05)
     view = attended.start("return agent(P('a', {fail: [503, 503, 503]}))", limits={"outage_seconds": 0.1})
     attended.until(lambda: view.status == "completed")
     assert view.passes > 1 and (view.ended.result, turns(model, "a")) == ("ok", [0] * 4)

@@ -57,7 +57,7 @@ def test_a_run_stopped_between_its_owners_stays_so(attended, other_service, mode
         await attended.service.wait(view.id)
         await getattr(attended.service, stop)(view.id)
 
-    monkeypatch.setattr(taker, "reload_settings", stop_first)
+    monkeypatch.setattr(taker.resources, "reload_settings", stop_first)
     view, taking = take_over(attended, model, taker)
     (taken,) = attended.wait(taking)
     assert (taken.status, taker.live, turns(model, "b")) == (status, [], [])

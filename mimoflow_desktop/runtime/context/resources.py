@@ -12,41 +12,33 @@ from mimoflow_desktop.runtime.context.copy_budget import CopyBudget
 from mimoflow_desktop.store.store import Store
 
 
-class SettingsFile:
-    """The settings as last read, and the ways to change them."""
-
-    def __init__(self, current: Settings) -> None:
-        self.current = current
-        self._granting = asyncio.Lock()
-
-    async def reload(self) -> bool:
-        """Takes up what was changed by hand, and says whether anything was. A mistake changes nothing."""
-        before, settings = self.current, await asyncio.to_thread(load_settings)
-        changed = settings != before and self.current is before
-        if changed:
-            self.current = settings
-        return changed
-
-    async def set(self, keys: Sequence[str], value: object) -> None:
-        self.current = await asyncio.to_thread(save_setting, keys, value)
-
-    async def grant(self, workspace: Path, rules: list[str]) -> None:
-        """Allows these for every run in the project."""
-        async with self._granting:
-            known = self.current.project(workspace).allow
-            if new := [rule for rule in rules if rule not in known]:
-                await self.set(("projects", str(workspace), "allow"), [*known, *new])
-
-
 class Resources:
+    """The settings, the store, the models and tools, and the slots that limit work at once."""
+
     def __init__(self, settings: Settings, store: Store, attended: bool) -> None:
         """`attended` is given to each pass that starts here: whether it waits for a person's answers."""
-        self.settings_file, self.store, self.attended = SettingsFile(settings), store, attended
+        self.settings, self.store, self.attended = settings, store, attended
         self.models, self.tools = Models(lambda: self.settings), Tools(lambda: self.settings)
         self.agent_slots, self.check_slots = Slots(settings.limits.concurrency), Slots(settings.limits.checks)
         self.command_slots = Slots(settings.limits.commands)
         self.copy_budget = CopyBudget()
+        self._granting = asyncio.Lock()
 
-    @property
-    def settings(self) -> Settings:
-        return self.settings_file.current
+    async def reload_settings(self) -> bool:
+        """Takes up what was changed by hand, and says whether anything was. A mistake changes nothing."""
+        before, settings = self.settings, await asyncio.to_thread(load_settings)
+        changed = settings != before and self.settings is before
+        if changed:
+            self.settings = settings
+        return changed
+
+    async def set(self, keys: Sequence[str], value: object) -> None:
+        """Saves one setting."""
+        self.settings = await asyncio.to_thread(save_setting, keys, value)
+
+    async def grant(self, workspace: Path, rules: list[str]) -> None:
+        """Allows these for every run in the project."""
+        async with self._granting:
+            known = self.settings.project(workspace).allow
+            if new := [rule for rule in rules if rule not in known]:
+                await self.set(("projects", str(workspace), "allow"), [*known, *new])

@@ -77,7 +77,7 @@ async def _answer(run: RunContext, answer: commands.Answer) -> None:
     if isinstance(item, Approval) and answer.value == "run":
         run.adjust(replace(run.options, allow=list(dict.fromkeys(run.options.allow + item.rules))))
     if isinstance(item, Approval) and answer.value == "always":
-        await run.resources.settings_file.grant(run.workspace, item.rules)
+        await run.resources.grant(run.workspace, item.rules)
     run.questions.answer(item, answer.value)
     run.questions.release(rules_of(run.options, run.resources.settings, run.workspace).allows)
 

@@ -25,7 +25,7 @@ class Recorder:
 
     def __init__(self, view: RunView, journal: Journal, store: RunStore | None) -> None:
         self.view, self.journal, self._store = view, journal, store
-        self.listeners: list[Callable[[RunUpdate], None]] = []
+        self.announce: Callable[[RunUpdate], None] = lambda _: None  # for views
         self.on_stored: Callable[[list[Event]], None] = lambda _: None  # for the driver, before any view
         self.kept: list[Event] = []
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
@@ -83,12 +83,8 @@ class Recorder:
                 if not told:
                     told = True
                     text = tr("{error} Waiting to save the run's work.", error=error)
-                    self._announce(RunUpdate(self.view, [], [self.view.say_unsaved(text)]))
+                    self.announce(RunUpdate(self.view, [], [self.view.say_unsaved(text)]))
             await asyncio.sleep(RETRY_S)
-
-    def _announce(self, change: RunUpdate) -> None:
-        for listener in self.listeners:
-            listener(change)
 
     async def _flush(self) -> None:
         asked = True
@@ -101,7 +97,7 @@ class Recorder:
             try:
                 await self._write(self._summary, batch)
                 self.on_stored(batch)
-                self._announce(fold(self.view, batch))
+                self.announce(fold(self.view, batch))
             except Exception as error:
                 self.broken.set_result(error)
                 self._stored.set()
