@@ -1,5 +1,6 @@
 """Saves a script where the lookup finds it by name."""
 
+import asyncio
 import os
 import re
 from pathlib import Path
@@ -12,7 +13,7 @@ from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.execution.process import check_compiles
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
-from mimoflow_desktop.script.source import language_of, read_script
+from mimoflow_desktop.script.source import Script, language_of, read_script
 
 SaveScope = Literal["project", "user"]
 LONGEST_NAME = 60  # four bytes each still fit a file name
@@ -23,13 +24,17 @@ class NameTaken(Refused):
     """A workflow has that name already. Front ends then ask whether to `overwrite` it."""
 
 
-def save_workflow(
+async def save_workflow(
     source: str, name: str, scope: SaveScope, workspace: Path, limits: Limits, overwrite: bool = False
 ) -> Path:
-    """Refuses a script that could not start, or a name that could not be found again. Blocks."""
+    """Refuses a script that could not start, or a name that could not be found again."""
     _check_name(name)
-    script = read_script(source, "", limits)
-    check_compiles(script, limits)
+    script = await asyncio.to_thread(read_script, source, "", limits)
+    await check_compiles(script, limits)
+    return await asyncio.to_thread(_write, script, name, scope, workspace, overwrite)
+
+
+def _write(script: Script, name: str, scope: SaveScope, workspace: Path, overwrite: bool) -> Path:
     folder = (workspace / ".mimoflow" if scope == "project" else home()) / "workflows"
     file_name = f"{name}.rb" if script.language == "ruby" else f"{name}.js"
     spellings = {name.casefold() + suffix for suffix in SUFFIXES}

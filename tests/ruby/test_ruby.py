@@ -181,8 +181,8 @@ def test_a_syntax_error_has_its_line_and_column(project):
     assert (problem.line, problem.column, problem.severity) == (3, 7, "error")
     assert asyncio.run(check_script("# Sound\nagent('a')", "a.rb", Limits())).problems == []
     with pytest.raises(Refused, match=":3:7: SyntaxError"):
-        save_workflow(source, "a", "project", project.path, Limits())
-    assert save_workflow("# Sound\n1", "a", "project", project.path, Limits()).name == "a.rb"
+        asyncio.run(save_workflow(source, "a", "project", project.path, Limits()))
+    assert asyncio.run(save_workflow("# Sound\n1", "a", "project", project.path, Limits())).name == "a.rb"
 
 
 def test_a_dry_run_asks_no_model(runner, model):

@@ -39,4 +39,6 @@ def test_saving_with_a_broken_interpreter_blames_no_syntax(ruby_extra, project):
     compiled.parent.mkdir(parents=True)
     compiled.write_bytes(b"cut short")
     with pytest.raises(Refused, match="process ended unexpectedly"):
-        save_workflow("# @description Greets\n'hello'", "hello", "project", project.path, Limits())
+        asyncio.run(
+            save_workflow("# @description Greets\n'hello'", "hello", "project", project.path, Limits())
+        )

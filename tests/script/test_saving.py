@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from mimoflow_desktop.core.errors import Refused
@@ -9,31 +11,33 @@ from support.scripts import source
 
 @pytest.mark.parametrize("scope", ["project", "user"])
 def test_a_saved_workflow_is_found_by_its_name(tmp_path, home, scope):
-    path = save_workflow(source("return 1"), "审查-1", scope, tmp_path, Limits())
+    path = asyncio.run(save_workflow(source("return 1"), "审查-1", scope, tmp_path, Limits()))
     assert path.is_relative_to(tmp_path if scope == "project" else home)
     assert find_workflow("审查-1", tmp_path, Limits()).source == source("return 1")
 
 
 def test_a_name_is_taken_in_any_letter_case_until_overwritten(tmp_path):
-    path = save_workflow(source("return 1"), "Review", "project", tmp_path, Limits())
+    path = asyncio.run(save_workflow(source("return 1"), "Review", "project", tmp_path, Limits()))
     with pytest.raises(NameTaken):
-        save_workflow(source("return 2"), "review", "project", tmp_path, Limits())
+        asyncio.run(save_workflow(source("return 2"), "review", "project", tmp_path, Limits()))
     assert path.read_text() == source("return 1")
-    assert save_workflow(source("return 2"), "review", "project", tmp_path, Limits(), True) == path
+    assert (
+        asyncio.run(save_workflow(source("return 2"), "review", "project", tmp_path, Limits(), True)) == path
+    )
     assert path.read_text() == source("return 2")
 
 
 @pytest.mark.parametrize("name", ["", "../up", "a/b", "a\\b", ".hidden", "two words", "NUL", "x" * 61, "a\n"])
 def test_a_bad_name_writes_nothing(tmp_path, name):
     with pytest.raises(Refused, match="cannot be a workflow's name"):
-        save_workflow(source("return 1"), name, "project", tmp_path, Limits())
+        asyncio.run(save_workflow(source("return 1"), name, "project", tmp_path, Limits()))
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("text", ["return 1", source("return ("), source("let a; let a")])
 def test_a_script_that_cannot_start_writes_nothing(tmp_path, text):
     with pytest.raises(Refused, match=r"<inline>:\d+:\d+: "):
-        save_workflow(text, "broken", "project", tmp_path, Limits())
+        asyncio.run(save_workflow(text, "broken", "project", tmp_path, Limits()))
     assert not list(tmp_path.iterdir())
 
 
@@ -41,5 +45,5 @@ def test_a_link_in_the_project_leads_no_save_outside(tmp_path, project):
     (tmp_path / "outside").mkdir()
     (project.path / ".mimoflow").symlink_to(tmp_path / "outside")
     with pytest.raises(Refused, match="outside the workspace"):
-        save_workflow(source("return 1"), "a", "project", project.path, Limits())
+        asyncio.run(save_workflow(source("return 1"), "a", "project", project.path, Limits()))
     assert not list((tmp_path / "outside").iterdir())

@@ -3,7 +3,6 @@
 import asyncio
 import importlib.util
 import json
-import subprocess
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -77,8 +76,13 @@ class ScriptProcess:
         return await self._step(msgspec.structs.asdict(answer), moment, self._waiting.pop(answer.id, None))
 
     async def compile(self) -> None:
-        report = await self._exchange(_framed(self._body), START_S)
-        _raise_if_failed(report, self._script, self._body, self._limits)
+        """Raises ScriptError."""
+        code = self._body.code
+        end = (await self._exchange(b"%d\n%s" % (len(code), code), START_S)).end
+        if isinstance(end, ReportedError):
+            if end.cause == "syntax":
+                raise self._body.syntax_error(end.text)
+            raise ScriptError(self._script.file, 1, 1, explained(end, self._limits))
 
     async def _step(self, message: dict[str, Json], moment: Moment, answered: Call | None) -> Step:
         message |= {"now": moment.now_ms, "seed": moment.seed, "spent": moment.spent}
@@ -86,13 +90,13 @@ class ScriptProcess:
         size = self._limits.value_mb
         if len(line) <= size * MB:
             report = await self._exchange(line, self._limits.step_seconds + GRACE_S)
-        elif "id" in message:
-            text = tr("A call's result is over {size} MB (limits.value_mb).")
-            report = Report(end=ReportedError("error", text.format(size=size)))
         else:
-            report = Report(
-                end=ReportedError("error", tr("args is over {size} MB (limits.value_mb).", size=size))
+            too_large = (
+                tr("A call's result is over {size} MB (limits.value_mb).")
+                if "id" in message
+                else tr("args is over {size} MB (limits.value_mb).")
             )
+            report = Report(end=ReportedError("error", too_large.format(size=size)))
         output = [self._placed(item) for item in report.output]
         if isinstance(report.end, ReportedError):
             return Step(output, Threw(self._text(report.end, answered)))
@@ -153,25 +157,10 @@ async def running_script(script: Script, limits: Limits) -> AsyncIterator[Script
         yield running
 
 
-def check_compiles(script: Script, limits: Limits) -> None:
-    """Raises what `running_script` would. Blocks."""
-    body = _body(script)
-    try:
-        done = subprocess.run(
-            _command(script, limits), input=_framed(body), capture_output=True, timeout=START_S
-        )
-        report = read_report(done.stdout)
-    except subprocess.TimeoutExpired:
-        report = Report(end=ReportedError("time"))
-    _raise_if_failed(report, script, body, limits)
-
-
-def _raise_if_failed(compiled: Report, script: Script, body: Body | RubyBody, limits: Limits) -> None:
-    if not isinstance(compiled.end, ReportedError):
-        return
-    if compiled.end.cause == "syntax":
-        raise body.syntax_error(compiled.end.text)
-    raise ScriptError(script.file, 1, 1, explained(compiled.end, limits))
+async def check_compiles(script: Script, limits: Limits) -> None:
+    """Raises ScriptError."""
+    async with running_script(script, limits):
+        pass
 
 
 def _command(script: Script, limits: Limits) -> list[str]:
@@ -189,7 +178,3 @@ def _body(script: Script) -> Body | RubyBody:
     if script.language == "ruby":
         return RubyBody(script.source, script.file)
     return Body(Syntax(script.source, script.file))
-
-
-def _framed(body: Body | RubyBody) -> bytes:
-    return b"%d\n%s" % (len(body.code), body.code)

@@ -135,7 +135,7 @@ class WorkflowTool:
             case _Limits():
                 return self._steered(await gateway.lower_limits(operation.run_id, operation))
             case _Save():
-                return await asyncio.to_thread(self._save, operation)
+                return await self._save(operation)
 
     def _steered(self, view: RunView) -> dict[str, Json]:
         if not view.ended:
@@ -174,14 +174,14 @@ class WorkflowTool:
             answer["cut"] = f"{left_out:,} older runs are left out. `mimoflow runs` lists them."
         return answer
 
-    def _save(self, wanted: _Save) -> dict[str, Json]:
+    async def _save(self, wanted: _Save) -> dict[str, Json]:
         workspace, limits = self._gateway.workspace, self._service.settings.limits
         # The user's own workflows lie outside the workspace, and no version control keeps them.
         may_replace = wanted.scope == "project" or self._service.allows(
             self._gateway.options, workspace, "external"
         )
         try:
-            path = save_workflow(
+            path = await save_workflow(
                 wanted.script, wanted.name, wanted.scope, workspace, limits, wanted.overwrite and may_replace
             )
         except NameTaken as taken:
@@ -189,7 +189,8 @@ class WorkflowTool:
             raise Refused(f"{taken} Choose another name{cure}.") from None
         answer = {"name": wanted.name, "path": str(path)}
         try:
-            if (found := find_workflow(wanted.name, workspace, limits).path) != str(path):
+            found = (await asyncio.to_thread(find_workflow, wanted.name, workspace, limits)).path
+            if found != str(path):
                 answer["warning"] = f"In this project the name leads to {found}, which comes first."
         except Refused as broken:
             answer["warning"] = f"In this project the name leads to a broken script: {broken}"

@@ -141,11 +141,11 @@ class DocumentStore(QObject):
     async def _store(self, document: ScriptDocument, name: str, scope: SaveScope) -> Path | None:
         given = document.text, name, scope, self._app.project or Path(), self._app.service.settings.limits
         try:
-            return await asyncio.to_thread(save_workflow, *given)
+            return await save_workflow(*given)
         except NameTaken as taken:
             title = tr("Replace that workflow?")
             if await confirm(self._text, title, str(taken), tr("Replace"), danger=True):
-                return await asyncio.to_thread(save_workflow, *given, overwrite=True)
+                return await save_workflow(*given, overwrite=True)
         return None
 
     async def _saved(self, document: ScriptDocument) -> None:
