@@ -11,7 +11,7 @@ from mimoflow_desktop.cli.progress import transcript_line
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import write_atomically
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime import Service
+from mimoflow_desktop.runtime import RunView, Service
 
 MARKS = {"completed": "✓", "failed": "✗", "running": "◐", "queued": "○", "pending": "·", "stopped": "–"}
 
@@ -70,14 +70,14 @@ async def export(
     """Write a run's result as .md, .pdf, .csv, .xlsx or .sarif, or the whole run as HTML or JSON."""
     from mimoflow_desktop.runtime.results import export_run
 
-    run_id = await service.history.find(run_id)
+    view = await service.history.view(await service.history.find(run_id))
     ending = ".json" if as_json else output.suffix.lower() if output else ".html"
     if ending in (".md", ".pdf", ".csv", ".xlsx", ".sarif"):
-        content = await _result_file(service, run_id, ending)
+        content = _result_file(view, ending)
     elif only_result:
-        content = await _result_file(service, run_id, ".json" if ending == ".json" else ".html")
+        content = _result_file(view, ".json" if ending == ".json" else ".html")
     else:
-        content = (await export_run(service, run_id, "json" if ending == ".json" else "html")).encode()
+        content = (await export_run(service, view.id, "json" if ending == ".json" else "html")).encode()
     if not output:
         return say(content.decode())
     try:
@@ -86,10 +86,9 @@ async def export(
         raise Refused(f"{output} cannot be written: {error.strerror}.") from None
 
 
-async def _result_file(service: Service, run_id: str, ending: str) -> bytes:
+def _result_file(view: RunView, ending: str) -> bytes:
     from mimoflow_desktop.runtime.results import html_of, read_result, result_file, with_dismissals
 
-    view = await service.history.view(run_id)
     if not view.ended or view.status != "completed" or view.ended.result is None:
         raise Refused(f"The run has no result ({view.status}). Export it as .html or .json instead.")
     if view.problems:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from mimoflow_desktop.cli.common import harmless, warn
 from mimoflow_desktop.cli.summaries import agents_of, spending
-from mimoflow_desktop.runtime import AgentNode, RunUpdate, RunView, TranscriptLine, notices
+from mimoflow_desktop.runtime import AgentNode, RunUpdate, RunView, TranscriptLine, notice_of
 
 PREFIXES = {"phase": "== ", "log": "   ", "error": "!! "}
 SHOWN_AGENTS = 8
@@ -22,8 +22,9 @@ def transcript_line(line: TranscriptLine) -> str:
 
 
 def print_events(change: RunUpdate) -> None:
-    for notice in notices(change):
-        print(json.dumps(notice), file=sys.stderr, flush=True)
+    for event in change.events:
+        if notice := notice_of(change.view, event):
+            print(json.dumps(notice), file=sys.stderr, flush=True)
 
 
 @asynccontextmanager

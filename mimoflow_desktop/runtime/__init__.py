@@ -19,7 +19,7 @@ from mimoflow_desktop.runtime.record.forecast import Forecast, forecast_of
 from mimoflow_desktop.runtime.record.history import Attempt, Conversation
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Doing, Node, NodeStatus, PhaseNode, WorkflowNode
-from mimoflow_desktop.runtime.record.report import notices, question_report
+from mimoflow_desktop.runtime.record.report import notice_of, question_report
 from mimoflow_desktop.runtime.record.transcript import TranscriptLine
 from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
 from mimoflow_desktop.runtime.service import Service, open_service
@@ -58,7 +58,7 @@ __all__ = [
     "existing_folder",
     "find_agent",
     "forecast_of",
-    "notices",
+    "notice_of",
     "open_service",
     "question_report",
     "require_finished",

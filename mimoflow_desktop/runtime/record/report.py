@@ -1,7 +1,7 @@
 """A run in the JSON shapes that other programs read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import UNSET
 
@@ -11,7 +11,7 @@ from mimoflow_desktop.core.questions import VERDICTS, WIDTHS, Approval, FanOut, 
 from mimoflow_desktop.core.values import Json, spelled_out
 from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.runtime.record.nodes import AgentNode, Node, PhaseNode
-from mimoflow_desktop.runtime.record.view import RunUpdate, RunView
+from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.store.store import Store
 
 
@@ -33,34 +33,27 @@ def full_report(store: Store, view: RunView) -> dict[str, Json]:
     }
 
 
-def notices(change: RunUpdate) -> Iterator[dict[str, Json]]:
-    """The six public events."""
-    view = change.view
-    for event in change.events:
-        fields: dict[str, Json]
-        match event:
-            case ev.PassStarted():
-                kind, fields = "started", {"name": event.name}
-            case ev.PhaseEntered():
-                kind, fields = "phase", {"title": event.phase}
-            case ev.LineLogged():
-                kind, fields = "log", {"message": event.text}
-            case ev.CallFinished(failure=ev.Failure() as failure) if event.call in view.agents:
-                label = view.agents[event.call].label
-                kind, fields = (
-                    "agent_failed",
-                    {"label": label, "reason": failure.reason, "error": failure.detail},
-                )
-            case ev.ChildEnded(error=str()):
-                kind, fields = (
-                    "child_failed",
-                    {"name": view.workflows[event.script].label, "error": event.error},
-                )
-            case ev.PassEnded():
-                kind, fields = "finished", {"status": event.status, "error": event.error}
-            case _:
-                continue
-        yield {"type": f"workflow.{kind}", "runID": view.id} | fields
+def notice_of(view: RunView, event: ev.Event) -> dict[str, Json] | None:
+    """An event as other programs are told it, if it is one of the six kinds that are public."""
+
+    def notice(kind: str, **fields: Json) -> dict[str, Json]:
+        return {"type": f"workflow.{kind}", "runID": view.id} | fields
+
+    match event:
+        case ev.PassStarted():
+            return notice("started", name=event.name)
+        case ev.PhaseEntered():
+            return notice("phase", title=event.phase)
+        case ev.LineLogged():
+            return notice("log", message=event.text)
+        case ev.CallFinished(failure=ev.Failure() as failure) if event.call in view.agents:
+            label = view.agents[event.call].label
+            return notice("agent_failed", label=label, reason=failure.reason, error=failure.detail)
+        case ev.ChildEnded(error=str()):
+            return notice("child_failed", name=view.workflows[event.script].label, error=event.error)
+        case ev.PassEnded():
+            return notice("finished", status=event.status, error=event.error)
+    return None
 
 
 def question_report(item: InboxItem) -> dict[str, Json]:
@@ -126,18 +119,16 @@ def _node(node: Node) -> dict[str, Json]:
         return {"type": "phase"} | common
     if not isinstance(node, AgentNode):
         return {"type": "workflow"} | common | {"line": node.line, "error": node.error}
-    return (
-        {"type": "agent"}
-        | common
-        | {
-            "reason": node.failure and node.failure.reason,
-            "error": node.failure and node.failure.detail,
-            "line": node.line,
-            "model": node.model,
-            "reused": node.reused,
-            "reusedFrom": node.reused_from or None,
-            "turns": node.turns,
-            "tools": node.tools,
-            "usage": _usage(node.usage),
-        }
-    )
+    return {
+        "type": "agent",
+        **common,
+        "reason": node.failure and node.failure.reason,
+        "error": node.failure and node.failure.detail,
+        "line": node.line,
+        "model": node.model,
+        "reused": node.reused,
+        "reusedFrom": node.reused_from or None,
+        "turns": node.turns,
+        "tools": node.tools,
+        "usage": _usage(node.usage),
+    }

@@ -1,5 +1,6 @@
 """The HTTP routes."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from aiohttp import web
@@ -12,8 +13,7 @@ from mimoflow_desktop.serve import shapes
 from mimoflow_desktop.serve.gateway import Gateway, NoRun
 from mimoflow_desktop.serve.http.middleware import refusal, reply
 from mimoflow_desktop.serve.http.streams import Streams
-from mimoflow_desktop.serve.http.structure import nodes_of, workflow_id
-from mimoflow_desktop.serve.requests import AnswerQuestion, LowerLimits, Resume, Start, Steer, read_request
+from mimoflow_desktop.serve.requests import AnswerQuestion, LowerLimits, Resume, Start, Steer, T, read_request
 
 
 class _TaggedStart(Start):
@@ -64,20 +64,14 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
     async def pause(request: web.Request) -> web.Response:
         return _status(await gateway.pause(request.match_info["run"]))
 
-    @routes.post("/workflows/{run}/steer")
-    async def steer(request: web.Request) -> web.Response:
-        wanted = read_request(await request.read(), Steer)
-        return _status(await gateway.steer(request.match_info["run"], wanted))
+    def command(name: str, shape: type[T], act: Callable[[str, T], Awaitable[RunView]]) -> None:
+        @routes.post(f"/workflows/{{run}}/{name}")
+        async def handle(request: web.Request) -> web.Response:
+            return _status(await act(request.match_info["run"], read_request(await request.read(), shape)))
 
-    @routes.post("/workflows/{run}/answer")
-    async def answer(request: web.Request) -> web.Response:
-        wanted = read_request(await request.read(), AnswerQuestion)
-        return _status(await gateway.answer(request.match_info["run"], wanted))
-
-    @routes.post("/workflows/{run}/limits")
-    async def limits(request: web.Request) -> web.Response:
-        wanted = read_request(await request.read(), LowerLimits)
-        return _status(await gateway.lower_limits(request.match_info["run"], wanted))
+    command("steer", Steer, gateway.steer)
+    command("answer", AnswerQuestion, gateway.answer)
+    command("limits", LowerLimits, gateway.lower_limits)
 
     @routes.get("/workflows/{run}/transcript")
     async def transcript(request: web.Request) -> web.Response:
@@ -88,11 +82,11 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
     async def structure(request: web.Request) -> web.Response:
         wanted = request.match_info["run"]
         view = await gateway.view(wanted.partition("-")[0])
-        workflows = {workflow_id(view, each): each for each in view.workflows.values()}
+        workflows = {shapes.workflow_id(view, each): each for each in view.workflows.values()}
         if wanted not in workflows:
             raise NoRun(f"Run {view.id} has no such child workflow.")
         tools = await service.history.tools_given(view.id)
-        return reply({"runID": wanted, "nodes": nodes_of(view, workflows[wanted], tools)})
+        return reply({"runID": wanted, "nodes": shapes.nodes_of(view, workflows[wanted], tools)})
 
     return routes
 

@@ -10,10 +10,9 @@ from aiohttp import web
 
 from mimoflow_desktop.core.events import CallFinished, ChildEnded, PassEnded
 from mimoflow_desktop.core.values import Json, clip
-from mimoflow_desktop.runtime import RunUpdate, RunView, notices
+from mimoflow_desktop.runtime import RunUpdate, RunView, notice_of
 from mimoflow_desktop.serve.gateway import Busy
-from mimoflow_desktop.serve.http.structure import workflow_id
-from mimoflow_desktop.serve.shapes import present
+from mimoflow_desktop.serve.shapes import present, workflow_id
 
 MOST_STREAMS = 16
 BACKLOG_BYTES = 8 * 1024 * 1024
@@ -25,7 +24,7 @@ HEARTBEAT_S = 15.0
 def public_events(change: RunUpdate) -> Iterator[dict[str, Json]]:
     view = change.view
     for event in change.events:
-        for fields in notices(RunUpdate(view, [event], [])):
+        if fields := notice_of(view, event):
             match event:
                 case CallFinished():
                     agent = view.agents[event.call]
