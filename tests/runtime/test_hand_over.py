@@ -9,7 +9,7 @@ from mimoflow_desktop.core.commands import Answer, Pause
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.runtime import open_service
 from mimoflow_desktop.runtime import service as service_module
-from mimoflow_desktop.runtime.engine import resume
+from mimoflow_desktop.runtime.engine import live, resume
 from support.scripts import turns
 
 BODY = "await agent(P('a', {gate: 'g'})); return agent(P('b', {gate: 'h'}))"
@@ -67,7 +67,7 @@ def test_a_run_stopped_between_its_owners_stays_so(attended, other_service, mode
 def test_others_follow_a_run_through_an_outage_unless_it_is_paused(
     attended, other_service, monkeypatch, paused
 ):
-    monkeypatch.setattr(service_module, "OUTAGE_POLL_S", 0.05)
+    monkeypatch.setattr(live, "OUTAGE_POLL_S", 0.05)
     monkeypatch.setattr(service_module, "FOLLOW_POLL_S", 0.02)
     shell, back = other_service(), asyncio.Event()
     monkeypatch.setattr(attended.service.models, "reachable", lambda _: back.wait())

@@ -2,17 +2,16 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules
-from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.shell.commands import CommandResult, run_command
 from mimoflow_desktop.agents.tools.workdir import WorkDir
-from mimoflow_desktop.core.conversation import Wait
+from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
@@ -110,11 +109,8 @@ class Checker:
 
 
 @dataclass
-class _CheckContext(ToolContext):
-    """The tool context of a check that the user asked for: it enforces permissions, and records nothing.
-
-    A person is waiting, so it queues for no slot and no disk space. A full disk still refuses a copy.
-    """
+class _CheckContext:
+    """The tool context of a check that the user asked for: it enforces permissions, and records nothing."""
 
     granted: tuple[str, ...]  # whole kinds of permission, beyond the run's rules
     rules: Rules
@@ -127,6 +123,12 @@ class _CheckContext(ToolContext):
         if not self.allows(request):
             text = tr("The run had no permission for {kind}: {subject}.")
             raise Denied(text.format(kind=request.kind, subject=request.subject))
+
+    async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:
+        pass
+
+    async def room_for_copy(self, workdir: WorkDir) -> None:
+        """A person is waiting, so this does not queue behind agents. A full disk still refuses the copy."""
 
     def command_slot(self, command: str) -> AbstractAsyncContextManager[None]:
         return nullcontext()
