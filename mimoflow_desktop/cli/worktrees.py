@@ -48,7 +48,7 @@ def worktrees() -> None:
 
 
 def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., None]:
-    """A conflict or a failed check is exit code 1. A signal cancels the command, which then clears up."""
+    """Runs a command that takes a `Review`. A conflict or failed check exits 1, and a signal cancels it."""
 
     @functools.wraps(command)
     async def run(service: Service, **options: Any) -> int | None:

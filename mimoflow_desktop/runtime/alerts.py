@@ -62,7 +62,7 @@ class Alerts:
 
 
 def _alert_for(run: RunSummary) -> Alert | None:
-    """None while a run works, and for one that a person stopped or that is changing owner."""
+    """What to tell of a run. None while it works or changes owner, or if a person stopped it."""
     stopped = run.status == "cancelled" or run.cause in ("person", "hand-over")
     if stopped or (run.status == "running" and not run.asking):
         return None

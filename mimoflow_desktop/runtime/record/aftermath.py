@@ -13,7 +13,7 @@ WITH_WORK: tuple[State, ...] = (*UNDECIDED, "merged", "discarded")
 
 @dataclass
 class Aftermath:
-    """A run's record ends with its result. Checks, follow-ups and decisions in Review go on after that."""
+    """A run's worktrees and follow-ups, which go on changing after its record has ended."""
 
     worktrees: list[WorktreeEntry] = field(default_factory=list)
     follow_ups: list[RunSummary] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Aftermath:
 
 
 def read_aftermaths(store: Store, run_ids: Collection[str]) -> dict[str, Aftermath]:
-    """Of each of these runs, with only its undecided worktrees. Blocks."""
+    """The aftermath of each of these runs, with only its undecided worktrees. Blocks."""
     found = {run_id: Aftermath() for run_id in run_ids}
     for entry in entries(store.worktrees, UNDECIDED):
         if entry.run_id in found:
@@ -47,5 +47,5 @@ def read_aftermaths(store: Store, run_ids: Collection[str]) -> dict[str, Afterma
 
 
 def read_aftermath(store: Store, run_id: str) -> Aftermath:
-    """Of one run, with its merged and discarded worktrees too. Blocks."""
+    """The aftermath of one run, with its merged and discarded worktrees too. Blocks."""
     return Aftermath(entries(store.worktrees, WITH_WORK, run=run_id), store.runs.summaries(parent=run_id))

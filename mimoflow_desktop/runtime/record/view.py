@@ -33,7 +33,7 @@ from mimoflow_desktop.runtime.record.transcript import LineKind, Transcriber, Tr
 
 
 class RunView:
-    """The tree and transcript are those of the latest pass; usage and the log are those of all passes."""
+    """A run as it is shown: the latest pass's tree and transcript, and all passes' usage and log."""
 
     def __init__(self, run_id: str, first: ev.PassStarted) -> None:
         self.id, self.created = run_id, first.time
@@ -248,13 +248,13 @@ class RunView:
                 self.failing_checks.add(marked)
 
     def end_unsaved(self, ended: ev.PassEnded) -> Node:
-        """For when the store itself has failed."""
+        """Shows an end that the store would not take."""
         ended.time = self.updated
         self._end(ended)
         return self.root
 
     def say_unsaved(self, text: str) -> Node:
-        """For while the store takes nothing."""
+        """Shows a line without storing it, while the store takes nothing."""
         self._say("log", text)
         return self.root
 
@@ -406,7 +406,7 @@ class RunView:
             self._say("error", text.format(command=command))
 
     def _report_cut_short_tool(self, agent: AgentNode, call: str) -> None:
-        """No error, since the agent can find out what happened."""
+        """Logs a tool call whose outcome is unknown. It is no error, since the agent can find out."""
         text = tr("{label} was told that the outcome of `{call}` is unknown, as the run stopped during it.")
         self._say("log", text.format(label=agent.label, call=call))
 
@@ -440,7 +440,7 @@ class RunView:
 
 
 def _reports_late(node: Node) -> TypeGuard[AgentNode]:
-    """An outside agent tells its cost only when its whole turn ends, so a crash leaves that unknown."""
+    """Whether it is an outside agent at work, whose cost a crash leaves unknown."""
     return isinstance(node, AgentNode) and node.status == "running" and is_outside(node.model)
 
 

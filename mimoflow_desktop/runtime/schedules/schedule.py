@@ -70,7 +70,7 @@ def status_of(schedule: Schedule, last_run: RunSummary | None, now: datetime) ->
 
 
 def _counting(schedule: Schedule, run: RunSummary) -> Schedule:
-    """A run that completes with every agent failed is a failure too. One that was cancelled is neither."""
+    """Counts a run's end. One whose agents all failed is a failure, and a cancelled one does not count."""
     if run.status == "completed" and (run.succeeded or not run.failed):
         return replace(schedule, failures=0, counted=True)
     if schedule.counted or run.status in ("running", "paused", "cancelled"):
