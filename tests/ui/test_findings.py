@@ -94,6 +94,7 @@ def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, 
     user.until(lambda: user.app.route.run_id != run.view.id)
     started = Watcher(user, user.app.route.run_id).view.started
     assert started.name == "task" and started.options.from_uncommitted and started.options.allow == ["bash"]
+    assert started.asked.startswith("Fix: ")
     task = started.args["task"]
     assert "pay.py:2" in task and "fix: Drop it" in task and "Unwanted" not in task
 

@@ -56,7 +56,7 @@ class TaskBox(QWidget):
         )
         self.attempts.setAccessibleName(tr("Number of attempts"))
         self.attempts.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.models = [ModelMenu(app, tr("None is set up yet"))]
+        self.models = [ModelMenu(app, tr("No model"))]
         self.models += [
             ModelMenu(app, tr("Attempt {n}: same model", n=n)) for n in range(2, MOST_ATTEMPTS + 1)
         ]
