@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +28,10 @@ class Scope:
     model: str
     slots: tuple[Slots, ...] = ()  # from `maxConcurrentAgents`, innermost first
     phase_model: str = ""  # the one that the user chose for the phase that it is in
+
+    def place_of(self, request: Call) -> str:
+        """Where its script made a call, as `file:line:column`."""
+        return f"{self.script.file}:{request.line}:{request.column}"
 
 
 @dataclass
@@ -102,6 +106,10 @@ class CallContext:
     def result(self, value: Json = None) -> CallFinished:
         return CallFinished(self.id, body=value)
 
+    def clock_stopped(self) -> AbstractContextManager[None]:
+        """Time spent inside does not count towards its time limit."""
+        return self.time_limit.held() if self.time_limit else nullcontext()
+
     @contextmanager
     def waiting(self, wait: Wait | None = None) -> Iterator[None]:
         """Marks a wait that a pause may cancel. The agent's card shows the reason, if one is given."""
@@ -109,7 +117,7 @@ class CallContext:
         if wait:
             self.run.recorder.add(WaitChanged(self.id, wait))
         try:
-            with self.run.gate.waiting(), self.time_limit.held() if self.time_limit else nullcontext():
+            with self.run.gate.waiting(), self.clock_stopped():
                 yield
         finally:
             if wait:
@@ -124,3 +132,14 @@ class CallContext:
             yield
         finally:
             slots.release()
+
+    @asynccontextmanager
+    async def leasing(self, *slots: Slots) -> AsyncIterator[None]:
+        """Holds one of each of these slots as its `lease`, which it gives up during a long wait."""
+        self.lease = ConcurrencyLease(slots)
+        try:
+            with self.waiting():
+                await self.lease.take()
+            yield
+        finally:
+            self.lease.release()

@@ -17,7 +17,6 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.questions import Approval
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.context.call import CallContext
-from mimoflow_desktop.runtime.context.run import rules_of
 
 
 class CallToolContext:
@@ -28,9 +27,8 @@ class CallToolContext:
         self.call, self.run, self._step = call, call.run, step
 
     def allows(self, request: PermissionRequest) -> bool:
-        rules = rules_of(self.run.options, self.run.resources.settings, self.run.workspace)
         allowed = self.call.record.allowed
-        return bool(allowed and self._key(request) in allowed) or rules.allows(request)
+        return bool(allowed and self._key(request) in allowed) or self.run.rules.allows(request)
 
     async def require(self, request: PermissionRequest) -> None:
         if self.allows(request):

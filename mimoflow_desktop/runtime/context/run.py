@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Collection, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +31,7 @@ class RunContext:
         self.resources, self.recorder, self.started, self.answer = resources, recorder, started, answer
         self.id, self.workspace, self.options = recorder.view.id, Path(started.workspace), started.options
         self.limits = resources.settings.limits.but(self.options.limits)
-        self.replay = Replay(recorder.journal, recorder.add, started.epoch_ms, started.seed)
+        self.replay = self.new_replay()
         self.gate, self.questions = PauseGate(recorder), OpenQuestions(recorder)
         self.cap = SpendingCap(self.limits, recorder.view.known_cost, recorder.view.unpriced_tokens)
         self.agent_slots = Slots(self.limits.concurrency)
@@ -39,6 +39,14 @@ class RunContext:
         self.skipped_ms = 0  # how far a dry run's timers have put its clock ahead
         self._calls_on: Counter[int] = Counter()  # by line
         self._memo: dict[Hashable, Any] = {}
+
+    @property
+    def rules(self) -> Rules:
+        return rules_of(self.options, self.resources.settings, self.workspace)
+
+    def new_replay(self, in_flight: Collection[int] = ()) -> Replay:
+        started = self.started
+        return Replay(self.recorder.journal, self.recorder.add, started.epoch_ms, started.seed, in_flight)
 
     def adjust(self, options: RunOptions) -> None:
         """Takes new limits or permissions."""
@@ -56,7 +64,7 @@ class RunContext:
         self.gate.check()
 
     def require_workspace(self) -> None:
-        """Fails the run if its folder is gone, or a call would record that files are missing."""
+        """Fails the run if its folder is gone, so that no call records that its files are missing."""
         if not self.workspace.is_dir():
             text = tr("The workspace {workspace} is no longer there. Put it back, then resume.")
             self.gate.fail(text.format(workspace=self.workspace))

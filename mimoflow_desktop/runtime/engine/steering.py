@@ -13,7 +13,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.questions import Approval
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.runtime.context.questions import check_answer, check_fit
-from mimoflow_desktop.runtime.context.run import RunContext, rules_of
+from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.channel import NotRunning
 from mimoflow_desktop.runtime.engine.choices import require_prices
 from mimoflow_desktop.runtime.engine.driver import Driver
@@ -79,7 +79,7 @@ async def _answer(run: RunContext, answer: commands.Answer) -> None:
     if isinstance(item, Approval) and answer.value == "always":
         await run.resources.grant(run.workspace, item.rules)
     run.questions.answer(item, answer.value)
-    run.questions.release(rules_of(run.options, run.resources.settings, run.workspace).allows)
+    run.questions.release(run.rules.allows)
 
 
 async def _retry(driver: Driver, call: int, pick: commands.Pick) -> None:

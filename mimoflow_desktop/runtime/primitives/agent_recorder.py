@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
@@ -48,6 +48,10 @@ class AgentRecorder:
         self._unanswered: dict[str, ToolCall] = {}
         self._obstacles: set[str] = set()  # its card names each once
 
+    @property
+    def turns(self) -> int:
+        return sum(isinstance(message, Reply) for message in self.messages)
+
     async def open(self, briefing: Briefing, task: Prompt, reused: Sequence[Message] = ()) -> Briefing:
         """Starts the conversation, or takes up the stored one with the very briefing it had.
 
@@ -83,9 +87,7 @@ class AgentRecorder:
 
     async def save(self, message: Message) -> None:
         self._add(message)
-        with (
-            self._call.time_limit.held() if self._call.time_limit else nullcontext()
-        ):  # the store may be stuck
+        with self._call.clock_stopped():  # the store may be stuck
             await self._run.recorder.commit()
 
     def _add(self, message: Message) -> None:
@@ -142,14 +144,8 @@ class AgentRecorder:
 
     def reserve(self, estimate: Estimate) -> AbstractAsyncContextManager[Reserved]:
         """Agents that one line of a script starts on one model are taken to cost alike, turn by turn."""
-        call, turn = self._call, sum(isinstance(message, Reply) for message in self.messages)
-        kind = (
-            call.scope.script.file,
-            call.request.line,
-            call.request.column,
-            call.record.model or call.model,
-            turn,
-        )
+        call = self._call
+        kind = (call.scope.place_of(call.request), call.record.model or call.model, self.turns)
         return self._run.cap.reserve(
             kind, estimate, lambda: self.waiting(Wait("queued", tr("keeping within the spending cap")))
         )
@@ -217,8 +213,7 @@ class _AgentToolContext(CallToolContext):
     """Tool context for one tool call of an agent, whose start is stored before it changes anything."""
 
     def __init__(self, call: CallContext, agent: AgentRecorder, tool_call: ToolCall | None) -> None:
-        turn = sum(isinstance(message, Reply) for message in agent.messages)  # some servers repeat ids
-        super().__init__(call, f"{turn} {tool_call.id}" if tool_call else "")
+        super().__init__(call, f"{agent.turns} {tool_call.id}" if tool_call else "")  # ids may repeat
         self._agent, self._tool_call = agent, tool_call
 
     async def before_change(self, *, beyond_root: bool = False, files: Sequence[FileChange] = ()) -> None:

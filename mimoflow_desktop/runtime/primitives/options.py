@@ -22,7 +22,7 @@ class Options(Struct, frozen=True, rename="camel"):
     pass
 
 
-class Retry(Options, frozen=True):
+class RetryOptions(Options, frozen=True):
     attempts: int = 1
     base_ms: Milliseconds = 400
     max_ms: Milliseconds = 4000
@@ -41,7 +41,7 @@ class AgentOptions(CommandOptions, frozen=True):
     tools: list[str] | None = None
     isolation: Json = None
     stall_ms: Milliseconds = 0
-    retry: Retry = Retry()
+    retry: RetryOptions = RetryOptions()
     check: str = ""
     base: Json = None
 

@@ -1,12 +1,11 @@
 """`sh()`: a command that a script runs itself, with no model."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import nullcontext
 
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.values import one_line, without_colours
-from mimoflow_desktop.runtime.context.call import CallContext, ConcurrencyLease
+from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import ScriptToolContext
 from mimoflow_desktop.runtime.primitives.options import ShellOptions, read_options
 from mimoflow_desktop.runtime.primitives.worktrees import RunWorktrees
@@ -24,7 +23,7 @@ async def run_sh(call: CallContext) -> CallFinished:
     limit = "timeoutMs" if options.timeout_ms else "limits.command_seconds"
     call.changes &= not (options.read_only or options.check)
     context = ScriptToolContext(call)
-    async with _call_slot(call), run.state(RunWorktrees).enter(call, options) as workplace:
+    async with call.leasing(run.call_slots), run.state(RunWorktrees).enter(call, options) as workplace:
         await permit_command(command, workplace.workdir, context, options.outside_sandbox)
         await context.room_for_copy(workplace.workdir)
         async with workplace.checking(call, command) if options.check else nullcontext():
@@ -43,18 +42,6 @@ async def run_sh(call: CallContext) -> CallFinished:
     shown = without_colours if options.check else str  # a check's output is for people and agents
     value = {"code": done.code, "stdout": shown(done.stdout), "stderr": shown(stderr)}
     return CallFinished(call.id, body=value, nonzero=done.code != 0)
-
-
-@asynccontextmanager
-async def _call_slot(call: CallContext) -> AsyncIterator[None]:
-    """Holds one of the run's slots as a lease, which the call gives up during a long wait."""
-    call.lease = ConcurrencyLease([call.run.call_slots])
-    try:
-        with call.waiting():
-            await call.lease.take()
-        yield
-    finally:
-        call.lease.release()
 
 
 async def dry_sh(call: CallContext) -> CallFinished:

@@ -250,10 +250,7 @@ class Replay:
         """Retires all unclaimed records. Store what this emits before the call changes anything."""
         unclaimed = []
         if record.id not in self._in_flight:  # or the recorded work was done beside it already
-            unclaimed = self.unclaimed()
+            unclaimed = [each.id for records in self._unclaimed.values() for each in records]
             self._unclaimed.clear()
         if unclaimed or not record.marked:
             self._emit(ChangeStarted(record.id, unclaimed))
-
-    def unclaimed(self) -> list[int]:
-        return [record.id for records in self._unclaimed.values() for record in records]
