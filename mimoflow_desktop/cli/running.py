@@ -124,7 +124,20 @@ async def run(
             "--model provider/model.\n"
             f"With no account, add --model {offer.name}: a {offer.size / 1e9:.1f} GB download that runs here."
         ) from None
-    return await attend(service, view, events, as_json)
+    code = await attend(service, view, events, as_json)
+    if dry_run and not events and view.status != "cancelled":
+        await _warn_of_crashes(service, launch, view)
+    return code
+
+
+async def _warn_of_crashes(service: Service, launch: StartRun, dry_run: RunView) -> None:
+    from mimoflow_desktop.runtime.authoring import rehearse_failures
+
+    found = await rehearse_failures(service, launch.script, dry_run, launch.args)
+    for crash in found.crashes:
+        warn(f"{launch.script.file}:{crash.line}:{crash.column}: warning: {crash.message}")
+    if found.tried < found.calls:
+        warn(f"There was time to rehearse the failure of only {found.tried} of {found.calls} calls.")
 
 
 @click.command()

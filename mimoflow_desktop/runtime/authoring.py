@@ -27,6 +27,7 @@ from mimoflow_desktop.runtime.attachments import with_sample_attachments
 from mimoflow_desktop.runtime.engine.resume import Resumption
 from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, VOCABULARY
 from mimoflow_desktop.runtime.record.view import RunView
+from mimoflow_desktop.runtime.rehearsal import DRY_LIMITS, Failures, rehearse, rehearse_failures
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.script.analysis.inference import inferred_args
 from mimoflow_desktop.script.analysis.lint import Checked, Fix, Names, Problem, checked
@@ -41,6 +42,7 @@ __all__ = [
     "CORRECTIONS",
     "DRY_LIMITS",
     "Checked",
+    "Failures",
     "Fix",
     "Names",
     "Problem",
@@ -51,6 +53,7 @@ __all__ = [
     "dry_prompts",
     "known_names",
     "rehearse",
+    "rehearse_failures",
     "sample_args",
     "uncertain_calls",
     "write_script",
@@ -59,7 +62,6 @@ __all__ = [
 
 TAG = "authoring"
 CORRECTIONS = 3
-DRY_LIMITS = {"script_seconds": 4.0, "step_seconds": 0.1}
 MOST_PROBLEMS = 20
 # A dry run's own warning starts with its place, whatever the language of the rest.
 WARNING = re.compile(r"(<inline>|.+\.(m?js|rb)):\d+:\d+: ", re.IGNORECASE)
@@ -128,17 +130,6 @@ def trial_args(script: Script) -> tuple[Json, Json]:
         needed = [name for name, part in properties.items() if not part.get("examples")]
     defaults = {name for name, part in properties.items() if isinstance(part, dict) and "default" in part}
     return schema, {name: made.get(name, name) for name in needed if name not in defaults}
-
-
-async def rehearse(service: Service, script: Script, workspace: Path, args: Json) -> RunView:
-    """A dry run that ends within seconds. Cancelling this ends it too."""
-    view = await service.start(script, workspace, args, RunOptions(limits=DRY_LIMITS), dry=True)
-    try:
-        await service.wait(view.id)
-    finally:
-        if view.owned:
-            await service.cancel(view.id)
-    return view
 
 
 def uncertain_calls(service: Service, view: RunView) -> set[int]:

@@ -6,9 +6,10 @@ import pytest
 
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.runtime.authoring import check_script
+from mimoflow_desktop.runtime.authoring import check_script, rehearse_failures
 from mimoflow_desktop.script.reading.literals import literal_or_unset
 from mimoflow_desktop.script.reading.syntax import Syntax, arguments
+from mimoflow_desktop.script.source import read_script
 
 ARGS = {
     "parallel-understand": {},
@@ -24,12 +25,15 @@ ARGS = {
 
 
 @pytest.mark.parametrize("name", ARGS)
-def test_it_lints_clean_and_its_dry_run_touches_nothing(stage, actors, web, name):
+def test_it_lints_clean_outlives_a_failed_agent_and_its_dry_run_touches_nothing(stage, actors, web, name):
     source = (resource("workflows") / f"{name}.js").read_text("utf-8")
     assert asyncio.run(check_script(source, name, Limits())).problems == []
     view = stage.play(name, ARGS[name], dry=True)
     assert len(view.agents) >= 2
     assert [line.text for line in view.transcript if "warning" in line.text or line.kind == "error"] == []
+    script = read_script(source, view.started.path, Limits())
+    failures = stage.wait(rehearse_failures(stage.service, script, view, ARGS[name]))
+    assert failures.tried and not failures.crashes
     assert actors.prompts == web.requests == []
     assert not (stage.project.path / ".mimoflow").exists()
 

@@ -107,6 +107,11 @@ def test_workflows_check_and_a_dry_run(project):
     )
 
 
+def test_a_dry_run_warns_of_the_line_that_a_failed_agent_would_crash(project):
+    done = project.cli("run", project.workflow("return (await agent('a')).length"), "--dry-run")
+    assert done.returncode == 0 and "warning: This crashes if the call on line 2 fails" in done.stderr
+
+
 def test_a_plain_run_loads_neither_qt_nor_rich_nor_other_commands(project, model, monkeypatch):
     project.workflow("return agent('a')")
     monkeypatch.setenv("PYTHONVERBOSE", "1")

@@ -228,3 +228,21 @@ def test_a_fix_does_not_depend_on_the_language_of_the_message(monkeypatch):
     source = "export const meta = { name: 'w', description: 'd', phases: ['Review'] }\nphase('Review'); phase('Reviw')"
     (found,) = asyncio.run(check_script(source, "w.js", Limits())).problems
     assert found.message.endswith("？") and found.fix.text == '"Review"'
+
+
+@pytest.mark.parametrize(
+    ("path", "lacking"),
+    [
+        (".claude/workflows/w.js", ["glob", "sh", "check", "timeoutMs", "Date.now"]),
+        ("/home/me/.config/mimocode/workflows/w.js", ["sh", "check", "effort", "budget", "Date.now"]),
+        (".claude/worktrees/a/.mimoflow/workflows/w.js", []),
+    ],
+)
+def test_what_another_tool_lacks_is_noted_once_in_its_folder(path, lacking):
+    body = """await glob("*"); await sh("a"); await sh("b")
+await agent("a", { label: "A", check: "true", effort: "low", timeoutMs: 9 })
+const quote = 1; log(quote, budget.total, Date.now(), typeof ask === "function" && await ask("Go?"))"""
+    problems = asyncio.run(check_script(whole(body), path, Limits())).problems
+    assert [(each.severity, each.message.split("“")[1].split("”")[0]) for each in problems] == [
+        ("note", name) for name in lacking
+    ]

@@ -98,7 +98,9 @@ def test_type_mend_rehearse_save_run_fail_edit_and_resume(user, project, model):
     assert editor.text.line == 3
     typist.type("// ")
     user.click("Resume")
+    user.click("Save and resume")
     user.sees("Resume with your edited script.")
+    assert "// if (first" in project.read(".mimoflow/workflows/审查.js")
     user.click("Resume")
     user.until(lambda: view.status == "completed")
     assert (view.reused, turns(model, "first"), len(model.log)) == (1, [0], 2)
@@ -304,6 +306,70 @@ def test_a_run_whose_file_has_changed_opens_as_it_ran(user, project):
     assert (editor.text.source, editor.text.line) == (view.started.source, 3)
     user.click("Open the file")
     user.until(lambda: editor.text.source.endswith("return 1\n") and user.button("Resume"))
+
+
+def fix_and_resume(user, path):
+    """Runs a script, and gives a function that types where the editor opens it, and resumes."""
+    script = load_script(path, user.app.service.settings.limits)
+    view = user.wait(user.app.service.start(script, user.app.project))
+    user.until(lambda: view.ended)
+
+    def fix(typed):
+        _, typist = edit(user, run_id=view.id)
+        typist.type(typed)
+        user.click("Resume")
+
+    return fix
+
+
+@pytest.mark.parametrize(
+    ("since", "verb", "then"),
+    [
+        ("log(1)\nnull.x\nlog(2)\nreturn 4", "Save and resume", "log(1)\n// null.x\nlog(2)\nreturn 4"),
+        ("log(1)\nnull.y\nlog(2)\nreturn 3", "Only for this run", "log(1)\nnull.y\nlog(2)\nreturn 3"),
+    ],
+)
+def test_a_fix_joins_what_has_changed_in_the_file_if_it_fits(user, project, since, verb, then):
+    path = project.workflow("log(1)\nnull.x\nlog(2)\nreturn 3")
+    fix = fix_and_resume(user, path)
+    project.workflow(since)
+    fix("// ")
+    user.sees("those changes stay" if since != then else "does not fit")
+    user.click(verb)
+    user.sees("Resume with your edited script.")
+    assert user.app.route.script.source.strip().endswith("// null.x\nlog(2)\nreturn 3")
+    assert path.read_text("utf-8").strip().endswith(then)
+
+
+def test_a_fix_to_a_built_in_is_saved_as_a_copy_in_its_place(user, project):
+    path = resource("workflows", "parallel-understand.js")
+    fix_and_resume(user, path)("// mine\n")
+    user.sees("is built in")
+    user.click("Save a copy")
+    user.click("Save")
+    user.sees("Resume with your edited script.")
+    assert project.read(".mimoflow/workflows/parallel-understand.js") == user.app.route.script.source
+    assert "// mine" in user.app.route.script.source and "// mine" not in path.read_text("utf-8")
+
+
+def test_the_line_that_a_failed_agent_would_crash_is_marked(user):
+    editor, typist = edit(user)
+    typist.replace_all(META + 'const all = await parallel([() => agent("Go")]);\nreturn all[0].length;\n')
+    (crash,) = problems(user, editor, "crashes if the call on line 2 fails")
+    assert crash.problem.line == 3
+    typist.replace_all(editor.text.source.replace("].length", "]?.length"))
+    user.sees("nothing crashed")
+    problems(user, editor)
+
+
+def test_long_lines_wrap_until_that_is_turned_off(user, launch, project):
+    path = project.workflow("// " + "word " * 200)
+    editor, _ = edit(user, path=path)
+    assert not editor.text.horizontalScrollBar().maximum()
+    user.press("Alt+Z")
+    user.until(editor.text.horizontalScrollBar().maximum)
+    editor, _ = edit(launch(project.path), path=path)
+    user.until(editor.text.horizontalScrollBar().maximum)
 
 
 def test_a_change_to_ruby_is_asked_for_in_ruby(user, project, model, monkeypatch):

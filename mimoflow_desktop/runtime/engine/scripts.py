@@ -208,6 +208,8 @@ class Scripts:
         started = ChildStarted(self._numbered, above.number, phase, name, request.line)
         closer = AsyncExitStack()
         try:
+            if run.is_to_fail(above.number, request.line):
+                raise Refused(tr("This failure is only a rehearsal."))
             folder, width = await asyncio.to_thread(child_place, request, above.folder)
             script, args = await asyncio.to_thread(
                 find_child, request, above.folder, parent.lineage(), run.limits, run.options

@@ -116,6 +116,8 @@ async def run_agent(call: CallContext) -> CallFinished:
 
 
 async def dry_agent(call: CallContext) -> CallFinished:
+    if call.request.kind == "agent" and call.run.is_to_fail(call.scope.number, call.request.line):
+        raise AgentFailed("actor-error", tr("This failure is only a rehearsal."))
     run, (options, kind, task) = call.run, await _prepare(call)
     run.recorder.add(
         CallStarted(call.id, model_for(run, call.scope, call.options.get("model") or kind.model))

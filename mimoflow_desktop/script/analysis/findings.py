@@ -10,7 +10,7 @@ from tree_sitter import Node
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.script.reading.syntax import Edit
 
-Severity = Literal["error", "warning"]
+Severity = Literal["error", "warning", "note"]
 # How alike two words must be for one to be suggested, and for the suggestion to be certain.
 LIKE, SURE = 0.6, 0.8
 

@@ -9,6 +9,7 @@ from mimoflow_desktop.script.analysis.findings import Finding, Severity
 from mimoflow_desktop.script.analysis.rules.names import Names as Names
 from mimoflow_desktop.script.analysis.rules.names import name_findings
 from mimoflow_desktop.script.analysis.rules.phases import phase_findings
+from mimoflow_desktop.script.analysis.rules.portability import portability_findings
 from mimoflow_desktop.script.analysis.rules.results import result_findings
 from mimoflow_desktop.script.analysis.rules.schemas import schema_findings
 from mimoflow_desktop.script.analysis.usage import NameUsage
@@ -66,6 +67,7 @@ def _lint(script: Script, vocabulary: Vocabulary, names: Names) -> list[Problem]
     findings = [
         *name_findings(usage, names),
         *phase_findings(usage, script.meta, meta_node),
+        *portability_findings(usage, script.path),
         *result_findings(usage),
         *schema_findings(usage, script.meta, meta_node),
     ]

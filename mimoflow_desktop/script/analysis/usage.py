@@ -78,9 +78,13 @@ class NameUsage:
         if not unknown or self.syntax.nodes("with_statement") or {"globalThis", "eval"} & self.uses.keys():
             return []
         assigned = {text(field(node, "left")) for node in self.syntax.nodes("assignment_expression")}
-        tested = set(re.findall(r"\btypeof[\s(]+([\w$]+)", text(self.syntax.root)))
         exported = {text(field(node, "alias")) for node in self.syntax.nodes("export_specifier")}
-        return sorted(unknown - assigned - tested - exported)
+        return sorted(unknown - assigned - self.tested - exported)
+
+    @functools.cached_property
+    def tested(self) -> set[str]:
+        """The names that the script asks the `typeof`, as it does to see whether they exist."""
+        return set(re.findall(r"\btypeof[\s(]+([\w$]+)", text(self.syntax.root)))
 
     @functools.cached_property
     def declared(self) -> Counter[str]:

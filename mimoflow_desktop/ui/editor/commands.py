@@ -32,7 +32,7 @@ def command_menu(
                 "Ctrl+/",
             ),
             (tr("Complete the name"), text.suggest, "Ctrl+Space|Alt+/"),
-            (tr("Explain the name"), text.show_help, "F1"),
+            (tr("Explain the name"), text.show_help, "Shift+F1"),
             (tr("Next problem"), text.next_problem, "F8"),
             (tr("Fix this line"), text.fix_here, "Alt+Return"),
         ],
@@ -49,6 +49,12 @@ def command_menu(
         menu.addSeparator()
         for title, work, keys in group:
             page.addAction(action(menu, title, work, *keys.split("|")))
+    menu.addSeparator()
+    wrap = action(menu, tr("Wrap long lines"), lambda: app.memory.setValue("wrap", wrap.isChecked()), "Alt+Z")
+    wrap.setCheckable(True)
+    wrap.toggled.connect(text.wrap)
+    wrap.setChecked(bool(app.memory.value("wrap", True, bool)))
+    page.addAction(wrap)
     return menu
 
 

@@ -41,6 +41,20 @@ def plain(stored: str) -> str:
     return stored.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def merged(base: str, ours: str, theirs: str) -> str | None:
+    """`base` with both sets of changes, or None if they touch the same or neighbouring lines."""
+    lines, changes = base.split("\n"), set()
+    for other in (ours.split("\n"), theirs.split("\n")):
+        steps = difflib.SequenceMatcher(None, lines, other).get_opcodes()
+        changes |= {(start, end, tuple(other[a:b])) for kind, start, end, a, b in steps if kind != "equal"}
+    untouched = len(lines) + 1
+    for start, end, new in sorted(changes, reverse=True):
+        if end >= untouched:
+            return None
+        lines[start:end], untouched = new, start
+    return "\n".join(lines)
+
+
 def as_stored(text: str, stored: str) -> str:
     """`text` with the BOM and line ends of `stored`. Where those are mixed, each line keeps its own."""
     lines, ends = well_formed(text).split("\n"), LINE_END.findall(stored)

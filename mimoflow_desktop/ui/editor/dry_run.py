@@ -3,6 +3,7 @@
 import asyncio
 import functools
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 from mimoflow_desktop.runtime import AgentNode, Node, PhaseNode, RunView, authoring
-from mimoflow_desktop.runtime.authoring import DRY_LIMITS, dry_problems
+from mimoflow_desktop.runtime.authoring import DRY_LIMITS, Failures, dry_problems
 from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor.failures import errors_of, place_of
@@ -28,6 +29,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, f
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 PAUSE_S = 0.4
+FAILURES_PAUSE_S = 0.6  # more, so that the many runs that rehearse failure wait until typing has stopped
 LONGEST_PROMPT = 50_000
 PROMPT_HEIGHT, FORM_HEIGHT = 170, 260
 SIDES = (MARGIN, 0, MARGIN, 0)
@@ -69,6 +71,19 @@ def remarks(view: RunView) -> list[DryRunNote]:
     return found
 
 
+def failure_remarks(failures: Failures) -> list[DryRunNote]:
+    crash = tr("One failed agent would crash the script.")
+    found = [DryRunNote(crash, "warn", each.line) for each in failures.crashes[:MOST_REMARKS]]
+    if failures.tried < failures.calls:
+        text = tr("There was time to rehearse the failure of only {tried} of {calls} calls.")
+        found.append(DryRunNote(text.format(tried=failures.tried, calls=failures.calls), "muted"))
+    elif failures.calls and not found:
+        one = tr("Its 1 call was made to fail, and nothing crashed.")
+        many = tr("{n} calls were made to fail in turn, and nothing crashed.")
+        found.append(DryRunNote(plural(failures.calls, one, many), "muted"))
+    return found
+
+
 class _Tree(WorkflowTree):
     def __init__(self) -> None:
         super().__init__(filters=False)
@@ -82,6 +97,7 @@ class _Tree(WorkflowTree):
 
 class DryRun(QWidget):
     line_wanted = Signal(int)
+    crashes_found = Signal(list)  # of Problem
 
     def __init__(self, app: AppContext) -> None:
         super().__init__()
@@ -169,6 +185,11 @@ class DryRun(QWidget):
             self.states.error(tr("The dry run could not start"), one_line(str(refused), 400))
             return
         self._show(view, await asyncio.to_thread(authoring.uncertain_calls, service, view))
+        await asyncio.sleep(FAILURES_PAUSE_S)
+        with suppress(Refused):  # the next dry run says why it cannot start
+            failures = await authoring.rehearse_failures(service, script, view, args)
+            refill(self._notes, map(self._note, remarks(view) + failure_remarks(failures)))
+            self.crashes_found.emit(failures.crashes)
 
     def _offer_form(self, schema: Json, args: Json, *, loose: bool) -> None:
         self._switch.setVisible(schema is not None)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.ui.editor.text import ScriptEdit, TrackedProblem
+from mimoflow_desktop.ui.editor.text import SEVERITIES, ScriptEdit, TrackedProblem
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, row
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, metrics
@@ -52,10 +52,7 @@ class _ProblemList(RowList[TrackedProblem]):
         if problem.fix:
             line.text(tr("Fix"), tone="accent", right=True)
         line.text(f"{problem.line}:{problem.column}", tone="muted", right=True)
-        if problem.severity == "error":
-            line.icon("cross", "bad")
-        else:
-            line.icon("warning", "warn")
+        line.icon(*SEVERITIES[problem.severity])
         line.text(one_line(problem.message, 400))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -16,7 +16,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import is_built_in
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import RunUpdate, RunView
-from mimoflow_desktop.runtime.authoring import Checked, check_script, known_names, written_in
+from mimoflow_desktop.runtime.authoring import Checked, Problem, check_script, known_names, written_in
 from mimoflow_desktop.runtime.workflows import Script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.editor import opening
@@ -26,6 +26,7 @@ from mimoflow_desktop.ui.editor.dry_run import DryRun
 from mimoflow_desktop.ui.editor.failures import first_failure
 from mimoflow_desktop.ui.editor.files import DocumentStore
 from mimoflow_desktop.ui.editor.finder import FindBar
+from mimoflow_desktop.ui.editor.fixes import offer_to_save
 from mimoflow_desktop.ui.editor.header import EditorHeader
 from mimoflow_desktop.ui.editor.notices import Notices
 from mimoflow_desktop.ui.editor.problems import ProblemsPanel
@@ -59,6 +60,7 @@ class EditorScreen(StateStack):
         self.text.textChanged.connect(self._check_soon)
         self.text.cursorPositionChanged.connect(self._follow_cursor)
         self.dry.line_wanted.connect(self.text.go_to_line, Qt.ConnectionType.QueuedConnection)
+        self.dry.crashes_found.connect(self._mark_crashes)
         self.files.changed.connect(self._check_soon)
         app.run_changed.connect(self._run_changed)
 
@@ -211,6 +213,14 @@ class EditorScreen(StateStack):
                 tr("Nothing to show yet"), tr("Its agents appear here once the script has no errors.")
             )
 
+    def _mark_crashes(self, crashes: list[Problem]) -> None:
+        """The linter may have warned of such a line already."""
+        listed = [each.problem for each in self.text.problems]
+        warned = {each.line for each in listed if each.severity != "note"}
+        if new := [each for each in crashes if each.line not in warned]:
+            self.text.show_problems(sorted(listed + new, key=lambda each: (each.line, each.column)))
+            self.problems.refresh(len(listed + new))
+
     async def _checked(self, document: ScriptDocument) -> Checked:
         return await check_script(
             document.text, document.path, self.app.service.settings.limits, self.text.names
@@ -233,7 +243,9 @@ class EditorScreen(StateStack):
 
     async def _resume(self) -> None:
         if run := self.run:
-            self.app.go(ToRun(run.id, script=await self._script()))
+            await self._script()  # one that cannot run is not worth saving
+            if await offer_to_save(self, self.files):
+                self.app.go(ToRun(run.id, script=await self._script()))
 
     async def _pick(self) -> None:
         kinds = tr("Workflow scripts (*.js *.mjs *.rb)")

@@ -14,13 +14,18 @@ from mimoflow_desktop.ui.code.view import CodeView
 from mimoflow_desktop.ui.editor import context, typing_aids
 from mimoflow_desktop.ui.editor.completion import Completion
 from mimoflow_desktop.ui.editor.typing_aids import KEEP
-from mimoflow_desktop.ui.theme.tokens import colours, font
+from mimoflow_desktop.ui.theme.tokens import Tone, colours, font
 from mimoflow_desktop.ui.widgets.basics import ENTER, tip
 
 Key = Qt.Key
 SETTLE_MS = 40
 MOST_MARKS = 200
 SMALLEST, LARGEST = 8, 32
+SEVERITIES: dict[str, tuple[str, Tone]] = {  # the icon and colour of each
+    "error": ("cross", "bad"),
+    "warning": ("warning", "warn"),
+    "note": ("info", "accent"),
+}
 
 
 class TrackedProblem(NamedTuple):
@@ -132,6 +137,9 @@ class ScriptEdit(CodeView):
             sized.setPixelSize(max(SMALLEST, min(LARGEST, self.font().pixelSize() + steps)))
         self.setFont(sized)
 
+    def wrap(self, wanted: bool) -> None:
+        self.setLineWrapMode(self.LineWrapMode.WidgetWidth if wanted else self.LineWrapMode.NoWrap)
+
     def marks(self) -> list[QTextEdit.ExtraSelection]:
         marks, theme = super().marks(), colours()
 
@@ -149,7 +157,7 @@ class ScriptEdit(CodeView):
         for each in self.problems:
             look = mark(each.place)
             look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            look.setUnderlineColor(theme.of("bad" if each.problem.severity == "error" else "warn"))
+            look.setUnderlineColor(theme.of(SEVERITIES[each.problem.severity][1]))
         return marks
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
