@@ -74,6 +74,12 @@ class Database:
             self._watcher = self._watcher or self._engine.connect()
             return int(self._watcher.exec_driver_sql("PRAGMA data_version").scalar_one())
 
+    def shrink(self) -> None:
+        """Gives the room of deleted rows back to the disk. Nobody can write meanwhile."""
+        with self.writing() as connection:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         if self._watcher:
             self._watcher.close()

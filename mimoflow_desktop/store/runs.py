@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import msgspec
-from sqlalchemy import ColumnElement, Text, case, delete, func, select, update
+from sqlalchemy import ColumnElement, LargeBinary, Text, case, cast, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from mimoflow_desktop.core.events import Event, PassEnded, RunSummary, Status, tag_of
@@ -148,6 +148,12 @@ class RunStore:
         with self._database.reading() as connection:
             rows = connection.execute(select(wanted, last))
             return {run: msgspec.json.decode(data, type=PassEnded).result for run, data in rows if data}
+
+    def size(self, run_id: str) -> int:
+        """The bytes of a run's record."""
+        data, body = (func.total(func.length(cast(each, LargeBinary))) for each in events.c["data", "body"])
+        with self._database.reading() as connection:
+            return int(connection.execute(select(data + body).where(events.c.run == run_id)).scalar_one())
 
     def rename(self, run_id: str, title: str) -> None:
         with self._database.writing() as connection:

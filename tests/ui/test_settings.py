@@ -38,6 +38,7 @@ def test_models_groups_and_prices(user):
     enter(user, "Default model", "gpt", finish=True)
     user.sees("Write it as provider/model")
     enter(user, "Default model", "OpenAI/gpt", finish=True)
+    user.click("Groups and prices")
     enter(user, "Lite", "mimo/small", finish=True)
     user.click("Add a price")
     for name, text in {"Model": "mimo/small", "Input": "$0.40", "Output": "0.8"}.items():
@@ -95,6 +96,27 @@ def test_limits_are_saved_refused_and_reset(user):
     assert control(user, "Agents working at once").text() == "999"
 
 
+def test_the_search_leads_to_a_folded_setting_or_a_providers_key(user):
+    def find(words, *expected):
+        user.press("Ctrl+F")
+        enter(user, "Search settings", words)
+        user.until(lambda: rows(user.screen.search.list.view) == list(expected))
+
+    user.app.go(ToSettings())
+    find("limits.turns", "Turns for an agent · Limits")
+    user.press("Return")
+    assert user.window.focusWidget() is control(user, "Turns for an agent")
+    find("anthropic KEY", "API key for Anthropic · Providers")
+    user.press("Down", "Return")
+    user.sees("ANTHROPIC_API_KEY")
+    assert user.window.focusWidget().placeholderText() == "Paste a key"
+    find("dark", "Theme · General")
+    find("zzz")
+    user.sees("No setting matches")
+    user.press("Escape")
+    user.sees("Your providers")
+
+
 def test_search_and_mcp_servers(user, qtbot, model):
     open_tab(user, "Tools")
     qtbot.keyClicks(control(user, "Search service"), "S")
@@ -138,8 +160,8 @@ def test_a_mistake_in_the_file_is_shown_checked_and_left_alone(user):
     settings_path().write_text("[limits]\nturns = 'many'\n")
     open_tab(user, "Limits")
     user.sees("The file is left as it is")
-    enter(user, "Agents in a run", "5", finish=True)
-    user.sees("settings.toml:2:", control(user, "Agents in a run").parent())
+    enter(user, "Agents working at once", "5", finish=True)
+    user.sees("settings.toml:2:", control(user, "Agents working at once").parent())
     open_tab(user, "Checks")
     user.sees("Mend the settings first")
     assert settings_path().read_text() == "[limits]\nturns = 'many'\n"
@@ -147,6 +169,7 @@ def test_a_mistake_in_the_file_is_shown_checked_and_left_alone(user):
 
 def test_an_entry_is_added_and_put_away_by_keys(user):
     open_tab(user, "Models")
+    user.click("Groups and prices")
     user.click("Add a price")
     user.press("Escape")
     assert user.window.focusWidget() is user.button("Add a price")

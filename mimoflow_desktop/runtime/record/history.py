@@ -127,9 +127,10 @@ class History:
         if any(run.status == "running" for run in thread):
             raise Refused(tr("A follow-up of this run is still running. Cancel it before deleting the run."))
         for each in (run_id, *(run.id for run in thread)):
-            await self._delete(each)
+            await self.delete_alone(each)
 
-    async def _delete(self, run_id: str) -> None:
+    async def delete_alone(self, run_id: str) -> None:
+        """Without its follow-ups."""
         if not (lock := await asyncio.to_thread(own_run, run_id, 1)):
             raise Refused(tr("This run is still running. Cancel it before deleting it."))
         try:

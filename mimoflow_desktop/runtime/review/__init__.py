@@ -2,6 +2,7 @@
 
 from mimoflow_desktop.runtime.record.ledger import CheckOutcome
 from mimoflow_desktop.runtime.review.checks import CheckFailed
+from mimoflow_desktop.runtime.review.clearing import Clearing, Old, OldFolder, clear_out, find_old
 from mimoflow_desktop.runtime.review.decisions import Review
 from mimoflow_desktop.runtime.review.merges import MergeRequest, MergeResult, last_merged, own_checks
 from mimoflow_desktop.runtime.review.queue import Queue, QueueItem, arrange, attempts_like
@@ -25,6 +26,7 @@ __all__ = [
     "ChangedFile",
     "CheckFailed",
     "CheckOutcome",
+    "Clearing",
     "Conflict",
     "ConflictError",
     "FileSide",
@@ -33,14 +35,18 @@ __all__ = [
     "MergeMode",
     "MergeRequest",
     "MergeResult",
+    "Old",
+    "OldFolder",
     "Queue",
     "QueueItem",
     "Review",
     "WorktreeReader",
     "arrange",
     "attempts_like",
+    "clear_out",
     "disk_used",
     "files_to_choose",
+    "find_old",
     "last_merged",
     "own_checks",
     "proposed_message",

@@ -6,7 +6,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.setup import Check, run_checks
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.layout import refill
-from mimoflow_desktop.ui.settings.page import SettingsPage, section
+from mimoflow_desktop.ui.settings.page import Section, SettingsPage
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, chip, column, frame, row
 
@@ -17,7 +17,7 @@ class ChecksPage(SettingsPage):
         self._results = column()
         again = button(tr("Check again"), lambda: app.start(self.refresh(), replacing=self))
         about = tr("Each provider in use is asked for its list of models, which costs nothing.")
-        head = row(section(tr("Checks"), about), again)
+        head = row(Section(tr("Checks"), about), again)
         head.setStretch(0, 1)
         self.lay_out(head, self._results)
 

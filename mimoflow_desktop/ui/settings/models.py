@@ -4,13 +4,14 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.forms.parsing import read_dollars
 from mimoflow_desktop.ui.settings.controls import SettingModel
 from mimoflow_desktop.ui.settings.entries import EntryTable
 from mimoflow_desktop.ui.settings.local_model import LocalModels
 from mimoflow_desktop.ui.settings.model_test import add_test_link
-from mimoflow_desktop.ui.settings.page import SettingsPage, section
-from mimoflow_desktop.ui.widgets.basics import row
+from mimoflow_desktop.ui.settings.page import Section, SettingsPage
+from mimoflow_desktop.ui.widgets.basics import column, row
 
 
 class Prices(EntryTable):
@@ -53,22 +54,27 @@ class ModelsPage(SettingsPage):
         for bound in self._menus:
             add_test_link(app, bound.menu, bound.head)
         self._local.chosen.connect(lambda name: app.start(app.set(("models", "default"), name)))
-        self.lay_out(
-            default,
-            8,
-            section(tr("Groups"), tr("A script can ask for a group instead of a model.")),
+        rare = column(
+            4,
+            Section(tr("Groups"), tr("A script can ask for a group instead of a model.")),
             row(*groups, gap=12),
             8,
-            section(
+            Section(
                 tr("Prices"), tr("In US dollars for a million tokens. Yours come before the built-in list.")
             ),
             Prices(app),
-            8,
-            section(tr("Local model")),
-            self._local,
+            gap=12,
         )
+        self._more = Fold(tr("Groups and prices"), rare, self._chosen)
+        self.lay_out(default, 8, Section(tr("Local model")), self._local, 8, self._more)
+
+    def _chosen(self) -> list[str]:
+        models = self._app.service.settings.models
+        prices = [tr("Your price for {model}", model=name) for name in models.prices]
+        return [f"{group}: {name}" for group, name in models.groups.items()] + prices
 
     async def refresh(self) -> None:
+        self._more.sum_up()
         for bound in self._menus:
             await bound.menu.load()
         await self._local.look()

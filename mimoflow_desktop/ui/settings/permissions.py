@@ -3,7 +3,7 @@
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.rows import ListRow, ShortList
-from mimoflow_desktop.ui.settings.page import SettingsPage, section
+from mimoflow_desktop.ui.settings.page import Section, SettingsPage
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, row
 
 
@@ -17,7 +17,7 @@ class PermissionsPage(SettingsPage):
         self.list.moved.connect(lambda: self.remove.setEnabled(self.list.current is not None))
         about = tr("Every run in that project has these without asking.")
         self.lay_out(
-            section(tr("Remembered permissions"), about), self.list, self.none, row(self.remove, STRETCH)
+            Section(tr("Remembered permissions"), about), self.list, self.none, row(self.remove, STRETCH)
         )
 
     async def refresh(self) -> None:

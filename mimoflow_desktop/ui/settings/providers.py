@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -13,7 +14,7 @@ from mimoflow_desktop.ui.forms.model_menu import model_detail
 from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, ShortList
 from mimoflow_desktop.ui.settings.entries import EntryTable, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
-from mimoflow_desktop.ui.settings.page import SettingsPage, section
+from mimoflow_desktop.ui.settings.page import Findable, Section, SettingsPage
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row
 
 LIST_WIDTH = 270
@@ -91,7 +92,7 @@ class ProvidersPage(SettingsPage):
         )
         own = tr("Any server that speaks one of the three APIs, or another address for a built-in provider.")
         both = row(column(self.list, STRETCH), detail, gap=20)
-        self.lay_out(both, 8, section(tr("Your providers"), own), OwnProviders(app))
+        self.lay_out(both, 8, Section(tr("Your providers"), own), OwnProviders(app))
         self.list.moved.connect(self._show)
         self.models.used.connect(lambda name: app.start(self._make_default(name)))
 
@@ -113,6 +114,19 @@ class ProvidersPage(SettingsPage):
             self.list.current or (in_use if in_use in self._providers else next(iter(self._providers)))
         )
         self._show()
+
+    async def findable(self) -> list[Findable]:
+        def show(provider: str) -> None:
+            self.list.select(provider)
+            self.reveal(self.key, self.key.control)
+
+        if not self._providers:
+            await self.refresh()
+        keys = [
+            Findable(tr("API key for {name}", name=each.title), each.key_variable, partial(show, each.id))
+            for each in self._providers.values()
+        ]
+        return keys + await super().findable()
 
     def _show(self) -> None:
         if not (provider := self._providers.get(self.list.current)):

@@ -16,13 +16,15 @@ from mimoflow_desktop.ui.settings.checks import ChecksPage
 from mimoflow_desktop.ui.settings.general import GeneralPage
 from mimoflow_desktop.ui.settings.limits import LimitsPage
 from mimoflow_desktop.ui.settings.models import ModelsPage
-from mimoflow_desktop.ui.settings.page import SettingsPage
+from mimoflow_desktop.ui.settings.page import Findable, SettingsPage
 from mimoflow_desktop.ui.settings.permissions import PermissionsPage
 from mimoflow_desktop.ui.settings.providers import ProvidersPage
+from mimoflow_desktop.ui.settings.search import SettingsSearch
 from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
+from mimoflow_desktop.ui.widgets.menus import action
 
 
 def _tabs() -> dict[str, tuple[str, Callable[[AppContext], SettingsPage]]]:
@@ -44,6 +46,8 @@ class SettingsScreen(QWidget):
         self.app = app
         self._made: dict[int, SettingsPage] = {}
         header = Header(tr("Settings"), tr("Each change is saved at once, in {file}", file=settings_path()))
+        self.search = SettingsSearch(app, self._everything)
+        header.buttons.addWidget(self.search.field)
         header.buttons.addWidget(button(tr("Open the file"), lambda: app.start(self._open_file())))
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName(tr("Sections"))
@@ -56,13 +60,18 @@ class SettingsScreen(QWidget):
         self._banner.hide()
         tabs = row(self.tabs, STRETCH, margins=(MARGIN, 0, MARGIN, 0))
         self.setLayout(column(header, tabs, rule(), self._banner, self.pages, gap=0, grow=self.pages))
-        self.tabs.currentChanged.connect(self._show_page)
+        self.pages.addWidget(self.search)
+        self.tabs.currentChanged.connect(self._leave_search)
+        self.tabs.tabBarClicked.connect(self.search.field.clear)
+        self.search.field.textChanged.connect(self._show_page)
+        self.search.chosen.connect(self._go_to)
+        action(self, tr("Search settings"), self.search.field.setFocus, "Ctrl+F")
         app.settings_changed.connect(self._follow)
 
     def open(self, route: ToSettings) -> None:
         if route.tab:
             self.tabs.setCurrentIndex(list(_tabs()).index(route.tab))
-        self._show_page()
+        self._leave_search()
         self.app.start(self._reload(), replacing=self)
         self.tabs.setFocus()
 
@@ -75,14 +84,36 @@ class SettingsScreen(QWidget):
         if self.isVisible():
             self._show_page()
 
-    def _show_page(self) -> None:
-        at = self.tabs.currentIndex()
+    def _page(self, at: int) -> SettingsPage:
         if at not in self._made:
             _, make = list(_tabs().values())[at]
             self._made[at] = make(self.app)
             self.pages.addWidget(self._made[at])
-        self.pages.setCurrentWidget(self._made[at])
-        self.app.start(self._made[at].refresh(), replacing=self.pages)
+        return self._made[at]
+
+    def _show_page(self) -> None:
+        if self.search.words:
+            self.pages.setCurrentWidget(self.search)
+            return
+        page = self._page(self.tabs.currentIndex())
+        self.pages.setCurrentWidget(page)
+        self.app.start(page.refresh(), replacing=self.pages)
+
+    def _leave_search(self) -> None:
+        self.search.field.clear()
+        self._show_page()
+
+    async def _everything(self) -> list[tuple[str, Findable]]:
+        found = []
+        for at in range(self.tabs.count()):
+            found += [(self.tabs.tabText(at), each) for each in await self._page(at).findable()]
+            await asyncio.sleep(0)  # making every tab at once would be felt
+        return found
+
+    def _go_to(self, tab: str, found: Findable) -> None:
+        self.tabs.setCurrentIndex([title for title, _ in _tabs().values()].index(tab))
+        self._leave_search()
+        found.show()
 
     async def _reload(self) -> None:
         try:

@@ -11,7 +11,7 @@ from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.settings.controls import SettingLine, SettingMenu
 from mimoflow_desktop.ui.settings.entries import EntryTable, is_secret, read_command, read_pairs
 from mimoflow_desktop.ui.settings.key_field import KeyField
-from mimoflow_desktop.ui.settings.page import SettingsPage, section
+from mimoflow_desktop.ui.settings.page import Section, SettingsPage
 
 KEYED = {"tavily": "Tavily", "brave": "Brave", "bocha": "Bocha"}
 PAIRS = {"env": "=", "headers": ":"}
@@ -68,7 +68,7 @@ class ToolsPage(SettingsPage):
         self.address = SettingLine(app, ("tools", "searxng_url"), tr("SearXNG address"), str)
         self.search.menu.currentIndexChanged.connect(self._show)
         mine = tr("Yours, for every project. A project's own are in its .mcp.json.")
-        self.lay_out(self.search, self._key, self.address, 8, section(tr("MCP servers"), mine), Servers(app))
+        self.lay_out(self.search, self._key, self.address, 8, Section(tr("MCP servers"), mine), Servers(app))
         self._show()
 
     async def refresh(self) -> None:
