@@ -42,6 +42,8 @@ found = Analysis(
     excludes=["playwright", "readline", "curses", "tkinter", "setuptools"],
     noarchive=True,  # so that the two programs share one copy of the modules
 )
+# The manual is among the package's data, but only if that was installed from a wheel.
+assert any(Path(entry[0]) == Path("mimoflow_desktop/docs/README.md") for entry in found.datas)
 found.binaries = [entry for entry in found.binaries if not UNUSED_QT.search(entry[0])]
 found.datas = [entry for entry in found.datas if not UNUSED_QT.search(entry[0])]
 if sys.platform == "linux":

@@ -39,6 +39,11 @@ def resource(*parts: str) -> Path:
     return base.joinpath("resources", *parts)
 
 
+def manual_folder() -> Path:
+    """It ships as the resources do."""
+    return resource().with_name("docs").resolve()
+
+
 @functools.lru_cache(256)  # the window asks at each repaint
 def is_built_in(path: str) -> bool:
     return Path(path).is_relative_to(resource())

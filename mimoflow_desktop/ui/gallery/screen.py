@@ -27,6 +27,7 @@ from mimoflow_desktop.ui.sidebar.buttons import open_folder
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, frame, row
+from mimoflow_desktop.ui.widgets.header import help_button
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 WIDEST, WIDEST_FORM = 1044, 680
@@ -70,7 +71,9 @@ class GalleryScreen(QStackedWidget):
         self._back = button(tr("Start"), self._go_home, "link")
         self._back.setIcon(icon("chevron-left"))
         self._back.setAccessibleName(tr("Back to Start"))
-        form = column(row(self._back, STRETCH, margins=(MARGIN, 16, 0, 0)), self.launcher, gap=0)
+        form = column(
+            row(self._back, STRETCH, help_button(self), margins=(MARGIN, 16, MARGIN, 0)), self.launcher, gap=0
+        )
         self._form = frame(centred(frame(form), WIDEST_FORM))
         self.addWidget(self._home)
         self.addWidget(self._form)

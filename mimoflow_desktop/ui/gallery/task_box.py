@@ -30,6 +30,7 @@ from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, frame, restyle, row, tip
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
+from mimoflow_desktop.ui.widgets.header import help_button
 
 MOST_ATTEMPTS = 4  # the workflow's own form allows more
 WIDEST_MENU = 320
@@ -98,7 +99,7 @@ class TaskBox(QWidget):
         parts = self.edit, self.files, self._controls, self.uncommitted, terms
         self.edit.setProperty("look", "bare")
         self._card = frame(column(*parts, margins=(14, 10, 14, 12)), "card")
-        self.setLayout(column(self.title, self._card, self.refusal, gap=10))
+        self.setLayout(column(row(self.title, STRETCH, help_button(self)), self._card, self.refusal, gap=10))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         ways = QBoxLayout.Direction

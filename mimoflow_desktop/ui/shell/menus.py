@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.inbox.panel import InboxPanel
-from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToReview, ToSettings
+from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.shell.about import show_about, show_log
 from mimoflow_desktop.ui.shell.messages import Messages
 from mimoflow_desktop.ui.shell.palette import show_palette
 from mimoflow_desktop.ui.sidebar.buttons import add_recent, open_folder
 from mimoflow_desktop.ui.sidebar.sidebar import Sidebar
+from mimoflow_desktop.ui.widgets.header import HELP
 from mimoflow_desktop.ui.widgets.menus import Keys, action, drop_down, filled_on_opening
 
 Standard = QKeySequence.StandardKey
@@ -55,6 +56,13 @@ def add_menus(
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)
     command(file, tr("Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
+    def open_manual(route: Route | None) -> None:
+        from mimoflow_desktop.ui.shell.manual import show_manual
+
+        show_manual(window, route)
+
+    command(about, tr("Help for this screen"), lambda: open_manual(app.route), "F1").setObjectName(HELP)
+    command(about, tr("Manual"), lambda: open_manual(None))
     command(about, tr("Show log"), lambda: app.start(show_log(window)))
     credit = command(about, tr("About MiMoFlow"), lambda: app.start(show_about(window)))
     credit.setMenuRole(QAction.MenuRole.AboutRole)

@@ -71,10 +71,15 @@ def _link(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
     return f'<a href="{html.escape(address)}">' if address.lower().startswith(WEB) else "<a>"
 
 
-_parser = MarkdownIt("js-default", {"html": False}).disable("image")
-_parser.add_render_rule("fence", _fence)
-_parser.add_render_rule("code_block", _fence)
-_parser.add_render_rule("link_open", _link)
+def new_parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default", {"html": False})
+    parser.add_render_rule("fence", _fence)
+    parser.add_render_rule("code_block", _fence)
+    parser.add_render_rule("link_open", _link)
+    return parser
+
+
+_parser = new_parser().disable("image")
 
 
 def markdown_html(text: str) -> str:
@@ -196,7 +201,7 @@ class MarkdownView(QTextBrowser):
             self.setLineWrapColumnOrWidth(width)
 
     def _name_link(self, address: QUrl) -> None:
-        self.setToolTip(tip(address.toString()))
+        self.setToolTip(tip("" if address.isLocalFile() else address.toString()))
 
 
 def passage(rendered: str) -> MarkdownView:
