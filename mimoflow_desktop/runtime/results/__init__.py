@@ -7,7 +7,7 @@ from mimoflow_desktop.runtime.results.asking import ask_about_run
 from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import export_run
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
-from mimoflow_desktop.runtime.results.fixing import Fix, fix_findings, fixes_of
+from mimoflow_desktop.runtime.results.fixing import FixRun, fix_findings, fixes_of
 from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
 from mimoflow_desktop.runtime.results.result_files import html_of, result_file, with_dismissals
 from mimoflow_desktop.runtime.results.row_agents import agent_of_row
@@ -21,7 +21,7 @@ from mimoflow_desktop.runtime.results.text import (
 __all__ = [
     "Dismissals",
     "Finding",
-    "Fix",
+    "FixRun",
     "FollowUp",
     "ProjectCode",
     "Records",

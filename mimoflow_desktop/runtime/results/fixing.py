@@ -25,7 +25,9 @@ OPENING = "Fix: "  # of the task, by which its run is found again
 Stage = Literal["started", "in review", "merged"]
 
 
-class Fix(NamedTuple):
+class FixRun(NamedTuple):
+    """The run that was asked to fix a finding, and how far its work has come."""
+
     run_id: str
     stage: Stage
 
@@ -57,9 +59,9 @@ async def fix_findings(
     return await service.start(script, workspace, {"task": task, "verify": check}, options)
 
 
-def fixes_of(service: Service, view: RunView, findings: Sequence[Finding]) -> dict[int, Fix]:
+def fixes_of(service: Service, view: RunView, findings: Sequence[Finding]) -> dict[int, FixRun]:
     """The latest Fix of each of a run's findings, by position, unless it came to nothing. Blocks."""
-    store, fixes = service.store, dict[int, Fix]()
+    store, fixes = service.store, dict[int, FixRun]()
     for run in reversed(store.runs.summaries(workspace=view.started.workspace, since=view.started.time)):
         if not run.subject.startswith(OPENING) or run.created < view.started.time:
             continue
@@ -68,7 +70,7 @@ def fixes_of(service: Service, view: RunView, findings: Sequence[Finding]) -> di
             given = started.args if isinstance(started.args, dict) else {}
             task = str(given.get("task") or given.get("message"))
             asked = (at for at, each in enumerate(findings) if f". {_heading(each)}" in task)
-            fixes |= dict.fromkeys(asked, Fix(run.id, stage))
+            fixes |= dict.fromkeys(asked, FixRun(run.id, stage))
     return fixes
 
 

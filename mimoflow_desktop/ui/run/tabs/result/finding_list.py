@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
-from mimoflow_desktop.runtime.results import Finding, Fix, severity_name
+from mimoflow_desktop.runtime.results import Finding, FixRun, severity_name
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, Tone
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, draw_tick
@@ -24,7 +24,7 @@ class FindingList(RowList[Row]):
     def __init__(self) -> None:
         super().__init__(tr("Findings"), ROW)
         self.findings: list[Finding] = []
-        self.fixes: dict[int, Fix] = {}
+        self.fixes: dict[int, FixRun] = {}
         self.ticked: set[int] = set()
         self._by_state: dict[str, list[int]] = {}
         self._unfolded: set[str] = set()
