@@ -82,3 +82,8 @@ def cell_text(value: Json) -> str:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return "\n".join(value)
     return "" if value is None else as_text(value)
+
+
+def percentage(number: float) -> str:
+    """A number as a percentage: 0.15 is 15%. No digit is lost, however few its sheet shows."""
+    return f"{number * 100:.15g}%"

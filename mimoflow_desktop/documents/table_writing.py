@@ -8,10 +8,11 @@ from typing import Any
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json
-from mimoflow_desktop.documents.model import Table, cell_text
+from mimoflow_desktop.documents.model import Table, cell_text, percentage
 
 FORMULA = re.compile(r"\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*([eE][-+]?\d+)?%?)?")
+PERCENTAGE = re.compile(r"-?\d+(\.\d+)?%")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_EXACT = 1_048_576, 16_384, 32_767, 10**15
 WIDEST_COLUMN, SAMPLE_ROWS = 60, 200
 LINE_POINTS, HIGHEST_ROW = 15, 409
@@ -45,6 +46,7 @@ def write_xlsx(table: Table) -> bytes:
         sheet = book.add_worksheet()
         bold = book.add_format({"bold": True, "bottom": 1})
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+        percent = [book.add_format({"num_format": each, "valign": "top"}) for each in ("0%", "0.0#%")]
         for at, name in enumerate(table.columns):
             texts = [name, *(cell_text(row[at]) for row in table.rows[:SAMPLE_ROWS])]
             sheet.set_column(at, at, min(max(map(_width, texts)) + 4, WIDEST_COLUMN))
@@ -54,10 +56,19 @@ def write_xlsx(table: Table) -> bytes:
             if (lines := max((_lines(cell_text(value)) for value in row), default=1)) > 1:
                 sheet.set_row(number, min(lines * LINE_POINTS, HIGHEST_ROW))
             for at, value in enumerate(row):
-                _write_cell(sheet, number, at, value, wrapped)
+                if (share := _share(value)) is not None:
+                    sheet.write_number(number, at, share, percent["." in value])
+                else:
+                    _write_cell(sheet, number, at, value, wrapped)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table.rows), max(len(table.columns) - 1, 0))
     return file.getvalue()
+
+
+def _share(value: Json) -> float | None:
+    """The number of a percentage that reads back as the same text, so that a sheet can still add it up."""
+    share = float(f"{value[:-1]}e-2") if isinstance(value, str) and PERCENTAGE.fullmatch(value) else None
+    return share if share is not None and percentage(share) == value else None
 
 
 def _width(text: str) -> int:

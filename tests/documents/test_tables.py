@@ -5,6 +5,7 @@ import csv
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -167,6 +168,9 @@ def test_no_csv_cell_is_a_formula():
         (7, '"No. "0000', "No. 0007"),
         (7, "0.00", 7),
         (7.5, "000", 7.5),
+        (0.07, "0%", "7%"),
+        (-0.15255, "0.00%", "-15.255%"),
+        (15, '0"%"', 15),
     ],
 )
 def test_a_number_that_is_formatted_as_a_code_reads_as_it_shows(number, number_format, cell):
@@ -174,6 +178,18 @@ def test_a_number_that_is_formatted_as_a_code_reads_as_it_shows(number, number_f
     with xlsxwriter.Workbook(file) as book:
         book.add_worksheet().write(2, 1, number, book.add_format({"num_format": number_format}))
     assert sheets(file.getvalue())[0].rows[2] == ["", cell]
+
+
+@pytest.mark.parametrize("name", ["formats.xls", "formats.ods"])
+def test_codes_and_percentages_in_other_workbooks(name):
+    rows = sheets(Path(__file__).with_name(name).read_bytes())[0].rows
+    assert rows[2:] == [["", "007", "007", "01234-5678", "No. 0007", "15%", 7, 1234]] * 2
+
+
+def test_a_percentage_is_written_as_a_number_and_reads_back():
+    content = write_xlsx(Table(["a", "b", "c"], [["7%", "15.255%", "007%"]]))
+    assert sheets(content)[0].rows[1] == ["7%", "15.255%", "007%"]
+    assert b"<v>0.15255</v>" in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
 
 
 def test_notes_at_both_ends_of_a_row_are_not_the_header():
