@@ -256,7 +256,8 @@ async def _conclude(service: Service, view: RunView, as_json: bool, quiet: bool 
         say(as_text(view.ended.result, indent=2))
     if not quiet:
         warn(summaries.closing(view))
-    return WITH_ERRORS if view.status == "completed" and view.problems else EXIT_CODES[view.status]
+    has_gaps = view.summary().counts_for_programs()["problems"]
+    return WITH_ERRORS if view.status == "completed" and has_gaps else EXIT_CODES[view.status]
 
 
 def _working_folders() -> list[Path]:
