@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 
 from mimoflow_desktop.core.paths import manual_folder, resource
-from mimoflow_desktop.ui.routes import Route, ToEditor, ToReview
+from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.script.source import load_script
+from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview
 from mimoflow_desktop.ui.shell.manual import GUIDES, PAGES, Manual
 
 
@@ -23,8 +25,20 @@ def test_help_opens_at_the_screens_page_with_its_pictures_and_links(user, qtbot)
     manual = user.window.findChild(Manual)
     view = manual.view
     assert manual.page == manual_folder() / "guides/review.md"
-    picture = re.search(r'<img src="([^"]+)"', view.toHtml())[1]
-    assert 100 < view.document().resource(QTextDocument.ResourceType.ImageResource, picture).width() < 800
+    pictures = []
+    for page in manual_folder().rglob("*.md"):
+        manual.go(page)
+        found = re.findall(r'<img src="([^"]+)"', view.toHtml())
+        assert len(found) == len(re.findall(r"^!\[", page.read_text("utf-8"), re.M))
+        pictures += [
+            view.document().resource(QTextDocument.ResourceType.ImageResource, each) for each in found
+        ]
+    assert pictures and all(100 < each.width() < 800 for each in pictures)
+
+    user.app.go(ToGallery(load_script(resource("workflows", "tabulate.js"), Limits())))
+    user.until(lambda: user.button("Dry run"))
+    user.click("Help for this screen", user.screen)
+    assert manual.page.name == "tabulate.md"
 
     user.app.go(ToEditor())
     user.press("F1")
