@@ -10,7 +10,7 @@ from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.runtime.authoring import check_script
 from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution.process import running_script
-from mimoflow_desktop.script.execution.protocol import Answer, Moment, Returned
+from mimoflow_desktop.script.execution.protocol import CallResult, Moment, Returned
 from mimoflow_desktop.script.saving import save_workflow
 from mimoflow_desktop.script.source import read_script
 from support.project import until
@@ -44,7 +44,7 @@ def alone(body, seed=1, **limits):
             while not step.end:
                 calls += step.output
                 call = calls.pop(0)
-                step = await process.deliver(Answer(call.id, call.args["prompt"]), moment)
+                step = await process.deliver(CallResult(call.id, call.args["prompt"]), moment)
             return step.end
 
     end = asyncio.run(play())

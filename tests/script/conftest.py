@@ -7,7 +7,7 @@ from msgspec import UNSET
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution.process import running_script
-from mimoflow_desktop.script.execution.protocol import Answer, Call, Dropped, Moment, Returned, Threw
+from mimoflow_desktop.script.execution.protocol import Call, CallResult, Dropped, Moment, Returned, Threw
 from mimoflow_desktop.script.source import read_script
 
 NOON = 1_700_000_000_000
@@ -35,8 +35,8 @@ class Outcome:
 def echo(call):
     """An agent repeats its prompt, and a file named `bad` cannot be read."""
     if call.args.get("path") == "bad":
-        return Answer(call.id, error="outside the workspace")
-    return Answer(call.id, call.args.get("prompt"))
+        return CallResult(call.id, error="outside the workspace")
+    return CallResult(call.id, call.args.get("prompt"))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The calls that the script helpers make are part of the stored format, since resume knows them by their text."""
 
-from mimoflow_desktop.script.execution.protocol import Answer, Call
+from mimoflow_desktop.script.execution.protocol import Call, CallResult
 
 BODY = """const tree = {branch: 'b'};
 await Git.diff('a..b', tree); await Git.reset('a', tree); await Git.messageSchema(tree);
@@ -9,7 +9,7 @@ await agent('x', {schema: Schema.object({a: Schema.list(Schema.text)}, {b: await
 
 
 def test_the_helpers_make_the_calls_that_stored_runs_hold(run):
-    outcome = run(BODY, answer=lambda call: Answer(call.id, {"code": 0, "stdout": "", "stderr": ""}))
+    outcome = run(BODY, answer=lambda call: CallResult(call.id, {"code": 0, "stdout": "", "stderr": ""}))
     *commands, agent = [each.args for each in outcome.output if isinstance(each, Call)]
     writing = {"cwd": {"branch": "b"}, "repeatable": True}
     reading, anywhere = writing | {"readOnly": True}, {"repeatable": True, "readOnly": True}

@@ -8,7 +8,7 @@ from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.runtime.primitives.table import CALLS
 from mimoflow_desktop.script.execution import process as script_process
 from mimoflow_desktop.script.execution.process import running_script
-from mimoflow_desktop.script.execution.protocol import Answer, Call, Log, Moment
+from mimoflow_desktop.script.execution.protocol import Call, CallResult, Log, Moment
 from mimoflow_desktop.script.source import read_script
 
 
@@ -42,7 +42,7 @@ def test_an_endless_chain_of_promises_is_stopped(run, patient):
 def test_a_loop_that_the_engine_cannot_interrupt_is_stopped_at_the_last_call(run, patient, monkeypatch):
     def answer(call):
         monkeypatch.setattr(script_process, "GRACE_S", 0)
-        return Answer(call.id)
+        return CallResult(call.id)
 
     body = "log(1)\nawait agent('a')\nArray.prototype.lastIndexOf.call({ length: 2 ** 52 }, 1)"
     error = run(body, step_seconds=0.1, answer=answer).error
@@ -74,7 +74,7 @@ def test_values_over_the_limit(run):
     assert outcome.error == "w.js:3:7: What agent() was given is over 1 MB (limits.value_mb)."
     assert outcome.output == [Log("1")]
     assert "limits.value_mb" in run("return 'x'.repeat(2e6)", value_mb=1).error
-    huge = run("await agent('a')", value_mb=1, answer=lambda call: Answer(call.id, "x" * 2_000_000))
+    huge = run("await agent('a')", value_mb=1, answer=lambda call: CallResult(call.id, "x" * 2_000_000))
     assert "limits.value_mb" in huge.error
 
 
@@ -104,6 +104,6 @@ def test_a_killed_process_ends_the_script_and_none_is_left_behind():
             (call,) = (await process.start(UNSET, CALLS, None, Moment(0, 0, 0))).output
             assert isinstance(call, Call)
             children()[0].kill()
-            return await process.deliver(Answer(call.id), Moment(0, 0, 0))
+            return await process.deliver(CallResult(call.id), Moment(0, 0, 0))
 
     assert asyncio.run(scenario()).end.text.startswith("<inline>: The script's process ended")

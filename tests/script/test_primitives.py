@@ -1,6 +1,6 @@
 import pytest
 
-from mimoflow_desktop.script.execution.protocol import Answer, Call, CaughtError, Dropped, Log, Phase
+from mimoflow_desktop.script.execution.protocol import Call, CallResult, CaughtError, Dropped, Log, Phase
 
 MIMO = 'dialect: "mimo"'
 
@@ -84,7 +84,7 @@ def test_args_arrive_exactly(run, args):
 
 
 def test_a_lone_surrogate_in_an_answer_is_replaced(run):
-    assert run("return agent('a')", answer=lambda call: Answer(call.id, "a\ud800")).value == "a\ufffd"
+    assert run("return agent('a')", answer=lambda call: CallResult(call.id, "a\ud800")).value == "a\ufffd"
 
 
 def test_progress(run):

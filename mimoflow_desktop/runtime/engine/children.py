@@ -2,15 +2,16 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import UNSET
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import definition_folders, resolved, up_to_repository
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.engine.approval import require_approved
 from mimoflow_desktop.runtime.primitives.options import ChildOptions, read_options
 from mimoflow_desktop.script.arguments import prepare_args
@@ -21,18 +22,27 @@ from mimoflow_desktop.script.source import Script, load_script, read_script
 
 
 class Miswired(Exception):
-    """No script can catch this: it fails every workflow up to the root."""
+    """A `workflow()` call that can never work. No script can catch this, so the whole run fails."""
 
 
-def find_child(
-    call: Call, folder: Path, ancestors: list[Script], limits: Limits, options: RunOptions
-) -> tuple[Script, Json]:
-    """The child's script and arguments. Raises Miswired, or Refused where the child alone fails. Blocks."""
-    if len(ancestors) > limits.depth:
-        raise Miswired(tr("workflows are nested more than {depth} deep (limits.depth)", depth=limits.depth))
+class Child(NamedTuple):
+    script: Script
+    args: Json
+    workspace: Path
+    width: int | None  # its own limit on agents at once
+
+
+def find_child(call: Call, folder: Path, ancestors: list[Script], run: RunContext) -> Child:
+    """Raises Miswired, or Refused where the child alone fails. Blocks."""
+    limits = run.limits
     try:
+        options = read_options(call.args.get("options") or {}, ChildOptions)
+        workspace = _narrowed(folder, options.workspace)
+        if len(ancestors) > limits.depth:
+            text = tr("workflows are nested more than {depth} deep (limits.depth)")
+            raise Refused(text.format(depth=limits.depth))
         script = _script(call.args.get("ref"), folder, ancestors[0], limits)
-        require_approved(script, options)
+        require_approved(script, run.options)
     except ScriptError:
         raise
     except Refused as refused:
@@ -40,27 +50,18 @@ def find_child(
     if any(ancestor.source == script.source for ancestor in ancestors):
         names = " → ".join(each.meta.name for each in [*ancestors, script])
         raise Miswired(tr("workflows call each other in a cycle: {error}", error=names))
-    return script, prepare_args(script, call.args.get("args", UNSET))
+    args = prepare_args(script, call.args.get("args", UNSET))
+    return Child(script, args, workspace, options.max_concurrent_agents)
 
 
-def child_place(call: Call, folder: Path) -> tuple[Path, int | None]:
-    """The child's workspace and its own limit on agents at once. Raises Miswired. Blocks."""
-    try:
-        options = read_options(call.args.get("options") or {}, ChildOptions)
-        narrowed = resolved(folder, options.workspace)
-    except Refused as refused:
-        raise Miswired(str(refused)) from None
+def _narrowed(folder: Path, written: str) -> Path:
+    narrowed = resolved(folder, written)
     if not narrowed.is_relative_to(folder):
-        raise Miswired(
-            tr(
-                "a child's workspace may only narrow, and {workspace} is outside {folder}",
-                workspace=options.workspace,
-                folder=folder,
-            )
-        )
+        text = tr("a child's workspace may only narrow, and {workspace} is outside {folder}")
+        raise Refused(text.format(workspace=written, folder=folder))
     if not narrowed.is_dir():
-        raise Miswired(tr("the child's workspace {narrowed} is not a folder", narrowed=narrowed))
-    return narrowed, options.max_concurrent_agents
+        raise Refused(tr("the child's workspace {narrowed} is not a folder", narrowed=narrowed))
+    return narrowed
 
 
 def _script(ref: Json, folder: Path, root: Script, limits: Limits) -> Script:
@@ -81,12 +82,8 @@ def _at_path(written: str, folder: Path, root: Script, limits: Limits) -> Script
     places = [up_to_repository(folder)[-1], *(place for _, place in definition_folders("workflows", folder))]
     places += [Path(root.path).parent] if root.path else []
     if not any(path.is_relative_to(place.resolve()) for place in places):
-        raise Refused(
-            tr(
-                "{written} is not in the project, in a workflows folder or beside the run's script",
-                written=written,
-            )
-        )
+        text = tr("{written} is not in the project, in a workflows folder or beside the run's script")
+        raise Refused(text.format(written=written))
     if not path.is_file():
         raise Refused(tr("there is no script at {written}", written=written))
     return load_script(path, limits)

@@ -25,15 +25,15 @@ from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
 from mimoflow_desktop.runtime.context.call import CallContext, Scope
 from mimoflow_desktop.runtime.context.run import RunContext
-from mimoflow_desktop.runtime.engine.children import Miswired, child_place, find_child
+from mimoflow_desktop.runtime.engine.children import Miswired, find_child
 from mimoflow_desktop.runtime.primitives.agents import model_for
 from mimoflow_desktop.runtime.primitives.options import marks_of
 from mimoflow_desktop.runtime.primitives.table import CALLS, PRIMITIVES
-from mimoflow_desktop.runtime.record.journal import Replay, call_key
+from mimoflow_desktop.runtime.record.journal import call_key
 from mimoflow_desktop.script.execution.process import ScriptProcess, running_script
 from mimoflow_desktop.script.execution.protocol import (
-    Answer,
     Call,
+    CallResult,
     CaughtError,
     Dropped,
     Log,
@@ -46,7 +46,7 @@ from mimoflow_desktop.script.source import Script
 from mimoflow_desktop.script.vocabulary import WORKFLOW
 
 LOG_CHARS = 20_000
-BREATH = 200  # of a step's output, after which the window and other runs get a turn
+ITEMS_PER_TURN = 200  # of a step's output, after which the window and other runs get a turn
 
 
 @dataclass(eq=False)
@@ -63,11 +63,10 @@ class RunningScript:
     def lineage(self) -> list[Script]:
         return [*(self.caller[0].lineage() if self.caller else []), self.scope.script]
 
-    def at(self, request: Call) -> str:
-        return f"{self.scope.script.file}:{request.line}:{request.column}"
-
 
 class Scripts:
+    """Hands results to the scripts, and enters the calls that they make in the journal."""
+
     def __init__(self, run: RunContext, root: RunningScript) -> None:
         self.run, self._root = run, root
         self.end: Returned | Threw | None = None
@@ -78,9 +77,8 @@ class Scripts:
         self._children: Counter[str] = Counter()
         self._frames = {0: root}
         self._numbered = 0
-        self._due: deque[tuple[RunningScript, Answer | tuple[Call, str]]] = (
-            deque()
-        )  # children to start or report
+        # Results to hand over, and children to start, each with its phase.
+        self._due: deque[tuple[RunningScript, CallResult | tuple[Call, str]]] = deque()
 
     async def start(self, args: Json) -> None:
         await self._start(self._root, args)
@@ -97,10 +95,7 @@ class Scripts:
         self._children.clear()
         calls, self.calls = self.carried | self.calls, {}
         self.carried = {id: call for id, call in calls.items() if not (call.task and call.task.done())}
-        in_flight = {id for id, call in self.carried.items() if call.task}
-        run.replay = Replay(
-            run.recorder.journal, run.recorder.add, run.started.epoch_ms, run.started.seed, in_flight
-        )
+        run.replay = run.new_replay(in_flight={id for id, call in self.carried.items() if call.task})
         run.recorder.add(ScriptsRestarted())
 
     def find(self, call_id: int) -> CallContext | None:
@@ -125,14 +120,14 @@ class Scripts:
             frame, due = self._due.popleft()
             if frame.scope.number not in self._frames:
                 continue
-            if isinstance(due, Answer):
+            if isinstance(due, CallResult):
                 del frame.open[due.id]
                 await self._take_step(frame, await frame.process.deliver(due, self.run.replay.moment()))
                 continue
             try:
                 await self._start_child(frame, *due)
             except Miswired as error:
-                self.end = Threw(f"{frame.at(due[0])}: {error}")
+                self.end = Threw(f"{frame.scope.place_of(due[0])}: {error}")
 
     async def _start(self, frame: RunningScript, args: Json) -> None:
         budget = self.run.options.budget_tokens
@@ -141,16 +136,12 @@ class Scripts:
     async def _take_step(self, frame: RunningScript, step: Step) -> None:
         add, number = self.run.recorder.add, frame.scope.number
         for count, item in enumerate(step.output, 1):
-            if not count % BREATH:
+            if not count % ITEMS_PER_TURN:
                 await asyncio.sleep(0)
             match item:
                 case Call() if problem := PRIMITIVES.get(item.kind, WORKFLOW).problem_with(item.args):
-                    text = tr(
-                        "{item}: What {kind}() was given is wrong as JSON: {problem}",
-                        item=frame.at(item),
-                        kind=item.kind,
-                        problem=problem,
-                    )
+                    text = tr("{item}: What {kind}() was given is wrong as JSON: {problem}")
+                    text = text.format(item=frame.scope.place_of(item), kind=item.kind, problem=problem)
                     await self._finish(frame, Threw(text))
                     return
                 case Call(kind="workflow"):
@@ -210,23 +201,18 @@ class Scripts:
         try:
             if run.is_to_fail(above.number, request.line):
                 raise Refused(tr("This failure is only a rehearsal."))
-            folder, width = await asyncio.to_thread(child_place, request, above.folder)
-            script, args = await asyncio.to_thread(
-                find_child, request, above.folder, parent.lineage(), run.limits, run.options
+            script, args, folder, width = await asyncio.to_thread(
+                find_child, request, above.folder, parent.lineage(), run
             )
             started.name, started.phases = script.meta.name, [each.title for each in script.meta.phases]
             if len(self._frames) > run.limits.children:
-                raise Refused(
-                    tr(
-                        "{children} child workflows are running already (limits.children).",
-                        children=run.limits.children,
-                    )
-                )
+                text = tr("{children} child workflows are running already (limits.children).")
+                raise Refused(text.format(children=run.limits.children))
             process = await closer.enter_async_context(running_script(script, run.limits))
         except Refused as refused:
             run.recorder.add(started)
             run.recorder.add(ChildEnded(started.script, str(refused)))
-            self._due.append((parent, Answer(request.id)))
+            self._due.append((parent, CallResult(request.id)))
             return
         run.recorder.add(started)
         model = above.model if run.options.model_chosen else model_for(run, above, script.meta.model)
@@ -246,11 +232,8 @@ class Scripts:
         add = self.run.recorder.add
         for request, _ in frame.open.values():
             if isinstance(end, Returned) and request.kind != "timer":
-                text = tr(
-                    "{call}: {kind}() was cancelled: the script returned without awaiting it.",
-                    call=frame.at(request),
-                    kind=request.kind,
-                )
+                text = tr("{call}: {kind}() was cancelled: the script returned without awaiting it.")
+                text = text.format(call=frame.scope.place_of(request), kind=request.kind)
                 add(LineLogged(frame.scope.number, text, error=True))
         if not frame.caller:
             self.end = end
@@ -259,7 +242,7 @@ class Scripts:
         add(ChildEnded(frame.scope.number, end.text if isinstance(end, Threw) else None))
         parent, request = frame.caller
         parent.open[request.id] = (request, None)
-        self._due.append((parent, Answer(request.id, end.value if isinstance(end, Returned) else None)))
+        self._due.append((parent, CallResult(request.id, end.value if isinstance(end, Returned) else None)))
 
     async def _drop(self, what: CallContext | RunningScript | None) -> None:
         if isinstance(what, CallContext):
@@ -281,10 +264,10 @@ class Scripts:
             self.run.recorder.add(CallAbandoned(call.id))
 
 
-def _answer(call: CallContext, finished: CallFinished) -> Answer:
+def _answer(call: CallContext, finished: CallFinished) -> CallResult:
     failure = finished.failure
     if failure and (failure.throws or call.options.get("throws")):
-        return Answer(call.request.id, error=failure.detail)
-    return Answer(
+        return CallResult(call.request.id, error=failure.detail)
+    return CallResult(
         call.request.id, finished.body, None, failure.detail if failure else None, finished.worktree
     )

@@ -32,7 +32,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.schemas import placeholder
 from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import Json, as_text, one_line
-from mimoflow_desktop.runtime.context.call import CallContext, ConcurrencyLease, Scope
+from mimoflow_desktop.runtime.context.call import CallContext, Scope
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.agent_recorder import AgentRecorder
@@ -119,13 +119,11 @@ async def dry_agent(call: CallContext) -> CallFinished:
     if call.request.kind == "agent" and call.run.is_to_fail(call.scope.number, call.request.line):
         raise AgentFailed("actor-error", tr("This failure is only a rehearsal."))
     run, (options, kind, task) = call.run, await _prepare(call)
-    run.recorder.add(
-        CallStarted(call.id, model_for(run, call.scope, call.options.get("model") or kind.model))
-    )
+    run.recorder.add(CallStarted(call.id, _model_name(call, kind)))
     run.recorder.add(MessageRecorded(call.id, body=Prompt(task)))
     for word in SUSPECT:
         if word in task:
-            where = f"{call.scope.script.file}:{call.request.line}:{call.request.column}"
+            where = call.scope.place_of(call.request)
             run.note_once(tr("{where}: warning: a prompt contains “{word}”", where=where, word=word))
     if options.isolated:
         call.changed_worktree = dry_reference(call) | {"changed": True}
@@ -145,9 +143,10 @@ async def run_skill(call: CallContext) -> CallFinished:
 async def _attempt(call: CallContext, options: AgentOptions, kind: AgentType, task: str) -> CallFinished:
     run, model = call.run, await _open_model(call, kind)
     outside = model if isinstance(model, OutsideModel) else None
-    async with AsyncExitStack() as stack:
-        stack.callback(lambda: call.lease.release())
-        await _wait_for_turn(call, model)
+    seats = [model.seats] if model.seats else []
+    slots = (*call.scope.slots, *seats, run.agent_slots, run.resources.agent_slots)
+    async with call.leasing(*slots), AsyncExitStack() as stack:
+        _record_start(call, model.name)
         try:
             workplace = await stack.enter_async_context(
                 run.state(RunWorktrees).enter(call, options, kind.read_only)
@@ -210,17 +209,14 @@ async def _try_to_reuse(
     return earlier.briefing if earlier else own, earlier
 
 
-async def _wait_for_turn(call: CallContext, model: Model | OutsideModel) -> None:
-    """Takes its slots. An agent that has not begun may find the cap or the budget spent by then."""
-    run, of_model = call.run, [model.seats] if model.seats else []
-    call.lease = ConcurrencyLease([*call.scope.slots, *of_model, run.agent_slots, run.resources.agent_slots])
-    with call.waiting():
-        await call.lease.take()
+def _record_start(call: CallContext, model: str) -> None:
+    """Records that it is at work. One that has only now got its turn may find the cap or the budget spent."""
+    run = call.run
     run.checkpoint(spending=not call.record.began)
     total = run.options.budget_tokens
     if total is not None and run.cap.output_tokens >= total and not call.record.began:
         raise BudgetSpent("over-cap", tr("The budget of {total} output tokens is spent.", total=total))
-    run.recorder.add(CallStarted(call.id, model.name))
+    run.recorder.add(CallStarted(call.id, model))
 
 
 async def _work(call: CallContext, agent: Agent, options: AgentOptions) -> Json:
@@ -240,6 +236,10 @@ async def _work(call: CallContext, agent: Agent, options: AgentOptions) -> Json:
         raise AgentFailed("timeout", text) from None
 
 
+def _model_name(call: CallContext, kind: AgentType) -> str:
+    return call.record.model or model_for(call.run, call.scope, call.options.get("model") or kind.model)
+
+
 async def _open_model(call: CallContext, kind: AgentType) -> Model | OutsideModel:
     """The model that it asks for, or the run's if that one cannot be used."""
     run = call.run
@@ -247,7 +247,7 @@ async def _open_model(call: CallContext, kind: AgentType) -> Model | OutsideMode
     async def opened(name: str) -> Model | OutsideModel:
         return await run.once(("model", name), lambda: run.resources.models.open(name))
 
-    name = call.record.model or model_for(run, call.scope, call.options.get("model") or kind.model)
+    name = _model_name(call, kind)
     try:
         return await opened(name)
     except Refused as refused:

@@ -18,8 +18,8 @@ from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.script.errors import ScriptError
 from mimoflow_desktop.script.execution.javascript import child
 from mimoflow_desktop.script.execution.protocol import (
-    Answer,
     Call,
+    CallResult,
     CaughtError,
     Dropped,
     Log,
@@ -72,7 +72,7 @@ class ScriptProcess:
             setup["args"] = args
         return await self._step(setup, moment, None)
 
-    async def deliver(self, answer: Answer, moment: Moment) -> Step:
+    async def deliver(self, answer: CallResult, moment: Moment) -> Step:
         return await self._step(msgspec.structs.asdict(answer), moment, self._waiting.pop(answer.id, None))
 
     async def compile(self) -> None:

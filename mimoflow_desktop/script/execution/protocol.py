@@ -17,7 +17,7 @@ class Moment(Struct, frozen=True):
     spent: int
 
 
-class Answer(Struct, frozen=True):
+class CallResult(Struct, frozen=True):
     """Settles a call: it throws an Error with `error` as its message, or else gives `value`.
 
     Each language has its own way to show an agent's `failure`, and the `worktree` that it changed.
