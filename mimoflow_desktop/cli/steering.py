@@ -60,8 +60,7 @@ async def steer(
         return await service.steer(view.id, Skip(agent.call))
     value: Json = UNSET
     if result is not None:
-        options = (await service.history.call_args(view, agent.call)).get("options") or {}
-        value = typed_answer(options.get("schema"), well_formed(result))
+        value = typed_answer(await service.history.schema_of(view, agent.call), well_formed(result))
     pick = Pick(well_formed(model), well_formed(message or ""), value)
     if not view.ended:
         return await service.steer(view.id, command_for(agent, pick))

@@ -17,7 +17,7 @@ from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
-from mimoflow_desktop.runtime.record.history import stored_attempt
+from mimoflow_desktop.runtime.record.history import stored_briefing
 from mimoflow_desktop.runtime.record.ledger import EDITING_TOOLS, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.record.transcript import TranscriptLine
 from mimoflow_desktop.runtime.record.view import RunView
@@ -79,7 +79,7 @@ async def ask_agent(service: Service, entry: WorktreeEntry, text: str) -> RunVie
     if editor := await _editor(service, entry):
         view, call = editor
         options = replace(view.options, model=view.agents[call].model)
-        written = (await service.history.call_args(view, call)).get("options", {})
+        written = (await service.history.call_options(view, call)).get(call, {})
         agent_options |= {name: written[name] for name in INHERITED if name in written}
     else:
         await asyncio.to_thread(amend, store, worktree.id, ["kept"], author=None)
@@ -122,7 +122,7 @@ def _follow_up(run: RunSummary, view: RunView) -> FollowUp:
 
 
 async def _stored_view(service: Service, run_id: str) -> RunView | None:
-    stored = await asyncio.to_thread(service.store.runs.summaries, prefix=run_id)
+    stored = await asyncio.to_thread(service.store.runs.summary, run_id)
     return await service.history.view(run_id) if stored else None
 
 
@@ -130,7 +130,7 @@ async def _editor(service: Service, entry: WorktreeEntry) -> tuple[RunView, int]
     """The run and call of the worktree's agent, if its conversation is stored and it has tools to edit."""
     if not entry.author or not (view := await _stored_view(service, entry.author[0])):
         return None
-    briefing, _ = await asyncio.to_thread(stored_attempt, service.store.runs, *entry.author, briefing=True)
+    briefing = await asyncio.to_thread(stored_briefing, service.store.runs, *entry.author)
     edits = briefing and any(tool.name in EDITING_TOOLS for tool in briefing.tools)
     return (view, entry.author[1]) if edits else None
 

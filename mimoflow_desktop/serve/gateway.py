@@ -116,8 +116,7 @@ class Gateway:
             await self.service.steer(view.id, Skip(agent.call))
             return view
         if request.value is not UNSET:
-            options = (await self.service.history.call_args(view, agent.call)).get("options") or {}
-            check_fit(options.get("schema"), request.value)
+            check_fit(await self.service.history.schema_of(view, agent.call), request.value)
         pick = Pick(note=request.message.strip(), value=request.value)
         if view.ended:
             require_finished(view)

@@ -58,7 +58,7 @@ def workflow_id(view: RunView, workflow: WorkflowNode) -> str:
     return f"{view.id}-{workflow.number}" if workflow.parent else view.id
 
 
-def nodes_of(view: RunView, workflow: WorkflowNode, tools: dict[int, Json]) -> list[dict[str, Json]]:
+def nodes_of(view: RunView, workflow: WorkflowNode, options: dict[int, Json]) -> list[dict[str, Json]]:
     """One workflow's own nodes. A child's are found under its `childRunID`."""
     nodes: list[dict[str, Json]] = []
     for phase in workflow.order:
@@ -66,7 +66,7 @@ def nodes_of(view: RunView, workflow: WorkflowNode, tools: dict[int, Json]) -> l
             nodes.append({"type": "phase", "id": phase.id, "title": phase.label})
         for node in phase.children:
             if isinstance(node, AgentNode):
-                fields = _agent(node, tools.get(node.call), view)
+                fields = _agent(node, options.get(node.call, {}).get("tools"), view)
             else:
                 fields = _child(node, view)
             nodes.append(fields | present(id=node.id, phaseId=phase.id if phase.label else None))

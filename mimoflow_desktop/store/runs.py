@@ -88,7 +88,6 @@ class RunStore:
         parent: str | None = None,
         parents: Collection[str] | None = None,
         since: float | None = None,
-        before: float | None = None,
         limit: int | None = None,
     ) -> list[RunSummary]:
         """Newest first. `search` wants every word somewhere in the run; `since` is its last activity.
@@ -112,8 +111,6 @@ class RunStore:
             wanted.append(func.json_extract(runs.c.summary, "$.parent").in_(parents))
         if since is not None:
             wanted.append(runs.c.updated >= since)
-        if before is not None:
-            wanted.append(runs.c.created < before)
         query = (
             select(runs.c.summary, runs.c.status, runs.c.title).where(*wanted).order_by(runs.c.created.desc())
         )
@@ -127,6 +124,9 @@ class RunStore:
             self._indexing = indexing(self._database)
             self._index_on()
         return found
+
+    def summary(self, run_id: str) -> RunSummary | None:
+        return next(iter(self.summaries(prefix=run_id)), None) if run_id else None
 
     def _index_on(self) -> None:
         """Fills the search index on the searcher's thread, in steps, so that searches get their turn."""

@@ -9,20 +9,20 @@ from mimoflow_desktop.agents.models.outside_agents import is_outside, reloadable
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.engine.resume import Resumption, next_pass
-from mimoflow_desktop.runtime.record.history import stored_attempt
+from mimoflow_desktop.runtime.record.history import stored_conversation
 from mimoflow_desktop.runtime.record.journal import CallRecord
 from mimoflow_desktop.script.execution.protocol import Threw
 
+# "restarts": an unfinished outside agent that cannot load its conversation, and is told what was done.
+# "starts": it has not worked yet. "maybe": the script has not reached it, so it may be reused or run again.
 Fate = Literal["reused", "continues", "restarts", "starts", "again", "maybe"]
 
 
 @dataclass(frozen=True)
 class Preview:
-    """`fates` has each recorded agent, by call. One that "starts" has not worked yet; one that is
-    "maybe" was not asked for before the first live call, so it may be reused or run again.
-    An unfinished outside agent that cannot load its conversation "restarts", told what was done."""
+    """What becomes of each recorded agent, and what is kept."""
 
-    fates: dict[int, Fate]
+    fates: dict[int, Fate]  # by call
     new: int  # agents that the record does not have
     kept: Usage  # paid for, and not paid for again
     head_moved: bool  # since its last pass began
@@ -43,8 +43,8 @@ async def preview(resources: Resources, run_id: str, how: Resumption) -> Preview
     for call, fate in fates.items():
         model = recorder.journal.records[call].model or recorder.view.agents[call].model
         if fate == "continues" and is_outside(model):
-            _, messages = await asyncio.to_thread(stored_attempt, resources.store.runs, run_id, call)
-            fates[call] = fate if reloadable_session(messages, model) else "restarts"
+            stored = await asyncio.to_thread(stored_conversation, resources.store.runs, run_id, call)
+            fates[call] = fate if reloadable_session(stored.messages, model) else "restarts"
     kept = [
         recorder.view.agents[call].attempt_usage
         for call, fate in fates.items()

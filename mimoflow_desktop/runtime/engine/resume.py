@@ -14,7 +14,6 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import (
     AgentBriefed,
     CallFinished,
-    CallIssued,
     CallReopened,
     LineLogged,
     PassEnded,
@@ -33,7 +32,7 @@ from mimoflow_desktop.runtime.engine.launch import start_script, started_event, 
 from mimoflow_desktop.runtime.engine.workspace import current_workspace, moved_path, relocate_worktrees
 from mimoflow_desktop.runtime.primitives.agents import agent_finished
 from mimoflow_desktop.runtime.primitives.table import PRIMITIVES
-from mimoflow_desktop.runtime.record.history import History, stored_attempt, view_of
+from mimoflow_desktop.runtime.record.history import History, stored_conversation, stored_options, view_of
 from mimoflow_desktop.runtime.record.journal import CallRecord, Journal
 from mimoflow_desktop.runtime.record.ledger import entries, entries_of_run
 from mimoflow_desktop.runtime.record.recorder import Recorder
@@ -109,23 +108,18 @@ async def next_pass(
         recorder.add(CallReopened(call))
     if workspace != old:
         _tell_of_move(recorder, old, workspace)
-    _reopen(recorder, how, how.retry_failed or again, gone)
+    free = [name for name, primitive in PRIMITIVES.items() if primitive.free]
+    for call in journal.to_reopen(how.picks, how.retry_failed or again, gone, free, how.loose_ends):
+        reopen(recorder, call, how.picks.get(call, Pick()), gone)
     return Driver(RunContext(resources, recorder, started, how.answer), root)
 
 
 def _tell_of_move(recorder: Recorder, old: Path, workspace: Path) -> None:
-    """The system prompt of an agent that continues cannot change, and may name the old folder."""
+    """Tells the agents that continue of the new folder, since their system prompts may name the old one."""
     recorder.add(LineLogged(0, tr("The workspace has moved from {old} to {new}.", old=old, new=workspace)))
     for record in recorder.journal.records.values():
         if record.briefing and not (record.finished or record.worktree):
             recorder.add(UserMessageQueued(record.id, WORKSPACE_MOVED.format(old=old, new=workspace)))
-
-
-def _reopen(recorder: Recorder, how: Resumption, retry_failed: bool, discarded: list[str]) -> None:
-    journal = recorder.journal
-    free = [name for name, primitive in PRIMITIVES.items() if primitive.free]
-    for call in journal.to_reopen(how.picks, retry_failed, discarded, free, how.loose_ends):
-        reopen(recorder, call, how.picks.get(call, Pick()), discarded)
 
 
 def reopen(recorder: Recorder, call: int, pick: Pick, discarded: list[str]) -> None:
@@ -153,13 +147,11 @@ def _agents_that_lost_work(resources: Resources, view: RunView, journal: Journal
     lost = [entry.worktree.id for entry in known if entry.lost_work]
 
     def worked_there(agent: CallRecord) -> bool:
-        (issued, *_) = resources.store.runs.read(view.id, bodies=[CallIssued], call=agent.id)
-        assert isinstance(issued, CallIssued)
-        where = agent.worktree or as_text((issued.body.get("options") or {}).get("cwd"))
+        where = agent.worktree or as_text(stored_options(resources.store.runs, view.id, agent.id).get("cwd"))
         return any(id in where for id in lost)
 
     def changed_files(agent: CallRecord) -> bool:
-        _, messages = stored_attempt(resources.store.runs, view.id, agent.id)
+        messages = stored_conversation(resources.store.runs, view.id, agent.id).messages
         return is_outside(view.agents[agent.id].model) or any(isinstance(m, ToolStarted) for m in messages)
 
     at_work = (each for each in journal.records.values() if each.briefing and not each.finished)

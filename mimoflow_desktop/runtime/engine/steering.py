@@ -19,7 +19,7 @@ from mimoflow_desktop.runtime.engine.choices import require_prices
 from mimoflow_desktop.runtime.engine.driver import Driver
 from mimoflow_desktop.runtime.engine.resume import discarded_worktrees, reopen
 from mimoflow_desktop.runtime.primitives.agents import agent_failed, agent_finished
-from mimoflow_desktop.runtime.record.history import stored_args
+from mimoflow_desktop.runtime.record.history import stored_options
 
 
 async def obey(driver: Driver, command: commands.Command) -> Json:
@@ -86,8 +86,8 @@ async def _retry(driver: Driver, call: int, pick: commands.Pick) -> None:
     run, store = driver.run, driver.run.resources.store
     pick = replace(pick, model=await _full_name(run, pick.model))
     if pick.value is not UNSET:
-        args = await asyncio.to_thread(stored_args, store.runs, run.id, call)
-        check_fit((args.get("options") or {}).get("schema"), pick.value)
+        options = await asyncio.to_thread(stored_options, store.runs, run.id, call)
+        check_fit(options.get("schema"), pick.value)
     discarded = await asyncio.to_thread(discarded_worktrees, store, run.id)
     record = run.recorder.journal.records.get(call)
     if driver.ending:

@@ -35,7 +35,7 @@ from mimoflow_desktop.runtime.context.call import CallContext, Draft
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.primitives.files import shown_path
 from mimoflow_desktop.runtime.primitives.worktrees import Workplace
-from mimoflow_desktop.runtime.record.history import stored_attempt
+from mimoflow_desktop.runtime.record.history import stored_briefing, stored_conversation
 from mimoflow_desktop.runtime.record.ledger import check_outcome
 
 
@@ -57,20 +57,19 @@ class AgentRecorder:
 
         `reused` is a whole conversation from an earlier run, which then stands in place of the task.
         """
-        run, record, recorder = self._run, self._call.record, self._run.recorder
+        store, record, recorder = self._run.resources.store.runs, self._call.record, self._run.recorder
         if record.briefing:
             await recorder.commit()
             self.messages += (
-                await asyncio.to_thread(stored_attempt, run.resources.store.runs, run.id, record.id)
-            )[1]
+                await asyncio.to_thread(stored_conversation, store, self._run.id, record.id)
+            ).messages
             self._unanswered = _unanswered_calls(self.messages)
             return recorder.journal.briefings[record.briefing]
         earlier = list(reused)
-        if self.workplace.inherits:
-            known, earlier = await asyncio.to_thread(
-                stored_attempt, run.resources.store.runs, *self.workplace.inherits, briefing=True
-            )
-            briefing = known or briefing
+        if author := self.workplace.inherits:
+            earlier = (await asyncio.to_thread(stored_conversation, store, *author)).messages
+            inherited = await asyncio.to_thread(stored_briefing, store, *author)
+            briefing = inherited or briefing
         digest = hashlib.blake2b(msgspec.json.encode(briefing), digest_size=12).hexdigest()
         recorder.add(
             AgentBriefed(record.id, digest, None if digest in recorder.journal.briefings else briefing)

@@ -15,19 +15,12 @@ from mimoflow_desktop.agents.recheck import NotReusable, recheck
 from mimoflow_desktop.agents.tools.builtin.today import names_another_day
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.conversation import Briefing, Compacted, Message, Reply, Usage
-from mimoflow_desktop.core.events import (
-    LAST_RUN,
-    AgentBriefed,
-    AnswerReused,
-    CallFinished,
-    CallReopened,
-    MessageRecorded,
-)
+from mimoflow_desktop.core.events import LAST_RUN, AgentBriefed, AnswerReused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
-from mimoflow_desktop.runtime.record.history import Conversation
+from mimoflow_desktop.runtime.record.history import stored_conversation
 from mimoflow_desktop.runtime.record.journal import CallRecord, Journal
 
 
@@ -71,17 +64,17 @@ class EarlierRun:
         twins, rank = self._calls.get(record.key, []), self._rank(record)
         if rank >= len(twins) or not twins[rank].briefing:
             return None
-        finished, messages = await asyncio.to_thread(self._read, twins[rank].id)
-        if not (finished and finished.fingerprint):
+        earlier = await asyncio.to_thread(stored_conversation, self._store, self._id, twins[rank].id)
+        if not earlier.fingerprint:
             return None
         try:
-            if finished.fingerprint not in briefings:
+            if earlier.fingerprint not in briefings:
                 raise NotReusable(_why_it_starts_otherwise(self._journal.briefings[twins[rank].briefing]))
-            messages = await recheck(messages, toolbox, CallToolContext(call))
+            messages = await recheck(earlier.messages, toolbox, CallToolContext(call))
         except NotReusable as reason:
             self._run.note_once(str(reason))
             return None
-        return EarlierAnswer(briefings[finished.fingerprint], messages)
+        return EarlierAnswer(briefings[earlier.fingerprint], messages)
 
     async def _load(self) -> None:
         events = await asyncio.to_thread(self._store.read, self._id, bodies=[AgentBriefed])
@@ -94,21 +87,12 @@ class EarlierRun:
                 self._calls[record.key].append(record)
 
     def _rank(self, record: CallRecord) -> int:
-        """Identical calls pair up in order, so that three votes never become one vote three times."""
+        """How many identical calls came before it. They pair up in order, so three votes stay three."""
         records = self._run.recorder.journal.records
         for call in range(len(self._ranks) + 1, record.id + 1):
             self._ranks.append(self._keys[records[call].key])
             self._keys[records[call].key] += 1
         return self._ranks[record.id - 1]
-
-    def _read(self, call: int) -> tuple[CallFinished | None, list[Message]]:
-        """How an agent's latest attempt ended, and its messages. Blocks."""
-        finished, conversation = None, Conversation(call)
-        for event in self._store.read(self._id, bodies=[MessageRecorded], call=call):
-            conversation.apply(event)
-            if isinstance(event, CallFinished | CallReopened):
-                finished = event if isinstance(event, CallFinished) else None
-        return finished, conversation.attempts[-1].messages
 
 
 def _why_it_starts_otherwise(earlier: Briefing) -> str:

@@ -51,11 +51,19 @@ class Conversation:
     def __init__(self, call: int) -> None:
         self.call, self.seq = call, 0
         self.attempts = [Attempt()]
+        self.fingerprint = ""  # of what it started with, while it has an answer that may be reused
+
+    @property
+    def messages(self) -> list[Message]:
+        """Those of its latest attempt."""
+        return self.attempts[-1].messages
 
     def apply(self, event: Event) -> None:
         if not isinstance(event, CallEvent) or event.call != self.call or event.seq <= self.seq:
             return
         self.seq, attempt = event.seq, self.attempts[-1]
+        if isinstance(event, CallFinished | CallReopened):
+            self.fingerprint = event.fingerprint if isinstance(event, CallFinished) else ""
         match event:
             case MessageRecorded(body=message) if message:
                 attempt.messages.append(message)
@@ -68,6 +76,8 @@ class Conversation:
 
 
 class History:
+    """Every stored run. `announce` is told of each change to a view that this process holds."""
+
     def __init__(self, store: RunStore, announce: Callable[[RunUpdate], None]) -> None:
         self._store, self._announce = store, announce
         self.views: WeakValueDictionary[str, RunView] = WeakValueDictionary()
@@ -82,10 +92,9 @@ class History:
         search: str = "",
         tag: str = "",
         parent: str | None = None,
-        before: float | None = None,
         limit: int | None = None,
     ) -> list[RunSummary]:
-        """Newest first. Pass the last one's `created` as `before` for the next page."""
+        """Newest first. The filters are those of `RunStore.summaries`."""
         await self.close_dead_runs()
         where = None if workspace is None else str(workspace)
         find = functools.partial(
@@ -95,7 +104,6 @@ class History:
             search=well_formed(search),
             tag=tag,
             parent=parent,
-            before=before,
             limit=limit,
         )
         found = await asyncio.get_running_loop().run_in_executor(
@@ -153,7 +161,7 @@ class History:
             await self.catch_up(view)
             return view
         loaded = await asyncio.to_thread(lambda: view_of(run_id, self._store.stream(run_id)))
-        for run in await asyncio.to_thread(self._store.summaries, prefix=run_id):
+        if run := await asyncio.to_thread(self._store.summary, run_id):
             loaded.title = run.title
         if run_id in self._unclosed and not loaded.ended:
             loaded.end_unsaved(PassEnded("interrupted"))
@@ -180,17 +188,14 @@ class History:
             conversation.apply(event)
         return conversation
 
-    async def call_args(self, view: RunView, call: int) -> dict[str, Json]:
-        """A call's arguments as written, without an agent's prompt."""
-        if events := self.unsaved.get(view):
-            return _args_in(events, call)
-        return await asyncio.to_thread(stored_args, self._store, view.id, call)
+    async def call_options(self, view: RunView, call: int | None = None) -> dict[int, dict[str, Json]]:
+        """The options of each call, or of one, as the script wrote them."""
+        read = functools.partial(self._store.read, view.id, bodies=[CallIssued], call=call)
+        return _options_in(self.unsaved.get(view) or await asyncio.to_thread(read))
 
-    async def tools_given(self, run_id: str) -> dict[int, Json]:
-        """Each call's `tools` option, as the script wrote it."""
-        events = await asyncio.to_thread(self._store.read, run_id, bodies=[CallIssued])
-        issued = (event for event in events if isinstance(event, CallIssued) and event.body)
-        return {event.call: (event.body.get("options") or {}).get("tools") for event in issued}
+    async def schema_of(self, view: RunView, call: int) -> Json:
+        """The schema that an agent's result must fit, or None."""
+        return (await self.call_options(view, call)).get(call, {}).get("schema")
 
     async def close_dead_runs(self) -> bool:
         """A `running` run whose lock is free was interrupted. Says whether any is still running."""
@@ -232,17 +237,24 @@ class History:
         return True
 
 
-def stored_attempt(
-    store: RunStore, run_id: str, call: int, *, briefing: bool = False
-) -> tuple[Briefing | None, list[Message]]:
-    """The messages of an agent's latest attempt, and if asked its briefing. Blocks."""
-    conversation, digest = Conversation(call), ""
-    for event in store.read(run_id, bodies=[MessageRecorded], call=call):
-        conversation.apply(event)
-        digest = event.digest if isinstance(event, AgentBriefed) else digest
-    others = store.read(run_id, bodies=[AgentBriefed]) if briefing else []
-    found = (e.body for e in others if isinstance(e, AgentBriefed) and e.digest == digest and e.body)
-    return next(found, None), conversation.attempts[-1].messages
+def conversations_in(events: Iterable[Event], calls: Iterable[int]) -> dict[int, Conversation]:
+    found = {call: Conversation(call) for call in calls}
+    for event in events:
+        if isinstance(event, CallEvent) and event.call in found:
+            found[event.call].apply(event)
+    return found
+
+
+def stored_conversation(store: RunStore, run_id: str, call: int) -> Conversation:
+    """Blocks."""
+    return conversations_in(store.read(run_id, bodies=[MessageRecorded], call=call), [call])[call]
+
+
+def stored_briefing(store: RunStore, run_id: str, call: int) -> Briefing | None:
+    """An agent's latest briefing, which is stored with the first agent that had it. Blocks."""
+    events = [event for event in store.read(run_id, bodies=[AgentBriefed]) if isinstance(event, AgentBriefed)]
+    digests = {event.call: event.digest for event in events}
+    return next((event.body for event in events if event.body and event.digest == digests.get(call)), None)
 
 
 def find_run(store: RunStore, start: str) -> str:
@@ -257,13 +269,14 @@ def find_run(store: RunStore, start: str) -> str:
     return found[0].id
 
 
-def stored_args(store: RunStore, run_id: str, call: int) -> dict[str, Json]:
-    """As `History.call_args`. Blocks."""
-    return _args_in(store.read(run_id, bodies=[CallIssued], call=call), call)
+def stored_options(store: RunStore, run_id: str, call: int) -> dict[str, Json]:
+    """A call's options as its script wrote them. Blocks."""
+    return _options_in(store.read(run_id, bodies=[CallIssued], call=call)).get(call, {})
 
 
-def _args_in(events: Iterable[Event], call: int) -> dict[str, Json]:
-    return next((e.body for e in events if isinstance(e, CallIssued) and e.call == call and e.body), {})
+def _options_in(events: Iterable[Event]) -> dict[int, dict[str, Json]]:
+    issued = (event for event in events if isinstance(event, CallIssued) and event.body)
+    return {event.call: event.body.get("options") or {} for event in issued}
 
 
 def _no_run(run_id: str) -> Refused:

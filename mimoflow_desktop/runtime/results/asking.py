@@ -8,13 +8,13 @@ from pathlib import Path
 
 from mimoflow_desktop.core.conversation import Prompt, Reply, ToolResult
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallEvent, CallFinished, MessageRecorded, RunOptions
+from mimoflow_desktop.core.events import CallFinished, MessageRecorded, RunOptions
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import as_text, clip, one_line, well_formed
 from mimoflow_desktop.runtime.attachments import attachments_folder
 from mimoflow_desktop.runtime.followups import read_thread
-from mimoflow_desktop.runtime.record.history import Attempt, Conversation
+from mimoflow_desktop.runtime.record.history import Attempt, conversations_in
 from mimoflow_desktop.runtime.record.ledger import WorktreeEntry
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review.queue import change_of
@@ -85,10 +85,7 @@ def _write_record(store: RunStore, view: RunView, worktrees: list[WorktreeEntry]
         (folder / name).write_text(well_formed(text), "utf-8")
 
     folder.mkdir(parents=True, exist_ok=True)
-    conversations = {call: Conversation(call) for call in view.agents}
-    for event in store.read(view.id, bodies=[MessageRecorded, CallFinished]):
-        if isinstance(event, CallEvent) and event.call in conversations:
-            conversations[event.call].apply(event)
+    conversations = conversations_in(store.read(view.id, bodies=[MessageRecorded, CallFinished]), view.agents)
     index = []
     for call, agent in view.agents.items():
         write(f"{agent.id}.txt", "\n\n".join(_paragraphs(conversations[call].attempts[-1])))

@@ -10,11 +10,11 @@ import msgspec
 from markdown_it import MarkdownIt
 
 from mimoflow_desktop.core.conversation import Compacted, Message, Prompt, Reply, ToolResult
-from mimoflow_desktop.core.events import CallEvent, CallFinished, MessageRecorded
+from mimoflow_desktop.core.events import CallFinished, MessageRecorded
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import Json, as_text
-from mimoflow_desktop.runtime.record.history import Attempt, Conversation, view_of
+from mimoflow_desktop.runtime.record.history import Attempt, conversations_in, view_of
 from mimoflow_desktop.runtime.record.report import full_report
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.store import Store
@@ -39,10 +39,7 @@ async def export_run(service: Service, run_id: str, kind: Literal["html", "json"
 def _export(store: Store, run_id: str, title: str, kind: str) -> str:
     events = store.runs.read(run_id, bodies=[MessageRecorded, CallFinished])
     view = view_of(run_id, events)
-    conversations = {call: Conversation(call) for call in view.agents}
-    for event in events:
-        if isinstance(event, CallEvent) and event.call in conversations:
-            conversations[event.call].apply(event)
+    conversations = conversations_in(events, view.agents)
     attempts = {view.agents[call].id: each.attempts for call, each in conversations.items()}
     args = view.shareable_args
     report = full_report(store, view) | {"title": title, "args": args, "script": view.started.source}

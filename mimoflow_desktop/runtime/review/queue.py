@@ -102,8 +102,8 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
     """Reads a project's queue with a few git processes. What still holds is taken from `earlier`."""
     project = locate(workspace)
     head, found = project.head(), listed(store, project.top)
-    runs = (store.runs.summaries(prefix=run_id) for run_id in {entry.run_id for entry in found})
-    titles = {run.id: run.shown_title for run in itertools.chain(*runs)}
+    runs = map(store.runs.summary, {entry.run_id for entry in found})
+    titles = {run.id: run.shown_title for run in runs if run}
     committed = branch_changes([entry.worktree for entry in found])
     items = [
         QueueItem(entry, titles.get(entry.run_id, ""), committed.get(entry.worktree.id)) for entry in found
@@ -136,7 +136,7 @@ def _unjudged(store: Store, found: list[WorktreeEntry]) -> set[str]:
     """Scripts' own worktrees whose last run has not completed, so that they may hold a mere trial."""
     own = [entry for entry in found if entry.by_script and entry.state == "kept"]
     last_run = {entry.worktree.id: entry.author[0] if entry.author else entry.run_id for entry in own}
-    runs = itertools.chain(*(store.runs.summaries(prefix=run_id) for run_id in set(last_run.values())))
+    runs = filter(None, map(store.runs.summary, set(last_run.values())))
     incomplete = {run.id for run in runs if run.status != "completed"}
     return {id for id, run_id in last_run.items() if run_id in incomplete}
 

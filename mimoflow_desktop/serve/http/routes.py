@@ -85,8 +85,8 @@ def routes_for(gateway: Gateway, streams: Streams) -> web.RouteTableDef:
         workflows = {shapes.workflow_id(view, each): each for each in view.workflows.values()}
         if wanted not in workflows:
             raise NoRun(f"Run {view.id} has no such child workflow.")
-        tools = await service.history.tools_given(view.id)
-        return reply({"runID": wanted, "nodes": shapes.nodes_of(view, workflows[wanted], tools)})
+        options = await service.history.call_options(view)
+        return reply({"runID": wanted, "nodes": shapes.nodes_of(view, workflows[wanted], options)})
 
     return routes
 

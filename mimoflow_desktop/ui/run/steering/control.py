@@ -147,8 +147,7 @@ class RunController(QObject):
         await self._pick(agent, Pick(note=REFORMAT))
 
     async def type_result(self, agent: AgentNode) -> None:
-        args = await self._service.history.call_args(self.view, agent.call)
-        schema = (args.get("options") or {}).get("schema")
+        schema = await self._service.history.schema_of(self.view, agent.call)
         if not (typed := await forms.ask_result(self.app, self._window, agent.label, schema)):
             return
         if at_work(agent):
