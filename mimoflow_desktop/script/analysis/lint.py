@@ -5,16 +5,13 @@ import asyncio
 from msgspec import Struct
 
 from mimoflow_desktop.core.settings.limits import Limits
-from mimoflow_desktop.script.analysis.findings import Finding, Severity
-from mimoflow_desktop.script.analysis.rules.names import Names as Names
-from mimoflow_desktop.script.analysis.rules.names import name_findings
-from mimoflow_desktop.script.analysis.rules.phases import phase_findings
-from mimoflow_desktop.script.analysis.rules.portability import portability_findings
-from mimoflow_desktop.script.analysis.rules.results import result_findings
-from mimoflow_desktop.script.analysis.rules.schemas import schema_findings
+from mimoflow_desktop.script.analysis.mistakes import Mistake, Severity
+from mimoflow_desktop.script.analysis.portability import portability_notes
+from mimoflow_desktop.script.analysis.rules import Names as Names
+from mimoflow_desktop.script.analysis.rules import mistakes_in
 from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.errors import ScriptError
-from mimoflow_desktop.script.execution.process import running_script
+from mimoflow_desktop.script.execution.process import check_compiles
 from mimoflow_desktop.script.reading.abandoning import abandonable
 from mimoflow_desktop.script.reading.meta import meta_declaration, meta_value
 from mimoflow_desktop.script.reading.syntax import Syntax, text
@@ -50,8 +47,7 @@ async def checked(source: str, path: str, limits: Limits, vocabulary: Vocabulary
     with abandonable():
         try:
             script = await asyncio.to_thread(read_script, source, path, limits)
-            async with running_script(script, limits):
-                pass
+            await check_compiles(script, limits)
         except ScriptError as error:
             return Checked(None, [Problem(error.line, error.column, "error", error.message)])
         if script.language == "ruby":
@@ -63,23 +59,17 @@ def _lint(script: Script, vocabulary: Vocabulary, names: Names) -> list[Problem]
     syntax = Syntax(script.source, script.file)
     usage, declaration = NameUsage(syntax, vocabulary), meta_declaration(syntax)
     assert declaration
-    meta_node = meta_value(declaration)
-    findings = [
-        *name_findings(usage, names),
-        *phase_findings(usage, script.meta, meta_node),
-        *portability_findings(usage, script.path),
-        *result_findings(usage),
-        *schema_findings(usage, script.meta, meta_node),
-    ]
-    problems = {_placed(syntax, finding) for finding in findings}
+    mistakes = [*mistakes_in(usage, names, script.meta, meta_value(declaration))]
+    mistakes += portability_notes(usage, script.path)
+    problems = {_placed(syntax, mistake) for mistake in mistakes}
     return sorted(problems, key=lambda problem: (problem.line, problem.column, problem.message))
 
 
-def _placed(syntax: Syntax, finding: Finding) -> Problem:
+def _placed(syntax: Syntax, mistake: Mistake) -> Problem:
     fix = None
-    if edit := finding.fix:
+    if edit := mistake.fix:
         replaced = syntax.data[edit.start : edit.end].decode()
         fix = Fix(*syntax.position(edit.start), len(replaced), edit.text)
-    line, column = syntax.position(finding.node.start_byte)
-    first_line = text(finding.node).partition("\n")[0]
-    return Problem(line, column, finding.severity, finding.message, len(first_line), fix)
+    line, column = syntax.position(mistake.node.start_byte)
+    first_line = text(mistake.node).partition("\n")[0]
+    return Problem(line, column, mistake.severity, mistake.message, len(first_line), fix)

@@ -15,7 +15,7 @@ Severity = Literal["error", "warning", "note"]
 LIKE, SURE = 0.6, 0.8
 
 
-class Finding(NamedTuple):
+class Mistake(NamedTuple):
     node: Node
     message: str
     fix: Edit | None = None
@@ -40,12 +40,12 @@ def nearest(word: str, known: Iterable[str]) -> Suggestion | None:
 
 def misspelt(
     node: Node, message: str, suggestion: Suggestion | None, written: Callable[[str], str] = str
-) -> Finding:
+) -> Mistake:
     """A sure suggestion is a fix too. `written` gives the code that replaces the node."""
     if not suggestion:
-        return Finding(node, message)
+        return Mistake(node, message)
     fix = Edit(node.start_byte, node.end_byte, written(suggestion.name)) if suggestion.sure else None
-    return Finding(node, tr("{error} Did you mean “{name}”?", error=message, name=suggestion.name), fix)
+    return Mistake(node, tr("{error} Did you mean “{name}”?", error=message, name=suggestion.name), fix)
 
 
 def quoted(word: str) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.script.analysis.findings import Finding
+from mimoflow_desktop.script.analysis.mistakes import Mistake
 from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.reading.syntax import field, text
 
@@ -44,7 +44,7 @@ TOOLS = (
 )
 
 
-def portability_findings(usage: NameUsage, path: str) -> Iterator[Finding]:
+def portability_notes(usage: NameUsage, path: str) -> Iterator[Mistake]:
     """One note for each thing, where it is first used."""
     folder = Path(path).parent.as_posix()
     for tool in TOOLS:
@@ -52,7 +52,7 @@ def portability_findings(usage: NameUsage, path: str) -> Iterator[Finding]:
             last_first = sorted(_lacking(usage, tool), key=lambda use: -use[1].start_byte)
             for name, node in dict(last_first).items():
                 message = tr("“{name}” works here, but not in {tool}, whose folder this script is in.")
-                yield Finding(node, message.format(tool=tool.name, name=name), severity="note")
+                yield Mistake(node, message.format(tool=tool.name, name=name), severity="note")
 
 
 def _lacking(usage: NameUsage, tool: Tool) -> Iterator[tuple[str, Node]]:

@@ -1,1 +1,0 @@
-"""The linter's rules, one module a subject."""
