@@ -130,7 +130,7 @@ class Database:
         self._engine.dispose()  # new connections have their foreign keys back
 
     def _refuse_if_in_use(self) -> None:
-        """A held lock can only be an older MiMoFlow's, which would fail on the new tables."""
+        """Refuses to upgrade while an older MiMoFlow holds a lock, as it would fail on the new tables."""
         for path in (self.path.parent / "locks").glob("*"):
             try:
                 if path.is_file():
@@ -217,7 +217,7 @@ def _begin_in_steps(connection: Connection, hurried: Callable[[], bool]) -> None
 
 
 def _why_unwritable(folder: Path) -> str | None:
-    """SQLite keeps the system's reason to itself, so a small write asks for it."""
+    """The system's reason, found by a small write, since SQLite does not give it."""
     try:
         with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(b"?")

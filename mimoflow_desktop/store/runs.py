@@ -42,7 +42,7 @@ class RunStore:
     def append(
         self, summary: RunSummary, batch: Sequence[Event], hurried: Callable[[], bool] | None = None
     ) -> None:
-        """One commit. `summary` trails the record, so new events leave the row `running`."""
+        """Stores events in one commit. `summary` trails them, so any new one leaves the row `running`."""
         rows = [_row(summary.id, event) for event in batch]
         head = {
             "id": summary.id,

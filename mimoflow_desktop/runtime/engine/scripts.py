@@ -188,7 +188,7 @@ class Scripts:
         return self.calls[record.id]
 
     def _in_phase(self, scope: Scope, phase: str) -> Scope:
-        """Models are chosen for the root's phases. A child workflow belongs to the phase that calls it."""
+        """The scope with its phase's model. A child workflow keeps that of the root phase that called it."""
         chosen = "" if scope.number else self.run.options.phase_models.get(phase)
         return replace(scope, phase_model=chosen) if chosen else scope
 

@@ -50,7 +50,7 @@ SUSPECT = ("undefined", "[object Object]")  # in a prompt, these mean that a scr
 
 
 class BudgetSpent(AgentFailed):
-    """Throws in the script, as `agent()` would have if it were called now."""
+    """The script's budget ran out while the agent was queued. Unlike other failures, it throws."""
 
 
 def model_for(run: RunContext, scope: Scope, wanted: Json) -> str:
@@ -98,7 +98,7 @@ async def _prepare(call: CallContext) -> tuple[AgentOptions, AgentType, str]:
 
 
 async def run_agent(call: CallContext) -> CallFinished:
-    """Raises AgentFailed once its `retry` option allows no more attempts."""
+    """Runs an agent. Raises AgentFailed once its `retry` option allows no more attempts."""
     call.answered = False  # a person may have restarted it
     options, kind, task = await _prepare(call)
     retry = options.retry

@@ -117,7 +117,7 @@ class History:
         ]
 
     async def spent_today(self) -> Usage:
-        """The cost is that of the models whose price is known."""
+        """Today's usage in all runs. Its cost is that of the models whose price is known."""
         today = midnight(time.time())
         runs = await asyncio.to_thread(self._store.summaries, since=today)
         return sum((run.day_usage for run in runs if run.day == today), Usage())
@@ -130,7 +130,7 @@ class History:
             self._announce(RunUpdate(view, [], [view.root]))
 
     async def delete(self, run_id: str) -> None:
-        """Its follow-ups go with it. Its worktrees stay in Review."""
+        """Deletes a run and its follow-ups. Its worktrees stay in Review."""
         thread = await self.runs(parent=run_id)
         if any(run.status == "running" for run in thread):
             raise Refused(tr("A follow-up of this run is still running. Cancel it before deleting the run."))
@@ -155,7 +155,7 @@ class History:
         return await asyncio.to_thread(find_run, self._store, start)
 
     async def view(self, run_id: str) -> RunView:
-        """There is one view of a run in a process, kept current for as long as anyone holds it."""
+        """This process's one view of a run, which is kept current for as long as anyone holds it."""
         await self.close_dead_runs()
         if view := self.views.get(run_id):
             await self.catch_up(view)
@@ -198,7 +198,7 @@ class History:
         return (await self.call_options(view, call)).get(call, {}).get("schema")
 
     async def close_dead_runs(self) -> bool:
-        """A `running` run whose lock is free was interrupted. Says whether any is still running."""
+        """Marks each `running` run whose lock is free as interrupted. Says whether any still runs."""
 
         def close_all() -> bool:
             live = False
