@@ -5,7 +5,7 @@ import platform
 from collections.abc import Sequence
 
 from mimoflow_desktop.agents.definitions import Skill
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import WorkDir
 
 OPENING = """\
 You are one agent in an automated workflow. A program gave you the task, and it or another agent \

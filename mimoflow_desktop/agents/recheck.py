@@ -16,10 +16,9 @@ from mimoflow_desktop.agents.loop import arguments_of
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tool_aliases import tool_named
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
 from mimoflow_desktop.agents.tools.toolbox import Toolbox, describe
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import (
     FileChange,
     Message,

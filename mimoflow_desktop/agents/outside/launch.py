@@ -19,9 +19,9 @@ from mimoflow_desktop.agents.outside.connection import (
 )
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell import caches, confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.tool import Invocation
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import home, up_to_repository
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.threads import cancellable

@@ -7,12 +7,12 @@ import shlex
 
 from mimoflow_desktop.agents.models.outside_agents import FILE_TOOLS, SERVER
 from mimoflow_desktop.agents.tool_aliases import respelled
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.files.content import digest
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.tool import RESULT_CHARACTERS
 from mimoflow_desktop.agents.tools.toolbox import DIFF_CHARACTERS
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolCall, ToolResult, new_call_id
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line

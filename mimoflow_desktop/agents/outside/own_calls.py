@@ -12,11 +12,10 @@ from mimoflow_desktop.agents.outside.own_call import OwnCall
 from mimoflow_desktop.agents.outside.replies import Replies
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
-from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.files.access import approve_change, for_reading, for_writing, subject_for
 from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import Json, as_text, one_line

@@ -16,13 +16,12 @@ from mimoflow_desktop.agents.tools.builtin.skill import skill
 from mimoflow_desktop.agents.tools.builtin.webfetch import webfetch
 from mimoflow_desktop.agents.tools.builtin.websearch import websearch
 from mimoflow_desktop.agents.tools.builtin.write import write
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.mcp.servers import McpServers
 from mimoflow_desktop.agents.tools.temp_folder import remove_abandoned
 from mimoflow_desktop.agents.tools.tool import Tool
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.agents.tools.web.client import Web
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 

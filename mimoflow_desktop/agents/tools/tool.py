@@ -6,10 +6,9 @@ from typing import Any, get_args
 from msgspec import Struct
 from msgspec.structs import fields
 
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.web.client import Web
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits

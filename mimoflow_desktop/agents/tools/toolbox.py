@@ -11,12 +11,11 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tool_aliases import ALIASES, respelled, tool_named
-from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.files.patch import HEADER
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTERS, Invocation, Tool
 from mimoflow_desktop.agents.tools.web.client import Web
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
 from mimoflow_desktop.core.settings import Settings

@@ -10,7 +10,7 @@ import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.events import CallStarted
 from mimoflow_desktop.core.language import tr

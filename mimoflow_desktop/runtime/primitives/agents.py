@@ -22,8 +22,8 @@ from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.builtin.today import today, with_today_tool
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Briefing, Prompt, Reply, Usage, Wait
 from mimoflow_desktop.core.errors import Refused

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.paths import is_secret
 from mimoflow_desktop.agents.permissions.requests import PermissionRequest
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import run_command
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import LineLogged, WorktreeAssigned

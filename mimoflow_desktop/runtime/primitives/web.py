@@ -1,8 +1,8 @@
 """A script's `websearch()` and `webfetch()`: the agents' own tools, under the same rules, with no model."""
 
 from mimoflow_desktop.agents.tools.builtin.webfetch import Fetch, fetch
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.toolbox import outcome_of
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.values import well_formed

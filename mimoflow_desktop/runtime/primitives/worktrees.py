@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr

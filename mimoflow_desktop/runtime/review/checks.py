@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import CommandResult, run_command
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions

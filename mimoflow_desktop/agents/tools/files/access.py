@@ -8,9 +8,8 @@ from typing import TypeVar
 
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within, shows_keys
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.tools.context import ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.tool import Invocation
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.paths import definition_folders
 
 LONGEST_PATH = 4096

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed
+from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.mcp.config import (
     VARIABLE,
     ServerEntry,
@@ -30,7 +30,6 @@ from mimoflow_desktop.agents.tools.mcp.config import (
 )
 from mimoflow_desktop.agents.tools.shell.environment import without_provider_keys
 from mimoflow_desktop.agents.tools.tool import Invocation, Tool
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.paths import is_within
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.paths import home, up_to_repository
 
 FOLDERS = {

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
-from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.shell import (
     confinement,
@@ -22,7 +22,6 @@ from mimoflow_desktop.agents.tools.shell import (
     worktree_git,
 )
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
-from mimoflow_desktop.agents.tools.workdir import WorkDir
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process, end_group
 from mimoflow_desktop.core.settings import Settings

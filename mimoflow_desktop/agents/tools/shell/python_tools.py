@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.requests import Denied
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.worktrees.environment import copies

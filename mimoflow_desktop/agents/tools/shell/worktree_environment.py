@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
 from mimoflow_desktop.agents.permissions.requests import Denied
-from mimoflow_desktop.agents.tools.context import ToolContext
-from mimoflow_desktop.agents.tools.workdir import WorkDir
+from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
