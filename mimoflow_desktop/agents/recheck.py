@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from mimoflow_desktop.agents import structured
 from mimoflow_desktop.agents.loop import arguments_of
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tool_aliases import tool_named
 from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
@@ -30,6 +29,7 @@ from mimoflow_desktop.core.conversation import (
     Wait,
 )
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 
 # Commands that only look. Git's `--output` would write, but then it fails in the read-only sandbox.
 LOOKS_ONLY = re.compile(

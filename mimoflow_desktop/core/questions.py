@@ -21,6 +21,10 @@ class PermissionRequest(Struct, frozen=True, omit_defaults=True):
     is_command: bool = False  # an `external` need to run `subject` outside the sandbox
 
 
+class Denied(Exception):
+    """A `PermissionRequest` was not granted. The message says why, and which rule would grant it."""
+
+
 class _Item(Struct, eq=False, kw_only=True, omit_defaults=True, tag_field="kind"):
     call: int
     label: str

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, as_text, clip
 from mimoflow_desktop.runtime.record.history import stored_briefing

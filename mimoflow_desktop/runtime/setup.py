@@ -11,10 +11,10 @@ from mimoflow_desktop.agents.models.local.files import found_in as models_in
 from mimoflow_desktop.agents.models.local.files import missing as missing_model
 from mimoflow_desktop.agents.models.local.files import recommended as recommended_model
 from mimoflow_desktop.agents.models.local.files import unfinished_folder as unfinished_downloads
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules, rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.runtime.doctor import Check, run_checks
 from mimoflow_desktop.runtime.primitives.documents import source_rules
 from mimoflow_desktop.script.execution.ruby.interpreter import ADD_EXTRA as ADD_RUBY_EXTRA

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules, rules_for
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.script.errors import ScriptError
 from support.scripts import script
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.tools.catalog import Tools
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import run_command
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.settings.tools import ToolSettings

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.sandbox import landlock, seatbelt
 from mimoflow_desktop.agents.tools.shell.commands import KEPT_BYTES, run_command
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.worktrees import lifecycle
 from support.project import until
 

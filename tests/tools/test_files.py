@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_secret
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.builtin.edit import edited
 from mimoflow_desktop.agents.tools.files.diff import unified_diff
 from mimoflow_desktop.agents.tools.toolbox import describe
+from mimoflow_desktop.core.questions import Denied
 
 NINE = ["read", "write", "edit", "glob", "grep", "bash", "webfetch", "websearch", "skill"]
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import KINDS, Rules, declared_rules, rules_for
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.questions import PermissionRequest
 
 
 @pytest.mark.parametrize(

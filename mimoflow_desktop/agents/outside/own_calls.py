@@ -10,7 +10,6 @@ from mimoflow_desktop.agents.models.base import ModelFailed
 from mimoflow_desktop.agents.models.outside_agents import OutsideAgent
 from mimoflow_desktop.agents.outside.own_call import OwnCall
 from mimoflow_desktop.agents.outside.replies import Replies
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
 from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.files.access import approve_change, for_reading, for_writing, subject_for
@@ -18,6 +17,7 @@ from mimoflow_desktop.agents.tools.shell.commands import WHOLE_NETWORK
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.values import Json, as_text, one_line
 
 Writes = Literal["nothing", "in-root", "beyond-root"]

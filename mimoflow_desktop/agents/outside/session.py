@@ -20,13 +20,13 @@ from mimoflow_desktop.agents.outside.launch import launched
 from mimoflow_desktop.agents.outside.lending import BorrowedCall, lending
 from mimoflow_desktop.agents.outside.own_calls import OwnCalls
 from mimoflow_desktop.agents.outside.replies import UNKNOWN_USAGE, Replies
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import Output, Unfit
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.conversation import Prompt, Reply, Stop, ToolCall, ToolResult, WireMessage
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.values import Json
 
 # An agent says nothing while its model writes a long call, or while it retries a request.

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from mimoflow_desktop.agents.loop import AgentHost
 from mimoflow_desktop.agents.models.outside_agents import OutsideAgent, OutsideModel
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.requests import Denied, Kind, PermissionRequest
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.context import ToolContext
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionKind, PermissionRequest
 
 if TYPE_CHECKING:
     from mimoflow_desktop.agents.outside.session import Session
@@ -55,7 +55,7 @@ def _require_everything(row: OutsideAgent, toolbox: Toolbox, context: ToolContex
             "so it cannot be held to this list of tools."
         )
         raise Denied(message.format(name=row.name))
-    kinds: list[Kind] = (
+    kinds: list[PermissionKind] = (
         ["bash", "web"] if workdir.read_only or workdir.in_worktree else ["edit", "bash", "web"]
     )
     if lacking := [kind for kind in kinds if not context.allows(PermissionRequest(kind, "*"))]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.core.paths import home
+from mimoflow_desktop.core.questions import Denied
 
 # Relative to the user's home folder.
 CREDENTIAL_STORES = (

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import get_args
 
-from mimoflow_desktop.agents.permissions.requests import Kind, PermissionRequest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import PermissionKind, PermissionRequest
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[PermissionKind, ...] = get_args(PermissionKind)
 ALL = tuple(kind for kind in KINDS if kind != "external")
 SEARCH = "search "  # starts the subject of a web search
 ADDRESS = re.compile(r"(?:([a-z*]+)://)?([^/]*)(.*)", re.S)
@@ -27,8 +27,8 @@ SPELLINGS = {
 
 class Rules:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._whole: set[Kind] = set()
-        self._patterns: dict[Kind, set[str]] = {kind: set() for kind in KINDS}
+        self._whole: set[PermissionKind] = set()
+        self._patterns: dict[PermissionKind, set[str]] = {kind: set() for kind in KINDS}
         for text in texts:
             self.add(text)
 
@@ -100,7 +100,7 @@ def glob_escape(text: str) -> str:
     return glob.escape(f"x{text}")[1:]  # with a letter in front, no part passes for a Windows drive
 
 
-def _parse(text: str) -> tuple[tuple[Kind, ...], str]:
+def _parse(text: str) -> tuple[tuple[PermissionKind, ...], str]:
     name, colon, pattern = (part.strip(BLANK) for part in text.partition(":"))
     name = name.strip().lower()
     if name == "all" and not colon:
@@ -116,12 +116,12 @@ def _parse(text: str) -> tuple[tuple[Kind, ...], str]:
     return (name,), pattern
 
 
-def _expanded(kind: Kind, pattern: str) -> str:
+def _expanded(kind: PermissionKind, pattern: str) -> str:
     in_home = kind in ("edit", "external") and pattern.startswith("~/")
     return glob_escape(Path.home().as_posix()) + pattern[1:] if in_home else pattern
 
 
-def _requests_like(kind: Kind, pattern: str) -> list[PermissionRequest]:
+def _requests_like(kind: PermissionKind, pattern: str) -> list[PermissionRequest]:
     """Requests that stand for all that a pattern grants, with its wildcards taken as text."""
     is_program = kind == "external" and bool(re.match(r"[\w.-]+( |\Z)", pattern))
     subjects = [ESCAPED.sub(r"\1", form) for form in _forms(pattern, kind == "bash" or is_program)]

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.core.conversation import FileChange, Wait
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.worktrees.records import Worktree
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tool_aliases import ALIASES, respelled, tool_named
 from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.files.patch import HEADER
@@ -18,6 +17,7 @@ from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, RESULT_CHARACTER
 from mimoflow_desktop.agents.tools.web.client import Web
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.errors import NeedsPerson, Refused
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.limits import Limits
 from mimoflow_desktop.core.values import Json, as_text, one_line, well_formed

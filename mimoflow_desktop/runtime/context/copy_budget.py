@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 
 POLL_S = 0.2  # nothing announces that the disk has more room
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.events import CallStarted
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.questions import Approval
+from mimoflow_desktop.core.questions import Approval, Denied, PermissionRequest
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.context.call import CallContext
 

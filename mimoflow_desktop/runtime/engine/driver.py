@@ -7,7 +7,6 @@ import random
 import time
 
 from mimoflow_desktop.agents.loop import AgentFailed
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.errors import NeedsPerson, Refused, is_shortage
 from mimoflow_desktop.core.events import (
@@ -24,6 +23,7 @@ from mimoflow_desktop.core.events import (
     Status,
 )
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.run import RunContext

@@ -11,7 +11,6 @@ import msgspec
 from mimoflow_desktop.agents import prompts
 from mimoflow_desktop.agents.loop import AgentFailed, arguments_of
 from mimoflow_desktop.agents.models.base import Estimate, Reserved
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.structured import TOOL
 from mimoflow_desktop.agents.tools.shell.commands import permit_command, run_command
 from mimoflow_desktop.agents.tools.toolbox import describe
@@ -30,6 +29,7 @@ from mimoflow_desktop.core.conversation import (
 )
 from mimoflow_desktop.core.events import AgentBriefed, MessageRecorded, UsageBilled
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.context.call import CallContext, Draft
 from mimoflow_desktop.runtime.context.permissions import CallToolContext

@@ -18,7 +18,6 @@ from mimoflow_desktop.agents.loop import Agent, AgentFailed
 from mimoflow_desktop.agents.models.base import Estimate, Model, ModelFailed
 from mimoflow_desktop.agents.models.outside_agents import OutsideModel
 from mimoflow_desktop.agents.outside.start import open_session
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.recordings.finding import recording_named
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.builtin.today import today, with_today_tool
@@ -29,6 +28,7 @@ from mimoflow_desktop.core.conversation import Briefing, Prompt, Reply, Usage, W
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, CallReopened, CallStarted, Failure, MessageRecorded
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.schemas import placeholder
 from mimoflow_desktop.core.system import shell_title
 from mimoflow_desktop.core.values import Json, as_text, one_line

@@ -18,13 +18,12 @@ from msgspec import Meta
 
 from mimoflow_desktop import documents
 from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, PassStarted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, resolved, write_atomically
-from mimoflow_desktop.core.questions import PermissionRequest
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import Json, well_formed
 from mimoflow_desktop.documents import Document, Page, SeveralSheets, Table

@@ -9,10 +9,10 @@ from pathlib import Path, PurePath
 from typing import TypeVar
 
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.paths import resolved, write_atomically
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.core.threads import to_the_end
 from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime.context.call import CallContext

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.loop import AgentFailed
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.recordings import browser
 from mimoflow_desktop.agents.recordings.params import Params
 from mimoflow_desktop.agents.recordings.reading import RecordedStep, Recording, load_recording
@@ -22,6 +21,7 @@ from mimoflow_desktop.core.conversation import Image, Prompt, Reply, ToolCall, T
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallStarted, LineLogged, MessageRecorded
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.values import Json, one_line
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import ScriptToolContext

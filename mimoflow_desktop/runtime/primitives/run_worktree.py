@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from mimoflow_desktop.agents.permissions.paths import is_secret
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import run_command
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import LineLogged, WorktreeAssigned
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.context.call import CallContext

@@ -7,7 +7,6 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, asyn
 from dataclasses import dataclass
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import Rules
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell.commands import CommandResult, run_command
@@ -15,6 +14,7 @@ from mimoflow_desktop.core.conversation import FileChange, Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime.context.resources import Resources

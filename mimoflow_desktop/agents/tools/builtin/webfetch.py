@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.images import image_result, with_scans
 from mimoflow_desktop.agents.tools.tool import PAGE_CHARACTERS, Invocation, tool
 from mimoflow_desktop.core.conversation import ToolResult
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.questions import PermissionRequest
 from mimoflow_desktop.documents import decode_text, is_document, read_document
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ import time
 
 from msgspec import Struct
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import SEARCH
 from mimoflow_desktop.agents.tools.context import ToolFailed
 from mimoflow_desktop.agents.tools.tool import Invocation, tool
@@ -14,6 +13,7 @@ from mimoflow_desktop.agents.tools.web.search_services import Hit, SearchUnavail
 from mimoflow_desktop.core.conversation import ToolResult, Wait
 from mimoflow_desktop.core.errors import NeedsPerson
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.questions import PermissionRequest
 
 LONGEST_QUERY = 400
 FIRST_WAIT_S, LONGEST_WAIT_S = 1.0, 20.0

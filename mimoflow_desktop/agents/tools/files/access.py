@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from mimoflow_desktop.agents.permissions.paths import check_writable, is_guarded, is_within, shows_keys
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tools.context import ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.tool import Invocation
 from mimoflow_desktop.core.paths import definition_folders
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 
 LONGEST_PATH = 4096
 T = TypeVar("T")

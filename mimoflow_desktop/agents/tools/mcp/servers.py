@@ -19,7 +19,6 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tools.context import ToolContext, ToolFailed, WorkDir
 from mimoflow_desktop.agents.tools.mcp.config import (
     VARIABLE,
@@ -33,6 +32,7 @@ from mimoflow_desktop.agents.tools.tool import Invocation, Tool
 from mimoflow_desktop.core.conversation import ToolResult, ToolSpec
 from mimoflow_desktop.core.keys import without_keys
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.tools import McpServer
 from mimoflow_desktop.core.values import Json, well_formed

@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.shell import (
@@ -24,6 +23,7 @@ from mimoflow_desktop.agents.tools.shell import (
 from mimoflow_desktop.agents.tools.temp_folder import TempFolder
 from mimoflow_desktop.core.clock import time_limit
 from mimoflow_desktop.core.processes import child_process, end_group
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import well_formed

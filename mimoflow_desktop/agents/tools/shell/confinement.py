@@ -13,13 +13,13 @@ from msgspec import Struct, field
 
 from mimoflow_desktop.agents.permissions import paths
 from mimoflow_desktop.agents.permissions.paths import is_within
-from mimoflow_desktop.agents.permissions.requests import Denied, PermissionRequest
 from mimoflow_desktop.agents.permissions.sandbox import TMP, Plan, confines_fully
 from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.shell import caches, secret_files, worktree_git
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, up_to_repository
+from mimoflow_desktop.core.questions import Denied, PermissionRequest
 
 CLOCK_TICK_S = 0.02  # files get their times from a coarser clock
 NOT_SURVEYED = {

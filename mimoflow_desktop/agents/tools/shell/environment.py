@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from mimoflow_desktop.agents.models.provider_rows import BUILT_IN
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell import caches, worktree_environment
 from mimoflow_desktop.core.keys import variable, without_keys
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.system import find_shell
 from mimoflow_desktop.worktrees.git import Git

@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from mimoflow_desktop.agents.permissions.requests import PermissionRequest
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.questions import PermissionRequest
 
 # How the C library, curl, git, Node, Python, Go, Java, Ruby and package managers report it.
 NO_NETWORK = re.compile(

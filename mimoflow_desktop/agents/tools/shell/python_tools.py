@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import up_to_repository
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.worktrees.environment import copies
 from mimoflow_desktop.worktrees.environment.relocation import Relocation
 from mimoflow_desktop.worktrees.folder import read_state

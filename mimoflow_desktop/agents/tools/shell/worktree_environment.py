@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.context import ToolContext, WorkDir
 from mimoflow_desktop.core.conversation import Wait
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, resource
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.core.slots import Slots
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.worktrees.environment import copies

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.paths import is_within
-from mimoflow_desktop.agents.permissions.requests import Denied
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.processes import run_program
+from mimoflow_desktop.core.questions import Denied
 from mimoflow_desktop.worktrees import folder, repository
 from mimoflow_desktop.worktrees.records import Worktree
 
