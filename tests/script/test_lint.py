@@ -62,7 +62,6 @@ def fixed(source, fix):
         ("await workflow('reveiw')", "", "2:16 warning", "Did you mean “review”?"),
         ("await agent('a', { agentType: 'critic' })", "", "2:31 warning", "no agent type “critic”"),
         ("await agent('a', { model: 'gpt' })", "", "2:27 warning", "names no model"),
-        ("await agent('a', { isolation: 'work-tree' })", "", "2:31 warning", "your own files"),
         ("const r = await agent('a')\nreturn [r, r.text]", "", "3:12 warning", "gives null"),
         ("const { ok } = await workflow('review')", "", "2:16 warning", "gives null"),
         ("return (await agent('a')).trim()", "", "2:8 warning", "gives null"),

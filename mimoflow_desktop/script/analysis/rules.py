@@ -35,7 +35,7 @@ HANDED_ON = {"pair", "object", "array", "template_substitution", "return_stateme
 
 
 def mistakes_in(usage: NameUsage, names: Names, meta: Meta, meta_node: Node) -> Iterator[Mistake]:
-    for rule in (_undefined, _not_isolating, _racing_phases, _unawaited, _unguarded):
+    for rule in (_undefined, _racing_phases, _unawaited, _unguarded):
         yield from rule(usage)
     yield from _unknown_names(usage, names)
     yield from _unusable_schemas(usage, meta, meta_node)
@@ -79,14 +79,6 @@ def _unknown_options(primitive: Signature, given: dict[str, Node]) -> Iterator[M
             message = tr("{call}() has no option “{name}”.", call=primitive.name, name=name)
             written = str if entry.type == "pair" else f"{{}}: {name}".format  # as in `{ name }`
             yield misspelt(field(entry, "key"), message, nearest(name, unused), written)
-
-
-def _not_isolating(usage: NameUsage) -> Iterator[Mistake]:
-    for node in usage.given_as("isolation", "agent", "skill"):
-        word = usage.value(node)
-        if isinstance(word, str) and word not in ("", "none", "worktree"):
-            message = tr("“{word}” does not isolate an agent: it would work in your own files.", word=word)
-            yield misspelt(node, message, nearest(word, ["worktree"]), quoted)
 
 
 def _unlisted(
