@@ -4,20 +4,28 @@
 <context>
     <name>Built-in workflows</name>
     <message>
-        <source>A CSV or Excel file, a folder of documents, or a pattern such as invoices/*.pdf.</source>
-        <translation>CSV 或 Excel 文件、存放文档的文件夹，或 invoices/*.pdf 这样的匹配模式。</translation>
+        <source>A CSV or Excel file, a folder of documents, or a pattern such as invoices/*.pdf. A new workbook is saved beside it, or in the project&apos;s folder if it is part of the project.</source>
+        <translation>CSV 或 Excel 文件、文档文件夹，或 invoices/*.pdf 这样的模式。新工作簿保存在它旁边；如果它属于项目，则保存在项目文件夹中。</translation>
     </message>
     <message>
         <source>A branch or commit. If empty, your uncommitted work is reviewed, or else your branch.</source>
         <translation>分支或提交。留空则审阅你未提交的更改；若没有，则审阅你的分支。</translation>
     </message>
     <message>
-        <source>A name that ends in .xlsx or .csv. If left empty, a new workbook is named after the source.</source>
-        <translation>以 .xlsx 或 .csv 结尾的文件名。留空则按来源的名称新建工作簿。</translation>
+        <source>A plan that you approve, then code, tests and a review.</source>
+        <translation>先由你批准计划，再编写代码、测试并审阅。</translation>
+    </message>
+    <message>
+        <source>A report in which every quotation is found on its page.</source>
+        <translation>写一份报告，每条引文都在原页面上核对过。</translation>
     </message>
     <message>
         <source>A trial is dropped unless this passes.</source>
         <translation>未通过此命令的试验会被舍弃。</translation>
+    </message>
+    <message>
+        <source>An .xlsx or .csv file in the project&apos;s folder. If left empty, a new workbook goes there, or beside a source that is elsewhere.</source>
+        <translation>项目文件夹中的 .xlsx 或 .csv 文件。留空则在该文件夹新建工作簿；来源在别处时，建在来源旁边。</translation>
     </message>
     <message>
         <source>An agent proposes them if left empty.</source>
@@ -28,10 +36,6 @@
         <translation>其他分支或拉取请求</translation>
     </message>
     <message>
-        <source>Answer a question from facts that survive a sceptical vote</source>
-        <translation>用经得起质疑和投票的事实回答问题</translation>
-    </message>
-    <message>
         <source>Any more are listed and left alone.</source>
         <translation>超出的文件只列出，不更改。</translation>
     </message>
@@ -40,8 +44,8 @@
         <translation>截至日期</translation>
     </message>
     <message>
-        <source>Ask the same of every row or document, and get a table</source>
-        <translation>对每一行或每份文档提出同样的问题，汇成表格</translation>
+        <source>Ask the same questions of every row or document.</source>
+        <translation>对每一行或每份文档问同样的问题。</translation>
     </message>
     <message>
         <source>Asks for the web permission, and sends the goal to your search service.</source>
@@ -76,8 +80,20 @@
         <translation>明确需求</translation>
     </message>
     <message>
+        <source>Build a feature</source>
+        <translation>开发一项功能</translation>
+    </message>
+    <message>
         <source>Change</source>
         <translation>更改内容</translation>
+    </message>
+    <message>
+        <source>Change many files</source>
+        <translation>批量修改文件</translation>
+    </message>
+    <message>
+        <source>Check a claim</source>
+        <translation>核查一个说法</translation>
     </message>
     <message>
         <source>Check command</source>
@@ -86,6 +102,10 @@
     <message>
         <source>Claim or question</source>
         <translation>论断或问题</translation>
+    </message>
+    <message>
+        <source>Code</source>
+        <translation>代码</translation>
     </message>
     <message>
         <source>Collect</source>
@@ -116,6 +136,10 @@
         <translation>查找</translation>
     </message>
     <message>
+        <source>Do a task</source>
+        <translation>完成一项任务</translation>
+    </message>
+    <message>
         <source>Documents folder</source>
         <translation>文档文件夹</translation>
     </message>
@@ -136,12 +160,24 @@
         <translation>English</translation>
     </message>
     <message>
+        <source>Error handling, and changed behaviour that no test covers.</source>
+        <translation>错误处理，以及没有测试覆盖的行为变化。</translation>
+    </message>
+    <message>
         <source>Evaluation command</source>
         <translation>评估命令</translation>
     </message>
     <message>
         <source>Every fix must pass it. Without it no fix counts as approved.</source>
         <translation>每项修复都必须通过它。不填则任何修复都不算获得批准。</translation>
+    </message>
+    <message>
+        <source>Evidence is gathered, then a jury tries to knock it down.</source>
+        <translation>先收集证据，再由评审团设法推翻它。</translation>
+    </message>
+    <message>
+        <source>Experiments, one at a time. Only measured gains are kept.</source>
+        <translation>逐个做试验，只保留实测有效的改进。</translation>
     </message>
     <message>
         <source>Extract</source>
@@ -158,6 +194,18 @@
     <message>
         <source>Fill</source>
         <translation>填写</translation>
+    </message>
+    <message>
+        <source>Fill in a table</source>
+        <translation>填写表格</translation>
+    </message>
+    <message>
+        <source>Find a public function that fails obscurely on bad input, and give it a clear error.</source>
+        <translation>找一个遇到错误输入时报错含糊的公开函数，让它给出清楚的错误。</translation>
+    </message>
+    <message>
+        <source>Find a public function that has no test, and add one.</source>
+        <translation>找一个没有测试的公开函数，为它添加测试。</translation>
     </message>
     <message>
         <source>Fix</source>
@@ -212,8 +260,8 @@
         <translation>实现</translation>
     </message>
     <message>
-        <source>Improve one number by trials, keeping only measured gains</source>
-        <translation>通过反复试验改进一项指标，只保留实测的提升</translation>
+        <source>Improve a number</source>
+        <translation>改进一项指标</translation>
     </message>
     <message>
         <source>Kind of task</source>
@@ -232,12 +280,8 @@
         <translation>越低越好</translation>
     </message>
     <message>
-        <source>Make one change in many files, after a pilot of three</source>
-        <translation>先在三个文件上试点，再对大量文件做同一项更改</translation>
-    </message>
-    <message>
-        <source>Map a codebase: its parts, how they connect, what to read first</source>
-        <translation>梳理代码库：有哪些部分、如何关联、先读什么</translation>
+        <source>Map a codebase</source>
+        <translation>梳理代码库</translation>
     </message>
     <message>
         <source>Metric</source>
@@ -286,6 +330,14 @@
     <message>
         <source>One agent does a coding task in a worktree, and your check runs on it</source>
         <translation>由一个智能体在工作树中完成编程任务，再运行你的检查</translation>
+    </message>
+    <message>
+        <source>One change across a codebase, tried on three files first.</source>
+        <translation>在整个代码库中做同一项修改，先在三个文件上试做。</translation>
+    </message>
+    <message>
+        <source>One reader for each subsystem, and a guide at the end.</source>
+        <translation>每个子系统由一个智能体阅读，最后写成导读。</translation>
     </message>
     <message>
         <source>Paths of images or other files for the agent to read. The run keeps a copy.</source>
@@ -348,12 +400,20 @@
         <translation>补充调研</translation>
     </message>
     <message>
+        <source>Research a question</source>
+        <translation>研究一个问题</translation>
+    </message>
+    <message>
+        <source>Research and data</source>
+        <translation>研究与数据</translation>
+    </message>
+    <message>
         <source>Review</source>
         <translation>审阅</translation>
     </message>
     <message>
-        <source>Review your changes, with every finding checked</source>
-        <translation>审阅你的更改，并核实每项发现</translation>
+        <source>Review my changes</source>
+        <translation>审阅我的修改</translation>
     </message>
     <message>
         <source>Run commands and your check in the run&apos;s worktrees</source>
@@ -388,6 +448,10 @@
         <translation>保存位置</translation>
     </message>
     <message>
+        <source>Say who each document is for, and sum it up in one sentence.</source>
+        <translation>说明每份文档是写给谁的，并用一句话概括。</translation>
+    </message>
+    <message>
         <source>Search</source>
         <translation>搜索</translation>
     </message>
@@ -400,8 +464,16 @@
         <translation>停滞时搜索网页</translation>
     </message>
     <message>
+        <source>Several reviewers read your changes, and each finding is checked before you see it.</source>
+        <translation>多位审阅者阅读你的修改，每个问题都先经复核再给你看。</translation>
+    </message>
+    <message>
         <source>Sheet</source>
         <translation>工作表</translation>
+    </message>
+    <message>
+        <source>Shorten the README without losing any fact or instruction.</source>
+        <translation>缩短 README，但不丢失任何事实或说明。</translation>
     </message>
     <message>
         <source>Show me the plan before any code is written</source>
@@ -416,8 +488,8 @@
         <translation>跳过报告</translation>
     </message>
     <message>
-        <source>Sort new issues and CI failures, and draft the safe fixes</source>
-        <translation>分拣新的 issue 和 CI 失败，并起草稳妥的修复</translation>
+        <source>Sorts new GitHub issues and CI failures, and drafts the safe fixes.</source>
+        <translation>整理新的 GitHub 议题和 CI 失败，并起草安全的修复。</translation>
     </message>
     <message>
         <source>Source</source>
@@ -440,16 +512,16 @@
         <translation>汇总</translation>
     </message>
     <message>
-        <source>Take a coding task from idea to a tested, reviewed change</source>
-        <translation>把编程任务从想法变成经过测试和审阅的更改</translation>
-    </message>
-    <message>
         <source>Target</source>
         <translation>目标值</translation>
     </message>
     <message>
         <source>Task</source>
         <translation>任务</translation>
+    </message>
+    <message>
+        <source>The Great Wall of China can be seen from the Moon with the naked eye.</source>
+        <translation>在月球上用肉眼能看到长城。</translation>
     </message>
     <message>
         <source>The answer is written in its language.</source>
@@ -488,12 +560,20 @@
         <translation>分拣</translation>
     </message>
     <message>
+        <source>Triage issues and CI</source>
+        <translation>分诊议题和 CI</translation>
+    </message>
+    <message>
         <source>Up to 3, 8 or 12 lines of research.</source>
         <translation>分别最多调研 3、8 或 12 个方向。</translation>
     </message>
     <message>
         <source>Verify</source>
         <translation>验证</translation>
+    </message>
+    <message>
+        <source>What should I read first, and where would a new feature go?</source>
+        <translation>我应该先读什么？新功能应该加在哪里？</translation>
     </message>
     <message>
         <source>What to build, fix or change.</source>
@@ -520,6 +600,14 @@
         <translation>你最想了解什么。梳理结果会使用与问题相同的语言。</translation>
     </message>
     <message>
+        <source>When is SQLite a better choice than PostgreSQL for a web service?</source>
+        <translation>Web 服务在什么情况下选 SQLite 比选 PostgreSQL 更好？</translation>
+    </message>
+    <message>
+        <source>Where a source file has no opening comment, add one line that says what it is for.</source>
+        <translation>如果源文件开头没有注释，加一行注释说明它的用途。</translation>
+    </message>
+    <message>
         <source>Where the spec, plan and report go, as part of the change.</source>
         <translation>规格、计划和报告的存放位置，它们也是更改的一部分。</translation>
     </message>
@@ -538,10 +626,6 @@
     <message>
         <source>Write</source>
         <translation>撰写</translation>
-    </message>
-    <message>
-        <source>Write a cited report, with every quotation checked</source>
-        <translation>撰写注明出处的报告，并核对每处引文</translation>
     </message>
     <message>
         <source>Your tests, with any type check and build. An agent looks for it if left empty.</source>
@@ -632,7 +716,11 @@
     </message>
     <message>
         <source>1 finding</source>
-        <translation>1 项发现</translation>
+        <translation>1 个问题</translation>
+    </message>
+    <message>
+        <source>1 folder</source>
+        <translation>1 个文件夹</translation>
     </message>
     <message>
         <source>1 follow-up came after this result.</source>
@@ -687,12 +775,20 @@
         <translation>1 行</translation>
     </message>
     <message>
+        <source>1 run</source>
+        <translation>1 次运行</translation>
+    </message>
+    <message>
         <source>1 runs again.</source>
         <translation>1 个将重新运行。</translation>
     </message>
     <message>
         <source>1 skill</source>
         <translation>1 个技能</translation>
+    </message>
+    <message>
+        <source>1 stays skipped.</source>
+        <translation>1 个仍保持跳过。</translation>
     </message>
     <message>
         <source>1 step</source>
@@ -755,6 +851,10 @@
         <translation>一条命令，如 npm run dev</translation>
     </message>
     <message>
+        <source>A copy of the project&apos;s packages and other ignored files takes {size} MB, which is over the {limit} MB allowed (limits.copies_mb).</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>A deleted run</source>
         <translation>已删除的运行</translation>
     </message>
@@ -765,6 +865,10 @@
     <message>
         <source>A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}</source>
         <translation>MiMoFlow 内部出错，运行已停止；已完成的工作均已保存。{error!r}</translation>
+    </message>
+    <message>
+        <source>A few rare ones are only in the file. Help lists them.</source>
+        <translation>少数不常用的设置只在文件中，帮助里有列表。</translation>
     </message>
     <message>
         <source>A figure in grey is the default. Empty a field to go back to it.</source>
@@ -851,8 +955,8 @@
         <translation>有工作流正在运行</translation>
     </message>
     <message>
-        <source>A worktree with no changes was removed when the run stopped, and has been made again. Files that git ignores, such as build output, were not kept.</source>
-        <translation>一个没有更改的工作树在运行停止时被移除，现已重新创建。git 忽略的文件（如构建产物）未保留。</translation>
+        <source>A worktree with no changes was removed when the run stopped, and has been made again. Packages that were installed in it were not kept.</source>
+        <translation>一个没有更改的工作树在运行停止时已被移除，现已重新创建。其中安装的软件包未被保留。</translation>
     </message>
     <message>
         <source>A {command} is under way in {folder}. Finish it with `git {command} --continue`, or give it up with `git {command} --abort`, and try again.</source>
@@ -861,6 +965,10 @@
     <message>
         <source>API</source>
         <translation>API</translation>
+    </message>
+    <message>
+        <source>API key for {name}</source>
+        <translation>{name} 的 API 密钥</translation>
     </message>
     <message>
         <source>About</source>
@@ -975,8 +1083,12 @@
         <translation>无需询问即允许：{rules}</translation>
     </message>
     <message>
-        <source>Allowing it for this run or this project grants:</source>
-        <translation>若在此次运行或此项目中允许，将授予：</translation>
+        <source>Also runs that did not complete</source>
+        <translation>也包括未完成的运行</translation>
+    </message>
+    <message>
+        <source>Also the folders of worktrees that wait in Review</source>
+        <translation>也包括等待审阅的工作树的文件夹</translation>
     </message>
     <message>
         <source>Always allowed in this project: {rules}</source>
@@ -1167,6 +1279,10 @@
         <translation>返回</translation>
     </message>
     <message>
+        <source>Back to Start</source>
+        <translation>返回开始页</translation>
+    </message>
+    <message>
         <source>Back to its run</source>
         <translation>返回所属运行</translation>
     </message>
@@ -1179,6 +1295,10 @@
         <translation>更改前</translation>
     </message>
     <message>
+        <source>Before that, “{agent}” failed: {error}</source>
+        <translation>在此之前，“{agent}”失败了：{error}</translation>
+    </message>
+    <message>
         <source>Being worked on</source>
         <translation>正在使用</translation>
     </message>
@@ -1189,6 +1309,10 @@
     <message>
         <source>Browse workflows</source>
         <translation>浏览工作流</translation>
+    </message>
+    <message>
+        <source>Build a feature</source>
+        <translation>开发一项功能</translation>
     </message>
     <message>
         <source>Built in</source>
@@ -1215,20 +1339,20 @@
         <translation>取消下载</translation>
     </message>
     <message>
-        <source>Cancel the run</source>
-        <translation>取消运行</translation>
-    </message>
-    <message>
-        <source>Cancel this run?</source>
-        <translation>取消此运行？</translation>
-    </message>
-    <message>
-        <source>Cancelled</source>
-        <translation>已取消</translation>
-    </message>
-    <message>
         <source>Cannot tell what changed in {folder}, because {path} is unreadable ({cause}). Move the folder away, and it will be made again from its branch.</source>
         <translation>无法读取 {path}（{cause}），因此无法确定 {folder} 中有哪些更改。请将该文件夹移走，它会根据其分支重新创建。</translation>
+    </message>
+    <message>
+        <source>Cards</source>
+        <translation>卡片</translation>
+    </message>
+    <message>
+        <source>Change many files</source>
+        <translation>批量修改文件</translation>
+    </message>
+    <message>
+        <source>Change what you asked for, and run it again.</source>
+        <translation>请修改你的要求，然后再次运行。</translation>
     </message>
     <message>
         <source>Changed files</source>
@@ -1265,6 +1389,10 @@
     <message>
         <source>Chat Completions for a new provider, if left empty.</source>
         <translation>留空时，新服务商使用 Chat Completions。</translation>
+    </message>
+    <message>
+        <source>Check a claim</source>
+        <translation>核查一个说法</translation>
     </message>
     <message>
         <source>Check again</source>
@@ -1351,10 +1479,6 @@
         <translation>选择项目</translation>
     </message>
     <message>
-        <source>Choose a workflow to run it.</source>
-        <translation>选择一个工作流来运行。</translation>
-    </message>
-    <message>
         <source>Choose a worktree</source>
         <translation>选择一个工作树</translation>
     </message>
@@ -1379,8 +1503,24 @@
         <translation>选择…</translation>
     </message>
     <message>
+        <source>Clear out old runs and worktree folders</source>
+        <translation>清理旧的运行和工作树文件夹</translation>
+    </message>
+    <message>
+        <source>Clear out…</source>
+        <translation>清理…</translation>
+    </message>
+    <message>
         <source>Clear the search</source>
         <translation>清除搜索</translation>
+    </message>
+    <message>
+        <source>Cleared out: {what}</source>
+        <translation>已清理：{what}</translation>
+    </message>
+    <message>
+        <source>Clearing out… {done} of {total}</source>
+        <translation>正在清理… {done}/{total}</translation>
     </message>
     <message>
         <source>Close</source>
@@ -1459,6 +1599,10 @@
         <translation>已完成</translation>
     </message>
     <message>
+        <source>Completed in part</source>
+        <translation>部分完成</translation>
+    </message>
+    <message>
         <source>Completed with errors</source>
         <translation>已结束，有错误</translation>
     </message>
@@ -1475,12 +1619,20 @@
         <translation>连接</translation>
     </message>
     <message>
+        <source>Contents</source>
+        <translation>目录</translation>
+    </message>
+    <message>
         <source>Conversation</source>
         <translation>对话</translation>
     </message>
     <message>
         <source>Copied</source>
         <translation>已复制</translation>
+    </message>
+    <message>
+        <source>Copies of packages at once, in MB</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Copy</source>
@@ -1517,6 +1669,10 @@
     <message>
         <source>Correcting the script, round {n} of at most {most}…</source>
         <translation>正在修正脚本，第 {n} 轮（最多 {most} 轮）…</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
     </message>
     <message>
         <source>Cost by model</source>
@@ -1559,6 +1715,10 @@
         <translation>删除</translation>
     </message>
     <message>
+        <source>Delete these</source>
+        <translation>删除这些</translation>
+    </message>
+    <message>
         <source>Delete “{name}”?</source>
         <translation>删除“{name}”？</translation>
     </message>
@@ -1587,16 +1747,12 @@
         <translation>描述任务</translation>
     </message>
     <message>
-        <source>Describe a job, or start a new script.</source>
-        <translation>描述任务，或新建脚本。</translation>
-    </message>
-    <message>
         <source>Describe a job…</source>
         <translation>描述任务…</translation>
     </message>
     <message>
-        <source>Describe a task, or pick a workflow</source>
-        <translation>描述任务，或选择工作流</translation>
+        <source>Describe a task, or pick a workflow.</source>
+        <translation>描述一项任务，或选择一个工作流。</translation>
     </message>
     <message>
         <source>Details</source>
@@ -1659,8 +1815,20 @@
         <translation>忽略 {n} 项</translation>
     </message>
     <message>
+        <source>Do a task</source>
+        <translation>完成一项任务</translation>
+    </message>
+    <message>
         <source>Dollars for a run</source>
         <translation>每次运行的花费（美元）</translation>
+    </message>
+    <message>
+        <source>Don&apos;t quit</source>
+        <translation>不退出</translation>
+    </message>
+    <message>
+        <source>Don&apos;t stop</source>
+        <translation>不停止</translation>
     </message>
     <message>
         <source>Done</source>
@@ -1919,12 +2087,24 @@
         <translation>写入的文件</translation>
     </message>
     <message>
+        <source>Files that git ignores ({names}) are kept for 30 days in {folder}.</source>
+        <translation>被 git 忽略的文件（{names}）将在 {folder} 中保留 30 天。</translation>
+    </message>
+    <message>
         <source>Files to merge</source>
         <translation>要合并的文件</translation>
     </message>
     <message>
         <source>File…</source>
         <translation>文件…</translation>
+    </message>
+    <message>
+        <source>Fill in a table</source>
+        <translation>填写表格</translation>
+    </message>
+    <message>
+        <source>Fill in an example</source>
+        <translation>填入示例</translation>
     </message>
     <message>
         <source>Fill this in.</source>
@@ -1963,6 +2143,10 @@
         <translation>在此对话中查找</translation>
     </message>
     <message>
+        <source>Find in this page</source>
+        <translation>在本页查找</translation>
+    </message>
+    <message>
         <source>Find next</source>
         <translation>查找下一个</translation>
     </message>
@@ -1979,12 +2163,32 @@
         <translation>修复</translation>
     </message>
     <message>
+        <source>Fix in Review</source>
+        <translation>修复待审阅</translation>
+    </message>
+    <message>
+        <source>Fix merged</source>
+        <translation>修复已合并</translation>
+    </message>
+    <message>
+        <source>Fix started</source>
+        <translation>修复已开始</translation>
+    </message>
+    <message>
         <source>Fix this line</source>
         <translation>修复此行</translation>
     </message>
     <message>
         <source>Fix {n} selected</source>
         <translation>修复选中的 {n} 项</translation>
+    </message>
+    <message>
+        <source>Folder of a worktree</source>
+        <translation>工作树的文件夹</translation>
+    </message>
+    <message>
+        <source>Folder of a worktree in Review</source>
+        <translation>等待审阅的工作树的文件夹</translation>
     </message>
     <message>
         <source>Folder…</source>
@@ -2087,6 +2291,10 @@
         <translation>模型组</translation>
     </message>
     <message>
+        <source>Groups and prices</source>
+        <translation>模型组和价格</translation>
+    </message>
+    <message>
         <source>Had not begun</source>
         <translation>尚未开始</translation>
     </message>
@@ -2115,6 +2323,10 @@
         <translation>帮助</translation>
     </message>
     <message>
+        <source>Help for this screen</source>
+        <translation>此界面的帮助</translation>
+    </message>
+    <message>
         <source>High</source>
         <translation>高</translation>
     </message>
@@ -2129,6 +2341,10 @@
     <message>
         <source>Ignore whitespace</source>
         <translation>忽略空白字符</translation>
+    </message>
+    <message>
+        <source>Improve a number</source>
+        <translation>改进一项指标</translation>
     </message>
     <message>
         <source>In US dollars for a million tokens. Yours come before the built-in list.</source>
@@ -2211,6 +2427,10 @@
         <translation>你上次查看后又有更改。</translation>
     </message>
     <message>
+        <source>It covers all projects, and cannot be undone. Runs with work in Review stay.</source>
+        <translation>此操作涉及所有项目，且无法撤销。有工作等待审阅的运行会保留。</translation>
+    </message>
+    <message>
         <source>It did not call the tool, so its agents could not read or change files. It said: {text}</source>
         <translation>它没有调用工具，因此使用它的智能体将无法读取或更改文件。它的回答是：{text}</translation>
     </message>
@@ -2245,6 +2465,14 @@
     <message>
         <source>It is kept in the system&apos;s keyring, never in a file. {variable} works too.</source>
         <translation>密钥保存在系统密钥环中，绝不写入文件。也可以使用 {variable}。</translation>
+    </message>
+    <message>
+        <source>It is not done, and the script gets an error.</source>
+        <translation>不执行，脚本会收到一个错误。</translation>
+    </message>
+    <message>
+        <source>It is not done. The agent is told so, and carries on.</source>
+        <translation>不执行。智能体会得知此事，并继续工作。</translation>
     </message>
     <message>
         <source>It made the same {tool} call {most} times in a row (limits.identical_calls).</source>
@@ -2311,8 +2539,8 @@
         <translation>回放中途被停止，无法确定它在网站上做了什么。重试将从头回放。</translation>
     </message>
     <message>
-        <source>It will not fire until you resume or cancel that run.</source>
-        <translation>在你继续或取消那次运行之前，它不会触发。</translation>
+        <source>It will not fire until you resume or stop that run.</source>
+        <translation>在你继续或停止那次运行之前，它不会触发。</translation>
     </message>
     <message>
         <source>It will not fire until you turn it on.</source>
@@ -2321,6 +2549,10 @@
     <message>
         <source>It wrote a tool call as text. Its server may need a parser for tool calls.</source>
         <translation>它把工具调用写成了文本。其服务器可能需要配置工具调用解析器。</translation>
+    </message>
+    <message>
+        <source>Its 1 call was made to fail, and nothing crashed.</source>
+        <translation>已演练其 1 个调用的失败，没有崩溃。</translation>
     </message>
     <message>
         <source>Its agent</source>
@@ -2415,8 +2647,16 @@
         <translation>根据已完成的智能体估算。脚本可能还会启动更多智能体。</translation>
     </message>
     <message>
+        <source>Keep its work</source>
+        <translation>保留它的工作</translation>
+    </message>
+    <message>
         <source>Keep running</source>
         <translation>保持运行</translation>
+    </message>
+    <message>
+        <source>Kept after all, because they were used meanwhile or could not be removed: {n}</source>
+        <translation>因期间被使用或无法删除而保留：{n} 项</translation>
     </message>
     <message>
         <source>Kept as a draft until you save it</source>
@@ -2551,6 +2791,22 @@
         <translation>设为默认</translation>
     </message>
     <message>
+        <source>Manual</source>
+        <translation>手册</translation>
+    </message>
+    <message>
+        <source>Map a codebase</source>
+        <translation>梳理代码库</translation>
+    </message>
+    <message>
+        <source>Map {target}</source>
+        <translation>梳理 {target}</translation>
+    </message>
+    <message>
+        <source>Map {target}: {focus}</source>
+        <translation>梳理 {target}：{focus}</translation>
+    </message>
+    <message>
         <source>Mark file as viewed</source>
         <translation>将文件标为已查看</translation>
     </message>
@@ -2573,6 +2829,10 @@
     <message>
         <source>Memory, in MB</source>
         <translation>内存（MB）</translation>
+    </message>
+    <message>
+        <source>Mend the script, then resume from the editor.</source>
+        <translation>请修正脚本，然后从编辑器继续。</translation>
     </message>
     <message>
         <source>Mend the settings first.</source>
@@ -2655,12 +2915,16 @@
         <translation>MiMoFlow 仍在托盘中运行</translation>
     </message>
     <message>
-        <source>MiMoFlow quits when the work under way has been saved. Cancel keeps it open, with its runs paused.</source>
-        <translation>进行中的工作保存后，MiMoFlow 就会退出。点击“取消”则不退出，运行保持暂停。</translation>
+        <source>MiMoFlow manual</source>
+        <translation>MiMoFlow 手册（英文）</translation>
     </message>
     <message>
-        <source>MiMoFlow quits when the work under way has been saved. Quitting now means paying for that work again. Cancel keeps the window open. In every case, the runs go on.</source>
-        <translation>进行中的工作保存后，MiMoFlow 就会退出。立即退出则需要为这部分工作再次付费。取消则保持窗口打开。无论选哪一项，运行都会继续。</translation>
+        <source>MiMoFlow quits when the work under way has been saved. Its runs stay paused either way.</source>
+        <translation>进行中的工作保存后，MiMoFlow 就会退出。无论是否退出，运行都保持暂停。</translation>
+    </message>
+    <message>
+        <source>MiMoFlow quits when the work under way has been saved. Quitting now means paying for that work again. In every case, the runs go on.</source>
+        <translation>进行中的工作保存后，MiMoFlow 就会退出。立即退出意味着要为这些工作再付一次费。无论如何，运行都会继续。</translation>
     </message>
     <message>
         <source>Minute, hour, day, month, weekday</source>
@@ -2713,6 +2977,10 @@
     <message>
         <source>More choices</source>
         <translation>更多选项</translation>
+    </message>
+    <message>
+        <source>More limits</source>
+        <translation>更多限额</translation>
     </message>
     <message>
         <source>More models…</source>
@@ -2887,6 +3155,10 @@
         <translation>无匹配项</translation>
     </message>
     <message>
+        <source>No model</source>
+        <translation>没有模型</translation>
+    </message>
+    <message>
         <source>No model is set up.</source>
         <translation>尚未设置模型。</translation>
     </message>
@@ -2939,8 +3211,8 @@
         <translation>未能写出脚本。{error}</translation>
     </message>
     <message>
-        <source>No workflows yet</source>
-        <translation>还没有工作流</translation>
+        <source>No setting matches</source>
+        <translation>没有匹配的设置</translation>
     </message>
     <message>
         <source>No worktrees</source>
@@ -3019,6 +3291,14 @@
         <translation>还没有对话</translation>
     </message>
     <message>
+        <source>Nothing that these choices allow is that old.</source>
+        <translation>在所选范围内，没有这么旧的内容。</translation>
+    </message>
+    <message>
+        <source>Nothing to clear out</source>
+        <translation>没有可清理的内容</translation>
+    </message>
+    <message>
         <source>Nothing to show yet</source>
         <translation>暂无内容</translation>
     </message>
@@ -3071,6 +3351,10 @@
         <translation>每个工作树一次提交</translation>
     </message>
     <message>
+        <source>One failed agent would crash the script.</source>
+        <translation>只要一个智能体失败，脚本就会崩溃。</translation>
+    </message>
+    <message>
         <source>One on each line</source>
         <translation>每行一项</translation>
     </message>
@@ -3079,8 +3363,16 @@
         <translation>一个任务最多修复 {most} 项发现。请少勾选一些。</translation>
     </message>
     <message>
+        <source>Only for this run</source>
+        <translation>仅用于本次运行</translation>
+    </message>
+    <message>
         <source>Only the agents whose files, tool results or instructions have changed are paid for.</source>
         <translation>只有文件、工具结果或指令有变的智能体才会产生费用。</translation>
+    </message>
+    <message>
+        <source>Only what is shown above. Next time, you are asked again.</source>
+        <translation>仅限上面显示的内容。下次还会再询问你。</translation>
     </message>
     <message>
         <source>Only whitespace changed.</source>
@@ -3187,8 +3479,16 @@
         <translation>创建拉取请求需要 GitHub 的 `gh`。请安装它，然后运行 `gh auth login`。</translation>
     </message>
     <message>
+        <source>Optional fields ({n})</source>
+        <translation>可选项（{n}）</translation>
+    </message>
+    <message>
         <source>Options…</source>
         <translation>选项…</translation>
+    </message>
+    <message>
+        <source>Otherwise {name} stays as it is, and its next run may fail in the same way.</source>
+        <translation>否则 {name} 保持不变，下次运行可能以同样的方式失败。</translation>
     </message>
     <message>
         <source>Out of date: the script has an error</source>
@@ -3281,10 +3581,6 @@
     <message>
         <source>Phases: {names}</source>
         <translation>阶段：{names}</translation>
-    </message>
-    <message>
-        <source>Pick a workflow to start one.</source>
-        <translation>选择一个工作流即可开始。</translation>
     </message>
     <message>
         <source>Picture</source>
@@ -3411,8 +3707,16 @@
         <translation>立即退出</translation>
     </message>
     <message>
+        <source>Raise that limit, then resume.</source>
+        <translation>请提高该限额，然后继续。</translation>
+    </message>
+    <message>
         <source>Raise the cap and resume</source>
         <translation>提高上限并继续</translation>
+    </message>
+    <message>
+        <source>Raise the limit…</source>
+        <translation>提高限额…</translation>
     </message>
     <message>
         <source>Rate limited</source>
@@ -3531,6 +3835,10 @@
         <translation>替换为</translation>
     </message>
     <message>
+        <source>Research a question</source>
+        <translation>研究一个问题</translation>
+    </message>
+    <message>
         <source>Restart</source>
         <translation>重新开始</translation>
     </message>
@@ -3567,6 +3875,10 @@
         <translation>继续此运行？</translation>
     </message>
     <message>
+        <source>Resume to try again.</source>
+        <translation>点击“继续”再试一次。</translation>
+    </message>
+    <message>
         <source>Resume with your edited script.</source>
         <translation>用你编辑后的脚本继续。</translation>
     </message>
@@ -3585,6 +3897,10 @@
     <message>
         <source>Retry failed agents</source>
         <translation>重试失败的智能体</translation>
+    </message>
+    <message>
+        <source>Retry failed and skipped agents</source>
+        <translation>重试失败和已跳过的智能体</translation>
     </message>
     <message>
         <source>Retry on another model</source>
@@ -3625,6 +3941,18 @@
     <message>
         <source>Review its worktree</source>
         <translation>审阅其工作树</translation>
+    </message>
+    <message>
+        <source>Review my changes</source>
+        <translation>审阅我的修改</translation>
+    </message>
+    <message>
+        <source>Review {branch}</source>
+        <translation>审阅 {branch}</translation>
+    </message>
+    <message>
+        <source>Review {target}</source>
+        <translation>审阅 {target}</translation>
     </message>
     <message>
         <source>Row</source>
@@ -3691,8 +4019,16 @@
         <translation>运行检查</translation>
     </message>
     <message>
+        <source>Run it</source>
+        <translation>运行它</translation>
+    </message>
+    <message>
         <source>Run it for real</source>
         <translation>正式运行</translation>
+    </message>
+    <message>
+        <source>Run not completed</source>
+        <translation>运行尚未完成</translation>
     </message>
     <message>
         <source>Run now</source>
@@ -3701,6 +4037,14 @@
     <message>
         <source>Run task</source>
         <translation>运行任务</translation>
+    </message>
+    <message>
+        <source>Run the other {n}</source>
+        <translation>运行其余 {n} 个</translation>
+    </message>
+    <message>
+        <source>Run the skipped agent</source>
+        <translation>运行已跳过的智能体</translation>
     </message>
     <message>
         <source>Run what changed</source>
@@ -3755,6 +4099,10 @@
         <translation>运行中</translation>
     </message>
     <message>
+        <source>Running the rest keeps the answers so far. Steps that build on all the answers run again.</source>
+        <translation>运行其余部分时会保留已有的回答。依赖全部回答的步骤会重新运行。</translation>
+    </message>
+    <message>
         <source>Running {tool}</source>
         <translation>正在运行 {tool}</translation>
     </message>
@@ -3799,6 +4147,10 @@
         <translation>保存副本即可自定义</translation>
     </message>
     <message>
+        <source>Save and resume</source>
+        <translation>保存并继续</translation>
+    </message>
+    <message>
         <source>Save as a patch</source>
         <translation>另存为补丁</translation>
     </message>
@@ -3829,6 +4181,10 @@
     <message>
         <source>Save the result</source>
         <translation>保存结果</translation>
+    </message>
+    <message>
+        <source>Save this fix to the workflow?</source>
+        <translation>将此修复保存到工作流？</translation>
     </message>
     <message>
         <source>Saved to {path}</source>
@@ -3897,6 +4253,10 @@
     <message>
         <source>Search service</source>
         <translation>搜索服务</translation>
+    </message>
+    <message>
+        <source>Search settings</source>
+        <translation>搜索设置</translation>
     </message>
     <message>
         <source>Search the web and reach any site</source>
@@ -4091,6 +4451,10 @@
         <translation>查看错误</translation>
     </message>
     <message>
+        <source>Show the fix</source>
+        <translation>查看修复</translation>
+    </message>
+    <message>
         <source>Show the row</source>
         <translation>查看此行</translation>
     </message>
@@ -4109,6 +4473,10 @@
     <message>
         <source>Skip</source>
         <translation>跳过</translation>
+    </message>
+    <message>
+        <source>Skipped</source>
+        <translation>已跳过</translation>
     </message>
     <message>
         <source>Smaller text</source>
@@ -4133,6 +4501,10 @@
     <message>
         <source>Standard</source>
         <translation>标准（standard）</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>开始</translation>
     </message>
     <message>
         <source>Start a sample of 1</source>
@@ -4177,6 +4549,10 @@
     <message>
         <source>Stop the run</source>
         <translation>停止运行</translation>
+    </message>
+    <message>
+        <source>Stop this run?</source>
+        <translation>停止这次运行？</translation>
     </message>
     <message>
         <source>Stopped</source>
@@ -4307,6 +4683,10 @@
         <translation>智能体未作任何更改</translation>
     </message>
     <message>
+        <source>The agent “{name}”</source>
+        <translation>智能体“{name}”</translation>
+    </message>
+    <message>
         <source>The answer must be one of these: {choices}.</source>
         <translation>回答必须是以下之一：{choices}。</translation>
     </message>
@@ -4427,6 +4807,10 @@
         <translation>脚本耗时过长，试运行已中止。请检查是否有死循环。</translation>
     </message>
     <message>
+        <source>The exact rule</source>
+        <translation>确切的规则</translation>
+    </message>
+    <message>
         <source>The file is left as it is. Nothing can be saved or started until it is mended.</source>
         <translation>文件保持原样。更正之前，无法保存设置或启动运行。</translation>
     </message>
@@ -4469,6 +4853,10 @@
     <message>
         <source>The last commit</source>
         <translation>最近一次提交</translation>
+    </message>
+    <message>
+        <source>The list could not be made</source>
+        <translation>无法生成列表</translation>
     </message>
     <message>
         <source>The local model</source>
@@ -4663,8 +5051,12 @@
         <translation>运行已结束，但没有写出脚本。</translation>
     </message>
     <message>
-        <source>The run failed. Its finished work is saved.</source>
-        <translation>运行失败。已完成的工作已保存。</translation>
+        <source>The run failed, but its finished work is saved.</source>
+        <translation>运行失败了，但已完成的工作已保存。</translation>
+    </message>
+    <message>
+        <source>The run failed.</source>
+        <translation>运行失败了。</translation>
     </message>
     <message>
         <source>The run had no permission for {kind}: {subject}.</source>
@@ -4707,6 +5099,10 @@
         <translation>无法读取运行记录</translation>
     </message>
     <message>
+        <source>The same for every run in this project, until you remove it in Settings › Permissions.</source>
+        <translation>同上，但适用于此项目的每次运行，直到你在“设置 › 权限”中移除。</translation>
+    </message>
+    <message>
         <source>The same tool call in a row</source>
         <translation>同一工具调用的连续次数</translation>
     </message>
@@ -4747,6 +5143,14 @@
     <message>
         <source>The script is written. The editor has it under New, among the unsaved scripts.</source>
         <translation>脚本已写好，在编辑器“新建”菜单的未保存脚本中。</translation>
+    </message>
+    <message>
+        <source>The script may need the answers of the agents that failed.</source>
+        <translation>脚本可能需要那些失败的智能体的回答。</translation>
+    </message>
+    <message>
+        <source>The script may need the answers of the agents that were skipped.</source>
+        <translation>脚本可能需要那些被跳过的智能体的回答。</translation>
     </message>
     <message>
         <source>The script needs more than {size} MB of memory (limits.script_memory_mb).</source>
@@ -4845,6 +5249,10 @@
         <translation>无法将工作流保存到 {folder}：{error}。</translation>
     </message>
     <message>
+        <source>The workflow “{name}”</source>
+        <translation>工作流“{name}”</translation>
+    </message>
+    <message>
         <source>The workflows cannot be listed</source>
         <translation>无法列出工作流</translation>
     </message>
@@ -4883,6 +5291,10 @@
     <message>
         <source>The worktrees could not be read</source>
         <translation>无法读取工作树</translation>
+    </message>
+    <message>
+        <source>Their work stays in Review, on its branch. Files that git ignores are lost.</source>
+        <translation>其中的工作仍在分支上等待审阅。被 git 忽略的文件会丢失。</translation>
     </message>
     <message>
         <source>Theme</source>
@@ -4985,6 +5397,10 @@
         <translation>还没有 {file}，因此使用默认设置。</translation>
     </message>
     <message>
+        <source>There was time to rehearse the failure of only {tried} of {calls} calls.</source>
+        <translation>时间有限，{calls} 个调用中只演练了 {tried} 个的失败。</translation>
+    </message>
+    <message>
         <source>These appeared during the check, and are left out of the work unless they are written again: {files}. Commit {commit} has a copy.</source>
         <translation>以下文件是检查期间产生的，除非再次写入，否则不计入更改：{files}。提交 {commit} 中留有副本。</translation>
     </message>
@@ -5009,6 +5425,10 @@
         <translation>这些工作树属于不同的仓库。请按仓库分别合并。</translation>
     </message>
     <message>
+        <source>They can then no longer be resumed.</source>
+        <translation>之后它们将无法继续。</translation>
+    </message>
+    <message>
         <source>Thinking…</source>
         <translation>正在思考…</translation>
     </message>
@@ -5027,6 +5447,14 @@
     <message>
         <source>This agent was not given the tool {tool}.</source>
         <translation>此智能体未获准使用工具 {tool}。</translation>
+    </message>
+    <message>
+        <source>This crashes if the call on line {line} fails and gives null. {error}</source>
+        <translation>如果第 {line} 行的调用失败并返回 null，这里会崩溃。{error}</translation>
+    </message>
+    <message>
+        <source>This failure is only a rehearsal.</source>
+        <translation>这次失败只是演练。</translation>
     </message>
     <message>
         <source>This file is not text.</source>
@@ -5077,6 +5505,10 @@
         <translation>这需要默认模型，但目前尚未设置。</translation>
     </message>
     <message>
+        <source>This page could not be opened</source>
+        <translation>无法打开此页面</translation>
+    </message>
+    <message>
         <source>This project</source>
         <translation>此项目</translation>
     </message>
@@ -5087,6 +5519,10 @@
     <message>
         <source>This row cannot be traced to one agent.</source>
         <translation>无法确定此行出自哪一个智能体。</translation>
+    </message>
+    <message>
+        <source>This run and all its agents may {what}, without asking again.</source>
+        <translation>本次运行及其所有智能体都可以{what}，不再询问。</translation>
     </message>
     <message>
         <source>This run could not be opened</source>
@@ -5117,8 +5553,8 @@
         <translation>此运行已暂停，以便转到后台继续。目前的工作已保存。</translation>
     </message>
     <message>
-        <source>This run was cancelled. Its finished work is saved.</source>
-        <translation>此运行已取消。已完成的工作已保存。</translation>
+        <source>This run was stopped. Its finished work is saved.</source>
+        <translation>这次运行已停止。已完成的工作已保存。</translation>
     </message>
     <message>
         <source>This runs outside the sandbox, with all your own access to files and the network.</source>
@@ -5153,6 +5589,10 @@
         <translation>此系统没有 MiMoFlow 可用的沙箱。</translation>
     </message>
     <message>
+        <source>This was a sample: {ran} of {total} agents ran, and the result covers only those.</source>
+        <translation>这是一次抽样：{total} 个智能体中运行了 {ran} 个，结果只涵盖这些。</translation>
+    </message>
+    <message>
         <source>This was not saved: {error}</source>
         <translation>未能保存：{error}</translation>
     </message>
@@ -5175,6 +5615,10 @@
     <message>
         <source>Ticked</source>
         <translation>已勾选</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>用时</translation>
     </message>
     <message>
         <source>Timed out after {seconds:g} s ({limit}).</source>
@@ -5233,8 +5677,8 @@
         <translation>工具</translation>
     </message>
     <message>
-        <source>Tree</source>
-        <translation>树状图</translation>
+        <source>Triage issues and CI</source>
+        <translation>分诊议题和 CI</translation>
     </message>
     <message>
         <source>Try again</source>
@@ -5293,6 +5737,10 @@
         <translation>撤销上次合并…</translation>
     </message>
     <message>
+        <source>Undo the example</source>
+        <translation>撤销示例</translation>
+    </message>
+    <message>
         <source>Undo the last merge?</source>
         <translation>撤销上次合并？</translation>
     </message>
@@ -5335,6 +5783,10 @@
     <message>
         <source>Unsaved: {name}</source>
         <translation>未保存：{name}</translation>
+    </message>
+    <message>
+        <source>Untouched for</source>
+        <translation>未使用时间超过</translation>
     </message>
     <message>
         <source>Update</source>
@@ -5463,6 +5915,10 @@
     <message>
         <source>What was edited in {files} while the hooks ran is kept in commit {commit}.</source>
         <translation>钩子运行期间对 {files} 所做的编辑已保存在提交 {commit} 中。</translation>
+    </message>
+    <message>
+        <source>What would go</source>
+        <translation>将被删除的内容</translation>
     </message>
     <message>
         <source>What you discard can be restored for 30 days.</source>
@@ -5605,6 +6061,10 @@
         <translation>无法为 {folder} 创建工作树：其路径中含有换行符。</translation>
     </message>
     <message>
+        <source>Worktrees lack the uncommitted changes inside {submodules}. To include them, commit them there.</source>
+        <translation>工作树不包含 {submodules} 内未提交的更改。如需包含，请先在其中提交。</translation>
+    </message>
+    <message>
         <source>Worktrees need a git repository with a commit, and this folder has none yet.</source>
         <translation>工作树需要至少有一次提交的 git 仓库，此文件夹还不满足。</translation>
     </message>
@@ -5619,6 +6079,10 @@
     <message>
         <source>Worktrees start from your last commit, without your uncommitted changes to {files}. To include them, commit them or start the run from them (--from-uncommitted).</source>
         <translation>工作树从你最近一次提交开始，不包含你对 {files} 的未提交更改。如需包含，请先提交，或从这些更改开始运行（--from-uncommitted）。</translation>
+    </message>
+    <message>
+        <source>Wrap long lines</source>
+        <translation>自动换行</translation>
     </message>
     <message>
         <source>Write a workflow for it</source>
@@ -5705,6 +6169,10 @@
         <translation>你对第 {number} 行的评论</translation>
     </message>
     <message>
+        <source>Your price for {model}</source>
+        <translation>你为 {model} 设定的价格</translation>
+    </message>
+    <message>
         <source>Your providers</source>
         <translation>自定义服务商</translation>
     </message>
@@ -5777,6 +6245,10 @@
         <translation>一个网页</translation>
     </message>
     <message>
+        <source>about {time} left</source>
+        <translation>还需约 {time}</translation>
+    </message>
+    <message>
         <source>and {n} more</source>
         <translation>另有 {n} 个</translation>
     </message>
@@ -5817,6 +6289,10 @@
         <translation>无法继续，将从头开始</translation>
     </message>
     <message>
+        <source>change this file in any way</source>
+        <translation>任意修改此文件</translation>
+    </message>
+    <message>
         <source>check</source>
         <translation>检查</translation>
     </message>
@@ -5853,6 +6329,10 @@
         <translation>ddgs 被限流或屏蔽</translation>
     </message>
     <message>
+        <source>delete, disk space</source>
+        <translation>删除，磁盘空间</translation>
+    </message>
+    <message>
         <source>detached</source>
         <translation>分离的 HEAD</translation>
     </message>
@@ -5861,12 +6341,16 @@
         <translation>已丢弃</translation>
     </message>
     <message>
+        <source>disk space for a copy of your packages (limits.copies_mb)</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>done</source>
         <translation>已完成</translation>
     </message>
     <message>
         <source>earlier</source>
-        <translation type="unfinished"></translation>
+        <translation>较早</translation>
     </message>
     <message>
         <source>edited</source>
@@ -5997,6 +6481,10 @@
         <translation>已加载</translation>
     </message>
     <message>
+        <source>make this request</source>
+        <translation>发出此请求</translation>
+    </message>
+    <message>
         <source>may run again</source>
         <translation>可能重新运行</translation>
     </message>
@@ -6021,6 +6509,10 @@
         <translation>meta.args 不是可用的 JSON Schema：{problem}</translation>
     </message>
     <message>
+        <source>no</source>
+        <translation>否</translation>
+    </message>
+    <message>
         <source>no changes</source>
         <translation>无更改</translation>
     </message>
@@ -6031,6 +6523,10 @@
     <message>
         <source>no reason given</source>
         <translation>未说明原因</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
     </message>
     <message>
         <source>not in its list</source>
@@ -6059,6 +6555,10 @@
     <message>
         <source>only these properties are allowed: {rule}</source>
         <translation>只允许这些属性：{rule}</translation>
+    </message>
+    <message>
+        <source>open any page of this site</source>
+        <translation>打开此网站的任何页面</translation>
     </message>
     <message>
         <source>over {n} files</source>
@@ -6105,6 +6605,14 @@
         <translation>复用自 {run}</translation>
     </message>
     <message>
+        <source>run this command, or any command in it</source>
+        <translation>运行此命令或其中的任一命令</translation>
+    </message>
+    <message>
+        <source>run this command, or any command in it, outside the sandbox</source>
+        <translation>在沙箱之外运行此命令或其中的任一命令</translation>
+    </message>
+    <message>
         <source>running</source>
         <translation>运行中</translation>
     </message>
@@ -6129,12 +6637,24 @@
         <translation>Schema</translation>
     </message>
     <message>
+        <source>search the web for anything</source>
+        <translation>在网上搜索任何内容</translation>
+    </message>
+    <message>
+        <source>start this server</source>
+        <translation>启动此服务器</translation>
+    </message>
+    <message>
         <source>starts</source>
         <translation>将启动</translation>
     </message>
     <message>
         <source>stays failed</source>
         <translation>仍记为失败</translation>
+    </message>
+    <message>
+        <source>stays skipped</source>
+        <translation>仍跳过</translation>
     </message>
     <message>
         <source>stopped after {seconds} s</source>
@@ -6185,6 +6705,10 @@
         <translation>找不到主机名 {host}</translation>
     </message>
     <message>
+        <source>the pattern {pattern} is not a regular expression</source>
+        <translation>模式 {pattern} 不是正则表达式</translation>
+    </message>
+    <message>
         <source>the schema cannot be used: {error}</source>
         <translation>无法使用此 Schema：{error}</translation>
     </message>
@@ -6225,6 +6749,14 @@
         <translation>未完成</translation>
     </message>
     <message>
+        <source>use this file, or all that is in this folder</source>
+        <translation>使用此文件或此文件夹中的全部内容</translation>
+    </message>
+    <message>
+        <source>use this tool with any input</source>
+        <translation>以任意输入使用此工具</translation>
+    </message>
+    <message>
         <source>user</source>
         <translation>用户</translation>
     </message>
@@ -6255,6 +6787,10 @@
     <message>
         <source>worktree</source>
         <translation>工作树</translation>
+    </message>
+    <message>
+        <source>yes</source>
+        <translation>是</translation>
     </message>
     <message>
         <source>{address} did not answer in {seconds:g} s. Check the network and the address.</source>
@@ -6305,10 +6841,6 @@
         <translation>{branch} 已推送，但 gh 出错：{cause}</translation>
     </message>
     <message>
-        <source>{busy} of {most} agents</source>
-        <translation>智能体 {busy}/{most}</translation>
-    </message>
-    <message>
         <source>{call}() has no option “{name}”.</source>
         <translation>{call}() 没有“{name}”选项。</translation>
     </message>
@@ -6343,6 +6875,10 @@
     <message>
         <source>{days}d</source>
         <translation>{days} 天</translation>
+    </message>
+    <message>
+        <source>{done} of {all}</source>
+        <translation>{done}/{all}</translation>
     </message>
     <message>
         <source>{done} of {all} done</source>
@@ -6545,6 +7081,10 @@
         <translation>{label} 将重新开始，因为它的工作树文件夹连同其中的工作一起消失了。</translation>
     </message>
     <message>
+        <source>{label} was skipped: {detail}</source>
+        <translation>{label} 已跳过：{detail}</translation>
+    </message>
+    <message>
         <source>{label} was told that the outcome of `{call}` is unknown, as the run stopped during it.</source>
         <translation>已告知 {label}：`{call}` 的结果未知，因为运行在其执行期间停止了。</translation>
     </message>
@@ -6617,6 +7157,10 @@
         <translation>{name} 未经询问就更改了 {paths}，已被停止。请检查这些更改，并将 models.outside.{id}.asks 设为 false。</translation>
     </message>
     <message>
+        <source>{name} completed in part in {project}</source>
+        <translation>{project} 中的 {name} 已部分完成</translation>
+    </message>
+    <message>
         <source>{name} completed in {project}</source>
         <translation>{project} 中的 {name} 已完成</translation>
     </message>
@@ -6625,12 +7169,20 @@
         <translation>{project} 中的 {name} 已完成，但有错误</translation>
     </message>
     <message>
+        <source>{name} could not load a conversation, so it starts a new one, told what was done.</source>
+        <translation>{name} 无法载入之前的对话，因此将开始新对话，并会被告知已完成的工作。</translation>
+    </message>
+    <message>
         <source>{name} could not start: {error}</source>
         <translation>{name} 无法启动：{error}</translation>
     </message>
     <message>
         <source>{name} did not say which file it means by: {title}</source>
         <translation>{name} 没有说明此操作针对哪个文件：{title}</translation>
+    </message>
+    <message>
+        <source>{name} ended at {url}, but its recording at {end}. Check that it took effect.</source>
+        <translation>{name} 结束于 {url}，但录制时结束于 {end}。请检查操作是否已生效。</translation>
     </message>
     <message>
         <source>{name} ended before it answered. {said}</source>
@@ -6651,6 +7203,18 @@
     <message>
         <source>{name} has a stray or unclosed quotation mark in the row at line {line}.</source>
         <translation>{name} 第 {line} 行的记录中有多余或未闭合的引号。</translation>
+    </message>
+    <message>
+        <source>{name} has changed since this run. Your fix is added to it, and those changes stay.</source>
+        <translation>{name} 在这次运行之后有过改动。你的修复会加入其中，那些改动也会保留。</translation>
+    </message>
+    <message>
+        <source>{name} has gone or changed since this run, and your fix does not fit. You can save a copy.</source>
+        <translation>{name} 在这次运行之后已被删除或改动，你的修复无法加入。你可以保存副本。</translation>
+    </message>
+    <message>
+        <source>{name} has just changed again, so nothing was saved.</source>
+        <translation>{name} 刚刚又有改动，因此没有保存。</translation>
     </message>
     <message>
         <source>{name} has no command. Set models.outside.{id}.command in the settings.</source>
@@ -6693,6 +7257,10 @@
         <translation>{name} 中没有表格。</translation>
     </message>
     <message>
+        <source>{name} holds other work, so the table is saved as {saved}.</source>
+        <translation>{name} 中已有其他内容，因此表格已另存为 {saved}。</translation>
+    </message>
+    <message>
         <source>{name} holds over {n} files.</source>
         <translation>{name} 中的文件超过 {n} 个。</translation>
     </message>
@@ -6707,6 +7275,10 @@
     <message>
         <source>{name} is binary, and not a PDF, Word, PowerPoint or Excel file.</source>
         <translation>{name} 是二进制文件，且不是 PDF、Word、PowerPoint 或 Excel 文件。</translation>
+    </message>
+    <message>
+        <source>{name} is built in. A copy with your fix, under the same name, takes its place.</source>
+        <translation>{name} 是内置工作流。带有你的修复的同名副本会取代它。</translation>
     </message>
     <message>
         <source>{name} is damaged, and cannot be read.</source>
@@ -6821,6 +7393,10 @@
         <translation>{name}() 失败时返回 null，这里就会抛出异常。请先判断结果。</translation>
     </message>
     <message>
+        <source>{name}: {value}</source>
+        <translation>{name}：{value}</translation>
+    </message>
+    <message>
         <source>{n} agents</source>
         <translation>{n} 个智能体</translation>
     </message>
@@ -6841,6 +7417,10 @@
         <translation>{n} 个正在使用</translation>
     </message>
     <message>
+        <source>{n} calls were made to fail in turn, and nothing crashed.</source>
+        <translation>已依次演练 {n} 个调用的失败，没有崩溃。</translation>
+    </message>
+    <message>
         <source>{n} characters</source>
         <translation>{n} 个字符</translation>
     </message>
@@ -6855,6 +7435,10 @@
     <message>
         <source>{n} conflict with others</source>
         <translation>{n} 个与其他工作树冲突</translation>
+    </message>
+    <message>
+        <source>{n} days</source>
+        <translation>{n} 天</translation>
     </message>
     <message>
         <source>{n} discarded</source>
@@ -6878,7 +7462,11 @@
     </message>
     <message>
         <source>{n} findings</source>
-        <translation>{n} 项发现</translation>
+        <translation>{n} 个问题</translation>
+    </message>
+    <message>
+        <source>{n} folders</source>
+        <translation>{n} 个文件夹</translation>
     </message>
     <message>
         <source>{n} follow-ups came after this result.</source>
@@ -6933,6 +7521,10 @@
         <translation>{n} 个外部智能体无法载入各自的对话：它们将从头开始，并被告知已完成的工作。</translation>
     </message>
     <message>
+        <source>{n} phases</source>
+        <translation>{n} 个阶段</translation>
+    </message>
+    <message>
         <source>{n} problems remain</source>
         <translation>还有 {n} 个问题</translation>
     </message>
@@ -6957,12 +7549,24 @@
         <translation>{n} 个将重新运行。</translation>
     </message>
     <message>
+        <source>{n} runs</source>
+        <translation>{n} 次运行</translation>
+    </message>
+    <message>
         <source>{n} runs are still working</source>
         <translation>还有 {n} 个运行未结束</translation>
     </message>
     <message>
         <source>{n} skills</source>
         <translation>{n} 个技能</translation>
+    </message>
+    <message>
+        <source>{n} skipped</source>
+        <translation>{n} 个已跳过</translation>
+    </message>
+    <message>
+        <source>{n} stay skipped.</source>
+        <translation>{n} 个仍保持跳过。</translation>
     </message>
     <message>
         <source>{n} steps</source>
@@ -6991,6 +7595,10 @@
     <message>
         <source>{n} were refuted by a second reader</source>
         <translation>{n} 项被复核推翻</translation>
+    </message>
+    <message>
+        <source>{n} with errors</source>
+        <translation>{n} 个有错误</translation>
     </message>
     <message>
         <source>{n} without a value</source>
@@ -7057,8 +7665,8 @@
         <translation>{path} 已存在。如需替换，请用完整的文件名选择它。</translation>
     </message>
     <message>
-        <source>{path} has changed since it was let out of the sandbox. Read it and schedule it anew.</source>
-        <translation>{path} 在获准于沙箱外运行之后有过更改。请先阅读，再重新设置定时计划。</translation>
+        <source>{path} has changed since it was given its permissions. Read it and schedule it anew.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>{path} has that name, and is in another language. Choose another name.</source>
@@ -7091,6 +7699,10 @@
     <message>
         <source>{place} did not accept a secure connection, so it may want http://</source>
         <translation>{place} 不接受安全连接，可能需要改用 http://</translation>
+    </message>
+    <message>
+        <source>{ran} of {total} agents ran, and the result covers only those. You skipped the rest.</source>
+        <translation>{total} 个智能体中运行了 {ran} 个，结果只涵盖这些。其余的已被你跳过。</translation>
     </message>
     <message>
         <source>{read} in, {written} out</source>
@@ -7129,6 +7741,10 @@
         <translation>{source} 只是模型的一个分片。请下载全部分片，并指定第一个。</translation>
     </message>
     <message>
+        <source>{source}: {task}</source>
+        <translation>{source}：{task}</translation>
+    </message>
+    <message>
         <source>{spent} Raise the cap and resume.</source>
         <translation>{spent}请提高上限并继续。</translation>
     </message>
@@ -7147,6 +7763,10 @@
     <message>
         <source>{time} in all</source>
         <translation>共 {time}</translation>
+    </message>
+    <message>
+        <source>{time} left in {phase}</source>
+        <translation>{phase}还需 {time}</translation>
     </message>
     <message>
         <source>{title} (China)</source>
@@ -7325,36 +7945,52 @@
         <translation>“{who}”有问题要问你</translation>
     </message>
     <message>
-        <source>{who} wants something private, or outside the project</source>
-        <translation>“{who}”请求访问私密内容或项目之外的内容</translation>
+        <source>{who} wants a file that is private, or outside the project</source>
+        <translation>{who}请求使用私密的或项目之外的文件</translation>
     </message>
     <message>
         <source>{who} wants to change a file</source>
-        <translation>“{who}”请求更改文件</translation>
+        <translation>{who}请求修改文件</translation>
+    </message>
+    <message>
+        <source>{who} wants to open a private address</source>
+        <translation>{who}请求打开一个内网地址</translation>
+    </message>
+    <message>
+        <source>{who} wants to open a web page</source>
+        <translation>{who}请求打开一个网页</translation>
     </message>
     <message>
         <source>{who} wants to run a command</source>
-        <translation>“{who}”请求运行命令</translation>
+        <translation>{who}请求运行命令</translation>
     </message>
     <message>
         <source>{who} wants to run a command outside the sandbox</source>
-        <translation>“{who}”请求在沙箱外运行命令</translation>
+        <translation>{who}请求在沙箱之外运行命令</translation>
+    </message>
+    <message>
+        <source>{who} wants to search the web</source>
+        <translation>{who}请求搜索网页</translation>
     </message>
     <message>
         <source>{who} wants to start 1 more agent</source>
         <translation>“{who}”请求再启动 1 个智能体</translation>
     </message>
     <message>
+        <source>{who} wants to start an MCP server</source>
+        <translation>{who}请求启动一个 MCP 服务器</translation>
+    </message>
+    <message>
         <source>{who} wants to start {n} agents</source>
         <translation>“{who}”请求启动 {n} 个智能体</translation>
     </message>
     <message>
-        <source>{who} wants to use an MCP server</source>
-        <translation>“{who}”请求使用 MCP 服务器</translation>
+        <source>{who} wants to use an MCP server&apos;s tool</source>
+        <translation>{who}请求使用 MCP 服务器的工具</translation>
     </message>
     <message>
         <source>{who} wants to use the web</source>
-        <translation>“{who}”请求访问网络</translation>
+        <translation>{who}请求访问网络</translation>
     </message>
     <message>
         <source>{written!r} cannot be used as a path: {error}</source>
@@ -7363,6 +7999,10 @@
     <message>
         <source>{written} is not in the project, in a workflows folder or beside the run&apos;s script</source>
         <translation>{written} 不在项目或 workflows 文件夹中，也不在此运行的脚本旁边</translation>
+    </message>
+    <message>
+        <source>“{command}” was stopped, because you acted on its worktree or left the project.</source>
+        <translation>“{command}”已停止，因为你对它的工作树做了操作，或离开了项目。</translation>
     </message>
     <message>
         <source>“{cron}” is not a cron expression: {error}.</source>
@@ -7385,8 +8025,8 @@
         <translation>“{name}”未定义。</translation>
     </message>
     <message>
-        <source>“{name}” is still running. Cancel it first.</source>
-        <translation>“{name}”仍在运行，请先取消。</translation>
+        <source>“{name}” is still running. Stop it first.</source>
+        <translation>“{name}”仍在运行。请先停止它。</translation>
     </message>
     <message>
         <source>“{name}” names no model, so the run&apos;s model is used.</source>
@@ -7397,16 +8037,16 @@
         <translation>没有名为“{name}”的模型。请从列表中选择。</translation>
     </message>
     <message>
+        <source>“{name}” works here, but not in {tool}, whose folder this script is in.</source>
+        <translation>“{name}”在这里可用，但在 {tool} 中不可用，而此脚本位于它的文件夹中。</translation>
+    </message>
+    <message>
         <source>“{text}” is not a line number.</source>
         <translation>“{text}”不是行号。</translation>
     </message>
     <message>
         <source>“{text}” is not a time of day. Write it as 07:30 or 6 pm.</source>
         <translation>“{text}”不是有效的时间。请写成 07:30 或 6 pm 的形式。</translation>
-    </message>
-    <message>
-        <source>“{word}” does not isolate an agent: it would work in your own files.</source>
-        <translation>“{word}”不会隔离智能体：它将直接改动你自己的文件。</translation>
     </message>
 </context>
 <context>
@@ -7647,6 +8287,10 @@
         <translation>脚本自身的 `meta`。</translation>
     </message>
     <message>
+        <source>The table&apos;s source. If that is outside the workspace, a new file is made next to it.</source>
+        <translation>表格的来源。如果它在工作区之外，就在它旁边新建文件。</translation>
+    </message>
+    <message>
         <source>The title of the agent&apos;s card.</source>
         <translation>智能体卡片的标题。</translation>
     </message>
@@ -7671,8 +8315,8 @@
         <translation>传给此次运行的参数，或 undefined。</translation>
     </message>
     <message>
-        <source>Writes `{columns, rows}` as .xlsx or .csv.</source>
-        <translation>将 `{columns, rows}` 写为 .xlsx 或 .csv。</translation>
+        <source>Writes `{columns, rows}` as .xlsx or .csv, and gives its path, numbered if another file is there.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Writes a file, and makes its folders.</source>
