@@ -852,7 +852,7 @@
     </message>
     <message>
         <source>A copy of the project&apos;s packages and other ignored files takes {size} MB, which is over the {limit} MB allowed (limits.copies_mb).</source>
-        <translation type="unfinished"></translation>
+        <translation>项目的软件包和其他被忽略的文件，一份副本就占 {size} MB，超过了允许的 {limit} MB（limits.copies_mb）。</translation>
     </message>
     <message>
         <source>A deleted run</source>
@@ -1632,7 +1632,7 @@
     </message>
     <message>
         <source>Copies of packages at once, in MB</source>
-        <translation type="unfinished"></translation>
+        <translation>软件包副本同时占用的空间（MB）</translation>
     </message>
     <message>
         <source>Copy</source>
@@ -6342,7 +6342,7 @@
     </message>
     <message>
         <source>disk space for a copy of your packages (limits.copies_mb)</source>
-        <translation type="unfinished"></translation>
+        <translation>存放软件包副本的磁盘空间（limits.copies_mb）</translation>
     </message>
     <message>
         <source>done</source>
@@ -7666,7 +7666,7 @@
     </message>
     <message>
         <source>{path} has changed since it was given its permissions. Read it and schedule it anew.</source>
-        <translation type="unfinished"></translation>
+        <translation>{path} 在获得权限之后已被更改。请先阅读，再重新为它设置定时任务。</translation>
     </message>
     <message>
         <source>{path} has that name, and is in another language. Choose another name.</source>
@@ -8316,7 +8316,7 @@
     </message>
     <message>
         <source>Writes `{columns, rows}` as .xlsx or .csv, and gives its path, numbered if another file is there.</source>
-        <translation type="unfinished"></translation>
+        <translation>把 `{columns, rows}` 写成 .xlsx 或 .csv，并返回其路径；若已有别的文件，则在文件名后加编号。</translation>
     </message>
     <message>
         <source>Writes a file, and makes its folders.</source>
