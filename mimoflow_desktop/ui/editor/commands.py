@@ -18,6 +18,11 @@ def command_menu(
 ) -> QMenu:
     """The keys work while `page` is in sight."""
     menu = QMenu(page)
+    wrap = action(menu, tr("Wrap long lines"), lambda: app.memory.setValue("wrap", wrap.isChecked()), "Alt+Z")
+    wrap.setCheckable(True)
+    wrap.toggled.connect(text.wrap)
+    wrap.setChecked(bool(app.memory.value("wrap", True, bool)))
+    page.addAction(wrap)
     for group in (
         [
             (tr("Find"), finder.open, "Ctrl+F"),
@@ -49,12 +54,6 @@ def command_menu(
         menu.addSeparator()
         for title, work, keys in group:
             page.addAction(action(menu, title, work, *keys.split("|")))
-    menu.addSeparator()
-    wrap = action(menu, tr("Wrap long lines"), lambda: app.memory.setValue("wrap", wrap.isChecked()), "Alt+Z")
-    wrap.setCheckable(True)
-    wrap.toggled.connect(text.wrap)
-    wrap.setChecked(bool(app.memory.value("wrap", True, bool)))
-    page.addAction(wrap)
     return menu
 
 
