@@ -180,7 +180,7 @@ def test_a_summary_outlives_a_crash_unless_another_agent_had_begun(project, mode
     body = f"const cwd = await worktree(); await agent(P('a', W('x', 'x'), {{say: 'One'}}), {{cwd}}); await {caught}"
     kill_at(project, body, lambda: list(home.glob("worktrees/*/began")), "--allow", "bash")
     (listed,) = project.json("worktrees", "list")
-    assert (listed["summary"], listed["unfinished"]) == (summary, not summary)
+    assert (listed["summary"], listed["unfinished"]) == (summary, True)  # its script has not completed
 
 
 @pytest.mark.parametrize(
