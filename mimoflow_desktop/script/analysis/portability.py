@@ -16,7 +16,7 @@ from mimoflow_desktop.script.analysis.usage import NameUsage
 from mimoflow_desktop.script.reading.syntax import field, text
 
 
-class Tool(NamedTuple):
+class OtherTool(NamedTuple):
     name: str
     folder: str  # a pattern for the end of its workflows folder
     names: set[str]  # of our vocabulary
@@ -27,14 +27,14 @@ class Tool(NamedTuple):
 NAMES = {"agent", "parallel", "pipeline", "workflow", "phase", "log", "args", "meta"}
 OPTIONS = {"label", "phase", "schema", "model", "isolation", "agentType"}
 TOOLS = (
-    Tool(
+    OtherTool(
         "Claude Code",
         r"\.claude/workflows",
         NAMES | {"budget"},
         OPTIONS | {"effort", "stallMs"},
         r"Date\.now|Math\.random|new Date\(\)",
     ),
-    Tool(
+    OtherTool(
         "MiMo Code",
         r"(\.mimocode|\.config/mimocode)/workflows",
         NAMES | {"readFile", "writeFile", "glob", "exists"},
@@ -55,7 +55,7 @@ def portability_notes(usage: NameUsage, path: str) -> Iterator[Mistake]:
                 yield Mistake(node, message.format(tool=tool.name, name=name), severity="note")
 
 
-def _lacking(usage: NameUsage, tool: Tool) -> Iterator[tuple[str, Node]]:
+def _lacking(usage: NameUsage, tool: OtherTool) -> Iterator[tuple[str, Node]]:
     for name, signature in usage.vocabulary.items():
         if name not in tool.names:
             if name in usage.uses and not usage.declared[name] and name not in usage.tested:
