@@ -28,6 +28,15 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_runtest_logfinish():
+    """A window's test leaves the collector off until its fixtures are let go, or a worker might destroy its
+    Qt objects.
+    """
+    if not gc.isenabled():
+        gc.collect()
+        gc.enable()
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test sees the developer's settings, keys, keyring, proxy or git configuration."""

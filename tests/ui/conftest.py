@@ -25,8 +25,6 @@ def qt_loop(qapp):
     asyncio.events._set_running_loop(None)
     loop.close()
     asyncio.set_event_loop(None)
-    gc.collect()
-    gc.enable()
 
 
 @pytest.fixture
