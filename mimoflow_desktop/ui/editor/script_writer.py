@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import plural, tr
@@ -25,7 +25,6 @@ from mimoflow_desktop.ui.forms.inputs import TextArea
 from mimoflow_desktop.ui.routes import ToRun, ToSettings
 from mimoflow_desktop.ui.widgets.basics import Action, Label
 from mimoflow_desktop.ui.widgets.dialogs import choose
-from mimoflow_desktop.ui.widgets.menus import shortcut
 
 
 async def ask_request(app: AppContext, parent: QWidget, title: str, request: str = "") -> str:
@@ -42,12 +41,6 @@ async def ask_request(app: AppContext, parent: QWidget, title: str, request: str
     field = TextArea(lines=5)
     field.setPlainText(request)
     field.setAccessibleName(title)
-
-    def submit() -> None:
-        if isinstance(dialog := field.window(), QDialog):
-            dialog.done(1)
-
-    shortcut(field, "Ctrl+Return", submit)
     chosen = await choose(parent, title, hint, [(tr("Write it"), "primary")], field)
     return "" if chosen is None else field.toPlainText().strip()
 

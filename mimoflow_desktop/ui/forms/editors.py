@@ -1,9 +1,7 @@
 """The widget for each kind of value. An empty one reads as UNSET."""
 
-import asyncio
 import json
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import Signal
@@ -15,7 +13,6 @@ from mimoflow_desktop.ui.forms.inputs import CheckRow, ComboBox, TextArea
 from mimoflow_desktop.ui.forms.parsing import read_json
 from mimoflow_desktop.ui.theme.tokens import Type, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
-from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 from mimoflow_desktop.ui.widgets.ticks import TickList
 
 Reader = Callable[[str], Json]
@@ -54,23 +51,6 @@ class LineEditor(Editor):
     def fill(self, value: Json) -> None:
         self.line.setText("" if value is UNSET else as_text(value))
         self.line.setCursorPosition(0)
-
-
-class FolderEditor(LineEditor):
-    def __init__(self, hint: str = "") -> None:
-        super().__init__(hint=hint)
-        self.base: Path | None = None  # where choosing starts; a folder inside it is written relative to it
-        self._picking: asyncio.Task[None] | None = None
-        self._row.addWidget(button(tr("Choose…"), self._start))
-
-    def _start(self) -> None:
-        self._picking = asyncio.ensure_future(self._pick())
-
-    async def _pick(self) -> None:
-        if folder := await pick_folder(self, tr("Choose a folder"), self.base):
-            if self.base and folder.is_relative_to(self.base):
-                folder = folder.relative_to(self.base)
-            self.fill(folder.as_posix())
 
 
 class TextEditor(Editor):

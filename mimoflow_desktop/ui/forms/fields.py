@@ -155,8 +155,12 @@ class Field(LabelledInput):
                 return editors.TextEditor(hint)
             case "command" | "check":
                 return editors.LineEditor(kind="code", hint=hint)
+            case "password":
+                editor = editors.LineEditor()
+                editor.line.setEchoMode(editor.line.EchoMode.Password)
+                return editor
             case "folder":
-                return editors.FolderEditor(hint)
+                return PathEditor(hint, files=False)
             case "path" | "attachment":
                 return PathEditor(hint)
             case "date":

@@ -15,11 +15,13 @@ from mimoflow_desktop.ui.widgets.dialogs import pick_file, pick_folder
 
 
 class PathEditor(LineEditor):
-    def __init__(self, hint: str = "") -> None:
-        super().__init__(hint=hint or tr("Drop a file or folder here"))
+    def __init__(self, hint: str = "", *, files: bool = True) -> None:
+        super().__init__(hint=hint or (tr("Drop a file or folder here") if files else ""))
+        self.files = files  # or else only a folder will do
         self.base: Path | None = None  # where choosing starts; a path inside it is written relative to it
         self._picking: asyncio.Task[None] | None = None
-        self._row.addWidget(button(tr("File…"), self._choose_file))
+        if files:
+            self._row.addWidget(button(tr("File…"), self._choose_file))
         self._row.addWidget(button(tr("Folder…"), self._choose_folder))
         self.take_drops_on(self.line)
 

@@ -18,7 +18,6 @@ from mimoflow_desktop.runtime.setup import command_rules, source_rules
 from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, saving, spending
-from mimoflow_desktop.ui.forms.editors import FolderEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.inputs import CheckRow
@@ -64,12 +63,11 @@ class LaunchForm(QWidget):
         declared = meta.args is not None  # else nobody knows which fields are required
         self.form = SchemaForm(reading.schema, args, offers_json=True, loose=not declared, folds=declared)
         self.example = ExampleButton(self.form, has_project=bool(app.project))
-        for editor in self.form.findChildren(FolderEditor):
+        paths = self.form.findChildren(PathEditor)
+        for editor in paths:
             editor.base = app.project
-        for path_editor in self.form.findChildren(PathEditor):
-            path_editor.base = app.project
-        if first_path := self.form.findChild(PathEditor):
-            first_path.take_drops_on(self)
+        if first_file := next((editor for editor in paths if editor.files), None):
+            first_file.take_drops_on(self)
         self.spending = ModelAndCap(app, script, earlier, set_up_model)
         self.more = MoreChoices(app, script, earlier)
         why = tr("Only the agents whose files, tool results or instructions have changed are paid for.")

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDropEvent, QFocusEvent, QImage, QKeyEvent, QSyntaxHig
 from PySide6.QtWidgets import QCompleter, QListView
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.ui.code.positions import units
 from mimoflow_desktop.ui.forms.message_edit import MessageEdit
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER
@@ -30,15 +31,10 @@ def best_matches(typed: str, paths: list[str]) -> list[str]:
     )
 
 
-def _qt_length(text: str) -> int:
-    """Qt's positions count UTF-16 units."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 class _Mentions(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         for found in MENTION.finditer(text):
-            self.setFormat(_qt_length(text[: found.start()]), _qt_length(found[0]), colours().of("accent"))
+            self.setFormat(units(text[: found.start()]), units(found[0]), colours().of("accent"))
 
 
 class TaskEdit(MessageEdit):
@@ -132,6 +128,6 @@ class TaskEdit(MessageEdit):
 
     def _mention(self, path: str) -> None:
         cursor = self.textCursor()
-        start = cursor.position() - _qt_length(self._typed() or "")
+        start = cursor.position() - units(self._typed() or "")
         cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(f'"{path}" ' if " " in path else f"{path} ")

@@ -24,10 +24,6 @@ def prose(markdown: str) -> Iterator[Part]:
     return (functools.partial(MarkdownView, clip(piece, MOST_READ), fit=True) for piece in pieces(markdown))
 
 
-def feed_of_parts(name: str) -> Feed[Part]:
-    return Feed(name, lambda part: part(), MARGIN, WIDEST)
-
-
 async def show_text(window: QWidget, title: str, text: str) -> None:
     await show_body(window, title, text, text_box(title, clip(text, MOST_READ)))
 
@@ -36,7 +32,7 @@ async def show_file(window: QWidget, title: str, path: Path) -> None:
     text = await file_preview(path, MOST_READ)
     body: QWidget
     if path.suffix.lower() == ".md":
-        body = feed = feed_of_parts(title)
+        body = feed = Feed[Part](title, lambda part: part(), MARGIN, WIDEST)
         feed.show_items(list(prose(text)))
     else:
         body = text_box(title, text)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QHideEvent, QPainter
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.values import Json, as_text, clip, one_line
+from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import FollowUp, Result, read_result, read_thread
 from mimoflow_desktop.ui.app_context import AppContext
@@ -183,8 +183,3 @@ class ResultTab(StateStack):
 
 def _thread_heading() -> QWidget:
     return frame(column(rule(), Label(tr("Follow-ups"), "strong"), gap=12, margins=(0, GAP, 0, 0)))
-
-
-def _copier(result: Json) -> QWidget:
-    copy = button(tr("Copy the result"), lambda: QApplication.clipboard().setText(as_text(result, 2)))
-    return frame(row(copy, STRETCH, margins=(0, GAP, 0, 0)))

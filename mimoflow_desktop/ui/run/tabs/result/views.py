@@ -19,6 +19,7 @@ from mimoflow_desktop.runtime.results import (
     read_result,
 )
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from mimoflow_desktop.ui.run.tabs.result.links import Linker
@@ -27,9 +28,8 @@ from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ, Part, show_bod
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
 from mimoflow_desktop.ui.run.tabs.result.table import ROW, TablePanel
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
-from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.markdown import markdown_html, pieces, plain_html
 
 SPARE = 44  # under a table that has the page, for the start of what follows
@@ -123,26 +123,24 @@ class ResultViews(QObject):
 
     def _folded(self, details: dict[str, Json]) -> QWidget:
         """Its content is made when it is first unfolded."""
-        inside = frame(layout := column())
+        layout = column()
 
-        def toggle() -> None:
+        def fill() -> None:
             if not layout.count():
                 tables = {name: value for name, value in details.items() if columns_of(value)}
-                for name, records in tables.items():
-                    layout.addWidget(self._short_table(name, records))
+                parts = [self._short_table(*each) for each in tables.items()]
                 if rest := {name: value for name, value in details.items() if name not in tables}:
-                    layout.addWidget(self._tree(rest))
-            inside.setVisible(inside.isHidden())
-            head.setIcon(icon("chevron-right" if inside.isHidden() else "chevron-down"))
-            part.adjustSize()
+                    parts.append(self._tree(rest))
+                for part in parts:
+                    layout.addWidget(part)
+                    part.show()  # now, so that it is measured
+            fold.adjustSize()
             self._feed.show_items(self._feed.items)
-            self._feed.bring_into_sight(part, part.rect())
+            self._feed.bring_into_sight(fold, fold.rect())
 
-        head = button(tr("Details"), toggle, "quiet")
-        head.setIcon(icon("chevron-right"))
-        part = frame(column(row(head, STRETCH), inside))
-        inside.hide()
-        return part
+        fold = Fold(tr("Details"), layout, list)
+        fold.opened.connect(fill)
+        return fold
 
     async def _open_agent(self, record: dict[str, Json]) -> None:
         if agent := await agent_of_row(self._app.service, self._view, record):
