@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from mimoflow_desktop.cli.summaries import closing
 from mimoflow_desktop.runtime.primitives.gist import gist_of
 from mimoflow_desktop.ui.routes import ToEditor
+from support.forms import click_run
 from support.run_page import said, watch
 
 
@@ -57,19 +58,20 @@ def test_a_wide_phase_is_a_table_and_finished_phases_fold(user, model):
 
 def test_a_sample_is_no_failure_and_the_rest_can_be_run(user, model):
     body = "return parallel([...'abcdefgh'].map((n) => () => agent(P(n, {say: n}), {label: n})))"
-    run = watch(user, body, limits={"fan_out": 2})
+    run = watch(user, body, meta=f"title: '{'Long ' * 30}'", limits={"fan_out": 2})
     user.click("Answer…")
     user.click("Start a sample of 5")
     run.ends()
     user.sees("This was a sample: 5 of 8 agents ran")
     assert run.page.head.status.text() == "Completed in part" and run.row("h", "Skipped")
+    user.until(lambda: run.page.head.status.width() == run.page.head.status.sizeHint().width())
     assert "completed in part. 5 of 8 agents done, 3 skipped" in closing(run.view)
     report = user.wait(user.app.service.report(run.view))
     assert (report["failed"], report["skipped"], report["problems"]) == (3, 3, 3)
     assert (report["nodes"][-1]["status"], report["nodes"][-1]["reason"]) == ("failed", "skipped")
     user.click("Run the other 3")
     assert run.ends(passes=2) == list("abcdefgh") and len(model.log) == 8
-    assert run.page.head.status.text() == "Completed" and not run.page.banner.isVisible()
+    user.until(lambda: run.page.head.status.text() == "Completed" and not run.page.banner.isVisible())
 
 
 def test_a_failed_run_leads_with_its_cause_and_the_timeline_marks_it(user):
@@ -81,3 +83,10 @@ def test_a_failed_run_leads_with_its_cause_and_the_timeline_marks_it(user):
     assert run.tab("Timeline").axis.accessibleName().endswith("Failed")
     user.click("Edit script", banner)
     assert user.app.route == ToEditor(run_id=run.view.id)
+
+
+def test_going_back_to_the_form_does_not_pay_again(user, model):
+    watch(user, "await agent(P('a'))\nthrow new Error('No file matches')").ends("failed")
+    user.click("Back to the form")
+    again = click_run(user)
+    assert again.summary().reused == 1 and len(model.log) == 1

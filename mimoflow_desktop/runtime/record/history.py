@@ -140,7 +140,7 @@ class History:
     async def delete_alone(self, run_id: str) -> None:
         """Without its follow-ups."""
         if not (lock := await asyncio.to_thread(own_run, run_id, 1)):
-            raise Refused(tr("This run is still running. Cancel it before deleting it."))
+            raise Refused(tr("This run is still running. Stop it before deleting it."))
         try:
             await asyncio.to_thread(self._store.delete, run_id)
             await asyncio.to_thread(delete_attachments, run_id)

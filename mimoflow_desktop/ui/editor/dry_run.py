@@ -71,13 +71,13 @@ def remarks(view: RunView) -> list[DryRunNote]:
     return found
 
 
-def failure_remarks(failures: Failures) -> list[DryRunNote]:
+def failure_remarks(failures: Failures, view: RunView) -> list[DryRunNote]:
     crash = tr("One failed agent would crash the script.")
     found = [DryRunNote(crash, "warn", each.line) for each in failures.crashes[:MOST_REMARKS]]
     if failures.tried < failures.calls:
         text = tr("There was time to rehearse the failure of only {tried} of {calls} calls.")
         found.append(DryRunNote(text.format(tried=failures.tried, calls=failures.calls), "muted"))
-    elif failures.calls and not found:
+    elif failures.calls and not found and view.status == "completed":
         one = tr("Its 1 call was made to fail, and nothing crashed.")
         many = tr("{n} calls were made to fail in turn, and nothing crashed.")
         found.append(DryRunNote(plural(failures.calls, one, many), "muted"))
@@ -188,7 +188,7 @@ class DryRun(QWidget):
         await asyncio.sleep(FAILURES_PAUSE_S)
         with suppress(Refused):  # the next dry run says why it cannot start
             failures = await authoring.rehearse_failures(service, script, view, args)
-            refill(self._notes, map(self._note, remarks(view) + failure_remarks(failures)))
+            refill(self._notes, map(self._note, remarks(view) + failure_remarks(failures, view)))
             self.crashes_found.emit(failures.crashes)
 
     def _offer_form(self, schema: Json, args: Json, *, loose: bool) -> None:

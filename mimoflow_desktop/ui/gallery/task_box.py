@@ -34,7 +34,7 @@ from mimoflow_desktop.ui.widgets.header import help_button
 
 MOST_ATTEMPTS = 4  # the workflow's own form allows more
 WIDEST_MENU = 320
-NARROW = 640  # below this width, the buttons go under the choices
+NARROW = 780  # below this width, the buttons go under the choices
 
 
 def task_path() -> Path:

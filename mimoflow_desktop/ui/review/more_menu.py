@@ -111,9 +111,7 @@ async def _pushing(do: ReviewActions, item: QueueItem, work: Awaitable[str]) -> 
 async def free(do: ReviewActions, items: list[QueueItem]) -> None:
     items = [item for item in items if item.entry.state in ("kept", "replaced")]
     used = size(await disk_used(items))
-    text = tr(
-        "The work stays on its branches. Files that git ignores, such as installed packages, are deleted."
-    )
+    text = tr("Their work stays in Review. Installed packages and caches are deleted.")
     if await confirm(do.screen, tr("Free {size}?", size=used), text, tr("Free")):
         with do.board.busy(items, tr("Freeing…")):
             await do.review.free([item.id for item in items])

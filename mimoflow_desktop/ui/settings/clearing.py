@@ -60,7 +60,7 @@ class ClearingDialog(QDialog):
         )
         self.waiting = CheckRow(
             tr("Also the folders of worktrees that wait in Review"),
-            tr("Their work stays in Review, on its branch. Files that git ignores are lost."),
+            tr("Their work stays in Review. Installed packages and caches are deleted."),
         )
         self.list = ShortList(tr("What would go"), most=ROWS, row_height=TWO_LINES)
         self.states, self.total = StateStack(frame(column(self.list, STRETCH))), Label("", "strong")

@@ -54,6 +54,7 @@ class GeneralPage(SettingsPage):
         parts = {
             "store": tr("Runs"),
             "worktrees": tr("Worktrees"),
+            "ignored-files": tr("Ignored files kept from worktrees"),
             "models": tr("Local models"),
             "caches": tr("Package caches"),
         }

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -106,6 +107,7 @@ def chip(text: str = "", tone: Tone = "muted") -> Label:
     label = Label(text, "caption", tone)
     label.setProperty("look", "chip")
     label.setFixedHeight(18)
+    label.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)  # a status is never cut short
     return label
 
 

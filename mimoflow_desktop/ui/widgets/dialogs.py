@@ -26,6 +26,9 @@ async def shown(dialog: QDialog) -> int:
     """Opens it and gives its result code. Read what you need of it before your next `await`."""
     closed: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda code: None if closed.done() else closed.set_result(code))
+    if dialog.hasHeightForWidth():  # Qt would leave room for the text as it wraps in a narrower dialog
+        width = max(dialog.sizeHint().width(), dialog.minimumWidth())
+        dialog.resize(width, dialog.heightForWidth(width))
     dialog.open()
     try:
         return await closed

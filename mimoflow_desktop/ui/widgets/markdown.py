@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from PySide6.QtCore import QEvent, QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QResizeEvent, QTextOption
+from PySide6.QtGui import QDesktopServices, QFontInfo, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit
 
 from mimoflow_desktop.ui.theme.tokens import GAP, SIZES, Tone, code_role, colours, font
@@ -101,7 +101,10 @@ def pieces(markdown: str, size: int = PIECE) -> Iterator[str]:
 
 
 def _sheet() -> str:
-    theme, mono = colours(), ", ".join(f"'{family}'" for family in font("code").families())
+    theme, mono = (
+        colours(),
+        QFontInfo(font("code")).family(),
+    )  # the font that is really installed
     roles = ("muted", "keyword", "accent", "good", "warn", "bad")
     return f"""
         p, ul, ol {{ margin-top: 0; margin-bottom: {GAP}px; }}
@@ -110,7 +113,7 @@ def _sheet() -> str:
         h1 {{ font-size: x-large; }} h2 {{ font-size: large; }} h3, h4, h5, h6 {{ font-size: medium; }}
         a[href] {{ color: {theme.accent}; text-decoration: none; }}
         blockquote {{ color: {theme.muted}; margin-left: {2 * GAP}px; }}
-        code, pre {{ font-family: {mono}, monospace; font-size: {SIZES["code"][0]}px; }}
+        code, pre {{ font-family: '{mono}'; font-size: {SIZES["code"][0]}px; }}
         code {{ background-color: {theme.chip}; }}
         pre {{ white-space: pre-wrap; margin: 0; }}
         table {{ border-collapse: collapse; margin-top: {GAP // 2}px; margin-bottom: {GAP}px; }}

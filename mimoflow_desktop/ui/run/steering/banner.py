@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.core.settings.limits import limit_named
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime import Preview
 from mimoflow_desktop.ui.routes import ToEditor, ToSettings
@@ -48,7 +47,7 @@ class CapField(QWidget):
             as_much_again = max(0.01, round(spent[reached] + getattr(limits, reached), 2))
             self._name.setText(limit_names()[reached])
             self.field.setAccessibleName(limit_names()[reached])
-            self.field.setText(f"{as_much_again:.12g}")
+            self.field.setText(f"{as_much_again:,.12g}")
         self.reached = reached
         self.setVisible(bool(reached))
 
@@ -102,7 +101,7 @@ class ResumeBanner(QFrame):
         self.cause.say("" if edited else outlook.cause(view))
         remedy = None if edited or view.started.dry else outlook.remedy(view, control.preview)
         self.advice.say("" if edited else outlook.advice(view, remedy, control.preview))
-        self._bar.setVisible(control.resumable)
+        self._bar.setVisible(control.resumable and not (control.preview and control.preview.error))
         self._choices.setVisible(control.resumable)
         self._model.setText(control.options.model)
         self._retry.setText(tr("Retry failed and skipped agents") if skipped else tr("Retry failed agents"))
@@ -149,8 +148,6 @@ class ResumeBanner(QFrame):
             case "settings":
                 tab = "tools" if run.cause == "search" else "providers"
                 return tr("Open settings"), lambda: app.go(ToSettings(tab))
-            case "limit" if limit_named(run.error or "") in limit_names():
-                return tr("Raise the limit…"), lambda: app.start(control.change_options())
             case "limit":
                 return tr("Open settings"), lambda: app.go(ToSettings("limits"))
             case "rest":
@@ -161,7 +158,7 @@ class ResumeBanner(QFrame):
             case "script":
                 return tr("Edit script"), lambda: app.go(ToEditor(run_id=run.id))
             case "form":
-                return tr("Back to the form"), lambda: app.start(run_again(app, self, run))
+                return tr("Back to the form"), lambda: app.start(run_again(app, self, run, reusing=True))
 
     async def _resume(self) -> None:
         plan = self._control.plan

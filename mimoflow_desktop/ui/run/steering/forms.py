@@ -13,6 +13,7 @@ from mimoflow_desktop.core.values import Json, as_text, well_formed
 from mimoflow_desktop.runtime import typed_answer
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
+from mimoflow_desktop.ui.forms.parsing import read_number
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, text_field
 from mimoflow_desktop.ui.widgets.dialogs import new_dialog, shown
@@ -86,12 +87,9 @@ async def ask_result(app: AppContext, parent: QWidget, label: str, schema: Json)
 
 def number_in(field: QLineEdit) -> float:
     try:
-        number = float(field.text())
-    except ValueError:
-        raise Refused(
-            tr("{field}: “{text}” is not a number.", field=field.accessibleName(), text=field.text())
-        ) from None
-    return int(number) if number.is_integer() else number
+        return read_number(field.text())
+    except Refused as refused:
+        raise Refused(tr("{name}: {value}", name=field.accessibleName(), value=refused)) from None
 
 
 def limit_names() -> dict[str, str]:
@@ -112,8 +110,8 @@ async def ask_options(app: AppContext, parent: QWidget, options: RunOptions, liv
         lines.addRow(tr("Model"), model)
     fields: dict[str, QLineEdit] = {}
     for name, title in limit_names().items():
-        field = fields[name] = QLineEdit(f"{options.limits[name]:.12g}" if name in options.limits else "")
-        field.setPlaceholderText(f"{getattr(defaults, name):.12g}")
+        field = fields[name] = QLineEdit(f"{options.limits[name]:,.12g}" if name in options.limits else "")
+        field.setPlaceholderText(f"{getattr(defaults, name):,.12g}")
         field.setAccessibleName(title)
         lines.addRow(title, field)
     chosen = options

@@ -144,7 +144,7 @@ class NodeCards(RowList[Node]):
         if isinstance(item, PhaseNode) and self._is_closed(item):
             self._draw_phase(line, item)
             return {}
-        name = Line(painter, line.take(min(WIDEST_NAME, rect.width() * 2 // 5)))
+        name = Line(painter, line.take(min(WIDEST_NAME, rect.width() // 3)))
         if rect.width() >= ROOMY_TABLE and not self.dry:
             for figure in time_and_cost(item):
                 Line(painter, line.take(FIGURE, right=True)).text(figure, "small", "muted", right=True)
@@ -222,8 +222,9 @@ class NodeCards(RowList[Node]):
 
     def _draw_statuses(self, line: Line, phase: PhaseNode, flaws: int) -> None:
         middle = line.room.center().y() + 1
-        if len(phase.children) > MOST_SQUARES:
-            bar = line.take(min(MOST_SQUARES * (SQUARE + 3), line.room.width() // 3), right=True)
+        room = min(MOST_SQUARES * (SQUARE + 3), line.room.width() // 3)
+        if len(phase.children) * (SQUARE + 3) > room:
+            bar = line.take(room, right=True)
             bar = QRect(bar.left(), middle - BAR_HEIGHT // 2, bar.width(), BAR_HEIGHT)
             draw_shares(line.painter, bar, status_shares(phase.counts, self.dry, flaws))
         else:
