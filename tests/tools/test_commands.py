@@ -248,6 +248,18 @@ def test_a_command_has_its_own_loopback_and_tmp(bench, means):
     assert (bench.call("bash", command=f"cat {name}").text, name.exists()) == ("mine", False)
 
 
+@only_bubblewrap
+def test_programs_are_found_through_a_link_or_a_folder_in_the_real_tmp(bench, means, outside, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as shells, tempfile.TemporaryDirectory(dir="/tmp") as tools:
+        for program in (outside / "bin/linked", Path(tools, ".bin/installed")):
+            program.parent.mkdir()
+            program.write_text(f"#!/bin/sh\necho {program.name}")
+            program.chmod(0o755)
+        Path(shells, "1").symlink_to(outside)
+        monkeypatch.setenv("PATH", f"{shells}/1/bin:{tools}/.bin:{os.environ['PATH']}")
+        assert bench.sh("linked; installed").stdout.split() == ["linked", "installed"]
+
+
 def out_of_time(bench, command):
     """Once it has printed something, however slowly this machine starts it."""
     for seconds in (0.5, 4, 30):

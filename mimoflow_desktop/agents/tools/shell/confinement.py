@@ -160,8 +160,9 @@ def _top(workdir: WorkDir) -> Path:
 def _needed_from_tmp(workdir: WorkDir) -> list[Path]:
     """The git folders and programs in the real /tmp, which a command with its own /tmp would miss."""
     gits = [folder for folder in paths.git_folders(_top(workdir)) if (folder / "HEAD").is_file()]
-    programs = [Path(folder.removesuffix("/bin")) for folder in os.get_exec_path()]
-    return gits + [folder for folder in programs if TMP in folder.parents and TMP in folder.resolve().parents]
+    folders = map(os.path.realpath, filter(os.path.isabs, os.get_exec_path()))
+    programs = [Path(re.sub(r"/\.?bin$", "", folder)) for folder in folders]
+    return gits + [folder for folder in programs if TMP in folder.parents]
 
 
 def _shut(path: Path, hidden: list[Path], writable: list[Path]) -> bool:

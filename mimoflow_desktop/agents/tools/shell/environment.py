@@ -28,11 +28,17 @@ def for_command(
     if sandboxed:
         env = {name: value for name, value in without_keys(env).items() if name not in DESKTOP}
         env |= caches.variables(workdir, command)
+        env["PATH"] = os.pathsep.join(map(_reachable, os.get_exec_path(env)))
     if workdir.in_worktree:  # the user's signing key is out of reach; their merge is what gets signed
         unsigned = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'commit.gpgsign=false'".lstrip()
         env |= Git(str(workdir.project)).missing_identity() | {"GIT_CONFIG_PARAMETERS": unsigned}
     env |= dict.fromkeys({"TMPDIR", *env.keys() & {"TEMP", "TMP"}}, str(temp))
     return env | UNATTENDED | {"PWD": str(workdir.folder)}
+
+
+def _reachable(folder: str) -> str:
+    """Where a folder of PATH really is, if the sandbox covers the link to it, as it does fnm's to Node.js."""
+    return os.path.realpath(folder) if folder.startswith(("/run/", "/tmp/")) else folder
 
 
 def without_provider_keys(settings: Settings) -> dict[str, str]:
