@@ -1499,10 +1499,6 @@
         <translation>请选择此密钥所属的服务商，然后点击“连接”。如果这是地址，请以 http:// 开头。</translation>
     </message>
     <message>
-        <source>Choose…</source>
-        <translation>选择…</translation>
-    </message>
-    <message>
         <source>Clear out old runs and worktree folders</source>
         <translation>清理旧的运行和工作树文件夹</translation>
     </message>
@@ -1649,10 +1645,6 @@
     <message>
         <source>Copy the conversation</source>
         <translation>复制对话</translation>
-    </message>
-    <message>
-        <source>Copy the result</source>
-        <translation>复制结果</translation>
     </message>
     <message>
         <source>Copying your packages and other ignored files</source>
@@ -2341,6 +2333,10 @@
     <message>
         <source>Ignore whitespace</source>
         <translation>忽略空白字符</translation>
+    </message>
+    <message>
+        <source>Ignored files kept from worktrees</source>
+        <translation>从工作树保留的被忽略文件</translation>
     </message>
     <message>
         <source>Improve a number</source>
@@ -3713,10 +3709,6 @@
     <message>
         <source>Raise the cap and resume</source>
         <translation>提高上限并继续</translation>
-    </message>
-    <message>
-        <source>Raise the limit…</source>
-        <translation>提高限额…</translation>
     </message>
     <message>
         <source>Rate limited</source>
@@ -5237,10 +5229,6 @@
         <translation>整行内容</translation>
     </message>
     <message>
-        <source>The work stays on its branches. Files that git ignores, such as installed packages, are deleted.</source>
-        <translation>工作成果仍保留在各自的分支上。被 git 忽略的文件（如已安装的软件包）将被删除。</translation>
-    </message>
-    <message>
         <source>The workbook has several sheets. Which one is meant?</source>
         <translation>工作簿中有多个工作表。要用哪一个？</translation>
     </message>
@@ -5293,8 +5281,8 @@
         <translation>无法读取工作树</translation>
     </message>
     <message>
-        <source>Their work stays in Review, on its branch. Files that git ignores are lost.</source>
-        <translation>其中的工作仍在分支上等待审阅。被 git 忽略的文件会丢失。</translation>
+        <source>Their work stays in Review. Installed packages and caches are deleted.</source>
+        <translation>它们的成果仍留在“审阅”中。已安装的软件包和缓存会被删除。</translation>
     </message>
     <message>
         <source>Theme</source>
@@ -5533,8 +5521,8 @@
         <translation>此运行已暂停。目前的工作已保存。</translation>
     </message>
     <message>
-        <source>This run is still running. Cancel it before deleting it.</source>
-        <translation>此运行仍在进行。请先取消，再删除。</translation>
+        <source>This run is still running. Stop it before deleting it.</source>
+        <translation>此运行仍在进行。请先停止再删除。</translation>
     </message>
     <message>
         <source>This run may</source>
@@ -6909,10 +6897,6 @@
         <translation>{error}。这看起来是 TypeScript，而工作流只能用纯 JavaScript。</translation>
     </message>
     <message>
-        <source>{field}: “{text}” is not a number.</source>
-        <translation>{field}：“{text}”不是数字。</translation>
-    </message>
-    <message>
         <source>{file} cannot be read: {error}</source>
         <translation>无法读取 {file}：{error}</translation>
     </message>
@@ -7666,7 +7650,7 @@
     </message>
     <message>
         <source>{path} has changed since it was given its permissions. Read it and schedule it anew.</source>
-        <translation>{path} 在获得权限之后已被更改。请先阅读，再重新为它设置定时任务。</translation>
+        <translation>{path} 在获得权限之后已被更改。请先阅读，再重新为它设置定时计划。</translation>
     </message>
     <message>
         <source>{path} has that name, and is in another language. Choose another name.</source>

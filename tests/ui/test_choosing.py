@@ -22,6 +22,7 @@ def user(launch, project, model):
 
 
 def test_the_folded_choices_reach_the_run_and_stay_in_sight(user, launch, project, model):
+    save_setting(("models", "prices", OTHER), {"input": 1, "output": 1})
     body = "phase('Find'); await agent('a'); phase('Write'); await agent('b'); return budget.total"
     project.workflow(body, meta="phases: ['Find', 'Write']")
     user.app.go(ToGallery())
