@@ -108,7 +108,7 @@ async def due(service: Service) -> int:
 
 
 def _row(status: ScheduleStatus) -> list[str]:
-    saved, last, upcoming = status
+    saved, last, upcoming, _ = status
     state = f"stopped after {MOST_FAILURES} failures" if saved.stopped else "off"
     outcome = f"could not start: {one_line(saved.refusal, 200)}" if saved.refusal else "no run yet"
     return [
@@ -122,7 +122,7 @@ def _row(status: ScheduleStatus) -> list[str]:
 
 
 def _report(status: ScheduleStatus) -> dict[str, Json]:
-    saved, last, upcoming = status
+    saved, last, upcoming, _ = status
     return {
         "id": saved.id,
         "name": saved.name,

@@ -138,12 +138,16 @@ class AppContext(QObject):
         if task := self._tasks.pop(replacing, None):
             task.cancel()
 
-    def coalesced(self, load: Callable[[], Awaitable[object]]) -> Callable[[], None]:
+    def coalesced(
+        self, load: Callable[[], Awaitable[object]], owner: QObject | None = None
+    ) -> Callable[[], None]:
         """Gives a function that starts `load`. Calls made while it works make it go once more, afterwards.
 
-        `cancel(load)` stops it.
+        `cancel(load)` stops it, as does the deletion of its `owner`.
         """
         wanted = False
+        if owner:
+            owner.destroyed.connect(lambda: self.cancel(load))
 
         async def repeat() -> None:
             nonlocal wanted

@@ -1,6 +1,7 @@
 """A run's page and its row in the sidebar follow what becomes of its worktrees."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 from ui.test_card_status import painted_tones
 
 from mimoflow_desktop.runtime.review import Review
@@ -29,6 +30,10 @@ def test_a_follow_up_that_breaks_the_check_shows_on_the_run_and_counts_in_its_co
     assert follow_up.usage.tokens and head.status.text() == "Check fails"
     user.until(lambda: total in head.subtitle.text())
     user.until(lambda: "Check fails" in in_sidebar(user, view) and total in in_sidebar(user, view))
+    user.press("Ctrl+K")
+    palette = user.until(QApplication.activePopupWidget)
+    assert "Check fails" in user.until(lambda: [row for row in said(palette.list) if "Today" in row])[0]
+    user.press("Esc")
 
     user.wait(review.discard([id]))
     user.sees("1 discarded")

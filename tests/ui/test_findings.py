@@ -1,11 +1,13 @@
 """Findings in the Result tab: the code beside each, Dismiss, Fix, and saving."""
 
 import json
+import threading
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from ui.test_result import save
 
+from mimoflow_desktop.runtime.results import fixes_of
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from support.run_page import Watcher, said, watch
@@ -99,7 +101,7 @@ def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, 
     assert "pay.py:2" in task and "fix: Drop it" in task and "Unwanted" not in task
 
 
-def test_a_finding_shows_how_far_its_fix_has_come(user, model):
+def test_a_finding_shows_how_far_its_fix_has_come(user, model, monkeypatch):
     steps = [{"tool": "write", "input": {"path": "new.py", "content": "x"}, "gate": "g"}, {}]
     mendable = FLOAT | {"detail": f"@@{json.dumps({'id': 'fix', 'steps': steps})}@@"}
     run, _ = shown(user, {"findings": [mendable, LEAK]}, allow=["bash"])
@@ -109,6 +111,13 @@ def test_a_finding_shows_how_far_its_fix_has_come(user, model):
 
     user.click("Fix")
     user.until(lambda: user.app.route.run_id != run.view.id)
+    fix, read = user.app.route, threading.Event()
+    monkeypatch.setattr(f"{FindingsPanel.__module__}.fixes_of", lambda *all: read.wait(30) and fixes_of(*all))
+    user.app.go(ToRun(run.view.id))
+    user.click("Fix")  # before the page knows of the first, which is not paid for again
+    read.set()
+    user.until(lambda: user.app.route.run_id != run.view.id)
+    assert user.app.route == fix
     user.app.go(ToRun(run.view.id))
     user.until(lambda: marks() == [[["Fix started"], []]])
     model.open("g")

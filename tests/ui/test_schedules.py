@@ -68,6 +68,15 @@ def test_a_form_is_saved_with_its_permissions_and_cap_and_fires(save, project):
     assert project.read("b.txt") == "new"
 
 
+def test_a_last_run_that_left_a_failing_check_is_not_shown_as_completed(save):
+    made = "(await agent(P('a', W('x', '1'), {}), {isolation: 'worktree', schema: N}))._worktree"
+    user = save(f"await sh('false', {{cwd: {made}, check: true}})", "permissions: [{permission: 'bash'}]")
+    user.click("Save")
+    listed(user, "No run yet")
+    Days(user).go_by(1)
+    assert listed(user, "Check fails")
+
+
 def test_one_that_keeps_failing_stops_and_says_so(save):
     user = save("throw new Error('no luck')")
     user.click("Save")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from mimoflow_desktop.core.settings import save_setting
 from support.forms import click_run, control, enter, rows
+from support.project import Project
 from support.scripts import MODEL
 
 BOX = "What should be done?"
@@ -53,6 +54,19 @@ def test_ctrl_enter_runs_one_checked_agent_once(user, model):
     assert (run.name, entry.check.command, entry.check.passed) == ("task", "make test", True)
     assert len(model.log) == 2
     assert run.shown_title.startswith("Add x.")
+
+
+def test_the_last_projects_check_and_tick_are_not_used_in_the_next(user, project, tmp_path):
+    project.write("a.txt", "changed")
+    user.click("Start")
+    user.until(lambda: user.button("Start from my uncommitted changes")).click()
+    other = Project(tmp_path / "other")
+    other.write("a.txt", "changed")
+    enter(user, BOX, TASK)
+    user.app.switch_project(other.path)
+    assert not user.button("Run task")
+    view = click_run(user, "Run task")
+    assert not view.started.args.get("verify") and not view.options.from_uncommitted
 
 
 def test_attempts_take_their_own_models_and_a_mistyped_one_costs_nothing(user, model):

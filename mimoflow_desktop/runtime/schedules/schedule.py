@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mimoflow_desktop.core.events import RunOptions, RunSummary
 from mimoflow_desktop.core.values import Json
+from mimoflow_desktop.runtime.record.aftermath import Aftermath
 from mimoflow_desktop.runtime.schedules.timetable import next_time
 
 MOST_FAILURES = 3  # in a row, after which a schedule stops
@@ -53,6 +54,7 @@ class ScheduleStatus(NamedTuple):
     schedule: Schedule
     last_run: RunSummary | None
     next_time: datetime | None  # None while it is off or stopped; in the past while it is due
+    aftermath: Aftermath | None = None  # of its last run
 
     @property
     def is_held(self) -> bool:

@@ -18,6 +18,7 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.engine.approval import approvals_for, require_approved, with_named_scripts
 from mimoflow_desktop.runtime.engine.launch import StartRun, checked_launch
 from mimoflow_desktop.runtime.engine.titling import launch_title
+from mimoflow_desktop.runtime.record.aftermath import read_aftermath
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.schedules.schedule import MOST_FAILURES, Schedule, ScheduleStatus, status_of
 from mimoflow_desktop.runtime.schedules.timetable import next_time
@@ -154,7 +155,8 @@ class Scheduler:
 
         def with_status(schedule: Schedule) -> tuple[Schedule, ScheduleStatus]:
             last = self._service.store.runs.summaries(prefix=schedule.last_run) if schedule.last_run else []
-            return schedule, status_of(schedule, next(iter(last), None), now)
+            aftermath = read_aftermath(self._service.store, last[0].id) if last else None
+            return schedule, status_of(schedule, next(iter(last), None), now)._replace(aftermath=aftermath)
 
         if not (schedules := await asyncio.to_thread(self._store.read, Schedule)):
             return []

@@ -88,9 +88,8 @@ class ModelMenu(ComboBox):
         line.textEdited.connect(self._show_if_unmatched)
         line.editingFinished.connect(self.settle)
         self.activated.connect(self.settle)
-        self._ask = ask = app.coalesced(load := self._ask_providers)
-        line.textEdited.connect(lambda: ask())
-        self.destroyed.connect(lambda: app.cancel(load))
+        self._ask = app.coalesced(self._ask_providers, self)
+        line.textEdited.connect(self._ask)
 
     async def load(self) -> None:
         """Offers the models that are known without asking anyone."""

@@ -28,7 +28,7 @@ from mimoflow_desktop.ui.gallery.example import ExampleButton
 from mimoflow_desktop.ui.gallery.grants import Grants
 from mimoflow_desktop.ui.gallery.more_choices import MoreChoices
 from mimoflow_desktop.ui.gallery.phases import Phases
-from mimoflow_desktop.ui.gallery.saved_values import CheckField, SavedValues, worth_keeping
+from mimoflow_desktop.ui.gallery.saved_values import CHECK, CheckField, SavedValues, worth_keeping
 from mimoflow_desktop.ui.gallery.spending import ModelAndCap
 from mimoflow_desktop.ui.gallery.worktree_start import WorktreeStart
 from mimoflow_desktop.ui.language import shown_meta
@@ -57,7 +57,7 @@ class LaunchForm(QWidget):
         self._remembered = SavedValues(app.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
         self._check = CheckField(
-            reading.schema, reading.check, SavedValues(app.memory, self.workspace, ":check")
+            reading.schema, reading.check, SavedValues(app.memory, self.workspace, CHECK)
         )
         args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
         declared = meta.args is not None  # else nobody knows which fields are required
@@ -237,7 +237,7 @@ class LaunchForm(QWidget):
                 self.area.ensureWidgetVisible(wrong, 0, 60)
             return
         self._needs_form = False
-        allow, trees = self.grants.rules(), self.worktrees
+        allow, trees, window = self.grants.rules(), self.worktrees, self.window()
         from_uncommitted, setup = (trees.from_uncommitted, trees.setup) if trees else (False, "")
         try:
             if commands:
@@ -246,7 +246,7 @@ class LaunchForm(QWidget):
             await self.app.make_workspace()
             options = replace(options, allow=allow, from_uncommitted=from_uncommitted, setup=setup)
             if later:
-                await add_schedule(self.app, self, StartRun(self.script, self.workspace, args, options))
+                await add_schedule(self.app, window, StartRun(self.script, self.workspace, args, options))
                 return
             view = await self.app.service.start(self.script, self.workspace, args, options, dry)
         except Refused as error:

@@ -13,6 +13,7 @@ from mimoflow_desktop.core.values import Json
 from mimoflow_desktop.runtime.workflows import properties_of_format
 
 NOT_KEPT = ("password", "date", "attachment")  # formats
+CHECK = ":check"  # in place of a form: the check command that a project's workflows share
 
 
 class SavedValues:
@@ -26,6 +27,12 @@ class SavedValues:
     def keep(self, values: dict[str, Json]) -> None:
         self.values = values
         self._memory.setValue(self._key, json.dumps(values))
+
+
+def saved_commands(memory: QSettings, workspace: Path) -> tuple[str | None, str]:
+    """A project's check command, or None if the user kept the proposed one, and its setup command."""
+    check = SavedValues(memory, workspace, CHECK).values.get("check")
+    return check, SavedValues(memory, workspace).values.get("setup", "")
 
 
 def worth_keeping(value: Json, schema: Json) -> Json:

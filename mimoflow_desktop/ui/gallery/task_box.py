@@ -25,7 +25,7 @@ from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.forms.parsing import read_dollars, read_tokens
 from mimoflow_desktop.ui.gallery.attached_files import AttachedFiles
 from mimoflow_desktop.ui.gallery.launcher import Launcher
-from mimoflow_desktop.ui.gallery.saved_values import SavedValues
+from mimoflow_desktop.ui.gallery.saved_values import SavedValues, saved_commands
 from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, frame, restyle, row, tip
@@ -42,7 +42,7 @@ def task_path() -> Path:
 
 
 class TaskBox(QWidget):
-    """Its check, spending cap, setup command and permissions are those of the workflow's own form."""
+    """The task box. Its check, cap, setup command and permissions are those of the workflow's own form."""
 
     def __init__(self, app: AppContext, launcher: Launcher) -> None:
         super().__init__()
@@ -74,19 +74,20 @@ class TaskBox(QWidget):
         self._lay_out()
         self.edit.submitted.connect(self._start)
         self.edit.textChanged.connect(self._show)
-        self.edit.files_given.connect(lambda paths: self._attempt(self.files.add(paths)))
-        self.edit.image_given.connect(lambda image: self._attempt(self.files.add_image(image)))
+        self.edit.files_given.connect(lambda paths: self._act(self.files.add(paths)))
+        self.edit.image_given.connect(lambda image: self._act(self.files.add_image(image)))
         self.edit.mention_begun.connect(app.coalesced(self._offer_files))
         self.attempts.currentIndexChanged.connect(self._show)
         self.edit.focused.connect(lambda has_keys: restyle(self._card, edge="accent" if has_keys else ""))
         self.models[0].chosen.connect(self.refresh)
+        app.project_changed.connect(self._forget_project)
         app.settings_changed.connect(self._follow_default_model)
         app.settings_changed.connect(self._show)
         self._follow_default_model()
         self._show()
 
     def _lay_out(self) -> None:
-        attach = button(tr("Attach"), lambda: self._attempt(self._pick_file()))
+        attach = button(tr("Attach"), lambda: self._act(self._pick_file()))
         for menu in self.models:
             menu.setMaximumWidth(WIDEST_MENU)
         first = row(attach, self.models[0], self.attempts, STRETCH)
@@ -113,6 +114,14 @@ class TaskBox(QWidget):
         self.title.setText(asked or tr("What should be done?"))
         self._app.start(self._read_project(project), replacing=self)
 
+    def _forget_project(self) -> None:
+        """Nothing starts until the next one is read, or it would run the last one's check command."""
+        self._app.cancel(self)
+        self._task = None
+        self.terms.say(tr("Loading…"))
+        self.uncommitted.setChecked(False)
+        self._show()
+
     async def _read_project(self, project: Path | None) -> None:
         task, dirty = None, False
         terms = tr("A task needs a project that is a git repository with a commit.")
@@ -135,27 +144,29 @@ class TaskBox(QWidget):
         script = load_script(task_path(), self._app.service.settings.limits)
         return launch_info(script, "built-in", script.meta, project)
 
-    def _saved(self, form: str = "") -> dict[str, Json]:
-        return SavedValues(self._app.memory, self._app.workspace, form).values
+    def _saved(self, task: LaunchInfo) -> dict[str, Json]:
+        return SavedValues(self._app.memory, self._app.workspace, task.script.path).values
 
-    def _check(self, task: LaunchInfo) -> str:
-        return str(self._saved(":check").get("check", task.check))
+    def _commands(self, task: LaunchInfo) -> tuple[str, str]:
+        """The project's check and setup commands."""
+        check, setup = saved_commands(self._app.memory, self._app.workspace)
+        return task.check if check is None else check, setup
 
     def _rules(self, task: LaunchInfo) -> list[str]:
         """The permissions that the workflow's own form has ticked."""
-        ticks = self._saved(task.script.path).get("ticks", {})
+        ticks = self._saved(task).get("ticks", {})
         return [rule for grant in task.grants if ticks.get(grant.key, grant.ticked) for rule in grant.rules]
 
     async def _cap(self, task: LaunchInfo) -> dict[str, float]:
         """The run's limit: in dollars, or in tokens if the model's price is unknown. Raises Refused."""
-        service, typed = self._app.service, self._saved(task.script.path).get("caps", {})
+        service, typed = self._app.service, self._saved(task).get("caps", {})
         limits = service.settings.limits
         if (await service.models.open(self.models[0].name)).priced:
             return {"spend_usd": read_dollars(typed.get("spend_usd") or str(limits.spend_usd))}
         return {"spend_tokens": read_tokens(typed.get("spend_tokens") or str(limits.spend_tokens))}
 
     def _terms(self, task: LaunchInfo) -> str:
-        check, setup = one_line(self._check(task), 80), one_line(self._saved().get("setup", ""), 80)
+        check, setup = (one_line(command, 80) for command in self._commands(task))
         free = tr("Commands run in the sandbox.") if task.confined else tr("Commands run unasked.")
         terms = [
             tr("Checked with “{command}”.", command=check) if check else tr("Nothing will be tested."),
@@ -165,7 +176,7 @@ class TaskBox(QWidget):
         return " ".join(filter(None, terms))
 
     def _follow_default_model(self) -> None:
-        """Unless the user has picked another."""
+        """Shows the default model, unless the user has picked another."""
         if self.models[0].name in ("", self._default_model):
             self.models[0].set_name(self._app.default_model)
         self._default_model = model = self._app.default_model
@@ -181,7 +192,7 @@ class TaskBox(QWidget):
         for at, menu in enumerate(self.models[1:], 1):
             menu.setVisible(at < self.attempts.currentData())
 
-    def _attempt(self, work: Awaitable[None]) -> None:
+    def _act(self, work: Awaitable[None]) -> None:
         """Starts an action, whose refusal is shown in the box."""
 
         async def run() -> None:
@@ -237,11 +248,11 @@ class TaskBox(QWidget):
         elif self._task and self._run.isEnabled():
             self._starting = True
             self._show()
-            self._attempt(self._launch(self._task))
+            self._act(self._launch(self._task))
 
     async def _launch(self, task: LaunchInfo) -> None:
-        app, args, check, models = self._app, self._args(), self._check(task), self._chosen_models()
-        workspace, allow, setup = app.workspace, self._rules(task), self._saved().get("setup", "")
+        app, args, models = self._app, self._args(), self._chosen_models()
+        workspace, allow, (check, setup) = app.workspace, self._rules(task), self._commands(task)
         from_uncommitted = self.uncommitted.isChecked() and not self.uncommitted.isHidden()
         try:
             for name in dict.fromkeys(models):  # a run would put another in place of a mistyped one

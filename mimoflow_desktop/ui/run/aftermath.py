@@ -28,8 +28,7 @@ class AftermathBanner(QFrame):
         self.setLayout(row(words, self._review, grow=words, margins=(16, 8, 16, 8)))
         self.setProperty("surface", "card")
         self.hide()
-        self.reread = app.coalesced(load := self._read)
-        self.destroyed.connect(lambda: app.cancel(load))
+        self.reread = app.coalesced(self._read, self)
 
     def refresh(self) -> None:
         found = self.aftermath

@@ -37,7 +37,9 @@ def outcome_look(status: ScheduleStatus) -> StatusStyle:
         return StatusStyle("cross", "bad", tr("Failed {n} times in a row", n=MOST_FAILURES))
     if status.schedule.refusal:
         return StatusStyle("cross", "bad", tr("Could not start"))
-    return run_look(status.last_run) if status.last_run else StatusStyle("queued", "muted", tr("No run yet"))
+    if status.last_run:
+        return run_look(status.last_run, status.aftermath)
+    return StatusStyle("queued", "muted", tr("No run yet"))
 
 
 def terms(options: RunOptions) -> list[str]:

@@ -62,8 +62,10 @@ async def _load(app: AppContext, palette: "Palette") -> None:
             about = joined(each.name, one_line(meta.description))
             launch = partial(app.go, ToGallery(each.script))
             more.append(Choice("workflow", "muted", meta.title, about, tr("Workflow"), launch))
-    for run in await app.service.history.runs(app.project, parent="", limit=RECENT_RUNS):
-        look, when = run_look(run), f"{day(run.created)} {clock(run.created)}"
+    runs = await app.service.history.runs(app.project, parent="", limit=RECENT_RUNS)
+    aftermaths = await app.service.aftermaths([run.id for run in runs])
+    for run in runs:
+        look, when = run_look(run, aftermaths[run.id]), f"{day(run.created)} {clock(run.created)}"
         about = joined(look.name, run.workflow_title)
         more.append(
             Choice(look.icon, look.tone, run.shown_title, about, when, partial(app.go, ToRun(run.id)))

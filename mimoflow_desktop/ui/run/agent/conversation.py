@@ -6,7 +6,6 @@ from contextlib import suppress
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
-from shiboken6 import isValid
 
 from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
@@ -33,7 +32,7 @@ class ConversationView(QWidget):
         self._stored: list[ConversationEntry] = []
         self.entries: list[ConversationEntry] = []
         self._unfolded: set[str] = set()
-        self._reread = control.app.coalesced(self._read)
+        self._reread = control.app.coalesced(self._read, self)
         self._draft = Draft()
         self._found = -1  # the entry at which the search stands
         self.feed: Feed[Item] = Feed(tr("Conversation"), self._card, INSET)
@@ -41,7 +40,7 @@ class ConversationView(QWidget):
         self.states = StateStack(self.feed)
         self.states.loading()
         self.poll = QTimer(self, interval=POLL_MS)
-        self.poll.timeout.connect(control.app.coalesced(self._read_draft))
+        self.poll.timeout.connect(control.app.coalesced(self._read_draft, self))
         self.attempts = QComboBox()
         self.attempts.setAccessibleName(tr("Attempt"))
         self.attempts.activated.connect(self._rebuild)
@@ -113,7 +112,7 @@ class ConversationView(QWidget):
 
     async def _read_draft(self) -> None:
         draft = await self._latest_draft()
-        if isValid(self) and self.poll.isActive():
+        if self.poll.isActive():
             self._draft = draft
             self._stream()
 

@@ -59,7 +59,7 @@ class AgentPanel(QWidget):
         self.message = line_field(tr("Send this agent a message"))
         self.message.setText(control.unsent.get(self._key, ""))
         self.message.textChanged.connect(self._keep)
-        self.message.returnPressed.connect(lambda: control.app.start(self._send(self.message.text().strip())))
+        self.message.returnPressed.connect(self._send)
         top = row(self._title, STRETCH, self._skip, self._retry, more, close, gap=6)
         head = column(
             top,
@@ -121,11 +121,20 @@ class AgentPanel(QWidget):
     def _keep(self, text: str) -> None:
         self._control.unsent[self._key] = text
 
-    async def _send(self, text: str) -> None:
-        if text and await self._control.tell(self.agent, well_formed(text)):
-            self._keep("")
+    def _send(self) -> None:
+        """The field is read-only until the message is delivered, so that a second Enter repeats nothing."""
+        if (text := self.message.text().strip()) and not self.message.isReadOnly():
+            self.message.setReadOnly(True)
+            self._control.app.start(self._deliver(well_formed(text)))
+
+    async def _deliver(self, text: str) -> None:
+        try:
+            if await self._control.tell(self.agent, text):
+                self._keep("")
+        finally:
             if isValid(self):
-                self.message.clear()
+                self.message.setText(self._control.unsent[self._key])
+                self.message.setReadOnly(False)
 
 
 class AgentSplitter(QSplitter):

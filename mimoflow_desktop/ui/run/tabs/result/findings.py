@@ -1,7 +1,7 @@
 """A result's findings: the list, the chosen one beside it, and Fix and Dismiss."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -14,6 +14,7 @@ from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import (
     Dismissals,
     Finding,
+    FixRun,
     ProjectCode,
     Result,
     fix_findings,
@@ -21,7 +22,7 @@ from mimoflow_desktop.runtime.results import (
     with_dismissals,
 )
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.gallery.saved_values import SavedValues
+from mimoflow_desktop.ui.gallery.saved_values import saved_commands
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.run.tabs.result.finding_detail import FindingDetail
 from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList, Row
@@ -40,13 +41,13 @@ class FindingsPanel(StateStack):
         self._app, self._view, self._result = app, view, result
         self._code = ProjectCode(Path(view.started.workspace), result.commit)
         self._just_dismissed: list[Finding] = []
-        self._busy = False  # with a Fix or a Dismiss, which a second click must not repeat
+        self._acting: asyncio.Task[None] | None = None
         self.list, self.finding = FindingList(), FindingDetail(app, self._code)
         self._beside = StateStack(self.finding)
         self._count = Label("", "caption", "muted")
         self._undo = button(tr("Undo"), lambda: self._change(Dismissals.remove, self._just_dismissed), "link")
         self._dismiss = button("", self._dismiss_or_restore)
-        self._fix = button("", lambda: app.start(self._start_fix()), "primary")
+        self._fix = button("", lambda: self._one_at_a_time(self._start_fix), "primary")
         self._count.setFixedHeight(22)  # as tall as the link, so that the list stays put when that appears
         head = row(self._count, self._undo, grow=self._count)
         buttons = row(STRETCH, self._dismiss, self._fix)
@@ -59,10 +60,9 @@ class FindingsPanel(StateStack):
         self.list.moved.connect(self._show_current)
         self.list.ticks_changed.connect(self._show_buttons)
         self.list.delete_pressed.connect(self._dismiss.click)
-        self._key = key = object()  # of the task that reads the chosen finding's code
-        self.destroyed.connect(lambda: app.cancel(key))
         self._beside.loading()
-        self._reread_fixes = app.coalesced(self._read_fixes)
+        self._reread_fixes = app.coalesced(self._read_fixes, self)
+        self._show_finding = app.coalesced(self._read_finding, self)
         app.store_changed.connect(self._follow_fixes)
         self._reload()
 
@@ -77,21 +77,17 @@ class FindingsPanel(StateStack):
     def _chosen(self) -> list[Finding]:
         return [self.list.findings[at] for at in self._positions()]
 
-    def _unfixed(self) -> list[Finding]:
-        """The chosen ones that no Fix has taken, since none is to be paid for twice."""
-        return [self.list.findings[at] for at in self._positions() if at not in self.list.fixes]
-
     def _follow_fixes(self) -> None:
         if self.isVisible():
             self._reread_fixes()
 
+    async def _find_fixes(self) -> dict[int, FixRun]:
+        return await asyncio.to_thread(fixes_of, self._app.service, self._view, self.list.findings)
+
     async def _read_fixes(self) -> None:
-        if isValid(self):
-            fixes = await asyncio.to_thread(fixes_of, self._app.service, self._view, self.list.findings)
-            if isValid(self):
-                self.list.fixes = fixes
-                self.list.viewport().update()
-                self._show_buttons()
+        self.list.fixes = await self._find_fixes()
+        self.list.viewport().update()
+        self._show_buttons()
 
     def _reload(self) -> None:
         self.loading()
@@ -121,22 +117,22 @@ class FindingsPanel(StateStack):
 
     def _show_current(self) -> None:
         self._show_buttons()
-        if isinstance(at := self.list.current, int):
-            self._app.start(self._show_finding(self.list.findings[at]), replacing=self._key)
+        self._show_finding()
+        if isinstance(self.list.current, int):
+            self._beside.ready()
         else:
-            self._app.cancel(self._key)
             self._beside.empty("" if self.list.open_count else tr("No findings are left"))
 
-    async def _show_finding(self, finding: Finding) -> None:
-        self._beside.ready()
-        await self.finding.show_finding(finding)
+    async def _read_finding(self) -> None:
+        if isinstance(at := self.list.current, int):
+            await self.finding.show_finding(self.list.findings[at])
 
     def _show_buttons(self) -> None:
         states, ticks = {finding.state for finding in self._chosen()}, len(self.list.ticked)
         dismiss = tr("Dismiss {n}", n=ticks) if ticks else tr("Dismiss")
         self._dismiss.setText(tr("Restore") if states == {"dismissed"} else dismiss)
         self._dismiss.setEnabled(bool(states - {"refuted"}) and not self._view.started.dry)
-        unfixed = len(self._unfixed())
+        unfixed = sum(at not in self.list.fixes for at in self._positions())
         fix = tr("Fix {n} selected", n=unfixed) if ticks else tr("Fix")
         self._fix.setText(tr("Show the fix") if states and not unfixed else fix)
         self._fix.setEnabled(bool(states) and not self._view.started.dry)
@@ -148,30 +144,25 @@ class FindingsPanel(StateStack):
 
     def _change(self, change: Callable[[Dismissals, list[Finding]], None], findings: list[Finding]) -> None:
         async def store() -> None:
-            try:
-                await asyncio.to_thread(change, Dismissals(self._code), findings)
-                self._just_dismissed = findings if change is Dismissals.add else []
-                await self._load()
-            finally:
-                self._busy = False
+            await asyncio.to_thread(change, Dismissals(self._code), findings)
+            self._just_dismissed = findings if change is Dismissals.add else []
+            await self._load()
 
-        if not self._busy:
-            self._busy = True
-            self.list.setFocus()
-            self._app.start(store())
+        self.list.setFocus()
+        self._one_at_a_time(store)
+
+    def _one_at_a_time(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+        """Starts a Fix or a Dismiss unless one is under way, so that a second click repeats nothing."""
+        if not self._acting or self._acting.done():
+            self._acting = self._app.start(work())
 
     async def _start_fix(self) -> None:
-        if self._busy:
-            return
-        app, workspace, chosen = self._app, self._code.workspace, self._unfixed()
-        if not chosen:
-            app.go(ToRun(self.list.fixes[self._positions()[0]].run_id))
-            return
-        self._busy = True
-        try:
-            check = SavedValues(app.memory, workspace, ":check").values.get("check")
-            setup = SavedValues(app.memory, workspace).values.get("setup", "")
-            run = await fix_findings(app.service, self._view, chosen, self._result.commit, check, setup)
-        finally:
-            self._busy = False
-        app.go(ToRun(run.id))
+        """Earlier fixes are looked up again, since the list may not show them yet."""
+        app, positions = self._app, self._positions()
+        fixes = await self._find_fixes()
+        if unfixed := [self.list.findings[at] for at in positions if at not in fixes]:
+            check, setup = saved_commands(app.memory, self._code.workspace)
+            run = await fix_findings(app.service, self._view, unfixed, self._result.commit, check, setup)
+            app.go(ToRun(run.id))
+        else:
+            app.go(ToRun(fixes[positions[0]].run_id))

@@ -90,7 +90,7 @@ class ResultTab(StateStack):
         self._result_parts: list[Part] = []
         self._thread: list[FollowUp] = []
         self._wants_thread = False  # in sight, once it has been read
-        self._reread = app.coalesced(self._read_thread)
+        self._reread = app.coalesced(self._read_thread, self)
         app.store_changed.connect(self.refresh)
 
     @property
