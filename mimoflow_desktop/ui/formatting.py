@@ -53,16 +53,23 @@ def money(cost: float | None) -> str:
     return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
 
 
+def token_count(count: int) -> str:
+    return tr("{count} tokens", count=compact(count))
+
+
+def cost_or_tokens(usage: Usage) -> str:
+    return money(usage.cost) if usage.cost else token_count(usage.tokens)
+
+
 def spending(usage: Usage) -> str:
     """Tokens and cost. A cost of zero is left out, since an outside agent may not have reported it yet."""
     cost = "" if usage.cost == 0 else money(usage.cost)
-    return joined(tr("{count} tokens", count=compact(usage.tokens)), cost)
+    return joined(token_count(usage.tokens), cost)
 
 
 def saving(saved: Usage) -> str:
     """What reusing an earlier run's answers saved: in money, or in tokens if no price is known."""
-    amount = money(saved.cost) if saved.cost else tr("{count} tokens", count=compact(saved.tokens))
-    return tr("saved {amount} by reuse", amount=amount) if saved.tokens else ""
+    return tr("saved {amount} by reuse", amount=cost_or_tokens(saved)) if saved.tokens else ""
 
 
 def clock(when: float) -> str:
@@ -73,6 +80,10 @@ def day(when: float) -> str:
     date = datetime.date.fromtimestamp(when)
     named = {0: tr("Today"), 1: tr("Yesterday")}.get((datetime.date.today() - date).days)
     return named or QLocale().toString(QDate(date.year, date.month, date.day), QLocale.FormatType.LongFormat)
+
+
+def day_and_time(when: float) -> str:
+    return f"{day(when)} {clock(when)}"
 
 
 class StatusStyle(NamedTuple):

@@ -127,7 +127,7 @@ async def _open_requested(window: Window) -> None:
 
 
 async def _start_schedules(app: AppContext, notifier: Notifier) -> None:
-    """After the login shell's PATH is in place, which a run that is due now needs as much as any."""
+    """Starts the timer once the login shell's PATH is in place, which a run that is due now needs."""
     await adopt_login_path()
     ScheduleTimer(app).failed.connect(notifier.tell_of_failure)
 

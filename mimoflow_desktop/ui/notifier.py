@@ -38,11 +38,8 @@ class Notifier(QObject):
                 on_screen = isinstance(self._app.route, ToRun) and self._app.route.run_id == run.id
                 if run.status != "running" and Path(run.workspace) != self._app.workspace and not on_screen:
                     bad = run.status != "completed" or bool(run.problems)
-                    self._app.told_of_elsewhere.emit(
-                        joined(title, text if run.error else ""),
-                        bad,
-                        partial(self._app.go, ToRun(run.id)),
-                    )
+                    said = joined(title, text if run.error else "")
+                    self._app.told_of_elsewhere.emit(said, bad, partial(self._app.go, ToRun(run.id)))
 
     def _notify(self, title: str, text: str) -> None:
         if not QApplication.activeWindow():

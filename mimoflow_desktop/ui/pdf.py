@@ -21,7 +21,7 @@ class _Document(QTextDocument):
 
 
 def pdf_of(html: str, title: str) -> bytes:
-    """It may be called on a thread once the window is open, and otherwise only on the main one."""
+    """The PDF's bytes. With the window open it may be called on any thread, and else on the main one."""
     if not QGuiApplication.instance():
         # Only Linux may lack a display, and elsewhere the offscreen platform finds no fonts.
         QGuiApplication(["mimoflow", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])

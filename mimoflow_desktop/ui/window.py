@@ -19,6 +19,7 @@ from mimoflow_desktop.ui.shell.messages import Messages
 from mimoflow_desktop.ui.shell.quitting import settle_runs
 from mimoflow_desktop.ui.sidebar.sidebar import Sidebar
 from mimoflow_desktop.ui.widgets.basics import column, frame, row, rule
+from mimoflow_desktop.ui.widgets.drops import local_paths
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 logger = logging.getLogger(__name__)
@@ -110,5 +111,4 @@ class Window(QMainWindow):
 
 
 def _folder_in(dragged: QMimeData) -> Path | None:
-    paths = [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
-    return next((path.resolve() for path in paths if path.is_dir()), None)
+    return next((path.resolve() for path in local_paths(dragged) if path.is_dir()), None)

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.diff.cards import ROW, CardLayout, FileCard, TextPosition, TextSelection, cursor
@@ -22,8 +22,8 @@ from mimoflow_desktop.ui.diff.colouring import DiffHighlighter
 from mimoflow_desktop.ui.diff.intraline import HUGE_LINE, WORD
 from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
 from mimoflow_desktop.ui.diff.rows import NEW, OLD
-from mimoflow_desktop.ui.theme.tokens import colours, font
-from mimoflow_desktop.ui.widgets.basics import ENTER
+from mimoflow_desktop.ui.theme.tokens import colours
+from mimoflow_desktop.ui.widgets.basics import ENTER, text_box
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 FOLD_AT = 90  # characters
@@ -126,10 +126,8 @@ class Canvas(QAbstractScrollArea):
         if not at or len(text) <= HUGE_LINE:
             return False
         text = text.translate(VISIBLE)
-        body = QPlainTextEdit("\n".join(text[n : n + FOLD_AT] for n in range(0, len(text), FOLD_AT)))
-        body.setReadOnly(True)
-        body.setFont(font("code"))
-        body.setAccessibleName(tr("The whole line"))
+        folded = "\n".join(text[n : n + FOLD_AT] for n in range(0, len(text), FOLD_AT))
+        body = text_box(tr("The whole line"), folded)
         body.setMinimumSize(700, 400)
         self._dialog = asyncio.ensure_future(choose(self, tr("The whole line"), at.card.path, [], body))
         return True
@@ -191,10 +189,7 @@ class Canvas(QAbstractScrollArea):
         if at and at.card.text and (line := at.line()) and not self.show_huge_line():
             for word in WORD.finditer(at.card.text.line(line)):
                 if word.start() <= at.end.column < word.end():
-                    at.start, at.end = (
-                        TextPosition(at.end.row, word.start()),
-                        TextPosition(at.end.row, word.end()),
-                    )
+                    at.start, at.end = (TextPosition(at.end.row, column) for column in word.span())
                     break
             self.viewport().update()
 
@@ -248,10 +243,8 @@ class Canvas(QAbstractScrollArea):
         side = at.side if card.split else NEW
         if extending:
             down = row >= at.start.row
-            start, end = (
-                TextPosition(at.start.row, 0 if down else LINE_END),
-                TextPosition(row, LINE_END if down else 0),
-            )
+            start = TextPosition(at.start.row, 0 if down else LINE_END)
+            end = TextPosition(row, LINE_END if down else 0)
             self.select(TextSelection(card, side, start, end))
         else:
             self.select(cursor(card, row, side))

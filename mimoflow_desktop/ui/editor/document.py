@@ -28,7 +28,7 @@ class ScriptDocument(Struct):
 
     @property
     def name(self) -> str:
-        """Its file's, or else what `meta` seems to call it, even while the script is broken."""
+        """The file's name, or else the one that `meta` seems to give, even in a broken script."""
         own = re.search(r"""\bname["']?\s*:\s*["'`]([^"'`\n]{1,80})""", self.text)
         return Path(self.path).name or (own[1] if own else "")
 

@@ -26,7 +26,7 @@ class Drafts:
         self._worker = ThreadPoolExecutor(1, "drafts")
 
     def keep(self, document: ScriptDocument) -> asyncio.Future[None]:
-        """As it is now. One that is not edited needs no draft. Cancelling does not stop the writing."""
+        """Saves the draft, or drops it if nothing is edited. Cancelling does not stop the writing."""
         if not document.edited:
             return self.drop(document)
         kept, file = msgspec.structs.replace(document), self._file(document.key)

@@ -20,7 +20,7 @@ def errors_of(run: RunView) -> list[str]:
 
 
 def first_failure(run: RunView) -> tuple[int, str]:
-    """Its line, or 0 if that is unknown, and its error, which is empty if nothing failed."""
+    """The line of a run's first failure, or 0 if unknown, and its error, or "" if nothing failed."""
     if not (errors := errors_of(run)):
         return 0, ""
     line, error = place_of(errors[0], run.started.path)

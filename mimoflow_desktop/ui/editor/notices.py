@@ -25,7 +25,7 @@ class Notices(QWidget):
         body: QWidget | None = None,
         stays: bool = False,
     ) -> Label:
-        """In place of what was last said on that topic. One that `stays` cannot be dismissed."""
+        """Shows a notice in place of the last on that topic. One that `stays` cannot be dismissed."""
         self.clear(topic)
         label = Label(one_line(text, 400), wrap=True)
         if not stays:

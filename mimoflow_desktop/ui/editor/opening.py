@@ -13,7 +13,7 @@ from mimoflow_desktop.ui.editor.files import DocumentStore
 
 
 def templates() -> dict[str, str]:
-    """Their titles, by file name."""
+    """The templates' titles, by file name."""
     return {
         "fan-out": tr("Fan-out"),
         "pipeline": tr("Pipeline with verification"),

@@ -25,7 +25,7 @@ class ProblemsPanel(QWidget):
         self.refresh(None)
 
     def refresh(self, total: int | None) -> None:
-        """From the text's marks. None while the first check is under way."""
+        """Lists the problems marked in the text. Pass None while the first check is under way."""
         self.list.show_rows(list(self._text.problems))
         if total is None:
             self.count.setText(tr("Checking…"))

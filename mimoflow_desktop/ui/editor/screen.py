@@ -53,7 +53,7 @@ class EditorScreen(StateStack):
         self.text, self.notices, self.dry = ScriptEdit(), Notices(), DryRun(app)
         self.finder, self.problems = FindBar(self.text), ProblemsPanel(self.text)
         self.files = DocumentStore(app, self.text, self.notices)
-        self.describing = ScriptWriter(app, self.text, self.files, self.notices, self._workspace)
+        self.writer = ScriptWriter(app, self.text, self.files, self.notices, self._workspace)
         self.head = EditorHeader()
         self._add_commands(page)
         self._lay_out(page)
@@ -68,7 +68,7 @@ class EditorScreen(StateStack):
         head = self.head
         head.new.clicked.connect(self._task(self._new_menu))
         for made, work, keys in (
-            (head.describe, self.describing.change, "Ctrl+Shift+D"),
+            (head.describe, self.writer.change, "Ctrl+Shift+D"),
             (head.save, self.files.save, "Ctrl+S"),
             (head.run, self._launch, "Ctrl+R"),
             (head.resume, self._resume, "Ctrl+Return"),
@@ -132,7 +132,7 @@ class EditorScreen(StateStack):
             run = None  # this text is not that run's script
         await self._show(document, run, route.line)
         if route.job:
-            self.describing.start(route.job)
+            self.writer.start(route.job)
 
     async def _show(self, document: ScriptDocument, run: RunView | None = None, line: int = 0) -> None:
         fresh = document is not self.files.document
@@ -149,7 +149,7 @@ class EditorScreen(StateStack):
             said = tr("Your unsaved text was restored.")
             self.notices.say("draft", said, (tr("Discard it"), self.files.revert))
         self.head.show_document(document, self.app.project, run)
-        self.describing.show()
+        self.writer.show()
         failed_at = self._tell_of_run(document)
         if line or failed_at:
             self.text.go_to_line(line or failed_at)
@@ -202,7 +202,7 @@ class EditorScreen(StateStack):
         document = self.files.document
         self.head.show_document(document, self.app.project, self.run)
         self.finder.recount()
-        self.describing.text_changed()
+        self.writer.text_changed()
         found = await self._checked(document) if document.text.strip() else Checked(None, [])
         self.text.show_problems(found.problems)
         self.problems.refresh(len(found.problems))

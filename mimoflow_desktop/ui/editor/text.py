@@ -69,7 +69,7 @@ class ScriptEdit(CodeView):
         self.setPlainText(to_qt(source))
 
     def replace_source(self, source: str) -> None:
-        """In one step that can be undone, and with the view left where it was."""
+        """Replaces the text in one step that can be undone, and leaves the view where it was."""
         line, scrolled = self.line, self.verticalScrollBar().value()
         cursor = self.textCursor()
         cursor.select(QTextCursor.SelectionType.Document)

@@ -12,7 +12,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, fr
 
 
 class Fold(QWidget):
-    """While it is folded, a line beneath says what `in_brief` gives, so that no choice is hidden."""
+    """A link that opens and closes `body`. While closed, it shows `in_brief`, so no choice is hidden."""
 
     opened = Signal()
 

@@ -27,7 +27,7 @@ def centred(widget: QWidget, widest: int) -> QLayout:
 
 
 def scroll_to(widget: QWidget) -> None:
-    """Once it has been laid out, in whichever area holds it."""
+    """Scrolls the area that holds the widget to it, once it has been laid out."""
     area = widget.parentWidget()
     while area and not isinstance(area, QScrollArea):
         area = area.parentWidget()

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QRect, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView
 
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, CONTROL_RADIUS, GAP, Tone, colours
-from mimoflow_desktop.ui.widgets.basics import ENTER, column
+from mimoflow_desktop.ui.widgets.basics import column
 from mimoflow_desktop.ui.widgets.menus import shortcut
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box
 from mimoflow_desktop.ui.widgets.rows import PaintedList
@@ -25,7 +25,7 @@ class ListRow(NamedTuple):
 
 
 def draw_two_lines(painter: QPainter, room: QRect, item: ListRow) -> None:
-    """Its title, with its detail beneath."""
+    """Draws a row's title, with its detail beneath."""
     upper = QRect(room.left(), room.top() + 4, room.width(), room.height() // 2 - 3)
     Line(painter, upper).text(item.title)
     Line(painter, upper.translated(0, upper.height() - 1)).text(item.detail, "small", item.tone)
@@ -65,12 +65,6 @@ class _TwoLineList(PaintedList[ListRow]):
         else:
             super().mouseReleaseEvent(event)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self._verb or event.key() not in (*ENTER, Qt.Key.Key_Space):
-            super().keyPressEvent(event)
-        elif self.current:
-            self.clicked.emit(self.currentIndex())
-
 
 class ShortList(QFrame):
     """A list that hides while empty. With a `verb`, a click or Enter emits `used`; without, it selects."""
@@ -84,7 +78,7 @@ class ShortList(QFrame):
         self.view.selectionModel().selectionChanged.connect(self.moved)
         if verb:
             self.view.setSelectionMode(QListView.SelectionMode.NoSelection)
-            self.view.clicked.connect(lambda index: self.used.emit(self.view.rows[index.row()].value))
+            self.view.open_rows_with(lambda item: self.used.emit(item.value))
         self.setProperty("surface", "card")
         self.setLayout(column(self.view, margins=4))
         self.setFocusProxy(self.view)

@@ -18,7 +18,7 @@ def simplified(schema: Json, root: Json) -> dict[str, Json]:
 
 
 def kind_of(schema: dict[str, Json]) -> str:
-    """Of several types, the first. "" if it names none."""
+    """A schema's type: the first of several, or "" if it names none."""
     if named := schema.get("type"):
         names = named if isinstance(named, list) else [named]
     elif "properties" in schema:

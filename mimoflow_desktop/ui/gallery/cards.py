@@ -3,8 +3,8 @@
 import functools
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPen, QResizeEvent, QStaticText, QTextOption, QTransform
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPen, QResizeEvent, QStaticText, QTextOption, QTransform
 from PySide6.QtWidgets import QListView
 
 from mimoflow_desktop.core.language import tr
@@ -13,7 +13,7 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.workflows import Listing
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.theme.tokens import GAP, RADIUS, Tone, Type, colours, font
-from mimoflow_desktop.ui.widgets.basics import ENTER, tip
+from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_card
 from mimoflow_desktop.ui.widgets.rows import Index, ListModel, PaintedList
 
@@ -36,7 +36,7 @@ def summary(listing: Listing) -> str:
 
 
 def grouped(listings: list[Listing], *, has_project: bool) -> dict[str, list[Card]]:
-    """By the group that each names, or else by where it lives. The built-ins' groups come first."""
+    """The cards, by the group that each names or else by where it lives. Built-ins come first."""
     places = {"built-in": tr("Built in"), "project": tr("This project"), "user": tr("Yours")}
     groups: dict[str, list[Card]] = {}
     for listing in sorted(listings, key=lambda each: list(places).index(each.scope)):
@@ -67,7 +67,7 @@ class CardModel(ListModel[str | Card]):
 
 
 class WorkflowCards(PaintedList[str | Card]):
-    """It is as tall as all its cards, so that the page around it scrolls."""
+    """The grid of cards. It is as tall as all of them, so that the page around it scrolls."""
 
     picked = Signal(object)  # a Listing, or None for a new script
 
@@ -79,7 +79,7 @@ class WorkflowCards(PaintedList[str | Card]):
         self.setWrapping(True)
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.clicked.connect(self._pick)
+        self.open_rows_with(lambda row: self.picked.emit(row.listing) if isinstance(row, Card) else None)
 
     def show_all(self, groups: dict[str, list[Card]]) -> None:
         if groups != self._groups:
@@ -93,16 +93,6 @@ class WorkflowCards(PaintedList[str | Card]):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._measure()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (*ENTER, Qt.Key.Key_Space):
-            self._pick(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
-
-    def _pick(self, index: QModelIndex) -> None:
-        if index.isValid() and isinstance(card := self.rows[index.row()], Card):
-            self.picked.emit(card.listing)
 
     def _measure(self) -> None:
         """Cards side by side are as tall as the tallest of them."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mimoflow_desktop.core import keys
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.model_info import KeyNeeded, ModelList
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import ComboBox
@@ -123,12 +123,9 @@ class ConnectBox(QWidget):
 
     def _announce(self, found: ModelList) -> None:
         if found.confirmed:
-            one, many = (
-                tr("{title} is connected, with 1 model."),
-                tr("{title} is connected, with {n} models."),
-            )
-            text = (one if len(found.models) == 1 else many).format(title=found.title, n=len(found.models))
-            self.status.say(text, "good" if found.models else "warn")
+            one = tr("{title} is connected, with 1 model.")
+            text = plural(len(found.models), one, tr("{title} is connected, with {n} models."))
+            self.status.say(text.format(title=found.title), "good" if found.models else "warn")
         else:
             text = tr("{title} gives no list of models, so its key is untried. Pick one, or type its name.")
             self.status.say(text.format(title=found.title), "warn")
@@ -149,11 +146,7 @@ class ConnectBox(QWidget):
         words = typed.lower().split()
         models = [m for m in found.models if all(w in m.short_name.lower() for w in words)] if found else []
         rows = [ListRow(model.short_name, model_detail(model), model.name) for model in models]
-        if (
-            found
-            and len(words) == 1
-            and not (rows and found.confirmed)
-            and typed not in [r.title for r in rows]
-        ):
+        could_be_a_name = len(words) == 1 and typed not in [each.title for each in rows]
+        if found and could_be_a_name and not (rows and found.confirmed):
             rows.append(ListRow(typed, tr("not in its list"), f"{found.provider}/{typed}"))
         self.models.set_rows(rows)

@@ -34,13 +34,13 @@ def in_words(grant: Grant, confined: bool) -> str:
 class Grants(QFrame):
     changed = Signal()
 
-    def __init__(self, reading: LaunchInfo, earlier: dict[str, bool]) -> None:
+    def __init__(self, info: LaunchInfo, earlier: dict[str, bool]) -> None:
         super().__init__()
         self.ticks: dict[Grant, CheckRow] = {}
-        for grant in reading.grants:
+        for grant in info.grants:
             outside = grant.kind == "external"
             tick = self.ticks[grant] = CheckRow(
-                in_words(grant, reading.confined), grant.reason, "warn" if outside else "text"
+                in_words(grant, info.confined), grant.reason, "warn" if outside else "text"
             )
             # A script may have changed since it was let out of the sandbox.
             ask_again = outside and not grant.ticked
@@ -49,21 +49,14 @@ class Grants(QFrame):
         self._typed, self._always = Note(tone="text", kind="body"), Note()
         unasked = {
             tr("Read the project"): True,
-            tr("Edit files in its own worktrees"): reading.isolates,
-            tr("Save the files that the script itself writes"): reading.writes,
+            tr("Edit files in its own worktrees"): info.isolates,
+            tr("Save the files that the script itself writes"): info.writes,
         }
         free = Note("\n".join(text for text, applies in unasked.items() if applies), "text", "body")
         rest = Note(tr("It asks before anything else."))
-        parts = [
-            Label(tr("This run may"), "strong"),
-            free,
-            self._typed,
-            *self.ticks.values(),
-            self._always,
-            rest,
-        ]
+        parts = Label(tr("This run may"), "strong"), free, self._typed, *self.ticks.values(), self._always
         self.setProperty("surface", "card")
-        self.setLayout(column(*parts, gap=6, margins=12))
+        self.setLayout(column(*parts, rest, gap=6, margins=12))
 
     def show_typed(self, commands: list[str], paths: list[str]) -> None:
         """Pressing Run approves the commands and paths in the form."""

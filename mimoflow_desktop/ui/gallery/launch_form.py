@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import UNSET
 from msgspec.structs import replace
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.core.errors import Refused
@@ -22,6 +21,7 @@ from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.forms.inputs import CheckRow
 from mimoflow_desktop.ui.forms.layout import scrolled
+from mimoflow_desktop.ui.forms.message_edit import send_keys
 from mimoflow_desktop.ui.forms.path_editor import PathEditor
 from mimoflow_desktop.ui.gallery.cards import LONGEST_DESCRIPTION
 from mimoflow_desktop.ui.gallery.example import ExampleButton
@@ -45,10 +45,10 @@ RUNS_SEARCHED = 300
 
 class LaunchForm(QWidget):
     def __init__(
-        self, app: AppContext, reading: LaunchInfo, args: Json, set_up_model: Callable[[], None]
+        self, app: AppContext, info: LaunchInfo, args: Json, set_up_model: Callable[[], None]
     ) -> None:
         super().__init__()
-        self.app, self.script, self.workspace = app, reading.script, app.workspace
+        self.app, self.script, self.workspace = app, info.script, app.workspace
         script, meta = self.script, self.script.meta
         self.lacks_project = not app.project and meta.raw.get("project") is not False
         self._starting: asyncio.Task[None] | None = None
@@ -56,12 +56,10 @@ class LaunchForm(QWidget):
         self._retired = False
         self._remembered = SavedValues(app.memory, self.workspace, script.path or meta.name)
         earlier = self._remembered.values
-        self._check = CheckField(
-            reading.schema, reading.check, SavedValues(app.memory, self.workspace, CHECK)
-        )
+        self._check = CheckField(info.schema, info.check, SavedValues(app.memory, self.workspace, CHECK))
         args = self._check.added_to(earlier.get("args", UNSET) if args is UNSET else args)
         declared = meta.args is not None  # else nobody knows which fields are required
-        self.form = SchemaForm(reading.schema, args, offers_json=True, loose=not declared, folds=declared)
+        self.form = SchemaForm(info.schema, args, offers_json=True, loose=not declared, folds=declared)
         self.example = ExampleButton(self.form, has_project=bool(app.project))
         paths = self.form.findChildren(PathEditor)
         for editor in paths:
@@ -73,9 +71,9 @@ class LaunchForm(QWidget):
         why = tr("Only the agents whose files, tool results or instructions have changed are paid for.")
         self.reuse, self._run_to_reuse = CheckRow(tr("Reuse earlier answers that still hold"), why), LAST_RUN
         self.reuse.hide()  # until there is an earlier run
-        self.grants = Grants(reading, earlier.get("ticks", {}))
+        self.grants = Grants(info, earlier.get("ticks", {}))
         self.worktrees: WorktreeStart | None = None
-        if reading.isolates and app.project:
+        if info.isolates and app.project:
             self.worktrees = WorktreeStart(self.workspace, SavedValues(app.memory, self.workspace))
         self.refusal, self.last_time = Note(tone="bad", kind="body"), Note()
         self.brief = Note()
@@ -89,15 +87,18 @@ class LaunchForm(QWidget):
         self.run = button(tr("Run"), self._start, "primary")
         self._set_up = button(tr("Set up a model…"), set_up_model, "primary")
         self._open = button(tr("Open a folder…"), lambda: app.start(open_folder(app, self)), "primary")
-        self._lay_out(shown_meta(meta, reading.scope))
+        self._lay_out(shown_meta(meta, info.scope))
         action(self, tr("Run"), self._press_primary, "Ctrl+Return", "Ctrl+Enter")
-        self.run.setToolTip(QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText))
+        self.run.setToolTip(send_keys())
         self.spending.changed.connect(self._show_buttons)
         self.form.changed.connect(self._show_commands)
-        self.spending.changed.connect(self._show_brief)
-        self.grants.changed.connect(self._show_brief)
-        self.more.changed.connect(self._show_brief)
-        self.reuse.box.toggled.connect(self._show_brief)
+        for changed in (
+            self.spending.changed,
+            self.grants.changed,
+            self.more.changed,
+            self.reuse.box.toggled,
+        ):
+            changed.connect(self._show_brief)
         self.area.verticalScrollBar().rangeChanged.connect(self._show_brief)
         if self.worktrees:
             self.worktrees.changed.connect(self._show_brief)
@@ -120,15 +121,8 @@ class LaunchForm(QWidget):
 
     def _lay_out(self, meta: Meta) -> None:
         worktrees = [self.worktrees] if self.worktrees else []
-        parts: list[Part] = [
-            self._head(meta),
-            self.form,
-            self.spending,
-            self.reuse,
-            self.more,
-            *worktrees,
-            self.grants,
-        ]
+        choices = self.spending, self.reuse, self.more, *worktrees, self.grants
+        parts: list[Part] = [self._head(meta), self.form, *choices]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 8, MARGIN, 16)))
         buttons = row(STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open)
         brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
@@ -154,7 +148,7 @@ class LaunchForm(QWidget):
         self.dry_run.setEnabled(startable)
 
     def retire(self) -> None:
-        """Before it is deleted. A run that is being started goes on."""
+        """Saves its values and ends its tasks, before it is deleted. A run being started goes on."""
         self.remember()
         self._retired = True
         self.app.cancel(self)
@@ -195,7 +189,7 @@ class LaunchForm(QWidget):
         self._show_brief()
 
     def _show_brief(self) -> None:
-        """What Run agrees to stays in sight when the form is too long for the window."""
+        """Sums up what Run agrees to, above the buttons, if the form is too long for the window."""
         reuse = tr("Reuse earlier answers") if self.reuse.box.isChecked() else ""
         trees = self.worktrees.in_brief() if self.worktrees else ()
         terms = joined(reuse, *self.more.in_brief(), *self.grants.in_brief(), *trees)

@@ -44,13 +44,13 @@ class Launcher(QStackedWidget):
         self.states.loading()
 
     def hold(self) -> None:
-        """The form on show may be about to be replaced, and starts nothing until that is known."""
+        """Disables the open form's buttons until it is known whether another replaces it."""
         self._app.cancel(self)
         if self.page:
             self.page.set_startable(False)
 
     def await_form(self, script: Script | None) -> None:
-        """So that another script's form is not seen meanwhile."""
+        """Shows the loading state, unless this script's form is the one that is open."""
         self.setCurrentWidget(self.states)
         if not (self.page and self.page.script == script):
             self.states.loading()
@@ -91,14 +91,14 @@ class Launcher(QStackedWidget):
             if page.lacks_project and worth_keeping(page.form.draft(), page.form.schema):
                 args = page.form.draft()
         try:
-            reading = await asyncio.to_thread(
+            info = await asyncio.to_thread(
                 launch_info, script, scope, shown_meta(script.meta, scope), self._app.project
             )
         except Refused as error:
             self.show_error(script.meta.title, str(error), Path(script.path) if script.path else None)
             return
         self._clear()  # first, since the last form may have a new check command to remember
-        self.page = LaunchForm(self._app, reading, args, self.set_up_model)
+        self.page = LaunchForm(self._app, info, args, self.set_up_model)
         self._slot.addWidget(self.page)
         self._pass_on_reuse(self.page)
         self.setCurrentWidget(self.states)

@@ -50,9 +50,8 @@ class ModelSetup(QWidget):
         )
         self.setLayout(column(scrolled(body)))
         self.setFocusProxy(self.connect_box)
-        self.connect_box.chosen.connect(lambda name: app.start(self._use(name)))
-        self.found.used.connect(lambda name: app.start(self._use(name)))
-        self.local.chosen.connect(lambda name: app.start(self._use(name)))
+        for picked in (self.connect_box.chosen, self.found.used, self.local.chosen):
+            picked.connect(lambda name: app.start(self._use(name)))
         for models in (self.connect_box.models, self.found):
             models.offer_aside(tr("Test…"), "T", lambda name: app.start(self._test(name)))
 

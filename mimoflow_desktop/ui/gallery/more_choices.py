@@ -54,7 +54,7 @@ class MoreChoices(QWidget):
         self.changed.emit()
 
     def choices(self) -> dict[str, Json]:
-        """As typed, for the form to remember."""
+        """The choices as typed, for the form to remember."""
         typed = self.budget.text().strip()
         return {"effort": self.effort.currentData(), "budget": typed, "phase_models": self._phase_models()}
 

@@ -36,7 +36,7 @@ def saved_commands(memory: QSettings, workspace: Path) -> tuple[str | None, str]
 
 
 def worth_keeping(value: Json, schema: Json) -> Json:
-    """Without credentials and mere defaults, or dates and attachments, which go stale."""
+    """The value without credentials and mere defaults, or dates and attachments, which go stale."""
     schema = schema if isinstance(schema, dict) else {}
     if isinstance(value, list):
         return [worth_keeping(item, schema.get("items")) for item in value]

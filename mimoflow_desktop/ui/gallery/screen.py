@@ -123,11 +123,11 @@ class GalleryScreen(QStackedWidget):
         self.setCurrentWidget(self._form)
 
     def _offer_way_back(self) -> None:
-        """The model set-up has its own."""
+        """Hides the link to Start during the model set-up, which has its own."""
         self._back.setVisible(self.launcher.currentWidget() is not self.launcher.setup)
 
     def _keep_in_sight(self, index: QModelIndex) -> None:
-        """For the keys. Under a pressed mouse button, the cards must stay where they are."""
+        """Scrolls to the card that the keys have reached, but never under a pressed mouse button."""
         if self.cards.hasFocus() and not QGuiApplication.mouseButtons():
             card = self.cards.visualRect(index)
             middle = self.cards.mapTo(self._home.viewport(), card.center())
@@ -196,7 +196,7 @@ class GalleryScreen(QStackedWidget):
             self.app.go(ToEditor())
 
     def _ignore_second_click(self) -> None:
-        """That of a double click on a card would fall on the form, perhaps on a permission or on Run."""
+        """Keeps a double click's second half off the form, where it could tick a permission or press Run."""
         ignore = partial(self._form.setAttribute, Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         ignore(True)
         QTimer.singleShot(

@@ -32,10 +32,8 @@ class ModelAndCap(QWidget):
         self._caps: dict[str, str] = dict(earlier.get("caps", {}))  # as typed, for each limit
         self._limit = ""
         self.menu, self.cap = ModelMenu(app, tr("None is set up yet")), QLineEdit()
-        self.model_field, self.cap_field = (
-            LabelledInput(tr("Model"), self.menu),
-            LabelledInput(tr("Stop at"), self.cap),
-        )
+        self.model_field = LabelledInput(tr("Model"), self.menu)
+        self.cap_field = LabelledInput(tr("Stop at"), self.cap)
         add_test_link(app, self.menu, self.model_field.head)
         self.model_field.head.addSpacing(GAP)
         self.model_field.head.addWidget(button(tr("More models…"), set_up, "link"))
@@ -96,7 +94,7 @@ class ModelAndCap(QWidget):
         await self.menu.load()
 
     async def _open(self) -> bool:
-        """Ahead of the click, this opens the model and finds its price."""
+        """Opens the model and shows the cap in the unit that its price allows. False if there is none."""
         try:
             priced = bool(name := self.menu.name) and (await self._app.service.models.open(name)).priced
         except Refused as error:

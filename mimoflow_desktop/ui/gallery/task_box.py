@@ -115,7 +115,7 @@ class TaskBox(QWidget):
         self._app.start(self._read_project(project), replacing=self)
 
     def _forget_project(self) -> None:
-        """Nothing starts until the next one is read, or it would run the last one's check command."""
+        """Disables Run until the next project is read, or it would use the last one's check command."""
         self._app.cancel(self)
         self._task = None
         self.terms.say(tr("Loading…"))
@@ -140,7 +140,7 @@ class TaskBox(QWidget):
         self._show()
 
     def _read_workflow(self, project: Path | None) -> LaunchInfo:
-        """Always the built-in, since no form shows what a project's script of that name would be allowed."""
+        """Reads the built-in `task`, never a project's own, whose permissions no form would show."""
         script = load_script(task_path(), self._app.service.settings.limits)
         return launch_info(script, "built-in", script.meta, project)
 
@@ -215,7 +215,7 @@ class TaskBox(QWidget):
             await self.files.add([path])
 
     def _chosen_models(self) -> list[str]:
-        """One for each attempt."""
+        """The model of each attempt."""
         menus = self.models[: self.attempts.currentData()]
         for menu in menus:
             menu.settle()

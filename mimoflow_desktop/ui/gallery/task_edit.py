@@ -2,7 +2,6 @@
 
 import heapq
 import re
-from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStringListModel, Qt, Signal
 from PySide6.QtGui import QDropEvent, QFocusEvent, QImage, QKeyEvent, QSyntaxHighlighter, QTextCursor
@@ -13,6 +12,7 @@ from mimoflow_desktop.ui.code.positions import units
 from mimoflow_desktop.ui.forms.message_edit import MessageEdit
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER
+from mimoflow_desktop.ui.widgets.drops import local_paths
 
 MENTION = re.compile(r'(?<![A-Za-z0-9_.@])@(?:"[^"]+"|\S+)')  # not the @ of an email address
 BEING_TYPED = re.compile(r"(?<![A-Za-z0-9_.@])@(\S*)\Z")
@@ -100,7 +100,7 @@ class TaskEdit(MessageEdit):
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         """A spreadsheet's cells come as text and as a picture, and the text is what is meant."""
-        if files := [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]:
+        if files := local_paths(source):
             self.files_given.emit(files)
         elif source.hasImage() and (source.hasUrls() or not source.hasText()):
             self.image_given.emit(QImage(source.imageData()))

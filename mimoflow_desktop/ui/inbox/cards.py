@@ -18,7 +18,7 @@ from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.forms.form import SchemaForm
 from mimoflow_desktop.ui.inbox.wording import asks, consequences
 from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ
-from mimoflow_desktop.ui.run.tabs.result.table import ROW, RecordTable
+from mimoflow_desktop.ui.run.tabs.result.table import RecordTable
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import (
     STRETCH,
@@ -176,7 +176,7 @@ def _shown(value: Json) -> list[Part]:
     parts: list[Part] = [passage(markdown_html(clip(result.prose, MOST_READ)))] if result.prose else []
     for name, records in result.tables.items():
         table = RecordTable(name or tr("Table"), records)
-        table.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
+        table.fit_rows(MOST_ROWS)
         parts.append(frame(column(table, margins=4), "card"))
     if result.details or (value is not None and not parts):
         parts.append(_boxed_code(clip(as_text(result.details or value, 2), MOST_READ)))

@@ -14,7 +14,7 @@ from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import FollowUp, read_thread
 from mimoflow_desktop.runtime.review import QueueItem, attempts_like
-from mimoflow_desktop.ui.formatting import compact, duration, joined, money
+from mimoflow_desktop.ui.formatting import cost_or_tokens, duration, joined
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions
 from mimoflow_desktop.ui.review.dialogs import few
@@ -109,8 +109,7 @@ class AttemptCards(PaintedList[QueueItem]):
         if agent := agents.get(item.entry.call):
             model = agent.model.partition("/")[2]
             usage = sum((each.run.usage for each in self._thread if each.worktree == item.id), agent.usage)
-            cost = money(usage.cost) if usage.cost else tr("{count} tokens", count=compact(usage.tokens))
-            spent = joined(cost, duration(agent.seconds(time.time())))
+            spent = joined(cost_or_tokens(usage), duration(agent.seconds(time.time())))
         if summary := item.summary:
             files = plural(len(summary.files), tr("1 file"), tr("{n} files"))
             size = joined(files, f"+{summary.added:,} −{summary.removed:,}")

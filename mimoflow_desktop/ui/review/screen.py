@@ -32,11 +32,8 @@ class ReviewScreen(QWidget):
     def __init__(self, app: AppContext) -> None:
         super().__init__()
         self.app, self._sought = app, ""
-        self.board, self.notebook, self.banner = (
-            ReviewState(app, self),
-            Notebook(app.memory, self),
-            ReviewBanner(),
-        )
+        self.board, self.notebook = ReviewState(app, self), Notebook(app.memory, self)
+        self.banner = ReviewBanner()
         self.queue, self.changes = QueueList(self.board), ChangesView(self.board, self.notebook)
         self.viewer, self.files = self.changes.viewer, FileList(self.changes.viewer)
         self.do = ReviewActions(self, self.board, self.banner, self.notebook, self.changes)

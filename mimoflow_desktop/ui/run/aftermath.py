@@ -21,7 +21,7 @@ class AftermathBanner(QFrame):
 
     def __init__(self, app: AppContext, view: RunView) -> None:
         super().__init__()
-        self._app, self._view, self.aftermath = app, view, Aftermath()
+        self._app, self._view, self.found = app, view, Aftermath()
         self.trouble, self.counts = Note(tone="bad", kind="strong"), Label("", "body", "muted", wrap=True)
         self._review = button(tr("Open in Review"), self._open_review, "link")
         words = column(self.trouble, self.counts, gap=4)
@@ -31,7 +31,7 @@ class AftermathBanner(QFrame):
         self.reread = app.coalesced(self._read, self)
 
     def refresh(self) -> None:
-        found = self.aftermath
+        found = self.found
         self.trouble.say(_trouble(found))
         self.counts.setText(tr("Its worktrees now: {counts}", counts=_counts(found.worktrees)))
         self._review.setVisible(any(entry.undecided for entry in found.worktrees))
@@ -40,12 +40,12 @@ class AftermathBanner(QFrame):
 
     async def _read(self) -> None:
         found = await self._app.service.aftermath(self._view.id)
-        if found != self.aftermath:
-            self.aftermath = found
+        if found != self.found:
+            self.found = found
             self.changed.emit()
 
     def _open_review(self) -> None:
-        found = self.aftermath
+        found = self.found
         undecided = [entry for entry in found.worktrees if entry.undecided]
         self._app.go(ToReview((found.failing or found.half_changed or undecided)[0].worktree.id))
 

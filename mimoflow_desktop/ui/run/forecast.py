@@ -12,7 +12,7 @@ EVERY_S = 1.0  # a forecast walks over all the agents
 
 
 class ForecastLabel(Label):
-    """It is hidden while there is no forecast."""
+    """Shows the forecast, and is hidden while there is none."""
 
     def __init__(self, view: RunView) -> None:
         super().__init__("", "small", "muted")

@@ -41,7 +41,7 @@ class RunPage(QWidget):
         self.drawn_status = self.view.status
         self.head = RunHeader(control, lambda: self.tabs.setCurrentIndex(RESULT))
         self.banner, self.progress = ResumeBanner(control, self._show_problems), PhaseBar(self.view)
-        self.false_start, self.now = FalseStartBanner(control), AftermathBanner(self._app, self.view)
+        self.false_start, self._aftermath = FalseStartBanner(control), AftermathBanner(self._app, self.view)
         self.tree, self.tabs = WorkflowTree(), QTabBar(expanding=False, usesScrollButtons=False)
         self._makers: list[tuple[str, Callable[[], QWidget]]] = [
             (tr("Agents"), lambda: self.tree),
@@ -61,15 +61,8 @@ class RunPage(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.forecast = ForecastLabel(self.view)
         tabs = row(self.tabs, STRETCH, self.forecast)
-        top = column(
-            self.progress,
-            self.false_start,
-            self.banner,
-            self.now,
-            tabs,
-            gap=10,
-            margins=(MARGIN, 0, MARGIN, 0),
-        )
+        banners = self.false_start, self.banner, self._aftermath
+        top = column(self.progress, *banners, tabs, gap=10, margins=(MARGIN, 0, MARGIN, 0))
         self.setLayout(column(self.head, top, rule(), self._beside, gap=0, grow=self._beside))
         self._connect()
         self._bind_keys()
@@ -83,7 +76,7 @@ class RunPage(QWidget):
         self._app.run_changed.connect(self._changed)
         self._app.store_changed.connect(self._store_changed)
         self.control.changed.connect(self._soon)
-        self.now.changed.connect(self._aftermath_changed)
+        self._aftermath.changed.connect(self._aftermath_changed)
         self.tabs.currentChanged.connect(self.refresh)
         self.tree.agent_opened.connect(self._beside.open_agent)
         self.tree.line_wanted.connect(self._show_line)
@@ -138,8 +131,8 @@ class RunPage(QWidget):
             return
         control.follow()
         self._follow_status()
-        self.head.refresh(self.tabs.currentIndex() == RESULT, self.now.aftermath)
-        self.now.refresh()
+        self.head.refresh(self.tabs.currentIndex() == RESULT, self._aftermath.found)
+        self._aftermath.refresh()
         self.forecast.refresh()
         self.false_start.refresh()
         if self.false_start.isHidden():
@@ -162,7 +155,7 @@ class RunPage(QWidget):
             self._timer.start(TICK_MS)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.now.reread()
+        self._aftermath.reread()
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -176,10 +169,10 @@ class RunPage(QWidget):
 
     def _store_changed(self) -> None:
         if self.isVisible():
-            self.now.reread()
+            self._aftermath.reread()
 
     def _aftermath_changed(self) -> None:
-        self.view.mark_checks(self.now.aftermath.failing)
+        self.view.mark_checks(self._aftermath.found.failing)
         self.refresh()
 
     def _soon(self) -> None:
@@ -197,7 +190,7 @@ class RunPage(QWidget):
             self.tabs.setCurrentIndex(TREE)
 
     def _offer_result(self) -> None:
-        """Unless the reader is busy with something else, for whom the head has a button."""
+        """Opens the Result tab, unless the reader is busy elsewhere. The header has a button for them."""
         busy = self.tabs.currentIndex() != TREE or self.panel
         if has_result(self.view) and not self.view.started.dry and not busy:
             self.tabs.setCurrentIndex(RESULT)

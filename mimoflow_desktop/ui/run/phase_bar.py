@@ -29,7 +29,7 @@ class Segment(NamedTuple):
 
 
 class PhaseBar(QWidget):
-    """Nobody knows how much work a phase ahead holds, so there is no figure for the run as a whole."""
+    """The phases' bars. There is no figure for the whole run, since the work ahead is unknown."""
 
     def __init__(self, view: RunView) -> None:
         super().__init__()

@@ -37,7 +37,7 @@ class RunScreen(StateStack):
             self.page = None
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Otherwise the last run's page would be drawn on the way to the next."""
+        """Goes back to loading, or the last run's page would be drawn on the way to the next."""
         if not event.spontaneous():
             self.app.cancel(self)
             self.loading()

@@ -12,10 +12,7 @@ from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
 Shares = Sequence[tuple[int, Shade]]
 BAR_HEIGHT = 6
-HATCHED = (
-    "accent",
-    "muted",
-)  # work that is under way or left out, so that only what has ended looks filled in
+HATCHED = "accent", "muted"  # work under way or left out, so that only what has ended looks filled in
 STATUS_SHADES: dict[NodeStatus, Shade] = {
     "completed": "good",
     "failed": "bad",
@@ -36,7 +33,7 @@ FATE_SHADES: dict[Fate, Shade] = {
 
 
 def status_shade(status: NodeStatus, dry: bool) -> Shade:
-    """Nothing succeeds in a dry run."""
+    """The colour of a status. Nothing looks like success in a dry run."""
     return "chip" if dry and status == "completed" else STATUS_SHADES[status]
 
 
@@ -47,7 +44,7 @@ def status_shares(counts: Counter[NodeStatus], dry: bool, flaws: int = 0) -> Sha
 
 
 def draw_shares(painter: QPainter, rect: QRect, shares: Shares) -> None:
-    """Each share gets a few pixels at least, so that one failure in thousands can be seen."""
+    """Draws the bar. Each share gets a few pixels at least, so that one failure in thousands shows."""
     shown = [share for share in shares if share[0]] or [(1, "chip")]
     outline = QPainterPath()
     outline.addRoundedRect(QRectF(rect), BAR_HEIGHT / 2, BAR_HEIGHT / 2)

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.errors import Refused
@@ -15,7 +15,7 @@ from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.schedules.dialog import open_schedule
 from mimoflow_desktop.ui.schedules.wording import next_in_brief, outcome_look
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import ENTER, Label, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import Label, column, row, rule
 from mimoflow_desktop.ui.widgets.painting import RowState
 from mimoflow_desktop.ui.widgets.rows import PaintedList
 from mimoflow_desktop.ui.widgets.side_row import ROW_HEIGHT, draw_side_row
@@ -27,7 +27,7 @@ class ScheduleList(PaintedList[ScheduleStatus]):
     def __init__(self, app: AppContext) -> None:
         super().__init__(tr("Schedules"), ROW_HEIGHT)
         self._app = app
-        self.clicked.connect(self._open)
+        self.open_rows_with(lambda status: app.start(open_schedule(app, self, status), replacing=self))
 
     def describe(self, item: ScheduleStatus) -> str:
         schedule, upcoming = item.schedule, next_in_brief(item, local_now())
@@ -49,16 +49,6 @@ class ScheduleList(PaintedList[ScheduleStatus]):
             detail=in_words(item.schedule.cron) if all_is_well else look.name,
             project="" if folder == self._app.project else folder.name,
         )
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (*ENTER, Qt.Key.Key_Space):
-            self._open(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
-
-    def _open(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self._app.start(open_schedule(self._app, self, self.rows[index.row()]), replacing=self)
 
 
 class ScheduleSection(QWidget):

@@ -51,8 +51,8 @@ class ModelsPage(SettingsPage):
             for group, title in names.items()
         ]
         self._menus, self._local = [default, *groups], LocalModels(app)
-        for bound in self._menus:
-            add_test_link(app, bound.menu, bound.head)
+        for setting in self._menus:
+            add_test_link(app, setting.menu, setting.head)
         self._local.chosen.connect(lambda name: app.start(app.set(("models", "default"), name)))
         rare = column(
             4,
@@ -75,6 +75,6 @@ class ModelsPage(SettingsPage):
 
     async def refresh(self) -> None:
         self._more.sum_up()
-        for bound in self._menus:
-            await bound.menu.load()
+        for setting in self._menus:
+            await setting.menu.load()
         await self._local.look()

@@ -11,6 +11,7 @@ from mimoflow_desktop.ui.settings.page import PAGE_WIDTH, Findable
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, column, frame, line_field
 from mimoflow_desktop.ui.widgets.menus import shortcut
+from mimoflow_desktop.ui.widgets.rows import matching
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 FIELD_WIDTH = 220
@@ -39,21 +40,16 @@ class SettingsSearch(StateStack):
             shortcut(part, "Escape", self.field.clear)
 
     @property
-    def words(self) -> list[str]:
-        return self.field.text().casefold().split()
+    def words(self) -> str:
+        return self.field.text().strip()
 
     async def _find(self) -> None:
-        def within(text: str) -> bool:
-            return all(word in text.casefold() for word in self.words)
-
         if not self.words:
             self.list.set_rows([])
             self.loading()
             return
-        found = [
-            (tab, each) for tab, each in await self._everything() if within(f"{tab} {each[0]} {each[1]}")
-        ]
-        found.sort(key=lambda match: not within(match[1].title))
+        everything = await self._everything()
+        found = matching(self.words, everything, lambda each: (each[1].title, each[1].words, each[0]))
         self.list.set_rows([ListRow(each.title, tab, (tab, each)) for tab, each in found])
         if found:
             self.ready()

@@ -41,7 +41,7 @@ WIDTH, HEIGHT = PICTURE_WIDTH + 2 * MARGIN + 2 * GAP, 760
 
 
 def show_manual(window: QWidget, route: Route | None) -> None:
-    """At the page for that screen, or else at the contents."""
+    """Opens the manual at the page for that screen, or else at the contents."""
     page = PAGES[type(route)] if route else CONTENTS
     for form in window.findChildren(LaunchForm) if route else ():
         if form.isVisible():

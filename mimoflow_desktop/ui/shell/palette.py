@@ -13,14 +13,14 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.workflows import list_workflows
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import clock, day, joined, run_look
+from mimoflow_desktop.ui.formatting import day_and_time, joined, run_look
 from mimoflow_desktop.ui.language import shown_meta
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
 from mimoflow_desktop.ui.theme.tokens import CONTROL_HEIGHT, GAP, Tone
 from mimoflow_desktop.ui.widgets.basics import ENTER, column, line_field
 from mimoflow_desktop.ui.widgets.dialogs import shown
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground
-from mimoflow_desktop.ui.widgets.rows import ListModel, PaintedList
+from mimoflow_desktop.ui.widgets.rows import ListModel, PaintedList, matching
 from mimoflow_desktop.ui.widgets.states import StateStack
 
 RECENT_RUNS = 500
@@ -65,7 +65,7 @@ async def _load(app: AppContext, palette: "Palette") -> None:
     runs = await app.service.history.runs(app.project, parent="", limit=RECENT_RUNS)
     aftermaths = await app.service.aftermaths([run.id for run in runs])
     for run in runs:
-        look, when = run_look(run, aftermaths[run.id]), f"{day(run.created)} {clock(run.created)}"
+        look, when = run_look(run, aftermaths[run.id]), day_and_time(run.created)
         about = joined(look.name, run.workflow_title)
         more.append(
             Choice(look.icon, look.tone, run.shown_title, about, when, partial(app.go, ToRun(run.id)))
@@ -104,13 +104,8 @@ class Palette(QDialog):
             super().keyPressEvent(event)
 
     def _narrow(self) -> None:
-        words = self.field.text().casefold().split()
-
-        def within(text: str) -> bool:
-            return all(word in text.casefold() for word in words)
-
-        found = [each for each in self._all if within(f"{each.name} {each.detail} {each.note}")]
-        self.list.set_rows(sorted(found, key=lambda each: not within(each.name)))
+        found = matching(self.field.text(), self._all, lambda each: (each.name, each.detail, each.note))
+        self.list.set_rows(found)
         self.list.go_to(0)
         if found:
             self.states.ready()

@@ -113,7 +113,7 @@ class RunsModel(ListModel[Row]):
         self.loaded.emit()
 
     def _forecast(self) -> None:
-        """For the runs whose views are at hand: those of this process, and one that is open."""
+        """Works out the time left for the runs whose views are at hand: this process's, and an open one."""
         if abs((now := time.time()) - self._forecast_at) >= FORECAST_EVERY_S:
             views = list(self._app.service.history.views.values())
             self._times_left, self._forecast_at = {view.id: time_left(view, now) for view in views}, now
@@ -124,7 +124,7 @@ class RunsModel(ListModel[Row]):
         return RunRow(run, aftermath, elsewhere, self._times_left.get(run.id, ""))
 
     def _become(self, rows: list[Row]) -> None:
-        """By insertions and removals, so that the reader keeps their place and little is repainted."""
+        """Changes to these rows by insertions and removals, so that the reader keeps their place."""
         if rows == self.rows:
             return
         matcher = difflib.SequenceMatcher(None, list(map(_key, self.rows)), list(map(_key, rows)))

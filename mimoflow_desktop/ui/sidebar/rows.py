@@ -12,12 +12,12 @@ from mimoflow_desktop.runtime import Aftermath, RunView, forecast_of
 from mimoflow_desktop.ui.formatting import (
     agent_count,
     clock,
-    compact,
     day,
     duration,
     joined,
     money,
     run_look,
+    token_count,
     trouble_in,
 )
 from mimoflow_desktop.ui.language import shown_phase
@@ -84,8 +84,7 @@ def detail(row: RunRow) -> str:
     if run.status == "completed":
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         usage = aftermath.total_usage(run)
-        tokens = tr("{count} tokens", count=compact(usage.tokens))
-        cost = tokens if usage.cost is None or usage == Usage() else money(usage.cost)
+        cost = token_count(usage.tokens) if usage.cost is None or usage == Usage() else money(usage.cost)
         return joined(
             trouble_in(aftermath), failed or errors, done if skipped else _outcome(run, aftermath), cost
         )

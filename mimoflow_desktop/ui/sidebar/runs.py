@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Coroutine
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtCore import QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.events import RunSummary
@@ -17,7 +17,6 @@ from mimoflow_desktop.ui.sidebar import actions
 from mimoflow_desktop.ui.sidebar.model import RunsModel
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, when
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.menus import Keys, action, passing_menu
 from mimoflow_desktop.ui.widgets.painting import Line, RowState
 from mimoflow_desktop.ui.widgets.rows import PaintedList
@@ -43,25 +42,15 @@ class RunList(PaintedList[Row]):
         self._offer(tr("Delete…"), actions.delete, QKeySequence.StandardKey.Delete, "Ctrl+Backspace")
         self._ticker = QTimer(self, interval=TICK_MS)
         self._ticker.timeout.connect(self.viewport().update)
-        self.clicked.connect(self.open)
+        self.open_rows_with(lambda row: app.go(ToRun(row.run.id)) if isinstance(row, RunRow) else None)
         self.runs.changing.connect(self._changing)
         self.runs.loaded.connect(self._loaded)
         app.went.connect(self._went)
-
-    def open(self, index: QModelIndex) -> None:
-        if run := self.runs.run_at(index):
-            self._app.go(ToRun(run.id))
 
     def take_keys(self) -> None:
         if not self.runs.run_at(self.currentIndex()):
             self.go_to(1)
         self.setFocus()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (*ENTER, Qt.Key.Key_Space):
-            self.open(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard

@@ -1,6 +1,6 @@
 """Flat lists whose rows a subclass paints and describes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
@@ -107,6 +107,7 @@ class PaintedList(QListView, _Rows[T]):
     def __init__(self, name: str, height: int = 0, model: ListModel[T] | None = None) -> None:
         super().__init__()
         self._model, self._height = model or ListModel(self.describe), height
+        self._opener: Callable[[T], object] | None = None
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_SizingDelegate(self))
@@ -132,6 +133,17 @@ class PaintedList(QListView, _Rows[T]):
 
     def go_to(self, at: int) -> None:
         self.setCurrentIndex(self._model.index(at))
+
+    def open_rows_with(self, opener: Callable[[T], object]) -> None:
+        """Makes a click, Enter and Space call `opener` with the row."""
+        self._opener = opener
+        self.clicked.connect(lambda index: opener(self.rows[index.row()]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._opener or event.key() not in (*ENTER, Qt.Key.Key_Space):
+            super().keyPressEvent(event)
+        elif self.current is not None:
+            self._opener(self.current)
 
 
 class RowList(QTableView, _Rows[T]):
@@ -219,3 +231,13 @@ class RowList(QTableView, _Rows[T]):
 
     def keyboardSearch(self, search: str) -> None:
         """Does nothing, since Qt's own would put every row into words at each key."""
+
+
+def matching(typed: str, items: Iterable[T], texts: Callable[[T], tuple[str, ...]]) -> list[T]:
+    """The items whose texts hold every typed word. Those that hold them in their first text come first."""
+
+    def holds(*parts: str) -> bool:
+        return all(word in " ".join(parts).casefold() for word in typed.casefold().split())
+
+    found = (item for item in items if holds(*texts(item)))
+    return sorted(found, key=lambda item: not holds(texts(item)[0]))

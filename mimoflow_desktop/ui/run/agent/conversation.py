@@ -11,7 +11,12 @@ from mimoflow_desktop.core.conversation import Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Draft
-from mimoflow_desktop.ui.run.agent.entries import ConversationEntry, Followed, stored_entries, with_draft
+from mimoflow_desktop.ui.run.agent.entries import (
+    ConversationEntry,
+    LiveConversation,
+    stored_entries,
+    with_draft,
+)
 from mimoflow_desktop.ui.run.agent.entry_card import entry_card
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, line_field, row
@@ -28,7 +33,7 @@ class ConversationView(QWidget):
     def __init__(self, control: RunController, agent: AgentNode) -> None:
         super().__init__()
         self._control, self._agent = control, agent
-        self._conversation = Followed(agent.call)
+        self._conversation = LiveConversation(agent.call)
         self._stored: list[ConversationEntry] = []
         self.entries: list[ConversationEntry] = []
         self._unfolded: set[str] = set()
@@ -182,7 +187,7 @@ class ConversationView(QWidget):
             self._reveal_match()
 
     def _reveal_match(self) -> None:
-        """Its entry first, which makes the card in which to measure how far down it is."""
+        """Scrolls to the match. It reveals the entry first, which makes the card that is measured."""
         self.feed.reveal(self._found)
         card = self.feed.widgets[self._found]
         for view in _texts(card):

@@ -28,13 +28,13 @@ class ConversationEntry(Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        """For searching and copying."""
+        """All its text, for searching and copying."""
         call = f"{self.call.name} {self.call.arguments}" if self.call else ""
         answer = (self.answer.diff or self.answer.text) if self.answer else ""
         return "\n".join(filter(None, (self.title, call, self.text, answer)))
 
 
-class Followed(Conversation):
+class LiveConversation(Conversation):
     """A stored conversation, with the messages that a person has sent and the agent has not read."""
 
     def __init__(self, call: int) -> None:
@@ -75,11 +75,8 @@ def stored_entries(attempt: Attempt) -> list[ConversationEntry]:
             case Prompt():
                 entries.append(ConversationEntry("prompt", str(at), origins[message.origin], message.text))
             case Compacted():
-                entries.append(
-                    ConversationEntry(
-                        "thought", str(at), tr("Earlier turns were summarised"), message.summary
-                    )
-                )
+                title = tr("Earlier turns were summarised")
+                entries.append(ConversationEntry("thought", str(at), title, message.summary))
             case Reply():
                 for entry in _reply(str(at), message):
                     if entry.call:
@@ -114,7 +111,7 @@ def _reply(key: str, reply: Reply) -> Iterator[ConversationEntry]:
 
 
 def with_draft(stored: list[ConversationEntry], draft: Draft, in_tool: bool) -> list[ConversationEntry]:
-    """For an agent at work: what it has streamed, and the tool that is running."""
+    """The stored entries, with what the agent has streamed since and the tool that is running."""
     entries = list(stored)
     output = "".join(draft.output)[-STREAMED_TAIL:]
     if in_tool:

@@ -67,7 +67,7 @@ def _enlarge(small: Picture, image: Image) -> None:
     dialog.open()
 
 
-class _Fold(QAbstractButton):
+class _FoldLine(QAbstractButton):
     """The line that stands for a tool call or for reasoning."""
 
     def __init__(
@@ -109,7 +109,7 @@ def entry_card(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], No
 
 
 def _thought(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) -> QWidget:
-    fold = _Fold(StatusStyle("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
+    fold = _FoldLine(StatusStyle("chevron-down" if unfolded else "chevron-right", "muted", ""), entry.title)
     fold.clicked.connect(lambda: toggle())
     parts = column(fold, gap=2)
     if unfolded:
@@ -149,7 +149,7 @@ def _tool(entry: ConversationEntry, unfolded: bool, toggle: Callable[[], None]) 
     else:
         look = node_look("running" if entry.running else "queued")
     outcome = one_line(answer.summary, 28) if answer else ""
-    fold = _Fold(look, name[:1].upper() + name[1:], one_line(subject), outcome, tool=True)
+    fold = _FoldLine(look, name[:1].upper() + name[1:], one_line(subject), outcome, tool=True)
     fold.clicked.connect(lambda: toggle())
     parts = column(fold, gap=0)
     if answer and answer.diff:

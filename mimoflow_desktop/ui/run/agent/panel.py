@@ -61,12 +61,8 @@ class AgentPanel(QWidget):
         self.message.textChanged.connect(self._keep)
         self.message.returnPressed.connect(self._send)
         top = row(self._title, STRETCH, self._skip, self._retry, more, close, gap=6)
-        head = column(
-            top,
-            row(self._status, self._figures, STRETCH, self._source, self._line),
-            gap=4,
-            margins=(INSET, 12, 12, 8),
-        )
+        facts = row(self._status, self._figures, STRETCH, self._source, self._line)
+        head = column(top, facts, gap=4, margins=(INSET, 12, 12, 8))
         foot = column(self._mend, self.message, margins=(INSET, 8, INSET, 12))
         self.setLayout(column(head, rule(), self.conversation, foot, gap=0, grow=self.conversation))
         self.refresh()

@@ -48,7 +48,7 @@ class RunController(QObject):
 
     @property
     def resumable(self) -> bool:
-        """A completed run is, once its script has been edited."""
+        """Whether Resume is on offer. For a completed run it is only once its script has been edited."""
         view = self.view
         return bool(view.ended and not view.started.dry and (view.status != "completed" or self.plan.script))
 

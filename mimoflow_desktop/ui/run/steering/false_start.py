@@ -42,11 +42,8 @@ class FalseStartBanner(QFrame):
     def __init__(self, control: RunController) -> None:
         super().__init__()
         self._control, self._why = control, ""
-        self.cause, self.output, self.mend = (
-            Label(wrap=True),
-            text_box(tr("Details")),
-            OptionalButton("primary"),
-        )
+        self.cause, self.output = Label(wrap=True), text_box(tr("Details"))
+        self.mend = OptionalButton("primary")
         self.output.setFixedHeight(OUTPUT_HEIGHT)
         self._retry = button(tr("Try again as it is"), self._try_again)
         title = Label(tr("The run could not start. Nothing was spent."), "strong", wrap=True)

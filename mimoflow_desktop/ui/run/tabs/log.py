@@ -29,10 +29,7 @@ class _LogList(RowList[TranscriptLine]):
 
     def draw(self, painter: QPainter, rect: QRect, item: TranscriptLine, state: RowState) -> None:
         draw_ground(painter, rect, state)
-        line, text = (
-            Line(painter, rect.adjusted(GAP, 0, -GAP, 0)),
-            one_line(self.describe(item), 400),
-        )
+        line, text = Line(painter, rect.adjusted(GAP, 0, -GAP, 0)), one_line(self.describe(item), 400)
         when = datetime.datetime.fromtimestamp(item.time).strftime("%H:%M:%S")
         line.text(when, "code", "muted", gap=2 * GAP)
         if item.kind == "error":

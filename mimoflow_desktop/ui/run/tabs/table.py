@@ -33,7 +33,7 @@ class Columns:
         }
 
     def cells(self, line: Line) -> dict[str, Line]:
-        """For as many columns as the rest of the line has room for."""
+        """A cell for each column that the rest of the line has room for."""
         rest = Line(line.painter, line.room)
         widths = zip(self.widths, _fitted(tuple(self.widths.values()), line.room.width()), strict=False)
         return {name: Line(line.painter, rest.take(width, gap=BETWEEN)) for name, width in widths}
@@ -46,7 +46,7 @@ def _width(text: str) -> int:
 
 @functools.lru_cache(64)
 def _fitted(wanted: tuple[int, ...], room: int) -> list[int]:
-    """Where room is short, the longest columns give way first, and then the last are left out."""
+    """The columns' widths. If room is short, the longest give way, and then the last are left out."""
     ends = accumulate(min(width, LEGIBLE) + BETWEEN for width in wanted)
     widths = list(wanted[: sum(end <= room + BETWEEN for end in ends)])
     left = room - BETWEEN * (len(widths) - 1)

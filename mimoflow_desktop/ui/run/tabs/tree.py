@@ -1,11 +1,11 @@
 """The agents of any run, as cards or as a table, with its filters and its child workflows' pages."""
 
-import functools
+from functools import partial
 from itertools import chain
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import AgentNode, Node, NodeStatus, PhaseNode, RunView, WorkflowNode
@@ -40,18 +40,16 @@ class WorkflowTree(QWidget):
         self._as_table: bool | None = None if filters else False  # with no choice, wide phases decide
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self.refresh)
-        self._chips: dict[NodeStatus | None, QPushButton] = {}
-        group = QButtonGroup(self)
-        for status in FILTERS:
-            made = self._chips[status] = button("", functools.partial(self.show_only, status), "chip")
-            made.setCheckable(True)
-            group.addButton(made)
-        self._shapes: dict[bool, QPushButton] = {}
-        group = QButtonGroup(self)
-        for as_table, name in ((False, tr("Cards")), (True, tr("Table"))):
-            made = self._shapes[as_table] = button(name, functools.partial(self._show_as_table, as_table))
-            made.setCheckable(True)
-            group.addButton(made)
+        self._chips = {each: button("", partial(self.show_only, each), "chip") for each in FILTERS}
+        self._shapes = {
+            as_table: button(name, partial(self._show_as_table, as_table))
+            for as_table, name in ((False, tr("Cards")), (True, tr("Table")))
+        }
+        for alternatives in (self._chips.values(), self._shapes.values()):
+            group = QButtonGroup(self)
+            for made in alternatives:
+                made.setCheckable(True)
+                group.addButton(made)
         self._back, self._title = button("", self._go_back, "link"), Label("", "strong")
         self._back.setIcon(icon("chevron-left"))
         self._back.setAccessibleName(tr("Back"))
@@ -205,7 +203,7 @@ def _is_wide(phase: PhaseNode) -> bool:
 
 
 def _may_fold(phase: PhaseNode, view: RunView) -> bool:
-    """One with failures folds only to keep live agents in view, and its row then counts them."""
+    """Whether a phase is over. One with failures folds only to keep live agents in view."""
     live = not view.ended
     if not phase.label or phase.status in ("pending", "running", "stopped"):
         return False

@@ -50,7 +50,7 @@ class FindingDetail(QWidget):
         self.setLayout(column(scrolled(parts)))
 
     async def show_finding(self, finding: Finding) -> None:
-        """Everything changes at once, when the code has been read."""
+        """Reads the finding's code, and then shows both at once."""
         text, line, lexer, remark = await asyncio.to_thread(self._read, finding)
         self._finding = finding
         self._title.setText(finding.title)
@@ -83,7 +83,7 @@ class FindingDetail(QWidget):
         return text, line, lexer_for(PurePosixPath(finding.file).name) or TextLexer(), remark
 
     def _ask_for_agent(self) -> None:
-        """Only by its words, since a script may have corrected its file and line."""
+        """Seeks the agent by the finding's words, since a script may have corrected its file and line."""
         finding = self._finding
         words = {
             name: value for name, value in finding.record.items() if value in (finding.title, finding.detail)

@@ -70,7 +70,7 @@ class FindingsPanel(StateStack):
         self._follow_fixes()
 
     def _positions(self) -> list[int]:
-        """Of the ticked findings, or else of the current one."""
+        """The positions of the ticked findings, or else of the current one."""
         rows: list[Row | None] = [*sorted(self.list.ticked)] or [self.list.current]
         return [at for at in rows if isinstance(at, int)]
 
@@ -157,7 +157,7 @@ class FindingsPanel(StateStack):
             self._acting = self._app.start(work())
 
     async def _start_fix(self) -> None:
-        """Earlier fixes are looked up again, since the list may not show them yet."""
+        """Starts a fix, or opens the one that exists, which the list may not show yet."""
         app, positions = self._app, self._positions()
         fixes = await self._find_fixes()
         if unfixed := [self.list.findings[at] for at in positions if at not in fixes]:

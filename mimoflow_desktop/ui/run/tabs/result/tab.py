@@ -13,7 +13,7 @@ from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import FollowUp, Result, read_result, read_thread
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import clock, day, joined, run_look, spending
+from mimoflow_desktop.ui.formatting import day_and_time, joined, run_look, spending
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
 from mimoflow_desktop.ui.run.tabs.result.message_box import MessageBox, takes_messages
@@ -43,7 +43,7 @@ class FollowUpPart:
 
     def __call__(self) -> QWidget:
         follow_up, run = self.follow_up, self.follow_up.run
-        sent = f"{day(run.created)} {clock(run.created)}"
+        sent = day_and_time(run.created)
         heading = Label(joined(tr("You"), sent, one_line(follow_up.recipient, 80)), "small", "muted")
         message = passage(plain_html(clip(follow_up.message, LONGEST_MESSAGE)))
         reply = column(gap=4, margins=(12, 0, 12, GAP))
@@ -159,7 +159,7 @@ class ResultTab(StateStack):
         return [*parts, self._files] if view.files else parts
 
     def _offer_actions(self, result: Result) -> None:
-        """Above the page, where they stay as it scrolls. A table has them beside its filter."""
+        """Puts Copy and Save above the page, where they stay. A table has them beside its filter."""
         self._actions.deleteLater()
         self._actions.hide()
         buttons = copy_and_save(self._app, self._view, result) if result.kind in ("report", "data") else ()

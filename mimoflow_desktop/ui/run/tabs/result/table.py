@@ -13,7 +13,7 @@ from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.results import Records, Table, cell_text, columns_of
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_cells
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, line_field, row, tip
+from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, Label, button, column, line_field, row, tip
 from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
 
 Role = Qt.ItemDataRole
@@ -119,10 +119,14 @@ class RecordTable(QTableView):
         self.setSortingEnabled(True)
         self.doubleClicked.connect(self.agent_wanted)
 
+    def fit_rows(self, most: int) -> None:
+        """Makes it as tall as its header and rows, up to `most` of them."""
+        self.setFixedHeight(ROW * (min(self.records.rowCount(), most) + 1) + 14)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self._copy_selection()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER:
             self.agent_wanted.emit()
         elif event.key() == Qt.Key.Key_Space:
             self.row_wanted.emit()

@@ -26,7 +26,7 @@ from mimoflow_desktop.ui.run.tabs.result.links import Linker
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed, Passage, WholePage
 from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ, Part, show_body, show_file, show_text
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
-from mimoflow_desktop.ui.run.tabs.result.table import ROW, TablePanel
+from mimoflow_desktop.ui.run.tabs.result.table import TablePanel
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row, rule
@@ -85,30 +85,26 @@ class ResultViews(QObject):
     def _panel(self, name: str, records: Records, result: Result) -> TablePanel:
         panel = TablePanel(name or tr("Result"), records, *copy_and_save(self._app, self._view, result))
         panel.row_wanted.connect(lambda record: self._app.start(self._show_row(record)))
-        panel.agent_wanted.connect(lambda record: self._app.start(self._open_agent(record), replacing=self))
+        panel.agent_wanted.connect(self._trace)
         return panel
 
     def _whole_table(self, result: Result, spare: int) -> QWidget:
         ((name, records),) = result.tables.items()
         panel = self._panel(name, records, result)
-        return WholePage(
-            self._feed, column(*(part() for part in self._prose(result.prose)), panel, grow=panel), spare
-        )
+        caption = (part() for part in self._prose(result.prose))
+        return WholePage(self._feed, column(*caption, panel, grow=panel), spare)
 
     def _findings(self, result: Result, caption: list[Part], is_last: bool) -> QWidget:
         panel = FindingsPanel(self._app, self._view, result)
-        panel.finding.agent_wanted.connect(
-            lambda cells: self._app.start(self._open_agent(cells), replacing=self)
-        )
+        panel.finding.agent_wanted.connect(self._trace)
         words = frame(column(*(part() for part in caption), margins=(0, 7, 0, 0)))
         head = row(words, *copy_and_save(self._app, self._view, result), grow=words)
-        return WholePage(
-            self._feed, column(head, GAP, rule(), panel, gap=0, grow=panel), 0 if is_last else SPARE
-        )
+        layout = column(head, GAP, rule(), panel, gap=0, grow=panel)
+        return WholePage(self._feed, layout, 0 if is_last else SPARE)
 
     def _short_table(self, name: str, records: Records) -> QWidget:
         panel = self._panel(name, records, read_result(records))
-        panel.table.setFixedHeight(ROW * (min(len(records), MOST_ROWS) + 1) + 14)
+        panel.table.fit_rows(MOST_ROWS)
         return titled(name, panel)
 
     def _tree(self, value: Json) -> QWidget:
@@ -122,7 +118,7 @@ class ResultViews(QObject):
         return tree
 
     def _folded(self, details: dict[str, Json]) -> QWidget:
-        """Its content is made when it is first unfolded."""
+        """The fold for a result's other data. Its content is made when it is first opened."""
         layout = column()
 
         def fill() -> None:
@@ -141,6 +137,9 @@ class ResultViews(QObject):
         fold = Fold(tr("Details"), layout, list)
         fold.opened.connect(fill)
         return fold
+
+    def _trace(self, record: dict[str, Json]) -> None:
+        self._app.start(self._open_agent(record), replacing=self)
 
     async def _open_agent(self, record: dict[str, Json]) -> None:
         if agent := await agent_of_row(self._app.service, self._view, record):
