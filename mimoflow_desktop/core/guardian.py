@@ -1,8 +1,8 @@
 """A tiny process that ends the app's children when the app dies, however it dies.
 
 It reads lines such as `+group 123` and `-group 123`. The system closes its input when the app is gone.
-A `group` is then killed, a `program` is stopped, and a `folder`, whose path is given in hex, is deleted.
-It imports as little as it can, because every run pays for its start.
+A `group` is then killed, a `program` is stopped, and a `folder` is deleted. A folder is given by the
+start of its path, in hex. It imports as little as it can, because every run pays for its start.
 """
 
 import os
@@ -56,10 +56,13 @@ def main() -> None:
     for group in watched["group"]:
         end_group(int(group))
     stop_programs([int(program) for program in watched["program"]])
-    for folder in watched["folder"]:
+    for name in watched["folder"]:
         import shutil
+        from pathlib import Path
 
-        shutil.rmtree(os.fsdecode(bytes.fromhex(folder)), ignore_errors=True)
+        start = Path(os.fsdecode(bytes.fromhex(name)))
+        for folder in start.parent.glob(f"{start.name}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

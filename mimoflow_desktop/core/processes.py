@@ -126,9 +126,12 @@ def communicate(
 @contextmanager
 def scratch_folder(parent: Path | str | None = None) -> Iterator[Path]:
     """A temporary folder that is deleted on the way out, or when the app dies."""
-    made = tempfile.TemporaryDirectory(prefix="mimoflow-", dir=parent)
-    with _watched("folder", os.fsencode(made.name).hex()), made:
-        yield Path(made.name)
+    start = Path(parent or tempfile.gettempdir(), f"mimoflow-{os.urandom(6).hex()}")
+    with (
+        _watched("folder", os.fsencode(start).hex()),  # first, or a kill could fall between the two
+        tempfile.TemporaryDirectory(prefix=start.name, dir=start.parent) as made,
+    ):
+        yield Path(made)
 
 
 @contextmanager

@@ -33,3 +33,20 @@ def test_a_child_whose_parent_has_exited_ends_with_the_group():
 
     orphan = asyncio.run(run())
     until(lambda: not is_running(orphan))
+
+
+KILLED_MAKING = """
+import os, sys
+from mimoflow_desktop.core.processes import scratch_folder
+mkdir = os.mkdir
+os.mkdir = lambda *given: (mkdir(*given), os._exit(9))
+with scratch_folder(sys.argv[1]):
+    pass
+"""
+
+
+def test_a_scratch_folder_goes_even_if_the_app_dies_as_it_is_made(tmp_path):
+    place = tmp_path / "项目 [1]"
+    (place / "mimoflow-kept").mkdir(parents=True)
+    assert subprocess.run([sys.executable, "-c", KILLED_MAKING, place]).returncode == 9
+    until(lambda: [path.name for path in place.iterdir()] == ["mimoflow-kept"])
