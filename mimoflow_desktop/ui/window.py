@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
+from mimoflow_desktop.ui.forms.layout import scroll_to
 from mimoflow_desktop.ui.inbox.panel import InboxPanel
 from mimoflow_desktop.ui.routes import Route
 from mimoflow_desktop.ui.shell.menus import add_menus
@@ -25,6 +26,7 @@ from mimoflow_desktop.ui.widgets.states import StateStack
 logger = logging.getLogger(__name__)
 TITLE_BAR = 40
 LOWEST_STAGE = 100  # the screen gives way to an open inbox
+LOWEST_SCREEN = 400  # on a lower stage its foot is hidden, since squeezed text would overlap
 
 
 class Window(QMainWindow):
@@ -40,6 +42,7 @@ class Window(QMainWindow):
         self.screens.addWidget(self._broken)
         stage = frame(column(self.screens))
         stage.setMinimumHeight(LOWEST_STAGE)
+        self.screens.setMinimumHeight(LOWEST_SCREEN)
         self.messages = Messages(stage)
         right = column(stage, self.inbox, gap=0, grow=stage)
         self.setCentralWidget(frame(row(self.sidebar, rule(upright=True), right, gap=0)))
@@ -67,6 +70,13 @@ class Window(QMainWindow):
     def put_away(self) -> None:
         self.app.memory.setValue("geometry", self.saveGeometry())
         self.hide()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Qt scrolls to where Tab went only if it came from inside the same scroll area."""
+        moved = super().focusNextPrevChild(next)
+        if focused := self.focusWidget():
+            scroll_to(focused)
+        return moved
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()

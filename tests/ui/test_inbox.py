@@ -57,6 +57,8 @@ def test_a_long_request_never_hides_what_an_answer_grants_or_sends(user, body, k
     user.click("Answer…")
     terms = user.visible(kind, user.window.inbox)[-1]
     user.until(lambda: terms.visibleRegion().boundingRect().height() == terms.height() > 10)
+    screens = user.window.screens
+    assert screens.height() >= 400 > screens.visibleRegion().boundingRect().height()  # hidden, not squeezed
 
 
 def test_a_double_click_answers_only_what_was_read(user, monkeypatch):

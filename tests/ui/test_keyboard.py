@@ -41,8 +41,21 @@ def test_keys_go_from_the_task_box_to_a_form_and_back(user):
     user.press("Right", "Right", "Down", "Left", "Up", "Right", "Return")
     has_keys(user, control(user, "Task"))
     user.sees("Build a feature")
+    user.window.resize(1024, 700)
+    tab_to(user, "Dry run")
+    tab_to(user, "Fill in an example")
+    user.until(lambda: not user.window.focusWidget().visibleRegion().isEmpty())
     user.press("Escape")
     assert shows_its_keys(user, cards) and cards.current.title == "Build a feature"
+
+
+def test_tab_shows_itself_in_a_list_with_no_current_row(user):
+    watch(user, "return 1").ends()
+    runs = user.window.sidebar.list
+    user.until(lambda: runs.rows)
+    user.app.go(ToReview())
+    user.press("Ctrl+Shift+F", "Tab")
+    assert shows_its_keys(user, runs) and user.app.route == ToReview()
 
 
 def test_from_no_model_to_a_run_whose_tree_has_the_keys(launch, project, model, monkeypatch):

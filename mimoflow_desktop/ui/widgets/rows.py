@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from mimoflow_desktop.core.values import clip
@@ -133,6 +133,13 @@ class PaintedList(QListView, _Rows[T]):
 
     def go_to(self, at: int) -> None:
         self.setCurrentIndex(self._model.index(at))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Tab lands on the first row if none is current, since only a row can show the focus."""
+        super().focusInEvent(event)
+        by_tab = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        if by_tab and self.current is None:
+            self.setCurrentIndex(self.moveCursor(self.CursorAction.MoveNext, Qt.KeyboardModifier.NoModifier))
 
     def open_rows_with(self, opener: Callable[[T], object]) -> None:
         """Makes a click, Enter and Space call `opener` with the row."""
