@@ -92,7 +92,7 @@ def test_review_comment_merge_undo_discard_and_restore(user, project, model):
     (asked,) = [run for run in user.wait(user.app.service.history.runs()) if run.name == "follow-up"]
     message = user.wait(user.app.service.history.view(asked.id)).started.args["message"]
     assert message == "新 file.py, line 1:\n> timeout = 10\nMake it retry, just 3 times"
-    assert project.git("show", f"{branch}:新 file.py") == "timeout = 10\nretries = 3\n"
+    user.until(lambda: project.git("show", f"{branch}:新 file.py") == "timeout = 10\nretries = 3\n")
     assert not user.visible(QPlainTextEdit, viewer)
 
     user.click("Show only what is new")

@@ -46,6 +46,9 @@ class DiffViewer(Canvas):
         self._hovered: QPoint | None = None
         self.setAccessibleName(tr("Changes"))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()
+        bar.setEnabled(False)  # which hides its handle, until there is something to scroll
+        bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
         self.viewport().setMouseTracking(True)
 
     def set_comments(self, comments: list[Comment] | None) -> None:

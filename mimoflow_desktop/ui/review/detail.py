@@ -24,6 +24,7 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, f
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_opening
 
 NARROW = 1100  # below this width, the buttons go under the title
+CRAMPED = 640  # and below this one, the size on disk gives way to the title
 
 
 class WorktreeDetail(QWidget):
@@ -70,6 +71,7 @@ class WorktreeDetail(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         ways = QVBoxLayout.Direction
         self._top.setDirection(ways.TopToBottom if self.width() < NARROW else ways.LeftToRight)
+        self._say()
 
     async def _measure(self, item: QueueItem) -> None:
         await asyncio.sleep(0.3)  # not for each one that is merely passed
@@ -87,9 +89,11 @@ class WorktreeDetail(QWidget):
         self.title.setToolTip(tip(f"{entry.label}\n{entry.worktree.branch}"))
         viewed = sum(card.viewed for card in cards)
         files = plural(len(cards), tr("1 file"), tr("{n} files")) if cards else ""
-        self.counts.setText(joined(files, tr("{n} viewed", n=viewed) if viewed else "", self._disk))
+        disk = self._disk if self.width() >= CRAMPED else ""
+        self.counts.setText(joined(files, tr("{n} viewed", n=viewed) if viewed else "", disk))
         self.conversation.setVisible(bool(item.run_title))
-        self.folder.setVisible(entry.state not in ("merged", "discarded"))
+        for each in (self.folder, self.ask, self.check, self.try_it):
+            each.setVisible(entry.state not in ("merged", "discarded"))
         written = len(notes.written)
         self.ask.setText(
             plural(written, tr("Send 1 comment…"), tr("Send {n} comments…"))

@@ -105,18 +105,16 @@ async def ask_merge(
     commands, checking = own_checks(found), QCheckBox(tr("Check the result before changing anything"))
     checking.setChecked(len(items) > 1 or items[0].behind or items[0].check == "stale")
     if commands:
-        parts += [
-            GAP,
-            checking,
-            Label(few([one_line(command, 90) for command in commands]), "code", "muted", wrap=True),
-        ]
+        listed = Label(few([one_line(command, 90) for command in commands]), "code", "muted", wrap=True)
+        listed.setIndent(3 * GAP)  # under the tick's words
+        parts += [GAP, checking, listed]
     troubles = [
         joined(one_line(item.entry.label, 50), *bad)
         for item in items
         if (bad := [text for text, tone in status_text.standing(board, item) if tone in ("bad", "warn")])
     ]
     if troubles:
-        parts.append(Label(few(troubles), "small", "warn", wrap=True))
+        parts += [GAP, Label(few(troubles), "strong", "warn", wrap=True)]
 
     body = frame(column(*parts))
     body.setFocusProxy(start)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import plural, sentences, tr
 from mimoflow_desktop.core.values import clip, one_line
 from mimoflow_desktop.runtime.review import (
     CheckFailed,
@@ -103,7 +103,7 @@ def _merged(
         for item in items:
             do.notebook.forget(item.id)
     passed = [tr("The result passed its checks.")] if merged.checks else []
-    text = " ".join([text, *passed, *merged.remarks, merged.set_aside]).strip()
+    text = sentences(text, *passed, *merged.remarks, merged.set_aside)
     do.banner.say(text, "warn" if merged.remarks else "text", (tr("Undo"), lambda: undo(do, merged.landing)))
 
 

@@ -5,15 +5,13 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime.review import QueueItem, prose
-from mimoflow_desktop.ui.formatting import joined
+from mimoflow_desktop.ui.formatting import joined, unmarked
 from mimoflow_desktop.ui.review import status_text
 from mimoflow_desktop.ui.review.actions import ReviewActions
 from mimoflow_desktop.ui.review.changes import ChangesView
 from mimoflow_desktop.ui.review.dialogs import show_text
 from mimoflow_desktop.ui.theme.tokens import Tone
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Action, Label, OptionalButton, column, row, tip
-
-SUMMARY = 240  # characters
 
 
 class StatusLine(QWidget):
@@ -55,8 +53,8 @@ class StatusLines(QWidget):
         if item.unfinished:
             title, text = tr("Its agent did not finish."), item.failure.detail if item.failure else ""
         offer = (tr("Read all"), lambda: self._app.start(show_text(self, title, "", text)))
-        line = one_line(f"{title} {text}" if item.unfinished else prose(text) or text, SUMMARY)
-        long = len(line) > self.width() // 8 or "\n" in text.strip()
+        line = unmarked(f"{title} {text}" if item.unfinished else prose(text) or text)
+        long = len(line) > self.width() // 8 or line.endswith("…") or "\n" in text.strip()
         self.said.say(line, "warn" if item.unfinished else "text", offer if long else None)
 
     def _say_merging(self, items: list[QueueItem], free: bool) -> None:

@@ -78,7 +78,7 @@ class TryPanel(QFrame):
     def open(self, item: QueueItem) -> None:
         """Runs the project's remembered command in that worktree, or waits for one to be typed."""
         self._item = item
-        self.title.setText(tr("Trying {label}", label=one_line(item.entry.label, 60)))
+        self.title.setText(tr("Trying “{label}”", label=one_line(item.entry.label, 60)))
         self.command.setText(self._remembered.values.get("command", ""))
         self._link.make(None)
         self.output.hide()
