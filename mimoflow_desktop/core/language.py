@@ -23,3 +23,8 @@ def translated(text: str) -> str:
 def plural(n: int, one: str, many: str) -> str:
     """As in `plural(n, tr("1 agent"), tr("{n} agents"))`."""
     return one if n == 1 else many.replace("{n}", f"{n:,}")
+
+
+def sentences(*parts: str) -> str:
+    """Joins those that are not empty into a paragraph. A Chinese full stop has no space after it."""
+    return "".join(part if part.endswith("。") else f"{part} " for part in parts if part).rstrip()

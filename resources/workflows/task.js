@@ -2,7 +2,7 @@ export const meta = {
   name: "task",
   title: "Do a task",
   group: "Code",
-  description: "One agent does a coding task in a worktree, and your check runs on it",
+  description: "One agent does a coding task in a worktree, and your check runs on it.",
   whenToUse: "An everyday fix or change that needs no plan. Several attempts can be compared in Review.",
   permissions: [{ permission: "bash", reason: "Run commands and your check in the run's worktrees" }],
   args: {

@@ -63,5 +63,5 @@ def test_notifications_come_from_any_process_and_only_while_looking_elsewhere(
     project.start("return 1")
     user.until(lambda: notifications()[2:])
     asking, failed, from_a_shell = notifications()
-    assert asking == "“Test” needs you in my project 项目|test has a question · &lt;b&gt;Go?"
+    assert asking == "“Test” needs you in my project 项目|“Test” has a question · &lt;b&gt;Go?"
     assert failed.startswith("“Test” failed in ") and from_a_shell.startswith("“Test” completed in ")

@@ -126,3 +126,4 @@ def test_the_help_on_a_name_is_in_chinese(chinese):
 def test_a_lower_layers_message_reaches_the_window_in_chinese(chinese, user):
     watch(user, 'await agent(P("a", { fail: [401] }))').ends("paused")
     user.sees("或在窗口中输入密钥，然后继续。")
+    user.sees("将从停下处继续。继续运行可能")

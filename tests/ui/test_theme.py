@@ -1,7 +1,7 @@
 import typing
 
 import pytest
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPalette
 
 from mimoflow_desktop.ui.theme import tokens
 
@@ -25,5 +25,7 @@ def test_the_theme_changes_while_a_run_goes_on(user, model):
     assert tokens.colours() is tokens.LIGHT
     user.wait(user.app.set(("theme",), "dark"))
     assert user.window.grab().toImage().pixelColor(300, 2).lightness() < 60
+    hint = user.window.sidebar.search.palette().color(QPalette.ColorRole.PlaceholderText)
+    assert hint == tokens.DARK.of("muted")
     model.open("g")
     assert user.until(lambda: view.ended).result == "A"

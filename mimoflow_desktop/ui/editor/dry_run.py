@@ -109,7 +109,8 @@ class DryRun(QWidget):
         self._prompts: dict[int, str] = {}
         self._line, self._following = 0, False
         self.tree, self.totals = _Tree(), Label("", "small", "muted", wrap=True)
-        self.status, self._notes = Label("", "small", "muted"), column(margins=(MARGIN, 4, MARGIN, 0))
+        self.status = Label("", "small", "muted", wrap=True)
+        self._notes = column(margins=(MARGIN, 4, MARGIN, 0))
         self.prompt, self._prompt_title = QPlainTextEdit(readOnly=True), Label("", "small", "muted")
         self.prompt.setAccessibleName(tr("Prompt"))
         self.prompt.setFixedHeight(PROMPT_HEIGHT)

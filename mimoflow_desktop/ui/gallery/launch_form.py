@@ -125,7 +125,7 @@ class LaunchForm(QWidget):
         parts: list[Part] = [self._head(meta), self.form, *choices]
         self.area = scrolled(column(*parts, STRETCH, gap=FIELD_GAP, margins=(MARGIN, 8, MARGIN, 16)))
         buttons = row(STRETCH, self.schedule, self.dry_run, self.run, self._set_up, self._open)
-        brief = row(self.brief, column(self._test, self._more, gap=0), grow=self.brief)
+        brief = row(self.brief, self._test, self._more, grow=self.brief)
         foot = column(self.refusal, self.last_time, brief, buttons, margins=(MARGIN, 12, MARGIN, 14))
         self.setLayout(column(self.area, rule(), foot, gap=0, grow=self.area))
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import plural, sentences, tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json, one_line
@@ -131,7 +131,7 @@ class TaskBox(QWidget):
                 task, dirty = await asyncio.to_thread(self._read_workflow, project), state.dirty
                 terms = self._terms(task)
                 with suppress(Refused):  # Run says what is wrong with the model or the cap
-                    terms += f" {_cap_in_words(await self._cap(task))}"
+                    terms = sentences(terms, _cap_in_words(await self._cap(task)))
         except Refused as error:
             terms = str(error)
         self._task = task
@@ -173,7 +173,7 @@ class TaskBox(QWidget):
             tr("Set up with “{command}”.", command=setup) if setup else "",
             free if "bash" in self._rules(task) else tr("It asks before other commands."),
         ]
-        return " ".join(filter(None, terms))
+        return sentences(*terms)
 
     def _follow_default_model(self) -> None:
         """Shows the default model, unless the user has picked another."""

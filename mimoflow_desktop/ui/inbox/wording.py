@@ -12,7 +12,8 @@ def asks(item: InboxItem) -> str:
     who = one_line(item.label or item.run_name, 40)
     match item:
         case Question():
-            return tr("{who} has a question", who=who)
+            is_child = item.label not in ("", item.run_name)
+            return tr("{who} has a question", who=f"“{who if is_child else one_line(item.run_title, 40)}”")
         case FanOut():
             more = plural(
                 item.waiting, tr("{who} wants to start 1 more agent"), tr("{who} wants to start {n} agents")

@@ -14,7 +14,7 @@ from mimoflow_desktop.ui.sidebar.actions import run_again
 from mimoflow_desktop.ui.widgets.basics import button, chip, tip
 from mimoflow_desktop.ui.widgets.header import Header
 
-ROOM_FOR_FOUR_BUTTONS = 900
+ROOM_FOR_EDIT = 900
 
 
 def has_result(view: RunView) -> bool:
@@ -81,7 +81,7 @@ class RunHeader(Header):
         repeatable = bool(view.ended) and not (view.options.follows or view.options.parent)
         has_answers = view.status == "completed" and view.root.counts["completed"] > 0
         reusable = repeatable and has_answers and not view.started.dry
-        crowded = reusable and not self._result.isHidden() and self.width() < ROOM_FOR_FOUR_BUTTONS
+        crowded = reusable and self.width() < ROOM_FOR_EDIT
         self._edit.setVisible(repeatable and not crowded)
         self._again.setVisible(repeatable)
         self._reuse.setVisible(reusable)

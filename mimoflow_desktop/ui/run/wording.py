@@ -128,7 +128,7 @@ def figures(agent: AgentNode, now: float) -> str:
     seconds = agent.seconds(now)
     return joined(
         plural(agent.tools, tr("1 tool"), tr("{n} tools")) if agent.tools else "",
-        compact(agent.usage.tokens) if agent.usage.tokens else "",
+        tr("{count} tokens", count=compact(agent.usage.tokens)) if agent.usage.tokens else "",
         duration(seconds) if seconds else "",
     )
 

@@ -73,15 +73,15 @@ class ScheduleForm:
 async def add_schedule(app: AppContext, parent: QWidget, launch: StartRun) -> None:
     script = launch.script
     name = shown_meta(script.meta, "built-in" if is_built_in(script.path) else "user").title
-    form = ScheduleForm(parent, tr("Schedule {name}", name=name), launch.options, TimetableField())
+    form = ScheduleForm(parent, tr("Schedule “{name}”", name=name), launch.options, TimetableField())
     if await form.ask(launch.workspace, launch.args, [], []) and (cron := form.timetable.cron()):
         await Scheduler(app.service).add(replace(launch, options=form.options), cron, local_now())
-        app.told.emit(joined(tr("{name} is scheduled", name=name), in_words(cron)), False)
+        app.told.emit(joined(tr("“{name}” is scheduled", name=name), in_words(cron)), False)
 
 
 async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus) -> None:
     schedule, scheduler = status.schedule, Scheduler(app.service)
-    title = tr("Schedule of {name}", name=schedule.shown_title)
+    title = tr("Schedule of “{name}”", name=schedule.shown_title)
     timetable = TimetableField(schedule.cron, will_fire=bool(status.next_time) and not status.is_held)
     form = ScheduleForm(parent, title, schedule.options, timetable)
     done = form.dialog.done
@@ -104,7 +104,7 @@ async def open_schedule(app: AppContext, parent: QWidget, status: ScheduleStatus
         else:
             app.told.emit(firing.text, True)
     elif choice == REMOVE:
-        title = tr("Remove the schedule of {name}?", name=schedule.shown_title)
+        title = tr("Remove the schedule of “{name}”?", name=schedule.shown_title)
         if await confirm(parent, title, tr("Its runs stay."), tr("Remove"), danger=True):
             await scheduler.remove(schedule.id, local_now())
 

@@ -22,7 +22,7 @@ from mimoflow_desktop.ui.settings.providers import ProvidersPage
 from mimoflow_desktop.ui.settings.search import SettingsSearch
 from mimoflow_desktop.ui.settings.tools import ToolsPage
 from mimoflow_desktop.ui.theme.tokens import MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Note, button, column, frame, restyle, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.menus import action
 
@@ -92,6 +92,7 @@ class SettingsScreen(QWidget):
         return self._made[at]
 
     def _show_page(self) -> None:
+        restyle(self.tabs, searching=bool(self.search.words))
         if self.search.words:
             self.pages.setCurrentWidget(self.search)
             return

@@ -132,13 +132,13 @@ class Sidebar(QFrame):
             self._show_totals(await service.history.spent_today())
 
     def _show_totals(self, today: Usage) -> None:
-        live, busy = self._app.service.live, self._app.service.agents_at_work
-        agents = agent_count(busy) if live else ""
+        busy = self._app.service.agents_at_work
+        agents = agent_count(busy) if busy else ""
         spent = ""
         if today.cost:
             spent = tr("{spent} today", spent=money(today.cost))
         elif today.tokens:  # their price may be unknown, which is not zero
-            words = tr("{count} tokens") if live else tr("{count} tokens today")
+            words = tr("{count} tokens") if busy else tr("{count} tokens today")
             spent = words.format(count=compact(today.tokens))
         self.totals.setText(joined(agents, spent))
         note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")

@@ -112,6 +112,7 @@ def _sheet() -> str:
         h1, h2, h3, h4, h5, h6 {{ font-weight: 600; margin-top: {2 * GAP}px; margin-bottom: {GAP}px; }}
         h1 {{ font-size: x-large; }} h2 {{ font-size: large; }} h3, h4, h5, h6 {{ font-size: medium; }}
         a[href] {{ color: {theme.accent}; text-decoration: none; }}
+        hr {{ background-color: {theme.border}; }}
         blockquote {{ color: {theme.muted}; margin-left: {2 * GAP}px; }}
         code, pre {{ font-family: '{mono}'; font-size: {SIZES["code"][0]}px; }}
         code {{ background-color: {theme.chip}; }}

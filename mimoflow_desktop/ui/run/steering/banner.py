@@ -37,7 +37,7 @@ class CapField(QWidget):
         self.reached = ""  # the name of that limit
         self._name, self.field = Label(), QLineEdit()
         self.field.setFixedWidth(120)
-        self.setLayout(row(self._name, self.field, STRETCH))
+        self.setLayout(row(self._name, self.field, STRETCH, margins=(0, 4, 0, 0)))
 
     def refresh(self) -> None:
         limits, spent = self._control.limits, self._spent()

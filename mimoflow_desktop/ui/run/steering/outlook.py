@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal
 
 from mimoflow_desktop.core.errors import without_file
-from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.language import plural, sentences, tr
 from mimoflow_desktop.core.settings.limits import limit_named
 from mimoflow_desktop.core.values import clip, one_line, without_colours
 from mimoflow_desktop.runtime import AgentNode, Fate, NodeStatus, Preview, RunView
@@ -111,7 +111,7 @@ def advice(view: RunView, remedy: Remedy | None, preview: Preview | None) -> str
         "form": tr("Change what you asked for, and run it again."),
     }
     saved = tr("The run failed, but its finished work is saved.")
-    return f"{saved} {steps.get(remedy, tr('Resume to try again.'))}"
+    return sentences(saved, steps.get(remedy, tr("Resume to try again.")))
 
 
 def fates_of(view: RunView, preview: Preview, status: NodeStatus) -> Counter[Fate]:
@@ -148,7 +148,7 @@ def forecast(view: RunView, preview: Preview, retry_failed: bool) -> str:
         said.append(tr("{money} is not spent again.", money=money(kept.cost)))
     elif kept.tokens:
         said.append(tr("{count} tokens are not spent again.", count=compact(kept.tokens)))
-    return " ".join([*said, tr("Resuming can make new model calls.")])
+    return sentences(*said, tr("Resuming can make new model calls."))
 
 
 def warning(view: RunView, preview: Preview) -> str:

@@ -144,13 +144,17 @@ class NodeCards(RowList[Node]):
         if isinstance(item, PhaseNode) and self._is_closed(item):
             self._draw_phase(line, item)
             return {}
-        name = Line(painter, line.take(min(WIDEST_NAME, rect.width() // 3)))
-        if rect.width() >= ROOMY_TABLE and not self.dry:
+        roomy = rect.width() >= ROOMY_TABLE
+        name = Line(painter, line.take(min(WIDEST_NAME, rect.width() // (3 if roomy else 2))))
+        if roomy and not self.dry:
             for figure in time_and_cost(item):
                 Line(painter, line.take(FIGURE, right=True)).text(figure, "small", "muted", right=True)
         if isinstance(item, PhaseNode):
+            cells = self._columns(item).cells(line)
+            if not cells:
+                name.room.setRight(line.room.right())
             self._draw_phase(name, item, with_bar=False)
-            for field, cell in self._columns(item).cells(line).items():
+            for field, cell in cells.items():
                 cell.text(field, "small", "muted")
             return {}
         look = wording.card_look(item, self.dry)
@@ -213,7 +217,7 @@ class NodeCards(RowList[Node]):
         line.icon("chevron-right" if self._is_closed(phase) else "chevron-down", "muted")
         line.room.adjust(0 if self.as_table else -GAP + 2, 0, 0, 0)
         flaws = self._flaws(phase)
-        if with_bar:
+        if with_bar and (not self.dry or line.room.width() >= ROOMY):
             self._draw_statuses(line, phase, flaws)
         failed = phase.status == "failed" or phase.counts["failed"]
         tone: Tone = "bad" if failed else "warn" if flaws else "muted"

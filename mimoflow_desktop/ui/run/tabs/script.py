@@ -18,6 +18,7 @@ class ScriptTab(QWidget):
         super().__init__()
         self._view, self._source = view, ""
         self.code = CodeView(language_of(view.started.source, view.started.path), read_only=True)
+        self.code.setLineWrapMode(CodeView.LineWrapMode.WidgetWidth)
         self._where = Label("", "small", "muted")
         self.code.setAccessibleName(tr("Script"))
         self.takes_keys = self.code

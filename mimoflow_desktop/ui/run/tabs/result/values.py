@@ -86,7 +86,8 @@ class ValueTree(QTreeView):
         self.setHeaderHidden(True)
         self.setStyleSheet("QTreeView::item { padding: 4px 0; }")
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-        self.setColumnWidth(0, 220)
+        only_numbered = isinstance(value, list) and not any(isinstance(each, dict | list) for each in value)
+        self.setColumnWidth(0, 80 if only_numbered else 220)
         rows = len(value)
         for row in range(min(len(value), MOST_ROWS)):
             index = self._branches.index(row, 0)
