@@ -32,7 +32,12 @@ def delimited(table: Table, separator: str) -> str:
 
 def _inert(value: Json) -> str:
     text = cell_text(value)
-    return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
+    return f"'{text}" if is_formula(text) else text
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run it, as a cell of a CSV file."""
+    return bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)
 
 
 def write_xlsx(table: Table) -> bytes:

@@ -5,7 +5,7 @@ export const meta = {
   description: "A report in which every quotation is found on its page.",
   whenToUse: "A broad question that takes many sources. For one precise claim, use fact-check.",
   project: false,
-  phases: ["Brief", "Plan", "Research", "Reflect", "Research (delta)", "Write", "Review"],
+  phases: ["Brief", "Plan", "Research", "Reflect", "Fill gaps", "Write", "Review"],
   permissions: [{ permission: "web", reason: "Search the web and read pages" }],
   args: {
     type: "object",
@@ -21,7 +21,8 @@ export const meta = {
         enum: ["quick", "standard", "deep"],
         default: "standard",
         title: "Depth",
-        description: "Up to 3, 8 or 12 lines of research.",
+        description:
+          "Time and cost grow with the depth. Quick has up to 3 agents read the web and aims for 8 sources, standard 8 agents for 15 sources, and deep 12 for 25.",
       },
       context: {
         type: "string",
@@ -53,6 +54,7 @@ const DEPTHS = {
   deep: { angles: 8, searches: 8, followUps: 4, sources: 25 },
 };
 const LONGEST_QUERY = 400;
+const LONGEST_TITLE = 200;
 const { text, list, object } = Schema;
 const ANGLE = object({ angle: text, queries: list(text, { minItems: 1 }) });
 const FINDING = object({
@@ -76,6 +78,8 @@ const asked = `The question, as of ${today}, whose language you write in:\n${arg
 const t = await translator(args.question);
 const findings = []; // a Markdown section for each angle that found something
 const sources = []; // the URL that [1] cites comes first
+const titles = new Map(); // by URL, as the search gave them
+const quotations = new Map(); // by URL, those that were found on the page
 const pages = new Map();
 const gaps = [];
 const { dry } = await runInfo();
@@ -101,7 +105,7 @@ if (limit.followUps) {
 
 let deltaAngles = 0;
 if (reflection) {
-  phase("Research (delta)");
+  phase("Fill gaps");
   deltaAngles = await research(reflection.deltaAngles, limit.followUps);
 }
 if (sources.length < limit.sources) {
@@ -209,7 +213,9 @@ async function investigate({ angle, queries }) {
 
 async function search(query) {
   try {
-    return await websearch(query.slice(0, LONGEST_QUERY));
+    const hits = await websearch(query.slice(0, LONGEST_QUERY));
+    for (const [title, url] of hits.split("\n\n").map((hit) => hit.split("\n"))) titles.set(url, title);
+    return hits;
   } catch (error) {
     addGap(`${query}: ${error.message}`);
     return null;
@@ -241,8 +247,9 @@ async function keepConfirmed(angle, found) {
   }
   if (!confirmed.length) return;
 
-  for (const { url } of confirmed) {
+  for (const { url, quotation } of confirmed) {
     if (!sources.includes(url)) sources.push(url);
+    quotations.set(url, new Set(quotations.get(url)).add(quotation));
   }
   const section = `## ${quote.markdown(angle)}\n\n${confirmed.map(findingLine).join("\n")}\n`;
   findings.push(section);
@@ -327,16 +334,32 @@ async function publish({ draft, faults, reviewed }) {
   if (!reviewed) doubts.push(t("The reviewer failed, so this text is unreviewed."));
 
   const limits = [...doubts, ...gaps];
-  const numbered = sources.map((url, i) => `${i + 1}. ${Markdown.link(url)}\n`);
-  const parts = [];
+  const [, heading, body] = draft.trim().match(/^(# .*)?\s*([^]*)$/);
+  const parts = [
+    heading,
+    t("Question, as of {today}: {question}", { today, question: quote.markdown(args.question) }),
+  ];
   if (limits.length)
     parts.push(`**${t("Limits of this report")}**`, Markdown.list(limits.map(quote.markdown)), "---");
-  parts.push(draft, `## ${t("Sources")}`, numbered.join(""));
-  const report = parts.join("\n\n");
+  parts.push(
+    body,
+    `## ${t("Sources")}`,
+    t("Each quotation was found on its page."),
+    sources.map(sourceEntry).join(""),
+  );
+  const report = parts.filter(Boolean).join("\n\n");
 
   await save("REVIEW.md", Markdown.list(doubts.map(quote.markdown)) || t("No critical fault was found."));
   await save("REPORT.md", report);
   return report;
+}
+
+// A citation leads to the first address in its entry, so the title may hold none.
+function sourceEntry(url, i) {
+  const title = (titles.get(url) ?? "").replaceAll("://", " ").slice(0, LONGEST_TITLE);
+  const entry = `${quote.markdown(title)} ${Markdown.link(url)}`.trim();
+  const unlinked = [...quotations.get(url)].map((each) => each.replace(/\[?([^[\]]*)\]\([^)\s]*\)/g, "$1"));
+  return `${i + 1}. ${entry}\n${unlinked.map((each) => `    - “${quote.markdown(each)}”\n`).join("")}`;
 }
 
 // Helpers

@@ -305,7 +305,8 @@ function fullAnswer() {
 }
 
 function cited(fact) {
-  return `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map(Markdown.link).join(" ")}`;
+  const line = `${quote.markdown(fact.statement)} (${fact.tally}) ${fact.sources.map(Markdown.link).join(" ")}`;
+  return `${line}\n  - “${quote.markdown(fact.quotation)}”`;
 }
 
 function inBrief({ statement, tally, source }) {

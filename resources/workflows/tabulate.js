@@ -87,6 +87,12 @@ const t = await translator(args.task);
 const GO = t("Fill the rest");
 const AGAIN = t("Try these again");
 const STOP = t("Stop here");
+const TYPE_NAMES = {
+  number: t("number"),
+  integer: t("whole number"),
+  boolean: t("yes or no"),
+  date: t("date"),
+};
 
 phase("Read");
 const files = await listFiles(args.source);
@@ -203,9 +209,10 @@ async function settleSample() {
 
     const { choice, value } = await askWhatNext(tried, await costOfRest(first, start));
     if (choice === STOP) return { filled: tried, stopped: true };
-    const named = (name) => plan.columns.find((column) => column.name === name) ?? name;
-    const next = { task: value.task, columns: distinct(value.columns.map(named)) };
-    const isSame = next.task.trim() === plan.task.trim() && String(namesOf(next)) === String(namesOf(plan));
+    const next = { task: value.task, columns: distinct(value.columns.map(columnOf)) };
+    const isSame =
+      next.task.trim() === plan.task.trim() &&
+      String(next.columns.map(lineOf)) === String(plan.columns.map(lineOf));
     if (choice === GO && isSame) return { filled: tried };
     plan = next;
     if (choice === GO) return { filled: await fill(first) };
@@ -235,7 +242,7 @@ async function costOfRest(first, start) {
 
 function askWhatNext(tried, cost) {
   const question = t(
-    "At the rate of these {sample}, the other {more} would cost about **{cost}**. " +
+    "Are these {sample} rows right? At their rate, the other {more} would cost about **{cost}**. " +
       "If you change the task or the columns, these are filled again.",
     { sample: SAMPLE, more: rest.length, cost },
   );
@@ -244,19 +251,52 @@ function askWhatNext(tried, cost) {
   const order = [
     ...new Set([sampled.columns[0], ...sampled.columns.slice(input.columns.length), ...sampled.columns]),
   ];
+  const help = t("One on each line, as in: Size [small | large]: what it means");
   return ask(question, {
     show: recordsOf(sampled, order),
     choices: [GO, AGAIN, STOP],
     schema: object({
+      columns: list(
+        { ...text, pattern: "\\S" },
+        { minItems: 1, title: t("Columns to fill"), description: help },
+      ),
       task: { ...meta.args.properties.task, title: t("Task"), description: "" },
-      columns: list({ ...text, pattern: "\\S" }, { minItems: 1, title: t("Columns to fill") }),
     }),
     // With nobody watching, a sample in which every agent failed stops the spending.
     default: {
       choice: tried.every((row) => row.agentFailed) ? STOP : GO,
-      value: { task: plan.task, columns: namesOf(plan) },
+      value: { task: plan.task, columns: plan.columns.map(lineOf) },
     },
   });
+}
+
+// A column as one line that the user can edit: `name [type or choices]: description`.
+function lineOf({ name, type, choices, description }) {
+  const kind = choices?.length ? choices.join(" | ") : TYPE_NAMES[type];
+  return `${name}${kind ? ` [${kind}]` : ""}${description ? `: ${description}` : ""}`
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+// The column that such a line stands for. A name that is in use may itself hold a colon or brackets.
+function columnOf(line) {
+  const unchanged = plan.columns.find((column) => lineOf(column) === line);
+  if (unchanged) return unchanged;
+  const DEFINITION = /^\s*(?:[[【](.*?)[\]】])?\s*(?:[:：]\s*(.*))?$/;
+  const ends = Array.from({ length: line.length }, (_, at) => at + 1);
+  const names = ends.filter((end) => DEFINITION.test(line.slice(end))).map((end) => line.slice(0, end));
+  const name =
+    names.findLast((each) => [...namesOf(plan), ...input.columns].includes(each)) ??
+    names.find((each) => each.trim());
+  const [, kind = "", description] = line.slice(name.length).match(DEFINITION);
+  const type = Object.keys(CELL_TYPES).find((each) => [each, TYPE_NAMES[each]].includes(kind.trim()));
+  const choices = kind
+    .split(kind.includes("|") ? "|" : /[,，、]/)
+    .map((each) => each.trim())
+    .filter(Boolean);
+  if (type || !choices.length) return { name, type, description };
+  // One word in brackets is a unit, as in "Amount [USD]".
+  return choices.length > 1 ? { name, choices, description } : { name: `${name} [${kind}]`, description };
 }
 
 function namesOf({ columns }) {

@@ -31,7 +31,9 @@ def cast(actors, web):
         "Split": gives(angles("moon")),
         "Research": [{"tool": "webfetch", "input": {"url": url}}, *reports(found)],
         "Compare": gives({"deltaAngles": angles("sun"), "openQuestions": []}),
-        "Write a Markdown": lambda prompt: gives(("Tides" if "tides?" in prompt else "Waves") + " [1]."),
+        "Write a Markdown": lambda prompt: gives(
+            f"# Answer\n{'Tides' if 'tides?' in prompt else 'Waves'} [1]."
+        ),
         "Check": gives([]),
     }
 
@@ -42,7 +44,13 @@ def test_end_to_end_and_each_question_keeps_its_own_folder(stage, actors, projec
     counts = [first[key] for key in ("angles", "deltaAngles", "findingsFiles", "reviewCritical")]
     assert counts == [1, 1, 2, 0]
     assert first["gaps"] == ["Sources confirmed: 1, where this depth aims for 15."]
-    assert project.read(first["report"]).endswith(f"Tides [1].\n\n## Sources\n\n1. <{web.url}/tides>\n")
+    report = project.read(first["report"])
+    assert (
+        re.match(r"# Answer\n\nQuestion, as of .*: Why tides\?\n\n\*\*Limits", report)
+        and "Tides [1]." in report
+    )
+    quotations = "    - “The tide rises 1.5 metres twice a day”\n    - “潮汐每天涨落两次”\n"
+    assert report.endswith(f"\n\n1. A page <{web.url}/tides>\n{quotations}")
     assert "Waves" in project.read(second["report"])
     spent = len(actors.log), len(web.requests)
     assert stage.resume(view).ended.result == first
@@ -59,7 +67,7 @@ def test_failed_trimmed_and_invented_work_is_reported(stage, actors, web):
     for gap in ("over the limit: d", "The research failed: b", "c: dropped 3"):
         assert gap in answer
     assert sum(path.startswith("/search") for path in web.requests) == 1 + 3 * 4
-    assert "15 metres" not in actors.asked("Write a Markdown")[0]
+    assert "15 metres" not in actors.asked("Write a Markdown")[0] + answer
 
 
 def test_citations_are_matched_by_code_and_the_fix_is_reviewed(stage, actors):
@@ -98,7 +106,7 @@ def test_a_pdf_is_a_source_and_each_lost_source_is_named(stage, actors, web):
     found = [finding(url, "The tide rises 1.5 metres twice a day") for url in (good, scan)]
     actors.parts["Research"] = reports(found, [locked, f"{web.url}/made-up"])
     result = stage.play(NAME, {"question": "Why tides?", "depth": "quick"}).ended.result
-    assert result["answer"].endswith(f"## Sources\n\n1. <{good}>\n")
+    assert re.findall(r"^\d\. .*", result["answer"], re.MULTILINE) == [f"1. A page <{good}>"]
     lost = dict(re.findall(r"could not be read: (\S+) (.*)", result["answer"]))
     assert lost.keys() == {scan, locked}
     assert "may be a scan" in lost[scan]

@@ -38,7 +38,7 @@ def cast(actors, web):
 def test_end_to_end(stage, web):
     result = stage.play(NAME, "Does water boil?").ended.result
     pages = [f"{web.url}/p?id=1", f"{web.url}/p?id=2"]
-    assert result["answer"].startswith("Yes.")
+    assert result["answer"].startswith("Yes.") and re.search(r"/\S+>\n  - “\w.*”", result["answer"])
     assert [(each["sources"], each["tally"]) for each in result["findings"]] == [(pages, "3-0")]
     assert result["rejected"] == [{"statement": "freezes", "tally": "0-3", "source": pages[0]}]
     assert [source["url"] for source in result["sources"]] == pages

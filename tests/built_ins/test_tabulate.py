@@ -91,6 +91,26 @@ def test_the_sample_is_shown_and_the_task_corrected(watched, actors, project):
     assert ["Shout louder" in prompt for prompt in actors.prompts] == [False] + [True] * 4
 
 
+def test_the_columns_are_shown_whole_and_can_be_mended(watched, actors):
+    columns = [
+        {"name": "Q1: kind", "choices": ["a", "b, c"], "description": "Its\nkind"},
+        {"name": "urgent", "type": "boolean", "description": "Is blocked"},
+    ]
+    cells = {"Q1: kind": "a", "urgent": True}
+    actors.parts[ROWS] = lambda prompt: gives(dict.fromkeys(re.findall(r"row\d+", prompt), cells))
+    view = watched.launch("tabulate", ARGS | {"columns": columns})
+    mended = ["Q1: kind [a | d]: Its sort", "urgent [yes or no]: Loses money: any", "Amount [USD]"]
+
+    def mend(_):
+        cells.update({"Q1: kind": "d", "Amount [USD]": 3})
+        return {"choice": "Fill the rest", "value": {"task": ARGS["task"], "columns": mended}}
+
+    shown = watched.answer(mend).default["value"]["columns"]
+    assert shown == ["Q1: kind [a | b, c]: Its kind", "urgent [yes or no]: Is blocked"]
+    assert watched.finish(view).ended.result["rows"][0].items() >= cells.items()
+    assert "- Q1: kind: Its sort\n- urgent: Loses money: any\n- Amount [USD]" in actors.prompts[-1]
+
+
 def test_the_estimate_allows_for_rows_that_share_an_agent(watched, actors, project, monkeypatch):
     monkeypatch.setattr(model_server, "INPUT_TOKENS", 2000)
     actors.parts[ROWS] = lambda prompt: [shouts(prompt)[0] | {"tokens": 10 * prompt.count("\nrow")}]

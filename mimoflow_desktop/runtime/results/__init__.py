@@ -1,6 +1,6 @@
 """Public API for what runs give: results, their files and exports, follow-ups, and tool calls."""
 
-from mimoflow_desktop.documents import Table, cell_text
+from mimoflow_desktop.documents import PASSIVE_ENDINGS, Table, cell_text, is_passive
 from mimoflow_desktop.runtime.followups import FollowUp, read_thread
 from mimoflow_desktop.runtime.record.findings import Finding, severity_name
 from mimoflow_desktop.runtime.results.asking import ask_about_run
@@ -19,6 +19,7 @@ from mimoflow_desktop.runtime.results.text import (
 )
 
 __all__ = [
+    "PASSIVE_ENDINGS",
     "Dismissals",
     "Finding",
     "FixRun",
@@ -39,6 +40,7 @@ __all__ = [
     "fixes_of",
     "for_clipboard",
     "html_of",
+    "is_passive",
     "read_result",
     "read_thread",
     "result_file",

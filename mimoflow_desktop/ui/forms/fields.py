@@ -65,12 +65,14 @@ class Field(LabelledInput):
 
     def _arranged(self, folds: bool) -> list[QWidget]:
         """What stays in sight besides the required fields: a check, since without one nothing is tested,
-        the place to drop files, and if nothing is required, a text box to say what is wanted.
+        the place to drop files, a choice that was made for the user, and if nothing is required, a text box
+        to say what is wanted.
         """
         fields = list(self.inner.values())
         optional = [each for each in fields if not each.required or "default" in each.schema]
         in_sight = ["check", "attachment", *(["multiline"] if optional == fields else [])]
         optional = [each for each in optional if each.schema.get("format") not in in_sight]
+        optional = [each for each in optional if not (choices_of(each.schema) and "default" in each.schema)]
         if not folds or len(optional) < FEWEST_FOLDED:
             return [*fields]
         self._folded = optional

@@ -34,7 +34,7 @@ from mimoflow_desktop.ui.widgets.basics import (
 from mimoflow_desktop.ui.widgets.markdown import code_html, markdown_html, passage
 
 TALLEST, TALLEST_TERMS = 0.5, 0.3  # of the window: both parts together, and the lower one
-TALLEST_TERMS_SHOWING = 0.15  # the lower one, when a question has a value to show
+TALLEST_SHOWING = 0.6  # both, when a question has a value to show
 MOST_BUTTONS = 4  # more choices than this are a menu
 MOST_ROWS = 6  # of a table in sight
 
@@ -103,7 +103,7 @@ class InboxCard(QFrame):
                 asked, terms, answers = _fan_out(item)
         is_showing = isinstance(item, Question) and item.show is not None
         # Each scrolls alone, so that a long request cannot hide what a button agrees to.
-        fixed = FittedScrollArea(column(*terms), TALLEST_TERMS_SHOWING if is_showing else TALLEST_TERMS)
+        fixed = FittedScrollArea(column(*terms), TALLEST_TERMS)
         if not terms:
             fixed.hide()
         self.problem = Label("", "small", "bad")
@@ -112,7 +112,7 @@ class InboxCard(QFrame):
         self.setLayout(
             column(
                 Label(asks(item), "heading"),
-                FittedScrollArea(column(*asked), TALLEST, fixed),
+                FittedScrollArea(column(*asked), TALLEST_SHOWING if is_showing else TALLEST, fixed),
                 fixed,
                 self.buttons,
                 gap=12,

@@ -54,6 +54,8 @@ class PhaseBar(QWidget):
         view, counts = self._view, phase.counts.copy()
         live = phase.status == "running" or (last and phase.entered and not view.ended)
         said = progress(counts) if phase.children and (phase.status != "completed" or not phase.label) else ""
+        if phase.status == "pending" and view.status == "completed":
+            said = tr("skipped")
         if not phase.children:
             counts[phase.status] = 1
         elif live and phase.status != "running":  # the script may ask for more

@@ -89,10 +89,14 @@ def detail(row: RunRow) -> str:
             trouble_in(aftermath), failed or errors, done if skipped else _outcome(run, aftermath), cost
         )
     if run.status == "running" and not run.asking and not run.pausing:
+        so_far = tr("{done} of {all}", done=run.succeeded, all=run.agents)
+        if run.phase and done:  # the phase's own count, in the run's header, is another
+            done = so_far = tr("{done} of {all} overall", done=run.succeeded, all=run.agents)
         if row.time_left:
-            so_far = tr("{done} of {all}", done=run.succeeded, all=run.agents)
             return joined(failed, so_far, row.time_left, skipped)
         return joined(failed, one_line(shown_phase(run.phase, run.path)), done, skipped) or tr("Running")
+    if run.succeeded == run.agents:  # which would read as if the run were done
+        done = ""
     return joined(_pause_cause(run) or run_look(run).name, failed, done, skipped)
 
 

@@ -1,6 +1,7 @@
 """The `webfetch` tool."""
 
 import asyncio
+import warnings
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 MOST_REDIRECTS = 10
 ACCEPT = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
+
+# Importing trafilatura warns that its own downloader, which is never used here, has no SOCKS support.
+warnings.filterwarnings("ignore", module="urllib3.contrib.socks")
 
 
 class Fetch(Struct):

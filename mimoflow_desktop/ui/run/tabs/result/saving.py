@@ -12,6 +12,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import (
+    PASSIVE_ENDINGS,
     Result,
     Table,
     cells_as_text,
@@ -35,6 +36,12 @@ def formats_of(result: Result) -> dict[str, str]:
         "findings": {".md": "Markdown", ".sarif": "SARIF", ".xlsx": tr("Excel workbook"), ".csv": "CSV"},
         "table": {".xlsx": tr("Excel workbook"), ".csv": "CSV"},
     }.get(result.kind, {}) | {".json": "JSON"}
+
+
+def saved_document(view: RunView) -> Path | None:
+    """The last workbook or other document that the run wrote."""
+    names = (name for name in reversed(view.files) if name.lower().endswith(PASSIVE_ENDINGS))
+    return None if view.started.dry else next((Path(view.started.workspace, name) for name in names), None)
 
 
 def copy_and_save(app: AppContext, view: RunView, result: Result) -> tuple[QWidget, QWidget]:
@@ -71,8 +78,11 @@ async def _copy(app: AppContext, view: RunView, result: Result) -> None:
 
 async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result, ending: str) -> None:
     formats, title = formats_of(result), view.summary().shown_title
-    stem = re.sub(r"[^\w-]+", "-", title)[:60]
-    suggested = Path.home() / f"{stem}-{view.id}{ending}"
+    if result.kind == "table" and (document := saved_document(view)):
+        suggested = document.with_suffix(ending)
+    else:
+        stem = re.sub(r"[^\w-]+", "-", title)[:60].strip("-") or view.id
+        suggested = Path(str(app.memory.value("saved_in", Path.home())), stem + ending)
     path = await pick_file(
         parent, tr("Save the result"), suggested, f"{formats[ending]} (*{ending})", save=True
     )
@@ -92,4 +102,5 @@ async def _save(app: AppContext, parent: QWidget, view: RunView, result: Result,
         )
 
     await asyncio.to_thread(write)
+    app.memory.setValue("saved_in", str(path.parent))
     app.told.emit(tr("Saved to {path}", path=path), False)

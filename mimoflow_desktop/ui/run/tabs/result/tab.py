@@ -18,8 +18,8 @@ from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.run.tabs.result.finding_list import FindingList
 from mimoflow_desktop.ui.run.tabs.result.message_box import MessageBox, takes_messages
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed
-from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
-from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
+from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part, open_button
+from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save, saved_document
 from mimoflow_desktop.ui.run.tabs.result.table import TablePanel
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS
 from mimoflow_desktop.ui.run.tabs.result.views import ResultViews, titled
@@ -159,10 +159,13 @@ class ResultTab(StateStack):
         return [*parts, self._files] if view.files else parts
 
     def _offer_actions(self, result: Result) -> None:
-        """Puts Copy and Save above the page, where they stay. A table has them beside its filter."""
+        """Puts Copy, Save and Open above the page, where they stay. A table has its own."""
         self._actions.deleteLater()
         self._actions.hide()
-        buttons = copy_and_save(self._app, self._view, result) if result.kind in ("report", "data") else ()
+        app, view = self._app, self._view
+        buttons = [*copy_and_save(app, view, result)] if result.kind in ("report", "data") else []
+        if result.kind != "table":
+            buttons += open_button(app, saved_document(view))
         self._actions = frame(row(*buttons, STRETCH, margins=(MARGIN, 12 if buttons else 0, MARGIN, 0)))
         self._column.insertWidget(0, self._actions)
 
@@ -174,7 +177,7 @@ class ResultTab(StateStack):
         dry = self._view.started.dry
         title = tr("Files it would write") if dry else tr("Files it wrote")
         files = _Files(title, FILE_ROW)
-        files.show_rows(self._view.files)
+        files.show_rows(self._view.files[::-1])  # what a run makes last is what it was for
         files.setFixedHeight(FILE_ROW * min(len(files.rows), MOST_ROWS))
         if not dry:
             files.opened.connect(self.views.show_file)

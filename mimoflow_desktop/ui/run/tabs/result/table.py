@@ -21,6 +21,13 @@ ROW, WIDEST_COLUMN, MEASURED_ROWS = 30, 360, 30
 NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?")
 
 
+def shown_cell(value: Json) -> str:
+    """A cell's text, with "yes" and "no" as on the agents' cards."""
+    if isinstance(value, bool):
+        return tr("yes") if value else tr("no")
+    return cell_text(value)
+
+
 def _sort_key(value: Json) -> tuple[int, float, str]:
     """Numbers by size, also where they are written as text, and then the rest by letter."""
     if isinstance(value, int | float) or (isinstance(value, str) and NUMBER.fullmatch(value)):
@@ -51,7 +58,7 @@ class RecordModel(QAbstractTableModel):
         record = self.record(index.row())
         if role == Role.ForegroundRole:
             return colours().of("bad") if record is None else None
-        text = "null" if record is None else cell_text(record.get(self.columns[index.column()]))
+        text = "null" if record is None else shown_cell(record.get(self.columns[index.column()]))
         return one_line(text[:1000], 300) if role == Role.DisplayRole else tip(clip(text, LONGEST_TIP))
 
     def record(self, row: int) -> dict[str, Json] | None:
@@ -75,7 +82,7 @@ class RecordModel(QAbstractTableModel):
     @functools.cached_property
     def _texts(self) -> list[str]:
         rows = (map(each.get, self.columns) if each else ["null"] for each in self.records)
-        return ["\n".join(map(cell_text, cells)).casefold() for cells in rows]
+        return ["\n".join(map(shown_cell, cells)).casefold() for cells in rows]
 
     def _update(self) -> None:
         self.beginResetModel()

@@ -14,7 +14,6 @@ from mimoflow_desktop.runtime.results import (
     Records,
     Result,
     agent_of_row,
-    cell_text,
     columns_of,
     read_result,
 )
@@ -24,9 +23,16 @@ from mimoflow_desktop.ui.run.tabs.result.chart import ChartView, read_chart
 from mimoflow_desktop.ui.run.tabs.result.findings import FindingsPanel
 from mimoflow_desktop.ui.run.tabs.result.links import Linker
 from mimoflow_desktop.ui.run.tabs.result.page_feed import PageFeed, Passage, WholePage
-from mimoflow_desktop.ui.run.tabs.result.reader import MOST_READ, Part, show_body, show_file, show_text
-from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save
-from mimoflow_desktop.ui.run.tabs.result.table import TablePanel
+from mimoflow_desktop.ui.run.tabs.result.reader import (
+    MOST_READ,
+    Part,
+    open_button,
+    show_body,
+    show_file,
+    show_text,
+)
+from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save, saved_document
+from mimoflow_desktop.ui.run.tabs.result.table import TablePanel, shown_cell
 from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row, rule
@@ -70,7 +76,7 @@ class ResultViews(QObject):
                 return [*charts, *([functools.partial(self._tree, details)] if details else [])]
 
     def show_file(self, name: str) -> None:
-        self._app.start(show_file(self._feed.window(), name, self._folder / name))
+        self._app.start(show_file(self._app, self._feed.window(), name, self._folder / name))
 
     def _prose(self, markdown: str) -> Iterator[Part]:
         linker = Linker(markdown, self._folder)
@@ -91,7 +97,10 @@ class ResultViews(QObject):
     def _whole_table(self, result: Result, spare: int) -> QWidget:
         ((name, records),) = result.tables.items()
         panel = self._panel(name, records, result)
-        caption = (part() for part in self._prose(result.prose))
+        caption = [part() for part in self._prose(result.prose)]
+        if opener := open_button(self._app, saved_document(self._view)):
+            words = frame(column(*caption, margins=(0, 7, 0, 0)))
+            caption = [frame(row(words, *opener, grow=words))]
         return WholePage(self._feed, column(*caption, panel, grow=panel), spare)
 
     def _findings(self, result: Result, caption: list[Part], is_last: bool) -> QWidget:
@@ -149,7 +158,7 @@ class ResultViews(QObject):
 
     async def _show_row(self, record: dict[str, Json]) -> None:
         linker, feed = Linker("", self._folder), PageFeed(tr("Row"))
-        cells = {name: cell_text(record[name]) for name in columns_of([record])}
+        cells = {name: shown_cell(record[name]) for name in columns_of([record])}
 
         def field(name: str) -> QWidget:
             return titled(name, self._passage(linker, plain_html, cells[name]))
