@@ -32,6 +32,7 @@ class _Item(Struct, eq=False, kw_only=True, omit_defaults=True, tag_field="kind"
     id: str = ""
     run_id: str = ""
     run_name: str = ""  # of its workflow
+    workflow_title: str = ""
     run_title: str = ""
 
 

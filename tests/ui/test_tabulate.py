@@ -27,6 +27,7 @@ def test_a_dropped_file_becomes_a_workbook_with_no_project(launch, model, tmp_pa
     user.click("Optional fields (4)")
     enter(user, "Columns to fill", "verdict")
     user.click("Run")
+    user.sees("“Fill in a table” has a question")
     user.click("Answer…", user.window.inbox)
     (sample,) = user.visible(QTableView, user.window.inbox)
     assert sample.model().rowCount() == 5

@@ -34,7 +34,8 @@ class OpenQuestions:
         """Waits for the answer. Cancelling this withdraws the question."""
         view = self._recorder.view
         item.id, item.run_id, item.run_name = f"{view.id}-{next(self._numbers)}", view.id, view.started.name
-        item.run_title = view.summary().shown_title
+        summary = view.summary()
+        item.workflow_title, item.run_title = summary.workflow_title, summary.shown_title
         answer = self._open[item] = asyncio.get_running_loop().create_future()
         self._recorder.add(QuestionAsked(item.call, item))
         try:

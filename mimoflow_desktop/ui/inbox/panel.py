@@ -38,6 +38,8 @@ from mimoflow_desktop.ui.widgets.basics import (
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.inbox.cards import InboxCard
 
+NARROWEST_GIST = 200  # so that a long name cannot crowd out what is asked for
+
 
 class InboxPanel(QFrame):
     def __init__(self, app: AppContext) -> None:
@@ -50,6 +52,7 @@ class InboxPanel(QFrame):
         self._came_from: QWidget | None = None
         self.title, self.gist = Label("", "strong"), Label("", "body", "muted")
         self.gist.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.gist.setMinimumWidth(NARROWEST_GIST)
         self.run = button("", self._open_run, "link")
         self.place = Label("", "small", "muted")
         self.earlier = icon_button("chevron-left", tr("Previous request"), lambda: self._step(-1))

@@ -9,11 +9,11 @@ from mimoflow_desktop.ui.formatting import unmarked
 
 
 def asks(item: InboxItem) -> str:
-    who = one_line(item.label or item.run_name, 40)
+    is_own = item.label in ("", item.run_name)  # not an agent's or a child workflow's
+    who = one_line((item.workflow_title or item.run_name) if is_own else item.label, 40)
     match item:
         case Question():
-            is_child = item.label not in ("", item.run_name)
-            return tr("{who} has a question", who=f"“{who if is_child else one_line(item.run_title, 40)}”")
+            return tr("{who} has a question", who=f"“{who}”")
         case FanOut():
             more = plural(
                 item.waiting, tr("{who} wants to start 1 more agent"), tr("{who} wants to start {n} agents")

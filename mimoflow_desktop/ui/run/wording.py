@@ -75,6 +75,8 @@ def phase_note(phase: PhaseNode, fates: Mapping[int, Fate], timed: bool, flaws: 
     if not phase.children:
         errors = plural(phase.errors, tr("1 error"), tr("{n} errors"))
         notes = {"pending": tr("not started"), "running": tr("running"), "completed": tr("done")}
+        if phase.parent.status == "completed":
+            notes["pending"] = tr("skipped")
         return errors if phase.errors else notes.get(phase.status, tr("unfinished"))
     agents = [child for child in phase.children if isinstance(child, AgentNode)]
     if flaws:
