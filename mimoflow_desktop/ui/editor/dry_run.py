@@ -136,7 +136,7 @@ class DryRun(QWidget):
         self.reset(UNSET)
 
     def reset(self, given: Json) -> None:
-        """For another script."""
+        """Clears the panel for another script."""
         self.hold()
         self.view, self.form, self.given = None, None, given
         self._switch.setChecked(False)

@@ -92,13 +92,9 @@ class LaunchForm(QWidget):
         self.run.setToolTip(send_keys())
         self.spending.changed.connect(self._show_buttons)
         self.form.changed.connect(self._show_commands)
-        for changed in (
-            self.spending.changed,
-            self.grants.changed,
-            self.more.changed,
-            self.reuse.box.toggled,
-        ):
-            changed.connect(self._show_brief)
+        for part in (self.spending, self.grants, self.more):
+            part.changed.connect(self._show_brief)
+        self.reuse.box.toggled.connect(self._show_brief)
         self.area.verticalScrollBar().rangeChanged.connect(self._show_brief)
         if self.worktrees:
             self.worktrees.changed.connect(self._show_brief)

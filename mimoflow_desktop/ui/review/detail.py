@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.review import more_menu
 from mimoflow_desktop.ui.review.actions import ReviewActions
 from mimoflow_desktop.ui.review.attempts import AttemptCards
 from mimoflow_desktop.ui.review.changes import ChangesView
-from mimoflow_desktop.ui.review.remarks import StatusLines
+from mimoflow_desktop.ui.review.status_lines import StatusLines
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
@@ -50,11 +50,13 @@ class WorktreeDetail(QWidget):
         self.more = self._menu_button("", lambda menu: more_menu.fill_menu(menu, actions, self._items[0]))
         self.more.setIcon(icon("more"))
         self.more.setAccessibleName(tr("More actions"))
-        self.remarks = StatusLines(actions, changes)
+        self.status_lines = StatusLines(actions, changes)
         about = row(self.title, self.counts, self.conversation, self.folder, STRETCH)
         buttons = row(self.view, self.check, self.try_it, self.ask, self.more, STRETCH)
         self._top = column(about, buttons, grow=about)
-        head = frame(column(self.attempts, self._top, 4, self.remarks, gap=0, margins=(16, 12, MARGIN, GAP)))
+        head = frame(
+            column(self.attempts, self._top, 4, self.status_lines, gap=0, margins=(16, 12, MARGIN, GAP))
+        )
         self.setLayout(column(head, changes, gap=0, grow=changes))
         changes.changed.connect(self._say)
         changes.viewer.comments_sent.connect(lambda: actions.send_comments(self._items[0]))
@@ -104,7 +106,7 @@ class WorktreeDetail(QWidget):
         for each in (self.ask, self.check, self.try_it):
             each.setEnabled(free)
         self.check.setToolTip(tip(entry.check.command if entry.check else ""))
-        self.remarks.say(self._items, free)
+        self.status_lines.say(self._items, free)
 
     def _ask(self) -> None:
         """Asks for changes to the chosen worktrees, and to the one on screen if it has comments."""

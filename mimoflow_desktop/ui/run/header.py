@@ -7,7 +7,14 @@ from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime import Aftermath, RunView
-from mimoflow_desktop.ui.formatting import clock, day, duration, joined, run_look, saving, spending
+from mimoflow_desktop.ui.formatting import (
+    day_and_time,
+    duration,
+    joined,
+    run_look,
+    saving,
+    spending,
+)
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again
@@ -46,15 +53,7 @@ class RunHeader(Header):
         self._reuse.setToolTip(tip(tr("Runs it again, and reuses this run's answers where they still hold.")))
         if parent := control.view.options.parent:
             self.buttons.addWidget(button(tr("Back to its run"), lambda: app.go(ToRun(parent, thread=True))))
-        for each in (
-            self._result,
-            self._limits,
-            self._pause,
-            self._edit,
-            self._again,
-            self._reuse,
-            self._stop,
-        ):
+        for each in self._result, self._limits, self._pause, self._edit, self._again, self._reuse, self._stop:
             self.buttons.addWidget(each)
 
     def refresh(self, result_shown: bool, aftermath: Aftermath) -> None:
@@ -76,7 +75,7 @@ class RunHeader(Header):
         self._offer_repeats()
 
     def _offer_repeats(self) -> None:
-        """Where the title would be squeezed, editing is left to the Script tab."""
+        """Shows the buttons that repeat a run. If room is short, editing is left to the Script tab."""
         view = self._control.view
         repeatable = bool(view.ended) and not (view.options.follows or view.options.parent)
         has_answers = view.status == "completed" and view.root.counts["completed"] > 0
@@ -98,7 +97,7 @@ class RunHeader(Header):
                 parts.append(plural(count, tr("with 1 follow-up"), tr("with {n} follow-ups")))
             parts.append(saved)
             if view.ended:
-                parts.append(f"{day(run.updated)} {clock(run.updated)}")
+                parts.append(day_and_time(run.updated))
         if not view.ended and not view.owned:
             parts.append(tr("running in another process"))
         if view.pausing:

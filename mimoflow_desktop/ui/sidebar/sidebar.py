@@ -12,7 +12,7 @@ from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.setup import checkout_of
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.formatting import agent_count, compact, joined, money, spending
+from mimoflow_desktop.ui.formatting import agent_count, compact, joined, money, spending, token_count
 from mimoflow_desktop.ui.routes import Route, ToEditor, ToGallery, ToReview, ToSettings
 from mimoflow_desktop.ui.schedules.sidebar_list import ScheduleSection
 from mimoflow_desktop.ui.sidebar.buttons import NavButton, ProjectButton
@@ -142,5 +142,5 @@ class Sidebar(QFrame):
             spent = words.format(count=compact(today.tokens))
         self.totals.setText(joined(agents, spent))
         note = tr("Today, in all projects: {spending}. The cost leaves out models with no known price.")
-        known = spending(today) if today.cost else tr("{count} tokens", count=compact(today.tokens))
+        known = spending(today) if today.cost else token_count(today.tokens)
         self.totals.setToolTip(tip(note.format(spending=known)))

@@ -40,7 +40,7 @@ def lacks_lexers(markdown: str) -> bool:
 
 
 def load_lexers(texts: Iterable[str]) -> None:
-    """For a thread."""
+    """Loads the languages of these texts' code blocks. Blocks."""
     for markdown in texts:
         for language in FENCE.findall(markdown):
             _lexer(language)
@@ -101,10 +101,7 @@ def pieces(markdown: str, size: int = PIECE) -> Iterator[str]:
 
 
 def _sheet() -> str:
-    theme, mono = (
-        colours(),
-        QFontInfo(font("code")).family(),
-    )  # the font that is really installed
+    theme, mono = colours(), QFontInfo(font("code")).family()  # the font that is really installed
     roles = ("muted", "keyword", "accent", "good", "warn", "bad")
     return f"""
         p, ul, ol {{ margin-top: 0; margin-bottom: {GAP}px; }}

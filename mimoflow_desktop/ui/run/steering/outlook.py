@@ -115,7 +115,7 @@ def advice(view: RunView, remedy: Remedy | None, preview: Preview | None) -> str
 
 
 def fates_of(view: RunView, preview: Preview, status: NodeStatus) -> Counter[Fate]:
-    """Of the agents with that status. A failure or a skip that is "reused" stands."""
+    """Counts the fates of the agents with that status. A failure or a skip that is "reused" stands."""
     return Counter(fate for call, fate in preview.fates.items() if view.agents[call].status == status)
 
 

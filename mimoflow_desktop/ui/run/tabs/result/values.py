@@ -16,14 +16,6 @@ Role = Qt.ItemDataRole
 MOST_ROWS = 14
 
 
-def _cell(value: Json, role: int) -> str | None:
-    if role == Role.DisplayRole:
-        return one_line(as_text(value), 300)
-    if role == Role.ToolTipRole:
-        return tip(clip(as_text(value, 2), LONGEST_TIP))
-    return as_text(value, 2) if role == Role.UserRole else None
-
-
 class _Branch:
     def __init__(self, parent: "_Branch | None", row: int, name: str, value: Json) -> None:
         self.parent, self.row, self.name, self.value = parent, row, name, value
@@ -71,7 +63,11 @@ class _Branches(QAbstractItemModel):
             return one_line(branch.name)
         if role == Role.DisplayRole and branch.size:
             return plural(branch.size, tr("1 item"), tr("{n} items"))
-        return _cell(branch.value, role)
+        if role == Role.DisplayRole:
+            return one_line(as_text(branch.value), 300)
+        if role == Role.ToolTipRole:
+            return tip(clip(as_text(branch.value, 2), LONGEST_TIP))
+        return as_text(branch.value, 2) if role == Role.UserRole else None
 
 
 class ValueTree(QTreeView):
