@@ -2,9 +2,9 @@ export const meta = {
   name: "code-review",
   title: "Review my changes",
   group: "Code",
-  description: "Several reviewers read your changes, and each finding is checked before you see it.",
+  description: "Reviews your uncommitted work, or your branch if there is none. Each finding is checked.",
   whenToUse: "Before you commit or merge: uncommitted work, a branch or a pull request.",
-  runTitle: ["Review {target}", "Review {branch}"],
+  runTitle: ["Review {target}", "Review my changes on {branch}"],
   phases: ["Collect", "Review", "Verify"],
   permissions: [{ permission: "bash", reason: "Read the changes with git" }],
   args: {
@@ -13,7 +13,7 @@ export const meta = {
       focus: {
         type: "string",
         format: "multiline",
-        title: "Focus",
+        title: "Focus (optional)",
         description: "What to look at most closely. Findings are written in its language.",
       },
       base: {

@@ -30,6 +30,6 @@ def test_each_starts_from_its_example_and_asks_for_nothing_more(launch, project,
         assert any(words in prompt for prompt in actors.prompts[asked:]), (name, view.ended)
         assert view.status == "failed" or view.problems, name
         titles[name] = view.summary().shown_title
-    assert titles["code-review"] == "Review main"
+    assert titles["code-review"] == "Review my changes on main"
     assert titles["deep-research"].startswith("When is SQLite")
     assert titles["tabulate"].startswith("*.md: Say who")

@@ -21,11 +21,13 @@ def test_a_follow_up_that_breaks_the_check_shows_on_the_run_and_counts_in_its_co
     view, head, service = watcher.view, watcher.page.head, user.app.service
     user.sees("1 waiting for review")
     assert head.status.text() == "Completed"
+    assert user.button("Review and merge").property("look") == "primary"
 
     review, id = Review(service), view.agents[1].worktree
     follow_up = user.wait(review.ask(id, "Change it"))
     user.wait(service.wait(follow_up.id))
     user.sees("The check fails in: one")
+    assert user.button("Open in Review") and not user.button("Review and merge")
     total = f"{compact(view.usage.tokens + follow_up.usage.tokens)} tokens"
     assert follow_up.usage.tokens and head.status.text() == "Check fails"
     user.until(lambda: total in head.subtitle.text())

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLabel
 from ui.test_result import save
 
 from mimoflow_desktop.runtime.results import fixes_of
@@ -102,8 +103,9 @@ def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, 
 
 
 def test_a_finding_shows_how_far_its_fix_has_come(user, model, monkeypatch):
-    steps = [{"tool": "write", "input": {"path": "new.py", "content": "x"}, "gate": "g"}, {}]
-    mendable = FLOAT | {"detail": f"@@{json.dumps({'id': 'fix', 'steps': steps})}@@"}
+    edit = {"tool": "bash", "input": {"command": "echo mended > pay.py"}, "gate": "g"}
+    detail = f"@@{json.dumps({'id': 'fix', 'steps': [edit, {}]})}@@"
+    mendable = FLOAT | {"quote": "fee = total * 0.1", "detail": detail}
     run, _ = shown(user, {"findings": [mendable, LEAK]}, allow=["bash"])
 
     def marks():
@@ -128,6 +130,9 @@ def test_a_finding_shows_how_far_its_fix_has_come(user, model, monkeypatch):
     user.sees("Merged 1 worktree")
     user.app.go(ToRun(run.view.id))
     user.until(lambda: marks() == [[["Fix merged"], []]])
+    (panel,) = user.visible(FindingsPanel)
+    user.until(lambda: marked_line(panel) == "mended")
+    user.until(lambda: not [each for each in user.visible(QLabel) if "not in the file now" in each.text()])
     user.click("Show the fix")
     user.until(lambda: user.app.route.run_id != run.view.id)
 

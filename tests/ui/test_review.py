@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPlainTextEdit
 
 from mimoflow_desktop.ui.diff.heads import viewed_rect
-from mimoflow_desktop.ui.routes import ToReview
+from mimoflow_desktop.ui.routes import ToGallery, ToReview, ToRun
 from mimoflow_desktop.worktrees import diff
 from support.scripts import turns
 
@@ -121,7 +121,11 @@ def test_review_comment_merge_undo_discard_and_restore(user, project, model):
 
     user.click_row(screen.queue, row(user, "one · Merges cleanly"))
     user.click("Discard")
-    user.sees("Discarded 1 worktree")
+    user.sees("Discarded “one”")
+    user.app.go(ToGallery())
+    user.app.go(ToReview())
+    assert not screen.banner.isVisible()
+    settle(user)
     assert branch not in project.git("branch") and len(project.git("worktree", "list").splitlines()) == 2
     card(user, "b.txt")  # the next one took its place
 
@@ -171,6 +175,27 @@ def test_a_retried_agents_first_worktree_says_so_and_the_second_shows_its_summar
     user.until(lambda: listed(user) == [first, "a · Merges cleanly · No check"])
     user.press("J")
     assert user.sees("Added a.").text() == "Added a."
+
+
+def test_resumed_work_that_is_the_same_is_not_called_changed(user, model):
+    work = agent("one", "W('b.txt', 'b')", "{gate: 'g', say: 'Added `b`.'}")
+    view, service = user.start(f"await parallel([{work}])"), user.app.service
+    user.until(lambda: turns(model, "one") == [0, 1])
+    user.wait(service.cancel(view.id))
+    user.wait(service.wait(view.id))
+    user.app.go(ToReview())
+    card(user, "b.txt")
+    settle(user)
+    notes = user.screen.notebook.of(user.screen.queue.items[0].id)
+    first = notes.seen
+    assert user.screen.merge.property("look") == "plain"
+    model.open("g")
+    user.app.go(ToRun(view.id))
+    user.click("Resume")
+    user.click("Review and merge")
+    user.until(lambda: notes.seen != first)
+    settle(user)
+    assert not user.button("Show only what is new")
 
 
 def test_the_same_change_reads_as_one_and_an_idle_screen_starts_nothing(user, project, monkeypatch):

@@ -115,16 +115,17 @@ class ReviewActions:
             await self.review.discard([item.id for item in items])
         text = plural(
             len(items),
-            tr("Discarded 1 worktree. It can be restored for 30 days."),
+            tr("Discarded “{label}”. It can be restored for 30 days."),
             tr("Discarded {n} worktrees. They can be restored for 30 days."),
-        )
+        ).format(label=one_line(items[0].entry.label, 80))
         self.banner.say(text, "text", (tr("Undo"), lambda: self.restore(items)))
 
     @flow
     async def restore(self, items: list[QueueItem]) -> None:
         with self.board.busy(items, tr("Restoring…")):
             await self.review.restore([item.id for item in items])
-        self.banner.say(plural(len(items), tr("Restored 1 worktree."), tr("Restored {n} worktrees.")))
+        text = plural(len(items), tr("Restored “{label}”."), tr("Restored {n} worktrees."))
+        self.banner.say(text.format(label=one_line(items[0].entry.label, 80)))
 
     @flow
     async def check(self, items: list[QueueItem], *, other: bool = False) -> None:

@@ -25,6 +25,15 @@ BATCH = 2  # files read between two layouts
 LOOK_EVERY = 60  # files read between two searches
 
 
+async def _differs(item: QueueItem, earlier: Change, now: Change) -> bool:
+    """Whether there is anything new to read. A resume or an update can give the same work new commits."""
+    reader = WorktreeReader(item)
+    try:
+        return bool(await reader.files(await reader.since(earlier, now), ignore_whitespace=False))
+    except Refused:  # git has pruned the earlier one
+        return False
+
+
 class ChangesView(QWidget):
     changed = Signal()
     _opened = Signal(object, object)  # from a thread: a card and its opening
@@ -114,7 +123,9 @@ class ChangesView(QWidget):
             if item.summary is not summary:
                 self._board.forecast()
             if entry.state == "kept" and notes.seen != change:
-                notes.before, notes.seen = notes.seen, change
+                if notes.seen and await _differs(item, notes.seen, change):
+                    notes.before = notes.seen
+                notes.seen = change
                 self._notebook.save_soon()
             if self.only_new and notes.before:
                 change = await WorktreeReader(item).since(notes.before, change)

@@ -122,7 +122,10 @@ class QueueList(ReviewList[QueueRow]):
                 every = all(item.id in self._board.ticked for item in ready)
                 text = tr("Select none") if every else tr("Select {n} ready", n=len(ready))
                 line.text(text, "caption", "accent", right=True)
-            line.text(self._title(row), "caption", "muted")
+            title = self._title(row)
+            if row.kind == "run" and metrics("caption").horizontalAdvance(title) > line.room.width():
+                title = one_line(row.items[0].run_title) or title  # no room for its day
+            line.text(title, "caption", "muted")
             return
         left = rect.left() + row.indent
         top = Line(painter, QRect(left, rect.top() + 5, rect.right() - left, 20))

@@ -20,7 +20,7 @@ from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.review.try_panel import TryPanel
 from mimoflow_desktop.ui.routes import ToGallery, ToReview
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import Label, button, column, frame, restyle, row, rule
 from mimoflow_desktop.ui.widgets.header import Header
 from mimoflow_desktop.ui.widgets.menus import action
 from mimoflow_desktop.ui.widgets.states import StateStack
@@ -70,6 +70,8 @@ class ReviewScreen(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.board.stop()
         self.notebook.save()
+        if not event.spontaneous() and not self.board.doing:  # on the next visit it would be old news
+            self.banner.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -176,6 +178,7 @@ class ReviewScreen(QWidget):
         board, targets = self.board, self._targets()
         states = {"busy" if item.id in board.doing else item.entry.state for item in targets}
         self.merge.setEnabled(states == {"kept"})
+        restyle(self.merge, look="plain" if any(item.unfinished for item in targets) else "primary")
         self.discard.setEnabled(bool(states) and states <= {"kept", "replaced"})
         merge, discard = tr("Merge…"), tr("Discard")
         if board.ticked:

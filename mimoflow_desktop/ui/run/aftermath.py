@@ -23,7 +23,7 @@ class AftermathBanner(QFrame):
         super().__init__()
         self._app, self._view, self.found = app, view, Aftermath()
         self.trouble, self.counts = Note(tone="bad", kind="strong"), Label("", "body", "muted", wrap=True)
-        self._review = button(tr("Open in Review"), self._open_review, "link")
+        self._review = button("", self._open_review)
         words = column(self.trouble, self.counts, gap=4)
         self.setLayout(row(words, self._review, grow=words, margins=(16, 8, 16, 8)))
         self.setProperty("surface", "card")
@@ -33,7 +33,12 @@ class AftermathBanner(QFrame):
     def refresh(self) -> None:
         found = self.found
         self.trouble.say(_trouble(found))
-        self.counts.setText(tr("Its worktrees now: {counts}", counts=_counts(found.worktrees)))
+        self.counts.setText(tr("Its changes: {counts}", counts=_counts(found.worktrees)))
+        waits = any(entry.state == "kept" for entry in found.worktrees)
+        sound = waits and not self.trouble.text()
+        self._review.setText(tr("Review and merge") if sound else tr("Open in Review"))
+        restyle(self._review, look="primary" if waits else "link")
+        restyle(self.counts, tone="text" if sound else "muted")
         self._review.setVisible(any(entry.undecided for entry in found.worktrees))
         restyle(self, edge="bad" if self.trouble.text() else "")
         self.setVisible(self._view.status == "completed" and bool(found.worktrees))
@@ -46,7 +51,8 @@ class AftermathBanner(QFrame):
 
     def _open_review(self) -> None:
         found = self.found
-        undecided = [entry for entry in found.worktrees if entry.undecided]
+        waiting = [entry for entry in found.worktrees if entry.state == "kept"]
+        undecided = waiting or [entry for entry in found.worktrees if entry.undecided]
         self._app.go(ToReview((found.failing or found.half_changed or undecided)[0].worktree.id))
 
 

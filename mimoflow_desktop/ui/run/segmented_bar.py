@@ -12,20 +12,20 @@ from mimoflow_desktop.ui.theme.tokens import Shade, colours
 
 Shares = Sequence[tuple[int, Shade]]
 BAR_HEIGHT = 6
-HATCHED = "accent", "muted"  # work under way or left out, so that only what has ended looks filled in
+HATCHED = "accent", "muted"  # work under way, cut short or left out, which must not look done
 STATUS_SHADES: dict[NodeStatus, Shade] = {
     "completed": "good",
     "failed": "bad",
     "running": "accent",
-    "stopped": "warn",
+    "stopped": "muted",
     "skipped": "muted",
     "queued": "chip",
     "pending": "chip",
 }
 FATE_SHADES: dict[Fate, Shade] = {
     "reused": "good",
-    "continues": "warn",
-    "restarts": "bad",
+    "continues": "muted",
+    "restarts": "muted",
     "again": "bad",
     "maybe": "muted",
     "starts": "chip",

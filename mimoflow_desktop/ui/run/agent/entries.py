@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.core.conversation import Compacted, Prompt, Reply, ToolCall, ToolResult
 from mimoflow_desktop.core.events import Event, MessageRecorded, UserMessageQueued
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.core.values import as_text
+from mimoflow_desktop.core.values import Json, as_text
 from mimoflow_desktop.runtime import Attempt, Conversation, Draft
 from mimoflow_desktop.ui.formatting import compact, duration, joined, money
 from mimoflow_desktop.ui.widgets.markdown import pieces
@@ -89,8 +89,19 @@ def stored_entries(attempt: Attempt) -> list[ConversationEntry]:
         return [*entries, ConversationEntry("failure", "end", tr("Failed"), attempt.failure.detail)]
     last = next((message for message in reversed(attempt.messages) if isinstance(message, Reply)), Reply())
     if attempt.finished and as_text(attempt.value).strip() != last.text.strip():
-        return [*entries, ConversationEntry("result", "end", tr("Result"), as_text(attempt.value, 2))]
+        return [*entries, ConversationEntry("result", "end", tr("Result"), _readable(attempt.value))]
     return entries
+
+
+def _readable(value: Json) -> str:
+    """A flat object as a paragraph for each field, where JSON would escape its quotes and line breaks."""
+    if (
+        value
+        and isinstance(value, dict)
+        and not any(isinstance(each, dict | list) for each in value.values())
+    ):
+        return "\n\n".join(f"{name}: {as_text(each)}" for name, each in value.items())
+    return as_text(value, 2)
 
 
 def _reply(key: str, reply: Reply) -> Iterator[ConversationEntry]:

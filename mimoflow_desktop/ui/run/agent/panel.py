@@ -84,7 +84,7 @@ class AgentPanel(QWidget):
             joined(agent.model.rpartition("/")[2], spending(agent.usage) if agent.usage.tokens else "")
         )
         self._figures.setToolTip(tip(agent.model))
-        self._line.setText(tr("line {n}", n=script_line(agent)))
+        self._line.setText(tr("script line {n}", n=script_line(agent)))
         self._source.setText(reuse_mark(agent))
         self._source.setVisible(bool(agent.reused_from))
         self._skip.setVisible(steerable and at_work(agent))
@@ -159,7 +159,9 @@ class AgentSplitter(QSplitter):
         self.panel.show()
         self._side.show()
         if not self._sized:
-            self._sized, width = True, min(PANEL_WIDTH, self.width() // 2)
+            alone = len(self._control.view.agents) == 1
+            self._sized = True
+            width = self.width() * 3 // 5 if alone else min(PANEL_WIDTH, self.width() // 2)
             self.setSizes([self.width() - width - self.handleWidth(), width])
 
     def close_agent(self) -> None:

@@ -49,8 +49,8 @@ class FindingDetail(QWidget):
         )
         self.setLayout(column(scrolled(parts)))
 
-    async def show_finding(self, finding: Finding) -> None:
-        """Reads the finding's code, and then shows both at once."""
+    async def show_finding(self, finding: Finding, fixed: bool) -> None:
+        """Reads the finding's code, and then shows both at once. Once it is `fixed`, that may be gone."""
         text, line, lexer, remark = await asyncio.to_thread(self._read, finding)
         self._finding = finding
         self._title.setText(finding.title)
@@ -58,7 +58,7 @@ class FindingDetail(QWidget):
         self._text.set_rendered(markdown_html(clip("\n\n".join([finding.detail, *others]), LONGEST_TEXT)))
         self._text.setVisible(bool(finding.detail or finding.others))
         self._verdict.say(clip(finding.verdict, LONGEST_TEXT))
-        self._remark.say(remark)
+        self._remark.say("" if fixed and text else remark)
         self._file.setText(one_line(finding.file))
         self._card.setVisible(bool(text))
         if text != self.view.toPlainText():

@@ -85,7 +85,9 @@ class FindingsPanel(StateStack):
         return await asyncio.to_thread(fixes_of, self._app.service, self._view, self.list.findings)
 
     async def _read_fixes(self) -> None:
-        self.list.fixes = await self._find_fixes()
+        earlier, self.list.fixes = self.list.fixes, await self._find_fixes()
+        if self.list.fixes != earlier:
+            self._show_finding()
         self.list.viewport().update()
         self._show_buttons()
 
@@ -125,7 +127,8 @@ class FindingsPanel(StateStack):
 
     async def _read_finding(self) -> None:
         if isinstance(at := self.list.current, int):
-            await self.finding.show_finding(self.list.findings[at])
+            fix = self.list.fixes.get(at)
+            await self.finding.show_finding(self.list.findings[at], bool(fix and fix.stage == "merged"))
 
     def _show_buttons(self) -> None:
         states, ticks = {finding.state for finding in self._chosen()}, len(self.list.ticked)

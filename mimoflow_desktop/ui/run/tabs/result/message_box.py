@@ -68,7 +68,7 @@ class MessageBox(QWidget):
     def _show(self) -> None:
         if self.about.currentData():
             self.edit.setPlaceholderText(tr("Ask for a change, or about this one"))
-            self._hint.setText(tr("Its agent goes on in the worktree."))
+            self._hint.setText(tr("It goes to the agent that made this change."))
         else:
             self.edit.setPlaceholderText(tr("Ask about this result"))
             self._hint.setText(tr("An agent reads the run, and changes nothing."))
