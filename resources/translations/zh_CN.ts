@@ -196,6 +196,10 @@
         <translation>填写</translation>
     </message>
     <message>
+        <source>Fill gaps</source>
+        <translation>补充调研</translation>
+    </message>
+    <message>
         <source>Fill in a table</source>
         <translation>填写表格</translation>
     </message>
@@ -212,8 +216,8 @@
         <translation>修复</translation>
     </message>
     <message>
-        <source>Focus</source>
-        <translation>关注重点</translation>
+        <source>Focus (optional)</source>
+        <translation>关注重点（可选）</translation>
     </message>
     <message>
         <source>Folder</source>
@@ -328,8 +332,8 @@
         <translation>用于给文档命名。填写已有功能的名称则修订其文档。</translation>
     </message>
     <message>
-        <source>One agent does a coding task in a worktree, and your check runs on it</source>
-        <translation>由一个智能体在工作树中完成编程任务，再运行你的检查</translation>
+        <source>One agent does a coding task in a worktree, and your check runs on it.</source>
+        <translation>由一个智能体在工作树中完成编程任务，再运行你的检查。</translation>
     </message>
     <message>
         <source>One change across a codebase, tried on three files first.</source>
@@ -396,10 +400,6 @@
         <translation>调研</translation>
     </message>
     <message>
-        <source>Research (delta)</source>
-        <translation>补充调研</translation>
-    </message>
-    <message>
         <source>Research a question</source>
         <translation>研究一个问题</translation>
     </message>
@@ -414,6 +414,10 @@
     <message>
         <source>Review my changes</source>
         <translation>审阅我的修改</translation>
+    </message>
+    <message>
+        <source>Reviews your uncommitted work, or your branch if there is none. Each finding is checked.</source>
+        <translation>审阅你尚未提交的修改；没有则审阅当前分支。每个问题都经过复核。</translation>
     </message>
     <message>
         <source>Run commands and your check in the run&apos;s worktrees</source>
@@ -462,10 +466,6 @@
     <message>
         <source>Search the web when stuck</source>
         <translation>停滞时搜索网页</translation>
-    </message>
-    <message>
-        <source>Several reviewers read your changes, and each finding is checked before you see it.</source>
-        <translation>多位审阅者阅读你的修改，每个问题都先经复核再给你看。</translation>
     </message>
     <message>
         <source>Sheet</source>
@@ -548,6 +548,10 @@
         <translation>输出中位于数字前的词（如 loss），或对其位置的描述。</translation>
     </message>
     <message>
+        <source>Time and cost grow with the depth. Quick has up to 3 agents read the web and aims for 8 sources, standard 8 agents for 15 sources, and deep 12 for 25.</source>
+        <translation>深度越大，耗时和费用越高。快速：最多 3 个智能体查阅网页，目标 8 个来源；标准：8 个智能体，15 个来源；深入：12 个智能体，25 个来源。</translation>
+    </message>
+    <message>
         <source>To review in place of your own work: a branch, or a pull request&apos;s number or address.</source>
         <translation>改为审阅其他内容：一个分支，或拉取请求的编号或地址。</translation>
     </message>
@@ -562,10 +566,6 @@
     <message>
         <source>Triage issues and CI</source>
         <translation>分诊议题和 CI</translation>
-    </message>
-    <message>
-        <source>Up to 3, 8 or 12 lines of research.</source>
-        <translation>分别最多调研 3、8 或 12 个方向。</translation>
     </message>
     <message>
         <source>Verify</source>
@@ -1779,12 +1779,12 @@
         <translation>已丢弃</translation>
     </message>
     <message>
-        <source>Discarded 1 worktree. It can be restored for 30 days.</source>
-        <translation>已丢弃 1 个工作树，30 天内可恢复。</translation>
-    </message>
-    <message>
         <source>Discarded {n} worktrees. They can be restored for 30 days.</source>
         <translation>已丢弃 {n} 个工作树，30 天内可恢复。</translation>
+    </message>
+    <message>
+        <source>Discarded “{label}”. It can be restored for 30 days.</source>
+        <translation>已丢弃“{label}”，30 天内可恢复。</translation>
     </message>
     <message>
         <source>Discarding “{labels}”</source>
@@ -2447,6 +2447,10 @@
         <translation>它会在后台继续。</translation>
     </message>
     <message>
+        <source>It goes to the agent that made this change.</source>
+        <translation>消息会发给做出这项修改的智能体。</translation>
+    </message>
+    <message>
         <source>It had no result after {turns} turns (limits.turns).</source>
         <translation>{turns} 轮后仍没有结果（limits.turns）。</translation>
     </message>
@@ -2563,16 +2567,16 @@
         <translation>它的智能体未完成工作。</translation>
     </message>
     <message>
-        <source>Its agent goes on in the worktree.</source>
-        <translation>它的智能体会在该工作树中继续。</translation>
-    </message>
-    <message>
         <source>Its agents appear here once the script has no errors.</source>
         <translation>脚本没有错误后，这里会显示它的智能体。</translation>
     </message>
     <message>
         <source>Its caller ended first.</source>
         <translation>调用方已先行结束。</translation>
+    </message>
+    <message>
+        <source>Its changes: {counts}</source>
+        <translation>它的修改：{counts}</translation>
     </message>
     <message>
         <source>Its content is the same.</source>
@@ -2625,10 +2629,6 @@
     <message>
         <source>Its worktree folder {folder} vanished while it was at work.</source>
         <translation>它的工作树文件夹 {folder} 在它工作期间消失了。</translation>
-    </message>
-    <message>
-        <source>Its worktrees now: {counts}</source>
-        <translation>其工作树现状：{counts}</translation>
     </message>
     <message>
         <source>JSON (*.json)</source>
@@ -3159,6 +3159,10 @@
         <translation>尚未设置模型。</translation>
     </message>
     <message>
+        <source>No program on this computer opens {path}.</source>
+        <translation>这台电脑上没有能打开 {path} 的程序。</translation>
+    </message>
+    <message>
         <source>No project</source>
         <translation>无项目</translation>
     </message>
@@ -3465,6 +3469,10 @@
     <message>
         <source>Open the run {name}</source>
         <translation>打开运行 {name}</translation>
+    </message>
+    <message>
+        <source>Open {name}</source>
+        <translation>打开 {name}</translation>
     </message>
     <message>
         <source>Opened {address}</source>
@@ -3775,8 +3783,8 @@
         <translation>移除密钥</translation>
     </message>
     <message>
-        <source>Remove the schedule of {name}?</source>
-        <translation>移除 {name} 的定时计划？</translation>
+        <source>Remove the schedule of “{name}”?</source>
+        <translation>移除“{name}”的定时计划？</translation>
     </message>
     <message>
         <source>Remove {name}</source>
@@ -3839,12 +3847,12 @@
         <translation>恢复</translation>
     </message>
     <message>
-        <source>Restored 1 worktree.</source>
-        <translation>已恢复 1 个工作树。</translation>
-    </message>
-    <message>
         <source>Restored {n} worktrees.</source>
         <translation>已恢复 {n} 个工作树。</translation>
+    </message>
+    <message>
+        <source>Restored “{label}”.</source>
+        <translation>已恢复“{label}”。</translation>
     </message>
     <message>
         <source>Restoring “{labels}”</source>
@@ -3931,6 +3939,10 @@
         <translation>审阅</translation>
     </message>
     <message>
+        <source>Review and merge</source>
+        <translation>审阅并合并</translation>
+    </message>
+    <message>
         <source>Review its worktree</source>
         <translation>审阅其工作树</translation>
     </message>
@@ -3939,8 +3951,8 @@
         <translation>审阅我的修改</translation>
     </message>
     <message>
-        <source>Review {branch}</source>
-        <translation>审阅 {branch}</translation>
+        <source>Review my changes on {branch}</source>
+        <translation>审阅我在 {branch} 上的修改</translation>
     </message>
     <message>
         <source>Review {target}</source>
@@ -4195,12 +4207,12 @@
         <translation>请说明需要智能体修改什么。</translation>
     </message>
     <message>
-        <source>Schedule of {name}</source>
-        <translation>{name} 的定时计划</translation>
+        <source>Schedule of “{name}”</source>
+        <translation>“{name}”的定时计划</translation>
     </message>
     <message>
-        <source>Schedule {name}</source>
-        <translation>定时运行 {name}</translation>
+        <source>Schedule “{name}”</source>
+        <translation>定时运行“{name}”</translation>
     </message>
     <message>
         <source>Schedules</source>
@@ -5685,8 +5697,8 @@
         <translation>正在试合并…</translation>
     </message>
     <message>
-        <source>Trying {label}</source>
-        <translation>正在试用 {label}</translation>
+        <source>Trying “{label}”</source>
+        <translation>正在试用“{label}”</translation>
     </message>
     <message>
         <source>Turn off</source>
@@ -6625,8 +6637,16 @@
         <translation>Schema</translation>
     </message>
     <message>
+        <source>script line {n}</source>
+        <translation>脚本第 {n} 行</translation>
+    </message>
+    <message>
         <source>search the web for anything</source>
         <translation>在网上搜索任何内容</translation>
+    </message>
+    <message>
+        <source>skipped</source>
+        <translation>已跳过</translation>
     </message>
     <message>
         <source>start this server</source>
@@ -6871,6 +6891,10 @@
     <message>
         <source>{done} of {all} done</source>
         <translation>已完成 {done}/{all}</translation>
+    </message>
+    <message>
+        <source>{done} of {all} overall</source>
+        <translation>总计 {done}/{all}</translation>
     </message>
     <message>
         <source>{done} of {total}</source>
@@ -7301,10 +7325,6 @@
         <translation>{name} 受密码保护。请另存一份不带密码的副本。</translation>
     </message>
     <message>
-        <source>{name} is scheduled</source>
-        <translation>已为 {name} 设置定时计划</translation>
-    </message>
-    <message>
         <source>{name} looks like a secret, and the settings file holds none. Write ${{MY_VARIABLE}} for it.</source>
         <translation>{name} 看起来是机密信息，而设置文件不保存机密。请改写为 ${{MY_VARIABLE}}。</translation>
     </message>
@@ -7669,6 +7689,10 @@
         <translation>{path} 通过链接指向了工作区之外。</translation>
     </message>
     <message>
+        <source>{path} was not opened: it is missing or damaged, or it holds something that could run.</source>
+        <translation>未打开 {path}：文件缺失或已损坏，或者含有可执行的内容。</translation>
+    </message>
+    <message>
         <source>{path} was written by a newer MiMoFlow (format {version}; this one reads {other_version}). It has not been touched. Upgrade MiMoFlow to open it.</source>
         <translation>{path} 由较新版本的 MiMoFlow 写入（格式为 {version}，当前版本支持 {other_version}）。文件未被改动。请升级 MiMoFlow 后再打开。</translation>
     </message>
@@ -8007,6 +8031,10 @@
     <message>
         <source>“{name}” is not defined.</source>
         <translation>“{name}”未定义。</translation>
+    </message>
+    <message>
+        <source>“{name}” is scheduled</source>
+        <translation>已为“{name}”设置定时计划</translation>
     </message>
     <message>
         <source>“{name}” is still running. Stop it first.</source>
