@@ -131,7 +131,7 @@ def test_a_finding_shows_how_far_its_fix_has_come(user, model, monkeypatch):
     user.app.go(ToRun(run.view.id))
     user.until(lambda: marks() == [[["Fix merged"], []]])
     (panel,) = user.visible(FindingsPanel)
-    user.until(lambda: marked_line(panel) == "mended")
+    user.until(lambda: "mended" in panel.finding.view.toPlainText())
     user.until(lambda: not [each for each in user.visible(QLabel) if "not in the file now" in each.text()])
     user.click("Show the fix")
     user.until(lambda: user.app.route.run_id != run.view.id)

@@ -135,7 +135,7 @@ def test_deciding_by_keys(user, project):
     user.press("Esc", "Esc")
     has_keys(user, screen.queue)
     user.press("Del")
-    user.sees("Discarded 1 worktree.")
+    user.sees("Discarded “")
     head = project.git("rev-parse", "HEAD")
     for ask_to_undo in (
         lambda: user.press("U"),

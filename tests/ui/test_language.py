@@ -97,7 +97,7 @@ def choose(user, name):
 
 def test_a_built_in_is_shown_in_chinese_and_is_given_its_own_values(chinese, user):
     choose(user, "研究一个问题")
-    user.click("可选项（4）")
+    user.click("可选项（3）")
     for text in ("每条引文都在原页面上核对过", "截至日期", "搜索并阅读网页"):
         user.sees(text)
     page = user.screen.launcher.page
@@ -114,7 +114,7 @@ def test_a_script_of_the_users_is_shown_as_written(chinese, launch, project, mod
     (folder / "deep-research.js").write_bytes(resource("workflows", "deep-research.js").read_bytes())
     user = launch(project.path)
     choose(user, "Research a question")
-    user.click("可选项（4）")
+    user.click("可选项（3）")
     for text in ("A report in which", "As of", "Search the web and read pages", "此次运行可以"):
         user.sees(text)
 

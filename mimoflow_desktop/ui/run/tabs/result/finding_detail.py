@@ -1,6 +1,7 @@
 """One finding in full, with the code that it is about."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
@@ -28,7 +29,7 @@ LONGEST_TEXT, LONGEST_LINE = 20_000, 1000
 class FindingDetail(QWidget):
     agent_wanted = Signal(object)  # the cells of the finding that its agent wrote
 
-    def __init__(self, app: AppContext, code: ProjectCode) -> None:
+    def __init__(self, app: AppContext, code: Callable[[], ProjectCode]) -> None:
         super().__init__()
         self._app, self._code = app, code
         self._finding = Finding("", 0, "", "")
@@ -72,8 +73,9 @@ class FindingDetail(QWidget):
         """The file's text, the finding's line in it, its lexer, and what is amiss. Blocks."""
         if not finding.file:
             return "", 0, TextLexer(), ""
+        code = self._code()
         try:
-            lines, line = self._code.lines(finding.file), self._code.line_of(finding)
+            lines, line = code.lines(finding.file), code.line_of(finding)
         except Refused as error:
             return "", 0, TextLexer(), one_line(str(error), 300)
         lost = not line and (finding.line or finding.quote)
@@ -91,5 +93,6 @@ class FindingDetail(QWidget):
         self.agent_wanted.emit(words or finding.record)
 
     async def _open_in_editor(self) -> None:
-        path = await asyncio.to_thread(self._code.path, self._finding.file)
-        await open_program(self._app, self.window(), "editor", self._code.workspace, path)
+        code = self._code()
+        path = await asyncio.to_thread(code.path, self._finding.file)
+        await open_program(self._app, self.window(), "editor", code.workspace, path)

@@ -39,7 +39,7 @@ class FindingsPanel(StateStack):
         content = QWidget()
         super().__init__(content)
         self._app, self._view, self._result = app, view, result
-        self._code = ProjectCode(Path(view.started.workspace), result.commit)
+        self._workspace = Path(view.started.workspace)
         self._just_dismissed: list[Finding] = []
         self._acting: asyncio.Task[None] | None = None
         self.list, self.finding = FindingList(), FindingDetail(app, self._code)
@@ -68,6 +68,11 @@ class FindingsPanel(StateStack):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_fixes()
+        self._show_finding()
+
+    def _code(self) -> ProjectCode:
+        """The files as they are now. One that was kept would miss the user's edits and merged fixes."""
+        return ProjectCode(self._workspace, self._result.commit)
 
     def _positions(self) -> list[int]:
         """The positions of the ticked findings, or else of the current one."""
@@ -98,7 +103,7 @@ class FindingsPanel(StateStack):
     async def _load(self) -> None:
         result: Result | Refused
         try:
-            result = await asyncio.to_thread(with_dismissals, self._result, self._code.workspace)
+            result = await asyncio.to_thread(with_dismissals, self._result, self._workspace)
         except Refused as error:
             result = error
         if not isValid(self):  # the page was closed meanwhile
@@ -147,7 +152,7 @@ class FindingsPanel(StateStack):
 
     def _change(self, change: Callable[[Dismissals, list[Finding]], None], findings: list[Finding]) -> None:
         async def store() -> None:
-            await asyncio.to_thread(change, Dismissals(self._code), findings)
+            await asyncio.to_thread(change, Dismissals(self._code()), findings)
             self._just_dismissed = findings if change is Dismissals.add else []
             await self._load()
 
@@ -164,7 +169,7 @@ class FindingsPanel(StateStack):
         app, positions = self._app, self._positions()
         fixes = await self._find_fixes()
         if unfixed := [self.list.findings[at] for at in positions if at not in fixes]:
-            check, setup = saved_commands(app.memory, self._code.workspace)
+            check, setup = saved_commands(app.memory, self._workspace)
             run = await fix_findings(app.service, self._view, unfixed, self._result.commit, check, setup)
             app.go(ToRun(run.id))
         else:
