@@ -859,8 +859,8 @@
         <translation>已删除的运行</translation>
     </message>
     <message>
-        <source>A failure that nothing was built on is always tried again.</source>
-        <translation>没有后续工作依赖的失败项总会重试。</translation>
+        <source>A failed agent is tried again if no later step has gone on without it.</source>
+        <translation>如果还没有后续步骤跳过失败的智能体继续执行，它就会重试。</translation>
     </message>
     <message>
         <source>A fault in MiMoFlow stopped the run; its finished work is saved. {error!r}</source>

@@ -169,7 +169,7 @@ def test_an_ended_run_is_mended_agent_by_agent(user, model):
 
 def test_the_banner_says_which_failures_run_again_unasked(user):
     bad = 'await agent(P("{0}", {{ fail: [400] }}), {{ label: "{0}" }});'.format
-    rule = "A failure that nothing was built on is always tried again."
+    rule = "A failed agent is tried again if no later step has gone on without it."
     run = watch(user, f"{bad('last')} null.fails")
     run.row("last", "runs again")
     user.sees(rule)

@@ -7,14 +7,7 @@ from PySide6.QtGui import QResizeEvent
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.runtime import Aftermath, RunView
-from mimoflow_desktop.ui.formatting import (
-    day_and_time,
-    duration,
-    joined,
-    run_look,
-    saving,
-    spending,
-)
+from mimoflow_desktop.ui.formatting import day_and_time, duration, joined, run_look, saving, spending
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again

@@ -13,10 +13,10 @@ from mimoflow_desktop.runtime import AgentNode, Fate, NodeStatus, PhaseNode, Run
 from mimoflow_desktop.ui.formatting import (
     StatusStyle,
     agent_count,
-    compact,
     duration,
     joined,
     node_look,
+    token_count,
     unmarked,
 )
 from mimoflow_desktop.ui.theme.tokens import Tone
@@ -130,7 +130,7 @@ def figures(agent: AgentNode, now: float) -> str:
     seconds = agent.seconds(now)
     return joined(
         plural(agent.tools, tr("1 tool"), tr("{n} tools")) if agent.tools else "",
-        tr("{count} tokens", count=compact(agent.usage.tokens)) if agent.usage.tokens else "",
+        token_count(agent.usage.tokens) if agent.usage.tokens else "",
         duration(seconds) if seconds else "",
     )
 

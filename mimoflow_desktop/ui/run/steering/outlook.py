@@ -143,7 +143,7 @@ def forecast(view: RunView, preview: Preview, retry_failed: bool) -> str:
     ]
     said = [plural(*fate) for fate in fates if fate[0]]
     if failures["again"] and not retry_failed:
-        said.append(tr("A failure that nothing was built on is always tried again."))
+        said.append(tr("A failed agent is tried again if no later step has gone on without it."))
     if kept.cost:
         said.append(tr("{money} is not spent again.", money=money(kept.cost)))
     elif kept.tokens:
