@@ -2847,6 +2847,10 @@
         <translation>将 1 个工作树合并到 {branch}</translation>
     </message>
     <message>
+        <source>Merge as one commit</source>
+        <translation>合并为一次提交</translation>
+    </message>
+    <message>
         <source>Merge cleanly</source>
         <translation>均无合并冲突</translation>
     </message>
@@ -3725,10 +3729,6 @@
     <message>
         <source>Reach any file, and run commands outside the sandbox</source>
         <translation>访问任何文件，并在沙箱外运行命令</translation>
-    </message>
-    <message>
-        <source>Reach {path}</source>
-        <translation>访问{path}</translation>
     </message>
     <message>
         <source>Reach {patterns} on the web</source>
@@ -5819,6 +5819,10 @@
     <message>
         <source>Use this result</source>
         <translation>使用此结果</translation>
+    </message>
+    <message>
+        <source>Use {path}</source>
+        <translation>访问{path}</translation>
     </message>
     <message>
         <source>Usual size</source>
@@ -7950,7 +7954,7 @@
     </message>
     <message>
         <source>{who} has a question</source>
-        <translation>“{who}”有问题要问你</translation>
+        <translation>{who}有问题要问你</translation>
     </message>
     <message>
         <source>{who} wants a file that is private, or outside the project</source>
@@ -7982,7 +7986,7 @@
     </message>
     <message>
         <source>{who} wants to start 1 more agent</source>
-        <translation>“{who}”请求再启动 1 个智能体</translation>
+        <translation>{who}请求再启动 1 个智能体</translation>
     </message>
     <message>
         <source>{who} wants to start an MCP server</source>
@@ -7990,7 +7994,7 @@
     </message>
     <message>
         <source>{who} wants to start {n} agents</source>
-        <translation>“{who}”请求启动 {n} 个智能体</translation>
+        <translation>{who}请求启动 {n} 个智能体</translation>
     </message>
     <message>
         <source>{who} wants to use an MCP server&apos;s tool</source>

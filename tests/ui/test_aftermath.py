@@ -22,6 +22,8 @@ def test_a_follow_up_that_breaks_the_check_shows_on_the_run_and_counts_in_its_co
     user.sees("1 waiting for review")
     assert head.status.text() == "Completed"
     assert user.button("Review and merge").property("look") == "primary"
+    watcher.tab("Log")
+    assert user.until(lambda: user.button("See the result")).property("look") == "plain"
 
     review, id = Review(service), view.agents[1].worktree
     follow_up = user.wait(review.ask(id, "Change it"))

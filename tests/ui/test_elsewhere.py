@@ -33,6 +33,7 @@ def test_a_merge_that_ends_in_another_project_is_told(user, project, tmp_path):
     user.wait(user.app.service.wait(run.id))
     hook = f"#!/bin/sh\ntouch '{tmp_path}/began'; until [ -e '{tmp_path}/go' ]; do sleep 0.05; done\n"
     project.write(".git/hooks/commit-msg", hook).chmod(0o755)
+    project.git("config", "merge.verifySignatures", "true")  # so that squashing is on offer
     user.app.go(ToReview())
     user.click("Merge…")
     user.until(lambda: user.button("Squash into one commit")).click()

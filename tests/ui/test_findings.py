@@ -175,7 +175,7 @@ def test_a_fix_of_uncommitted_work_is_applied_on_top_of_it(user, project):
     user.app.go(ToReview())
     user.until(lambda: "Applies to your uncommitted changes" in "".join(said(user.screen.queue)))
     user.click("Merge…")
-    user.click("Merge")
+    user.click("Apply")
     user.until(lambda: project.read("pay.py") == f"{CODE}# and\n")
     assert project.git("status", "--porcelain") == " M pay.py\n"
 

@@ -155,7 +155,8 @@ def test_conflicts_are_foreseen_named_and_resolved_by_the_agent(user, project):
     user.sees("Kept both.")
     row(user, "two · Merges cleanly")
     user.click("Merge 1 selected…")
-    user.click("Squash into one commit")
+    user.click("Merge as one commit")
+    assert not user.button("Squash into one commit")
     user.click("Merge")
     user.sees("Nothing waits for review")
     assert project.git("show", "HEAD:a.txt") == "both\n"
@@ -239,7 +240,7 @@ def test_hand_edits_show_void_the_check_and_merge_by_chosen_file(user, project):
     user.click("Apply as uncommitted changes")
     (files,) = user.visible(QListView)
     user.click_row(files, files.model().index(0))
-    user.click("Merge")
+    user.click("Apply")
     row(user, "Partly merged")
     assert project.git("status", "--porcelain") == "?? c.txt\n"
 

@@ -19,6 +19,11 @@ class Aftermath:
     follow_ups: list[RunSummary] = field(default_factory=list)
 
     @property
+    def waiting(self) -> list[WorktreeEntry]:
+        """The worktrees that can be merged now."""
+        return [each for each in self.worktrees if each.state == "kept"]
+
+    @property
     def failing(self) -> list[WorktreeEntry]:
         """The undecided worktrees whose latest check failed."""
         return [each for each in self.worktrees if each.undecided and each.check and not each.check.passed]
@@ -26,9 +31,7 @@ class Aftermath:
     @property
     def half_changed(self) -> list[WorktreeEntry]:
         """The waiting worktrees whose latest follow-up stopped before its agent had finished."""
-        return [
-            each for each in self.worktrees if each.state == "kept" and each.asked_tip and not each.summary
-        ]
+        return [each for each in self.waiting if each.asked_tip and not each.summary]
 
     def total_usage(self, run: RunSummary) -> Usage:
         """The run's own, and that of its follow-ups."""

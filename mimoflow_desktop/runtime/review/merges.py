@@ -96,7 +96,9 @@ def land(
 def can_fold(found: Sequence[WorktreeEntry], branch: str | None) -> bool:
     """Whether each may become one commit: all their commits are ours, and git's settings allow it."""
     worktrees = [entry.worktree for entry in found]
-    return not (wants_merge_commits(worktrees[0].git, branch) or any(map(our_commits.has_others, worktrees)))
+    git = worktrees[0].git
+    forbidden = wants_merge_commits(git, branch) or git.is_set("merge.verifySignatures")
+    return not (forbidden or any(map(our_commits.has_others, worktrees)))
 
 
 def _series(

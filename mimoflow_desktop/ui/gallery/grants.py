@@ -61,7 +61,7 @@ class Grants(QFrame):
     def show_typed(self, commands: list[str], paths: list[str]) -> None:
         """Pressing Run approves the commands and paths in the form."""
         lines = [tr("Run {patterns}", patterns=f"“{one_line(each)}”") for each in commands]
-        lines += [tr("Reach {path}", path=f"“{one_line(each)}”") for each in paths]
+        lines += [tr("Use {path}", path=f"“{one_line(each)}”") for each in paths]
         self._typed.say("\n".join(lines))
 
     def show_remembered(self, rules: list[str]) -> None:

@@ -23,7 +23,16 @@ from mimoflow_desktop.ui.review.files import FileChoice
 from mimoflow_desktop.ui.review.notes import Notes
 from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.theme.tokens import GAP
-from mimoflow_desktop.ui.widgets.basics import ButtonLook, Label, Part, column, frame, text_box, text_field
+from mimoflow_desktop.ui.widgets.basics import (
+    ButtonLook,
+    Label,
+    Part,
+    button,
+    column,
+    frame,
+    text_box,
+    text_field,
+)
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 LISTED = 5
@@ -74,12 +83,18 @@ async def ask_merge(
     proposed = await proposed_message(items)
     subjects = await separate_subjects(items, board.queue.branch if board.queue else None, LISTED)
     names: dict[Way, str] = {
-        "each": tr("One commit for each worktree"),
+        "each": plural(len(items), tr("Merge as one commit"), tr("One commit for each worktree")),
         "merge": tr("Merge, keeping the commits"),
         "squash": tr("Squash into one commit"),
         "apply": tr("Apply as uncommitted changes"),
     }
-    ways = {way: QRadioButton(name) for way, name in names.items() if subjects or way != "each"}
+    if not subjects:
+        del names["each"]
+    elif len(items) == 1:
+        del names["squash"]  # it would make the same commit
+    ways = {way: QRadioButton(name) for way, name in names.items()}
+    go = button(tr("Merge"), look="primary")
+    ways["apply"].toggled.connect(lambda on: go.setText(tr("Apply") if on else tr("Merge")))
     message = text_field(tr("Commit message"), proposed)
     message.setMinimumSize(FIELD_WIDTH, 64)
     message.setMaximumHeight(112)
@@ -121,7 +136,7 @@ async def ask_merge(
     title = plural(len(items), tr("Merge 1 worktree into {branch}"), tr("Merge {n} worktrees into {branch}"))
     lead = one_line(found[0].label) if len(found) == 1 else ""
     title = title.format(branch=status_text.branch(board))
-    if await choose(parent, title, lead, [(tr("Merge"), "primary")], body) is None:
+    if await choose(parent, title, lead, [go], body) is None:
         return None
     way = next(way for way, radio in ways.items() if radio.isChecked())
     if not start.isChecked():

@@ -34,10 +34,9 @@ class AftermathBanner(QFrame):
         found = self.found
         self.trouble.say(_trouble(found))
         self.counts.setText(tr("Its changes: {counts}", counts=_counts(found.worktrees)))
-        waits = any(entry.state == "kept" for entry in found.worktrees)
-        sound = waits and not self.trouble.text()
+        sound = found.waiting and not self.trouble.text()
         self._review.setText(tr("Review and merge") if sound else tr("Open in Review"))
-        restyle(self._review, look="primary" if waits else "link")
+        restyle(self._review, look="primary" if found.waiting else "link")
         restyle(self.counts, tone="text" if sound else "muted")
         self._review.setVisible(any(entry.undecided for entry in found.worktrees))
         restyle(self, edge="bad" if self.trouble.text() else "")
@@ -51,8 +50,7 @@ class AftermathBanner(QFrame):
 
     def _open_review(self) -> None:
         found = self.found
-        waiting = [entry for entry in found.worktrees if entry.state == "kept"]
-        undecided = waiting or [entry for entry in found.worktrees if entry.undecided]
+        undecided = found.waiting or [entry for entry in found.worktrees if entry.undecided]
         self._app.go(ToReview((found.failing or found.half_changed or undecided)[0].worktree.id))
 
 

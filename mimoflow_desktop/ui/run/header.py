@@ -11,7 +11,7 @@ from mimoflow_desktop.ui.formatting import day_and_time, duration, joined, run_l
 from mimoflow_desktop.ui.routes import ToEditor, ToRun
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.sidebar.actions import run_again
-from mimoflow_desktop.ui.widgets.basics import button, chip, tip
+from mimoflow_desktop.ui.widgets.basics import button, chip, restyle, tip
 from mimoflow_desktop.ui.widgets.header import Header
 
 ROOM_FOR_EDIT = 900
@@ -58,6 +58,7 @@ class RunHeader(Header):
         self.status.say(look.name, "muted" if dry and look.tone == "good" else look.tone)
         self._write_subtitle()
         self._result.setVisible(has_result(view) and not result_shown and not control.resumable)
+        restyle(self._result, look="plain" if aftermath.waiting else "primary")  # Review comes first
         self._limits.setVisible(live and control.steerable)
         self._pause.setVisible(live and not dry)
         self._pause.setEnabled(not view.pausing)

@@ -50,7 +50,7 @@ async def choose(
     parent: QWidget,
     title: str,
     text: str,
-    choices: Sequence[tuple[str, ButtonLook]],
+    choices: Sequence[tuple[str, ButtonLook] | QPushButton],
     body: QWidget | None = None,
     *,
     way_out: str = "",
@@ -62,11 +62,12 @@ async def choose(
     """
     dialog = new_dialog(parent, title)
     buttons = row(STRETCH, button(way_out or (tr("Cancel") if choices else tr("Close")), dialog.reject))
-    for code, (name, look) in enumerate(choices, 1):
-        choice = button(name, functools.partial(dialog.done, code), look)
+    for code, given in enumerate(choices, 1):
+        choice = given if isinstance(given, QPushButton) else button(given[0], look=given[1])
+        choice.clicked.connect(functools.partial(dialog.done, code))
         buttons.addWidget(choice)
-        choice.setDefault(look == "primary")
-        if look == "primary":
+        if choice.property("look") == "primary":
+            choice.setDefault(True)
             for keys in ("Ctrl+Return", "Ctrl+Enter"):
                 QShortcut(QKeySequence(keys), dialog, choice.click).setAutoRepeat(False)
     parts: list[Part] = [Label(title, "heading", wrap=True)]

@@ -6,6 +6,7 @@ from PySide6.QtGui import QHideEvent, QPainter
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.runtime import RunView, WorktreeEntry
+from mimoflow_desktop.runtime.review import prose
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, unmarked
 from mimoflow_desktop.ui.routes import ToReview
@@ -38,9 +39,13 @@ def _reviewable(entry: WorktreeEntry) -> bool:
     return entry.state not in ("empty", "replaced")
 
 
+def _summary(entry: WorktreeEntry) -> str:
+    return unmarked(prose(entry.summary))
+
+
 class _WorktreeList(RowList[WorktreeEntry]):
     def describe(self, item: WorktreeEntry) -> str:
-        return joined(item.label, *(mark.text for mark in _marks(item)), item.worktree.branch)
+        return joined(item.label, *(mark.text for mark in _marks(item)), _summary(item), item.worktree.branch)
 
     def draw(self, painter: QPainter, rect: QRect, item: WorktreeEntry, state: RowState) -> None:
         box = rect.adjusted(0, 0, 0, -6)
@@ -52,7 +57,7 @@ class _WorktreeList(RowList[WorktreeEntry]):
             first.chip(*mark, right=True)
         first.text(item.label, "strong")
         second.text(item.worktree.branch, "code", "muted", right=True)
-        second.text(unmarked(item.summary), "small", "muted")
+        second.text(_summary(item), "small", "muted")
 
 
 class WorktreesTab(StateStack):
