@@ -2552,7 +2552,7 @@
     </message>
     <message>
         <source>Its 1 call was made to fail, and nothing crashed.</source>
-        <translation>已演练其 1 个调用的失败，没有崩溃。</translation>
+        <translation>已模拟其唯一的调用失败，脚本没有崩溃。</translation>
     </message>
     <message>
         <source>Its agent</source>
@@ -2656,7 +2656,7 @@
     </message>
     <message>
         <source>Kept as a draft until you save it</source>
-        <translation>保存之前留作草稿</translation>
+        <translation>尚未保存，目前是草稿</translation>
     </message>
     <message>
         <source>Key</source>
@@ -3699,6 +3699,14 @@
         <translation>推送…</translation>
     </message>
     <message>
+        <source>Put it back</source>
+        <translation>放回队列</translation>
+    </message>
+    <message>
+        <source>Put it back in the queue?</source>
+        <translation>要把它放回待审阅队列吗？</translation>
+    </message>
+    <message>
         <source>Put this key in quotes.</source>
         <translation>请给此键名加上引号。</translation>
     </message>
@@ -3941,6 +3949,10 @@
     <message>
         <source>Review and merge</source>
         <translation>审阅并合并</translation>
+    </message>
+    <message>
+        <source>Review it again…</source>
+        <translation>重新审阅…</translation>
     </message>
     <message>
         <source>Review its worktree</source>
@@ -5451,6 +5463,10 @@
     <message>
         <source>This crashes if the call on line {line} fails and gives null. {error}</source>
         <translation>如果第 {line} 行的调用失败并返回 null，这里会崩溃。{error}</translation>
+    </message>
+    <message>
+        <source>This does not undo its merge, and no file changes. It is for a merge that you have taken back yourself, such as with git revert. To have MiMoFlow take one back, use Undo last merge.</source>
+        <translation>这不会撤销合并，也不会改动任何文件，只适用于你已自行撤回的合并（例如用 git revert）。要让 MiMoFlow 撤回合并，请使用“撤销上次合并”。</translation>
     </message>
     <message>
         <source>This failure is only a rehearsal.</source>
@@ -7426,7 +7442,7 @@
     </message>
     <message>
         <source>{n} calls were made to fail in turn, and nothing crashed.</source>
-        <translation>已依次演练 {n} 个调用的失败，没有崩溃。</translation>
+        <translation>已逐个模拟 {n} 个调用失败，脚本均未崩溃。</translation>
     </message>
     <message>
         <source>{n} characters</source>

@@ -138,6 +138,22 @@ def test_review_comment_merge_undo_discard_and_restore(user, project, model):
     assert project.git("show", f"{branch}:新 file.py") == "timeout = 10\nretries = 3\n"
 
 
+def test_a_merged_worktree_returns_to_the_queue_only_after_a_warning(user, project):
+    screen = review(user, agent("one", "W('b.txt', 'b')", "{}"))
+    user.click("Merge…")
+    user.click("Merge")
+    user.sees("Merged 1 worktree")
+    project.git("revert", "--no-edit", "HEAD")
+    user.click_row(screen.queue, row(user, "Decided"))
+    user.click_row(screen.queue, row(user, "one · Merged"))
+    user.click("Review it again…")
+    user.sees("This does not undo its merge")
+    assert not project.json("worktrees", "list")
+    user.click("Put it back")
+    user.sees("Restored “one”")
+    assert len(project.json("worktrees", "list")) == 1
+
+
 def test_conflicts_are_foreseen_named_and_resolved_by_the_agent(user, project):
     mend = "B('echo both > a.txt')", "{say: 'Kept both.'}"
     review(user, agent("one", "B('echo 1 > a.txt')", "{}"), agent("two", "B('echo 2 > a.txt')", "{}", *mend))

@@ -16,6 +16,7 @@ from support.run_page import said, watch
         ({"team": "账单", "urgent": True, "note": None}, "team: 账单 · urgent: yes"),
         ({"n": 0, "summary": "All\nwell"}, "All well"),
         ({"bugs": [{"file": "a.py", "line": 3}], "tags": []}, "bugs: 1 item: a.py, 3 · tags: none"),
+        ([{"file": "a.py", "line": 3, "title": "Off by one"}], "1 item: Off by one"),
         ({"read": False, "columns": {"a": 1, "b": 2}}, "a: 1 · b: 2 · read: no"),
         (["a", "b"], "a, b"),
         ({}, "none"),

@@ -35,6 +35,8 @@ def _in_words(value: Json, depth: int = 2) -> str:
         return "" if value is None else as_text(value)
     if not value:
         return tr("none")
+    if isinstance(value, dict) and (title := value.get("title")) and isinstance(title, str):
+        return title
     if not depth:
         return "…"
     parts = islice(value.values() if isinstance(value, dict) else value, MOST_PARTS)

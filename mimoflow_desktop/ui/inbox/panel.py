@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QWidget
 from shiboken6 import isValid
 
@@ -38,6 +38,7 @@ from mimoflow_desktop.ui.widgets.basics import (
 if TYPE_CHECKING:
     from mimoflow_desktop.ui.inbox.cards import InboxCard
 
+ROOM_FOR_RUN = 1000  # a narrower bar names the run only while the request is open
 NARROWEST_GIST = 200  # so that a long name cannot crowd out what is asked for
 
 
@@ -144,12 +145,17 @@ class InboxPanel(QFrame):
             self._column.insertWidget(0, self._cards[item])  # above the bar, whose buttons then stay put
         return self._cards[item]
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.item:
+            self._fill_bar(self.item)
+
     def _fill_bar(self, item: InboxItem) -> None:
         self.title.setText(tr("Waiting for you") if self._open else asks(item))
         self.gist.setText("" if self._open else gist(item))
         self.run.setText(
             literal(self.fontMetrics().elidedText(item.run_title, Qt.TextElideMode.ElideRight, 220))
         )
+        self.run.setVisible(self._open or self.width() >= ROOM_FOR_RUN)
         self.run.setAccessibleName(tr("Open the run {name}", name=item.run_title))
         self.place.setText(tr("{n} of {all}", n=self._items.index(item) + 1, all=len(self._items)))
         for part in (self.earlier, self.place, self.later):

@@ -21,7 +21,7 @@ from mimoflow_desktop.ui.review.state import ReviewState
 from mimoflow_desktop.ui.routes import ToReview, ToRun
 from mimoflow_desktop.ui.theme.tokens import MARGIN, Tone
 from mimoflow_desktop.ui.widgets.basics import Action, Label, OptionalButton, button, column, row, rule
-from mimoflow_desktop.ui.widgets.dialogs import ask_line
+from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm
 
 P = ParamSpec("P")
 LONGEST = 600  # characters
@@ -126,6 +126,16 @@ class ReviewActions:
             await self.review.restore([item.id for item in items])
         text = plural(len(items), tr("Restored “{label}”."), tr("Restored {n} worktrees."))
         self.banner.say(text.format(label=one_line(items[0].entry.label, 80)))
+
+    @flow
+    async def reopen(self, item: QueueItem) -> None:
+        """Returns a merged worktree to the queue, once the user knows that this undoes nothing."""
+        text = tr(
+            "This does not undo its merge, and no file changes. It is for a merge that you have taken back "
+            "yourself, such as with git revert. To have MiMoFlow take one back, use Undo last merge."
+        )
+        if await confirm(self.screen, tr("Put it back in the queue?"), text, tr("Put it back")):
+            self.restore([item])
 
     @flow
     async def check(self, items: list[QueueItem], *, other: bool = False) -> None:

@@ -61,8 +61,11 @@ class StatusLines(QWidget):
         item = items[0]
         do, conflict, branch = self._do, self._board.states.get(item.id), status_text.branch(self._board)
         if not free:
-            restorable = item.entry.state in ("discarded", "merged") and item.id not in self._board.doing
-            offer = (tr("Restore"), lambda: do.restore([item])) if restorable else None
+            offers: dict[str, Action] = {
+                "discarded": (tr("Restore"), lambda: do.restore([item])),
+                "merged": (tr("Review it again…"), lambda: do.reopen(item)),
+            }
+            offer = None if item.id in self._board.doing else offers.get(item.entry.state)
             self.merging.say(*status_text.standing(self._board, item)[0], offer)
         elif conflict and not conflict.uncommitted:
             text = joined(status_text.merging(self._board, item)[0], ", ".join(conflict.files[:20]))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QToolButton, QWidget
 
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part, button, column, row
 
@@ -114,4 +115,8 @@ async def pick_file(
 
 
 async def _picked(dialog: QFileDialog) -> Path | None:
+    arrows = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toParentButton": "chevron-up"}
+    for name, picture in arrows.items():  # where the system has no chooser, Qt's has black ones in any theme
+        if arrow := dialog.findChild(QToolButton, name):
+            arrow.setIcon(icon(picture))
     return Path(dialog.selectedFiles()[0]) if await shown(dialog) else None

@@ -72,6 +72,7 @@ class MessageBox(QWidget):
         else:
             self.edit.setPlaceholderText(tr("Ask about this result"))
             self._hint.setText(tr("An agent reads the run, and changes nothing."))
+        self.edit.viewport().update()  # a new placeholder is not painted by itself
         if self._sending:
             self._hint.setText(tr("Sending…"))
         self._send.setEnabled(bool(self.edit.text()) and not self._sending)
