@@ -1191,6 +1191,14 @@
         <translation>如 X-Team: search 或 X-Token: ${MY_TOKEN}。</translation>
     </message>
     <message>
+        <source>As it is now</source>
+        <translation>现在的版本</translation>
+    </message>
+    <message>
+        <source>As it ran</source>
+        <translation>当时的版本</translation>
+    </message>
+    <message>
         <source>As it stands, a resume fails in the same way.</source>
         <translation>照目前的情况，继续运行仍会以同样的方式失败。</translation>
     </message>
@@ -5153,6 +5161,10 @@
         <translation>脚本有问题要问你。请继续运行，并在此窗口中回答。</translation>
     </message>
     <message>
+        <source>The script has changed since this run</source>
+        <translation>此次运行之后，脚本已有改动</translation>
+    </message>
+    <message>
         <source>The script is over {size} KB (limits.source_kb).</source>
         <translation>脚本超过 {size} KB（limits.source_kb）。</translation>
     </message>
@@ -5963,6 +5975,10 @@
     <message>
         <source>Which command opens your terminal?</source>
         <translation>用哪条命令打开你的终端？</translation>
+    </message>
+    <message>
+        <source>Which version of {name} should run?</source>
+        <translation>要运行 {name} 的哪个版本？</translation>
     </message>
     <message>
         <source>Who found it</source>

@@ -66,6 +66,18 @@ def test_a_finished_run_is_run_again_for_what_changed(user, project, model):
     assert user.app.route == ToRun(first.view.id)
 
 
+def test_running_again_asks_which_version_once_the_script_has_changed(user, project):
+    project.workflow("return 'old'")
+    choose_workflow(user, "test")
+    first = click_run(user)
+    project.workflow("return 'new'")
+    for version, result in (("As it ran", "old"), ("As it is now", "new")):
+        user.app.go(ToRun(first.id))
+        user.click("Run again")
+        user.click(version)
+        assert click_run(user).ended.result == result
+
+
 def test_the_tick_reuses_the_last_run_and_is_not_kept(user, project):
     project.workflow(SURVEY)
     for ticked, reused in ((False, 0), (True, 2), (False, 0)):

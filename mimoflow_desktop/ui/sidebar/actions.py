@@ -1,6 +1,7 @@
 """What a person can do to a run from the list."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -9,11 +10,11 @@ from PySide6.QtWidgets import QWidget
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import plural, tr
-from mimoflow_desktop.runtime.workflows import read_script
+from mimoflow_desktop.runtime.workflows import Script, load_script, read_script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.disk import write_file
 from mimoflow_desktop.ui.routes import ToGallery, ToRun
-from mimoflow_desktop.ui.widgets.dialogs import ask_line, confirm, pick_file
+from mimoflow_desktop.ui.widgets.dialogs import ask_line, choose, confirm, pick_file
 
 
 async def rename(app: AppContext, parent: QWidget, run: RunSummary) -> None:
@@ -26,8 +27,26 @@ async def run_again(app: AppContext, parent: QWidget, run: RunSummary, *, reusin
     view = await app.service.history.view(run.id)
     started = view.started
     script = await asyncio.to_thread(read_script, started.source, started.path, app.service.settings.limits)
+    if script_now := await _if_changed(app, script):
+        title = tr("The script has changed since this run")
+        text = tr("Which version of {name} should run?", name=Path(script.path).name)
+        chosen = await choose(
+            parent, title, text, [(tr("As it ran"), "plain"), (tr("As it is now"), "primary")]
+        )
+        if chosen is None:
+            return
+        script = (script, script_now)[chosen]
     app.open_project_of(run.workspace)
     app.go(ToGallery(script, started.args, view if reusing else None))
+
+
+async def _if_changed(app: AppContext, script: Script) -> Script | None:
+    """What the script's file holds now, if that differs and can run."""
+    with suppress(Refused):
+        if script.path:
+            now = await asyncio.to_thread(load_script, Path(script.path), app.service.settings.limits)
+            return now if now.source != script.source else None
+    return None
 
 
 async def delete(app: AppContext, parent: QWidget, run: RunSummary) -> None:

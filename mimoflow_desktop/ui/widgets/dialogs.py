@@ -5,6 +5,7 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QToolButton, QWidget
 
@@ -16,8 +17,17 @@ from mimoflow_desktop.ui.widgets.basics import STRETCH, ButtonLook, Label, Part,
 NARROWEST = 440
 
 
+class _GrowingDialog(QDialog):
+    """A dialog that grows to fit wrapped text, such as an error, that appears while it is open."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return super().event(event)
+
+
 def new_dialog(parent: QWidget | None, title: str, narrowest: int = NARROWEST) -> QDialog:
-    dialog = QDialog(parent.window() if parent else None)
+    dialog = _GrowingDialog(parent.window() if parent else None)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(narrowest)
     return dialog
