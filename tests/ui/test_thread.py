@@ -29,7 +29,8 @@ def test_a_follow_up_joins_its_runs_page_and_stays_out_of_the_sidebar(user, mode
     model.open("g")
     user.sees("The agent changed no file.")
     assert user.screen.page.view is view
-    assert "Original" in texts(user) and "I would rather not" in texts(user)
+    user.until(lambda: "I would rather not" in texts(user))  # the remark comes before the run ends
+    assert "Original" in texts(user)
     rows = lambda: [row.run.id for row in user.window.sidebar.list.runs.rows if isinstance(row, RunRow)]  # noqa: E731
     user.until(lambda: rows() == [view.id])
     user.click("Conversation")
