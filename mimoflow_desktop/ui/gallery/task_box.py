@@ -270,6 +270,7 @@ class TaskBox(QWidget):
             self._show()
         self.edit.clear()
         self.files.clear()
+        self.attempts.setCurrentIndex(0)  # or the next task would be paid for several times, unnoticed
         app.go(ToRun(view.id))
 
 
