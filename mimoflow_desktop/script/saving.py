@@ -1,6 +1,7 @@
 """Saves a script where the lookup finds it by name."""
 
 import asyncio
+import json
 import os
 import re
 from pathlib import Path
@@ -10,9 +11,12 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, write_atomically
 from mimoflow_desktop.core.settings.limits import Limits
+from mimoflow_desktop.core.titles import readable
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.script.execution.process import check_compiles
 from mimoflow_desktop.script.lookup import NAME, SUFFIXES
+from mimoflow_desktop.script.reading.meta import meta_declaration, meta_value
+from mimoflow_desktop.script.reading.syntax import Syntax, entries, field
 from mimoflow_desktop.script.source import Script, language_of, read_script
 
 SaveScope = Literal["project", "user"]
@@ -48,11 +52,27 @@ def _write(script: Script, name: str, scope: SaveScope, workspace: Path, overwri
             raise Refused(tr("{path} leads outside the workspace through a link.", path=path))
         if earlier and not overwrite:
             raise NameTaken(tr("{path} already exists.", path=path))
-        write_atomically(path, script.source.encode())
+        write_atomically(path, _renamed(script, name))
     except OSError as error:
         message = tr("The workflow cannot be saved in {folder}: {error}.")
         raise Refused(message.format(folder=folder, error=error.strerror)) from None
     return path
+
+
+def _renamed(script: Script, name: str) -> bytes:
+    """The text with `name` in its `meta`. Under its old name, a copy would hide the original."""
+    data = script.source.encode()
+    if script.language == "ruby" or script.meta.name.casefold() == name.casefold():
+        return data
+    declaration = meta_declaration(Syntax(script.source, script.file))
+    assert declaration
+    values = {"name": name, "title": readable(name)}
+    pairs = sorted(entries(meta_value(declaration)).items(), key=lambda entry: -entry[1].start_byte)
+    for key, pair in pairs:
+        if key in values:
+            old, new = field(pair, "value"), json.dumps(values[key], ensure_ascii=False)
+            data = data[: old.start_byte] + new.encode() + data[old.end_byte :]
+    return data
 
 
 def _check_name(name: str) -> None:

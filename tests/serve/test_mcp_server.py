@@ -156,5 +156,5 @@ def test_a_caller_replaces_a_users_workflow_only_with_external(project, home):
 
     asyncio.run(save("return 1"))
     said, kept = asyncio.run(save("return 2", "all"))
-    assert "--allow external" in said and kept == source("return 1")
-    assert asyncio.run(save("return 3", "external"))[1] == source("return 3")
+    assert "--allow external" in said and kept == source("return 1", "mine")
+    assert asyncio.run(save("return 3", "external"))[1] == source("return 3", "mine")

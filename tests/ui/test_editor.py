@@ -225,6 +225,7 @@ def test_a_built_in_is_saved_as_a_copy(user, home):
     user.button("For all my projects").click()
     user.click("Save")
     user.sees("mine.js")
+    user.until(lambda: 'name: "mine"' in editor.text.source)
     assert (home / "workflows/mine.js").read_text("utf-8") == editor.text.source
     assert path.read_bytes() == before
 

@@ -136,6 +136,10 @@ class DocumentStore(QObject):
         self.drafts.drop(document)
         document.key = document.path = str(path)
         document.stored, document.in_file = await self.read(path), True
+        if document.edited:  # its `meta` has taken the new name
+            document.text = plain(document.stored)
+            if document is self._document:
+                self.revert()
         await self._saved(document)
 
     async def _store(self, document: ScriptDocument, name: str, scope: SaveScope) -> Path | None:
