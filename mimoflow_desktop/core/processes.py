@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from mimoflow_desktop.core import bundle, guardian
 from mimoflow_desktop.core.system import OWN_GROUP, PROGRAM_SUFFIX
-from mimoflow_desktop.core.threads import on_cancel
+from mimoflow_desktop.core.threads import on_cancel, outcome
 
 if sys.platform == "win32":
     from mimoflow_desktop.core import windows_jobs
@@ -46,10 +46,26 @@ async def child_process(argv: Sequence[str], **options: Any) -> AsyncIterator[as
 
     `options` go to `asyncio.create_subprocess_exec`. Streams that they do not name lead nowhere.
     """
-    process = await asyncio.create_subprocess_exec(argv[0], *argv[1:], **_new_group() | _NOWHERE | options)
+    options = _new_group() | _NOWHERE | options
+    starting = asyncio.create_task(asyncio.create_subprocess_exec(argv[0], *argv[1:], **options))
+    try:
+        # Cancelled half way, asyncio would end the process alone, and wait for pipes that its children hold.
+        process = await outcome(starting)
+    except asyncio.CancelledError:
+        if not starting.cancelled() and not starting.exception():
+            async with _owned(starting.result()):
+                pass
+        raise
+    async with _owned(process):
+        yield process
+
+
+@asynccontextmanager
+async def _owned(process: asyncio.subprocess.Process) -> AsyncIterator[None]:
+    """Ends the process's group on the way out, and waits for the process."""
     try:
         with _held_group(process.pid):
-            yield process
+            yield
     finally:
         # wait() also waits for the pipes, which a process that left the group may hold open.
         for descriptor in range(3):

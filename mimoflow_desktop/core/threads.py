@@ -7,7 +7,7 @@ import asyncio
 import contextvars
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import ParamSpec, TypeVar
 
@@ -48,13 +48,13 @@ async def cancellable(work: Callable[P, T], /, *args: P.args, **options: P.kwarg
         submitted.cancel()  # if it has not begun
         cancellation.request()
 
-    return await _outcome(submitted, stop)
+    return await outcome(asyncio.wrap_future(submitted), stop)
 
 
 async def to_the_end(work: Callable[P, T], /, *args: P.args, **options: P.kwargs) -> T:
     """Runs `work` on a thread. A cancelled caller still waits for all of it."""
     context = contextvars.copy_context()
-    return await _outcome(_pool.submit(lambda: context.run(work, *args, **options)), lambda: None)
+    return await outcome(asyncio.wrap_future(_pool.submit(lambda: context.run(work, *args, **options))))
 
 
 @contextmanager
@@ -90,9 +90,8 @@ def uninterrupted() -> Iterator[None]:
         _cancellation.reset(token)
 
 
-async def _outcome(submitted: Future[T], stop: Callable[[], None]) -> T:
-    """The work's result. A cancellation calls `stop`, and is raised only once the thread has ended."""
-    running = asyncio.wrap_future(submitted)
+async def outcome(running: asyncio.Future[T], stop: Callable[[], None] = lambda: None) -> T:
+    """The work's result. A cancellation calls `stop`, and is raised only once the work has ended."""
     try:
         await asyncio.wait([running])
     except asyncio.CancelledError:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from mimoflow_desktop.core.processes import child_process
 from support.project import until
@@ -33,6 +34,31 @@ def test_a_child_whose_parent_has_exited_ends_with_the_group():
 
     orphan = asyncio.run(run())
     until(lambda: not is_running(orphan))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a child starts suspended there")
+@pytest.mark.parametrize("turns", [1, 2, 6])
+def test_a_cancel_while_a_child_starts_ends_its_group(turns, tmp_path):
+    noted = tmp_path / "pid"
+
+    async def use():
+        script = 'sleep 20 & echo $! > "$0.new"; mv "$0.new" "$0"; wait'
+        async with child_process(["sh", "-c", script, str(noted)], stdout=subprocess.PIPE) as child:
+            await child.wait()
+
+    async def run():
+        before, using = psutil.Process().children(), asyncio.create_task(use())
+        while not any("sh" in each.name() for each in psutil.Process().children() if each not in before):
+            await asyncio.sleep(0)
+        until(noted.exists)  # blocks the loop, so the start is still under way
+        for _ in range(turns):
+            using.cancel()
+            await asyncio.sleep(0)
+        await asyncio.wait([using], timeout=10)
+        assert using.cancelled()
+
+    asyncio.run(run())
+    until(lambda: not is_running(int(noted.read_text())), 5)
 
 
 KILLED_MAKING = """
