@@ -64,7 +64,10 @@ def refresh(folder: Path, git_dir: str, branch: str | None) -> None:
 
 
 def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
-    """Gives it the user's settings and hooks, in place of whatever commands have set up."""
+    """Gives it the user's settings and hooks, in place of whatever commands have set up.
+
+    The hooks go first and come back last, so a reset that was cut short shows by their absence.
+    """
     user = Git(str(original)) if (original / ".git").exists() else Git(git_dir, git_dir)
     everywhere = set(os.fsdecode(user("config", "--list", "-z", env={"GIT_DIR": os.devnull})).split("\0"))
     settings = ["core.repositoryformatversion\n1"]
@@ -73,12 +76,14 @@ def reset_settings(folder: Path, git_dir: str, original: Path) -> None:
         if name == "extensions.objectformat" or not (setting in everywhere or _NOT_COPIED.fullmatch(name)):
             settings.append(setting)
     write_file(folder, "config", lines(map(_config_entry, settings)))
-    for name in ("commondir", "config.worktree", "hooks", SANDBOX_VIEW):
+    for name in ("hooks", "hooks.new", "commondir", "config.worktree", SANDBOX_VIEW):
         erase(folder / ".git" / name)
-    (folder / ".git/hooks").mkdir()
+    hooks = folder / ".git/hooks.new"
+    hooks.mkdir()
     for hook in Path(git_dir, "hooks").glob("*"):
         if hook.suffix != ".sample":
-            _copy(hook, folder / ".git/hooks" / hook.name)
+            _copy(hook, hooks / hook.name)
+    hooks.rename(folder / ".git/hooks")
 
 
 def make_sandbox_view(folder: Path, commit: str) -> None:

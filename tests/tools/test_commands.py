@@ -15,7 +15,7 @@ from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.permissions.sandbox import landlock, seatbelt
 from mimoflow_desktop.agents.tools.shell.commands import KEPT_BYTES, run_command
 from mimoflow_desktop.core.questions import Denied
-from mimoflow_desktop.worktrees import lifecycle
+from mimoflow_desktop.worktrees import folder, lifecycle, repository
 from support.project import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's sandboxes")
@@ -180,6 +180,20 @@ def test_what_a_command_installs_in_a_worktree_never_reaches_a_persons_git(bench
     assert bench.git("-C", top, "stash", "list") and "a.b" not in bench.git("-C", top, "config", "-l")
     lifecycle.commit_work(place["worktree"], "")
     assert bench.sh(f"git config a.b || test -e {hook}", **place).code
+
+
+def test_a_kill_while_a_worktrees_hooks_are_put_back_loses_none(bench, means, monkeypatch):
+    hook = bench.folder / ".git/hooks/commit-msg"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\necho hooked > $1\n")
+    hook.chmod(0o755)
+    place = bench.worktree()
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(repository, "_copy", lambda *_: sys.exit())
+        folder.reset_settings(place["worktree"])
+    assert (
+        bench.sh("git commit -qm mine --allow-empty && git log -1 --format=%s", **place).stdout == "hooked\n"
+    )
 
 
 def test_a_command_is_given_no_opinion_on_colours_or_pagers(bench, means, monkeypatch):

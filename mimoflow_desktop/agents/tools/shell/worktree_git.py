@@ -38,12 +38,16 @@ def folders(workdir: WorkDir) -> list[Path]:
     """The worktree's `.git`, which commands may write in but not replace. A broken one is made anew."""
     if not (worktree := workdir.worktree):
         return []
-    if not repository.exists(Path(worktree.directory)):
-        try:
+    git = Path(worktree.directory, ".git")
+    try:
+        if not repository.exists(git.parent):
             folder.register(worktree)
-        except Refused as refused:
-            raise Denied(str(refused)) from None
-    return [Path(worktree.directory, ".git")]
+        with _freezing:
+            if not (git / "hooks").exists():  # a reset was cut short
+                folder.reset_settings(worktree)
+    except Refused as refused:
+        raise Denied(str(refused)) from None
+    return [git]
 
 
 def freeze_settings(workdir: WorkDir, plan: sandbox.Plan) -> sandbox.Plan:
