@@ -44,6 +44,7 @@ class Database:
         # Threads queue here, because SQLite makes a second writer sleep and poll.
         self._writer = threading.Lock()
         self._watcher: Connection | None = None
+        self._watching = threading.Lock()  # closing a connection under a query crashes the process
         try:
             with self._explained():
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -70,7 +71,7 @@ class Database:
 
     def generation(self) -> int:
         """A number that changes whenever anyone has committed."""
-        with self._explained():
+        with self._watching, self._explained():
             self._watcher = self._watcher or self._engine.connect()
             return int(self._watcher.exec_driver_sql("PRAGMA data_version").scalar_one())
 
@@ -81,8 +82,9 @@ class Database:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        if self._watcher:
-            self._watcher.close()
+        with self._watching:
+            if self._watcher:
+                self._watcher.close()
         self._engine.dispose()
 
     def _version(self) -> str:
