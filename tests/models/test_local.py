@@ -140,7 +140,7 @@ def test_models_in_a_folder(client, tmp_path):
 @pytest.mark.timeout(600)
 def test_a_real_model(client):
     name = f"local/{small_gguf()}"
-    client.configure(windows={name: 1024}, reply_tokens={name: 24})
+    client.configure(windows={name: 1024}, reply_tokens={name: 256})  # some tokens that it draws have no text
     plain, question = Briefing("", []), Prompt("What is the capital of France?")
     schema = {"const": {"city": "Paris"}}  # which leaves the model no whitespace to spend its tokens on
     assert (client.open(name).seats.size, servers()) == (1, [])
