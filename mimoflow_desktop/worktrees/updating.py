@@ -87,19 +87,18 @@ def _backup(worktree: Worktree) -> Backup:
 
 
 def _changes(worktree: Worktree, update: WorktreeUpdate) -> dict[str, Difference]:
-    """The files that `folder.switch_files` writes. It writes those of submodules afresh, changed or not."""
-    old, new = (_submodule_files(worktree.git, commit) for commit in (update.old, update.new))
-    inner = {path: Difference(old.get(path, _ABSENT), new.get(path, _ABSENT)) for path in old | new}
-    return staging.differences(worktree.git, update.old, update.new) | inner
+    """The files that `folder.switch_files` touches. It writes every file afresh, changed or not."""
+    old, new = (_files(worktree.git, commit) for commit in (update.old, update.new))
+    return {path: Difference(old.get(path, _ABSENT), new.get(path, _ABSENT)) for path in old | new}
 
 
-def _submodule_files(git: Git, commit: str) -> dict[str, TreeEntry]:
-    files: dict[str, TreeEntry] = {}
+def _files(git: Git, commit: str) -> dict[str, TreeEntry]:
+    """The commit's files, and those of its submodules."""
+    files = staging.tree_entries(git, commit, "-r")
     for path, pinned in folder.gitlinks(git, commit).items():
         place = Path(git.folder, path)
         if (place / ".git").exists() and (inner := locate(place).git).resolve(pinned)[0]:
-            entries = staging.tree_entries(inner, pinned, "-r") | _submodule_files(inner, pinned)
-            files |= {f"{path}/{name}": entry for name, entry in entries.items()}
+            files |= {f"{path}/{name}": entry for name, entry in _files(inner, pinned).items()}
     return files
 
 

@@ -183,6 +183,14 @@ def test_what_is_edited_after_a_kill_is_spared_and_named(scene, command, at):
     assert (found["status"], found["strays"]) == (" M a.txt\n M mine.txt\n", before["strays"])
 
 
+@pytest.mark.parametrize("file", ["a.txt", "mine.txt"], ids=["the agent's", "changed by the update"])
+def test_an_update_that_is_killed_while_writing_a_file_loses_none(scene, file):
+    before = scene.outcome()
+    killed, _ = scene.kill("update A", f"writing {file}")
+    assert killed.returncode == -9 and not (scene.folder / file).exists()
+    assert scene.outcome() == before
+
+
 def test_a_merge_that_had_moved_the_branch_is_finished_after_later_commits(scene):
     scene.kill("merge A", "post-merge")
     scene.project.commit()
