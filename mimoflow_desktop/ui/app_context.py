@@ -28,6 +28,7 @@ class AppContext(QObject):
     run_changed = Signal(object)  # a Change
     store_changed = Signal()
     inbox_changed = Signal()
+    dismissals_changed = Signal()
     told = Signal(str, bool)  # a passing message, and whether it is an error
     told_of_elsewhere = Signal(str, bool, object)  # the same, with a function that goes to what it is about
 

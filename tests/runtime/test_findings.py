@@ -111,12 +111,13 @@ def test_only_the_dismissed_line_stays_dismissed_wherever_it_moves(tmp_path_fact
     assert hidden == [f"call({chosen})"]
 
 
-@pytest.mark.parametrize(("severity", "state"), [("medium", "dismissed"), ("high", "open")])
-def test_other_words_on_a_dismissed_line_are_new_only_if_more_severe(tmp_path, severity, state):
+@pytest.mark.parametrize(("severity", "repeats"), [("medium", {0}), ("high", set())])
+def test_other_words_on_a_dismissed_line_stay_open_and_may_be_a_repeat(tmp_path, severity, repeats):
     def review(title, severity):
         listed = [{"file": "a.py", "line": 1, "title": title, "severity": severity}]
-        return with_dismissals(read_result({"findings": listed}), tmp_path).findings
+        return with_dismissals(read_result({"findings": listed}), tmp_path)
 
     (tmp_path / "a.py").write_text("mean = total / count\n")
-    Dismissals(ProjectCode(tmp_path)).add(review("Division by zero", "medium"))
-    assert review("An empty list crashes it", severity)[0].state == state
+    Dismissals(ProjectCode(tmp_path)).add(review("Division by zero", "medium").findings)
+    later = review("An empty list crashes it", severity)
+    assert (later.findings[0].state, later.repeats) == ("open", repeats)

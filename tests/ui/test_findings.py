@@ -31,8 +31,8 @@ def code(project):
     project.commit()
 
 
-def shown(user, result, **options):
-    run = watch(user, f"return {json.dumps(result)}", **options)
+def shown(user, result, first="", **options):
+    run = watch(user, f"{first}; return {json.dumps(result)}", **options)
     run.ends()
     return run, user.until(lambda: [each for each in user.visible(FindingsPanel) if each.list.rows])[0]
 
@@ -59,28 +59,38 @@ def test_each_finding_has_its_code_and_a_bad_path_has_a_reason(user, project):
         assert user.sees(reason) and not panel.finding.view.toPlainText()
 
 
-def test_a_dismissal_outlives_moved_lines_and_new_words_and_can_be_undone(user, project, tmp_path):
-    run, panel = shown(user, {"findings": [FLOAT, LEAK]})
+def test_a_dismissal_outlives_moved_lines_hides_no_other_finding_and_can_be_undone(user, project, tmp_path):
+    run, panel = shown(user, {"findings": [FLOAT, LEAK]}, "await agent('review')")
     user.click("Dismiss")
     user.sees("1 finding")
+    user.until(lambda: "1 finding" in said(user.window.sidebar.list)[-1])
     user.click("Undo")
     user.sees("2 findings")
+    user.until(lambda: "2 findings" in said(user.window.sidebar.list)[-1])
     run.press(Key.Key_Home, panel.list)
     run.press(Key.Key_Delete, panel.list)
     user.until(lambda: said(panel.list)[1:] == ["1 you dismissed"])
 
     project.write("pay.py", f"import card\n\n{CODE}")
-    again = FLOAT | {"line": 4, "title": "Float arithmetic loses cents", "detail": ""}
+    again = FLOAT | {"line": 4}
     new = FLOAT | {"line": 4, "title": "Rate ignores the contract", "detail": ""}
     run, panel = shown(user, {"findings": [again, new]})
     assert said(panel.list) == ["Rate ignores the contract · High · pay.py:4", "1 you dismissed"]
     markdown = save(user, "Markdown", tmp_path / "out.md").decode()
-    assert "## Rate ignores" in markdown and "Float" not in markdown and "1 dismissed" in markdown
+    assert "## Rate ignores" in markdown and "float" not in markdown and "1 dismissed" in markdown
     results = json.loads(save(user, "SARIF", tmp_path / "out.sarif"))["runs"][0]["results"]
     assert [len(result["suppressions"]) for result in results] == [1, 0]
     for key in (Key.Key_End, Key.Key_Return, Key.Key_Down):
         run.press(key, panel.list)
     user.click("Restore")
+    assert user.sees("2 findings")
+
+    user.click("Dismiss")
+    user.sees("1 finding")
+    reworded = again | {"title": "Float arithmetic loses cents", "detail": ""}
+    run, panel = shown(user, {"findings": [reworded, new]})
+    titles = [row.partition(" · ")[0] for row in said(panel.list)]
+    assert titles == [new["title"], "1 may repeat what you dismissed", reworded["title"]]
     assert user.sees("2 findings")
 
 

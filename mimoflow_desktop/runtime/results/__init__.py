@@ -9,7 +9,12 @@ from mimoflow_desktop.runtime.results.export import export_run
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
 from mimoflow_desktop.runtime.results.fixing import FixRun, fix_findings, fixes_of
 from mimoflow_desktop.runtime.results.result import Records, Result, columns_of, read_result
-from mimoflow_desktop.runtime.results.result_files import html_of, result_file, with_dismissals
+from mimoflow_desktop.runtime.results.result_files import (
+    count_dismissed,
+    html_of,
+    result_file,
+    with_dismissals,
+)
 from mimoflow_desktop.runtime.results.row_agents import agent_of_row
 from mimoflow_desktop.runtime.results.text import (
     cells_as_text,
@@ -33,6 +38,7 @@ __all__ = [
     "cell_text",
     "cells_as_text",
     "columns_of",
+    "count_dismissed",
     "describe_tool_call",
     "export_run",
     "file_preview",

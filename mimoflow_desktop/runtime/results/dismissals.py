@@ -1,8 +1,8 @@
 """The findings that the user has dismissed in a project, and how a later review's findings match them.
 
-A later review gives other line numbers and other words. So a finding counts as dismissed if it is in the
-same file and on the same code, and is either worded much alike or rated no more severe. Each dismissal
-hides one finding at most, the most alike, so another fault on that line shows beside it.
+Only the very words that were dismissed are hidden, since other words on that line may be another fault.
+A finding on the same code that is worded much alike, or rated no more severe, stays open as a possible
+repeat. Each dismissal matches one finding at most, the most alike.
 """
 
 import hashlib
@@ -43,12 +43,18 @@ class Dismissals:
         self._code = code
         self._file = home() / "dismissed" / f"{_hash(os.fsencode(code.workspace))}.json"
 
-    def applied_to(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The findings, with the state of each that was dismissed set to say so."""
-        matched = self._matches(findings, self._read())
-        return [
-            replace(each, state="dismissed") if at in matched else each for at, each in enumerate(findings)
-        ]
+    def exist(self) -> bool:
+        return bool(self._read())
+
+    def applied_to(self, findings: Sequence[Finding]) -> tuple[list[Finding], frozenset[int]]:
+        """The findings, with the dismissed ones marked, and the positions of the possible repeats."""
+        stored, marked, repeats = self._read(), list(findings), set()
+        for at, old in self._matches(findings, stored).items():
+            if _wording(findings[at]) == stored[old].wording:
+                marked[at] = replace(findings[at], state="dismissed")
+            else:
+                repeats.add(at)
+        return marked, frozenset(repeats)
 
     def add(self, findings: Sequence[Finding]) -> None:
         added = [self._dismissal(finding) for finding in findings]
@@ -78,9 +84,8 @@ class Dismissals:
                 likeness = _likeness(new.wording, stored[old].wording)
                 is_same = likeness >= LEAST_SHARED_WORDS or _is_no_worse(new.severity, stored[old].severity)
                 if is_same if new.code else likeness >= 1:
-                    pairs.append(
-                        (new.code != stored[old].code, -likeness, abs(new.line - stored[old].line), at, old)
-                    )
+                    reworded, edited = new.wording != stored[old].wording, new.code != stored[old].code
+                    pairs.append((reworded, edited, -likeness, abs(new.line - stored[old].line), at, old))
         matched: dict[int, int] = {}
         used: set[int] = set()
         for *_, at, old in sorted(pairs):
@@ -99,8 +104,7 @@ class Dismissals:
                 )  # such as `return None`: its neighbours tell which
                 text = "".join(lines[max(line - 3, 0) : line + 2]) if repeated else lines[line - 1]
                 code = _hash(squeezed(text).encode())
-        wording = f"{finding.title}\n{finding.detail}"
-        return Dismissal(self._name(finding), finding.line, code, wording, finding.severity)
+        return Dismissal(self._name(finding), finding.line, code, _wording(finding), finding.severity)
 
     def _name(self, finding: Finding) -> str:
         return self._code.name(finding.file) or finding.file
@@ -119,6 +123,10 @@ class Dismissals:
         except OSError as error:
             text = tr("{path} cannot be written: {cause}.", path=self._file, cause=error.strerror)
             raise Refused(text) from None
+
+
+def _wording(finding: Finding) -> str:
+    return f"{finding.title}\n{finding.detail}"
 
 
 def _is_no_worse(new: Severity, old: Severity) -> bool:

@@ -31,6 +31,7 @@ class Result(Struct, frozen=True):
     details: Json = None
     findings: list[Finding] = []  # the refuted ones too
     commit: str = ""  # that the findings are about, or "" for the files on disk
+    repeats: frozenset[int] = frozenset()  # the positions of open findings that may repeat a dismissed one
 
     @property
     def has_long_prose(self) -> bool:

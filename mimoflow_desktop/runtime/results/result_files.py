@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mimoflow_desktop.core.errors import Refused
+from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import resource
 from mimoflow_desktop.core.values import as_text
@@ -13,15 +14,28 @@ from mimoflow_desktop.documents import write_csv, write_xlsx
 from mimoflow_desktop.runtime.results.dismissals import Dismissals
 from mimoflow_desktop.runtime.results.export import MARKDOWN, PAGE
 from mimoflow_desktop.runtime.results.finding_code import ProjectCode
-from mimoflow_desktop.runtime.results.result import Result, columns_of, markdown_of, table_of
+from mimoflow_desktop.runtime.results.result import Result, columns_of, markdown_of, read_result, table_of
 from mimoflow_desktop.runtime.results.sarif import sarif_of
+from mimoflow_desktop.runtime.service import Service
 
 
 def with_dismissals(result: Result, workspace: Path) -> Result:
     """The result with the project's dismissals applied, and its findings' paths made relative. Blocks."""
+    if not result.findings:
+        return result
     code = ProjectCode(workspace, result.commit)
     named = [replace(finding, file=code.name(finding.file) or finding.file) for finding in result.findings]
-    return replace(result, findings=Dismissals(code).applied_to(named)) if named else result
+    findings, repeats = Dismissals(code).applied_to(named)
+    return replace(result, findings=findings, repeats=repeats)
+
+
+def count_dismissed(service: Service, run: RunSummary) -> int:
+    """How many of a completed run's findings the user has dismissed. Blocks."""
+    workspace = Path(run.workspace)
+    if not Dismissals(ProjectCode(workspace)).exist():  # which saves reading the result
+        return 0
+    result = with_dismissals(read_result(service.store.runs.results([run.id]).get(run.id)), workspace)
+    return sum(finding.state == "dismissed" for finding in result.findings)
 
 
 def html_of(result: Result) -> str:

@@ -3,15 +3,17 @@
 A finished follow-up stands in its run's thread instead, and is listed only if a search finds it.
 """
 
+import asyncio
 import difflib
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassEnded, PassStarted, PauseRequested, RunSummary, Status
-from mimoflow_desktop.runtime import Aftermath, RunUpdate
+from mimoflow_desktop.runtime import Aftermath, RunUpdate, Service
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined, run_look
 from mimoflow_desktop.ui.sidebar.rows import Heading, Row, RunRow, detail, grouped, time_left
@@ -38,7 +40,10 @@ class RunsModel(ListModel[Row]):
         self._searched: object = None
         self._times_left: dict[str, str] = {}  # by run
         self._forecast_at = 0.0
-        self._request = app.coalesced(self._load)
+        self._dismissed: dict[RunSummary, int] = {}  # how many of each run's findings
+        self._counted: set[RunSummary] = set()  # since the dismissals last changed
+        self._request, self._count = app.coalesced(self._load), app.coalesced(self._count_dismissed)
+        app.dismissals_changed.connect(self._recount)
         app.store_changed.connect(self._request)
         app.run_changed.connect(self._run_changed)
         app.project_changed.connect(lambda: self.look_for(self.search))
@@ -111,6 +116,20 @@ class RunsModel(ListModel[Row]):
         newest_first = sorted(runs.values(), key=lambda run: -run.created)
         self._become(grouped([self._row(run, aftermaths[run.id]) for run in newest_first]))
         self.loaded.emit()
+        self._count()
+
+    def _recount(self) -> None:
+        self._counted.clear()
+        self._count()
+
+    async def _count_dismissed(self) -> None:
+        """Counts the listed runs' dismissed findings. It may read their code, so the list does not wait."""
+        if runs := [run for run in self._page if run.findings and run not in self._counted]:
+            self._counted.update(runs)
+            counts = await asyncio.to_thread(_dismissed_in, self._app.service, runs)
+            if any(count != self._dismissed.get(run, 0) for run, count in counts.items()):
+                self._dismissed |= counts
+                self._request()
 
     def _forecast(self) -> None:
         """Works out the time left for the runs whose views are at hand: this process's, and an open one."""
@@ -121,7 +140,9 @@ class RunsModel(ListModel[Row]):
     def _row(self, run: RunSummary, aftermath: Aftermath) -> RunRow:
         folder = Path(run.workspace)
         elsewhere = "" if folder == self._app.project else folder.name
-        return RunRow(run, aftermath, elsewhere, self._times_left.get(run.id, ""))
+        return RunRow(
+            run, aftermath, elsewhere, self._times_left.get(run.id, ""), self._dismissed.get(run, 0)
+        )
 
     def _become(self, rows: list[Row]) -> None:
         """Changes to these rows by insertions and removals, so that the reader keeps their place."""
@@ -141,6 +162,16 @@ class RunsModel(ListModel[Row]):
             if row != self.rows[at]:
                 self.rows[at] = row
                 self.dataChanged.emit(self.index(at), self.index(at))
+
+
+def _dismissed_in(service: Service, runs: list[RunSummary]) -> dict[RunSummary, int]:
+    from mimoflow_desktop.runtime.results import count_dismissed  # too slow for start-up
+
+    counts = {}
+    for run in runs:
+        with suppress(Refused):  # its Result tab says what is wrong
+            counts[run] = count_dismissed(service, run)
+    return counts
 
 
 def _key(row: Row) -> object:

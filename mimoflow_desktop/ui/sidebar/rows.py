@@ -32,6 +32,7 @@ class RunRow(NamedTuple):
     aftermath: Aftermath
     elsewhere: str  # the name of its project, unless that is the open one
     time_left: str = ""
+    dismissed: int = 0  # of its findings
 
 
 Row = Heading | RunRow
@@ -85,9 +86,7 @@ def detail(row: RunRow) -> str:
         errors = plural(run.problems, tr("1 error"), tr("{n} errors")) if run.problems else ""
         usage = aftermath.total_usage(run)
         cost = token_count(usage.tokens) if usage.cost is None or usage == Usage() else money(usage.cost)
-        return joined(
-            trouble_in(aftermath), failed or errors, done if skipped else _outcome(run, aftermath), cost
-        )
+        return joined(trouble_in(aftermath), failed or errors, done if skipped else _outcome(row), cost)
     if run.status == "running" and not run.asking and not run.pausing:
         so_far = tr("{done} of {all}", done=run.succeeded, all=run.agents)
         if run.phase and done:  # the phase's own count, in the run's header, is another
@@ -115,10 +114,11 @@ def time_left(view: RunView, now: float) -> str:
     return tr("about {time} left", time=left)
 
 
-def _outcome(run: RunSummary, aftermath: Aftermath) -> str:
+def _outcome(row: RunRow) -> str:
     """What a completed run has to show: findings, attempts at one task, or else just its agents."""
+    run, aftermath = row.run, row.aftermath
     if run.findings is not None and run.succeeded:
-        return plural(run.findings, tr("1 finding"), tr("{n} findings"))
+        return plural(run.findings - row.dismissed, tr("1 finding"), tr("{n} findings"))
     tasks = [entry.task for entry in aftermath.worktrees if entry.task]
     if len(tasks) == run.agents > 1 and len(set(tasks)) == 1:
         return plural(run.agents, tr("1 attempt"), tr("{n} attempts"))

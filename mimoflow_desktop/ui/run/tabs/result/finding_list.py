@@ -1,4 +1,4 @@
-"""The list of findings: the open ones with tick boxes, then the refuted and the dismissed ones, folded."""
+"""The list of findings: open ones with tick boxes, possible repeats last, then the refuted and dismissed."""
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
@@ -11,7 +11,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP, ICON, Tone
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_ground, draw_tick
 from mimoflow_desktop.ui.widgets.rows import RowList
 
-Row = int | str  # a finding's position, or the state whose findings a heading folds
+Row = int | str  # a finding's position, or the group of findings that a heading folds
 ROW, HEADING, TEXT_LINE = 52, 32, 20
 TICK = ICON + 2
 TONES: dict[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warn"}
@@ -26,30 +26,36 @@ class FindingList(RowList[Row]):
         self.findings: list[Finding] = []
         self.fixes: dict[int, FixRun] = {}
         self.ticked: set[int] = set()
-        self._by_state: dict[str, list[int]] = {}
-        self._unfolded: set[str] = set()
+        self._open: set[int] = set()
+        self._groups: dict[str, list[int]] = {}
+        self._unfolded = {"repeats"}
         self.opened.connect(self._fold)
 
     @property
     def open_count(self) -> int:
-        return len(self._by_state["open"])
+        return len(self._open)
 
-    def show_findings(self, findings: list[Finding]) -> None:
-        """Call it again when their states change. If the current one is folded away, the next is current."""
+    def show_findings(self, findings: list[Finding], repeats: frozenset[int]) -> None:
+        """Shows the findings, of which those at `repeats` may repeat a dismissed one."""
         self.findings = findings
-        self._by_state = {
-            state: [at for at, finding in enumerate(findings) if finding.state == state]
-            for state in ("open", "refuted", "dismissed")
-        }
-        self.ticked &= set(self._by_state["open"])
-        rows: list[Row] = [*self._by_state["open"]]
-        for state in ("refuted", "dismissed"):
-            if folded := self._by_state[state]:
-                rows += [state, *(folded if state in self._unfolded else ())]
+        self._groups = {"open": [], "repeats": [], "refuted": [], "dismissed": []}
+        for at, finding in enumerate(findings):
+            self._groups["repeats" if at in repeats else finding.state].append(at)
+        self._open = {*self._groups["open"], *repeats}
+        self.ticked &= self._open
+        self._show_groups()
+
+    def _show_groups(self) -> None:
+        """Lists the groups. If the current finding is folded away, the nearest open one is current."""
+        rows: list[Row] = [*self._groups["open"]]
+        for group in ("repeats", "refuted", "dismissed"):
+            if members := self._groups[group]:
+                rows += [group, *(members if group in self._unfolded else ())]
         place = self.currentIndex().row()
         self.show_rows(rows)
         if self.current is None and rows:
-            self.setCurrentIndex(self.index_of(rows[max(min(place, self.open_count - 1), 0)]))
+            still_open = [row for row in rows if row in self._open] or rows[:1]
+            self.setCurrentIndex(self.index_of(still_open[max(min(place, len(still_open) - 1), 0)]))
 
     def size_rows(self, inserted: range) -> None:
         for at in (at for at in inserted if isinstance(self.rows[at], str)):
@@ -61,7 +67,9 @@ class FindingList(RowList[Row]):
             return joined(
                 finding.title, severity_name(finding.severity), finding.place, self._fix_of(item), tick
             )
-        count = len(self._by_state[item])
+        count = len(self._groups[item])
+        if item == "repeats":
+            return tr("{n} may repeat what you dismissed", n=count)
         if item == "refuted":
             return plural(
                 count, tr("1 was refuted by a second reader"), tr("{n} were refuted by a second reader")
@@ -98,7 +106,7 @@ class FindingList(RowList[Row]):
         elif event.key() == Qt.Key.Key_Delete:
             self.delete_pressed.emit()
         elif event.key() == Qt.Key.Key_A and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
-            self._set_ticks(set() if len(self.ticked) == self.open_count else set(self._by_state["open"]))
+            self._set_ticks(set() if len(self.ticked) == self.open_count else set(self._open))
         else:
             super().keyPressEvent(event)
 
@@ -118,4 +126,4 @@ class FindingList(RowList[Row]):
     def _fold(self, item: Row) -> None:
         if isinstance(item, str):
             self._unfolded ^= {item}
-            self.show_findings(self.findings)
+            self._show_groups()

@@ -111,7 +111,7 @@ class FindingsPanel(StateStack):
         if isinstance(result, Refused):
             self.error(tr("The findings cannot be shown"), str(result), self._reload)
             return
-        self.list.show_findings(result.findings)
+        self.list.show_findings(result.findings, result.repeats)
         self._reread_fixes()
         self._count.setText(plural(self.list.open_count, tr("1 finding"), tr("{n} findings")))
         self._show_current()
@@ -154,6 +154,7 @@ class FindingsPanel(StateStack):
         async def store() -> None:
             await asyncio.to_thread(change, Dismissals(self._code()), findings)
             self._just_dismissed = findings if change is Dismissals.add else []
+            self._app.dismissals_changed.emit()
             await self._load()
 
         self.list.setFocus()
