@@ -116,17 +116,17 @@ const sample = await settleSample();
 phase("Fill");
 const stopped = rest.map((cells) => ({ cells, problem: t("Stopped after the sample.") }));
 const filled = [...sample.filled, ...(sample.stopped ? stopped : await fill(rest))];
+const all = filled.length;
+const failed = filled.filter((row) => !row.answer).length;
+if (failed) problem(t("{failed} of {all} rows are not filled. The last column says why.", { failed, all }));
 
 phase("Save");
 const table = tableOf(filled);
 const output = await save(table);
-const failed = filled.filter((row) => !row.answer).length;
 const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) => cell !== null)).length;
-const all = filled.length;
-const counts = { done, failed, blank: all - done - failed, all, file: quote.code(output) };
+const counts = { done, blank: all - done - failed, all, file: quote.code(output) };
 let summary = t("Filled {done} of {all} rows. The table is saved as {file}.", counts);
 if (counts.blank) summary += ` ${t("No answer was found for {blank}.", counts)}`;
-if (failed) problem(t("{failed} of {all} rows are not filled. The last column says why.", counts));
 return { summary, rows: recordsOf(table), output };
 
 // Read

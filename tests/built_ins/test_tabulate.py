@@ -68,6 +68,7 @@ def test_a_failed_row_stays_and_retry_fills_only_those(stage, actors, project):
     assert [bool(row[-1]) for row in table.rows] == [False] * 47 + [True] + [False] * 2
     assert [row[-2] for row in table.rows[46:49]] == ["NAME 46", "", "NAME 48"]
     assert label_of(stage, view, 47) == "Row 48"
+    assert [phase.label for phase in view.root.order if phase.status == "failed"] == ["Fill"]
 
     actors.parts[ROWS], asked = shouts, len(actors.prompts)
     stage.resume(view, retry_failed=True)
