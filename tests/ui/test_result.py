@@ -69,6 +69,11 @@ def test_a_row_leads_to_its_agent_though_the_answers_are_alike(user):
     assert run.reads("b.txt")
     user.click("Close", QApplication.activeModalWidget())
 
+    user.window.resize(1024, 700)  # which leaves the result little room beside the conversation
+    user.until(lambda: run.page.panel.isVisible() and run.page.tab.width() < 500)
+    texts = user.sees("An agent reads the run"), user.button("Show the row"), user.button("Save as…")
+    user.until(lambda: all(each.width() >= each.sizeHint().width() for each in texts))
+
 
 def test_tab_reaches_each_link_of_a_long_report_and_then_leaves(user, monkeypatch):
     opened = []

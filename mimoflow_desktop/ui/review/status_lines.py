@@ -41,7 +41,7 @@ class StatusLines(QWidget):
 
     def say(self, items: list[QueueItem], free: bool) -> None:
         """Describes the first of `items`, which made the same change. If `free`, it can be decided on."""
-        alike = tr("{n} worktrees took out and put in the same words. This is the first of them.")
+        alike = tr("{n} worktrees changed the same words. This is the first of them.")
         self.alike.say(alike.format(n=len(items)) if len(items) > 1 else "")
         self._say_summary(items[0])
         self._say_merging(items, free)
@@ -76,9 +76,7 @@ class StatusLines(QWidget):
             name = tr("Update and check again") if item.entry.check else tr("Update")
             self.merging.say(text, "muted", (name, lambda: do.update(items)))
         elif item.edited:
-            self.merging.say(
-                tr("Its folder was edited afterwards. Those edits are shown, and will be merged.")
-            )
+            self.merging.say(tr("Later edits to its folder are shown, and will be merged."))
         else:
             self.merging.say()
 

@@ -58,7 +58,7 @@ class TryPanel(QFrame):
         self._start_of_output = ""
         self._repaint = QTimer(self, singleShot=True, interval=REPAINT_MS)
         self._repaint.timeout.connect(self._show_output)
-        self.title, self.status = Label("", "strong"), Label("", "small", "muted")
+        self.title, self.status = Label("", "strong"), Label("", "small", "muted", wrap=True)
         self.command = line_field(tr("A command, such as npm run dev"))
         self.command.setFont(font("code"))
         self.command.returnPressed.connect(self._start)

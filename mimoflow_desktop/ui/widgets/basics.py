@@ -175,6 +175,11 @@ def column(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None
     return _filled(QVBoxLayout(), parts, gap, margins, grow)
 
 
+def stack_if(narrow: bool, layout: QBoxLayout) -> None:
+    """Puts a layout's parts one under another if `narrow`, and else side by side."""
+    layout.setDirection(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
+
+
 def frame(layout: QLayout, surface: Literal["", "side", "card", "notice"] = "", edge: str = "") -> QFrame:
     """A widget that holds a layout. A card's `edge` may be "accent", "warn" or "bad"."""
     made = QFrame()

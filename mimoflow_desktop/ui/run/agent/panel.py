@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QWidget
 from shiboken6 import isValid
 
@@ -29,11 +29,13 @@ from mimoflow_desktop.ui.widgets.basics import (
     line_field,
     row,
     rule,
+    stack_if,
     tip,
 )
 from mimoflow_desktop.ui.widgets.menus import drop_down, filled_on_opening
 
 NARROWEST_PANEL = 320
+ROOM_FOR_MENDING = 380  # in less, the two ways to mend a result go one under the other
 
 
 class AgentPanel(QWidget):
@@ -54,7 +56,8 @@ class AgentPanel(QWidget):
         close = icon_button("cross", tr("Close the conversation"), self.closed.emit)
         reformat = button(tr("Retry only the formatting"), self._doing(control.reformat))
         typed = button(tr("Type the result…"), self._doing(control.type_result))
-        self._mend = frame(row(reformat, typed, STRETCH))
+        self._ways_to_mend = row(reformat, typed)
+        self._mend = frame(row(self._ways_to_mend, STRETCH))
         self._key = control.view.id, agent.call
         self.message = line_field(tr("Send this agent a message"))
         self.message.setText(control.unsent.get(self._key, ""))
@@ -66,6 +69,9 @@ class AgentPanel(QWidget):
         foot = column(self._mend, self.message, margins=(INSET, 8, INSET, 12))
         self.setLayout(column(head, rule(), self.conversation, foot, gap=0, grow=self.conversation))
         self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        stack_if(self.width() < ROOM_FOR_MENDING, self._ways_to_mend)
 
     def event(self, event: QEvent) -> bool:
         """In here Ctrl+Enter sends a message, and does not reach the page's shortcut for Resume."""

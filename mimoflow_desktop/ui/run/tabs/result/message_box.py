@@ -1,6 +1,7 @@
 """The box under a finished run's result, from which its thread goes on."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -14,9 +15,10 @@ from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.forms.inputs import ComboBox
 from mimoflow_desktop.ui.forms.message_edit import MessageEdit, send_keys
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
-from mimoflow_desktop.ui.widgets.basics import Label, Note, button, column, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, rule, stack_if
 
 THE_RUN = ""  # in place of a worktree's id
+NARROW = 700  # below this width, the hint goes under the menu
 
 
 def takes_messages(view: RunView) -> bool:
@@ -41,13 +43,18 @@ class MessageBox(QWidget):
         self._hint, self._refusal = Label("", "small", "muted"), Note(tone="bad")
         self._send = button(tr("Send"), self._submit)
         self._send.setToolTip(send_keys())
-        foot = row(Label(tr("About"), "small", "muted"), self.about, self._hint, self._send, grow=self._hint)
+        menu = row(Label(tr("About"), "small", "muted"), self.about, STRETCH)
+        self._recipient = row(menu, self._hint, grow=self._hint)
+        foot = row(self._recipient, self._send, grow=self._recipient)
         body = column(self.edit, self._refusal, foot, margins=(MARGIN, 12, MARGIN, GAP + 4))
         self.setLayout(column(rule(), body, gap=0))
         self.edit.submitted.connect(self._submit)
         self.edit.textChanged.connect(self._show)
         self.about.currentIndexChanged.connect(self._show)
         self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        stack_if(self.width() < NARROW, self._recipient)
 
     async def refresh(self) -> None:
         """Offers the worktrees that wait for review. A run's only one is chosen to begin with."""

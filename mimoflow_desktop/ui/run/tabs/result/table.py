@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
@@ -13,11 +13,22 @@ from mimoflow_desktop.core.values import Json, clip, one_line
 from mimoflow_desktop.runtime.results import Records, Table, cell_text, columns_of
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_cells
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, Label, button, column, line_field, row, tip
+from mimoflow_desktop.ui.widgets.basics import (
+    ENTER,
+    STRETCH,
+    Label,
+    button,
+    column,
+    line_field,
+    row,
+    stack_if,
+    tip,
+)
 from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
 
 Role = Qt.ItemDataRole
 ROW, WIDEST_COLUMN, MEASURED_ROWS = 30, 360, 30
+NARROW = 640  # below this width, the buttons go under the filter
 NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?")
 
 
@@ -39,6 +50,7 @@ class RecordModel(QAbstractTableModel):
     def __init__(self, records: Records) -> None:
         super().__init__()
         self.records, self.columns = records, columns_of(records)
+        self.headings = self.columns
         self.shown = self._order = list(range(len(records)))  # indexes into `records`
         self._words: list[str] = []
 
@@ -50,7 +62,7 @@ class RecordModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         across = orientation == Qt.Orientation.Horizontal
-        return self.columns[section] if role == Role.DisplayRole and across else None
+        return self.headings[section] if role == Role.DisplayRole and across else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in SHOWN_ROLES:
@@ -183,9 +195,13 @@ class TablePanel(QWidget):
         self.table.agent_wanted.connect(self._want_agent)
         self.table.records.modelReset.connect(self._refresh)
         self.table.selectionModel().currentChanged.connect(self._refresh)
-        bar = row(self.search, self._count, STRETCH, *self._row_buttons, *more_buttons)
-        self.setLayout(column(bar, self.table, grow=self.table))
+        search = row(self.search, self._count, STRETCH)
+        self._bar = row(search, row(STRETCH, *self._row_buttons, *more_buttons), grow=search)
+        self.setLayout(column(self._bar, self.table, grow=self.table))
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        stack_if(self.width() < NARROW, self._bar)
 
     def _chosen(self) -> dict[str, Json] | None:
         index = self.table.currentIndex()
