@@ -142,7 +142,7 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
         user,
         """await agent(P("a", { gate: "g" })); await writeFile("out.txt", "written");
         return { answer: "**Yes**", chart: { points: [{ x: 1, y: 2 }, { x: 2, y: 2, kept: false }] },
-                 rows: [{ name: "<i>a</i>" }, null], more: { deep: [1] } }""",
+                 rows: [{ name: "<i>a</i>" }, null], more: { deepDown: [1], "a_b.py": true } }""",
     )
     assert run.tab("Result").title.text() == "No result yet"
     run.tab("Agents")
@@ -154,7 +154,9 @@ def test_the_result_opens_by_itself_with_each_kind_of_part(user, model, routes):
     user.click("Details")
     table, tree = user.visible(RecordTable)[0].model(), user.visible(ValueTree)[0].model()
     assert [table.index(row, 0).data() for row in range(2)] == ["<i>a</i>", "null"]
-    assert tree.index(0, 0, tree.index(0, 0)).data() == "deep"
+    assert table.headerData(0, Qt.Orientation.Horizontal) == "Name" and user.sees("Rows")
+    assert [tree.index(row, 0, tree.index(0, 0)).data() for row in range(2)] == ["Deep down", "a_b.py"]
+    assert tree.index(1, 1, tree.index(0, 0)).data() == "yes"
     run.press(Key.Key_End, run.page.tab.feed)
     files = run.field("Files it wrote", QTableView)
     user.click_row(files, files.model().index(0, 0))

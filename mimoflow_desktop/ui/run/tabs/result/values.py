@@ -1,19 +1,28 @@
 """JSON as a tree, which reads no more of it than is in sight."""
 
 import functools
+import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from mimoflow_desktop.core.language import plural, tr
+from mimoflow_desktop.core.titles import readable
 from mimoflow_desktop.core.values import Json, as_text, clip, one_line
+from mimoflow_desktop.ui.run.tabs.result.table import shown_cell
 from mimoflow_desktop.ui.theme.tokens import colours
 from mimoflow_desktop.ui.widgets.basics import tip
 from mimoflow_desktop.ui.widgets.rows import LONGEST_TIP, TOP, Index
 
 Role = Qt.ItemDataRole
 MOST_ROWS = 14
+IDENTIFIER = re.compile(r"[a-z][a-zA-Z_]*")
+
+
+def key_in_words(key: str) -> str:
+    """`stopReason` reads "Stop reason". A key that is data, such as a path, stays as it is."""
+    return readable(key) if IDENTIFIER.fullmatch(key) else key
 
 
 class _Branch:
@@ -60,13 +69,14 @@ class _Branches(QAbstractItemModel):
         if role == Role.ForegroundRole:
             return colours().of("text" if index.column() and not branch.size else "muted")
         if role == Role.DisplayRole and not index.column():
-            return one_line(branch.name)
+            return one_line(key_in_words(branch.name))
         if role == Role.DisplayRole and branch.size:
             return plural(branch.size, tr("1 item"), tr("{n} items"))
         if role == Role.DisplayRole:
-            return one_line(as_text(branch.value), 300)
+            text = shown_cell(branch.value) if isinstance(branch.value, bool) else as_text(branch.value)
+            return one_line(text, 300)
         if role == Role.ToolTipRole:
-            return tip(clip(as_text(branch.value, 2), LONGEST_TIP))
+            return tip(clip(as_text(branch.value, 2) if index.column() else branch.name, LONGEST_TIP))
         return as_text(branch.value, 2) if role == Role.UserRole else None
 
 

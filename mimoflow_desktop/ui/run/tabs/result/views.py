@@ -33,7 +33,7 @@ from mimoflow_desktop.ui.run.tabs.result.reader import (
 )
 from mimoflow_desktop.ui.run.tabs.result.saving import copy_and_save, saved_document
 from mimoflow_desktop.ui.run.tabs.result.table import TablePanel, shown_cell
-from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree
+from mimoflow_desktop.ui.run.tabs.result.values import MOST_ROWS, ValueTree, key_in_words
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.markdown import markdown_html, pieces, plain_html
@@ -111,8 +111,12 @@ class ResultViews(QObject):
         layout = column(head, GAP, rule(), panel, gap=0, grow=panel)
         return WholePage(self._feed, layout, 0 if is_last else SPARE)
 
-    def _short_table(self, name: str, records: Records) -> QWidget:
+    def _short_table(self, name: str, records: Records, *, in_words: bool = False) -> QWidget:
+        """A titled table. With `in_words`, its name and those of its columns are shown as words."""
         panel = self._panel(name, records, read_result(records))
+        if in_words:
+            model = panel.table.records
+            name, model.headings = key_in_words(name), list(map(key_in_words, model.columns))
         panel.table.fit_rows(MOST_ROWS)
         return titled(name, panel)
 
@@ -133,7 +137,7 @@ class ResultViews(QObject):
         def fill() -> None:
             if not layout.count():
                 tables = {name: value for name, value in details.items() if columns_of(value)}
-                parts = [self._short_table(*each) for each in tables.items()]
+                parts = [self._short_table(*each, in_words=True) for each in tables.items()]
                 if rest := {name: value for name, value in details.items() if name not in tables}:
                     parts.append(self._tree(rest))
                 for part in parts:
