@@ -36,11 +36,11 @@ def current(view: RunView) -> dict[str, Json]:
 
 
 def inputs(view: RunView) -> dict[str, Json]:
-    """What the run was given."""
+    """What the run was given, without any password or credential."""
     started = view.started
     fields: dict[str, Json] = {"scriptSha": hashlib.sha256(started.source.encode()).hexdigest()}
     if started.args is not UNSET:
-        fields["args"] = started.args
+        fields["args"] = view.shareable_args
     if seconds := view.options.limits.get("agent_seconds"):
         fields["agentTimeoutMs"] = round(seconds * 1000)
     return fields

@@ -148,6 +148,18 @@ def test_a_store_that_cannot_be_used_is_not_blamed_on_the_caller(play, monkeypat
     play(scenario)
 
 
+def test_a_runs_passwords_are_not_among_its_arguments(play):
+    meta = "args: {properties: {pin: {type: 'string', format: 'password'}}}"
+    args = {"pin": "secret-one", "apiToken": "secret-two", "on": "moss"}
+
+    async def scenario(api):
+        request = {"script": source("return 1", meta=meta), "args": args, "sessionID": "s"}
+        row = await api.ended((await api("POST", "", 201, json=request))["runID"])
+        assert row["args"] == (await api("GET", "?sessionID=s"))[0]["args"] == {"on": "moss"}
+
+    play(scenario)
+
+
 def test_cancel_then_resume_pays_once_and_keeps_the_tag(play, model):
     async def scenario(api):
         run = await api.start('await agent(P("a")); return await agent(P("b", {gate: "go"}))', sessionID="s")
