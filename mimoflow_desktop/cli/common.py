@@ -22,9 +22,26 @@ REFUSED, CANCELLED = 2, 130
 # Text from models and files must not drive the terminal.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-workspace_option = click.option(
-    "--workspace", type=click.Path(path_type=Path), default=".", help="The project folder."
-)
+
+def current_folder() -> Path | None:
+    """None if it has been deleted, as a worktree's is once that is merged or discarded."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
+
+
+class Folder(click.Path):
+    """A folder on the command line. A relative one needs the current folder to be there."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        folder = Path(value)
+        if not (folder.is_absolute() or current_folder()):
+            self.fail("The current folder has been deleted. Change to another one.", param, ctx)
+        return folder
+
+
+workspace_option = click.option("--workspace", type=Folder(), default=".", help="The project folder.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.cli.common import (
     CANCELLED,
+    Folder,
+    current_folder,
     json_option,
     say,
     say_json,
@@ -144,7 +146,7 @@ async def _warn_of_crashes(service: Service, launch: StartRun, dry_run: RunView)
 @click.argument("run_id", metavar="RUN")
 @click.option("--script", "path", type=click.Path(path_type=Path), help="An edited script to go on with.")
 @click.option("--retry-failed", is_flag=True, help="Run every failed agent again.")
-@click.option("--workspace", type=click.Path(path_type=Path), help="Where the project folder has moved to.")
+@click.option("--workspace", type=Folder(), help="Where the project folder has moved to.")
 @click.option("--answer", help="The answer to the question that paused it, as text or JSON.")
 @run_options
 @following_options
@@ -172,8 +174,9 @@ async def resume(
     await ensure_downloaded(service, options.model)
     if events:
         service.listeners.append(print_events)
-    answer, here = answer and well_formed(answer), _working_folders()
-    how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, known_folders=here)
+    answer, here = answer and well_formed(answer), current_folder()
+    known = [here] if here else []
+    how = Resumption(script, options, retry_failed, answer=answer, workspace=workspace, known_folders=known)
     if detach:
         how = replace(how, workspace=workspace and workspace.expanduser().absolute())
         return await _detach(service, ResumeRun(view.id, how), as_json)
@@ -258,11 +261,3 @@ async def _conclude(service: Service, view: RunView, as_json: bool, quiet: bool 
         warn(summaries.closing(view))
     has_gaps = view.summary().counts_for_programs()["problems"]
     return WITH_ERRORS if view.status == "completed" and has_gaps else EXIT_CODES[view.status]
-
-
-def _working_folders() -> list[Path]:
-    """The current folder, unless it has been deleted."""
-    try:
-        return [Path.cwd()]
-    except FileNotFoundError:
-        return []

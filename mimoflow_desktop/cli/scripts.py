@@ -7,6 +7,7 @@ import msgspec
 
 from mimoflow_desktop.cli.common import (
     REFUSED,
+    current_folder,
     json_option,
     say,
     say_json,
@@ -58,7 +59,7 @@ def _about(listing: Listing) -> str:
 @with_service
 async def check(service: Service, path: Path, as_json: bool) -> int:
     """Find a script's mistakes without running it."""
-    problems = await check_file(service, path, Path.cwd())
+    problems = await check_file(service, path, current_folder() or path.parent)
     if as_json:
         say_json([{"file": str(path)} | msgspec.to_builtins(problem) for problem in problems])
     else:

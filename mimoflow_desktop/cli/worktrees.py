@@ -12,6 +12,7 @@ import click
 
 from mimoflow_desktop.cli.common import (
     CANCELLED,
+    current_folder,
     json_option,
     say,
     say_json,
@@ -60,7 +61,7 @@ def with_review(command: Callable[..., Awaitable[int | None]]) -> Callable[..., 
                 asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         try:
             review = Review(service)
-            await review.reconcile(options.get("workspace") or Path.cwd())
+            await review.reconcile(options.get("workspace") or current_folder())
             return await command(review, **options)
         except asyncio.CancelledError:
             return CANCELLED
@@ -223,7 +224,7 @@ async def push(review: Review, id: str) -> None:
 
 @worktrees.command()
 @one_id
-@click.option("--title", default="", help="Instead of the agent's label.")
+@click.option("--title", default="", help="Instead of its commit message's subject.")
 @with_review
 async def pr(review: Review, id: str, title: str) -> None:
     """Push a worktree's branch, and open a pull request with `gh`."""

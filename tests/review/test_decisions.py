@@ -271,6 +271,16 @@ def test_asking_for_changes_from_a_shell(bench, project):
     assert committed(bench, id) == ["b.txt", "c.txt"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot delete a process's folder.")
+def test_a_shell_left_in_a_discarded_worktree_can_restore_it(bench, monkeypatch):
+    (id,) = bench.run(("W('b.txt', 'b'), {}", ""))
+    monkeypatch.chdir(bench.entry(id).worktree.directory)
+    for args, code in ((["discard", id], 0), (["list"], 2), (["restore", id], 0)):
+        done = CliRunner().invoke(worktrees, args, catch_exceptions=False)
+        assert done.exit_code == code, done.output
+    assert bench.entry(id).state == "kept"
+
+
 def test_the_commands(bench, project, tmp_path, monkeypatch):
     one, two = bench.run(("B('echo 1 > a.txt'), {}", "true"), ("B('echo 2 > a.txt'), {}", ""))
     monkeypatch.chdir(project.path)
