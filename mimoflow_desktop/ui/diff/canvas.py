@@ -31,9 +31,10 @@ LINE_END = 1 << 30
 
 
 class Canvas(QAbstractScrollArea):
-    def __init__(self, *, framed: bool, margin: int = 0) -> None:
+    def __init__(self, *, framed: bool) -> None:
         super().__init__()
-        self.framed, self.margin, self.side_by_side = framed, margin, False
+        self.framed, self.side_by_side = framed, False
+        self.margin = 16 if framed else 0
         self._first_row = -1 if framed else 0  # a framed card's head is a row too
         self.page = CardLayout([], framed)
         self.selection: TextSelection | None = None

@@ -39,7 +39,7 @@ class DiffViewer(Canvas):
     comments_sent = Signal()
 
     def __init__(self) -> None:
-        super().__init__(framed=True, margin=16)
+        super().__init__(framed=True)
         self.comments: list[Comment] | None = None  # None where there is nobody to send them to
         self._boxes: dict[tuple[FileCard, LineAt], CommentBox] = {}
         self._box_rows: dict[tuple[FileCard, LineAt], int | None] = {}

@@ -37,7 +37,7 @@ def status_shade(status: NodeStatus, dry: bool) -> Shade:
     return "chip" if dry and status == "completed" else STATUS_SHADES[status]
 
 
-def status_shares(counts: Counter[NodeStatus], dry: bool, flaws: int = 0) -> Shares:
+def status_shares(counts: Counter[NodeStatus], dry: bool, flaws: int) -> Shares:
     """`flaws` of the completed agents had errors, or left a worktree whose check fails."""
     done, *rest = [(counts[status], status_shade(status, dry)) for status in STATUS_SHADES]
     return [(done[0] - flaws, done[1]), (flaws, "warn"), *rest]

@@ -24,8 +24,8 @@ def stored(settings: Settings, keys: Keys) -> Json:
 
 
 class SettingControl(LabelledInput):
-    def __init__(self, app: AppContext, keys: Keys, title: str, control: QWidget, help: str = "") -> None:
-        super().__init__(title, control, help)
+    def __init__(self, app: AppContext, keys: Keys, title: str, control: QWidget) -> None:
+        super().__init__(title, control)
         self.app, self.keys = app, keys
         self._shown = stored(app.service.settings, keys)
         self.display(self._shown)
@@ -55,12 +55,10 @@ class SettingControl(LabelledInput):
 class SettingLine(SettingControl):
     """A text setting. When empty it shows the default in grey, and its key leaves the file."""
 
-    def __init__(
-        self, app: AppContext, keys: Keys, title: str, reader: Callable[[str], object], help: str = ""
-    ) -> None:
+    def __init__(self, app: AppContext, keys: Keys, title: str, reader: Callable[[str], object]) -> None:
         self._default, self._reader = stored(DEFAULTS, keys), reader
         self.line = QLineEdit(placeholderText=_written(self._default))
-        super().__init__(app, keys, title, self.line, help)
+        super().__init__(app, keys, title, self.line)
         self.line.editingFinished.connect(self._edited)
 
     def display(self, value: Json) -> None:
@@ -84,9 +82,9 @@ class SettingMenu(SettingControl):
 
 
 class SettingModel(SettingControl):
-    def __init__(self, app: AppContext, keys: Keys, title: str, hint: str, help: str = "") -> None:
+    def __init__(self, app: AppContext, keys: Keys, title: str, hint: str) -> None:
         self.menu = ModelMenu(app, hint)
-        super().__init__(app, keys, title, self.menu, help)
+        super().__init__(app, keys, title, self.menu)
         self.menu.chosen.connect(lambda: self.save(self._read))
 
     def display(self, value: Json) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QWidget
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import joined
-from mimoflow_desktop.ui.theme.tokens import GAP, Tone
+from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import ENTER, literal
 from mimoflow_desktop.ui.widgets.dialogs import pick_folder
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, passing_menu
@@ -23,9 +23,9 @@ HEIGHT = 30
 class NavButton(QAbstractButton):
     """A name, with a note at its right end."""
 
-    def __init__(self, name: str, action: Callable[[], object], tone: Tone = "muted") -> None:
+    def __init__(self, name: str, action: Callable[[], object]) -> None:
         super().__init__()
-        self._tone, self._chosen = tone, False
+        self._chosen = False
         self.say(name)
         self.setFixedHeight(HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -55,7 +55,7 @@ class NavButton(QAbstractButton):
             self.fill(Line(painter, self.rect().adjusted(GAP, 0, -GAP, 0)))
 
     def fill(self, line: Line) -> None:
-        line.text(self.note, "small", self._tone, right=True)
+        line.text(self.note, "small", "muted", right=True)
         line.text(self.name)
 
 

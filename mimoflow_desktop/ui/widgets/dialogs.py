@@ -101,7 +101,7 @@ async def confirm(
     return await choose(parent, title, text, [(verb, look)], way_out=way_out) is not None
 
 
-async def ask_line(parent: QWidget, title: str, verb: str, text: str = "") -> str | None:
+async def ask_line(parent: QWidget, title: str, verb: str, text: str) -> str | None:
     field = QLineEdit(text)
     field.setAccessibleName(title)
     field.selectAll()
