@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from string import Template
 
@@ -17,6 +17,7 @@ from mimoflow_desktop.agents.outside.connection import (
     SessionUpdate,
     connected,
 )
+from mimoflow_desktop.agents.outside.mimo_proxy import password_proxy
 from mimoflow_desktop.agents.outside.quirks import prepare
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.context import WorkDir
@@ -53,11 +54,13 @@ async def launched(
         argv = [*await asyncio.to_thread(_sandbox_wrapper, model, workdir, found, temp), *argv]
     env = await cancellable(_variables, model, workdir, temp, call.settings())
     env |= await cancellable(prepare, model.row, server, workdir.project)
-    try:
+    async with AsyncExitStack() as stack:
+        stack.callback(confinement.undo_redirects, found, workdir)
+        if model.row.id == "mimo":
+            arguments, variables = await stack.enter_async_context(password_proxy(env))
+            argv, env = [*argv, *arguments], env | variables
         async with connected(model.row, argv, env, _start_folder(model, workdir, temp), notify) as acp:
             yield acp
-    finally:
-        confinement.undo_redirects(found, workdir)
 
 
 def _start_folder(model: OutsideModel, workdir: WorkDir, temp: Path) -> Path:

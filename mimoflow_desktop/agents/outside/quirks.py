@@ -25,7 +25,7 @@ def prepare(row: OutsideAgent, server: Json, project: Path) -> dict[str, str]:
             return _gemini_login() | row.env
         case "opencode":  # it listens on a loopback port, through which anyone could drive it
             return {"OPENCODE_SERVER_PASSWORD": secrets.token_urlsafe()} | row.env
-        case "mimo":  # so does this one, but a password would lock out its own client too
+        case "mimo":  # so does this one, which gets its password in `mimo_proxy`
             with suppress(Refused):  # outside a repository
                 _register_with_mimo(project)
     return row.env
