@@ -11,7 +11,8 @@ A turn lasts until a step with `say` or `error`. The other steps:
 makes it again. With `quits`, it ends its turn if a call of its own is refused.
 
 A step with `cost` first reports that running total, and 110 more tokens. Every `say` reports the tokens.
-In `say`, {heard} stands for all that it has been told, tool results included.
+In `say`, {heard} stands for all that it has been told, tool results included. The pieces in `late` follow
+the end of the turn.
 """
 
 import asyncio
@@ -71,6 +72,9 @@ class ScriptedAgent:
         await self.client.session_update(session_id, says("Said long ago."))
         return schema.LoadSessionResponse()
 
+    async def set_session_mode(self, **_):
+        return None
+
     async def cancel(self, session_id, **_):
         self.sessions[session_id]["cancelled"] = True
 
@@ -105,7 +109,13 @@ class ScriptedAgent:
     async def finish(self, step, heard):
         await self.tell(says(step["say"].replace("{heard}", heard)))
         await self.report(step)
+        self.trailing = asyncio.create_task(self.trail(step.get("late", ())))
         return schema.PromptResponse(stop_reason="end_turn", usage=step.get("usage"))
+
+    async def trail(self, pieces):
+        for piece in pieces:
+            await asyncio.sleep(0.05)
+            await self.tell(says(piece))
 
     async def report(self, step):
         session = self.sessions[self.id]

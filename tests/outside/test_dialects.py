@@ -110,6 +110,20 @@ def test_mimo_finds_the_marks_that_it_could_not_make_read_only(flow):
     assert found_by(flow, "mimo", source) == first == [first[0], 1]
 
 
+def test_mimo_runs_no_scheduled_prompt_and_is_told_of_its_proxy(flow, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "lab, 127.0.0.1")
+    is_told = "os.environ['MIMOCODE_SERVER_PASSWORD'] in os.environ['http_proxy']"
+    source = f"[*map(os.getenv, ['MIMOCODE_DISABLE_CRON', 'no_proxy']), {is_told}, sys.argv[1:4]]"
+    assert found_by(flow, "mimo", source) == ["true", "lab", True, ["--hostname", "127.0.0.1", "--port"]]
+
+
+def test_mimo_s_answer_is_whole_though_its_turn_ends_first(flow):
+    scripted = flow.service.resources.settings.models.outside["scripted"]
+    save_setting(("models", "outside", "mimo", "command"), list(scripted.command))
+    flow.service.resources.settings = save_setting(("models", "outside", "mimo", "env"), scripted.env)
+    assert flow.result("return agent(P('a', {say: 'o', late: ['n', 'e']}))", model="acp/mimo") == "one"
+
+
 def test_opencode_s_port_has_a_new_password_each_time(flow):
     backwards = "os.environ['OPENCODE_SERVER_PASSWORD'][::-1]"  # or the error would hide it, like any key
     one, other = (found_by(flow, "opencode", backwards) for _ in range(2))

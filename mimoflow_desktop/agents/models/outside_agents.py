@@ -39,6 +39,7 @@ class OutsideAgent(Struct, frozen=True):
     meta: dict[str, Json] = {}
     mode: str = ""
     asks: bool = False
+    ends_early: bool = False  # it ends its turn before it has sent all of the answer
     own_tools: tuple[str, ...] = FILE_TOOLS
     reports_cost: bool = False
     seats: int = 3
@@ -72,6 +73,12 @@ def _like_opencode(id: str, folder: str) -> OutsideAgent:
         mode=SERVER,
         asks=True,
     )
+
+
+def _mimo() -> OutsideAgent:
+    """Its scheduler is off, since that would run the prompts which a project keeps in `.mimocode`."""
+    row = _like_opencode("mimo", "mimocode")
+    return structs.replace(row, env=row.env | {"MIMOCODE_DISABLE_CRON": "true"}, ends_early=True)
 
 
 BUILT_IN = (
@@ -123,7 +130,7 @@ BUILT_IN = (
         hidden=(".gemini", ".env"),
     ),
     _like_opencode("opencode", "opencode"),
-    _like_opencode("mimo", "mimocode"),
+    _mimo(),
 )
 
 

@@ -21,6 +21,8 @@ from mimoflow_desktop.core.processes import child_process
 from mimoflow_desktop.core.values import Json, one_line, well_formed
 
 LEAVING_S = 1.0  # to store its conversation before it is killed
+# A turn that ends early is over after this many ticks with no update. A busy machine makes each longer.
+QUIET_TICKS, TICK_S = 15, 0.1
 KEPT_BYTES, SHOWN_CHARACTERS = 1 << 16, 400  # of stderr, which is cut short only once its keys are out
 OLDEST_NODE = 22  # that the adapters run on
 CRASHED_NODE = re.compile(r"Node\.js v(\d+)[\d.]*$")
@@ -63,6 +65,7 @@ class AcpConnection:
         self._connection = Connection(self._receive, process.stdin, process.stdout)
         self._keys = keys  # that it was given, which its errors must not quote
         self._stderr = b""
+        self._quiet_ticks = 0
         self._reading = asyncio.create_task(self._read_stderr())
 
     async def open(self, folder: Path, server: Json, earlier: str | None) -> bool:
@@ -83,7 +86,12 @@ class AcpConnection:
     async def prompt(self, text: str) -> Json:
         """Returns when the agent's whole turn is over."""
         blocks = [{"type": "text", "text": text}]
-        return await self._request("session/prompt", sessionId=self.session, prompt=blocks)
+        ended = await self._request("session/prompt", sessionId=self.session, prompt=blocks)
+        self._quiet_ticks = 0
+        while self._row.ends_early and self._quiet_ticks < QUIET_TICKS:
+            await asyncio.sleep(TICK_S)
+            self._quiet_ticks += 1
+        return ended
 
     async def leave(self) -> None:
         with suppress(ConnectionError, TimeoutError):
@@ -124,6 +132,7 @@ class AcpConnection:
             raise RequestError.method_not_found(method)
         # Until the conversation is open, updates only repeat its history.
         if method == "session/update" and params["sessionId"] == self.session:
+            self._quiet_ticks = 0
             self._notify(SessionUpdate(params["update"]))
         return None
 
