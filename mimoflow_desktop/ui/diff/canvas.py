@@ -23,7 +23,7 @@ from mimoflow_desktop.ui.diff.intraline import HUGE_LINE, WORD
 from mimoflow_desktop.ui.diff.lines import VISIBLE, RowPainter
 from mimoflow_desktop.ui.diff.rows import NEW, OLD
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.ui.widgets.basics import ENTER, text_box
+from mimoflow_desktop.ui.widgets.basics import BY_TAB, ENTER, text_box
 from mimoflow_desktop.ui.widgets.dialogs import choose
 
 FOLD_AT = 90  # characters
@@ -156,7 +156,7 @@ class Canvas(QAbstractScrollArea):
         self.horizontalScrollBar().setRange(0, self.row_painter.overflow)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+        if event.reason() in BY_TAB:
             self.selection = self.cursor_or_top()
         self.viewport().update()
 

@@ -227,8 +227,8 @@ class DryRun(QWidget):
         self.follow(self._line)
 
     def _note(self, note: DryRunNote) -> QWidget:
-        line = row(Label(one_line(note.text, 240), "small", note.tone, wrap=True))
-        line.setStretch(0, 1)
+        label = Label(one_line(note.text, 240), "small", note.tone, wrap=True)
+        line = row(label, grow=label)
         if note.line:
             go = functools.partial(self.line_wanted.emit, note.line)
             link = button(tr("Line {n}", n=note.line), go, "link")

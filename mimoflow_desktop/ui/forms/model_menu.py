@@ -1,6 +1,6 @@
 """The menu that a model is chosen from, wherever one is."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QCompleter, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -13,6 +13,7 @@ from mimoflow_desktop.ui.forms.rows import TWO_LINES, ListRow, draw_two_lines
 from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, row
 from mimoflow_desktop.ui.widgets.painting import draw_ground, row_state
+from mimoflow_desktop.ui.widgets.rows import Index
 
 MOST_ROWS = 8
 DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -41,12 +42,10 @@ def _dollars(amount: float) -> str:
 class _TwoLines(QStyledItemDelegate):
     """Paints a model's name, with its detail beneath."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, TWO_LINES)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         draw_ground(painter, option.rect, row_state(option.state)._replace(focused=False))
         draw_two_lines(
             painter, option.rect.adjusted(GAP, 0, -GAP, 0), ListRow(index.data(), index.data(DETAIL) or "")

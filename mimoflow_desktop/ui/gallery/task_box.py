@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunOptions
@@ -28,7 +28,18 @@ from mimoflow_desktop.ui.gallery.launcher import Launcher
 from mimoflow_desktop.ui.gallery.saved_values import SavedValues, saved_commands
 from mimoflow_desktop.ui.gallery.task_edit import TaskEdit
 from mimoflow_desktop.ui.routes import ToEditor, ToGallery, ToRun
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, frame, restyle, row, tip
+from mimoflow_desktop.ui.widgets.basics import (
+    STRETCH,
+    Label,
+    Note,
+    button,
+    column,
+    frame,
+    restyle,
+    row,
+    stack_if,
+    tip,
+)
 from mimoflow_desktop.ui.widgets.dialogs import pick_file
 from mimoflow_desktop.ui.widgets.header import help_button
 
@@ -103,8 +114,7 @@ class TaskBox(QWidget):
         self.setLayout(column(row(self.title, STRETCH, help_button(self)), self._card, self.refusal, gap=10))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        ways = QBoxLayout.Direction
-        self._controls.setDirection(ways.TopToBottom if self.width() < NARROW else ways.LeftToRight)
+        stack_if(self.width() < NARROW, self._controls)
 
     def refresh(self) -> None:
         """Takes up the open project, its check command and the state of its files."""

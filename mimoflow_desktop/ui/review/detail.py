@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import one_line
@@ -20,7 +20,7 @@ from mimoflow_desktop.ui.review.status_lines import StatusLines
 from mimoflow_desktop.ui.routes import ToRun
 from mimoflow_desktop.ui.theme.icons import icon
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, tip
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row, stack_if, tip
 from mimoflow_desktop.ui.widgets.menus import action, drop_down, filled_on_opening
 
 NARROW = 1100  # below this width, the buttons go under the title
@@ -71,8 +71,7 @@ class WorktreeDetail(QWidget):
         self._say()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        ways = QVBoxLayout.Direction
-        self._top.setDirection(ways.TopToBottom if self.width() < NARROW else ways.LeftToRight)
+        stack_if(self.width() < NARROW, self._top)
         self._say()
 
     async def _measure(self, item: QueueItem) -> None:

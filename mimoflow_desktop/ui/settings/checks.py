@@ -17,9 +17,8 @@ class ChecksPage(SettingsPage):
         self._results = column()
         again = button(tr("Check again"), lambda: app.start(self.refresh(), replacing=self))
         about = tr("Each provider in use is asked for its list of models, which costs nothing.")
-        head = row(Section(tr("Checks"), about), again)
-        head.setStretch(0, 1)
-        self.lay_out(head, self._results)
+        heading = Section(tr("Checks"), about)
+        self.lay_out(row(heading, again, grow=heading), self._results)
 
     async def refresh(self) -> None:
         refill(self._results, [Note(tr("Checking…"), kind="body")])

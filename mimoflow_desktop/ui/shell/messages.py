@@ -28,8 +28,8 @@ class Messages(QWidget):
         """With `show`, it has a link that leads to what it is about."""
         self._dismiss(text)
         start = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
-        line = row(Label(text if start == text else f"{start}…", wrap=True), margins=(14, 10, 10, 10))
-        line.setStretch(0, 1)
+        label = Label(text if start == text else f"{start}…", wrap=True)
+        line = row(label, margins=(14, 10, 10, 10), grow=label)
         card = self._cards[text] = frame(line, "card", "bad" if error else "accent")
         if show:
             line.addWidget(link := button(tr("Show"), lambda: self._dismiss(text), "link"))

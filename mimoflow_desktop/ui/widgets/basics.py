@@ -25,6 +25,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP, Tone, Type, font
 
 STRETCH = None
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+BY_TAB = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 Part = QWidget | QLayout | int | None  # a number is that much space
 Margins = int | tuple[int, int, int, int]
 ButtonLook = Literal["plain", "primary", "danger", "link", "quiet", "chip"]

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
+from mimoflow_desktop.ui.widgets.basics import BY_TAB
 
 T = TypeVar("T")
 GUESS = 64  # the height of an item that has never been in sight
@@ -62,7 +63,7 @@ class Feed(QAbstractScrollArea, Generic[T]):
             super().keyPressEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._ringed = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self._ringed = event.reason() in BY_TAB
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

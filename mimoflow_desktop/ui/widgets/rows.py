@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QSty
 
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.ui.theme.tokens import colours
-from mimoflow_desktop.ui.widgets.basics import ENTER, tip
+from mimoflow_desktop.ui.widgets.basics import BY_TAB, ENTER, tip
 from mimoflow_desktop.ui.widgets.painting import RowState, row_state
 
 T = TypeVar("T")
@@ -137,8 +137,7 @@ class PaintedList(QListView, _Rows[T]):
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Tab lands on the first row if none is current, since only a row can show the focus."""
         super().focusInEvent(event)
-        by_tab = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
-        if by_tab and self.current is None:
+        if event.reason() in BY_TAB and self.current is None:
             self.setCurrentIndex(self.moveCursor(self.CursorAction.MoveNext, Qt.KeyboardModifier.NoModifier))
 
     def open_rows_with(self, opener: Callable[[T], object]) -> None:

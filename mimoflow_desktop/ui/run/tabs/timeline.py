@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.language import tr
@@ -17,7 +17,7 @@ from mimoflow_desktop.ui.formatting import duration, joined, spending, status_lo
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run.wording import card_look
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, Shade, colours
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule
+from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, column, frame, row, rule, stack_if
 from mimoflow_desktop.ui.widgets.painting import Line, RowState, draw_box, draw_ground, metrics
 from mimoflow_desktop.ui.widgets.rows import RowList
 from mimoflow_desktop.ui.widgets.states import StateStack
@@ -201,8 +201,7 @@ class TimelineTab(StateStack):
         self._tables, self._totalled = tables, 0.0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        ways = QBoxLayout.Direction
-        self._tables.setDirection(ways.LeftToRight if self.width() >= NARROWEST_PAIR else ways.TopToBottom)
+        stack_if(self.width() < NARROWEST_PAIR, self._tables)
 
     def refresh(self) -> None:
         view = self._view

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from mimoflow_desktop.ui.run.tabs.result.reader import WIDEST, Part
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
+from mimoflow_desktop.ui.widgets.basics import BY_TAB
 from mimoflow_desktop.ui.widgets.feed import Feed
 from mimoflow_desktop.ui.widgets.markdown import MarkdownView
 
@@ -27,7 +28,7 @@ class Passage(MarkdownView):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+        if event.reason() in BY_TAB:
             forward = event.reason() == Qt.FocusReason.TabFocusReason
             self.moveCursor(QTextCursor.MoveOperation.Start if forward else QTextCursor.MoveOperation.End)
             self.focusNextPrevChild(forward)
