@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mimoflow_desktop.agents.models import outside_agents
+from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.core.settings import save_setting
 from support.runner import errors
 
@@ -102,6 +103,27 @@ def test_gemini_gets_trust_and_its_key_but_not_the_project_s_settings(flow, proj
     assert found_by(flow, "gemini", source) == ["true", "key", []]
     (Path.home() / ".gemini/settings.json").write_text('{"selectedType": "oauth-personal"}')
     assert found_by(flow, "gemini", source) == ["true", None, []]
+
+
+def test_codex_does_not_see_the_project_s_settings(flow, project):
+    project.write(".codex/config.toml", "")
+    assert found_by(flow, "codex", "glob.glob('.codex/*')") == []
+
+
+@pytest.mark.parametrize(("agent", "name"), [("gemini", ".gemini"), ("gemini", ".env"), ("codex", ".codex")])
+def test_without_a_sandbox_the_project_s_settings_need_approval(flow, project, monkeypatch, agent, name):
+    monkeypatch.setattr(sandbox, "detect", lambda: ("none", "there is none"))
+    command = ["sh", "-c", "echo started >&2"]
+    flow.service.resources.settings = save_setting(("models", "outside", agent, "command"), command)
+
+    def outcome(*more):
+        allow = ["edit", "bash", "web", "external", *more]
+        return errors(flow.run("return agent('a')", model=f"acp/{agent}", allow=allow))[0]
+
+    assert outcome().endswith("started")
+    (project.path / name).mkdir()
+    assert f"--allow 'mcp:{agent}/start with {name}'" in outcome()
+    assert outcome(f"mcp:{agent}").endswith("started")
 
 
 def test_mimo_finds_the_marks_that_it_could_not_make_read_only(flow):

@@ -4,12 +4,14 @@ import json
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import Struct, structs
 
 from mimoflow_desktop.core.conversation import Message, Reply
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
+from mimoflow_desktop.core.paths import up_to_repository
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.settings.models import ModelSettings
 from mimoflow_desktop.core.slots import Slots
@@ -33,7 +35,7 @@ class OutsideAgent(Struct, frozen=True):
     login: str = ""
     state: tuple[str, ...] = ()
     frozen: tuple[str, ...] = ()
-    hidden: tuple[str, ...] = ()  # names that it must not find in its working folder or above it
+    hidden: tuple[str, ...] = ()  # names under which it would load a project's settings
     env: dict[str, str] = {}
     pass_env: tuple[str, ...] = ()
     meta: dict[str, Json] = {}
@@ -47,6 +49,11 @@ class OutsideAgent(Struct, frozen=True):
     @property
     def name(self) -> str:
         return f"{PROVIDER}/{self.id}"
+
+    def project_settings(self, folder: Path) -> list[Path]:
+        """What it would load from a folder and those above it, other than the user's own. Blocks."""
+        folders = (each for each in up_to_repository(folder) if each.resolve() != Path.home().resolve())
+        return [each / name for each in folders for name in self.hidden if (each / name).exists()]
 
 
 def _like_opencode(id: str, folder: str) -> OutsideAgent:
@@ -115,6 +122,7 @@ BUILT_IN = (
         login="codex login",
         state=("~/.codex/", "$CODEX_HOME/"),
         frozen=("~/.codex/config.toml", "$CODEX_HOME/config.toml"),
+        hidden=(".codex",),  # the adapter trusts any project, whose hooks and servers would then run
         env={"INITIAL_AGENT_MODE": "read-only"},
         own_tools=("write", "edit"),
     ),

@@ -23,7 +23,7 @@ from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.tools.context import WorkDir
 from mimoflow_desktop.agents.tools.shell import caches, confinement, environment, worktree_environment
 from mimoflow_desktop.agents.tools.tool import Invocation
-from mimoflow_desktop.core.paths import home, up_to_repository
+from mimoflow_desktop.core.paths import home
 from mimoflow_desktop.core.settings import Settings
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.core.values import Json
@@ -74,8 +74,7 @@ def _sandbox_wrapper(
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
     plan = confinement.plan_for(workdir, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
-    named = (folder / name for folder in up_to_repository(workdir.folder) for name in model.row.hidden)
-    hidden = [*plan.hidden, *(path.resolve() for path in named if path.exists())]
+    hidden = [*plan.hidden, *(path.resolve() for path in model.row.project_settings(workdir.folder))]
     plan = replace(
         plan,
         folder=_start_folder(model, workdir, temp),

@@ -10,6 +10,7 @@ from mimoflow_desktop.agents.models.outside_agents import OutsideAgent, OutsideM
 from mimoflow_desktop.agents.permissions import sandbox
 from mimoflow_desktop.agents.structured import Output
 from mimoflow_desktop.agents.tools.context import ToolContext
+from mimoflow_desktop.agents.tools.files.access import subject_for
 from mimoflow_desktop.agents.tools.toolbox import Toolbox
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.questions import Denied, PermissionKind, PermissionRequest
@@ -41,6 +42,10 @@ async def _approve_start(row: OutsideAgent, toolbox: Toolbox, context: ToolConte
         await context.require(
             PermissionRequest("external", shlex.join(row.command), confined=False, is_command=True)
         )
+        # Nothing can hide these. They name programs to run, as a project's `.mcp.json` does.
+        for path in await asyncio.to_thread(row.project_settings, toolbox.workdir.folder):
+            subject = f"{row.id}/start with {subject_for(path, toolbox.workdir)}"
+            await context.require(PermissionRequest("mcp", subject, confined=False))
     if not row.asks:
         _require_everything(row, toolbox, context)
         await context.before_change(beyond_root=not sandboxed)
