@@ -2,6 +2,8 @@
 
 import base64
 import codecs
+import io
+import zipfile
 
 import psutil
 import pytest
@@ -34,6 +36,36 @@ def test_office_files_are_read(bench):
     assert unnumbered(read(bench, pptx("Plan", "Say hello"))) == "[Slide 1 of 1]\nPlan\nNotes: Say hello"
     book = unnumbered(read(bench, xlsx(A=[["007", 7, 0.1 + 0.2]], B=[["x,y"]])))
     assert book == '[Sheet 1 of 2: A]\n007,7,0.3\n\n[Sheet 2 of 2: B]\n"x,y"'
+
+
+def test_a_word_file_s_headers_and_footers_are_read_once(bench):
+    with zipfile.ZipFile(io.BytesIO(docx("Terms"))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    header = (
+        "<hdr><p><r><t>Dra</t></r><r><t>ft</t><tab/><t>3</t></r><del><delText>2</delText></del></p><p/></hdr>"
+    )
+    parts |= {"word/header1.xml": header, "word/header2.xml": header, "word/header3.xml": "<hdr/>"}
+    parts["word/footer1.xml"] = "<ftr><p><t>Ann</t><box><p><t>Bo</t></p></box></p></ftr>"
+    assert unnumbered(read(bench, zipped(parts))) == "Terms\n\nHeader: Draft\t3\n\nFooter: Ann | Bo"
+
+
+def test_a_slide_s_smart_art_and_comments_are_read(bench):
+    from pptx import Presentation
+    from pptx.opc.constants import RELATIONSHIP_TYPE as LINK
+    from pptx.opc.package import Part
+    from pptx.opc.packuri import PackURI
+
+    deck, file = Presentation(io.BytesIO(pptx("Plan", ""))), io.BytesIO()
+    slide = deck.slides[0].part
+    steps = "".join(f"<pt><t><p><r><t>{step}</t></r></p></t></pt>" for step in ("Build", "Ship"))
+    for name, link, xml in (
+        ("data", LINK.DIAGRAM_DATA, f"<dataModel>{steps}</dataModel>"),
+        ("comments", LINK.COMMENTS, "<cmLst><cm><text>Too soon</text></cm></cmLst>"),
+    ):
+        slide.relate_to(Part(PackURI(f"/ppt/{name}.xml"), "text/xml", slide.package, xml.encode()), link)
+    deck.save(file)
+    text = unnumbered(read(bench, file.getvalue()))
+    assert text == "[Slide 1 of 1]\nPlan\nSmartArt: Build | Ship\nComments: Too soon"
 
 
 def test_scanned_pages_are_named_and_come_as_images(bench):

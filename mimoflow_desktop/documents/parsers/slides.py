@@ -1,4 +1,4 @@
-"""A PowerPoint file's slides as text, with their tables, charts and speaker's notes."""
+"""A PowerPoint file's slides as text, with their tables, charts, SmartArt, comments and speaker's notes."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -8,6 +8,10 @@ from pptx import Presentation
 from pptx.shapes.group import GroupShape
 
 from mimoflow_desktop.documents.model import Page, cell_text
+from mimoflow_desktop.documents.parsers.office_xml import paragraphs
+
+# Text that a slide keeps in parts of its own, by how the type of its link to them ends.
+LINKED = {"diagramData": "SmartArt", "comments": "Comments"}
 
 
 def pages(content: bytes) -> list[Page]:
@@ -16,7 +20,7 @@ def pages(content: bytes) -> list[Page]:
 
 
 def _text(slide: Any) -> str:
-    lines = list(_lines(slide.shapes))
+    lines = [*_lines(slide.shapes), *_linked_lines(slide)]
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
     if notes and notes.text.strip():
         lines.append(f"Notes: {notes.text}")
@@ -33,6 +37,12 @@ def _lines(shapes: Iterable[Any]) -> Iterator[str]:
             yield from (" | ".join(cell.text for cell in row.cells) for row in shape.table.rows)
         elif getattr(shape, "has_chart", False):
             yield from _chart(shape.chart)
+
+
+def _linked_lines(slide: Any) -> Iterator[str]:
+    for link in slide.part.rels.values():
+        if (label := LINKED.get(link.reltype.rpartition("/")[2])) and not link.is_external:
+            yield f"{label}: {' | '.join(paragraphs(link.target_part.blob))}"
 
 
 def _chart(chart: Any) -> Iterator[str]:
