@@ -1,7 +1,9 @@
 """The widget for each kind of value. An empty one reads as UNSET."""
 
+import asyncio
 import json
 from collections.abc import Callable
+from pathlib import Path
 
 from msgspec import UNSET
 from PySide6.QtCore import Signal
@@ -13,6 +15,8 @@ from mimoflow_desktop.ui.forms.inputs import CheckRow, ComboBox, TextArea
 from mimoflow_desktop.ui.forms.parsing import read_json
 from mimoflow_desktop.ui.theme.tokens import Type, font
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, button, column, frame, row
+from mimoflow_desktop.ui.widgets.dialogs import pick_file, pick_folder
+from mimoflow_desktop.ui.widgets.drops import FileDrops
 from mimoflow_desktop.ui.widgets.ticks import TickList
 
 Reader = Callable[[str], Json]
@@ -152,3 +156,46 @@ class TicksEditor(Editor):
     def fill(self, value: Json) -> None:
         wanted = set(map(as_text, value)) if isinstance(value, list) else set()
         self.ticks.tick(at for at, each in enumerate(self._values) if as_text(each) in wanted)
+
+
+class PathEditor(LineEditor):
+    """A file or folder, which can be typed, chosen or dropped."""
+
+    def __init__(self, hint: str = "", *, files: bool = True) -> None:
+        super().__init__(hint=hint or (tr("Drop a file or folder here") if files else ""))
+        self.files = files  # or else only a folder will do
+        self.base: Path | None = None  # where choosing starts; a path inside it is written relative to it
+        self._picking: asyncio.Task[None] | None = None
+        if files:
+            self._row.addWidget(button(tr("File…"), lambda: self._choose(file=True)))
+        self._row.addWidget(button(tr("Folder…"), lambda: self._choose(file=False)))
+        self.take_drops_on(self.line)
+
+    def take_drops_on(self, widget: QWidget) -> None:
+        FileDrops(widget, self._show, single=True)
+
+    def _choose(self, *, file: bool) -> None:
+        async def pick() -> None:
+            if file:
+                path = await pick_file(self, tr("Choose a file"), self.base or Path.home(), "")
+            else:
+                path = await pick_folder(self, tr("Choose a folder"), self.base)
+            if path:
+                self._show(path)
+
+        self._picking = asyncio.ensure_future(pick())
+
+    def _show(self, path: Path) -> None:
+        if self.base and path.is_relative_to(self.base):
+            path = path.relative_to(self.base)
+        self.fill(path.as_posix())
+        self.line.end(False)  # its name says more than its first folders
+
+
+class FilesEditor(LinesEditor):
+    """Several files, one on each line."""
+
+    def __init__(self) -> None:
+        super().__init__(str)
+        self.area.setPlaceholderText(tr("Drop files here, or type one on each line"))
+        FileDrops(self.area.viewport(), lambda *new: self.fill([*self.text().splitlines(), *map(str, new)]))

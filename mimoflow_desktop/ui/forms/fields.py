@@ -13,7 +13,6 @@ from mimoflow_desktop.ui.forms import editors
 from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.forms.inputs import LabelledInput
 from mimoflow_desktop.ui.forms.parsing import read_date, read_number
-from mimoflow_desktop.ui.forms.path_editor import FilesEditor, PathEditor
 from mimoflow_desktop.ui.forms.shapes import choices_of, kind_of, simplified, title_of
 from mimoflow_desktop.ui.widgets.basics import column, frame
 
@@ -140,7 +139,7 @@ class Field(LabelledInput):
         if kind == "boolean":
             return editors.FlagEditor(self.title or tr("Yes"), optional)
         if kind == "array" and schema.get("format") == "attachment":
-            return FilesEditor()
+            return editors.FilesEditor()
         if kind == "array":
             items = simplified(schema.get("items"), root)
             if choices := choices_of(items):
@@ -162,9 +161,9 @@ class Field(LabelledInput):
                 editor.line.setEchoMode(editor.line.EchoMode.Password)
                 return editor
             case "folder":
-                return PathEditor(hint, files=False)
+                return editors.PathEditor(hint, files=False)
             case "path" | "attachment":
-                return PathEditor(hint)
+                return editors.PathEditor(hint)
             case "date":
                 return editors.LineEditor(read_date, hint=hint or tr("Year-month-day"))
         return editors.LineEditor(READERS[kind], hint=hint)

@@ -1,14 +1,14 @@
-"""Inputs that behave in a form that scrolls, and the label, help and error around one."""
+"""Inputs that behave in a form that scrolls, the label, help and error around one, and a message's box."""
 
 import re
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from mimoflow_desktop.ui.theme.tokens import Tone, Type, font
-from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, column, restyle, row
+from mimoflow_desktop.ui.widgets.basics import ENTER, STRETCH, Label, Note, column, restyle, row
 
 MOST_LINES = 12
 
@@ -99,3 +99,38 @@ class LabelledInput(QWidget):
         self.error.say(text)
         self.control.setAccessibleDescription(text or self.help.text())
         restyle(self.control, invalid=bool(text))
+
+
+def send_keys() -> str:
+    """The keys that send a message, as this system writes them."""
+    return QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText)
+
+
+class MessageEdit(TextArea):
+    """A text box for a message to an agent. Ctrl+Enter sends, whatever it does elsewhere on the screen."""
+
+    submitted = Signal()
+
+    def __init__(self, name: str, lines: int) -> None:
+        super().__init__(lines=lines)
+        self.setAccessibleName(name)
+
+    def text(self) -> str:
+        return self.toPlainText().strip()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and _sends(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if _sends(event):
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+def _sends(event: QEvent) -> bool:
+    control = Qt.KeyboardModifier.ControlModifier
+    return isinstance(event, QKeyEvent) and event.key() in ENTER and control in event.modifiers()

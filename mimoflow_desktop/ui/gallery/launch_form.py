@@ -17,12 +17,11 @@ from mimoflow_desktop.runtime.setup import command_rules, source_rules
 from mimoflow_desktop.runtime.workflows import LaunchInfo, Meta
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import agent_count, joined, run_look, saving, spending
+from mimoflow_desktop.ui.forms.editors import PathEditor
 from mimoflow_desktop.ui.forms.fields import FIELD_GAP
 from mimoflow_desktop.ui.forms.form import SchemaForm
-from mimoflow_desktop.ui.forms.inputs import CheckRow
+from mimoflow_desktop.ui.forms.inputs import CheckRow, send_keys
 from mimoflow_desktop.ui.forms.layout import scrolled
-from mimoflow_desktop.ui.forms.message_edit import send_keys
-from mimoflow_desktop.ui.forms.path_editor import PathEditor
 from mimoflow_desktop.ui.gallery.cards import LONGEST_DESCRIPTION
 from mimoflow_desktop.ui.gallery.example import ExampleButton
 from mimoflow_desktop.ui.gallery.grants import Grants

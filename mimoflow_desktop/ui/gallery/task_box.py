@@ -19,8 +19,7 @@ from mimoflow_desktop.runtime.setup import command_rules, project_files, project
 from mimoflow_desktop.runtime.workflows import LaunchInfo, launch_info, load_script
 from mimoflow_desktop.ui.app_context import AppContext
 from mimoflow_desktop.ui.formatting import compact, money
-from mimoflow_desktop.ui.forms.inputs import ComboBox
-from mimoflow_desktop.ui.forms.message_edit import send_keys
+from mimoflow_desktop.ui.forms.inputs import ComboBox, send_keys
 from mimoflow_desktop.ui.forms.model_menu import ModelMenu
 from mimoflow_desktop.ui.forms.parsing import read_dollars, read_tokens
 from mimoflow_desktop.ui.gallery.attached_files import AttachedFiles

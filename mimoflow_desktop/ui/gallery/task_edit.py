@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCompleter, QListView
 
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.ui.code.positions import units
-from mimoflow_desktop.ui.forms.message_edit import MessageEdit
+from mimoflow_desktop.ui.forms.inputs import MessageEdit
 from mimoflow_desktop.ui.theme.tokens import GAP, colours
 from mimoflow_desktop.ui.widgets.basics import ENTER
 from mimoflow_desktop.ui.widgets.drops import local_paths

@@ -16,7 +16,7 @@ from mimoflow_desktop.ui.run.aftermath import AftermathBanner
 from mimoflow_desktop.ui.run.agent.panel import AgentPanel, AgentSplitter
 from mimoflow_desktop.ui.run.forecast import ForecastLabel
 from mimoflow_desktop.ui.run.header import RunHeader, has_result
-from mimoflow_desktop.ui.run.phase_bar import PhaseBar
+from mimoflow_desktop.ui.run.progress_bars import PhaseBar
 from mimoflow_desktop.ui.run.steering.banner import ResumeBanner
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.false_start import FalseStartBanner

@@ -12,7 +12,7 @@ from mimoflow_desktop.core.language import plural, tr
 from mimoflow_desktop.core.values import clip
 from mimoflow_desktop.runtime import Preview
 from mimoflow_desktop.ui.routes import ToEditor, ToSettings
-from mimoflow_desktop.ui.run.segmented_bar import FATE_SHADES, SegmentedBar
+from mimoflow_desktop.ui.run.progress_bars import FATE_SHADES, SegmentedBar
 from mimoflow_desktop.ui.run.steering import outlook
 from mimoflow_desktop.ui.run.steering.control import RunController
 from mimoflow_desktop.ui.run.steering.forms import limit_names, number_in

@@ -11,7 +11,7 @@ from mimoflow_desktop.runtime import AgentNode, Fate, Node, PhaseNode, RunView, 
 from mimoflow_desktop.ui.formatting import joined
 from mimoflow_desktop.ui.language import shown_phase
 from mimoflow_desktop.ui.run import wording
-from mimoflow_desktop.ui.run.segmented_bar import BAR_HEIGHT, draw_shares, status_shade, status_shares
+from mimoflow_desktop.ui.run.progress_bars import BAR_HEIGHT, draw_shares, status_shade, status_shares
 from mimoflow_desktop.ui.run.tabs.table import Columns, PinnedHeading, time_and_cost
 from mimoflow_desktop.ui.run.wording import CardNode
 from mimoflow_desktop.ui.theme.tokens import GAP, ICON, MARGIN, Shade, Tone, colours

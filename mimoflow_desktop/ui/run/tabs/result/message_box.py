@@ -12,8 +12,7 @@ from mimoflow_desktop.runtime import RunView
 from mimoflow_desktop.runtime.results import ask_about_run
 from mimoflow_desktop.runtime.review import Review
 from mimoflow_desktop.ui.app_context import AppContext
-from mimoflow_desktop.ui.forms.inputs import ComboBox
-from mimoflow_desktop.ui.forms.message_edit import MessageEdit, send_keys
+from mimoflow_desktop.ui.forms.inputs import ComboBox, MessageEdit, send_keys
 from mimoflow_desktop.ui.theme.tokens import GAP, MARGIN
 from mimoflow_desktop.ui.widgets.basics import STRETCH, Label, Note, button, column, row, rule, stack_if
 
