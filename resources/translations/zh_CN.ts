@@ -2595,10 +2595,6 @@
         <translation>其对话和结果将被永久删除，且无法再继续。</translation>
     </message>
     <message>
-        <source>Its folder was edited afterwards. Those edits are shown, and will be merged.</source>
-        <translation>其文件夹后来被编辑过。这些编辑已显示，并会一同合并。</translation>
-    </message>
-    <message>
         <source>Its key</source>
         <translation>密钥</translation>
     </message>
@@ -2709,6 +2705,10 @@
     <message>
         <source>Later</source>
         <translation>稍后</translation>
+    </message>
+    <message>
+        <source>Later edits to its folder are shown, and will be merged.</source>
+        <translation>其文件夹后来的编辑已显示，并会一同合并。</translation>
     </message>
     <message>
         <source>Left out</source>
@@ -7525,6 +7525,10 @@
         <translation>{n} 处匹配</translation>
     </message>
     <message>
+        <source>{n} may repeat what you dismissed</source>
+        <translation>{n} 项可能与你忽略的重复</translation>
+    </message>
+    <message>
         <source>{n} may run again.</source>
         <translation>{n} 个可能重新运行。</translation>
     </message>
@@ -7645,8 +7649,8 @@
         <translation>{n} 个没有数值</translation>
     </message>
     <message>
-        <source>{n} worktrees took out and put in the same words. This is the first of them.</source>
-        <translation>{n} 个工作树删除和添加的内容相同，这是其中第一个。</translation>
+        <source>{n} worktrees changed the same words. This is the first of them.</source>
+        <translation>{n} 个工作树改动的内容相同，这是其中第一个。</translation>
     </message>
     <message>
         <source>{n} worktrees wait for a decision</source>
