@@ -1,14 +1,13 @@
 """The user's own Chrome or Chromium, without a window and in a profile of ours."""
 
-import asyncio
 import importlib
 import os
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.keys import without_keys
@@ -24,7 +23,6 @@ QUIET = (
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
     "--disable-component-update", "--disable-sync",
 )  # fmt: skip
-TURN_S = 0.1
 
 
 def load_playwright() -> None:
@@ -40,19 +38,9 @@ def find_program() -> str | None:
     return os.environ.get("MIMOFLOW_BROWSER") or next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
-@asynccontextmanager
-async def profile_turn() -> AsyncIterator[None]:
-    """Waits for the browser's profile and holds it. It serves one browser at a time, across processes."""
-    lock = FileLock(home() / "browser.lock")
-    while not lock.is_locked:
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            await asyncio.sleep(TURN_S)
-    try:
-        yield
-    finally:
-        lock.release()
+def profile_turn() -> AbstractAsyncContextManager[object]:
+    """The lock on the browser's profile, which serves one browser at a time, across processes."""
+    return AsyncFileLock(home() / "browser.lock", run_in_executor=False)
 
 
 @asynccontextmanager

@@ -33,7 +33,6 @@ class Tools:
 
     def __init__(self, settings: Callable[[], Settings]) -> None:
         self._settings, self._web, self._mcp = settings, Web(), McpServers()
-        self._has_sandbox: bool | None = None
 
     async def toolbox(
         self,
@@ -56,8 +55,10 @@ class Tools:
             else:
                 unknown.append(entry)
         withheld = {name for name, tool in offered.items() if workdir.read_only and not tool.reads_only}
-        if workdir.read_only and "bash" in chosen and await self._can_confine():
-            withheld.remove("bash")
+        if workdir.read_only and "bash" in chosen:
+            means, _ = await asyncio.to_thread(sandbox.detect)
+            if means != "none":
+                withheld.remove("bash")
         tools = {name: tool for name, tool in offered.items() if name in chosen and name not in withheld}
         specs = [tool.spec for tool in tools.values()]
         if "edit" in tools and "write" in tools:
@@ -73,12 +74,6 @@ class Tools:
         await self._mcp.close()
         await self._web.close()
         await asyncio.to_thread(remove_abandoned)
-
-    async def _can_confine(self) -> bool:
-        if self._has_sandbox is None:
-            means, _ = await asyncio.to_thread(sandbox.detect)
-            self._has_sandbox = means != "none"
-        return self._has_sandbox
 
     async def _mcp_tools(
         self, workdir: WorkDir, patterns: list[str], context: ToolContext, cleanup: AsyncExitStack

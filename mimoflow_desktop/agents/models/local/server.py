@@ -6,7 +6,7 @@ import os
 import secrets
 import time
 from collections import deque
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -42,10 +42,8 @@ class LocalServer:
 
     async def reply(self, model: "LocalModel", request: Request, listener: Listener) -> Reply:
         async with AsyncExitStack() as stack:
-            if self._turns.locked():
-                with listener.waiting(Wait("queued", tr("The local model is busy"))):
-                    await stack.enter_async_context(self._turns)
-            else:
+            busy = Wait("queued", tr("The local model is busy"))
+            with listener.waiting(busy) if self._turns.locked() else nullcontext():
                 await stack.enter_async_context(self._turns)
             stack.callback(self._note_use)
             for _ in range(STARTS_PER_REQUEST):

@@ -95,7 +95,9 @@ async def change_files(call: Invocation, steps: list[FileStep]) -> ToolResult:
     if problem:
         text = f"{problem} {described_in_part(records, records[:done])}"
         return ToolResult(call.id, text, failed=True, diff=diff, seen=seen)
-    warnings = await asyncio.to_thread(lambda: [_warning(file) for file in files])
+    warnings = await asyncio.to_thread(
+        lambda: [syntax_warning(file.name, file.before, file.after) for file in files if file.after]
+    )
     text = "\n".join(filter(None, [described(records), *warnings]))
     added, removed = (sum(each.count(mark) for each in diffs) for mark in ("\n+", "\n-"))
     return ToolResult(call.id, text, summary=f"+{added - len(files)} −{removed}", diff=diff, seen=seen)
@@ -160,10 +162,6 @@ def _diff(file: _Proposal) -> str:
         return b"(binary)\n" if is_binary(utf8) else cells_as_text(file.path, content) or in_lines(utf8)
 
     return unified_diff(file.name, text(file.before), text(file.after))
-
-
-def _warning(file: _Proposal) -> str:
-    return syntax_warning(file.name, file.before, file.after) if file.after else ""
 
 
 def _commit(files: list[_Proposal], call: Invocation) -> tuple[int, str]:
