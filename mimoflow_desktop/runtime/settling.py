@@ -18,7 +18,7 @@ from mimoflow_desktop.core.paths import erase
 from mimoflow_desktop.core.values import one_line
 from mimoflow_desktop.runtime import intents
 from mimoflow_desktop.runtime.intents import Discarding, Intent, Merging, Restoring, Undoing, Updating
-from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
+from mimoflow_desktop.runtime.record.ledger import DECIDED, RETAINED, State, WorktreeEntry, amend, entries
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.store.worktrees import WorktreeStore
@@ -151,7 +151,7 @@ def _discard(store: WorktreeStore, entry: WorktreeEntry, tips: dict[str, str]) -
     try:
         _clear_away(store, entry, tip, "discarded", decided=time.time(), tip=tip, landing=None)
     except (Refused, OSError):
-        if entry.state in ("kept", "replaced"):
+        if entry.state in RETAINED:
             amend(store, entry.worktree.id, [entry.state, "discarded"], state=entry.state)
         raise
 
@@ -161,7 +161,7 @@ def _clear_away(
 ) -> None:
     """Removes its folder and branch, unless they hold other work than the commit that was decided on."""
     worktree = entry.worktree
-    states: list[State] = ["kept", "replaced", state]
+    states: list[State] = [*RETAINED, state]
     if folder.exists(worktree) or worktree.git.resolve(worktree.ref)[0]:
         now = content.current(worktree).tip
         if now != seen and staging.differences(worktree.git, seen, now):
@@ -179,7 +179,7 @@ def _restore_all(store: WorktreeStore, found: list[WorktreeEntry]) -> list[str]:
 def _restore(store: WorktreeStore, entry: WorktreeEntry) -> None:
     """Brings back a worktree's branch, which returns it to the queue, and then its folder."""
     worktree = entry.worktree
-    if entry.state in ("merged", "discarded"):
+    if entry.state in DECIDED:
         retention.restore(worktree)
         amend(store, worktree.id, [entry.state], state="kept", set_up=False, landing=None)
     elif entry.state != "kept" or entry.set_up or folder.exists(worktree):

@@ -7,7 +7,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import PassStarted
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.values import well_formed
-from mimoflow_desktop.runtime.record.ledger import amend, entries_of_run
+from mimoflow_desktop.runtime.record.ledger import DECIDED, amend, entries_of_run
 from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees.git import Git, GitFailed
 
@@ -62,7 +62,7 @@ def relocate_worktrees(store: Store, run_id: str, follows: str, old: Path, new: 
     """Points the run's worktrees at their repository, where it is no longer at the place that they name."""
     for entry in entries_of_run(store.worktrees, run_id, follows):
         worktree = entry.worktree
-        if Path(worktree.git_dir).is_dir() or entry.state in ("merged", "discarded"):
+        if Path(worktree.git_dir).is_dir() or entry.state in DECIDED:
             continue
         from mimoflow_desktop.worktrees.reconciling import relocate
 

@@ -24,7 +24,14 @@ from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.permissions import CallToolContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.check_watch import CheckWatch
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, WorktreeEntry, amend, entries, save_entry
+from mimoflow_desktop.runtime.record.ledger import (
+    RETAINED,
+    CheckOutcome,
+    WorktreeEntry,
+    amend,
+    entries,
+    save_entry,
+)
 from mimoflow_desktop.store.database import StoreError
 from mimoflow_desktop.store.worktrees import WorktreeStore
 from mimoflow_desktop.worktrees import byproducts, content, folder, lifecycle
@@ -295,10 +302,9 @@ class RunWorktree:
 
     async def mark_replaced(self) -> None:
         """Records that its work has gone into another worktree."""
-
         if self.entry.state == "kept":
             self.entry.state = "replaced"
-            mark = partial(amend, self._store, self.entry.worktree.id, ["kept", "replaced"], state="replaced")
+            mark = partial(amend, self._store, self.entry.worktree.id, RETAINED, state="replaced")
             await self._run.recorder.patiently(lambda: to_the_end(mark))
 
     def _report_lost_work(self) -> None:

@@ -22,7 +22,7 @@ from mimoflow_desktop.runtime.attachments import attachments_folder
 from mimoflow_desktop.runtime.context.call import CallContext
 from mimoflow_desktop.runtime.context.run import RunContext
 from mimoflow_desktop.runtime.primitives.options import AgentOptions, CommandOptions
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, entries_of_run
+from mimoflow_desktop.runtime.record.ledger import DECIDED, CheckOutcome, entries_of_run
 
 if TYPE_CHECKING:
     from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
@@ -156,7 +156,7 @@ class RunWorktrees:
         run = self._run
         store, follows = run.resources.store.worktrees, run.options.follows
         for entry in await asyncio.to_thread(entries_of_run, store, run.id, follows):
-            if entry.state not in ("merged", "discarded"):
+            if entry.state not in DECIDED:
                 from mimoflow_desktop.runtime.primitives.run_worktree import RunWorktree
 
                 self._add(RunWorktree(run, entry))

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 
 from mimoflow_desktop.core.conversation import Usage
 from mimoflow_desktop.core.events import RunSummary
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED, State, WorktreeEntry, entries
+from mimoflow_desktop.runtime.record.ledger import DECIDED, UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.store.store import Store
-
-WITH_WORK: tuple[State, ...] = (*UNDECIDED, "merged", "discarded")
 
 
 @dataclass
@@ -51,4 +49,5 @@ def read_aftermaths(store: Store, run_ids: Collection[str]) -> dict[str, Afterma
 
 def read_aftermath(store: Store, run_id: str) -> Aftermath:
     """The aftermath of one run, with its merged and discarded worktrees too. Blocks."""
-    return Aftermath(entries(store.worktrees, WITH_WORK, run=run_id), store.runs.summaries(parent=run_id))
+    worktrees = entries(store.worktrees, UNDECIDED + DECIDED, run=run_id)
+    return Aftermath(worktrees, store.runs.summaries(parent=run_id))

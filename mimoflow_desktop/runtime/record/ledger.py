@@ -18,9 +18,12 @@ from mimoflow_desktop.worktrees.records import Landing, Worktree
 # spared for a resume, for the sake of its ignored files.
 # "replaced" went into another by a script's `worktree()`.
 State = Literal["working", "empty", "kept", "replaced", "merged", "discarded"]
+KEPT: tuple[State, ...] = ("kept",)
+UNDECIDED: tuple[State, ...] = ("working", "kept")
+RETAINED: tuple[State, ...] = ("kept", "replaced")  # a branch holds its work, and no run is in it
+DECIDED: tuple[State, ...] = ("merged", "discarded")
 CHECK_OUTPUT_CHARS = 12_000
 EDITING_TOOLS = ("edit", "write", "bash")  # only an agent with one of these can be a worktree's author
-UNDECIDED: tuple[State, ...] = ("working", "kept")
 
 
 class CheckOutcome(Struct, omit_defaults=True):

@@ -12,9 +12,8 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import RunSummary
 from mimoflow_desktop.core.threads import cancellable
 from mimoflow_desktop.runtime.attachments import attachments_folder
-from mimoflow_desktop.runtime.record.ledger import WorktreeEntry, entries
+from mimoflow_desktop.runtime.record.ledger import RETAINED, WorktreeEntry, entries
 from mimoflow_desktop.runtime.review.decisions import Review
-from mimoflow_desktop.runtime.review.reconcile import RETAINED
 from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import folder
 from mimoflow_desktop.worktrees.git import DAY_S

@@ -17,19 +17,23 @@ from mimoflow_desktop.core.values import well_formed
 from mimoflow_desktop.runtime import intents, settling
 from mimoflow_desktop.runtime.followups import ask_agent
 from mimoflow_desktop.runtime.intents import Discarding, Handling, Restoring, Undoing, Updating
-from mimoflow_desktop.runtime.record.ledger import CheckOutcome, State, WorktreeEntry, amend, entries, must_be
+from mimoflow_desktop.runtime.record.ledger import (
+    DECIDED,
+    KEPT,
+    RETAINED,
+    CheckOutcome,
+    State,
+    WorktreeEntry,
+    amend,
+    entries,
+    must_be,
+)
 from mimoflow_desktop.runtime.record.view import RunView
 from mimoflow_desktop.runtime.review import merges, queue
 from mimoflow_desktop.runtime.review.checks import Checker, Output, Progress
-from mimoflow_desktop.runtime.review.merges import (
-    KEPT,
-    MergeRequest,
-    MergeResult,
-    default_message,
-    last_merged,
-)
+from mimoflow_desktop.runtime.review.merges import MergeRequest, MergeResult, default_message, last_merged
 from mimoflow_desktop.runtime.review.queue import Queue, change_of
-from mimoflow_desktop.runtime.review.reconcile import RETAINED, commit_abandoned, options_of, reconcile
+from mimoflow_desktop.runtime.review.reconcile import commit_abandoned, options_of, reconcile
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_worktree
 from mimoflow_desktop.worktrees import diff, folder, landing, lifecycle, publishing, retention, updating
@@ -140,7 +144,7 @@ class Review:
 
     async def restore(self, ids: Sequence[str]) -> None:
         """Returns worktrees to the queue: discarded ones, or merged ones whose merge was reverted by hand."""
-        async with self._deciding(ids, ["discarded", "merged"]) as found:
+        async with self._deciding(ids, DECIDED) as found:
             await to_the_end(lambda: intents.record(Restoring([entry.worktree.id for entry in found])))
             troubles = await self._finish(found)
         _refuse(troubles)

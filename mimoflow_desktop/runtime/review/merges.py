@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.runtime import intents
 from mimoflow_desktop.runtime.context.resources import Resources
 from mimoflow_desktop.runtime.intents import Merging
-from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, entries, must_be
+from mimoflow_desktop.runtime.record.ledger import KEPT, WorktreeEntry, entries, must_be
 from mimoflow_desktop.runtime.review.checks import Checker, CheckFailed, Progress
 from mimoflow_desktop.runtime.review.reconcile import options_of
 from mimoflow_desktop.store.worktrees import WorktreeStore
@@ -21,7 +21,6 @@ from mimoflow_desktop.worktrees.messages import DOCUMENT, in_project_style, requ
 from mimoflow_desktop.worktrees.records import Landing, MergeMode
 from mimoflow_desktop.worktrees.summary import branch_changes, summarise
 
-KEPT: tuple[State, ...] = ("kept",)
 LOOSE_END = re.compile(r"( (?:a|an|and|for|from|in|of|on|the|to|with))+$")
 
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, WorktreeAssigned
-from mimoflow_desktop.runtime.record.ledger import UNDECIDED, WorktreeEntry, entries
+from mimoflow_desktop.runtime.record.ledger import DECIDED, UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.store.store import Store
 from mimoflow_desktop.worktrees import content, retention, scan
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
@@ -92,10 +92,10 @@ class Queue:
 
 def listed(store: Store, repository: str) -> list[WorktreeEntry]:
     since = time.time() - retention.KEPT_DAYS * DAY_S
-    found = entries(store.worktrees, [*UNDECIDED, "replaced", "merged", "discarded"], repository=repository)
+    found = entries(store.worktrees, [*UNDECIDED, "replaced", *DECIDED], repository=repository)
     runs = {run_id: at for at, run_id in enumerate(dict.fromkeys(entry.run_id for entry in found))}
     found.sort(key=lambda entry: (runs[entry.run_id], entry.call))
-    return [entry for entry in found if entry.state not in ("merged", "discarded") or entry.decided > since]
+    return [entry for entry in found if entry.state not in DECIDED or entry.decided > since]
 
 
 def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Queue:
@@ -190,7 +190,7 @@ def measure(item: QueueItem) -> None:
 
 
 def change_of(entry: WorktreeEntry) -> Change:
-    if entry.state in ("merged", "discarded") and entry.tip:
+    if entry.state in DECIDED and entry.tip:
         return Change(entry.worktree.base, entry.tip)
     return content.current(entry.worktree)
 

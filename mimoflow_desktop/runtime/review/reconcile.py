@@ -11,7 +11,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import OptionsChanged, PassStarted, RunOptions
 from mimoflow_desktop.core.threads import cancellable, to_the_end
 from mimoflow_desktop.runtime.primitives.run_worktree import prepare_to_commit, remove_if_spared
-from mimoflow_desktop.runtime.record.ledger import State, WorktreeEntry, amend, entries
+from mimoflow_desktop.runtime.record.ledger import DECIDED, RETAINED, WorktreeEntry, amend, entries
 from mimoflow_desktop.runtime.service import Service
 from mimoflow_desktop.store.locks import own_run
 from mimoflow_desktop.store.store import Store
@@ -20,7 +20,6 @@ from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.project import locate
 
 logger = logging.getLogger(__name__)
-RETAINED: tuple[State, ...] = ("kept", "replaced")
 
 
 async def reconcile(service: Service, workspace: Path | None = None) -> None:
@@ -93,7 +92,7 @@ def _remove_spared(store: Store) -> None:
 
 def _compare(store: Store, workspace: Path | None) -> None:
     worktrees = store.worktrees
-    known = entries(worktrees, ["working", *RETAINED, "merged", "discarded"])
+    known = entries(worktrees, ["working", *RETAINED, *DECIDED])
     standings = reconciling.standings([entry.worktree for entry in known])
     for entry in known:
         worktree, standing = entry.worktree, standings[entry.worktree.id]
