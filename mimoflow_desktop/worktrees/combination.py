@@ -31,9 +31,7 @@ class Combination(Struct, frozen=True):
     tips: dict[str, str]  # by id, the commit of each worktree that went into it
     tip: str | None  # of the one worktree, if merging that gives the same as `commit`
     stages: dict[str, str]  # by id, a commit with the files as they are once that worktree is in
-    series: tuple[
-        PlannedCommit, ...
-    ] = ()  # the commits to make in a straight line, in place of a merge commit
+    series: tuple[PlannedCommit, ...] = ()  # the commits to make in a line, in place of a merge commit
 
 
 def combine(

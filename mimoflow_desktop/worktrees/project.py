@@ -26,7 +26,6 @@ _UNDER_WAY = {
 
 
 class ProjectState(Struct, frozen=True):
-    branch: str | None  # None on a detached HEAD
     head: str | None  # None before the first commit
     dirty: bool
 
@@ -95,18 +94,14 @@ def project_of(worktree: Worktree) -> Project:
 
 
 def project_state(workspace: Path) -> ProjectState | None:
-    """The checkout's branch and commit, and whether it is dirty. None outside a repository."""
+    """The checkout's commit, and whether it is dirty. None outside a repository."""
     if not _in_repository(workspace):
         return None
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty")
     fields = Git(str(workspace)).fields("status", "-z", "--untracked-files=normal", *options)
     header = dict(field[2:].split(" ", 1) for field in fields if field.startswith("# "))
-    branch, head = header["branch.head"], header["branch.oid"]
-    return ProjectState(
-        None if branch == "(detached)" else branch,
-        None if head == "(initial)" else head,
-        len(fields) > len(header),
-    )
+    head = header["branch.oid"]
+    return ProjectState(None if head == "(initial)" else head, len(fields) > len(header))
 
 
 def project_files(workspace: Path) -> list[str]:

@@ -303,12 +303,12 @@ def test_git_in_a_worktree_writes_nothing_in_the_users_repository(repo):
 
 def test_project_state(repo, new_repository, tmp_path):
     head = repo.git("rev-parse", "HEAD")
-    assert project_state(repo.path / "src") == ProjectState("main", head, False)
+    assert project_state(repo.path / "src") == ProjectState(head, False)
     repo.git("checkout", "-q", "--detach")
     repo.git("config", "status.showUntrackedFiles", "no")
     repo.write({"new": ""})
-    assert project_state(repo.path) == ProjectState(None, head, True)
-    assert project_state(new_repository("empty").path) == ProjectState("main", None, False)
+    assert project_state(repo.path) == ProjectState(head, True)
+    assert project_state(new_repository("empty").path) == ProjectState(None, False)
     assert project_state(tmp_path) is None
 
 

@@ -154,9 +154,9 @@ class Scheduler:
         """Each schedule as it is stored, and how it stands."""
 
         def with_status(schedule: Schedule) -> tuple[Schedule, ScheduleStatus]:
-            last = self._service.store.runs.summaries(prefix=schedule.last_run) if schedule.last_run else []
-            aftermath = read_aftermath(self._service.store, last[0].id) if last else None
-            return schedule, status_of(schedule, next(iter(last), None), now)._replace(aftermath=aftermath)
+            last = self._service.store.runs.summary(schedule.last_run)
+            aftermath = read_aftermath(self._service.store, last.id) if last else None
+            return schedule, status_of(schedule, last, now)._replace(aftermath=aftermath)
 
         if not (schedules := await asyncio.to_thread(self._store.read, Schedule)):
             return []
