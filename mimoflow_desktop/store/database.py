@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
 
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.language import tr
-from mimoflow_desktop.store.tables import VERSION
+from mimoflow_desktop.store.tables import VERSION, create_tables
 
 BUSY_SECONDS = 30
 HURRIED_SECONDS = 1  # the same while a person waits: enough for the commits of other processes
@@ -113,9 +113,6 @@ class Database:
         return version
 
     def _upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
         if (version := self._version()) == VERSION:  # another process was first
             return
         if version:
@@ -126,9 +123,10 @@ class Database:
             # SQLite alters a table by dropping it, which would cascade to every event.
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would leave DDL out of the transaction
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, VERSION)
+            if version:
+                _migrate(connection)
+            else:
+                create_tables(connection)
         self._engine.dispose()  # new connections have their foreign keys back
 
     def _refuse_if_in_use(self) -> None:
@@ -198,6 +196,15 @@ class Database:
                 how=how,
             )
         )
+
+
+def _migrate(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, VERSION)
 
 
 def _begin_in_steps(connection: Connection, hurried: Callable[[], bool]) -> None:

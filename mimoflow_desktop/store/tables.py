@@ -1,6 +1,6 @@
 """The tables as they stand at `VERSION`. A change here, or to a stored type, needs a migration."""
 
-from sqlalchemy import Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import Column, Connection, Float, ForeignKey, Index, Integer, MetaData, Table, Text
 
 VERSION = "0002"
 metadata = MetaData()
@@ -65,3 +65,16 @@ passages = Table(
     Index("passages_by_run", "run", "last_seq"),
     sqlite_autoincrement=True,  # the index may still hold the id of a deleted one
 )
+
+alembic_version = Table("alembic_version", metadata, Column("version_num", Text, primary_key=True))
+
+
+def create_tables(connection: Connection) -> None:
+    """Makes what the migrations would, for a new store. Importing Alembic would slow the first start."""
+    metadata.create_all(connection, checkfirst=False)
+    connection.exec_driver_sql(
+        "CREATE VIRTUAL TABLE search_index "
+        "USING fts5(text, content='', detail=none, tokenize='trigram case_sensitive 1')"
+    )
+    connection.exec_driver_sql("CREATE VIRTUAL TABLE search_trigrams USING fts5vocab(search_index, instance)")
+    connection.execute(alembic_version.insert().values(version_num=VERSION))

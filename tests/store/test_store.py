@@ -5,17 +5,23 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.store.database import Database, StoreError
+from mimoflow_desktop.store.database import Database, StoreError, _migrate
 from mimoflow_desktop.store.tables import metadata
 from support.runner import Runner
 
 
-def test_the_migrations_make_the_tables_that_the_code_uses(home):
-    with closing(Database(home)) as database, database.reading() as connection:
+def test_the_migrations_make_the_tables_that_a_new_store_has(home):
+    special = "SELECT name, iif(sql LIKE '%VIRTUAL%', sql, sql LIKE '%AUTOINCREMENT%') FROM sqlite_master ORDER BY 1"
+    with create_engine("sqlite://").begin() as migrated:
+        _migrate(migrated)
         not_the_index = {"include_name": lambda name, *_: not (name or "").startswith("search_")}
-        assert compare_metadata(MigrationContext.configure(connection, opts=not_the_index), metadata) == []
+        assert compare_metadata(MigrationContext.configure(migrated, opts=not_the_index), metadata) == []
+        expected = migrated.exec_driver_sql(special).all()
+    with closing(Database(home)) as database, database.reading() as connection:
+        assert connection.exec_driver_sql(special).all() == expected
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
