@@ -1,5 +1,6 @@
 """Reads a script's text and its `meta`, without running any of it."""
 
+import functools
 import re
 from pathlib import Path
 from typing import Literal
@@ -45,7 +46,7 @@ def language_of(source: str, path: str) -> Language:
 
 
 def load_script(path: Path, limits: Limits) -> Script:
-    return read_script(read_source(path, limits), str(path), limits)
+    return _parse_file(_normalised(read_source(path, limits)), str(path))
 
 
 def read_source(path: Path, limits: Limits) -> str:
@@ -65,6 +66,10 @@ def read_source(path: Path, limits: Limits) -> str:
 def read_script(source: str, path: str, limits: Limits) -> Script:
     source = _normalised(source)
     _check_size(len(source.encode()), path or INLINE, limits)
+    return _parse(source, path)
+
+
+def _parse(source: str, path: str) -> Script:
     if language_of(source, path) == "ruby":
         name = Path(path).stem or "workflow"
         description, args = read_header(source)
@@ -74,6 +79,10 @@ def read_script(source: str, path: str, limits: Limits) -> Script:
     meta = read_meta(syntax)
     by_folder: Dialect = "mimo" if MIMO_FOLDER.search(Path(path).as_posix()) else "claude"
     return Script(source, path, meta, meta.dialect or by_folder)
+
+
+# Start, the palette and the editor each list every workflow, and the files seldom change.
+_parse_file = functools.lru_cache(maxsize=128)(_parse)
 
 
 def _normalised(source: str) -> str:
