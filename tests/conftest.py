@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mimoflow_desktop.core import keys
+from mimoflow_desktop.core.startup import settle
 from support.model_server import ModelServer
 from support.project import Project
 
@@ -23,18 +24,22 @@ if sys.platform == "win32":  # these stop processes by signal, or set their reso
     collect_ignore_glob = ["faults/*", "*/test_kills.py", "cli/test_crashes.py", "review/test_half_done.py"]
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests spend part of their time waiting."""
+    return os.cpu_count() + 1
+
+
 def pytest_collection_finish():
-    """Each test of the window collects garbage, which need not visit every module and test again."""
-    gc.freeze()
+    settle()
 
 
 def pytest_runtest_logfinish():
-    """A window's test leaves the collector off until its fixtures are let go, or a worker might destroy its
-    Qt objects.
+    """Collects a test's garbage, and spares later tests the scanning of what is left.
+
+    A window's test leaves the collector off until here, or a worker might destroy its Qt objects.
     """
-    if not gc.isenabled():
-        gc.collect()
-        gc.enable()
+    gc.collect()
+    settle()
 
 
 @pytest.fixture(autouse=True)
