@@ -24,9 +24,10 @@ if sys.platform == "win32":  # these stop processes by signal, or set their reso
     collect_ignore_glob = ["faults/*", "*/test_kills.py", "cli/test_crashes.py", "review/test_half_done.py"]
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since tests spend part of their time waiting."""
-    return os.cpu_count() + 1
+    return (yield) + 1
 
 
 def pytest_collection_finish():

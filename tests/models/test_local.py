@@ -138,7 +138,8 @@ def test_models_in_a_folder(client, tmp_path):
 
 
 @pytest.mark.timeout(600)
-def test_a_real_model(client):
+def test_a_real_model(client, monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # or its threads spin while other tests have the cores
     name = f"local/{small_gguf()}"
     client.configure(windows={name: 1024}, reply_tokens={name: 256})  # some tokens that it draws have no text
     plain, question = Briefing("", []), Prompt("What is the capital of France?")
