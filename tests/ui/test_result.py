@@ -113,7 +113,7 @@ def test_a_report_is_copied_and_saved_without_its_details(user, tmp_path):
     QApplication.clipboard().clear()
     page = pypdfium2.PdfDocument(save(user, "PDF", tmp_path / "out.pdf"))[0]
     assert page.get_textpage().get_text_range().split()[:2] == ["Yes", "<b>no</b>"]
-    assert user.app.memory.value("saved_in") == str(tmp_path)
+    user.until(lambda: user.app.memory.value("saved_in") == str(tmp_path))
 
 
 def test_a_file_in_which_something_could_run_is_not_opened(user, monkeypatch):
