@@ -6513,6 +6513,10 @@
         <translation>llama.cpp 的输出：{said}。</translation>
     </message>
     <message>
+        <source>load these settings</source>
+        <translation>加载这些设置</translation>
+    </message>
+    <message>
         <source>loaded</source>
         <translation>已加载</translation>
     </message>
@@ -7999,6 +8003,10 @@
     <message>
         <source>{who} wants to change a file</source>
         <translation>{who}请求修改文件</translation>
+    </message>
+    <message>
+        <source>{who} wants to load the project&apos;s settings, which may run programs</source>
+        <translation>{who}请求加载项目的设置，这可能会运行程序</translation>
     </message>
     <message>
         <source>{who} wants to open a private address</source>

@@ -1,7 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit, QTextBrowser
 
-from mimoflow_desktop.core.settings import load_settings
+from mimoflow_desktop.agents.permissions import sandbox
+from mimoflow_desktop.core.settings import load_settings, save_setting
 from mimoflow_desktop.core.values import spelled_out
 from mimoflow_desktop.ui.diff.inline import InlineDiff
 from mimoflow_desktop.ui.routes import ToRun
@@ -117,3 +118,13 @@ def test_a_large_fan_out(user, model, answer, started):
 
 def test_hidden_characters_are_spelled_out():
     assert spelled_out("ls 文件\u202e\r\x1b\n\tx") == "ls 文件\\u202e\\r\\x1b\n\tx"
+
+
+def test_an_outside_agent_asks_before_it_loads_the_projects_settings(user, project, monkeypatch):
+    monkeypatch.setattr(sandbox, "detect", lambda: ("none", "there is none"))
+    user.app.service.resources.settings = save_setting(("models", "outside", "codex", "command"), ["git"])
+    project.write(".codex/config.toml", "")
+    user.start("return agent('a')", model="acp/codex", allow=["edit", "bash", "web", "external"])
+    user.sees("wants to load the project's settings")
+    user.click("Answer…")
+    user.sees("may load these settings")

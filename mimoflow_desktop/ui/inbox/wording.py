@@ -57,6 +57,11 @@ def _wish(need: PermissionRequest) -> _Wish:
             return _Wish(tr("{who} wants to search the web"), tr("search the web for anything"))
         case "web":
             return _Wish(tr("{who} wants to use the web"), tr("make this request"))
+        case "mcp" if not need.confined and need.subject.partition("/")[2].startswith("start with "):
+            return _Wish(
+                tr("{who} wants to load the project's settings, which may run programs"),
+                tr("load these settings"),
+            )
         case "mcp" if not need.confined:
             return _Wish(tr("{who} wants to start an MCP server"), tr("start this server"))
         case "mcp":
