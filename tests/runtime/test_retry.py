@@ -1,16 +1,13 @@
 """Retry in place: one agent and what depends on it run again, and all others carry on."""
 
-import asyncio
 import os
 import random
 from collections import Counter
 
 import pytest
-from msgspec.structs import replace
 
 from mimoflow_desktop.core.commands import Answer, Pick, Retry
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.runtime.primitives.table import PRIMITIVES, TIMER
 from support.scripts import turns
 
 HELD = "agent(P('held', {gate: 'go'}), {label: 'held'})"
@@ -76,51 +73,6 @@ def test_a_later_agent_in_flight_stops_once_the_retry_changes_files(flow, model)
     assert stale.status == "stopped"
     model.open("go")
     assert flow.finish(view).ended.result == "ok"
-
-
-@pytest.fixture
-def timers(monkeypatch):
-    """An event for each timer that a script starts. The timer ends when the test sets it."""
-    started = []
-
-    async def timer(call):
-        started.append(asyncio.Event())
-        await started[-1].wait()
-        return call.result()
-
-    monkeypatch.setitem(PRIMITIVES, "timer", replace(TIMER, live=timer))
-    return started
-
-
-@pytest.mark.parametrize("when", ["timer running", "timer ended", "run ended"])
-def test_a_retried_agent_gets_its_whole_time_in_a_race(flow, model, timers, when):
-    body = f"""const late = new Promise((done) => setTimeout(done, 1000)).then(() => (log('rang'), 'late'))
-        const first = await Promise.race([agent(P('a', {{fail: [400]}}), {{label: 'a'}}), late])
-        if (first === null) await late.then(() => agent(P('after')))
-        return [first, await {HELD}]"""
-    view = flow.start(body)
-    reaches(flow, view, "a", "failed")
-    if when != "timer running":
-        flow.do(timers[0].set)
-        reaches(flow, view, "held", "running")
-    if when == "run ended":
-        model.open("go")
-        flow.resume(flow.finish(view))
-    else:
-        retry(flow, view, "a")
-        reaches(flow, view, "a", "completed")
-        model.open("go")
-    assert (flow.finish(view).ended.result, len(timers), asked(model)["held"]) == (["ok", "ok"], 2, 1)
-
-
-def test_a_retry_repeats_no_timer_that_ended_before_the_agent_or_began_after(flow, timers):
-    body = """const sleep = () => new Promise((done) => setTimeout(done, 1000))
-        await sleep(); const first = await agent(P('a', {fail: [400]})); await sleep()
-        return [first, await agent(P('b'))]"""
-    view = flow.start(body)
-    for count in (1, 2):
-        flow.do(flow.until(lambda count=count: timers[count - 1 :])[0].set)
-    assert (flow.resume(flow.finish(view)).ended.result, len(timers)) == (["ok", "ok"], 2)
 
 
 def test_questions_stay_open_unless_they_followed_from_the_old_result(attended):

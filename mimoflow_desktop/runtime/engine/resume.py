@@ -127,9 +127,6 @@ def reopen(recorder: Recorder, call: int, pick: Pick, discarded: list[str]) -> N
     record = recorder.journal.records[call]
     earlier, typed = record.finished, pick.value is not UNSET
     keep = typed or bool(pick.note and record.briefing and record.worktree not in discarded)
-    for timer in recorder.journal.timers_beaten_by(earlier) if earlier else ():
-        if timer.finished:
-            recorder.add(CallReopened(timer.id))
     recorder.add(CallReopened(call, keep, model=pick.model))
     if typed:
         finished = agent_finished(call, pick.value)

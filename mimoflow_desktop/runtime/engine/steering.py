@@ -94,9 +94,6 @@ async def _retry(driver: Driver, call: int, pick: commands.Pick) -> None:
         raise NotRunning(run.id)
     if not (record and record.is_agent and record.finished) or record.retired:
         raise Refused(tr("That agent is already at work again, or is no longer part of the run."))
-    for timer in run.recorder.journal.timers_beaten_by(record.finished):
-        if (running := driver.scripts.find(timer.id)) and running.task:
-            running.task.cancel()  # so that it is not carried over the restart
     reopen(run.recorder, call, pick, discarded)
     driver.restart_scripts()
 

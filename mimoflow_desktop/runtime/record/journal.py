@@ -88,15 +88,12 @@ class Journal:
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.records: dict[int, CallRecord] = {}
         self.briefings: dict[str, Briefing] = {}
-        self._timers: list[CallRecord] = []
         for event in events:
             self.apply(event)
 
     def apply(self, event: Event) -> None:
         if isinstance(event, CallIssued) and event.call not in self.records:
             self.records[event.call] = CallRecord(event.call, event.kind, event.key, event.seq, event.seq)
-            if event.kind == "timer":
-                self._timers.append(self.records[event.call])
         elif isinstance(event, CallsRetired):
             self._retire(event.calls, event.seq)
         elif isinstance(event, CallEvent):
@@ -174,11 +171,6 @@ class Journal:
             or (retry_failed and record.is_agent and record.failed)
             or (record in loose and record.finished and record.finished.seq > built_until)
         ]
-
-    def timers_beaten_by(self, finished: CallFinished) -> list[CallRecord]:
-        """The timers that were running when a call finished. If it runs again, they must start again too."""
-        begun = (timer for timer in self._timers if timer.first_issued < finished.seq and not timer.retired)
-        return [timer for timer in begun if not timer.finished or timer.finished.seq > finished.seq]
 
 
 class Replay:
