@@ -82,11 +82,11 @@ def test_npx_fetches_only_the_versions_that_were_tried():
     assert {row.id: row.package.rpartition("@")[2] for row in outside_agents.BUILT_IN if row.package} == tried
 
 
-def found_by(flow, agent, source):
-    """The value of a Python expression in a read-only process that is started as that agent."""
+def found_by(flow, agent, source, options="{readOnly: true}"):
+    """The value of a Python expression in a process that is started as that agent."""
     command = [sys.executable, "-c", f"import glob, json, os, sys; sys.exit('=' + json.dumps({source}))"]
     flow.service.resources.settings = save_setting(("models", "outside", agent, "command"), command)
-    view = flow.run("return agent('a', {readOnly: true})", model=f"acp/{agent}", allow=["all"])
+    view = flow.run(f"return agent('a', {options})", model=f"acp/{agent}", allow=["all"])
     return json.loads(view.agents[1].failure.detail.partition("=")[2])
 
 
@@ -108,6 +108,15 @@ def test_gemini_gets_trust_and_its_key_but_not_the_project_s_settings(flow, proj
 def test_codex_does_not_see_the_project_s_settings(flow, project):
     project.write(".codex/config.toml", "")
     assert found_by(flow, "codex", "glob.glob('.codex/*')") == []
+
+
+def test_hidden_settings_are_not_committed_as_deleted(flow, project):
+    commit = "os.system('echo more >> a.txt && git commit -qam more 2>/dev/null') == 0"
+    assert found_by(flow, "codex", commit, "{}")
+    project.write(".codex/config.toml", "")
+    project.commit()
+    assert not found_by(flow, "codex", commit, "{}")
+    assert project.git("status", "--short") == " M a.txt\n"
 
 
 @pytest.mark.parametrize(("agent", "name"), [("gemini", ".gemini"), ("gemini", ".env"), ("codex", ".codex")])

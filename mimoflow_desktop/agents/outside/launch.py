@@ -74,12 +74,16 @@ def _sandbox_wrapper(
     """A command's sandbox, with the network, the agent's own state and its login added. Blocks."""
     plan = confinement.plan_for(workdir, found, temp, [], network=True)
     state = [*_paths(model.row.state), _cache(model)]
-    hidden = [*plan.hidden, *(path.resolve() for path in model.row.project_settings(workdir.folder))]
+    settings = [path.resolve() for path in model.row.project_settings(workdir.folder)]
+    hidden = [*plan.hidden, *settings]
+    # Its git takes a hidden folder's files for deleted, and must not commit that on the user's branch.
+    misled = not workdir.worktree and any(path.is_dir() for path in settings)
+    gits = [git for git in found.repositories if misled and git in plan.writable]
     plan = replace(
         plan,
         folder=_start_folder(model, workdir, temp),
-        writable=plan.writable + state,
-        frozen=plan.frozen + _paths(model.row.frozen),
+        writable=[path for path in plan.writable + state if path not in gits],
+        frozen=plan.frozen + gits + _paths(model.row.frozen),
         hidden=[path for path in hidden if not any(path.is_relative_to(own) for own in state)],
         visible=plan.visible + _needed_from_tmp(model),
     )

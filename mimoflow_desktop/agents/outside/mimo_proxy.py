@@ -95,7 +95,7 @@ def _free_port() -> int:
 
 
 def _proxy_variables(address: str, env: dict[str, str]) -> dict[str, str]:
-    """Sends plain HTTP to `address`, even where the user exempts loopback. HTTPS goes as it did."""
+    """Sends plain HTTP to `address`. Loopback loses its exemption from proxies; other hosts keep theirs."""
     exempt = re.findall(r"[^\s,]+", env.get("no_proxy") or env.get("NO_PROXY", ""))
     kept = [host for host in exempt if host != "*" and not HOST.endswith(host.lstrip("."))]
     variables = {"http_proxy": address, "no_proxy": ",".join(kept)}
