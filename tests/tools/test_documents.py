@@ -45,8 +45,15 @@ def test_a_word_file_s_headers_and_footers_are_read_once(bench):
         "<hdr><p><r><t>Dra</t></r><r><t>ft</t><tab/><t>3</t></r><del><delText>2</delText></del></p><p/></hdr>"
     )
     parts |= {"word/header1.xml": header, "word/header2.xml": header, "word/header3.xml": "<hdr/>"}
-    parts["word/footer1.xml"] = "<ftr><p><t>Ann</t><box><p><t>Bo</t></p></box></p></ftr>"
-    assert unnumbered(read(bench, zipped(parts))) == "Terms\n\nHeader: Draft\t3\n\nFooter: Ann | Bo"
+    code = "<moveFrom><t>old</t></moveFrom><t>12</t><noBreakHyphen/><t>34</t><cr/><t>56</t>"
+    parts["word/footer1.xml"] = f"<ftr><p><t>Ann</t><box><p><t>Page 1</t></p></box>{code}</p></ftr>"
+    parts["word/footer2.xml"] = "<ftr"
+    assert unnumbered(read(bench, zipped(parts))).split("\n\n") == [
+        "Terms",
+        "Header: Draft\t3",
+        "Footer: Ann | Page 1 | 12-34\t56",
+        "Footer: [This part is damaged, and could not be read.]",
+    ]
 
 
 def test_a_slide_s_smart_art_and_comments_are_read(bench):
