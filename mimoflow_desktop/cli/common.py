@@ -31,17 +31,17 @@ def current_folder() -> Path | None:
         return None
 
 
-class Folder(click.Path):
-    """A folder on the command line. A relative one needs the current folder to be there."""
+class LocalPath(click.Path):
+    """A path on the command line. A relative one needs the current folder to be there."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        folder = Path(value)
-        if not (folder.is_absolute() or current_folder()):
+        path = Path(value)
+        if not (path.is_absolute() or current_folder()):
             self.fail("The current folder has been deleted. Change to another one.", param, ctx)
-        return folder
+        return path
 
 
-workspace_option = click.option("--workspace", type=Folder(), default=".", help="The project folder.")
+workspace_option = click.option("--workspace", type=LocalPath(), default=".", help="The project folder.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

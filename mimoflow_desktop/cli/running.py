@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mimoflow_desktop.cli import summaries
 from mimoflow_desktop.cli.common import (
     CANCELLED,
-    Folder,
+    LocalPath,
     current_folder,
     json_option,
     say,
@@ -144,9 +144,9 @@ async def _warn_of_crashes(service: Service, launch: StartRun, dry_run: RunView)
 
 @click.command()
 @click.argument("run_id", metavar="RUN")
-@click.option("--script", "path", type=click.Path(path_type=Path), help="An edited script to go on with.")
+@click.option("--script", "path", type=LocalPath(), help="An edited script to go on with.")
 @click.option("--retry-failed", is_flag=True, help="Run every failed agent again.")
-@click.option("--workspace", type=Folder(), help="Where the project folder has moved to.")
+@click.option("--workspace", type=LocalPath(), help="Where the project folder has moved to.")
 @click.option("--answer", help="The answer to the question that paused it, as text or JSON.")
 @run_options
 @following_options

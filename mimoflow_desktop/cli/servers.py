@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from mimoflow_desktop.cli.common import Folder, on_loop, say, together, with_service
+from mimoflow_desktop.cli.common import LocalPath, on_loop, say, together, with_service
 from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.startup import settle
 from mimoflow_desktop.runtime import Service
 
 server_options = together(
-    click.option("--workspace", type=Folder(), default=".", help="Callers stay in this folder."),
+    click.option("--workspace", type=LocalPath(), default=".", help="Callers stay in this folder."),
     click.option(
         "--model", metavar="PROVIDER/MODEL", default="", help="The model for agents that name none."
     ),
