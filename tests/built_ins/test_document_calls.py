@@ -38,3 +38,13 @@ def test_a_table_replaces_only_what_the_same_job_wrote(stage, project):
     project.write("out/t.csv", "edited by hand")
     assert [write(4), write(5)] == ["out/t-3.csv"] * 2
     assert project.read("out/t.csv") == "edited by hand" and "5" in project.read("out/t-3.csv")
+
+
+def test_two_tables_beside_one_source_are_both_kept(stage, project, tmp_path_factory):
+    source = tmp_path_factory.mktemp("downloads") / "in.csv"
+    source.write_text("a\n1\n")
+    script = """for (const name of ["x", "y"])
+        await writeTable(`${name}.csv`, {columns: [name], rows: []}, {beside: args.source})"""
+    stage.run(script, args={"source": str(source)}, allow=[f"external:{source}"])
+    written = [source.with_name(name).read_text("utf-8-sig") for name in ("in-table.csv", "in-table-2.csv")]
+    assert written == ["x\n", "y\n"]

@@ -131,6 +131,28 @@ def test_a_table_goes_beside_a_source_elsewhere_and_replaces_nothing(stage, proj
     assert saved(project, view.ended.result["output"]).rows == [["a", "A"]]
     assert list(view.files) == [str(source.with_name("people-table-2.xlsx"))]
     assert not any(project.path.glob("*.xlsx"))
+    again = run(stage, source=str(source), allow=[f"external:{source}"])
+    assert list(again.files) == [str(source.with_name("people-table-3.xlsx"))]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_retry_replaces_its_own_table_elsewhere_unless_edited(
+    stage, actors, project, tmp_path_factory, is_edited
+):
+    source = tmp_path_factory.mktemp("downloads") / "people.csv"
+    source.write_text("name\nann\nbob\n")
+    first, second = source.with_name("people-table.xlsx"), source.with_name("people-table-2.xlsx")
+    actors.parts[ROWS] = lambda prompt: shouts(re.sub(".*bob.*", "", prompt)) * 3
+    view = run(stage, source=str(source), allow=[f"external:{source}"])
+    assert saved(project, str(first)).columns[-1] == "Problem"
+    if is_edited:
+        first.write_text("mine")
+
+    actors.parts[ROWS] = shouts
+    output = stage.resume(view, retry_failed=True).ended.result["output"]
+    assert output == (second if is_edited else first).as_posix()
+    assert saved(project, output).rows == [["ann", "ANN"], ["bob", "BOB"]]
+    assert first.read_text() == "mine" if is_edited else not second.exists()
 
 
 def test_what_excel_cannot_hold_is_saved_as_csv(stage, project):

@@ -20,7 +20,7 @@ from mimoflow_desktop import documents
 from mimoflow_desktop.agents.permissions.paths import is_secret, is_within
 from mimoflow_desktop.agents.permissions.rules import rules_for
 from mimoflow_desktop.core.errors import Refused
-from mimoflow_desktop.core.events import CallFinished, PassStarted
+from mimoflow_desktop.core.events import CallFinished
 from mimoflow_desktop.core.language import tr
 from mimoflow_desktop.core.paths import home, resolved, write_atomically
 from mimoflow_desktop.core.questions import Denied, PermissionRequest
@@ -96,7 +96,9 @@ async def write_table(call: CallContext) -> CallFinished:
         raise Refused(tr("{name} must end in .xlsx or .csv.", name=name))
     async with file_turn(call) as files:
         path = await with_path(call, files, writable)
-        outside = await _place_beside(call, files, source, path.suffix) if source else None
+        # Beside a source the path says nothing of which table it is, so the run and its name for it do.
+        own: list[Json] = [call.run.id, str(path)]
+        outside = await _place_beside(call, files, source, path.suffix, own) if source else None
         path = outside or path
         table = await asyncio.to_thread(_given_table, call.args.get("table"))
         content = await asyncio.to_thread(write, table)
@@ -104,9 +106,12 @@ async def write_table(call: CallContext) -> CallFinished:
             files.memory[path] = await asyncio.to_thread(documents.delimited, table, ",")
         else:
             await ScriptToolContext(call).before_change()
+            job: list[Json] = [call.run.started.name, call.run.started.args]
             if is_within(path, files.worktrees):  # where Review shows what it replaced
                 await to_the_end(write_atomically, path, content)
-            elif (saved := await to_the_end(_write_sparing, path, content, call.run.started)) != path:
+            elif outside:
+                outside = await to_the_end(_write_sparing, outside, content, own)
+            elif (saved := await to_the_end(_write_sparing, path, content, job)) != path:
                 text = tr("{name} holds other work, so the table is saved as {saved}.")
                 call.run.note_once(text.format(name=name, saved=saved.name))
                 name = (path if Path(name).name != path.name else Path(name)).with_name(saved.name).as_posix()
@@ -115,43 +120,50 @@ async def write_table(call: CallContext) -> CallFinished:
     return CallFinished(call.id, body=name, wrote=shown_path(call.run.workspace, call.scope.folder / name))
 
 
-def _write_sparing(wanted: Path, content: bytes, job: PassStarted) -> Path:
-    """Replaces only a table that is still as the same job left it, or else numbers the name. Blocks."""
-
-    def receipt(path: Path, held: bytes) -> Path:
-        about = ascii([job.name, job.args, str(path)]).encode()
-        return home() / "caches" / "written" / hashlib.sha256(about + held).hexdigest()
-
-    numbered = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
-    path = next(
-        each
-        for each in itertools.chain([wanted], numbered)
-        if not os.path.lexists(each) or (each.is_file() and receipt(each, each.read_bytes()).exists())
-    )
-    write_atomically(receipt(path, content), b"")
+def _write_sparing(wanted: Path, content: bytes, owner: list[Json]) -> Path:
+    """Replaces only a table that is still as its owner left it, or else numbers the name. Blocks."""
+    path = _free_place(wanted, owner)
+    write_atomically(_receipt(path, content, owner), b"")
     write_atomically(path, content)
     return path
 
 
-async def _place_beside(call: CallContext, files: ScriptFiles, source: str, ending: str) -> Path | None:
-    """An unused name next to a source outside the workspace, or None if no file may be made there.
+def _free_place(wanted: Path, owner: list[Json]) -> Path:
+    def is_free(path: Path) -> bool:
+        with suppress(PermissionError):  # someone else's, or held by another program
+            if path.is_file() and not path.is_symlink():
+                return _receipt(path, path.read_bytes(), owner).exists()
+        return not os.path.lexists(path)
 
-    Leave to read the source is enough, since the script does not choose the name and no file is replaced.
+    numbered = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
+    return next(filter(is_free, itertools.chain([wanted], numbered)))
+
+
+def _receipt(path: Path, content: bytes, owner: list[Json]) -> Path:
+    about = ascii([*owner, str(path)]).encode()
+    return home() / "caches" / "written" / hashlib.sha256(about + content).hexdigest()
+
+
+async def _place_beside(
+    call: CallContext, files: ScriptFiles, source: str, ending: str, owner: list[Json]
+) -> Path | None:
+    """A name next to a source outside the workspace, or None if no file may be made there.
+
+    Leave to read the source is enough, since the script does not choose the name and replaces only its own.
     """
     start, _ = await asyncio.to_thread(_start_and_pattern, files.folder, source)
     if _is_inside(files, start):
         return None
     await ScriptToolContext(call).require(PermissionRequest("external", str(start)))
 
-    def unused() -> Path | None:
+    def place() -> Path | None:
         stem = start.name if start.is_dir() else start.stem
-        names = (f"{stem}-table{f'-{n}' if n > 1 else ''}{ending}" for n in itertools.count(1))
-        path = next(start.parent / name for name in names if not os.path.lexists(start.parent / name))
+        path = _free_place(start.parent / f"{stem}-table{ending}", owner)
         with suppress(Denied):
             return writable(path) if os.access(start.parent, os.W_OK) and not is_secret(path) else None
         return None
 
-    return await asyncio.to_thread(unused)
+    return await asyncio.to_thread(place)
 
 
 def source_rules(workspace: Path, sources: list[str]) -> list[str]:
