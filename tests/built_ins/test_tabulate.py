@@ -49,6 +49,13 @@ def test_rows_share_agents_and_come_out_in_order(stage, project):
     assert run(stage).ended.result["output"] == "in-table-2.xlsx"
 
 
+def test_the_numbers_of_a_csv_file_can_be_summed(stage, actors, project):
+    project.write("in.csv", "name,seats,code\na,21,21\nb,416,007\n")
+    run(stage)
+    assert saved(project).rows == [["a", 21, "21", "A"], ["b", 416, "007", "B"]]
+    assert '"seats":"416"' in actors.prompts[0]
+
+
 def test_a_row_finds_its_agent_among_equal_answers(stage, actors):
     actors.parts[ROWS] = lambda prompt: gives({key: {"loud": "no"} for key in re.findall(r"row\d+", prompt)})
     assert label_of(stage, run(stage), 47) == "Rows 46 to 50"
