@@ -127,7 +127,10 @@ const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) 
 const counts = { done, blank: all - done - failed, all, file: quote.code(output) };
 let summary = t("Filled {done} of {all} rows. The table is saved as {file}.", counts);
 if (counts.blank) summary += ` ${t("No answer was found for {blank}.", counts)}`;
-return { summary, rows: recordsOf(table), output };
+const newColumns = table.columns.filter(
+  (name, at) => at >= input.columns.length || (namesOf(plan).includes(name) && isEmptyColumn(at)),
+);
+return { summary, rows: recordsOf(table), newColumns, output };
 
 // Read
 
@@ -443,7 +446,7 @@ function tableOf(rows) {
   const columns = [...input.columns];
   const placeOf = (name) => {
     const at = input.columns.indexOf(name);
-    if (at >= 0 && input.rows.every((cells) => cells[at] === "")) return at;
+    if (at >= 0 && isEmptyColumn(at)) return at;
     let unused = name;
     for (let n = 2; columns.includes(unused); n++) unused = `${name} (${n})`;
     return columns.push(unused) - 1;
@@ -462,6 +465,10 @@ function tableOf(rows) {
     return row;
   };
   return { columns, rows: rows.map(cellsOf) };
+}
+
+function isEmptyColumn(at) {
+  return input.rows.every((cells) => cells[at] === "");
 }
 
 // A plain object would move a column with a name such as "2026" to the front.

@@ -75,6 +75,7 @@ def test_a_failed_row_stays_and_retry_fills_only_those(stage, actors, project):
     assert [bool(row[-1]) for row in table.rows] == [False] * 47 + [True] + [False] * 2
     assert [row[-2] for row in table.rows[46:49]] == ["NAME 46", "", "NAME 48"]
     assert label_of(stage, view, 47) == "Row 48"
+    assert view.ended.result["newColumns"] == ["loud", "Problem"]
     assert [phase.label for phase in view.root.order if phase.status == "failed"] == ["Fill"]
 
     actors.parts[ROWS], asked = shouts, len(actors.prompts)
@@ -172,7 +173,8 @@ def test_it_asks_which_sheet_or_names_the_cause(watched, project):
     (project.path / "in.xlsx").write_bytes(book)
     view = watched.launch("tabulate", ARGS | {"source": "in.xlsx"})
     assert watched.answer(lambda _: "New").choices == ["Old", "New"]
-    assert watched.finish(view).ended.result["rows"] == [{"name": "b", "loud": "B"}]
+    result = watched.finish(view).ended.result
+    assert (result["rows"], result["newColumns"]) == ([{"name": "b", "loud": "B"}], ["loud"])
 
 
 @pytest.mark.parametrize(

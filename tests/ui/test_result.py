@@ -1,11 +1,12 @@
 """The Result tab: reports and tables, their links, Copy and Save as…"""
 
 import pypdfium2
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
 from mimoflow_desktop.documents.parsers.workbook import sheets
+from mimoflow_desktop.ui.forms.fold import Fold
 from mimoflow_desktop.ui.run.tabs.result.table import RecordTable
 from support.run_page import watch
 
@@ -51,6 +52,25 @@ def test_a_table_has_the_page_and_sorts_filters_copies_and_saves(user, tmp_path)
     user.until(lambda: QApplication.clipboard().text().startswith("id\tname\r\n10\t'=1+1\r\n"))
     rows = sheets(save(user, "Excel", tmp_path / "out.xlsx"))[0].rows
     assert rows == [["id", "name"], ["10", "=1+1"], ["", ""], ["007", "王"], ["9", "b"]]
+
+
+def test_new_columns_are_shown_early_and_saved_in_place(user, tmp_path):
+    _, table = shown_table(user, 'return { rows: [{ id: "a", old: "b", new: "c" }], newColumns: ["new"] }')
+    assert [table.model().index(0, at).data() for at in range(3)] == ["a", "c", "b"]
+    assert table.model().headerData(1, Qt.Orientation.Horizontal) == "new" and not user.visible(Fold)
+    assert save(user, "CSV", tmp_path / "out.csv").decode("utf-8-sig") == "id,old,new\r\na,b,c\r\n"
+
+
+def test_no_line_under_a_table_is_cut_in_half(user):
+    run, _ = shown_table(user, f'await writeFile("out.txt", "x"); return {{ rows: {ROWS}, more: 1 }}')
+    page = run.page.tab.feed.viewport()
+
+    def is_cut(line):
+        return 0 < page.height() - line.mapTo(page, QPoint()).y() < line.height()
+
+    details = user.until(lambda: user.button("Details"))
+    user.until(lambda: details.visibleRegion().boundingRect().height() == details.height())
+    assert not [label.text() for label in page.findChildren(QLabel) if label.isVisible() and is_cut(label)]
 
 
 def test_a_row_leads_to_its_agent_though_the_answers_are_alike(user):

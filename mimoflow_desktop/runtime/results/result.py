@@ -32,6 +32,7 @@ class Result(Struct, frozen=True):
     findings: list[Finding] = []  # the refuted ones too
     commit: str = ""  # that the findings are about, or "" for the files on disk
     repeats: frozenset[int] = frozenset()  # the positions of open findings that may repeat a dismissed one
+    new_columns: list[str] = []  # of a table, which the window shows after the first. Files keep their order
 
     @property
     def has_long_prose(self) -> bool:
@@ -62,7 +63,10 @@ def read_result(value: Json) -> Result:
     )
     chart = rest.get("chart")
     if len(tables) == 1 and len(prose) <= LONGEST_CAPTION and not chart:
-        return Result("table", value, prose, None, tables, rest)
+        new, columns = rest.get("newColumns"), columns_of(*tables.values())
+        is_named = isinstance(new, list) and all(name in columns for name in new)
+        new_columns = rest.pop("newColumns") if is_named else []
+        return Result("table", value, prose, None, tables, rest, new_columns=new_columns)
     return Result("report" if prose or tables else "data", value, prose, chart, tables, rest)
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
@@ -47,9 +48,11 @@ def _sort_key(value: Json) -> tuple[int, float, str]:
 
 
 class RecordModel(QAbstractTableModel):
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, early: Sequence[str] = ()) -> None:
+        """The `early` columns come straight after the first, so that they are in sight in a wide table."""
         super().__init__()
-        self.records, self.columns = records, columns_of(records)
+        columns = columns_of(records)
+        self.records, self.columns = records, list(dict.fromkeys([*columns[:1], *early, *columns]))
         self.headings = self.columns
         self.shown = self._order = list(range(len(records)))  # indexes into `records`
         self._words: list[str] = []
@@ -113,9 +116,9 @@ class RecordTable(QTableView):
     row_wanted = Signal()
     agent_wanted = Signal()
 
-    def __init__(self, name: str, records: Records) -> None:
+    def __init__(self, name: str, records: Records, early: Sequence[str] = ()) -> None:
         super().__init__()
-        self.records = RecordModel(records)
+        self.records = RecordModel(records, early)
         self.setAccessibleName(name)
         self.setModel(self.records)
         self.setTabKeyNavigation(False)
@@ -179,9 +182,11 @@ class TablePanel(QWidget):
     row_wanted = Signal(object)
     agent_wanted = Signal(object)
 
-    def __init__(self, name: str, records: Records, *more_buttons: QWidget) -> None:
+    def __init__(
+        self, name: str, records: Records, *more_buttons: QWidget, early: Sequence[str] = ()
+    ) -> None:
         super().__init__()
-        self.table, self.search = RecordTable(name, records), line_field(tr("Filter rows"))
+        self.table, self.search = RecordTable(name, records, early), line_field(tr("Filter rows"))
         self._count = Label("", "small", "muted")
         self._row_buttons = (
             button(tr("Show the row"), self._want_row, "quiet"),

@@ -38,7 +38,7 @@ from mimoflow_desktop.ui.theme.tokens import GAP
 from mimoflow_desktop.ui.widgets.basics import Label, column, frame, row, rule
 from mimoflow_desktop.ui.widgets.markdown import markdown_html, pieces, plain_html
 
-SPARE = 44  # under a table that has the page, for the start of what follows
+SPARE = 32  # under a table that has the page, for one line of what follows
 
 
 def titled(title: str, body: QWidget) -> QWidget:
@@ -89,7 +89,8 @@ class ResultViews(QObject):
         return passage
 
     def _panel(self, name: str, records: Records, result: Result) -> TablePanel:
-        panel = TablePanel(name or tr("Result"), records, *copy_and_save(self._app, self._view, result))
+        buttons = copy_and_save(self._app, self._view, result)
+        panel = TablePanel(name or tr("Result"), records, *buttons, early=result.new_columns)
         panel.row_wanted.connect(lambda record: self._app.start(self._show_row(record)))
         panel.agent_wanted.connect(self._trace)
         return panel
