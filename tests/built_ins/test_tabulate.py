@@ -39,13 +39,15 @@ def label_of(stage, view, row):
     return stage.wait(agent_of_row(stage.service, view, view.ended.result["rows"][row])).label
 
 
-def test_rows_share_agents_and_come_out_in_order(stage, project):
+def test_rows_share_agents_and_come_out_in_order(stage, actors, project):
     view = run(stage)
     table = saved(project)
     assert table.columns == list(view.ended.result["rows"][0]) == ["id", "name", "2026", "loud"]
     assert table.rows == [[f"{n:03}", f"name {n}", "x", f"NAME {n}"] for n in range(50)]
     assert len(view.agents) == 4
     assert label_of(stage, view, 30) == "Rows 26 to 45"
+    assert label_of(stage, view, 6) == "Rows 6 to 25"
+    assert any(re.search('row2: .*"name 6"', prompt) for prompt in actors.prompts)  # as the guide says
     assert run(stage).ended.result["output"] == "in-table-2.xlsx"
 
 
