@@ -94,6 +94,16 @@ def test_a_dismissal_outlives_moved_lines_hides_no_other_finding_and_can_be_undo
     assert user.sees("2 findings")
 
 
+def test_a_tick_leaves_dismiss_where_it_was(user):
+    run, panel = shown(user, {"findings": [FLOAT, LEAK]})
+    dismiss = user.button("Dismiss")
+    before = dismiss.geometry()
+    run.press(Key.Key_Space, panel.list)
+    fix = user.button("Fix 1 selected")
+    fix.parentWidget().layout().activate()
+    assert dismiss.geometry().contains(before) and not fix.geometry().intersects(before)
+
+
 def test_fix_starts_a_task_for_the_ticked_ones_from_the_files_as_they_are(user, project):
     project.write("pay.py", f"{CODE}# uncommitted\n")
     run, panel = shown(

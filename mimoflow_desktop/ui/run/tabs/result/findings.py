@@ -50,7 +50,7 @@ class FindingsPanel(StateStack):
         self._fix = button("", lambda: self._one_at_a_time(self._start_fix), "primary")
         self._count.setFixedHeight(22)  # as tall as the link, so that the list stays put when that appears
         head = row(self._count, self._undo, grow=self._count)
-        buttons = row(STRETCH, self._dismiss, self._fix)
+        buttons = row(self._dismiss, STRETCH, self._fix)  # apart, since their texts grow with the ticks
         left = frame(column(head, self.list, buttons, margins=(0, GAP, 12, 0), grow=self.list))
         left.setMinimumWidth(LIST_WIDTHS[0])
         left.setMaximumWidth(LIST_WIDTHS[1])
