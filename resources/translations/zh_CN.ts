@@ -2603,6 +2603,10 @@
         <translation>它的密钥来自一条命令，除非你在此保存密钥或设置 {variable}。</translation>
     </message>
     <message>
+        <source>Its last merge took: {files}</source>
+        <translation>上次合并取走了：{files}</translation>
+    </message>
+    <message>
         <source>Its models</source>
         <translation>它的模型</translation>
     </message>
@@ -3541,6 +3545,10 @@
     <message>
         <source>Partly merged</source>
         <translation>已部分合并</translation>
+    </message>
+    <message>
+        <source>Partly merged, the rest discarded</source>
+        <translation>已部分合并，其余已丢弃</translation>
     </message>
     <message>
         <source>Paste</source>

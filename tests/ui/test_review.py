@@ -257,7 +257,16 @@ def test_hand_edits_show_void_the_check_and_merge_by_chosen_file(user, project):
     (files,) = user.visible(QListView)
     user.click_row(files, files.model().index(0))
     user.click("Apply")
-    row(user, "Partly merged")
+    row(user, "one · Check fails · Partly merged · ")
+    assert user.sees("Its last merge took").text() == "Its last merge took: c.txt"
+    assert project.git("status", "--porcelain") == "?? c.txt\n"
+
+    id = screen.queue.items[0].id
+    user.click("Discard")
+    user.until(lambda: screen.board.items[id].entry.state == "discarded" and not screen.board.doing)
+    user.app.go(ToReview(id))
+    row(user, "one · Partly merged, the rest discarded")
+    assert user.sees("Its last merge took: c.txt") and not screen.undo.isVisible()
     assert project.git("status", "--porcelain") == "?? c.txt\n"
 
 

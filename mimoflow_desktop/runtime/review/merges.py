@@ -47,9 +47,13 @@ def own_checks(found: Sequence[WorktreeEntry]) -> list[str]:
 
 
 def last_merged(found: Sequence[WorktreeEntry]) -> list[WorktreeEntry]:
-    """The worktrees of the latest merge that has not been undone."""
-    latest = max((entry for entry in found if entry.landing), key=lambda entry: entry.decided, default=None)
-    return [entry for entry in found if latest and entry.landing == latest.landing]
+    """The worktrees of the latest merge that has not been undone.
+
+    A discard makes a partial merge final, since `decided` then no longer says when that was.
+    """
+    merged = [entry for entry in found if entry.landing and entry.state != "discarded"]
+    latest = max(merged, key=lambda entry: entry.decided, default=None)
+    return [entry for entry in merged if latest and entry.landing == latest.landing]
 
 
 async def check_result(

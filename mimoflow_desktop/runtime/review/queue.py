@@ -14,7 +14,7 @@ from mimoflow_desktop.core.errors import Refused
 from mimoflow_desktop.core.events import CallFinished, CallReopened, Failure, WorktreeAssigned
 from mimoflow_desktop.runtime.record.ledger import DECIDED, UNDECIDED, WorktreeEntry, entries
 from mimoflow_desktop.store.store import Store
-from mimoflow_desktop.worktrees import content, retention, scan
+from mimoflow_desktop.worktrees import content, retention, scan, staging
 from mimoflow_desktop.worktrees.forecast import Conflict, forecast
 from mimoflow_desktop.worktrees.git import DAY_S
 from mimoflow_desktop.worktrees.merging import apply_change, marked_files
@@ -34,6 +34,7 @@ class QueueItem:
     committed: Change | None  # its branch, if it has one
     summary: ChangeSummary | None = None  # of that, or of its folder once hand edits have been noticed
     markers: list[str] = field(default_factory=list)  # its files with unresolved conflicts
+    taken: list[str] = field(default_factory=list)  # the files of its last merge, if that was partial
     unfinished: bool = False
     unjudged: bool = False  # it is a script's own, and that script has yet to complete
     failure: Failure | None = None  # why, if its agent got as far as failing
@@ -50,6 +51,10 @@ class QueueItem:
     @property
     def edited(self) -> bool:
         return bool(self.summary and self.summary.change != self.committed)
+
+    @property
+    def partly_merged(self) -> bool:
+        return bool(self.entry.landing) and self.entry.state != "merged"
 
     @property
     def left_unchanged(self) -> bool:
@@ -120,6 +125,9 @@ def read_queue(store: Store, workspace: Path, earlier: Queue | None = None) -> Q
             item.summary, item.fingerprint = old.summary, old.fingerprint
         if item.entry.state == "kept" and not item.entry.summary:
             _find_ending(store, item)
+        if item.partly_merged and (landed := item.entry.landing):
+            with suppress(Refused):  # git may have pruned those commits
+                item.taken = list(staging.differences(project.git, landed.before, landed.after))
     new = [item for item in items if item.committed and not item.summary]
     summaries = summarise([(item.entry.worktree, committed[item.id]) for item in new])
     for item, summary in zip(new, summaries, strict=True):

@@ -34,8 +34,8 @@ class StatusLines(QWidget):
     def __init__(self, actions: ReviewActions, changes: ChangesView) -> None:
         super().__init__()
         self._do, self._board, self._app, self._changes = actions, actions.board, actions.app, changes
-        self.said, self.alike, self.merging, self.checked, self.news = lines = [
-            StatusLine() for _ in range(5)
+        self.said, self.alike, self.merging, self.taken, self.checked, self.news = lines = [
+            StatusLine() for _ in range(6)
         ]
         self.setLayout(column(*lines, gap=0))
 
@@ -45,6 +45,8 @@ class StatusLines(QWidget):
         self.alike.say(alike.format(n=len(items)) if len(items) > 1 else "")
         self._say_summary(items[0])
         self._say_merging(items, free)
+        taken = ", ".join(items[0].taken[:20]) + ("…" if items[0].taken[20:] else "")
+        self.taken.say(tr("Its last merge took: {files}", files=taken) if taken else "", "text")
         self._say_check(items[0])
         self._say_news(items[0])
 

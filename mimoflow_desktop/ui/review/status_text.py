@@ -19,6 +19,8 @@ def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
     """A worktree's status as phrases. Bad news comes first, since a narrow row cuts off the end."""
     if doing := board.doing.get(item.id):
         return [(doing, "accent")]
+    if item.entry.state == "discarded" and item.partly_merged:
+        return [(tr("Partly merged, the rest discarded"), "muted")]
     if item.entry.state != "kept":
         states: dict[str, StatusText] = {
             "working": (tr("Being worked on"), "accent"),
@@ -38,9 +40,9 @@ def standing(board: ReviewState, item: QueueItem) -> list[StatusText]:
         phrases.insert(0, (tr("Follow-up changed nothing"), "warn"))
     if item.retried:
         phrases.insert(0, (tr("Earlier attempt"), "warn"))
-    if item.entry.landing:
-        phrases.append((tr("Partly merged"), "muted"))
-    order = ["bad", "warn", "good", "muted"]
+    if item.partly_merged:
+        phrases.append((tr("Partly merged"), "accent"))
+    order = ["bad", "warn", "accent", "good", "muted"]
     return sorted(phrases, key=lambda phrase: order.index(phrase[1]))
 
 
