@@ -5067,6 +5067,14 @@
         <translation>运行已结束，有 {n} 个错误。</translation>
     </message>
     <message>
+        <source>The run completed, but its agent failed.</source>
+        <translation>运行已完成，但其智能体失败了。</translation>
+    </message>
+    <message>
+        <source>The run completed, but its agent&apos;s work did not pass the check.</source>
+        <translation>运行已完成，但其智能体的修改未通过检查。</translation>
+    </message>
+    <message>
         <source>The run completed, but {failed} of its {total} agents failed. Its result may have gaps.</source>
         <translation>运行已结束，但 {total} 个智能体中有 {failed} 个失败，结果可能不完整。</translation>
     </message>

@@ -78,13 +78,25 @@ async function attempt(index) {
   const title = firstLine.length > 60 ? `${firstLine.slice(0, 59).join("")}…` : firstLine.join("");
   const label = count > 1 ? t("Attempt {number}", { number: index + 1 }) : title;
   const model = models[index % models.length];
-  const reply = await agent(prompt, { label, model, schema, isolation: "worktree", check: verify });
-  const report = [reply?.summary, verdict(reply)].filter(Boolean).join("\n\n");
+  let report;
+  try {
+    const reply = await agent(prompt, {
+      label,
+      model,
+      schema,
+      isolation: "worktree",
+      check: verify,
+      throws: true,
+    });
+    report = [reply.summary, verdict(reply)].filter(Boolean).join("\n\n");
+  } catch (error) {
+    const reason = quote.markdown(error.message.replace(/^\w+\(\): /, ""));
+    report = `${t("**The task is not done.** Whatever was changed is in Review.")}\n\n${reason}`;
+  }
   return count > 1 ? `## ${label}\n\n${report}` : report;
 }
 
 function verdict(reply) {
-  if (!reply) return t("**The agent failed, or the check did.** Whatever it changed is in Review.");
   if (!reply._worktree) return t("**No file was changed.**");
   if (!verify) return t("**Nothing was tested.**");
   return t("The change passes {check}.", { check: quote.code(verify) });

@@ -18,7 +18,9 @@ def test_a_change_that_fails_the_check_is_kept_and_not_called_good(stage, actors
     view = stage.play("task", {"task": "Add x", "verify": "test -e y.txt"})
     (entry,) = stage.in_review(view)
     assert not entry.check.passed
-    assert "failed" in view.ended.result
+    verdict, reason = view.ended.result.split("\n\n")
+    assert verdict.startswith("**The task is not done.**")
+    assert reason == r"\`test -e y.txt\` still fails: Exit code 1."
 
 
 def test_an_agent_that_changes_nothing_says_so(stage, actors):

@@ -61,3 +61,11 @@ def test_a_scripts_failed_check_shows_on_the_card_the_bar_and_the_phase(user):
     assert watcher.page.progress.segments[0].shares == [(1, "good"), (1, "warn")]
     assert said(watcher.cards)[-1] == "Verify · 1 error"
     assert [line.text for line in watcher.view.transcript if line.kind == "error"] == ["x: it fails"]
+
+
+def test_the_banner_of_a_lone_agent_says_whether_it_or_its_check_failed(user):
+    steps = "W('x', '1'), {say: 'Done'}, {say: 'Done'}, {say: 'Done'}"
+    watch(user, f"await agent(P('a', {steps}), {{isolation: 'worktree', check: 'false'}})", allow=["bash"])
+    assert user.sees("The run completed, but its agent's work did not pass the check.")
+    watch(user, "await agent(P('b', {fail: [400]}))")
+    assert user.sees("The run completed, but its agent failed.")

@@ -21,6 +21,11 @@ SCRIPT_BUG = re.compile(r"(Type|Reference|Range|Syntax|Name|NoMethod)Error\b")
 def headline(view: RunView) -> str:
     assert view.ended
     counts = view.root.counts
+    if view.status == "completed" and counts["failed"] == counts.total() == 1:
+        reasons = [agent.failure.reason for agent in view.agents.values() if agent.failure]
+        if reasons == ["check-failed"]:
+            return tr("The run completed, but its agent's work did not pass the check.")
+        return tr("The run completed, but its agent failed.")
     if view.status == "completed" and counts["failed"]:
         text = tr("The run completed, but {failed} of its {total} agents failed. Its result may have gaps.")
         return text.format(failed=f"{counts['failed']:,}", total=f"{counts.total():,}")
