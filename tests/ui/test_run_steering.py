@@ -25,6 +25,8 @@ def test_agents_at_work_are_skipped_restarted_told_and_answered_for(user, model)
     run.open("skip")
     user.click("Skip")
     run.row("skip", "You skipped it.")
+    run.reads("You skipped it.")
+    assert not [label for label in user.visible(QLabel) if label.text() == "Failed"]
     run.open("again")
     user.click("Restart")
     user.until(lambda: turns(model, "again") == [0, 0])

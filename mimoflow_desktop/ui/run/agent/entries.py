@@ -18,7 +18,7 @@ STREAMED_PIECE, STREAMED_TAIL = 600, 1500
 
 
 class ConversationEntry(Struct, frozen=True):
-    kind: Literal["prompt", "text", "thought", "tool", "note", "result", "failure"]
+    kind: Literal["prompt", "text", "thought", "tool", "note", "result", "failure", "skip"]
     key: str  # the same from one update to the next, so that what the reader unfolded stays so
     title: str = ""
     text: str = ""
@@ -85,6 +85,8 @@ def stored_entries(attempt: Attempt) -> list[ConversationEntry]:
             case ToolResult() if message.call_id in open_calls:
                 asked = open_calls.pop(message.call_id)
                 entries[asked] = replace(entries[asked], answer=message)
+    if attempt.failure and attempt.failure.reason == "skipped":
+        return [*entries, ConversationEntry("skip", "end", tr("Skipped"), attempt.failure.detail)]
     if attempt.failure:
         return [*entries, ConversationEntry("failure", "end", tr("Failed"), attempt.failure.detail)]
     last = next((message for message in reversed(attempt.messages) if isinstance(message, Reply)), Reply())
