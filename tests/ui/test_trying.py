@@ -48,6 +48,7 @@ def test_the_command_is_remembered_and_ends_with_stop_or_a_merge(user, project):
     user.click("Merge")
     user.sees("was stopped, because")
     user.sees("Merged 1 worktree")
+    user.until(user.screen.trying.isHidden)
     assert is_closed(address)
     assert project.git("show", "--name-only", "--format=").split() == ["page.txt"]
 

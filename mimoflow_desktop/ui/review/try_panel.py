@@ -73,6 +73,7 @@ class TryPanel(QFrame):
         self.setProperty("surface", "side")
         self.setLayout(column(rule(), column(*parts, gap=6, margins=(16, GAP, MARGIN, GAP)), gap=0))
         self._app.project_changed.connect(self._leave)
+        board.changed.connect(self._close_if_decided)
         self.hide()
 
     def open(self, item: QueueItem) -> None:
@@ -99,6 +100,11 @@ class TryPanel(QFrame):
         if self._item and (command := self.command.text().strip()):
             self._remembered.keep({"command": command})
             self._app.start(self._run(self._item, command), replacing=self)
+
+    def _close_if_decided(self) -> None:
+        now = self._board.items.get(self._item.id) if self._item else None
+        if now and not now.entry.undecided:
+            self.hide()
 
     def _leave(self) -> None:
         self._app.start(self._board.review.stop_trying())
