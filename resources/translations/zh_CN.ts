@@ -4179,8 +4179,8 @@
         <translation>保存副本即可自定义</translation>
     </message>
     <message>
-        <source>Save and resume</source>
-        <translation>保存并继续</translation>
+        <source>Save and preview</source>
+        <translation>保存并预览</translation>
     </message>
     <message>
         <source>Save as a patch</source>

@@ -98,7 +98,7 @@ def test_type_mend_rehearse_save_run_fail_edit_and_resume(user, project, model):
     assert editor.text.line == 3
     typist.type("// ")
     user.click("Resume")
-    user.click("Save and resume")
+    user.click("Save and preview")
     user.sees("Resume with your edited script.")
     assert "// if (first" in project.read(".mimoflow/workflows/审查.js")
     user.click("Resume")
@@ -326,7 +326,7 @@ def fix_and_resume(user, path):
 @pytest.mark.parametrize(
     ("since", "verb", "then"),
     [
-        ("log(1)\nnull.x\nlog(2)\nreturn 4", "Save and resume", "log(1)\n// null.x\nlog(2)\nreturn 4"),
+        ("log(1)\nnull.x\nlog(2)\nreturn 4", "Save and preview", "log(1)\n// null.x\nlog(2)\nreturn 4"),
         ("log(1)\nnull.y\nlog(2)\nreturn 3", "Only for this run", "log(1)\nnull.y\nlog(2)\nreturn 3"),
     ],
 )

@@ -22,12 +22,12 @@ async def offer_to_save(parent: QWidget, files: DocumentStore) -> bool:
         return True
     name, save, verb = Path(document.path).name, files.save_as, tr("Save a copy")
     if document.in_file:
-        save, verb = files.save, tr("Save and resume")
+        save, verb = files.save, tr("Save and preview")
         text = tr("Otherwise {name} stays as it is, and its next run may fail in the same way.")
     elif is_built_in(document.path):
         text = tr("{name} is built in. A copy with your fix, under the same name, takes its place.")
     elif await _with_fix(files, document):
-        save, verb = lambda: _add_to_file(files, document), tr("Save and resume")
+        save, verb = lambda: _add_to_file(files, document), tr("Save and preview")
         text = tr("{name} has changed since this run. Your fix is added to it, and those changes stay.")
     else:
         text = tr(
