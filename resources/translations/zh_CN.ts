@@ -3863,6 +3863,10 @@
         <translation>研究一个问题</translation>
     </message>
     <message>
+        <source>Resolve the merge conflicts</source>
+        <translation>解决合并冲突</translation>
+    </message>
+    <message>
         <source>Restart</source>
         <translation>重新开始</translation>
     </message>

@@ -91,7 +91,7 @@ def test_conflict_markers_name_their_sides(bench, project):
     id = in_one_worktree(bench, "B('echo mine > a.txt'), {say: 'Changed the greeting.'}")
     project.write("a.txt", "theirs\n")
     project.commit()
-    bench.finish(bench.review.resolve(id))
+    assert bench.finish(bench.review.resolve(id)).summary().shown_title == "Resolve the merge conflicts"
     first, *_, last = Path(bench.entry(id).worktree.directory, "a.txt").read_text().splitlines()
     assert first.startswith("<<<<<<< branch main (")
     assert last.lower().startswith(">>>>>>> incoming work: change the greeting (")

@@ -227,7 +227,9 @@ class Review:
                 "If it conflicts with other worktrees, merge those first."
             )
             raise Refused(text.format(label=entry.label))
-        return await self.ask(id, RESOLVE.format(files="\n".join(f"- {file}" for file in files)))
+        title = tr("Resolve the merge conflicts")  # a follow-up is titled by its message's first line
+        request = RESOLVE.format(files="\n".join(f"- {file}" for file in files))
+        return await self.ask(id, f"{title}\n\n{request}")
 
     async def folder(self, id: str) -> Path:
         """Its folder for a person to work in: written again if it was freed, and with their packages."""
