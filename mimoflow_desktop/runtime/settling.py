@@ -149,7 +149,7 @@ def _finish_undo(store: WorktreeStore, intent: Undoing, found: list[WorktreeEntr
 def _discard(store: WorktreeStore, entry: WorktreeEntry, tips: dict[str, str]) -> None:
     tip = tips[entry.worktree.id]
     try:
-        _clear_away(store, entry, tip, "discarded", decided=time.time(), tip=tip, landing=None)
+        _clear_away(store, entry, tip, "discarded", decided=time.time(), tip=tip)
     except (Refused, OSError):
         if entry.state in RETAINED:
             amend(store, entry.worktree.id, [entry.state, "discarded"], state=entry.state)

@@ -137,15 +137,9 @@ class Review:
             tips = {entry.worktree.id: change_of(entry).tip for entry in found}
             intents.record(Discarding(list(tips), tips))
 
-        def note_partial_merges() -> None:
-            for entry in (entry for entry in found if entry.landing):
-                with suppress(Refused):  # it stayed in the queue
-                    amend(self._store, entry.worktree.id, ["discarded"], landing=entry.landing)
-
         async with self._deciding(ids, RETAINED) as found:
             await cancellable(intend)
             troubles = await self._finish(found)
-            await to_the_end(note_partial_merges)
         _refuse(troubles)
 
     async def restore(self, ids: Sequence[str]) -> None:
