@@ -1,4 +1,4 @@
-"""Writes a table as CSV or XLSX. No cell loses a character or becomes a formula."""
+"""Writes a table as CSV or XLSX. Text stays text, and no cell becomes a formula."""
 
 import csv
 import io
@@ -13,10 +13,8 @@ from mimoflow_desktop.documents.model import Table, cell_text, percentage
 FORMULA = re.compile(r"\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*([eE][-+]?\d+)?%?)?")
 PERCENTAGE = re.compile(r"-?\d+(\.\d+)?%")
-PLAIN_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
-DIGIT = re.compile(r"\d")
-EXCEL_DIGITS, GENERAL_WIDTH = 15, 11  # what a number keeps, and what it shows unless it has a format
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_EXACT = 1_048_576, 16_384, 32_767, 10**15
+EXCEL_ROUNDED = 10**11  # from here a number with no format shows as 1.23E+11
 WIDEST_COLUMN, SAMPLE_ROWS = 60, 200
 LINE_POINTS, HIGHEST_ROW = 15, 409
 
@@ -55,10 +53,7 @@ def write_xlsx(table: Table) -> bytes:
         bold = book.add_format({"bold": True, "bottom": 1})
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         percent = [book.add_format({"num_format": each, "valign": "top"}) for each in ("0%", "0.0#%")]
-        # Without a format of its own, a long number would show rounded or as 1.23E+11.
-        patterns = ("0", *(f"0.{'0' * places}" for places in range(1, EXCEL_DIGITS)))
-        in_full = [book.add_format({"num_format": each, "valign": "top"}) for each in patterns]
-        numeric = [not any(_is_code(row[at]) for row in table.rows) for at in range(len(table.columns))]
+        in_full = book.add_format({"num_format": "0", "valign": "top"})
         for at, name in enumerate(table.columns):
             texts = [name, *(cell_text(row[at]) for row in table.rows[:SAMPLE_ROWS])]
             sheet.set_column(at, at, min(max(map(_width, texts)) + 4, WIDEST_COLUMN))
@@ -70,26 +65,12 @@ def write_xlsx(table: Table) -> bytes:
             for at, value in enumerate(row):
                 if (share := _share(value)) is not None:
                     sheet.write_number(number, at, share, percent["." in value])
-                elif numeric[at] and _is_plain_number(value):
-                    style = in_full[len(value.partition(".")[2])] if len(value) > GENERAL_WIDTH else wrapped
-                    sheet.write_number(number, at, float(value), style)
                 else:
-                    _write_cell(sheet, number, at, value, wrapped)
+                    is_long = isinstance(value, int) and EXCEL_ROUNDED <= abs(value) < EXCEL_EXACT
+                    _write_cell(sheet, number, at, value, in_full if is_long else wrapped)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table.rows), max(len(table.columns) - 1, 0))
     return file.getvalue()
-
-
-def _is_plain_number(value: Json) -> bool:
-    """Whether it is text that a number gives back exactly, which 007, +44, 1e5 and 1.10 are not."""
-    if not (isinstance(value, str) and PLAIN_NUMBER.fullmatch(value)):
-        return False
-    return len(value.lstrip("-").replace(".", "")) <= EXCEL_DIGITS
-
-
-def _is_code(value: Json) -> bool:
-    """Whether it is other text with a digit, which keeps its whole column as text. "n/a" does not."""
-    return isinstance(value, str) and bool(DIGIT.search(value)) and not _is_plain_number(value)
 
 
 def _share(value: Json) -> float | None:

@@ -118,10 +118,11 @@ const stopped = rest.map((cells) => ({ cells, problem: t("Stopped after the samp
 const filled = [...sample.filled, ...(sample.stopped ? stopped : await fill(rest))];
 const all = filled.length;
 const failed = filled.filter((row) => !row.answer).length;
-if (failed) problem(t("{failed} of {all} rows are not filled. The last column says why.", { failed, all }));
+if (failed) problem(t("{failed} of {all} rows are not filled. The Problem column says why.", { failed, all }));
 
 phase("Save");
 const table = tableOf(filled);
+if (isTable && /\.([ct]sv|txt)$/i.test(files[0])) restoreNumbers(table.rows);
 const output = await save(table);
 const done = filled.filter((row) => Object.values(row.answer ?? {}).some((cell) => cell !== null)).length;
 const counts = { done, blank: all - done - failed, all, file: quote.code(output) };
@@ -465,6 +466,15 @@ function tableOf(rows) {
     return row;
   };
   return { columns, rows: rows.map(cellsOf) };
+}
+
+// A text file has no types. A column becomes numbers unless one cell would lose by it, as 007 would.
+function restoreNumbers(rows) {
+  const isPlain = (cell) => /^-?(?!0\.0000)[\d.]{1,15}$/.test(cell) && String(Number(cell)) === cell;
+  for (const at of input.columns.keys()) {
+    if (isEmptyColumn(at) || rows.some((row) => /\d/.test(row[at]) && !isPlain(row[at]))) continue;
+    for (const row of rows) if (isPlain(row[at])) row[at] = Number(row[at]);
+  }
 }
 
 function isEmptyColumn(at) {

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import zipfile
 
 import pytest
 from built_ins.stage import CRASH, gives
@@ -56,6 +57,27 @@ def test_the_numbers_of_a_csv_file_can_be_summed(stage, actors, project):
     run(stage)
     assert saved(project).rows == [["a", 21, "21", "A"], ["b", 416, "007", "B"]]
     assert '"seats":"416"' in actors.prompts[0]
+
+
+def test_only_what_loses_nothing_becomes_a_number(stage, project):
+    plain = ["0", "-9.3", "0.0001", "999999999999999", "n/a", ""]
+    codes = ["+4420", "1e5", "1.10", "1234567890123456", "-0", ".5", "0.00001", "1.2.3", "A1"]
+    names = ["name", *(f"c{n}" for n in range(len(plain + codes)))]
+    rows = [names, ["a", *plain, *codes], ["b", *["21"] * len(plain + codes)]]
+    project.write("in.csv", "".join(",".join(row) + "\n" for row in rows))
+    run(stage)
+    first, second = (row[1:-1] for row in saved(project).rows)
+    assert first == [0, -9.3, 0.0001, 999999999999999, "n/a", "", *codes]
+    assert second == [21] * len(plain) + ["21"] * len(codes)
+    assert b'numFmtId="1"' in zipfile.ZipFile(project.path / "in-table.xlsx").read("xl/styles.xml")
+    run(stage, output="out.csv")
+    assert [line.split(",")[:-1] for line in project.read("out.csv").splitlines()[1:]] == rows[1:]
+
+
+def test_a_workbooks_text_stays_text(stage, project):
+    (project.path / "in.xlsx").write_bytes(xlsx(A=[["name", "order", "seats"], ["a", "12345", 21]]))
+    run(stage, source="in.xlsx")
+    assert saved(project).rows == [["a", "12345", 21, "A"]]
 
 
 def test_a_row_finds_its_agent_among_equal_answers(stage, actors):

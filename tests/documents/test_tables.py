@@ -140,7 +140,7 @@ CELLS = st.one_of(
 @settings(SEEDED, max_examples=60)
 @given(st.lists(CELLS, max_size=12))
 def test_a_workbook_holds_what_was_written_and_no_formula(cells):
-    rows = [[cell, "end"] for cell in ["007", *cells]]  # a code keeps the column's texts as they are
+    rows = [[cell, "end"] for cell in cells]
     content = write_xlsx(Table(["=name", "b"], rows))
     assert sheets(content)[0].rows == [["=name", "b"], *rows]
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
@@ -150,45 +150,6 @@ def test_a_workbook_loses_nothing_in_silence():
     assert sheets(write_xlsx(Table(["id"], [[1234567890123456789]])))[0].rows[1] == ["1234567890123456789"]
     with pytest.raises(Refused, match="Row 2, column 1"):
         write_xlsx(Table(["text"], [["x" * 40_000]]))
-
-
-def in_a_workbook(cells):
-    content = write_xlsx(Table(["a", "b"], [[cell, "1"] for cell in cells]))
-    rows = sheets(content)[0].rows[1:]
-    assert [row[1] for row in rows] == [1] * len(cells)
-    return [row[0] for row in rows]
-
-
-def test_plain_numbers_are_written_as_numbers():
-    cells = ["21", "0", "-416", "0.5", "-9.3", "", "n/a", "999999999999999", "-0.12345678901234"]
-    assert in_a_workbook(cells) == [21, 0, -416, 0.5, -9.3, "", "n/a", 999999999999999, -0.12345678901234]
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "007",
-        "+4420",
-        "1e5",
-        "1.10",
-        "1.0",
-        "1234567890123456",
-        "-0",
-        ".5",
-        "1,5",
-        " 1",
-        "1\n",
-        "\u0663",
-        "A1",
-    ],
-)
-def test_a_code_stays_text_and_so_does_its_column(code):
-    assert in_a_workbook(["21", code]) == ["21", code]
-
-
-def test_a_long_number_shows_all_its_digits():
-    book = zipfile.ZipFile(io.BytesIO(write_xlsx(Table(["a"], [["12345678901.234"]]))))
-    assert b'formatCode="0.000"' in book.read("xl/styles.xml")
 
 
 def test_no_csv_cell_is_a_formula():
