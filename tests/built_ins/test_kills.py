@@ -31,7 +31,7 @@ KILLS_EACH = math.ceil(int(os.environ.get("KILLS", 1)) / len(JOBS))
 KILLS_IN_A_RUN = 4
 SIGNALS = (signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
 WIDTH = 3
-REVIEWED = ("label", "state", "summary", "unfinished", "retried", "files", "check", "mergesCleanly")
+REVIEWED = ("label", "state", "summary", "unfinished", "retried", "files", "check")
 # The events that mark progress. The others are stored again by each resume.
 PROGRESS = "kind IN ('Began', 'Placed', 'Said', 'Finished')"
 # Dates, the names of folders that follow them, ids of commits and worktrees, and durations.
@@ -115,6 +115,8 @@ class Trial:
             "files": sorted(plain([str(path), path.read_text()]) for path in files),
             "worktrees": sorted(plain(git("diff", "main", each["branch"])) for each in report["worktrees"]),
             "review": sorted(plain([each[field] for field in REVIEWED]) for each in waiting),
+            # Of two that conflict, the one that was made first merges cleanly, and parallel agents race.
+            "merge cleanly": [each["mergesCleanly"] for each in waiting].count(True),
             "branches": len(git("branch").splitlines()),
             "folders": folders,
             "replies": report["usage"]["outputTokens"],
