@@ -470,10 +470,13 @@ function tableOf(rows) {
 
 // A text file has no types. A column becomes numbers unless one cell would lose by it, as 007 would.
 function restoreNumbers(rows) {
-  const isPlain = (cell) => /^-?(?!0\.0000)[\d.]{1,15}$/.test(cell) && String(Number(cell)) === cell;
+  const plain = /^-?(?!0\.0000)[\d.]{1,15}$/;
+  const typed = (cell) => (plain.test(cell) && String(Number(cell)) === cell ? Number(cell) : cell);
+  const isCode = (cell) => typeof cell === "string" && /\d/.test(cell);
   for (const at of input.columns.keys()) {
-    if (isEmptyColumn(at) || rows.some((row) => /\d/.test(row[at]) && !isPlain(row[at]))) continue;
-    for (const row of rows) if (isPlain(row[at])) row[at] = Number(row[at]);
+    if (isEmptyColumn(at)) continue;
+    const cells = rows.map((row) => typed(row[at]));
+    if (!cells.some(isCode)) rows.forEach((row, n) => (row[at] = cells[n]));
   }
 }
 
