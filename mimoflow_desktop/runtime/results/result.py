@@ -63,7 +63,8 @@ def read_result(value: Json) -> Result:
     )
     chart = rest.get("chart")
     if len(tables) == 1 and len(prose) <= LONGEST_CAPTION and not chart:
-        new, columns = rest.get("newColumns"), columns_of(*tables.values())
+        new = rest.get("newColumns")
+        columns = columns_of(*tables.values()) if new else []
         is_named = isinstance(new, list) and all(name in columns for name in new)
         new_columns = rest.pop("newColumns") if is_named else []
         return Result("table", value, prose, None, tables, rest, new_columns=new_columns)
