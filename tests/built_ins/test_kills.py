@@ -115,7 +115,7 @@ class Trial:
             "files": sorted(plain([str(path), path.read_text()]) for path in files),
             "worktrees": sorted(plain(git("diff", "main", each["branch"])) for each in report["worktrees"]),
             "review": sorted(plain([each[field] for field in REVIEWED]) for each in waiting),
-            # Of two that conflict, the one that was made first merges cleanly, and parallel agents race.
+            # Of two that conflict, the one called for first merges cleanly, and a pipeline's calls race.
             "merge cleanly": [each["mergesCleanly"] for each in waiting].count(True),
             "branches": len(git("branch").splitlines()),
             "folders": folders,
